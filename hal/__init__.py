@@ -1,0 +1,23 @@
+"""How to move: the mouse interfaces, and a `Robot` that implements them over motors and sensors.
+
+Units are mm, seconds and radians. Turning left is positive.
+"""
+
+from hal.config import RobotConfig
+from hal.errors import RobotFault, RobotFileError
+from hal.grid import Cell, Direction
+from hal.mouse import Mouse, SensingMouse
+from hal.robot import Robot
+from hal.robotfile import load_robot
+
+__all__ = [
+    "Cell",
+    "Direction",
+    "Mouse",
+    "Robot",
+    "RobotConfig",
+    "RobotFault",
+    "RobotFileError",
+    "SensingMouse",
+    "load_robot",
+]

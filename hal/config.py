@@ -1,0 +1,217 @@
+"""A robot's description: one class for each section of its file.
+
+The fields keep the file's units (mm, seconds, volts, degrees); properties give radians.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+from hal.limits import Limits
+from hal.schema import Range
+
+FORMAT = 1
+
+
+@dataclass(frozen=True)
+class BoardWiring:
+    """The `[board]` section. Each module of `hal.boards` extends it as its `Wiring`."""
+
+    driver: str
+
+    def limits(self, config: "RobotConfig") -> Limits:
+        """What the link allows, whatever the motors could do."""
+        return Limits()
+
+    def duty_steps(self) -> int:
+        """How many levels of motor power there are between none and full."""
+        return 255
+
+
+@dataclass(frozen=True)
+class InputWiring:
+    """An `input` key. Each module of `hal.inputs` extends it as its `Wiring`."""
+
+    driver: str
+
+
+@dataclass(frozen=True)
+class MazeSection:
+    cell: Annotated[float, Range(60, 600)]
+    wall: Annotated[float, Range(2, 40)]
+
+
+@dataclass(frozen=True)
+class Body:
+    width: Annotated[float, Range(10, 500)]
+    front: Annotated[float, Range(5, 300)]
+    rear: Annotated[float, Range(5, 300)]
+
+    @property
+    def radius(self) -> float:
+        """Of the circle that a turn on the spot sweeps."""
+        return math.hypot(self.width / 2, max(self.front, self.rear))
+
+
+@dataclass(frozen=True)
+class Wheels:
+    diameter: Annotated[float, Range(5, 200)]
+    track: Annotated[float, Range(10, 500)]
+    counts_per_turn: Annotated[float, Range(20, 100_000)]
+
+    @property
+    def mm_per_count(self) -> float:
+        return math.pi * self.diameter / self.counts_per_turn
+
+
+@dataclass(frozen=True)
+class Motors:
+    left_gain: Annotated[float, Range(20, 5000)]
+    right_gain: Annotated[float, Range(20, 5000)]
+    time_constant: Annotated[float, Range(0.03, 2)]
+    friction: Annotated[float, Range(0, 3)]
+    max_volts: Annotated[float, Range(1, 30)]
+
+
+@dataclass(frozen=True)
+class Battery:
+    volts: Annotated[float, Range(2, 30)]
+    low: Annotated[float, Range(0, 30)]
+    scale: Annotated[float, Range(1e-6, 100)] = 1.0
+    input: InputWiring | None = None
+
+
+@dataclass(frozen=True)
+class Driving:
+    rate: Annotated[float, Range(40, 500)]
+    search_speed: Annotated[float, Range(50, 2000)]
+    top_speed: Annotated[float, Range(50, 6000)]
+    acceleration: Annotated[float, Range(200, 20_000)]
+    grip: Annotated[float, Range(200, 30_000)]
+    turn_rate: Annotated[float, Range(45, 2000)]
+
+    @property
+    def period(self) -> float:
+        return 1 / self.rate
+
+
+_POWERS = {"linear": 1.0, "inverse": -1.0, "reflective": -0.5}
+
+
+@dataclass(frozen=True)
+class WallSensor:
+    x: Annotated[float, Range(-300, 300)]
+    y: Annotated[float, Range(-300, 300)]
+    angle: Annotated[float, Range(-90, 90)]
+    cone: Annotated[float, Range(1, 45)]
+    reach: Annotated[float, Range(30, 1000)]
+    period: Annotated[float, Range(0.001, 0.2)]
+    latency: Annotated[float, Range(0, 0.2)]
+    response: Literal["linear", "inverse", "reflective"]
+    scale: Annotated[float, Range(1e-3, 1e7)]
+    offset: Annotated[float, Range(-100, 100)]
+    input: InputWiring
+
+    def straighten(self, raw: float) -> float:
+        """A raw reading, bent so that it is linear in distance."""
+        power = _POWERS[self.response]
+        return math.inf if raw <= 0 and power < 0 else math.pow(raw, power)
+
+    def distance(self, raw: float) -> float:
+        return self.scale * self.straighten(raw) + self.offset
+
+    def raw(self, distance: float) -> float:
+        return math.pow(max(distance - self.offset, 1) / self.scale, 1 / _POWERS[self.response])
+
+    def apparent(self, incidence: float) -> float:
+        """How much farther a surface seems when the beam meets it at an angle with this cosine."""
+        return 1 / math.sqrt(max(incidence, 0.01)) if self.response == "reflective" else 1.0
+
+
+@dataclass(frozen=True)
+class WallSensors:
+    left: WallSensor
+    front: WallSensor
+    right: WallSensor
+
+    def named(self) -> dict[str, WallSensor]:
+        """In the order of `Readings.ranges`."""
+        return {"left": self.left, "front": self.front, "right": self.right}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Switch:
+    """An input that is on or off: on above `threshold`, or below it if `active_low`."""
+
+    input: InputWiring
+    threshold: Annotated[float, Range(0, 65_535)] = 0.5
+    active_low: bool = False
+
+    def is_on(self, raw: float) -> bool:
+        return (raw > self.threshold) != self.active_low
+
+
+@dataclass(frozen=True, kw_only=True)
+class Target(Switch):
+    ahead: Annotated[float, Range(-300, 300)]
+
+
+@dataclass(frozen=True)
+class RobotConfig:
+    """Made by `load_robot`."""
+
+    format: int
+    name: str
+    maze: MazeSection
+    body: Body
+    wheels: Wheels
+    motors: Motors
+    battery: Battery
+    driving: Driving
+    sensors: WallSensors
+    board: BoardWiring
+    target: Target | None = None
+    button: Switch | None = None
+
+    @property
+    def limits(self) -> Limits:
+        """The file's limits and its board's together."""
+        driving = self.driving
+        turning = driving.acceleration / (self.wheels.track / 2)
+        own = Limits(
+            min(driving.search_speed, driving.top_speed),
+            driving.top_speed,
+            min(driving.acceleration, driving.grip),
+            driving.grip,
+            math.radians(driving.turn_rate),
+            turning,
+            turning,
+        )
+        return own & self.board.limits(self)
+
+    def conflicts(self) -> list[tuple[str, str]]:
+        """Values that are each in range but cannot work together, as (key, cause)."""
+        room = (self.maze.cell - self.maze.wall) / 2
+        front, left, right = self.sensors.front, self.sensors.left, self.sensors.right
+        checks = [
+            (
+                self.body.radius < room,
+                "body",
+                f"it sweeps {self.body.radius:.0f} mm to turn round, but a cell has {room:.0f} mm",
+            ),
+            (self.battery.low < self.battery.volts, "battery.low", "must be below battery.volts"),
+            (self.motors.friction < self.motors.max_volts, "motors.friction", "must be below max_volts"),
+            (abs(front.angle) <= 20, "sensors.front.angle", "must be within 20 degrees of straight ahead"),
+            (left.angle > 20, "sensors.left.angle", "must be above 20: left is positive"),
+            (right.angle < -20, "sensors.right.angle", "must be below -20: right is negative"),
+            *(
+                (sensor.reach > room, f"sensors.{name}.reach", f"must pass the walls, {room:.0f} mm away")
+                for name, sensor in self.sensors.named().items()
+            ),
+            (
+                not self.target or abs(self.target.ahead) < 0.8 * room,
+                "target.ahead",
+                "the sensor must lie well inside the cell in which the robot rests",
+            ),
+        ]
+        return [(key, cause) for holds, key, cause in checks if not holds]

@@ -1,0 +1,25 @@
+"""How hard a robot may be driven."""
+
+import math
+from dataclasses import astuple, dataclass
+
+
+@dataclass(frozen=True)
+class Limits:
+    """In mm, seconds and radians. A board states only those that it limits."""
+
+    search_speed: float = math.inf
+    top_speed: float = math.inf
+    acceleration: float = math.inf
+    grip: float = math.inf
+    """Acceleration at a tyre, along and across together."""
+    turn_rate: float = math.inf
+    left_turn_acceleration: float = math.inf
+    right_turn_acceleration: float = math.inf
+
+    def __and__(self, other: "Limits") -> "Limits":
+        """The limits that keep to both."""
+        return Limits(*map(min, astuple(self), astuple(other)))
+
+    def turn_acceleration(self, angle: float) -> float:
+        return self.left_turn_acceleration if angle > 0 else self.right_turn_acceleration

@@ -1,0 +1,76 @@
+"""The control step: read, estimate, judge, steer."""
+
+import math
+
+from hal.board import Board, Readings
+from hal.config import RobotConfig
+from hal.grid import Cell
+from hal.health import SensorWatch, WheelWatch
+from hal.motion import Follower
+from hal.pose import PoseFilter
+from hal.survey import Survey
+from hal.votes import Votes
+from hal.wheels import WheelLoop
+
+_STILL_SECONDS = 0.06  # without a wheel turning, after which the robot is at rest
+_HOLD_SECONDS = 0.25  # after a path's end, the longest that the wheels are held to it
+_CARD_MARGIN = 0.4  # of a cell, from its centre: nearer its edge the target sensor may see the next
+
+
+class Pilot:
+    def __init__(self, board: Board, config: RobotConfig, correct: bool) -> None:
+        self.estimate = PoseFilter(config)
+        self.survey = Survey(config, self.estimate, correct)
+        self.cards: Votes[Cell] = Votes()
+        self.follower = Follower(config.limits & board.limits, config.driving.period)
+        self._board, self._config = board, config
+        self._drive = WheelLoop(board, config)
+        self._sensors = list(config.sensors.named().values())
+        self._last = board.read()
+        self._sensor_watch = SensorWatch(config, self._last.time)
+        self._wheel_watch = WheelWatch(config.driving.period)
+        self._last_driven = self._last_rolled = -math.inf
+
+    @property
+    def at_rest(self) -> bool:
+        return not self.follower.path and self._last.time - self._last_rolled >= _STILL_SECONDS
+
+    def step(self) -> None:
+        readings, last = self._board.read(), self._last
+        elapsed = readings.time - last.time
+        if elapsed <= 0:
+            return
+        self._last = readings
+        scale = self._config.wheels.mm_per_count
+        left, right = (readings.left - last.left) * scale, (readings.right - last.right) * scale
+        if left or right:
+            self._last_rolled = readings.time
+        self.estimate.roll(readings.time, left, right)
+        self._look(readings, elapsed)
+
+        owed = self._drive.observe(left, right, elapsed)
+        self._wheel_watch.check((left / elapsed, right / elapsed), self._drive.expected, self._drive.strain)
+        if self.follower.path:
+            self._last_driven = readings.time
+        if readings.time - self._last_driven > _HOLD_SECONDS or self.at_rest:
+            self._last_driven = -math.inf
+            self._drive.rest()
+        else:
+            self._drive.drive(*self.follower.step(self.estimate.pose.advanced(*owed)))
+
+    def _look(self, readings: Readings, elapsed: float) -> None:
+        now, watch = readings.time, self._sensor_watch
+        for index, (sensor, raw) in enumerate(zip(self._sensors, readings.ranges, strict=True)):
+            if raw is not None:
+                window = min(elapsed, sensor.period)  # in which the sample became ready
+                distance = sensor.distance(raw)
+                fit = self.survey.take(index, distance, now - sensor.latency - window / 2, 0.3 * window)
+                watch.hear(index, now, distance, fit, moving=bool(self.follower.path))
+        watch.check_silence(now)
+
+        target, pitch = self._config.target, self._config.maze.cell
+        if target and readings.target is not None:
+            x, y, _ = self.estimate.pose.advanced(target.ahead, 0)
+            cell = round(x / pitch), round(y / pitch)
+            if max(abs(x / pitch - cell[0]), abs(y / pitch - cell[1])) < _CARD_MARGIN:
+                self.cards.cast(cell, target.is_on(readings.target))
