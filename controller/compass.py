@@ -1,0 +1,65 @@
+"""How often a traveller needs the compass on the way out of a maze."""
+
+from collections import deque
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Protocol
+
+from hal.grid import Cell, Direction
+
+
+class Chart(Protocol):
+    """A maze that is known whole, such as a `simulator.Maze`."""
+
+    @property
+    def start(self) -> Cell: ...
+
+    @property
+    def goals(self) -> Collection[Cell]: ...
+
+    def exits(self, cell: Cell, /) -> Collection[Direction]: ...
+
+
+@dataclass(frozen=True)
+class CompassRoute:
+    cells: list[Cell]
+    """From the start to the exit."""
+    uses: list[Cell]
+    """The cells in which the compass is used."""
+
+    @property
+    def needed(self) -> int:
+        return len(self.uses)
+
+
+def compass(maze: Chart) -> CompassRoute | None:
+    """The route with the fewest uses of the compass, or None if there is no way out.
+
+    The compass is used in each cell that offers more than one way on, not counting the way in.
+    The start counts; the exit does not.
+    """
+
+    def is_fork(cell: Cell) -> bool:
+        return len(maze.exits(cell)) > (1 if cell == maze.start else 2)
+
+    # Breadth first, with costs of 0 and 1. A cell costs the same from every side, so it is charged
+    # on entry, and the first way found into it is a cheapest one.
+    came_from: dict[Cell, Cell | None] = {maze.start: None}
+    queue = deque([maze.start])
+    while queue:
+        cell = queue.popleft()
+        if cell in maze.goals:
+            cells = [cell]
+            while (previous := came_from[cells[-1]]) is not None:
+                cells.append(previous)
+            cells.reverse()
+            return CompassRoute(cells, [c for c in cells[:-1] if is_fork(c)])
+        for direction in maze.exits(cell):
+            neighbour = direction.beyond(cell)
+            if neighbour not in came_from:
+                came_from[neighbour] = cell
+                if is_fork(neighbour) and neighbour not in maze.goals:
+                    queue.append(neighbour)
+                else:
+                    queue.appendleft(neighbour)
+    return None
