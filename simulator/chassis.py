@@ -1,0 +1,131 @@
+"""The robot's body: motors, tyres and what happens at a wall."""
+
+import math
+from random import Random
+
+from hal.config import RobotConfig
+from simulator.arena import Arena
+from simulator.conditions import Conditions
+
+_ROTOR_SHARE = 0.15  # of the inertia that a motor feels, the part in its own rotor, gears and wheel
+_GENTLE_SPEED = 100.0  # mm/s: backing squarely onto a wall below this is no contact
+_SQUARE = math.radians(5)
+_PARTED = 1.0  # mm from the wall at which one contact is over
+
+
+class Drivetrain:
+    """A motor and its wheel. Speeds and travel are those of a wheel of the nominal size."""
+
+    def __init__(self, gain: float, size: float) -> None:
+        self.gain, self.size = gain, size
+        self.duty = 0.0
+        self.rim_speed = 0.0
+        self.floor_speed = 0.0
+        """Equal to the rim's, unless the wheel slides."""
+        self.travel = 0.0
+        self.slip = 1.0
+        self.jammed = False
+
+
+class Chassis:
+    def __init__(self, arena: Arena, config: RobotConfig, conditions: Conditions, random: Random) -> None:
+        def error(spread: float) -> float:
+            return random.uniform(-spread, spread)
+
+        self._arena, self._config, self._conditions, self._random = arena, config, conditions, random
+        self.left, self.right = (
+            Drivetrain(gain * (1 + error(conditions.motor_spread)), 1 + error(conditions.wheel_spread))
+            for gain in (config.motors.left_gain, config.motors.right_gain)
+        )
+        self.track = config.wheels.track * (1 + error(conditions.track_spread))
+        self.charge = self.battery = config.battery.volts * random.uniform(*conditions.battery)
+        self.grip = conditions.grip
+        self.contacts = 0
+        self.place(arena.maze.start)
+
+    def place(self, cell: tuple[int, int]) -> None:
+        """Put the robot down in `cell`, facing up, as exactly as a hand does."""
+        pitch, spread, askew = (
+            self._arena.size.cell,
+            self._conditions.placement_spread,
+            self._conditions.heading_spread,
+        )
+        self.x, self.y = (index * pitch + self._random.uniform(-spread, spread) for index in cell)
+        self.heading = math.pi / 2 + self._random.uniform(-askew, askew)
+        self.speed = self.turn_rate = self._skid = 0.0
+        for wheel in (self.left, self.right):
+            wheel.rim_speed = wheel.floor_speed = 0.0
+        self._touching = False
+        self._leeway = 0.0  # how far any point of the body may move before it could touch
+
+    def redraw_slip(self) -> None:
+        self.left.slip = self._random.gauss(1, self._conditions.slip)
+        self.right.slip = self._random.gauss(1, self._conditions.slip)
+
+    def advance(self, dt: float) -> None:
+        left, right, track = self.left, self.right, self.track
+        response = 1 - math.exp(-dt / self._config.motors.time_constant)
+        (left_goal, left_load), (right_goal, right_load) = (
+            self._push(left, response),
+            self._push(right, response),
+        )
+        self.battery = self.charge - self._conditions.sag * (left_load + right_load)
+
+        # Within their grip, the tyres change each wheel's speed over the floor and bend the body's course.
+        left_change, right_change = left_goal - left.floor_speed, right_goal - right.floor_speed
+        skid = self._skid - self.speed * self.turn_rate * dt
+        need = math.hypot(max(abs(left_change), abs(right_change)), skid)
+        held = min(self.grip * dt / need, 1) if need else 1
+        carried = self._skid * self.turn_rate * dt
+        self._skid = skid * (1 - held)
+        left_travel = self._roll(left, left_goal, left_change * held + carried, dt)
+        right_travel = self._roll(right, right_goal, right_change * held + carried, dt)
+        self.speed = (left.floor_speed + right.floor_speed) / 2
+        self.turn_rate = (right.floor_speed - left.floor_speed) / track
+        self._move((left_travel + right_travel) / 2, self._skid * dt, (right_travel - left_travel) / track)
+
+    def _push(self, wheel: Drivetrain, response: float) -> tuple[float, float]:
+        """The speed that the wheel will reach if it grips, and the volts that drive its current."""
+        motors = self._config.motors
+        volts = min(max(wheel.duty * self.battery, -motors.max_volts), motors.max_volts)
+        pull = volts * wheel.gain - wheel.rim_speed
+        speed = _ROTOR_SHARE * wheel.rim_speed + (1 - _ROTOR_SHARE) * wheel.floor_speed + pull * response
+        friction = motors.friction * wheel.gain * response
+        speed = 0.0 if wheel.jammed or abs(speed) <= friction else speed - math.copysign(friction, speed)
+        return speed, abs(pull * wheel.duty / wheel.gain) * 2
+
+    def _roll(self, wheel: Drivetrain, goal: float, change: float, dt: float) -> float:
+        """Momentum that the floor does not take stays in the wheel. Returns its travel over the floor."""
+        travel = (wheel.floor_speed + change / 2) * dt * wheel.size * wheel.slip
+        wheel.floor_speed += change
+        rim_speed = 0.0 if wheel.jammed else (goal - (1 - _ROTOR_SHARE) * wheel.floor_speed) / _ROTOR_SHARE
+        wheel.travel += (wheel.rim_speed + rim_speed) / 2 * dt
+        wheel.rim_speed = rim_speed
+        return travel
+
+    def _move(self, ahead: float, aside: float, turn: float) -> None:
+        course, body = self.heading + turn / 2, self._config.body
+        cos, sin = math.cos(course), math.sin(course)
+        x, y, heading = (
+            self.x + cos * ahead - sin * aside,
+            self.y + sin * ahead + cos * aside,
+            self.heading + turn,
+        )
+        self._leeway -= abs(ahead) + abs(aside) + abs(turn) * body.radius
+        if self._leeway < 0:
+            self._leeway = self._arena.clearance(body, x, y, heading)
+            if self._leeway < 0:
+                self._hit()
+                return
+            self._touching = self._touching and self._leeway < _PARTED
+        self.x, self.y, self.heading = x, y, heading
+
+    def _hit(self) -> None:
+        square = abs(math.remainder(self.heading, math.pi / 2)) < _SQUARE
+        if not self._touching and not (square and -_GENTLE_SPEED < self.speed < 0):
+            self.contacts += 1
+        self._touching = True
+        self.speed = self.turn_rate = self._skid = 0.0
+        for wheel in (self.left, self.right):
+            wheel.rim_speed -= wheel.floor_speed
+            wheel.floor_speed = 0.0

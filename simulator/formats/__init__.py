@@ -1,0 +1,1 @@
+"""Maze file formats, one to a module."""

@@ -1,0 +1,104 @@
+"""A maze as it really is: walls, a start and the cells that hold cheese."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+
+from hal.grid import Cell, Direction
+
+MAX_SIDE = 2000
+
+OPEN = {Direction.UP: 1, Direction.RIGHT: 2, Direction.DOWN: 4, Direction.LEFT: 8}
+_EXITS = [tuple(d for d, bit in OPEN.items() if bits & bit) for bits in range(16)]
+
+
+class MazeError(ValueError):
+    """A maze or its file cannot be used. The message names the cause and its place."""
+
+
+def check_size(width: int, height: int) -> None:
+    if not (1 <= width <= MAX_SIDE and 1 <= height <= MAX_SIDE):
+        raise MazeError(f"a maze has 1 to {MAX_SIDE} cells each way, not {width} x {height}")
+
+
+def middle(width: int, height: int) -> frozenset[Cell]:
+    """The middle 1, 2 or 4 cells: a contest's goal."""
+    return frozenset((x, y) for x in ((width - 1) // 2, width // 2) for y in ((height - 1) // 2, height // 2))
+
+
+@dataclass(frozen=True)
+class Maze:
+    """Build one with `Maze.from_rows`, `load_maze` or `generate_maze`."""
+
+    width: int
+    height: int
+    openings: bytes
+    """The `OPEN` bits of each cell, row by row from the bottom."""
+    start: Cell = (0, 0)
+    goals: frozenset[Cell] = frozenset()
+    default_goal: bool = field(default=False, compare=False)
+    """Whether the goal is the middle only because the file marks none."""
+
+    def __post_init__(self) -> None:
+        for name, cell in (("start", self.start), *(("goal", goal) for goal in self.goals)):
+            if cell not in self:
+                raise MazeError(f"the {name} {cell} lies outside the {self.width} x {self.height} maze")
+
+    @classmethod
+    def from_rows(
+        cls, rows: Sequence[Sequence[Iterable[str]]], start: Cell = (0, 0), cheese: Cell | None = None
+    ) -> "Maze":
+        """Build a maze from rows, top first, that give each cell's open directions."""
+        height, width = len(rows), len(rows[0]) if rows else 0
+        check_size(width, height)
+        openings = bytearray()
+        for y, row in enumerate(reversed(rows)):
+            if len(row) != width:
+                raise MazeError(f"row {height - y} has {len(row)} cells, but the first has {width}")
+            for x, sides in enumerate(row):
+                try:
+                    openings.append(sum({OPEN[Direction(side)] for side in sides}))
+                except ValueError:
+                    raise MazeError(
+                        f"cell {x, y} is {sides!r}; it should be a set of {', '.join(Direction)}"
+                    ) from None
+        goals = frozenset() if cheese is None else frozenset([(cheese[0], cheese[1])])
+        maze = cls(width, height, bytes(openings), (start[0], start[1]), goals)
+        maze.check_walls()
+        return maze
+
+    def check_walls(self) -> None:
+        """Raise MazeError unless the outer wall is closed and all neighbours agree."""
+        for cell in self.cells():
+            for side in self.exits(cell):
+                neighbour = side.beyond(cell)
+                if neighbour not in self:
+                    raise MazeError(f"cell {cell} is open {side}, which is a gap in the outer wall")
+                if side.opposite not in self.exits(neighbour):
+                    raise MazeError(f"cell {cell} is open {side}, but {neighbour} has a wall there")
+
+    def __contains__(self, cell: Cell) -> bool:
+        return 0 <= cell[0] < self.width and 0 <= cell[1] < self.height
+
+    def cells(self) -> Iterator[Cell]:
+        return ((x, y) for y in range(self.height) for x in range(self.width))
+
+    def exits(self, cell: Cell) -> tuple[Direction, ...]:
+        """The open sides of `cell`."""
+        return _EXITS[self.openings[cell[1] * self.width + cell[0]]]
+
+    def distances(self) -> dict[Cell, int]:
+        """The fewest moves from the start to each cell that can be reached."""
+        moves = {self.start: 0}
+        queue = [self.start]
+        for cell in queue:
+            for side in self.exits(cell):
+                neighbour = side.beyond(cell)
+                if neighbour not in moves:
+                    moves[neighbour] = moves[cell] + 1
+                    queue.append(neighbour)
+        return moves
+
+    def shortest_moves(self) -> int | None:
+        """The fewest moves to a goal, or None if none can be reached."""
+        moves = self.distances()
+        return min((moves[goal] for goal in self.goals if goal in moves), default=None)
