@@ -1,0 +1,1 @@
+"""Benchmarks: the measurements behind the figures in the docs."""

@@ -1,0 +1,81 @@
+"""`micromouse bench`"""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from hal import load_robot
+from micromouse.bench import find as find_bench
+from micromouse.bench.pool import load_cases
+from micromouse.commands import options
+from micromouse.output import Status, err, out, print_json
+from micromouse.runs import Level
+
+app = typer.Typer(
+    help="Measure on a folder of mazes.", epilog="Example: micromouse bench find mazes/", no_args_is_help=True
+)
+
+Folder = Annotated[Path, typer.Argument(exists=True, file_okay=False, help="Searched with its subfolders.")]
+Sample = Annotated[int | None, typer.Option(min=1, metavar="N", help="Use only N mazes, evenly spread.")]
+
+
+@app.command(epilog="Example: micromouse bench find mazes/ --sample 20 --no-large")
+def find(
+    folder: Folder,
+    robot: options.RobotName = options.DEFAULT_ROBOT,
+    sim: options.Sim = Level.PHYSICS,
+    seed: options.Seed = 0,
+    sample: Sample = None,
+    large: Annotated[
+        bool, typer.Option(help="Also time find and compass on up to 1000 x 1000 cells.")
+    ] = True,
+    json: options.Json = False,
+) -> None:
+    """Run find in every maze, on all cores. Exits 1 if any run is not clean."""
+    config = load_robot(robot)
+    cases, skipped = load_cases(folder, seed, sample)
+    figures = find_bench.measure(cases, robot, config, sim) | {"skipped": skipped}
+    if large:
+        from micromouse.bench import scale  # needs a Unix
+
+        err.print("Timing very large mazes...")
+        figures["large"] = scale.measure()
+    _report(figures, _find_rows(figures, f"{config.name}, {sim}"), json)
+
+
+def _find_rows(figures: dict[str, Any], setting: str) -> Iterator[tuple[str, str]]:
+    yield "Right answer on the grid", _share(figures["grid_right"], figures["mazes"])
+    yield "Wrong answers or cells without a fault", str(figures["wrong_answers"])
+    if "clean" in figures:
+        yield f"Clean runs, solvable mazes ({setting})", _share(figures["clean"], figures["solvable"])
+        yield "Robot time per move", f"{figures['seconds_per_move']:.3f} s"
+        yield "Stops per move", f"{figures['stops_per_move']:.3f}"
+        yield "Physics and control, one core", f"{figures['times_real_time']:.0f} times real time"
+        yield "One control step", f"{figures['control_step_ms']:.3f} ms"
+    for row in figures.get("large", ()):
+        yield (
+            f"{row['job']}, {row['side']} x {row['side']}",
+            f"{row['seconds']:.1f} s, {row['megabytes']:.0f} MB",
+        )
+
+
+def _share(part: int, whole: int) -> str:
+    return f"{part} of {whole} ({part / whole:.1%})" if whole else "none to try"
+
+
+def _report(figures: dict[str, Any], rows: Iterable[tuple[str, str]], json: bool) -> None:
+    if json:
+        print_json(figures)
+    else:
+        for reason in figures["skipped"]:
+            out.print(f"Skipped {reason}", style="yellow")
+        for failure in figures["failures"]:
+            out.print(f"{failure['maze']}: {failure['problem']}", style="red")
+            out.print(f"    {failure['command']}")
+        table = list(rows)
+        width = max(len(label) for label, _ in table)
+        for label, value in table:
+            out.print(f"{label:<{width}}  {value}")
+    raise typer.Exit(Status.NO if figures["failures"] else Status.YES)
