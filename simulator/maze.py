@@ -86,6 +86,10 @@ class Maze:
         """The open sides of `cell`."""
         return _EXITS[self.openings[cell[1] * self.width + cell[0]]]
 
+    def inner_walls(self) -> int:
+        places = 2 * self.width * self.height - self.width - self.height
+        return places - int.from_bytes(self.openings).bit_count() // 2
+
     def distances(self) -> dict[Cell, int]:
         """The fewest moves from the start to each cell that can be reached."""
         moves = {self.start: 0}

@@ -1,0 +1,142 @@
+"""`Robot` in physics, under the standard conditions."""
+
+import math
+from contextlib import suppress
+from dataclasses import replace
+
+import pytest
+
+from controller import find
+from hal import Direction, RobotFault, load_robot
+from simulator import Conditions, Simulation, generate_maze, load_maze
+from tests.helpers import EXAMPLES, carve, hall
+
+UP, RIGHT, DOWN, LEFT = Direction
+
+
+def off_centre(sim):
+    chassis, (x, y) = sim._world.chassis, sim.cell
+    return math.dist((chassis.x, chassis.y), (180 * x, 180 * y))
+
+
+def assert_clean_find(maze, **options):
+    with Simulation(maze, **options) as sim:
+        found = find(sim.robot)
+    assert found == (maze.shortest_moves() is not None)
+    assert sim.cell in (maze.goals if found else {maze.start})
+    assert sim.contacts == 0
+    return sim
+
+
+@pytest.mark.parametrize("name", ["cheese-reachable", "cheese-walled-off", "compass-three"])
+def test_examples(name):
+    assert_clean_find(load_maze(EXAMPLES / f"{name}.txt"))
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_generated_mazes(seed):
+    assert_clean_find(generate_maze(7, 7, seed=seed, loops=0.15), seed=seed)
+
+
+@pytest.mark.parametrize("pattern", range(16))
+def test_a_start_in_mid_maze_open_on_any_sides(pattern):
+    blocked = {side for bit, side in enumerate(Direction) if pattern >> bit & 1}
+    walls = {frozenset([(1, 1), side.beyond((1, 1))]) for side in blocked}
+    maze = carve(3, 3, lambda cell, side: frozenset([cell, side.beyond(cell)]) not in walls, (1, 1), (2, 0))
+    with Simulation(maze, seed=pattern) as sim:
+        assert sim.robot.walls() == blocked
+    assert_clean_find(maze, seed=pattern + 100)
+
+
+def test_errors_do_not_add_up_over_a_thousand_turns():
+    with Simulation(hall(2, 2), seed=1) as sim:
+        for side in [UP, RIGHT, DOWN, LEFT] * 250:
+            assert sim.robot.move(side)
+    assert (sim.cell, sim.contacts) == ((0, 0), 0)
+    assert off_centre(sim) < 8
+
+
+def test_posts_alone_keep_the_robot_on_course():
+    with Simulation(hall(5, 60, start=(2, 0)), seed=2) as sim:
+        while sim.robot.move(UP):
+            pass
+    assert (sim.cell, sim.contacts) == ((2, 59), 0)
+    assert off_centre(sim) < 8
+
+
+def test_a_comb():
+    assert_clean_find(carve(12, 2, lambda cell, side: side == UP or cell[1] == 0), seed=3)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_without_wall_correction_the_robot_crashes(seed):
+    sim = Simulation(load_maze("contest"), seed=seed, wall_correction=False)
+    with suppress(RobotFault), sim:
+        find(sim.robot)
+    assert sim.contacts > 0
+
+
+def test_a_seen_wall_is_refused_without_moving():
+    with Simulation(hall(1, 2)) as sim:
+        sim.robot.move("up")
+        sim.robot.settle()
+        before = sim.seconds
+        assert [sim.robot.move(side) for side in ("up", "left", "right")] == [False] * 3
+        assert sim.seconds == before
+
+
+def test_corners_are_arcs_without_a_stop():
+    with Simulation(hall(5, 5)) as sim:
+        assert all(sim.robot.move(side) for side in [UP, RIGHT] * 4)
+        assert sim.stops == 0
+        assert sim._world.chassis.speed > 200
+
+
+def test_a_caller_who_pauses_finds_the_robot_at_rest_in_the_centre():
+    with Simulation(hall(3, 3), seed=4) as sim:
+        for side in (UP, RIGHT, RIGHT, LEFT):
+            sim.robot.move(side)
+            sim.robot.pause(1)
+            assert sim._world.chassis.speed == 0
+            assert off_centre(sim) < 8
+
+
+def test_cheese_is_confirmed_at_rest():
+    with Simulation(hall(1, 4, cheese=(0, 2))) as sim:
+        assert find(sim.robot)
+        assert abs(sim._world.chassis.speed) < 5
+        assert off_centre(sim) < 8
+
+
+def test_ten_times_the_wild_readings_change_nothing():
+    assert_clean_find(load_maze("small"), conditions=Conditions(wild_readings=0.05, wrong_targets=0.05))
+
+
+def test_the_same_seed_gives_the_same_run():
+    times = [assert_clean_find(load_maze("practice"), seed=seed)._world.chassis.x for seed in (5, 5, 6)]
+    assert times[0] == times[1] != times[2]
+
+
+def test_a_robot_without_a_target_sensor_says_so():
+    with (
+        pytest.raises(RobotFault, match=r"no \[target\]"),
+        Simulation(hall(1, 2), replace(load_robot(), target=None)) as sim,
+    ):
+        find(sim.robot)
+
+
+def test_an_exception_cuts_the_motors_for_good():
+    sim = Simulation(hall(1, 9))
+    with suppress(ZeroDivisionError), sim:
+        sim.robot.move(UP)
+        raise ZeroDivisionError
+    assert sim._world.chassis.left.duty == sim._world.chassis.speed == 0
+    with pytest.raises(RobotFault, match="ZeroDivisionError"):
+        sim.robot.move(UP)
+
+
+def test_a_misspelt_direction_is_refused_and_harms_nothing():
+    with Simulation(hall(1, 2)) as sim:
+        with pytest.raises(ValueError, match="north"):
+            sim.robot.move("north")
+        assert sim.robot.move("up")

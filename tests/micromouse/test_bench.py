@@ -1,0 +1,49 @@
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+
+from hal.robotfile import read_robot_file
+from micromouse.bench import scale
+from micromouse.bench.find import Trial
+from micromouse.bench.pool import Case
+from micromouse.runs import FindRun, Level
+from tests.helpers import EXAMPLES, hall
+
+
+def test_figures(cli):
+    result = cli("bench", "find", EXAMPLES, "--no-large", "--json")
+    assert result.status == 0
+    wanted = {"mazes": 3, "grid_right": 3, "solvable": 2, "clean": 2, "wrong_answers": 0, "failures": []}
+    assert wanted.items() <= result.json.items()
+    assert 0.3 < result.json["seconds_per_move"] < 0.8
+
+
+def test_a_failure_comes_with_the_command_that_repeats_it(cli, tmp_path):
+    (mazes := tmp_path / "my mazes").mkdir()
+    shutil.copy(EXAMPLES / "cheese-reachable.txt", mazes)
+    (mazes / "notes.txt").write_text("no maze")
+    reckless = read_robot_file("pi-zero").replace("acceleration = 3000", "acceleration = 20000")
+    reckless = reckless.replace("grip = 4200", "grip = 30000").replace("speed = 450", "speed = 1500")
+    (robot := tmp_path / "reckless.toml").write_text(reckless, encoding="utf-8")
+    result = cli("bench", "find", mazes, "--robot", robot, "--no-large", "--json")
+    (failure,) = result.json["failures"]
+    assert (result.status, len(result.json["skipped"])) == (1, 1)
+    assert cli(*shlex.split(failure["command"])[1:], "--json").json["fault"] == failure["problem"]
+
+
+@pytest.mark.parametrize(
+    ("run", "problem"),
+    [
+        (FindRun(found=False), "wrong answer: False"),
+        (FindRun(found=True), "ended in the wrong cell, (0, 0)"),
+        (FindRun(found=True, cell=(0, 1)), "ended in the wrong cell, (0, 1)"),
+    ],
+)
+def test_silent_mistakes_are_caught(run, problem):
+    assert Trial(Case(Path(), hall(1, 2, cheese=(0, 1)), 0), Level.PHYSICS, run, 1).mistake == problem
+
+
+def test_large_mazes_are_measured():
+    assert [(row["job"], row["side"]) for row in scale.measure((20,))] == [("find", 20), ("compass", 20)]

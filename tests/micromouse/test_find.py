@@ -1,0 +1,42 @@
+import pytest
+
+from tests.helpers import EXAMPLES
+
+
+def test_with_no_argument_it_draws_a_shipped_maze(cli):
+    status, out, _ = cli("find")
+    assert status == 0
+    assert all(part in out for part in ("o---o", "^", "Found the cheese", "0 contacts"))
+
+
+@pytest.mark.parametrize("sim", ["grid", "physics"])
+@pytest.mark.parametrize(
+    ("name", "status", "cell"), [("cheese-reachable", 0, [3, 4]), ("cheese-walled-off", 1, [0, 0])]
+)
+def test_json(cli, sim, name, status, cell):
+    result = cli("find", EXAMPLES / f"{name}.txt", "--sim", sim, "--json")
+    assert result.status == status
+    assert {"found": not status, "cell": cell, "contacts": 0}.items() <= result.json.items()
+    assert result.json["moves"] > 0
+    assert (result.json["robot_seconds"] > 0) == (sim == "physics")
+
+
+def test_a_fault_exits_3_and_still_reports(cli):
+    result = cli("find", "--max-moves", 3, "--json")
+    assert (result.status, result.json["found"], result.json["moves"]) == (3, None, 3)
+    assert "No answer within 3 moves" in result.err
+
+
+@pytest.mark.parametrize("arguments", [["[red]x"], ["--robot", "[red]x"], ["--sim", "[red]x"]])
+def test_bad_input_exits_2_and_stays_text(cli, arguments):
+    status, out, err = cli("find", *arguments, "--json")
+    assert (status, out) == (2, "")
+    assert "[red]x" in err
+
+
+def test_ctrl_c_exits_130(cli, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("hal.pilot.Pilot.step", interrupt)
+    assert cli("find").status == 130
