@@ -5,7 +5,6 @@ Positions are in mm from the centre of cell (0, 0). A `Site` counts half cells f
 """
 
 import math
-from typing import NamedTuple
 
 from hal.config import MazeSection
 from hal.grid import STEPS, Cell, Direction
@@ -27,17 +26,14 @@ def sites_around(site: Site) -> tuple[Site, ...]:
     return (i + 1, j), (i - 1, j), (i, j + 1), (i, j - 1)
 
 
-class Echo(NamedTuple):
-    distance: float
-    site: Site
-    by_x: float
-    by_y: float
-    by_angle: float
-    """How the distance changes with the sensor's position and direction."""
-    incidence: float
-    """The cosine of the angle between the ray and the surface's normal."""
-    inset: float
-    """How far the point lies from the nearest post; 0 on a post."""
+Echo = tuple[float, Site, float, float, float, float, float]
+"""A plain tuple, since making these is the control step's hottest work:
+
+- the distance, and the site that is met;
+- how the distance changes with the sensor's x, its y and its direction;
+- the incidence: the cosine of the angle between the ray and the surface's normal;
+- the inset: how far the point lies from the nearest post, 0 on a post.
+"""
 
 
 def echoes(maze: MazeSection, x: float, y: float, angle: float, spread: float, reach: float) -> list[Echo]:
@@ -46,66 +42,62 @@ def echoes(maze: MazeSection, x: float, y: float, angle: float, spread: float, r
     That point lies on an edge of the cone, at the foot of a perpendicular, or on a post's corner.
     """
     pitch, skin = maze.cell, maze.wall / 2
-    found: list[Echo] = []
     right_x, right_y = math.cos(angle - spread), math.sin(angle - spread)
     left_x, left_y = math.cos(angle + spread), math.sin(angle + spread)
-    _cast(found, pitch, skin, x, y, right_x, right_y, reach)
-    _cast(found, pitch, skin, x, y, left_x, left_y, reach)
-    if left_y * right_y < 0:
-        _cast(found, pitch, skin, x, y, math.copysign(1, left_x), 0.0, reach)
-    elif left_x * right_x < 0:
-        _cast(found, pitch, skin, x, y, 0.0, math.copysign(1, left_y), reach)
-
-    far = reach / math.cos(spread)
-    rows = _posts_between(y, y + far * left_y, y + far * right_y, pitch, skin)
-    for i in _posts_between(x, x + far * left_x, x + far * right_x, pitch, skin):
-        dx = (i + 0.5) * pitch - x
-        if abs(dx) <= skin:
-            continue
-        dx -= math.copysign(skin, dx)
-        for j in rows:
-            dy = (j + 0.5) * pitch - y
-            if abs(dy) <= skin:
-                continue
-            dy -= math.copysign(skin, dy)
+    found: list[Echo] = []
+    columns = _cross(found, True, pitch, skin, x, y, (right_x, right_y), (left_x, left_y), reach)
+    rows = _cross(found, False, pitch, skin, y, x, (right_y, right_x), (left_y, left_x), reach)
+    for i, dx in columns:
+        for j, dy in rows:
             if right_x * dy > right_y * dx and left_x * dy < left_y * dx:
                 distance = math.hypot(dx, dy)
                 if distance < reach:
                     ux, uy = dx / distance, dy / distance
-                    facing = max(abs(ux), abs(uy))
-                    found.append(Echo(distance, (2 * i + 1, 2 * j + 1), -ux, -uy, 0.0, facing, 0.0))
+                    found.append((distance, (i, j), -ux, -uy, 0.0, max(abs(ux), abs(uy)), 0.0))
     found.sort()
     return found
 
 
-def _posts_between(a: float, b: float, c: float, pitch: float, skin: float) -> range:
-    first, last = (min(a, b, c) - skin) / pitch - 0.5, (max(a, b, c) + skin) / pitch - 0.5
-    return range(math.ceil(first), math.floor(last) + 1)
+def _cross(
+    found: list[Echo],
+    across_x: bool,
+    pitch: float,
+    skin: float,
+    start: float,
+    aside: float,
+    one: tuple[float, float],
+    other: tuple[float, float],
+    reach: float,
+) -> list[tuple[int, float]]:
+    """Add where the cone's edges meet the faces across one axis. Rays are (along that axis, aside).
 
-
-def _cast(
-    found: list[Echo], pitch: float, skin: float, x: float, y: float, ux: float, uy: float, reach: float
-) -> None:
-    """Add every face that the ray from (x, y) along (ux, uy) crosses: those across x, then those across y."""
-    for across_x, start, step, side_start, side_step in ((True, x, ux, y, uy), (False, y, uy, x, ux)):
-        if not step:
+    Returns each line of faces within reach: its index in half cells, and how far off it is.
+    """
+    lines = []
+    for sign in (1, -1):
+        if sign * one[0] <= 0 and sign * other[0] <= 0:
             continue
-        sign = 1 if step > 0 else -1
-        facing = sign * step
+        rays = (one, other, (sign, 0.0)) if one[1] * other[1] < 0 else (one, other)
         line = math.floor((sign * start + skin) / pitch + 0.5)
-        distance = ((line + 0.5) * pitch - skin - sign * start) / facing
-        while distance < reach:
-            along = side_start + distance * side_step
-            cell = round(along / pitch)
-            along -= cell * pitch
-            inset = pitch / 2 - skin - abs(along)
-            a, b = sign * (2 * line + 1), 2 * cell
-            if inset <= 0:
-                b, inset = b + (1 if along > 0 else -1), 0.0
-            swing = distance * side_step / step
-            if across_x:
-                found.append(Echo(distance, (a, b), -1 / step, 0.0, swing, facing, inset))
-            else:
-                found.append(Echo(distance, (b, a), 0.0, -1 / step, -swing, facing, inset))
+        gap = (line + 0.5) * pitch - skin - sign * start
+        while gap < reach:
+            a = sign * (2 * line + 1)
+            lines.append((a, sign * gap))
+            for step, side_step in rays:
+                facing = sign * step
+                if gap < reach * facing:
+                    distance = gap / facing
+                    along = aside + distance * side_step
+                    b = 2 * round(along / pitch)
+                    along -= b * pitch / 2
+                    inset = pitch / 2 - skin - abs(along)
+                    if inset <= 0:
+                        b, inset = b + (1 if along > 0 else -1), 0.0
+                    swing = distance * side_step / step
+                    if across_x:
+                        found.append((distance, (a, b), -1 / step, 0.0, swing, facing, inset))
+                    else:
+                        found.append((distance, (b, a), 0.0, -1 / step, -swing, facing, inset))
             line += 1
-            distance += pitch / facing
+            gap += pitch
+    return lines

@@ -24,10 +24,9 @@ class Pose(NamedTuple):
     heading: float
 
     def advanced(self, forward: float, turn: float) -> "Pose":
-        course = self.heading + turn / 2
-        return Pose(
-            self.x + forward * math.cos(course), self.y + forward * math.sin(course), self.heading + turn
-        )
+        x, y, heading = self
+        course = heading + turn / 2
+        return Pose(x + forward * math.cos(course), y + forward * math.sin(course), heading + turn)
 
 
 class PoseFilter:
@@ -45,7 +44,7 @@ class PoseFilter:
 
     @property
     def pose(self) -> Pose:
-        return Pose(*self.state[:3])
+        return Pose(self.state[X], self.state[Y], self.state[HEADING])
 
     def roll(self, time: float, left: float, right: float) -> None:
         """Follow the wheels, which have turned this many mm since the last call."""
@@ -64,17 +63,19 @@ class PoseFilter:
         state[Y] += dy
         state[HEADING] += turn
 
-        # F P Fᵀ, where F differs from the identity in six places
-        x, y, heading, size, mismatch, turn_size = cov[:SENSOR_GAINS]
-        cov[X] = [p - dy * h + dx * s for p, h, s in zip(x, heading, size, strict=True)]
-        cov[Y] = [p + dx * h + dy * s for p, h, s in zip(y, heading, size, strict=True)]
-        cov[HEADING] = [
-            p + drift * m + spun * t for p, m, t in zip(heading, mismatch, turn_size, strict=True)
-        ]
+        # F P Fᵀ, where F differs from the identity in six places. P is symmetric, so the first three
+        # rows of the result are its first three columns.
         for row in cov:
             row[X] += dx * row[WHEEL_SIZE] - dy * row[HEADING]
             row[Y] += dy * row[WHEEL_SIZE] + dx * row[HEADING]
             row[HEADING] += drift * row[WHEEL_MISMATCH] + spun * row[TURN_SIZE]
+        x, y, heading, size, mismatch, turn_size = cov[:SENSOR_GAINS]
+        for i in (X, Y, HEADING):
+            x[i] += dx * size[i] - dy * heading[i]
+            y[i] += dy * size[i] + dx * heading[i]
+            heading[i] += drift * mismatch[i] + spun * turn_size[i]
+        for i in range(WHEEL_SIZE, len(cov)):
+            x[i], y[i], heading[i] = cov[i][:WHEEL_SIZE]
         slip = _SLIP**2 * (left * left + right * right) + _CREEP * (abs(left) + abs(right))
         cov[X][X] += slip / 4
         cov[Y][Y] += slip / 4
@@ -113,9 +114,21 @@ class PoseFilter:
         doubt = by_x * shared[X] + by_y * shared[Y] + by_heading * shared[HEADING] + expected * shared[gain]
         # No reading counts for more than all before it, so a wild one cannot shut out those that follow.
         total = doubt + max(noise, doubt)
-        weights = [s / total for s in shared]
-        self.state = [value + weight * error for value, weight in zip(self.state, weights, strict=True)]
+        step = error / total
+        self.state = [value + share * step for value, share in zip(self.state, shared, strict=True)]
+        # Written out, because an inner loop here would take a fifth of the whole control step.
+        a, b, c, d, e, f, g, h, i = [share / total for share in shared]
         self.covariance = [
-            [p - weight * s for p, s in zip(row, shared)]  # noqa: B905 (the hottest line; strict costs a tenth)
-            for row, weight in zip(cov, weights, strict=True)
+            [
+                p - s * a,
+                q - s * b,
+                r - s * c,
+                t - s * d,
+                u - s * e,
+                v - s * f,
+                w - s * g,
+                x - s * h,
+                y - s * i,
+            ]
+            for (p, q, r, t, u, v, w, x, y), s in zip(cov, shared, strict=True)
         ]

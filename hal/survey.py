@@ -1,10 +1,9 @@
 """Making sense of each wall range: which walls it speaks for or against, and what it says of the pose."""
 
 import math
-from collections import Counter
 from enum import Enum, auto
 
-from hal.beam import Echo, Site, echoes, is_post
+from hal.beam import Site, echoes
 from hal.config import RobotConfig
 from hal.pose import HEADING, SENSOR_GAINS, PoseFilter, X, Y
 from hal.votes import Votes
@@ -13,7 +12,7 @@ _NOISE = 2.5  # mm, and
 _NOISE_PER_MM = 0.012  # standard deviations of a range
 _POST_NOISE = 1.5  # a post is small, and which of its faces answers is not sure
 _GATE = 3.5  # standard deviations within which a range fits a surface
-_WIDEST_GATE = 70.0
+_WIDEST_GATE = 50.0
 _GRAZING = 0.35  # a ray whose incidence has a smaller cosine says little
 _POST_MISSES = 3  # after which a post is taken to be absent, as it is inside a goal
 
@@ -30,7 +29,7 @@ class Survey:
         self.walls: Votes[Site] = Votes()
         self._maze, self._pose, self._correct = config.maze, pose, correct
         self._sensors = list(config.sensors.named().values())
-        self._post_misses: Counter[Site] = Counter()
+        self._post_misses: dict[Site, int] = {}
 
     def take(self, index: int, reading: float, time: float, jitter: float) -> Fit:
         """Use a range in mm, taken at `time` give or take `jitter`.
@@ -47,49 +46,64 @@ class Survey:
         reading = min(reading, sensor.reach)
         cov = estimate.covariance
         swing = math.sqrt(cov[HEADING][HEADING]) + abs(turn_rate) * jitter
+        gain_doubt, reflective = (
+            cov[SENSOR_GAINS + index][SENSOR_GAINS + index],
+            sensor.response == "reflective",
+        )
 
         passed: set[Site] = set()  # walls that the beam went through
-        fits: list[tuple[Echo, bool]] = []  # what could have sent this echo, and whether squarely
+        suspects: set[Site] = set()  # what could have sent this echo,
+        likely: set[Site] = set()  # and those of them that were not judged open
+        all_square = True
         landmark = None
-        fit = Fit.DISAGREES if in_reach else Fit.NOTHING_IN_SIGHT
+        disagrees, misses_a_wall = in_reach, False
         angle, spread = heading + math.radians(sensor.angle), math.radians(sensor.cone / 2)
         for echo in echoes(self._maze, x, y, angle, spread, reading + _WIDEST_GATE):
             distance, site, by_x, by_y, by_angle, incidence, inset = echo
-            stretch = gain * sensor.apparent(incidence)
+            stretch = gain * sensor.apparent(incidence) if reflective else gain
             expected = distance * stretch
+            error = reading - expected
+            if error < -_WIDEST_GATE:
+                continue
             by_heading = by_angle - by_x * lever_y + by_y * lever_x
             blur = ((by_x * cos + by_y * sin) * speed + by_heading * turn_rate) * jitter * stretch
-            noise = _NOISE**2 + (_NOISE_PER_MM * expected) ** 2 + blur * blur
-            doubt = stretch**2 * estimate.variance(by_x, by_y, by_heading)
-            doubt += expected**2 * cov[SENSOR_GAINS + index][SENSOR_GAINS + index]
-            gate, error = _GATE * math.sqrt(noise + doubt), reading - expected
+            noise = _NOISE * _NOISE + _NOISE_PER_MM * _NOISE_PER_MM * expected * expected + blur * blur
+            doubt = (
+                stretch * stretch * estimate.variance(by_x, by_y, by_heading)
+                + expected * expected * gain_doubt
+            )
+            gate = _GATE * math.sqrt(noise + doubt)
             if error < -gate:
                 continue
             # A ray that may have slipped past the end of a wall says nothing of the wall.
-            along = Y if by_x else X
-            stray = math.sqrt(cov[along][along] + (distance * swing / incidence) ** 2)
-            square = incidence > _GRAZING and inset > min(2 + 2.5 * stray, self._maze.cell / 4)
-            solid = True if is_post(site) else verdicts.get(site)
+            along, smear = Y if by_x else X, distance * swing / incidence
+            square = incidence > _GRAZING and (
+                inset > self._maze.cell / 4 or inset > 2 + 2.5 * math.sqrt(cov[along][along] + smear * smear)
+            )
+            solid = verdicts.get(site) if inset else True
             if error > gate:
                 if square:
                     passed.add(site)
-                    fit = Fit.MISSES_A_WALL if solid else fit
-                elif is_post(site) and fit is Fit.NOTHING_IN_SIGHT:
-                    self._post_misses[site] += 1
-                    fit = Fit.DISAGREES if self._post_misses[site] <= _POST_MISSES else fit
+                    misses_a_wall = misses_a_wall or bool(solid)
+                elif not inset and not disagrees:
+                    self._post_misses[site] = self._post_misses.get(site, 0) + 1
+                    disagrees = self._post_misses[site] <= _POST_MISSES
             elif in_reach and site not in passed:
-                if solid and not landmark and all(verdicts.get(other.site) is False for other, _ in fits):
+                if solid and not likely:
                     slopes = by_x * stretch, by_y * stretch, by_heading * stretch
                     landmark = slopes, expected, error, noise + (0 if inset else _POST_NOISE**2)
-                fits.append((echo, square))
-                self._post_misses.pop(site, None)
+                if solid is not False:
+                    likely.add(site)
+                suspects.add(site)
+                all_square = all_square and square
+                if not inset:
+                    self._post_misses.pop(site, None)
 
         for site in passed:
             self.walls.cast(site, False)
-        suspects = {echo.site for echo, _ in fits}
-        likely = {site for site in suspects if verdicts.get(site) is not False}
-        if len(likely or suspects) == 1 and all(square for _, square in fits):
-            self.walls.cast(min(likely or suspects), True)
+        fit = Fit.AGREES if likely else Fit.DISAGREES if disagrees else Fit.NOTHING_IN_SIGHT
+        if all_square and len(likely or suspects) == 1:
+            self.walls.cast((likely or suspects).pop(), True)
         if landmark and self._correct:
             estimate.correct(index, *landmark)
-        return Fit.AGREES if likely and fit is not Fit.MISSES_A_WALL else fit
+        return Fit.MISSES_A_WALL if misses_a_wall else fit

@@ -2,7 +2,7 @@
 
 import math
 
-from hal.beam import Echo, Site, echoes, is_post, sites_around
+from hal.beam import Site, echoes, is_post, sites_around
 from hal.config import Body, MazeSection
 from hal.grid import Cell, Direction
 from simulator.maze import Maze
@@ -25,11 +25,13 @@ class Arena:
             self._solid[site] = self._has_post(site) if is_post(site) else self._has_wall(site)
         return self._solid[site]
 
-    def nearest(self, x: float, y: float, angle: float, spread: float, reach: float) -> Echo | None:
-        """The nearest surface within a cone."""
-        for echo in echoes(self.size, x, y, angle, spread, reach):
-            if self.is_solid(echo.site):
-                return echo
+    def nearest(
+        self, x: float, y: float, angle: float, spread: float, reach: float
+    ) -> tuple[float, float] | None:
+        """The distance to the nearest surface within a cone, and the cosine of the ray's incidence."""
+        for distance, site, _, _, _, incidence, _ in echoes(self.size, x, y, angle, spread, reach):
+            if self.is_solid(site):
+                return distance, incidence
         return None
 
     def clearance(self, body: Body, x: float, y: float, heading: float) -> float:

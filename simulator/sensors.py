@@ -40,7 +40,7 @@ class RangeSensor:
         if random.random() < self._conditions.wild_readings:
             distance = random.uniform(0.05, 1.25) * spec.reach
         elif echo:
-            distance = echo.distance * spec.apparent(echo.incidence) * self._gain + self._offset
+            distance = echo[0] * spec.apparent(echo[1]) * self._gain + self._offset
             distance += random.gauss(0, self._conditions.sensor_noise)
         else:
             distance = random.uniform(1.05, 2) * spec.reach

@@ -32,4 +32,4 @@ def test_a_cone_sees_what_a_dense_fan_of_rays_sees(maze, x, y, angle):
     x, y, solids = x + 180 * maze.start[0], y + 180 * maze.start[1], list(boxes(arena))
     fan = min(ray(solids, x, y, angle + spread * step / 100) for step in range(-100, 101))
     echo = arena.nearest(x, y, angle, spread, 200)
-    assert -1.5 < (echo.distance if echo else 200) - min(fan, 200) < 1e-6
+    assert -1.5 < (echo[0] if echo else 200) - min(fan, 200) < 1e-6
