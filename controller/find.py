@@ -30,10 +30,12 @@ def find(mouse: Mouse, max_moves: int | None = None) -> bool:
         nonlocal here, moves
         if max_moves is not None and moves >= max_moves:
             raise MoveLimitError(f"No answer within {max_moves} moves. Is the maze closed all round?")
-        if not mouse.move(direction):
-            return False
-        here, moves = direction.beyond(here), moves + 1
-        return True
+        moved = mouse.move(direction)
+        if moved is None:
+            raise TypeError("move() returned None. It must return True if it moved, and False for a wall.")
+        if moved:
+            here, moves = direction.beyond(here), moves + 1
+        return moved
 
     while True:
         for direction in untried[-1]:

@@ -1,12 +1,22 @@
 """Printing, and exit statuses. Users' text is never read as markup."""
 
 import json
+import os
+import sys
 from enum import IntEnum
 
 from rich.console import Console
 
-out = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
-err = Console(markup=False, emoji=False, highlight=False, soft_wrap=True, stderr=True)
+
+class _Console(Console):
+    def on_broken_pipe(self) -> None:
+        """Leave as a shell tool does. Rich's own status, 1, would mean "no"."""
+        os.dup2(os.open(os.devnull, os.O_WRONLY), self.file.fileno())
+        sys.exit(141)
+
+
+out = _Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
+err = _Console(markup=False, emoji=False, highlight=False, soft_wrap=True, stderr=True)
 
 
 class Status(IntEnum):
@@ -18,7 +28,7 @@ class Status(IntEnum):
 
 
 def print_json(result: object) -> None:
-    print(json.dumps(result))
+    out.print(json.dumps(result))
 
 
 def count(number: int, noun: str) -> str:

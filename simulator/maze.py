@@ -57,7 +57,7 @@ class Maze:
             for x, sides in enumerate(row):
                 try:
                     openings.append(sum({OPEN[Direction(side)] for side in sides}))
-                except ValueError:
+                except (TypeError, ValueError):
                     raise MazeError(
                         f"cell {x, y} is {sides!r}; it should be a set of {', '.join(Direction)}"
                     ) from None
@@ -84,7 +84,10 @@ class Maze:
 
     def exits(self, cell: Cell) -> tuple[Direction, ...]:
         """The open sides of `cell`."""
-        return _EXITS[self.openings[cell[1] * self.width + cell[0]]]
+        x, y = cell
+        if not (0 <= x < self.width and 0 <= y < self.height):
+            raise MazeError(f"{cell} lies outside the {self.width} x {self.height} maze")
+        return _EXITS[self.openings[y * self.width + x]]
 
     def inner_walls(self) -> int:
         places = 2 * self.width * self.height - self.width - self.height

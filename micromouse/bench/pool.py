@@ -5,6 +5,7 @@ import signal
 import zlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from multiprocessing.pool import Pool
 from pathlib import Path
 from typing import TypeVar
 
@@ -47,7 +48,7 @@ def run_all(job: Callable[[Case], Result], cases: Sequence[Case], title: str) ->
     results: list[Result] = []
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
     with (
-        multiprocessing.get_context("spawn").Pool(initializer=_leave_ctrl_c_to_the_parent) as pool,
+        workers() as pool,
         Progress(*columns, console=err, transient=True, disable=not err.is_terminal) as progress,
     ):
         for result in progress.track(pool.imap(job, cases), len(cases), description=title):
@@ -57,5 +58,10 @@ def run_all(job: Callable[[Case], Result], cases: Sequence[Case], title: str) ->
     return results
 
 
-def _leave_ctrl_c_to_the_parent() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+def workers(tasks_each: int | None = None) -> Pool:
+    """One process for each core. They are born deaf to Ctrl-C, and leave it to the parent."""
+    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        return multiprocessing.get_context("spawn").Pool(maxtasksperchild=tasks_each)
+    finally:
+        signal.signal(signal.SIGINT, handler)

@@ -1,6 +1,5 @@
 """Time and memory on very large mazes, file reading included."""
 
-import multiprocessing
 import resource
 import sys
 import tempfile
@@ -9,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from controller import compass, find
+from micromouse.bench.pool import workers
 from simulator import GridMouse, generate_maze, load_maze
 from simulator.formats import drawing
 
@@ -19,7 +19,7 @@ def measure(sides: tuple[int, ...] = SIDES) -> list[dict[str, object]]:
     """Each job has a process of its own, so that the peak memory is that job's."""
     with (
         tempfile.TemporaryDirectory() as folder,
-        multiprocessing.get_context("spawn").Pool(maxtasksperchild=1) as pool,
+        workers(tasks_each=1) as pool,
     ):
         files = pool.starmap(_write, [(Path(folder), side) for side in sides], chunksize=1)
         return pool.starmap(

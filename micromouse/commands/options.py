@@ -31,4 +31,6 @@ def open_maze(name: str) -> Maze:
     maze = load_maze(name)
     if maze.default_goal:
         err.print(f"{name} marks no goal (G), so the goal is the middle of the maze.", style="yellow")
+    elif not maze.goals:
+        err.print(f"{name} marks no exit, so there is nothing to find.", style="yellow")
     return maze

@@ -28,13 +28,16 @@ def read(lines: Sequence[Line]) -> tuple[Maze, Marks]:
     width = Counter(len(text) for _, text in lines if _is_row(text, alphabet)).most_common(1)[0][0]
     # A first or last row with a slip of the finger in it must not pass for a title or a note.
     rows = body(lines, lambda text: _is_row(text, alphabet) or _is_nearly_row(text, alphabet, width))
+    rows = _without_underline(rows, lines, width)
     height = len(rows)
     check_size(width, height)
 
     marks = Marks()
     for index, row in enumerate(rows):
         if stray := row.text.strip(alphabet):
-            raise row.error(f"{stray[0]!r} is no cell; this grid uses {' '.join(alphabet)}")
+            raise row.error(
+                f"{stray[0]!r} is no cell; this grid uses {' '.join(alphabet)}, and notes begin with words"
+            )
         if len(row.text) != width:
             raise row.error(f"this row has {len(row.text)} cells, but others have {width}")
         for mark in re.finditer(f"[{start}{goal}]", row.text):
@@ -65,4 +68,21 @@ def _is_row(text: str, alphabet: str) -> bool:
 
 
 def _is_nearly_row(text: str, alphabet: str, width: int) -> bool:
-    return abs(len(text) - width) <= 1 and 2 * sum(map(text.count, alphabet)) > len(text)
+    other_letters = sum(character.isalpha() and character not in alphabet for character in text)
+    if abs(len(text) - width) <= 1:
+        return 2 * other_letters < len(text)
+    return _is_row(text[:width], alphabet) and len(text) > width and not text[width].isalpha()
+
+
+def _without_underline(rows: Sequence[Line], lines: Sequence[Line], width: int) -> Sequence[Line]:
+    """Dashes right under a title are its underline, unless they could be a row of free cells."""
+    first, above = rows[0], lines[: lines.index(rows[0])][-1:]
+    if len(rows) == 1 or first.text.strip("-") or not above or above[0].number + 1 < first.number:
+        return rows
+    if len(first.text) != width:
+        return rows[1:]
+    if len(above[0].text) == width:
+        raise first.error(
+            "this is the title's underline or a row of free cells; put a blank line under the title"
+        )
+    return rows

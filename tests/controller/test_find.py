@@ -96,3 +96,10 @@ def test_move_limit_ends_an_endless_search():
 
 def test_move_limit_that_is_just_enough():
     assert find(GridMouse(hall(1, 3, cheese=(0, 2))), max_moves=2)
+
+
+def test_a_move_that_forgets_to_answer_is_not_taken_for_a_wall():
+    mouse = Spy(hall(1, 2))
+    mouse.move = lambda direction: None
+    with pytest.raises(TypeError, match="returned None"):
+        find(mouse)

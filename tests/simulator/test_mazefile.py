@@ -19,6 +19,7 @@ HABITS = {
     "no final newline": lambda text: text.rstrip().encode(),
     "blank lines": lambda text: ("\n" + text.replace("\n", "\n\n")).encode(),
     "title and notes": lambda text: f"Final, 2019 - Köln\n{text}\nDrawn from a photo.\n".encode("cp1252"),
+    "underlined title": lambda text: f"A small maze\n------------\n{text}".encode(),
     "indented": lambda text: textwrap.indent(text, "\t").encode(),
     "lower case": lambda text: text.lower().encode(),
 }
@@ -54,6 +55,9 @@ def test_drawings_round_trip(maze):
         (DRAWING.replace("G", "?"), r"line 2: cell \(1, 1\) holds '\?'"),
         ("-O-D\nS---\n-----\n", "line 3: this row has 5 cells"),
         ("-O-D\n----\n", "no start"),
+        ("SOD\n-O-\n--- # the bottom row\n", "line 3: '#' is no cell"),
+        ("S-O\n--O\n00D\n", "line 3: '0' is no cell"),
+        ("Maze\n----\nSOOD\n", "line 2: .*underline or a row"),
     ],
 )
 def test_broken_files_are_refused_with_file_line_and_cause(tmp_path, text, cause):
