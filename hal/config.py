@@ -8,31 +8,11 @@ from dataclasses import dataclass
 from typing import Annotated, Literal
 
 from hal.limits import Limits
-from hal.schema import Range
+from hal.schema import Pin, Range
+from hal.wiring import BoardWiring, InputWiring
 
 FORMAT = 1
-
-
-@dataclass(frozen=True)
-class BoardWiring:
-    """The `[board]` section. Each module of `hal.boards` extends it as its `Wiring`."""
-
-    driver: str
-
-    def limits(self, config: "RobotConfig") -> Limits:
-        """What the link allows, whatever the motors could do."""
-        return Limits()
-
-    def duty_steps(self) -> int:
-        """How many levels of motor power there are between none and full."""
-        return 255
-
-
-@dataclass(frozen=True)
-class InputWiring:
-    """An `input` key. Each module of `hal.inputs` extends it as its `Wiring`."""
-
-    driver: str
+_SAMPLES_PER_CELL = 16  # with fewer, a wall is reached before it is judged
 
 
 @dataclass(frozen=True)
@@ -83,7 +63,7 @@ class Battery:
 
 @dataclass(frozen=True)
 class Driving:
-    rate: Annotated[float, Range(40, 500)]
+    rate: Annotated[float, Range(40, 200)]
     search_speed: Annotated[float, Range(50, 2000)]
     top_speed: Annotated[float, Range(50, 6000)]
     acceleration: Annotated[float, Range(200, 20_000)]
@@ -105,8 +85,8 @@ class WallSensor:
     angle: Annotated[float, Range(-90, 90)]
     cone: Annotated[float, Range(1, 45)]
     reach: Annotated[float, Range(30, 1000)]
-    period: Annotated[float, Range(0.001, 0.2)]
-    latency: Annotated[float, Range(0, 0.2)]
+    period: Annotated[float, Range(0.001, 0.07)]
+    latency: Annotated[float, Range(0, 0.07)]
     response: Literal["linear", "inverse", "reflective"]
     scale: Annotated[float, Range(1e-3, 1e7)]
     offset: Annotated[float, Range(-100, 100)]
@@ -157,6 +137,11 @@ class Target(Switch):
 
 
 @dataclass(frozen=True)
+class Led:
+    pin: Pin
+
+
+@dataclass(frozen=True)
 class RobotConfig:
     """Made by `load_robot`."""
 
@@ -172,14 +157,26 @@ class RobotConfig:
     board: BoardWiring
     target: Target | None = None
     button: Switch | None = None
+    led: Led | None = None
+
+    def inputs(self) -> dict[str, InputWiring]:
+        """Those that are fitted, by name."""
+        parts: dict[str, WallSensor | Switch | Battery | None] = {
+            **self.sensors.named(),
+            "target": self.target,
+            "battery": self.battery,
+            "button": self.button,
+        }
+        return {name: part.input for name, part in parts.items() if part and part.input}
 
     @property
     def limits(self) -> Limits:
         """The file's limits and its board's together."""
         driving = self.driving
         turning = driving.acceleration / (self.wheels.track / 2)
+        slowest = max(max(sensor.period, sensor.latency) for sensor in self.sensors.named().values())
         own = Limits(
-            min(driving.search_speed, driving.top_speed),
+            min(driving.search_speed, driving.top_speed, self.maze.cell / _SAMPLES_PER_CELL / slowest),
             driving.top_speed,
             min(driving.acceleration, driving.grip),
             driving.grip,
@@ -188,30 +185,3 @@ class RobotConfig:
             turning,
         )
         return own & self.board.limits(self)
-
-    def conflicts(self) -> list[tuple[str, str]]:
-        """Values that are each in range but cannot work together, as (key, cause)."""
-        room = (self.maze.cell - self.maze.wall) / 2
-        front, left, right = self.sensors.front, self.sensors.left, self.sensors.right
-        checks = [
-            (
-                self.body.radius < room,
-                "body",
-                f"it sweeps {self.body.radius:.0f} mm to turn round, but a cell has {room:.0f} mm",
-            ),
-            (self.battery.low < self.battery.volts, "battery.low", "must be below battery.volts"),
-            (self.motors.friction < self.motors.max_volts, "motors.friction", "must be below max_volts"),
-            (abs(front.angle) <= 20, "sensors.front.angle", "must be within 20 degrees of straight ahead"),
-            (left.angle > 20, "sensors.left.angle", "must be above 20: left is positive"),
-            (right.angle < -20, "sensors.right.angle", "must be below -20: right is negative"),
-            *(
-                (sensor.reach > room, f"sensors.{name}.reach", f"must pass the walls, {room:.0f} mm away")
-                for name, sensor in self.sensors.named().items()
-            ),
-            (
-                not self.target or abs(self.target.ahead) < 0.8 * room,
-                "target.ahead",
-                "the sensor must lie well inside the cell in which the robot rests",
-            ),
-        ]
-        return [(key, cause) for holds, key, cause in checks if not holds]

@@ -1,7 +1,6 @@
 """Running the control step at a fixed rate: in a thread on real time, in the caller on simulated time."""
 
 import threading
-import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -12,7 +11,7 @@ from hal.clock import Clock
 class LoopTiming:
     steps: int = 0
     busy_seconds: float = 0.0
-    """Wall-clock time spent inside steps."""
+    """Processor time spent in steps, apart from reading the board."""
     elapsed: float = 0.0
     worst_lateness: float = 0.0
 
@@ -53,9 +52,7 @@ class Loop:
         self._clock.sleep_until(self._due)
         with self.lock:
             now, timing = self._clock.now(), self.timing
-            began = time.perf_counter()
             self._step()
-            timing.busy_seconds += time.perf_counter() - began
             timing.steps += 1
             timing.elapsed = now - self._began
             lateness = now - self._due

@@ -3,14 +3,18 @@
 import math
 
 from hal.board import Board, Readings
+from hal.button import Button
 from hal.config import RobotConfig
+from hal.drive import drive_for
+from hal.errors import ButtonStop
 from hal.grid import Cell
 from hal.health import SensorWatch, WheelWatch
 from hal.motion import Follower
+from hal.odometer import Odometer
 from hal.pose import PoseFilter
+from hal.supply import Supply
 from hal.survey import Survey
 from hal.votes import Votes
-from hal.wheels import WheelLoop
 
 _STILL_SECONDS = 0.06  # without a wheel turning, after which the robot is at rest
 _HOLD_SECONDS = 0.25  # after a path's end, the longest that the wheels are held to it
@@ -23,8 +27,9 @@ class Pilot:
         self.survey = Survey(config, self.estimate, correct)
         self.cards: Votes[Cell] = Votes()
         self.follower = Follower(config.limits & board.limits, config.driving.period)
-        self._board, self._config = board, config
-        self._drive = WheelLoop(board, config)
+        self._config = config
+        self._drive, self._odometer = drive_for(board, config), Odometer(config)
+        self._supply, self._button = Supply(config), Button(config.button)
         self._sensors = list(config.sensors.named().values())
         self._last = board.read()
         self._sensor_watch = SensorWatch(config, self._last.time)
@@ -35,15 +40,17 @@ class Pilot:
     def at_rest(self) -> bool:
         return not self.follower.path and self._last.time - self._last_rolled >= _STILL_SECONDS
 
-    def step(self) -> None:
-        readings, last = self._board.read(), self._last
-        elapsed = readings.time - last.time
+    def step(self, readings: Readings) -> None:
+        elapsed = readings.time - self._last.time
         if elapsed <= 0:
             return
         self._last = readings
-        scale = self._config.wheels.mm_per_count
-        left, right = (readings.left - last.left) * scale, (readings.right - last.right) * scale
-        if left or right:
+        if self._button.pressed(readings):
+            raise ButtonStop("Stopped by the robot's button.")
+        self._supply.observe(readings.battery)
+        self._supply.check(readings.time)
+        left, right = self._odometer.roll(readings.counts, elapsed)
+        if abs(left) + abs(right) > 1e-6:
             self._last_rolled = readings.time
         self.estimate.roll(readings.time, left, right)
         self._look(readings, elapsed)

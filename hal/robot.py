@@ -1,6 +1,7 @@
 """`Robot`: a mouse made of motors and sensors."""
 
 import math
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from types import TracebackType
@@ -30,8 +31,16 @@ class Robot:
     Use it in a `with` block, or `close` it.
     """
 
-    def __init__(self, board: Board, config: RobotConfig, clock: Clock, *, wall_correction: bool = True):
-        self._board, self._config = board, config
+    def __init__(
+        self,
+        board: Board,
+        config: RobotConfig,
+        clock: Clock,
+        *,
+        wall_correction: bool = True,
+        owns_board: bool = True,
+    ):
+        self._board, self._config, self._owns_board = board, config, owns_board
         self._pilot = Pilot(board, config, wall_correction)
         self._follower, self._walls = self._pilot.follower, self._pilot.survey.walls
         self._cell: Cell = (0, 0)
@@ -98,7 +107,8 @@ class Robot:
                 self._halt(RobotFault("This robot has been closed."))
             finally:
                 self._loop.close()
-                self._board.close()
+                if self._owns_board:
+                    self._board.close()
 
     @property
     def timing(self) -> LoopTiming:
@@ -244,7 +254,10 @@ class Robot:
         if self._fault:
             return
         try:
-            self._pilot.step()
+            readings = self._board.read()
+            began = time.thread_time()
+            self._pilot.step(readings)
+            self.timing.busy_seconds += time.thread_time() - began
         except RobotFault as fault:
             self._halt(fault)
         except Exception as error:

@@ -12,10 +12,12 @@ from typing import Annotated, Any, Literal, get_args, get_origin
 import cattrs
 from cattrs.gen import make_dict_structure_fn
 
-from hal.config import FORMAT, BoardWiring, InputWiring, RobotConfig
+from hal.config import FORMAT, RobotConfig
+from hal.conflicts import conflicts
 from hal.errors import RobotFileError
 from hal.schema import driver_module, drivers
 from hal.text import decode
+from hal.wiring import BoardWiring, InputWiring
 
 MAX_BYTES = 100_000
 SHIPPED = {path.stem: path for path in sorted(Path(__file__).with_name("robots").glob("*.toml"))}
@@ -53,7 +55,7 @@ def parse_robot(text: str, source: str) -> RobotConfig:
     else:
         try:
             config = _converter.structure(table, RobotConfig)
-            mistakes = config.conflicts()
+            mistakes = conflicts(config)
         except cattrs.BaseValidationError as error:
             mistakes = list(_mistakes(error, ()))
     if mistakes:

@@ -22,7 +22,7 @@ Pin = Annotated[int, Range(0, 27)]
 def drivers(package: str) -> list[str]:
     """The names that a `driver` key may take: one for each module of `package`."""
     modules = pkgutil.iter_modules(importlib.import_module(package).__path__)
-    return sorted(module.name.replace("_", "-") for module in modules)
+    return sorted(module.name.replace("_", "-") for module in modules if not module.name.startswith("_"))
 
 
 def driver_module(package: str, name: str) -> ModuleType:

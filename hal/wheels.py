@@ -13,7 +13,7 @@ _BANDWIDTH = 0.19  # radians a step; the command's delay of one step allows litt
 _DAMPING = 0.85
 _LEARNING = 1.5  # per volt² and second
 _STICTION_SPEED = 25.0  # mm/s at which all of the friction is made up for
-_WORST_LAG = 25.0  # mm
+WORST_LAG = 25.0  # mm
 _WORST_EFFORT = 1.5  # volts
 
 
@@ -44,7 +44,7 @@ class Wheel:
     def volts(self, speed: float) -> float:
         motors, last = self._motors, self._speeds[1]
         self._speeds = last, speed
-        omega, lag_time = _BANDWIDTH / self._period, motors.time_constant
+        omega, lag_time = _BANDWIDTH / max(self._period, 0.01), motors.time_constant
         feed = (last + (speed - last) / self._response) / self._gain
         damping = max(2 * _DAMPING * omega * lag_time - 1, 0)
         feedback = (omega * omega * lag_time * self.lag + damping * self._lag_rate) / self._gain
@@ -77,7 +77,7 @@ class WheelLoop:
     def strain(self) -> float:
         """Above 1 when a wheel cannot be made to follow."""
         return max(
-            max(abs(wheel.lag) / _WORST_LAG, abs(wheel.effort) / _WORST_EFFORT) for wheel in self.wheels
+            max(abs(wheel.lag) / WORST_LAG, abs(wheel.effort) / _WORST_EFFORT) for wheel in self.wheels
         )
 
     def observe(self, left: float, right: float, elapsed: float) -> tuple[float, float]:

@@ -1,39 +1,33 @@
 """The physics, as a `Board`."""
 
-import math
-
 from hal.board import Readings
+from hal.config import RobotConfig
+from hal.supply import Supply
 from simulator.world import World
 
 
 class PhysicsBoard:
-    def __init__(self, world: World) -> None:
-        self._world, self._config = world, world.config
-        self.limits = world.config.board.limits(world.config)
-        self._given = [0] * len(world.sensors)
-        self._battery = world.config.battery.volts
+    def __init__(self, world: World, config: RobotConfig) -> None:
+        self.limits = config.board.limits(config)
+        self._world, self._period, self._supply = world, config.driving.period, Supply(config)
+        self._given = dict.fromkeys(world.sensors, 0)
+        self._others = [name for name in world.config.inputs() if name not in world.sensors]
 
     def read(self) -> Readings:
-        world, battery = self._world, self._config.battery
-        ranges = [
-            s.raw if s.samples > given else None for s, given in zip(world.sensors, self._given, strict=True)
-        ]
-        self._given = [sensor.samples for sensor in world.sensors]
-        charge = None
-        if battery.input:
-            charge = world.battery()
-            self._battery = charge * battery.scale
-        return Readings(world.time, *world.counts(), tuple(ranges), world.target(), charge)
+        world = self._world
+        values = {name: world.level(name) for name in self._others}
+        for name, sensor in world.sensors.items():
+            if sensor.samples > self._given[name]:
+                values[name], self._given[name] = sensor.raw, sensor.samples
+        self._supply.observe(values.get("battery"))
+        return Readings.of(world.time, world.counts(), values)
 
     def set_volts(self, left: float, right: float) -> None:
-        self._world.drive(self._duty(left), self._duty(right), delay=self._config.driving.period)
+        (left, right), steps = self._supply.levels(left, right), self._supply.steps
+        self._world.drive(left / steps, right / steps, delay=self._period)
 
     def stop(self) -> None:
         self._world.drive(0, 0)
 
     def close(self) -> None:
         self.stop()
-
-    def _duty(self, volts: float) -> float:
-        steps = self._config.board.duty_steps()
-        return min(max(math.trunc(volts / self._battery * steps) / steps, -1), 1)

@@ -18,7 +18,8 @@ class Drivetrain:
 
     def __init__(self, gain: float, size: float) -> None:
         self.gain, self.size = gain, size
-        self.duty = 0.0
+        self.duty: float | None = 0.0
+        """At 0 the motor is shorted, and brakes. At None it is disconnected, and coasts."""
         self.rim_speed = 0.0
         self.floor_speed = 0.0
         """Equal to the rim's, unless the wheel slides."""
@@ -39,7 +40,6 @@ class Chassis:
         )
         self.track = config.wheels.track * (1 + error(conditions.track_spread))
         self.charge = self.battery = config.battery.volts * random.uniform(*conditions.battery)
-        self.grip = conditions.grip
         self.contacts = 0
         self.place(arena.maze.start)
 
@@ -55,8 +55,13 @@ class Chassis:
         self.speed = self.turn_rate = self._skid = 0.0
         for wheel in (self.left, self.right):
             wheel.rim_speed = wheel.floor_speed = 0.0
-        self._touching = False
+        self.lifted = self._touching = False
         self._leeway = 0.0  # how far any point of the body may move before it could touch
+
+    def lift(self) -> None:
+        """Hold the robot still in the air, where its sensors see no walls."""
+        self.lifted = True
+        self.speed = self.turn_rate = self._skid = self.left.floor_speed = self.right.floor_speed = 0.0
 
     def redraw_slip(self) -> None:
         self.left.slip = self._random.gauss(1, self._conditions.slip)
@@ -74,8 +79,9 @@ class Chassis:
         # Within their grip, the tyres change each wheel's speed over the floor and bend the body's course.
         left_change, right_change = left_goal - left.floor_speed, right_goal - right.floor_speed
         skid = self._skid - self.speed * self.turn_rate * dt
+        grip = 0.0 if self.lifted else self._conditions.grip * dt
         need = math.hypot(max(abs(left_change), abs(right_change)), skid)
-        held = min(self.grip * dt / need, 1) if need else 1
+        held = 1.0 if need <= grip else grip / need
         carried = self._skid * self.turn_rate * dt
         self._skid = skid * (1 - held)
         left_travel = self._roll(left, left_goal, left_change * held + carried, dt)
@@ -87,12 +93,15 @@ class Chassis:
     def _push(self, wheel: Drivetrain, response: float) -> tuple[float, float]:
         """The speed that the wheel will reach if it grips, and the volts that drive its current."""
         motors = self._config.motors
-        volts = min(max(wheel.duty * self.battery, -motors.max_volts), motors.max_volts)
-        pull = volts * wheel.gain - wheel.rim_speed
+        duty = wheel.duty or 0.0
+        volts = duty * self.battery
+        if abs(volts) > motors.max_volts:
+            volts = math.copysign(motors.max_volts, volts)
+        pull = 0.0 if wheel.duty is None else volts * wheel.gain - wheel.rim_speed
         speed = _ROTOR_SHARE * wheel.rim_speed + (1 - _ROTOR_SHARE) * wheel.floor_speed + pull * response
         friction = motors.friction * wheel.gain * response
         speed = 0.0 if wheel.jammed or abs(speed) <= friction else speed - math.copysign(friction, speed)
-        return speed, abs(pull * wheel.duty / wheel.gain) * 2
+        return speed, abs(pull * duty / wheel.gain) * 2
 
     def _roll(self, wheel: Drivetrain, goal: float, change: float, dt: float) -> float:
         """Momentum that the floor does not take stays in the wheel. Returns its travel over the floor."""

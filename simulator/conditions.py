@@ -27,6 +27,10 @@ class Conditions:
     stall_every: float = 10.0
     placement_spread: float = 5.0
     heading_spread: float = math.radians(3)
+    reply_errors: float = 0.0
+    """The share of bytes from a serial board that are lost or changed."""
+    command_errors: float = 0.0
+    """The same for bytes to it."""
 
 
 STANDARD = Conditions()

@@ -1,10 +1,13 @@
 """A simulated robot in a maze, and the truth about its run."""
 
+from functools import cached_property
 from types import TracebackType
 from typing import Self
 
 from hal.config import RobotConfig
 from hal.grid import Cell
+from hal.host import Host
+from hal.rig import Rig
 from hal.robot import Robot
 from hal.robotfile import load_robot
 from simulator.board import PhysicsBoard
@@ -12,11 +15,15 @@ from simulator.conditions import STANDARD, Conditions
 from simulator.maze import Maze
 from simulator.world import World
 
-_COASTING_SECONDS = 1.0
+_COASTING_SECONDS = 3.0
 
 
 class Simulation:
-    """Hand `robot` to a controller, and read the truth here. The same seed gives the same run."""
+    """Hand `robot` to a controller, and read the truth here. The same seed gives the same run.
+
+    With `wire`, the board's production driver runs against virtual pins or firmware. `actual` is the robot
+    as it was really built, if `config` describes it wrongly.
+    """
 
     def __init__(
         self,
@@ -25,11 +32,24 @@ class Simulation:
         *,
         seed: int = 0,
         conditions: Conditions = STANDARD,
+        wire: bool = False,
+        actual: RobotConfig | None = None,
         wall_correction: bool = True,
     ) -> None:
         config = config or load_robot()
-        self._world = world = World(maze, config, seed, conditions)
-        self.robot = Robot(PhysicsBoard(world), config, world, wall_correction=wall_correction)
+        self._world = world = World(maze, actual or config, seed, conditions)
+        if wire:
+            from simulator.wire.host import VirtualHost  # importing gpiozero takes a while
+
+            self._host: Host = VirtualHost(world)
+            self._rig = Rig.open(config, self._host)
+        else:
+            self._rig = Rig(PhysicsBoard(world, config), config, world)
+        self._wall_correction, self._began = wall_correction, world.time
+
+    @cached_property
+    def robot(self) -> Robot:
+        return self._rig.robot(wall_correction=self._wall_correction)
 
     @property
     def cell(self) -> Cell:
@@ -37,7 +57,8 @@ class Simulation:
 
     @property
     def seconds(self) -> float:
-        return self._world.time
+        """Since the board was ready."""
+        return self._world.time - self._began
 
     @property
     def contacts(self) -> int:
@@ -55,6 +76,6 @@ class Simulation:
     ) -> None:
         """A robot whose motors are cut at speed rolls on, and what it then hits counts."""
         try:
-            self.robot.__exit__(kind, error, trace)
+            self._rig.__exit__(kind, error, trace)
         finally:
             self._world.coast(_COASTING_SECONDS)

@@ -2,7 +2,9 @@
 
 import math
 from collections import deque
+from collections.abc import Callable
 from random import Random
+from typing import Protocol
 
 from hal.config import RobotConfig, Switch
 from hal.grid import Cell
@@ -17,6 +19,14 @@ _EPSILON = 1e-9
 _STOPPED, _UNDER_WAY = 20.0, 60.0  # mm/s
 
 
+class Device(Protocol):
+    """Electronics with a clock of their own."""
+
+    due: float
+
+    def tick(self) -> None: ...
+
+
 class World:
     """Also the robot's `Clock`: the world moves while the robot sleeps."""
 
@@ -27,10 +37,17 @@ class World:
         self.random = random = Random(seed)
         self.arena = Arena(maze, config.maze)
         self.chassis = Chassis(self.arena, config, conditions, random)
-        self.sensors = [RangeSensor(spec, conditions, random) for spec in config.sensors.named().values()]
+        self.sensors = {
+            name: RangeSensor(spec, self.arena, self.chassis, conditions, random)
+            for name, spec in config.sensors.named().items()
+        }
+        self.button_pressed = False
+        self.device: Device | None = None
+        self.watchers: list[Callable[[], None]] = []
+        """Called whenever time has passed."""
         self.time = 0.0
         self.stops = 0
-        self._commands: deque[tuple[float, float, float]] = deque()
+        self._commands: deque[tuple[float, float | None, float | None]] = deque()
         self._next_slip = 0.0
         self._next_stall = self._stall_interval()
         self._under_way = False
@@ -41,7 +58,7 @@ class World:
 
     # What a board reads and writes
 
-    def drive(self, left: float, right: float, delay: float = 0.0) -> None:
+    def drive(self, left: float | None, right: float | None, delay: float = 0.0) -> None:
         """Set the motors' duties, from -1 to 1, `delay` seconds from now."""
         while self._commands and self._commands[-1][0] > self.time + delay:
             self._commands.pop()
@@ -51,16 +68,23 @@ class World:
         step = self.config.wheels.mm_per_count
         return math.floor(self.chassis.left.travel / step), math.floor(self.chassis.right.travel / step)
 
-    def target(self) -> float | None:
-        if not (target := self.config.target):
-            return None
-        chassis = self.chassis
-        x, y = (target.ahead * along(chassis.heading) for along in (math.cos, math.sin))
-        pale = self.arena.cell_at(chassis.x + x, chassis.y + y) in self.arena.maze.goals
-        return _level(target, pale != (self.random.random() < self.conditions.wrong_targets))
+    def level(self, name: str) -> float:
+        """The raw value of one of `RobotConfig.inputs`."""
+        config, chassis = self.config, self.chassis
+        if name == "battery":
+            return round(chassis.battery / config.battery.scale)
+        if name == "button" and config.button:
+            return _level(config.button, self.button_pressed)
+        if name == "target" and config.target:
+            x = chassis.x + config.target.ahead * math.cos(chassis.heading)
+            y = chassis.y + config.target.ahead * math.sin(chassis.heading)
+            pale = self.arena.cell_at(x, y) in self.arena.maze.goals and not chassis.lifted
+            return _level(config.target, pale != (self.random.random() < self.conditions.wrong_targets))
+        return self.sensors[name].raw
 
-    def battery(self) -> float:
-        return round(self.chassis.battery / self.config.battery.scale)
+    @property
+    def powered(self) -> bool:
+        return bool(self.chassis.left.duty or self.chassis.right.duty)
 
     # Time
 
@@ -74,7 +98,7 @@ class World:
         self.advance_to(moment)
 
     def advance_to(self, moment: float) -> None:
-        chassis, commands = self.chassis, self._commands
+        chassis, commands, device, sensors = self.chassis, self._commands, self.device, self.sensors.values()
         while self.time < moment - _EPSILON:
             while commands and commands[0][0] <= self.time + _EPSILON:
                 _, chassis.left.duty, chassis.right.duty = commands.popleft()
@@ -82,12 +106,18 @@ class World:
                 chassis.redraw_slip()
                 self._next_slip += self.config.driving.period
             end = min(moment, self.time + _LONGEST_STEP, commands[0][0] if commands else moment)
+            if device and device.due < end:
+                end = device.due
             chassis.advance(end - self.time)
             self.time = end
-            for sensor in self.sensors:
-                if sensor.due <= end:
-                    sensor.sample(end, self.arena, chassis)
+            for sensor in sensors:
+                while sensor.due <= end:
+                    sensor.sample(end)
+            if device and device.due <= end + _EPSILON:
+                device.tick()
         self._count_stops()
+        for watcher in self.watchers:
+            watcher()
 
     def coast(self, longest: float) -> None:
         """Let time pass until the body is at rest."""

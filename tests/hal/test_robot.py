@@ -130,7 +130,8 @@ def test_an_exception_cuts_the_motors_for_good():
     with suppress(ZeroDivisionError), sim:
         sim.robot.move(UP)
         raise ZeroDivisionError
-    assert sim._world.chassis.left.duty == sim._world.chassis.speed == 0
+    assert not sim._world.powered
+    assert sim._world.chassis.speed == 0
     with pytest.raises(RobotFault, match="ZeroDivisionError"):
         sim.robot.move(UP)
 

@@ -36,6 +36,9 @@ def test_saved_on_windows(tmp_path, encoding):
         ("xshut = 5", "xshut = 50", "sensors.front.input.xshut: must be from 0 to 27"),
         ('"vl53l4cd", xshut = 5', '"sonar"', "sensors.front.input: driver must be one of"),
         ("motor = [12, 16]", "motor = 12", "board.left.motor: must be a list of two"),
+        ("pin = 24", "pin = 12", "target.input: pin 12 is also used by board.left.motor"),
+        ("xshut = 5", "xshut = 3", "sensors.front.input: pin 3 is also used by the I2C bus"),
+        ('"pin", pin = 24', '"board", channel = "A0"', "target.input: the gpio board has no channel 'A0'"),
         ("format = 1", "format = 2", "format: is 2"),
     ],
 )

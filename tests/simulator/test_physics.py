@@ -88,13 +88,13 @@ def test_a_post_is_absent_only_inside_the_goal():
 
 def test_ranges_from_a_cells_centre():
     side = (84 - 20) / math.cos(math.radians(45 - 9))  # the cone's outer edge meets the side wall
-    assert PhysicsBoard(driven(0, 0, 0.1)).read().ranges[::2] == approx((side, side), abs=0.5)
-    assert PhysicsBoard(driven(0, 0, 0.1, hall(1, 1))).read().ranges[1] == 84 - 40
+    assert PhysicsBoard(driven(0, 0, 0.1), ROBOT).read().ranges[::2] == approx((side, side), abs=0.5)
+    assert PhysicsBoard(driven(0, 0, 0.1, hall(1, 1)), ROBOT).read().ranges[1] == 84 - 40
 
 
 def test_a_range_is_one_sample_late_and_given_once():
     world = driven(1, 1, 1.0, hall(1, 3))
-    board = PhysicsBoard(world)
+    board = PhysicsBoard(world, ROBOT)
     age = (board.read().ranges[1] - (444 - 40 - world.chassis.y)) / world.chassis.speed
     assert 0.018 < age < 0.042
     assert board.read().ranges == (None, None, None)
@@ -102,7 +102,7 @@ def test_a_range_is_one_sample_late_and_given_once():
 
 def test_commands_act_one_step_late_in_whole_percent():
     world = World(CORRIDOR, ROBOT, 0, PERFECT)
-    PhysicsBoard(world).set_volts(2.07, 2.07)
+    PhysicsBoard(world, ROBOT).set_volts(2.03, 2.03)
     world.advance_to(0.01)
     assert world.chassis.speed == 0
     world.advance_to(0.02)
@@ -111,7 +111,7 @@ def test_commands_act_one_step_late_in_whole_percent():
 
 def test_noise_and_wild_readings():
     world = World(hall(1, 1), ROBOT, 0, replace(PERFECT, sensor_noise=2, wild_readings=0.005))
-    board, errors = PhysicsBoard(world), []
+    board, errors = PhysicsBoard(world, ROBOT), []
     while len(errors) < 8000:
         world.advance_to(world.time + 0.02)
         if (raw := board.read().ranges[1]) is not None:

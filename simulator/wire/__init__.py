@@ -1,0 +1,1 @@
+"""Virtual boards: pins, buses and firmware over the physics, for the production drivers to run against."""
