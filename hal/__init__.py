@@ -4,6 +4,7 @@ Units are mm, seconds and radians. Turning left is positive.
 """
 
 from hal.config import RobotConfig
+from hal.connection import connect
 from hal.errors import RobotFault, RobotFileError
 from hal.grid import Cell, Direction
 from hal.mouse import Mouse, SensingMouse
@@ -19,5 +20,6 @@ __all__ = [
     "RobotFault",
     "RobotFileError",
     "SensingMouse",
+    "connect",
     "load_robot",
 ]

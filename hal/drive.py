@@ -10,6 +10,9 @@ _MEMORY_SECONDS = 0.3  # over which a lag is forgiven; the pose, not this, makes
 class SpeedDrive:
     """For a board with a speed loop of its own. It answers as `WheelLoop` does."""
 
+    volts = 0.0, 0.0
+    """Only the firmware knows them."""
+
     def __init__(self, board: SpeedBoard, config: RobotConfig) -> None:
         self.expected = self._asked = 0.0, 0.0
         self._lags = 0.0, 0.0

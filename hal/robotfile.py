@@ -4,12 +4,15 @@ import difflib
 import os
 import re
 import tomllib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import fields
+from functools import reduce
+from operator import getitem
 from pathlib import Path
 from typing import Annotated, Any, Literal, get_args, get_origin
 
 import cattrs
+import tomlkit
 from cattrs.gen import make_dict_structure_fn
 
 from hal.config import FORMAT, RobotConfig
@@ -61,6 +64,17 @@ def parse_robot(text: str, source: str) -> RobotConfig:
     if mistakes:
         raise RobotFileError("\n".join(f"{source}{_line(text, key)}: {key}: {why}" for key, why in mistakes))
     return config
+
+
+def edited(text: str, source: str, values: Mapping[str, object]) -> str:
+    """A robot file with these dotted keys set, and its comments kept. It is checked before and after."""
+    parse_robot(text, source)
+    document: Any = tomlkit.parse(text)
+    for key, value in values.items():
+        *sections, name = key.split(".")
+        reduce(getitem, sections, document)[name] = value
+    parse_robot(text := tomlkit.dumps(document), source)
+    return text
 
 
 def _mistakes(error: BaseException, path: tuple[str, ...]) -> Iterator[tuple[str, str]]:

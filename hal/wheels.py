@@ -28,7 +28,7 @@ class Wheel:
         """Volts of feedback, smoothed: near 0 while the motor behaves as described."""
         self.expected = 0.0
         """The speed that the volts so far should give."""
-        self._volts = 0.0
+        self.volts = 0.0
         self._gain, self._motors, self._period = gain, motors, period
         self._speeds = 0.0, 0.0  # asked for two steps ago, and in the last
         self._lag_rate = 0.0
@@ -41,7 +41,7 @@ class Wheel:
         self._lag_rate += 0.7 * ((lag - self.lag) / elapsed - self._lag_rate)
         self.lag = lag
 
-    def volts(self, speed: float) -> float:
+    def drive(self, speed: float) -> float:
         motors, last = self._motors, self._speeds[1]
         self._speeds = last, speed
         omega, lag_time = _BANDWIDTH / max(self._period, 0.01), motors.time_constant
@@ -52,13 +52,13 @@ class Wheel:
         self.effort += (feedback - self.effort) * self._period / 0.1
         moving = min(max(((last + speed) / 2 + omega * self.lag / 2) / _STICTION_SPEED, -1), 1)
         volts = feed * self.boost + feedback + motors.friction * moving
-        pull = math.copysign(max(abs(self._volts) - motors.friction, 0), self._volts)
+        pull = math.copysign(max(abs(self.volts) - motors.friction, 0), self.volts)
         self.expected += (pull * self._gain - self.expected) * self._response
-        self._volts = min(max(volts, -motors.max_volts), motors.max_volts)
-        return self._volts
+        self.volts = min(max(volts, -motors.max_volts), motors.max_volts)
+        return self.volts
 
     def release(self) -> None:
-        self.owed = self.lag = self._lag_rate = self.effort = self.expected = self._volts = 0.0
+        self.owed = self.lag = self._lag_rate = self.effort = self.expected = self.volts = 0.0
         self._speeds = 0.0, 0.0
 
 
@@ -72,6 +72,10 @@ class WheelLoop:
     def expected(self) -> tuple[float, float]:
         """The speeds at which sound wheels would be turning."""
         return self.wheels[0].expected, self.wheels[1].expected
+
+    @property
+    def volts(self) -> tuple[float, float]:
+        return self.wheels[0].volts, self.wheels[1].volts
 
     @property
     def strain(self) -> float:
@@ -89,7 +93,7 @@ class WheelLoop:
 
     def drive(self, speed: float, turn_rate: float) -> None:
         (left, right), spin = self.wheels, turn_rate * self._track / 2
-        self._board.set_volts(left.volts(speed - spin), right.volts(speed + spin))
+        self._board.set_volts(left.drive(speed - spin), right.drive(speed + spin))
 
     def rest(self) -> None:
         for wheel in self.wheels:

@@ -28,6 +28,9 @@ class BoardWiring:
         """Take the pins or the port from a program that has died, and cut the power. Be quick."""
         raise NotImplementedError
 
+    def prepare_to_cut(self) -> None:
+        """Do now whatever would make `cut_motors` slow, such as imports."""
+
     @property
     def address(self) -> str:
         """What only one program at a time may hold."""

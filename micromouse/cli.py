@@ -1,12 +1,15 @@
 """The `micromouse` command."""
 
 import sys
+from importlib.metadata import version
+from typing import Annotated
 
 import typer
 
 from hal import RobotFault, RobotFileError
-from micromouse.commands import bench, compass, find
-from micromouse.output import Status, err
+from hal.errors import ButtonStop
+from micromouse.commands import bench, compass, find, robot
+from micromouse.output import Status, err, out
 from simulator import MazeError
 
 app = typer.Typer(
@@ -16,10 +19,25 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.add_typer(find.app)
 app.add_typer(compass.app)
 app.add_typer(bench.app, name="bench")
+app.add_typer(robot.app, name="robot")
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        out.print(version("micromouse"))
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
+) -> None:
+    pass
 
 
 def main(arguments: list[str] | None = None) -> None:
@@ -28,6 +46,12 @@ def main(arguments: list[str] | None = None) -> None:
     except (MazeError, RobotFileError) as error:
         err.print(f"Error: {error}", style="red")
         sys.exit(Status.BAD_INPUT)
+    except OSError as error:
+        err.print(f"Error: {error.filename or 'output'}: {error.strerror}", style="red")
+        sys.exit(Status.BAD_INPUT)
+    except ButtonStop as stop:
+        err.print(str(stop))
+        sys.exit(Status.INTERRUPTED)
     except RobotFault as fault:
         err.print(f"Robot fault: {fault}", style="red")
         sys.exit(Status.FAULT)

@@ -1,30 +1,56 @@
-"""One run of `find`, and its outcome."""
+"""Where a run takes place, and the outcome of a run of `find`."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from enum import StrEnum
+from functools import reduce
 
 from controller import find
 from hal import Cell, Direction, Mouse, RobotConfig, RobotFault
+from hal.connection import open_rig
 from hal.loop import LoopTiming
 from simulator import GridMouse, Maze, Simulation
+
+BUTTON_SECONDS = 3600.0
 
 
 class Level(StrEnum):
     GRID = "grid"
     PHYSICS = "physics"
+    WIRE = "wire"
+
+
+@dataclass(frozen=True)
+class Setting:
+    config: RobotConfig
+    maze: Maze | None
+    """None for the real robot."""
+    level: Level = Level.PHYSICS
+    seed: int = 0
+    actual: RobotConfig | None = None
+    wait: bool = False
+    """For the real robot's button."""
+
+    def simulation(self) -> Simulation:
+        assert self.maze
+        return Simulation(
+            self.maze, self.config, seed=self.seed, wire=self.level is Level.WIRE, actual=self.actual
+        )
 
 
 @dataclass
-class FindRun:
+class Run:
     """Under simulation, `cell`, `contacts` and the time are the simulator's truth."""
 
     cell: Cell = (0, 0)
     found: bool | None = None
     """None after a fault."""
-    fault: str | None = None
+    fault: RobotFault | None = None
     moves: list[Direction] = field(default_factory=list)
     robot_seconds: float = 0.0
-    contacts: int = 0
+    contacts: int | None = 0
+    """None for the real robot, which cannot tell."""
     stops: int = 0
     timing: LoopTiming = field(default_factory=LoopTiming)
 
@@ -41,21 +67,43 @@ class _Recorder:
         return moved
 
 
-def simulate_find(
-    maze: Maze, config: RobotConfig, level: Level, seed: int, max_moves: int | None = None
-) -> FindRun:
-    run = FindRun()
-    truth = GridMouse(maze) if level is Level.GRID else Simulation(maze, config, seed=seed)
+def run_find(setting: Setting, max_moves: int | None = None) -> Run:
+    run = Run()
     try:
-        if isinstance(truth, GridMouse):
-            run.found = find(_Recorder(truth, run.moves), max_moves)
-        else:
-            with truth:
-                run.found = find(_Recorder(truth.robot, run.moves), max_moves)
+        with _mouse(setting, run) as mouse:
+            run.found = find(_Recorder(mouse, run.moves), max_moves)
     except RobotFault as fault:
-        run.found, run.fault = None, str(fault)
-    run.cell = truth.cell
-    if isinstance(truth, Simulation):
-        run.robot_seconds, run.contacts, run.stops = truth.seconds, truth.contacts, truth.stops
-        run.timing = truth.robot.timing
+        run.found, run.fault = None, fault
     return run
+
+
+@contextmanager
+def _mouse(setting: Setting, run: Run) -> Iterator[Mouse]:
+    """However the block ends, `run` is told where the mouse is and what it took."""
+    if not setting.maze:
+        run.contacts = None
+        try:
+            with open_rig(setting.config) as rig:
+                if setting.wait:
+                    rig.wait_for_button(BUTTON_SECONDS)
+                robot = rig.robot()
+                run.timing = robot.timing
+                yield robot
+        finally:
+            run.cell = reduce(lambda cell, move: move.beyond(cell), run.moves, run.cell)
+            run.robot_seconds = run.timing.elapsed
+    elif setting.level is Level.GRID:
+        mouse = GridMouse(setting.maze)
+        try:
+            yield mouse
+        finally:
+            run.cell = mouse.cell
+    else:
+        truth = setting.simulation()
+        try:
+            with truth:
+                run.timing = truth.robot.timing
+                yield truth.robot
+        finally:
+            run.cell, run.robot_seconds = truth.cell, truth.seconds
+            run.contacts, run.stops = truth.contacts, truth.stops

@@ -1,5 +1,6 @@
 """Seeded random mazes."""
 
+from dataclasses import replace
 from random import Random
 
 from hal.grid import Cell, Direction
@@ -31,6 +32,16 @@ def generate_maze(
         digger.dig_from([(0, 0)])
     digger.add_loops(loops, keep_posts=contest)
     return Maze(width, height, bytes(digger.openings), goals=goals)
+
+
+def hall(width: int, height: int) -> Maze:
+    """No inner walls and no goal. The start is in the middle."""
+    maze = generate_maze(width, height, loops=1)
+    return Maze(width, height, maze.openings, (width // 2, height // 2))
+
+
+def corridor(cells: int) -> Maze:
+    return replace(hall(1, cells), start=(0, 0))
 
 
 class _Digger:

@@ -1,11 +1,12 @@
 """Motors and encoders on the Pi's own pins, through gpiozero."""
 
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
 from hal.board import Board, Readings
 from hal.config import RobotConfig
+from hal.errors import RobotFault
 from hal.host import Host, failing_as, need
 from hal.limits import Limits
 from hal.schema import Pin, Range
@@ -40,6 +41,10 @@ class Wiring(BoardWiring):
         with failing_as("Cannot take the motors' pins", _CURE):
             for pin in (*self.left.motor[::-1], *self.right.motor[::-1]):  # an enable pin before its phase
                 host.keep(need("gpiozero").OutputDevice(pin, initial_value=False, pin_factory=host.pins))
+
+    def prepare_to_cut(self) -> None:
+        with suppress(RobotFault), closing(Host()) as host:  # the program itself reports what is amiss
+            host.pins.board_info  # noqa: B018
 
     def pins(self) -> dict[str, tuple[int, ...]]:
         wheels = {"left": self.left, "right": self.right}

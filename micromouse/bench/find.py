@@ -8,14 +8,14 @@ from functools import partial, reduce
 from hal import RobotConfig
 from micromouse.bench.pool import Case, run_all
 from micromouse.output import count
-from micromouse.runs import FindRun, Level, simulate_find
+from micromouse.runs import Level, Run, Setting, run_find
 
 
 @dataclass(frozen=True)
 class Trial:
     case: Case
     level: Level
-    run: FindRun
+    run: Run
     cpu_seconds: float
 
     @property
@@ -40,14 +40,14 @@ class Trial:
         """Why the run was not clean."""
         return (
             self.mistake
-            or self.run.fault
+            or (str(self.run.fault) if self.run.fault else None)
             or (count(self.run.contacts, "contact") if self.run.contacts else None)
         )
 
 
 def _try(config: RobotConfig, level: Level, case: Case) -> Trial:
     began = time.process_time()
-    run = simulate_find(case.maze, config, level, case.seed)
+    run = run_find(Setting(config, case.maze, level, case.seed))
     return Trial(case, level, run, time.process_time() - began)
 
 

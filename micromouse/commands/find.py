@@ -4,56 +4,76 @@ from typing import Annotated
 
 import typer
 
-from hal import RobotFault, load_robot
 from micromouse import draw
 from micromouse.commands import options
 from micromouse.output import Status, count, out, print_json
-from micromouse.runs import FindRun, Level, simulate_find
+from micromouse.runs import Level, Run, Setting, run_find
 
 app = typer.Typer()
 
 
 @app.command(epilog="Example: micromouse find practice --seed 3")
 def find(
-    maze_name: options.MazeName = options.DEFAULT_MAZE,
+    maze_name: options.OptionalMaze = None,
     robot: options.RobotName = options.DEFAULT_ROBOT,
-    sim: options.Sim = Level.PHYSICS,
+    sim: options.OptionalSim = None,
     seed: options.Seed = 0,
+    actual: options.Actual = None,
+    real: options.Real = False,
+    port: options.Port = None,
+    wait: options.Wait = False,
     max_moves: Annotated[
-        int | None, typer.Option(min=0, help="End with a fault after this many moves.")
+        int | None, typer.Option(min=0, metavar="N", help="End with a fault after N moves.")
     ] = None,
     json: options.Json = False,
 ) -> None:
     """Search blind for the cheese. Exits 0 if it is found, 1 if there is none, 3 after a fault."""
-    maze, config = options.open_maze(maze_name), load_robot(robot)
-    run = simulate_find(maze, config, sim, seed, max_moves)
+    setting = options.setting(maze_name, robot, sim, seed, actual, real, port, wait)
+    if not setting.config.target and setting.level is not Level.GRID:
+        raise typer.BadParameter(
+            f"{robot} has no [target] sensor, so it cannot find cheese", param_hint="--robot"
+        )
+    run = run_find(setting, max_moves)
     if json:
-        print_json(_as_json(run))
-    else:
-        if draw.fits(maze):
-            draw.draw(maze, draw.trail_marks(maze.start, run.moves), "^>v< the way taken   . tried and left")
-        out.print(_outcome(run), style="bold")
-        if sim is not Level.GRID:
-            out.print(
-                f"{config.name}, simulated ({sim}, seed {seed}): {run.robot_seconds:.1f} s, "
-                f"{count(run.stops, 'stop')}, {count(run.contacts, 'contact')}."
-            )
+        print_json(_as_json(run) | (_loop_figures(run) if real else {}))
+    elif run.moves or not run.fault:
+        _describe(setting, run)
     if run.fault:
-        raise RobotFault(run.fault)
+        raise run.fault
     raise typer.Exit(Status.YES if run.found else Status.NO)
 
 
-def _outcome(run: FindRun) -> str:
+def _describe(setting: Setting, run: Run) -> None:
+    maze, name = setting.maze, setting.config.name
+    if maze and draw.fits(maze):
+        draw.draw(maze, draw.trail_marks(maze.start, run.moves), "^>v< the way taken   . tried and left")
     result = {True: "Found the cheese at", False: "No cheese within reach. Back at", None: "Stopped at"}
-    return f"{result[run.found]} {run.cell} after {count(len(run.moves), 'move')}."
+    out.print(f"{result[run.found]} {run.cell} after {count(len(run.moves), 'move')}.", style="bold")
+    if run.contacts is None:
+        period, late = _loop_figures(run).values()
+        out.print(
+            f"{name}: {run.robot_seconds:.1f} s; a control step every {period} ms, at worst {late} ms late."
+        )
+    elif setting.level is not Level.GRID:
+        out.print(
+            f"{name}, simulated ({setting.level}, seed {setting.seed}): {run.robot_seconds:.1f} s, "
+            f"{count(run.stops, 'stop')}, {count(run.contacts, 'contact')}."
+        )
 
 
-def _as_json(run: FindRun) -> dict[str, object]:
+def _as_json(run: Run) -> dict[str, object]:
     return {
         "found": run.found,
         "cell": run.cell,
         "moves": len(run.moves),
         "robot_seconds": round(run.robot_seconds, 3),
         "contacts": run.contacts,
-        "fault": run.fault,
+        "fault": run.fault and str(run.fault),
+    }
+
+
+def _loop_figures(run: Run) -> dict[str, object]:
+    return {
+        "loop_period_ms": round(1000 * run.timing.elapsed / max(run.timing.steps - 1, 1), 2),
+        "worst_lateness_ms": round(1000 * run.timing.worst_lateness, 2),
     }

@@ -1,12 +1,14 @@
 """Arguments and options that several commands share."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from hal import robotfile
+from hal import load_robot, robotfile
+from hal.connection import with_port
 from micromouse.output import err
-from micromouse.runs import Level
+from micromouse.runs import Level, Setting
 from simulator import Maze, load_maze, mazefile
 
 MAZE_HELP = f"A maze file, or one that ships: {', '.join(mazefile.SHIPPED)}."
@@ -22,8 +24,25 @@ RobotName = Annotated[
         help=f"A robot file, or one that ships: {', '.join(robotfile.SHIPPED)}.",
     ),
 ]
+OptionalMaze = Annotated[
+    str | None, typer.Argument(metavar="MAZE", help=f"{MAZE_HELP} By default {DEFAULT_MAZE}.")
+]
+OptionalSim = Annotated[
+    Level | None, typer.Option("--sim", help="How much is simulated. By default physics.")
+]
+Actual = Annotated[
+    str | None,
+    typer.Option(metavar="NAME|FILE", help="Simulate this robot, while --robot is what is believed."),
+]
+Real = Annotated[bool, typer.Option("--real", help="Drive the real robot. Nothing else moves hardware.")]
+Port = Annotated[
+    str | None, typer.Option("--port", metavar="PORT", help="A path or pyserial URL, in place of the file's.")
+]
+Wait = Annotated[bool, typer.Option("--wait", help="With --real: start when the robot's button is pressed.")]
 Sim = Annotated[Level, typer.Option("--sim", help="How much is simulated.")]
-Seed = Annotated[int, typer.Option(min=0, help="Draws the robot's errors. The same seed gives the same run.")]
+Seed = Annotated[
+    int, typer.Option(min=0, metavar="N", help="Draws the robot's errors. The same seed gives the same run.")
+]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object, and nothing else.")]
 
 
@@ -34,3 +53,34 @@ def open_maze(name: str) -> Maze:
     elif not maze.goals:
         err.print(f"{name} marks no exit, so there is nothing to find.", style="yellow")
     return maze
+
+
+def setting(
+    maze: str | None,
+    robot: str,
+    sim: Level | None,
+    seed: int,
+    actual: str | None,
+    real: bool,
+    port: str | None,
+    wait: bool,
+) -> Setting:
+    misplaced = {"MAZE": maze, "--sim": sim, "--actual": actual} if real else {"--port": port, "--wait": wait}
+    for name in (name for name, given in misplaced.items() if given):
+        raise typer.BadParameter(
+            "is for simulations, not --real" if real else "needs --real", param_hint=name
+        )
+    config = with_port(load_robot(robot), port)
+    if wait and not config.button:
+        raise typer.BadParameter(f"{robot} has no [button]", param_hint="--wait")
+    if real:
+        return Setting(config, None, wait=wait)
+    built = load_robot(actual) if actual else None
+    return Setting(
+        config, open_maze(DEFAULT_MAZE if maze is None else maze), sim or Level.PHYSICS, seed, built
+    )
+
+
+def check_free(path: Path, force: bool) -> None:
+    if path.exists() and not force:
+        raise typer.BadParameter(f"{path} exists; add --force to overwrite it")

@@ -8,7 +8,7 @@ from hal.robotfile import read_robot_file
 from micromouse.bench import scale
 from micromouse.bench.find import Trial
 from micromouse.bench.pool import Case
-from micromouse.runs import FindRun, Level
+from micromouse.runs import Level, Run
 from tests.helpers import EXAMPLES, hall
 
 
@@ -36,9 +36,9 @@ def test_a_failure_comes_with_the_command_that_repeats_it(cli, tmp_path):
 @pytest.mark.parametrize(
     ("run", "problem"),
     [
-        (FindRun(found=False), "wrong answer: False"),
-        (FindRun(found=True), "ended in the wrong cell, (0, 0)"),
-        (FindRun(found=True, cell=(0, 1)), "ended in the wrong cell, (0, 1)"),
+        (Run(found=False), "wrong answer: False"),
+        (Run(found=True), "ended in the wrong cell, (0, 0)"),
+        (Run(found=True, cell=(0, 1)), "ended in the wrong cell, (0, 1)"),
     ],
 )
 def test_silent_mistakes_are_caught(run, problem):

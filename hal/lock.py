@@ -1,0 +1,40 @@
+"""One program to a robot. The kernel frees the lock when its holder ends, however that happens."""
+
+import fcntl
+import hashlib
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from hal.errors import RobotFault
+
+
+class RobotInUse(RobotFault):
+    def __init__(self, address: str, process: int | None) -> None:
+        super().__init__(
+            f"Another program (process {process or 'unknown'}) is using this robot ({address}). "
+            "Let it finish, or end it with `micromouse robot stop`."
+        )
+        self.process = process
+
+
+@contextmanager
+def exclusive(address: str) -> Iterator[None]:
+    name = os.path.realpath(address) if os.path.exists(address) else address
+    path = Path(
+        tempfile.gettempdir(), f"micromouse-{hashlib.sha256(os.fsencode(name)).hexdigest()[:16]}.lock"
+    )
+    with suppress(FileExistsError):
+        path.touch(exist_ok=False)
+        path.chmod(0o666)  # the next program may be another user's
+    with open(os.open(path, os.O_RDWR | os.O_NOFOLLOW), "r+") as file:
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            holder = file.read()
+            raise RobotInUse(address, int(holder) if holder.isdigit() else None) from None
+        file.truncate()
+        print(os.getpid(), end="", file=file, flush=True)
+        yield

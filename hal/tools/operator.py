@@ -1,0 +1,16 @@
+"""The person beside the robot. A robot cannot tell a reversed motor from a reversed encoder; eyes can."""
+
+from typing import Protocol
+
+
+class Operator(Protocol):
+    """Each request returns False if the operator would rather skip it."""
+
+    def cover(self, sensor: str | None) -> bool:
+        """Hold a hand close before this wall sensor alone, or before none."""
+
+    def lift(self) -> bool:
+        """Support the robot with its wheels in the air, and watch them."""
+
+    def wheel_seen(self) -> tuple[str, bool] | None:
+        """Which wheel has just turned, "left" or "right", and whether forwards. None if neither did."""

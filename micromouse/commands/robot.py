@@ -1,0 +1,224 @@
+"""`micromouse robot`: from parts to a first run."""
+
+import getpass
+import os
+import pwd
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+from rich.live import Live
+from rich.text import Text
+
+from hal import RobotConfig, RobotFileError, load_robot, robotfile
+from hal.connection import open_rig, stop_robot, with_port
+from hal.files import write_atomically
+from hal.rig import Rig
+from hal.tools import calibrate as calibration
+from hal.tools import doctor as checks
+from hal.tools.finding import Finding
+from hal.tools.hostcheck import check_host
+from hal.tools.operator import Operator
+from hal.tools.unit import unit_text
+from micromouse.commands import options
+from micromouse.operator import ConsoleOperator, confirm
+from micromouse.output import Status, count, err, out
+from micromouse.runs import Level
+from simulator import Maze, Simulation
+from simulator.generate import corridor, hall
+from simulator.operator import VirtualOperator
+from simulator.world import World
+
+app = typer.Typer(
+    help="Set up, check and deploy a real robot.",
+    epilog="Example: micromouse robot doctor --robot my.toml",
+    no_args_is_help=True,
+)
+
+Rehearse = Annotated[
+    Literal["wire", "physics"] | None,
+    typer.Option("--sim", help="Rehearse on a virtual board, with a virtual operator."),
+]
+Force = Annotated[bool, typer.Option("--force", help="Overwrite a file that exists.")]
+
+
+@app.command(epilog="Example: micromouse robot init my.toml --robot ukmarsbot")
+def init(
+    file: Annotated[Path, typer.Argument(help="The robot file to write.")] = Path("robot.toml"),
+    robot: Annotated[
+        str, typer.Option("--robot", "--from", metavar="NAME", help=f"One of {', '.join(robotfile.SHIPPED)}.")
+    ] = options.DEFAULT_ROBOT,
+    force: Force = False,
+) -> None:
+    """Write a commented robot file, starting from one that ships."""
+    options.check_free(file, force)
+    write_atomically(file, robotfile.edited(robotfile.read_robot_file(robot), robot, {"name": file.stem}))
+    out.print(f"Wrote {file}. Edit it to match your robot, then run `micromouse robot doctor` with it.")
+
+
+@app.command(epilog="Example: micromouse robot doctor --robot my.toml")
+def doctor(
+    robot: options.RobotName = options.DEFAULT_ROBOT,
+    port: options.Port = None,
+    sim: Rehearse = None,
+    actual: options.Actual = None,
+    seed: options.Seed = 0,
+    seconds: Annotated[float, typer.Option(min=0.5, max=3600, help="How long to show live values.")] = 3,
+) -> None:
+    """Check the host, the sensors and, after asking, each wheel. Exits 1 if anything needs a fix."""
+    config = with_port(load_robot(robot), port)
+    problems = 0 if sim else _report(check_host(config))
+    if not problems:
+        with _rig(config, sim, actual, seed, hall(3, 3)) as (rig, operator):
+            with Live(console=out, auto_refresh=False, transient=True) as live:
+                seen = checks.sample(
+                    rig, seconds, lambda now: live.update(_values(now), refresh=out.is_terminal)
+                )
+            out.print(_values(seen))
+            problems += _report(checks.check_inputs(rig, seen))
+            problems += _report(checks.check_sensors(rig, operator))
+            problems += _report(checks.check_wheels(rig, operator))
+    out.print(
+        f"{count(problems, 'thing')} to fix." if problems else "All that was checked is well.", style="bold"
+    )
+    raise typer.Exit(Status.NO if problems else Status.YES)
+
+
+@app.command(epilog="Example: micromouse robot calibrate --robot my.toml")
+def calibrate(
+    robot: Annotated[Path, typer.Option(metavar="FILE", help="The robot file to update.")],
+    port: options.Port = None,
+    sim: Rehearse = None,
+    actual: options.Actual = None,
+    seed: options.Seed = 0,
+    cells: Annotated[int, typer.Option(min=2, max=6, help="The corridor's length.")] = calibration.CELLS,
+    yes: Annotated[bool, typer.Option("--yes", help="The robot is in place: do not ask.")] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Measure, but leave the file alone.")] = False,
+) -> None:
+    """Measure wheels, motors and sensors in a short closed corridor, and update the robot file."""
+    text = robotfile.read_robot_file(robot)
+    config = with_port(robotfile.parse_robot(text, str(robot)), port)
+    if not (robot.is_file() or dry_run):
+        raise RobotFileError(
+            f"{robot} ships with micromouse. Make your own file with `micromouse robot init`."
+        )
+    question = (
+        f"Put the robot in the centre of an end cell of a closed corridor of {cells} cells, facing along it. "
+        "May it move?"
+    )
+    if not (sim or yes or confirm(question)):
+        raise typer.Exit(Status.NO)
+    with _rig(config, sim, actual, seed, corridor(cells)) as (rig, _):
+        before, after = _measurable(config), _measurable(calibration.calibrate(rig, cells, err.print))
+    changes = {key: float(f"{value:.4g}") for key, value in after.items() if value != before[key]}
+    for key, value in changes.items():
+        out.print(f"{key:<22}{before[key]:>10g} -> {value:g}")
+    text = robotfile.edited(text, f"{robot}, as measured", changes)
+    if not dry_run:
+        write_atomically(robot, text)
+        out.print(f"Updated {robot}.")
+
+
+@app.command(epilog="Example: micromouse robot stop --robot my.toml")
+def stop(robot: options.RobotName = options.DEFAULT_ROBOT, port: options.Port = None) -> None:
+    """End the program that has the robot, if any, and cut the motors."""
+    if ended := stop_robot(with_port(load_robot(robot), port)):
+        out.print(f"Ended process {ended}.")
+    out.print("The motors have been cut.")
+
+
+@app.command(epilog="Example: micromouse robot emulate practice --robot ukmarsbot")
+def emulate(
+    maze_name: options.MazeName = "practice",
+    robot: options.RobotName = "ukmarsbot",
+    seed: options.Seed = 0,
+    uart: Annotated[bool, typer.Option("--uart", help="Opening the port does not reset the board.")] = False,
+    seconds: Annotated[float, typer.Option(min=0, help="End after this long.")] = 3600,
+) -> None:
+    """Serve a virtual serial board in real time. Prints its port, for `--real --port`, then what happens."""
+    from simulator.wire.emulator import Emulator  # importing gpiozero takes a while
+
+    world = World(options.open_maze(maze_name), load_robot(robot), seed)
+    emulator = Emulator(world, uart)
+    out.print(emulator.port)
+    emulator.serve(
+        seconds,
+        lambda event, when: out.print(
+            f"{when:.3f} {event}: cell {world.cell}, {count(world.chassis.contacts, 'contact')}"
+        ),
+    )
+
+
+@app.command(epilog="Example: micromouse robot install --robot my.toml --dry-run")
+def install(
+    robot: Annotated[Path, typer.Option(metavar="FILE", help="The robot file.")],
+    user: Annotated[str | None, typer.Option(help="Whom to run as. By default you, also under sudo.")] = None,
+    folder: Annotated[Path, typer.Option(help="Where to write the unit.")] = Path("/etc/systemd/system"),
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Print the unit instead.")] = False,
+) -> None:
+    """Write a systemd unit that waits for the robot's button, runs, and waits again."""
+    if not load_robot(robot).button:
+        raise RobotFileError(f"{robot} has no [button], so the robot would drive off at every boot.")
+    you = os.environ.get("SUDO_USER") or getpass.getuser()
+    user = user or ("pi" if you == "root" else you)
+    known = {account.pw_name: account.pw_uid for account in pwd.getpwall()}
+    if (
+        known.get(user) == 0
+        or not re.fullmatch(r"[A-Za-z_][\w.-]*", user, re.ASCII)
+        or not (dry_run or user in known)
+    ):
+        raise typer.BadParameter(f"{user!r} is not an ordinary user of this computer", param_hint="--user")
+    text = unit_text("find", robot if robot.is_file() else robotfile.SHIPPED[str(robot)], user)
+    if dry_run:
+        out.print(text, end="")
+        return
+    write_atomically(folder / "micromouse.service", text)
+    out.print(f"Wrote {folder / 'micromouse.service'}. Start it, now and at every boot, with:")
+    out.print("    sudo systemctl daemon-reload && sudo systemctl enable --now micromouse")
+
+
+@contextmanager
+def _rig(
+    config: RobotConfig, sim: str | None, actual: str | None, seed: int, maze: Maze
+) -> Iterator[tuple[Rig, Operator]]:
+    if sim:
+        built = load_robot(actual) if actual else None
+        with Simulation(maze, config, seed=seed, wire=sim == Level.WIRE, actual=built) as simulation:
+            yield simulation._rig, VirtualOperator(simulation._world)
+    elif actual:
+        raise typer.BadParameter("is for rehearsals: add --sim wire", param_hint="--actual")
+    else:
+        with open_rig(config) as rig:
+            yield rig, ConsoleOperator()
+
+
+def _report(findings: Iterable[Finding]) -> int:
+    problems = 0
+    for what, cure in findings:
+        out.print(f"FIX  {what} {cure}" if cure else f"ok   {what}", style="red" if cure else "green")
+        problems += bool(cure)
+    return problems
+
+
+def _values(values: dict[str, float]) -> Text:
+    def shown(name: str, value: float) -> str:
+        if name in ("target", "button"):
+            return "on" if value else "off"
+        return f"{value:.1f} V" if name == "battery" else f"{value:3.0f} mm" if value < 1000 else "   far"
+
+    order = ("left", "front", "right", "target", "button", "battery")
+    return Text("   ".join(f"{name} {shown(name, values[name])}" for name in order if name in values))
+
+
+def _measurable(config: RobotConfig) -> dict[str, float]:
+    parts: dict[str, object] = {"wheels": config.wheels, "motors": config.motors}
+    parts |= {f"sensors.{name}": sensor for name, sensor in config.sensors.named().items()}
+    return {
+        f"{section}.{key}": value
+        for section, part in parts.items()
+        for key, value in vars(part).items()
+        if isinstance(value, float)
+    }

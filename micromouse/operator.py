@@ -1,0 +1,50 @@
+"""Asking the person at the terminal."""
+
+import select
+import sys
+
+from hal import RobotFault
+from micromouse.output import err
+
+_PATIENCE = 600.0
+_WHEELS = {
+    "lf": ("left", True),
+    "lb": ("left", False),
+    "rf": ("right", True),
+    "rb": ("right", False),
+    "n": None,
+}
+
+
+def ask(question: str) -> str | None:
+    """None if there is nobody to ask."""
+    err.print(question, end=" ", style="bold")
+    if sys.stdin.isatty() and not select.select([sys.stdin], [], [], _PATIENCE)[0]:
+        raise RobotFault(f"No answer within {_PATIENCE:.0f} s. Run the command again.")
+    line = sys.stdin.readline()
+    if not sys.stdin.isatty():
+        err.print(line.strip())
+    return line.strip().lower() if line else None
+
+
+def confirm(question: str) -> bool:
+    return ask(f"{question} [y/N]") in ("y", "yes")
+
+
+class ConsoleOperator:
+    def cover(self, sensor: str | None) -> bool:
+        return sensor is not None and confirm(
+            f"With no wall near, hold a hand 4 cm before the {sensor} wall sensor alone. Ready?"
+        )
+
+    def lift(self) -> bool:
+        return confirm("Prop the robot up with both wheels in the air, and watch them. May they turn?")
+
+    def wheel_seen(self) -> tuple[str, bool] | None:
+        for _ in range(5):
+            answer = ask(
+                "Which wheel turned? lf, lb: the left, forwards or backwards; rf, rb: the right; n: neither."
+            )
+            if answer in _WHEELS:
+                return _WHEELS[answer]
+        raise RobotFault("The wheels cannot be checked without an answer. Run the command again.")
