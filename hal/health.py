@@ -3,19 +3,22 @@
 import math
 from collections import deque
 from dataclasses import dataclass
+from itertools import pairwise
 
 from hal.config import RobotConfig
 from hal.errors import RobotFault
 from hal.survey import Fit
 
 _SILENCE = 0.3  # seconds without a sample
-_REPEATS = 20  # equal ranges in a row, while moving
+_REPEATS = 20  # equal readings in a row, while moving
 _DISAGREEMENTS = 14
-_BLINDNESS = 0.3  # seconds in which no sensor has seen anything expected
+_WEIGHTS = {Fit.NOTHING_IN_SIGHT: 0, Fit.MISSES_A_POST: 0.3, Fit.MISSES_A_WALL: 1, Fit.DISAGREES: 1}
+_BLINDNESS = 0.25  # seconds in which no sensor has seen anything expected
 _EVIDENCE_SECONDS = 0.25
 _SURGE = 500.0  # mm/s that a wheel's speed may stray, on average, from what it should be
 
 _DOCTOR = "`micromouse robot doctor` finds wiring mistakes."
+_LIFTED = "the robot seems to have been lifted. Put it back at the start and run again."
 
 
 @dataclass
@@ -23,54 +26,69 @@ class _Record:
     name: str
     reach: float
     heard: float
-    distance: float = math.inf
+    raw: float = math.inf
     repeats: int = 0
     disagreements: float = 0.0
+    misses: int = 0
+    """Of walls and posts, since any sensor saw one."""
 
 
 class SensorWatch:
     def __init__(self, config: RobotConfig, now: float) -> None:
         first_due = now + _SILENCE  # the first sample may take longer
-        self.records = [_Record(name, spec.reach, first_due) for name, spec in config.sensors.named().items()]
+        self._records = [
+            _Record(name, spec.reach, first_due) for name, spec in config.sensors.named().items()
+        ]
         self._last_agreement = now
-        self._walls_missed = 0
 
-    def hear(self, index: int, now: float, distance: float, fit: Fit, moving: bool) -> None:
-        record = self.records[index]
+    def hear(self, index: int, now: float, raw: float, distance: float, fit: Fit, moving: bool) -> None:
+        record = self._records[index]
         record.heard = now
-        if fit is Fit.AGREES or not moving:
-            self._last_agreement, self._walls_missed = now, 0
-        if not moving:
-            return
-        record.repeats = record.repeats + 1 if record.distance == distance < record.reach else 0
-        record.distance = distance
         if fit is Fit.AGREES:
+            self._last_agreement = now
             record.disagreements *= 0.8
-        elif fit is not Fit.NOTHING_IN_SIGHT:
-            record.disagreements += 1
-            self._walls_missed += fit is Fit.MISSES_A_WALL
+            for each in self._records:
+                each.misses = 0
+        else:
+            record.misses += fit is Fit.MISSES_A_POST or fit is Fit.MISSES_A_WALL
+            record.disagreements += _WEIGHTS[fit] * moving
+            if now - self._last_agreement > _BLINDNESS and self._blind(3):
+                raise RobotFault(f"No wall sensor sees the walls and posts that should be there: {_LIFTED}")
+        # Infinity is a sensor's considered "no echo", and may well repeat.
+        record.repeats = record.repeats + moving if record.raw == raw != math.inf else 0
+        record.raw = raw
 
-        if record.repeats >= _REPEATS:
+        if record.repeats >= _REPEATS and (distance < record.reach or fit is Fit.MISSES_A_WALL):
             raise RobotFault(
-                f"The {record.name} wall sensor is stuck at {distance:.0f} mm. Check its cable, and that "
-                "nothing covers it."
-            )
-        if self._walls_missed > 4 and now - self._last_agreement > _BLINDNESS:
-            raise RobotFault(
-                "No wall sensor sees the walls that were there: the robot seems to have been lifted. Put it "
-                "back at the start and run again."
+                f"The {record.name} wall sensor is stuck at a raw value of {raw:g}. Check its cable, and "
+                "that nothing covers it."
             )
         if record.disagreements > _DISAGREEMENTS:
-            raise RobotFault(
+            raise self.explain(
                 f"The {record.name} wall sensor keeps contradicting the known walls and posts. Check that it "
-                "is plugged in and uncovered, that the robot was not pushed or lifted, and the cell size in "
-                "the robot file."
+                "is plugged in and uncovered, that the robot was not pushed, and the cell size in the robot "
+                "file."
             )
 
     def check_silence(self, now: float) -> None:
-        for record in self.records:
+        for record in self._records:
             if now - record.heard > _SILENCE:
                 raise RobotFault(f"The {record.name} wall sensor is silent. Check its cable and its power.")
+
+    def explain(self, symptom: str) -> RobotFault:
+        """A fault elsewhere may have its cause in what the sensors have shown."""
+        if self._blind(2):
+            return RobotFault(f"The wheels run wild and the walls have gone: {_LIFTED}")
+        for record in self._records:
+            if record.repeats >= _REPEATS:
+                return RobotFault(
+                    f"The {record.name} wall sensor may be stuck or unplugged: it kept reading "
+                    f"{record.raw:g}. Check its cable. What stopped the run: {symptom}"
+                )
+        return RobotFault(symptom)
+
+    def _blind(self, misses: int) -> bool:
+        return sum(record.misses >= misses for record in self._records) >= 2
 
 
 class WheelWatch:
@@ -78,13 +96,14 @@ class WheelWatch:
         self._recent: deque[tuple[float, ...]] = deque(maxlen=round(_EVIDENCE_SECONDS / period))
         self._surge, self._smoothing = 0.0, period / _EVIDENCE_SECONDS
 
-    def check(self, measured: tuple[float, float], expected: tuple[float, float], strain: float) -> None:
+    def trouble(
+        self, measured: tuple[float, float], expected: tuple[float, float], strain: float
+    ) -> str | None:
         """Speeds are left and right. `strain` is above 1 when the wheels cannot be made to follow."""
         self._recent.append((*measured, *expected))
         error = max(abs(measured[0] - expected[0]), abs(measured[1] - expected[1]))
         self._surge += (error - self._surge) * self._smoothing
-        if strain > 1 or self._surge > _SURGE:
-            raise RobotFault(self._diagnosis())
+        return self._diagnosis() if strain > 1 or self._surge > _SURGE else None
 
     def _diagnosis(self) -> str:
         """The story that fits the last moments best."""
@@ -94,35 +113,48 @@ class WheelWatch:
         def misfit(speeds: list[float], due: list[float], factor: float) -> float:
             return math.dist(speeds[-latest:], [factor * speed for speed in due[-latest:]])
 
-        def jerk(speeds: list[float]) -> float:
-            return math.dist(speeds[1:], speeds[:-1])
+        def hunting(speeds: list[float]) -> float:
+            """The largest change of speed that was at once taken back."""
+            changes = [b - a for a, b in pairwise(speeds)]
+            swings = [
+                min(abs(a), abs(b)) for i, a in enumerate(changes) for b in changes[i : i + 7] if a * b < 0
+            ]
+            return max(swings, default=0)
 
-        if min(jerk(left) - 2 * jerk(left_due), jerk(right) - 2 * jerk(right_due)) > _SURGE:
-            return (
-                "Both wheels answer far faster than they can on the floor: the robot seems to have been "
-                "lifted. Put it back at the start and run again, or check motors.time_constant."
-            )
-        stories = {
-            f"The motors or the encoders seem swapped, left for right. {_DOCTOR}": (
-                misfit(left, right_due, 1) + misfit(right, left_due, 1)
+        fastest, fastest_due = max(map(abs, left + right)), max(map(abs, left_due + right_due))
+        milder, wilder = sorted((hunting(left), hunting(right)))
+        if milder > _SURGE / 2 or min(wilder, fastest - fastest_due) > _SURGE:
+            return f"Both wheels spin freely. Unless it has hit something, {_LIFTED}"
+        swapped = f"The motors or the encoders seem swapped, left for right. {_DOCTOR}"
+        spins = [(b - a) / 2 for a, b in zip(left, right, strict=True)]
+        means = [(a + b) / 2 for a, b in zip(left, right, strict=True)]
+        stories = [
+            (misfit(left, right_due, 1) + misfit(right, left_due, 1), swapped),
+            # A board's own steering loop runs away when they are swapped.
+            (misfit(means, left_due, 1) + misfit(means, right_due, 1) + misfit(spins, spins, 0.6), swapped),
+            (
+                misfit(left, left_due, 0.2) + misfit(right, right_due, 0.2),
+                "Neither wheel turns as it should. Check that the robot is not against a wall, that the "
+                "motors have power, and the motor constants in the robot file.",
             ),
-            "Neither wheel turns as it should. Check that the robot is not against a wall, that the motors "
-            "have power, and the motor constants in the robot file.": (
-                misfit(left, left_due, 0.2) + misfit(right, right_due, 0.2)
+            (
+                misfit(left, left_due, -1) + misfit(right, right_due, -1),
+                f"Both wheels count backwards: their motors or their encoders are reversed. {_DOCTOR}",
             ),
-            f"Both wheels count backwards: their motors or their encoders are reversed. {_DOCTOR}": (
-                misfit(left, left_due, -1) + misfit(right, right_due, -1)
-            ),
-        }
+        ]
         for side, speeds, due, other in (
             ("left", left, left_due, misfit(right, right_due, 1)),
             ("right", right, right_due, misfit(left, left_due, 1)),
         ):
-            stories[
-                f"The {side} wheel is driven but does not count: it is blocked, or its encoder or motor is "
-                "dead. Free the wheel, and check both cables."
-            ] = misfit(speeds, due, 0) + other
-            stories[f"The {side} wheel counts backwards: its encoder or its motor is reversed. {_DOCTOR}"] = (
-                misfit(speeds, due, -1) + other
-            )
-        return min(stories, key=stories.__getitem__)
+            stories += [
+                (
+                    misfit(speeds, due, 0) + other,
+                    f"The {side} wheel is driven but does not count: it is blocked, or its encoder or motor "
+                    "is dead. Free the wheel, and check both cables.",
+                ),
+                (
+                    misfit(speeds, due, -1) + other,
+                    f"The {side} wheel counts backwards: its encoder or its motor is reversed. {_DOCTOR}",
+                ),
+            ]
+        return min(stories)[1]

@@ -30,6 +30,11 @@ class _Encoder:
                 self._offset = self._position - count * self._scale
             measured = count * self._scale + self._offset
             surprise = measured - self._position
+            if max(abs(count), abs(other)) * self._scale < abs(speed) * blind + 3 < abs(surprise) / 2 - 10:
+                raise RobotFault(
+                    "The encoder counts went back to zero: the board was reset. Check that its supply holds "
+                    "up when the motors start."
+                )
             slack = 2 * self._scale + (_SURPRISE * blind + self._scale / 0.01) * blind
             # The second test forgives the return from a wrong reading that was small enough to be believed.
             if abs(surprise) <= slack or abs(surprise + self._surprise) <= slack:
@@ -37,12 +42,6 @@ class _Encoder:
             elif not self._doubted:
                 self._doubted = True
             else:
-                reach = abs(speed) * blind + slack
-                if abs(surprise) > reach >= max(abs(count), abs(other)) * self._scale:
-                    raise RobotFault(
-                        "The encoder counts went back to zero: the board was reset. Check that its supply "
-                        "holds up when the motors start."
-                    )
                 if abs(surprise) <= self._fastest * blind:
                     self._trust(measured, 0.0)  # the wheel was really stopped or freed
                 else:

@@ -56,7 +56,9 @@ class Pilot:
         self._look(readings, elapsed)
 
         owed = self._drive.observe(left, right, elapsed)
-        self._wheel_watch.check((left / elapsed, right / elapsed), self._drive.expected, self._drive.strain)
+        speeds = left / elapsed, right / elapsed
+        if trouble := self._wheel_watch.trouble(speeds, self._drive.expected, self._drive.strain):
+            raise self._sensor_watch.explain(trouble)
         if self.follower.path:
             self._last_driven = readings.time
         if readings.time - self._last_driven > _HOLD_SECONDS or self.at_rest:
@@ -72,7 +74,7 @@ class Pilot:
                 window = min(elapsed, sensor.period)  # in which the sample became ready
                 distance = sensor.distance(raw)
                 fit = self.survey.take(index, distance, now - sensor.latency - window / 2, 0.3 * window)
-                watch.hear(index, now, distance, fit, moving=bool(self.follower.path))
+                watch.hear(index, now, raw, distance, fit, moving=bool(self.follower.path))
         watch.check_silence(now)
 
         target, pitch = self._config.target, self._config.maze.cell

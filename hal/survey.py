@@ -14,13 +14,13 @@ _POST_NOISE = 1.5  # a post is small, and which of its faces answers is not sure
 _GATE = 3.5  # standard deviations within which a range fits a surface
 _WIDEST_GATE = 50.0
 _GRAZING = 0.35  # a ray whose incidence has a smaller cosine says little
-_POST_MISSES = 3  # after which a post is taken to be absent, as it is inside a goal
 
 
 class Fit(Enum):
     AGREES = auto()
     NOTHING_IN_SIGHT = auto()
     DISAGREES = auto()
+    MISSES_A_POST = auto()
     MISSES_A_WALL = auto()
 
 
@@ -29,7 +29,6 @@ class Survey:
         self.walls: Votes[Site] = Votes()
         self._maze, self._pose, self._correct = config.maze, pose, correct
         self._sensors = list(config.sensors.named().values())
-        self._post_misses: dict[Site, int] = {}
 
     def take(self, index: int, reading: float, time: float, jitter: float) -> Fit:
         """Use a range in mm, taken at `time` give or take `jitter`.
@@ -56,7 +55,7 @@ class Survey:
         likely: set[Site] = set()  # and those of them that were not judged open
         all_square = True
         landmark = None
-        disagrees, misses_a_wall = in_reach, False
+        misses_a_wall = misses_a_post = False
         angle, spread = heading + math.radians(sensor.angle), math.radians(sensor.cone / 2)
         for echo in echoes(self._maze, x, y, angle, spread, reading + _WIDEST_GATE):
             distance, site, by_x, by_y, by_angle, incidence, inset = echo
@@ -85,9 +84,8 @@ class Survey:
                 if square:
                     passed.add(site)
                     misses_a_wall = misses_a_wall or bool(solid)
-                elif not inset and not disagrees:
-                    self._post_misses[site] = self._post_misses.get(site, 0) + 1
-                    disagrees = self._post_misses[site] <= _POST_MISSES
+                elif not inset:
+                    misses_a_post = True
             elif in_reach and site not in passed:
                 if solid and not likely:
                     slopes = by_x * stretch, by_y * stretch, by_heading * stretch
@@ -96,14 +94,15 @@ class Survey:
                     likely.add(site)
                 suspects.add(site)
                 all_square = all_square and square
-                if not inset:
-                    self._post_misses.pop(site, None)
 
         for site in passed:
             self.walls.cast(site, False)
-        fit = Fit.AGREES if likely else Fit.DISAGREES if disagrees else Fit.NOTHING_IN_SIGHT
         if all_square and len(likely or suspects) == 1:
-            self.walls.cast((likely or suspects).pop(), True)
+            self.walls.cast(min(likely or suspects), True)
         if landmark and self._correct:
             estimate.correct(index, *landmark)
-        return Fit.MISSES_A_WALL if misses_a_wall else fit
+        if misses_a_wall:
+            return Fit.MISSES_A_WALL
+        if in_reach:
+            return Fit.AGREES if likely else Fit.DISAGREES
+        return Fit.MISSES_A_POST if misses_a_post else Fit.NOTHING_IN_SIGHT

@@ -38,7 +38,7 @@ class Watchdog:
         assert process.stdout
         self._pipe = process.stdin
         with process.stdout, suppress(BrokenPipeError):
-            pickle.dump((os.getpid(), wiring), self._pipe)
+            pickle.dump((os.getpid(), PATIENCE, wiring), self._pipe)
             if select.select([process.stdout], [], [], _START_SECONDS)[0] and process.stdout.read(1):
                 os.set_blocking(self._pipe.fileno(), False)
                 return
@@ -77,10 +77,10 @@ def cut_motors(wiring: BoardWiring) -> None:
             time.sleep(0.01)
 
 
-def _watch(pipe: BinaryIO, guarded: int) -> str | None:
+def _watch(pipe: BinaryIO, guarded: int, patience: float) -> str | None:
     """Returns what went wrong, or None after an orderly end."""
     armed = False
-    while select.select([pipe], [], [], PATIENCE if armed else None)[
+    while select.select([pipe], [], [], patience if armed else None)[
         0
     ]:  # at rest, as long as the program lives
         if not (signs := os.read(pipe.fileno(), 4096)):
@@ -89,17 +89,17 @@ def _watch(pipe: BinaryIO, guarded: int) -> str | None:
     if os.getppid() == guarded:
         os.kill(guarded, signal.SIGKILL)
     return (
-        f"The control loop hung for {PATIENCE} s, so the program was ended. Check the Pi's load and supply."
+        f"The control loop hung for {patience} s, so the program was ended. Check the Pi's load and supply."
     )
 
 
 def main() -> None:
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, signal.SIG_IGN)  # it ends when the program that it guards does
-    guarded, wiring = pickle.load(sys.stdin.buffer)
+    guarded, patience, wiring = pickle.load(sys.stdin.buffer)
     wiring.prepare_to_cut()
     os.write(sys.stdout.fileno(), _REST)
-    if cause := _watch(sys.stdin.buffer, guarded):
+    if cause := _watch(sys.stdin.buffer, guarded, patience):
         try:
             cut_motors(wiring)
         except RobotFault as fault:

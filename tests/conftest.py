@@ -4,3 +4,8 @@ settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=[HealthCheck.too_slow]
 )
 settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--robot", metavar="FILE", help="run tests/hil on this real robot")
+    parser.addoption("--port", help="with --robot: a path or pyserial URL, in place of the file's")

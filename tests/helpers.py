@@ -12,6 +12,9 @@ ROOT = Path(__file__).parent.parent
 EXAMPLES = ROOT / "examples"
 SAMPLES = ROOT / "tests" / "samples"
 
+SERIAL_ROBOTS = ["ukmarsbot", "arduino-bridge"]
+ROBOTS = ["pi-zero", *SERIAL_ROBOTS]
+
 PERFECT = Conditions(
     wheel_spread=0,
     track_spread=0,

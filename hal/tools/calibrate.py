@@ -33,7 +33,8 @@ def calibrate(rig: Rig, cells: int = CELLS, say: Callable[[str], None] = lambda 
     drive = _Drive(rig)
     say("Turning on the spot, to measure the sensors and the track.")
     drive.run(drive.turn(math.tau, _TURN_RATES[0]), drive.turn(-math.tau, _TURN_RATES[0]))
-    drive.rough = _fit(rig.config, drive.steps, cells).config
+    rough = _fit(rig.config, drive.steps, cells, None)
+    drive.rough = rough.config
     say("Driving to the far end and back, to measure the wheels.")
     for _ in range(2):
         drive.run(drive.to_the_end(cells), drive.turn_by_eye(math.tau * 1.5))
@@ -42,20 +43,20 @@ def calibrate(rig: Rig, cells: int = CELLS, say: Callable[[str], None] = lambda 
         say("Turning faster, to measure the motors.")
         drive.run(*(drive.turn(side * math.tau, rate) for rate in _TURN_RATES[1:] for side in (1, -1)))
     say("Fitting.")
-    measured = _fit(rig.config, drive.steps[:driven], cells).config
+    measured = _fit(rig.config, drive.steps[:driven], cells, rough).config
     if isinstance(rig.board, SpeedBoard):
         return measured
     size = measured.wheels.diameter / rig.config.wheels.diameter
     return replace(measured, motors=fit_motors(rig.config.motors, drive.steps, size))
 
 
-def _fit(config: RobotConfig, steps: list[Step], cells: int) -> Fit:
+def _fit(config: RobotConfig, steps: list[Step], cells: int, earlier: Fit | None) -> Fit:
     cure = (
         f"Check that the robot began in the centre of an end cell of a closed corridor of {cells} cells, "
         "facing along it, and the sensors' places and `response` in the robot file."
     )
     try:
-        fit = fit_geometry(config, steps, cells)
+        fit = fit_geometry(config, steps, cells, earlier)
     except (ArithmeticError, statistics.StatisticsError):
         raise RobotFault(f"A wall sensor gave too few usable readings. {cure}") from None
     for name, error in fit.errors.items():

@@ -46,17 +46,22 @@ class Fit:
     """With the measured wheels and sensors."""
     errors: dict[str, float]
     """The typical mm by which each sensor's readings miss the fit."""
+    path: list[float]
 
 
-def fit_geometry(config: RobotConfig, steps: Sequence[Step], cells: int) -> Fit:
-    """`steps` begin in the first cell of a corridor, facing along it."""
+def fit_geometry(config: RobotConfig, steps: Sequence[Step], cells: int, earlier: Fit | None) -> Fit:
+    """`steps` begin in the first cell of a corridor, facing along it. `earlier` fitted the first of them."""
     corridor = _Corridor(config, steps, cells)
     # A turn that is a tenth out is soon too far out to be found by small steps, so that one is searched.
-    starts = [[*_GUESS[:_TURN], 1 + percent / 100, 0.0] for percent in range(-18, 19, 3)]
+    starts = (
+        [earlier.path]
+        if earlier
+        else [[*_GUESS[:_TURN], 1 + percent / 100, 0.0] for percent in range(-18, 19, 3)]
+    )
     path = min(starts, key=lambda start: sum(_errors(sights := corridor.sights(start, 6), _curves(sights))))
     curves = _curves(corridor.sights(path, 6))
     for tolerance in (20, 20, 12, 12, 8, 8, 6, 6, 6):
-        sights = corridor.sights(path, 1 if tolerance == 6 else 3)
+        sights = corridor.sights(path, 2 if tolerance == 6 else 4, sloped=True)
         change = solve(_equations(sights, path, curves, tolerance))
         path = [value + delta for value, delta in zip(path, change, strict=False)]
         curves = list(zip(change[len(path) :: 2], change[len(path) + 1 :: 2], strict=True))
@@ -72,7 +77,7 @@ def fit_geometry(config: RobotConfig, steps: Sequence[Step], cells: int) -> Fit:
         for name, (scale, offset) in zip(named, curves, strict=True)
     }
     errors = dict(zip(named, _errors(corridor.sights(path, 3), curves), strict=True))
-    return Fit(replace(config, wheels=wheels, sensors=WallSensors(**sensors)), errors)
+    return Fit(replace(config, wheels=wheels, sensors=WallSensors(**sensors)), errors, path)
 
 
 def _equations(
@@ -119,12 +124,12 @@ class _Corridor:
                     share = (taken - times[after - 1]) / (times[after] - times[after - 1])
                     self._samples.append((index, sensor.straighten(raw), after, share))
 
-    def sights(self, path: list[float], every: int) -> list[_Sight]:
+    def sights(self, path: list[float], every: int, sloped: bool = False) -> list[_Sight]:
         """What every so many samples should have read along this path."""
         poses, maze, sights = self._poses(path), self._config.maze, []
         nudged = (
             [self._poses([v + 1e-6 * (i == n) for i, v in enumerate(path)]) for n in range(len(path))]
-            if every < 6
+            if sloped
             else []
         )
         for index, straight, after, share in (s for s in self._samples if s[2] // 2 % every == 0):

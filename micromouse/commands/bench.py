@@ -7,14 +7,19 @@ from typing import Annotated, Any
 import typer
 
 from hal import load_robot
+from hal.boards._serial import SerialWiring
 from micromouse.bench import find as find_bench
+from micromouse.bench import link as link_bench
+from micromouse.bench import scale
 from micromouse.bench.pool import load_cases
 from micromouse.commands import options
 from micromouse.output import Status, err, out, print_json
 from micromouse.runs import Level
 
 app = typer.Typer(
-    help="Measure on a folder of mazes.", epilog="Example: micromouse bench find mazes/", no_args_is_help=True
+    help="Measure the figures that the docs give.",
+    epilog="Example: micromouse bench find mazes/",
+    no_args_is_help=True,
 )
 
 Folder = Annotated[Path, typer.Argument(exists=True, file_okay=False, help="Searched with its subfolders.")]
@@ -38,11 +43,30 @@ def find(
     cases, skipped = load_cases(folder, seed, sample)
     figures = find_bench.measure(cases, robot, config, sim) | {"skipped": skipped}
     if large:
-        from micromouse.bench import scale  # needs a Unix
-
         err.print("Timing very large mazes...")
         figures["large"] = scale.measure()
     _report(figures, _find_rows(figures, f"{config.name}, {sim}"), json)
+
+
+@app.command(epilog="Example: micromouse bench link --robot arduino-bridge")
+def link(
+    maze: options.MazeName = "small",
+    robot: options.RobotName = "ukmarsbot",
+    repeats: Annotated[int, typer.Option(min=1, metavar="N", help="How often each signal is tried.")] = 3,
+    json: options.Json = False,
+) -> None:
+    """Time a serial robot's control loop and its emergency stops, in real time over a pseudo-terminal."""
+    options.open_maze(maze)
+    if not isinstance(load_robot(robot).board, SerialWiring):
+        raise typer.BadParameter(f"{robot} has no serial board", param_hint="--robot")
+    figures: dict[str, Any] = link_bench.measure(maze, robot, repeats)
+    rows = [
+        ("The run", figures["fault"] or f"found: {figures['found']}; {figures['truth']}"),
+        ("Control period", f"{figures['loop_period_ms']} ms"),
+        ("Worst lateness", f"{figures['worst_lateness_ms']} ms"),
+        *((f"Motors off after {name}, at worst", f"{ms:.0f} ms") for name, ms in figures["stop_ms"].items()),
+    ]
+    _report(figures | {"skipped": [], "failures": []}, rows, json)
 
 
 def _find_rows(figures: dict[str, Any], setting: str) -> Iterator[tuple[str, str]]:

@@ -1,0 +1,93 @@
+from dataclasses import replace
+
+import pytest
+
+from hal import load_robot
+from hal.tools.doctor import check_sensors, check_wheels
+from hal.tools.hostcheck import check_host
+from simulator import Simulation
+from simulator.operator import VirtualOperator
+from tests.helpers import ROBOTS, hall
+
+MISWIRINGS = {
+    "The left motor is reversed.": ("drive", lambda left, right: (left and -left, right)),
+    "The motors are swapped.": ("drive", lambda left, right: (right, left)),
+    "The right motor does not turn.": ("drive", lambda left, right: (left, 0)),
+    "The right encoder is reversed.": ("counts", lambda left, right: (left, -right)),
+    "The encoders are swapped.": ("counts", lambda left, right: (right, left)),
+    "The left encoder does not count.": ("counts", lambda left, right: (0, right)),
+}
+
+
+def problems(check, sim):
+    return [finding for finding in check(sim._rig, VirtualOperator(sim._world)) if finding.cure]
+
+
+@pytest.mark.parametrize("verdict", MISWIRINGS)
+@pytest.mark.parametrize("name", ROBOTS)
+def test_each_miswired_wheel_is_named_and_nothing_else(name, verdict):
+    sim = Simulation(hall(3, 3), load_robot(name), wire=True)
+    world, (part, change) = sim._world, MISWIRINGS[verdict]
+    drive, counts = world.drive, world.counts
+    if part == "drive":
+        world.drive = lambda left, right, delay=0.0: drive(*change(left, right), delay)
+    else:
+        world.counts = lambda: change(*counts())
+    assert [finding.what for finding in problems(check_wheels, sim)] == [verdict]
+
+
+@pytest.mark.parametrize("name", ROBOTS)
+def test_swapped_sensors_are_named(name):
+    actual = load_robot(name)
+    left, right = actual.sensors.left, actual.sensors.right
+    sensors = replace(
+        actual.sensors, left=replace(left, input=right.input), right=replace(right, input=left.input)
+    )
+    sim = Simulation(hall(3, 3, start=(1, 1)), replace(actual, sensors=sensors), wire=True, actual=actual)
+    first, _ = problems(check_sensors, sim)
+    assert first.cure == "Give [sensors.left] the `input` that [sensors.right] has now."
+
+
+def test_an_edge_rate_that_the_pi_cannot_count_is_named():
+    config = load_robot()
+    config = replace(
+        config,
+        wheels=replace(config.wheels, counts_per_turn=1400),
+        board=replace(config.board, edge_rate=1e5),
+    )
+    (finding,) = problems(check_wheels, Simulation(hall(3, 3), config, wire=True))
+    assert 8000 < int(finding.cure.split()[3]) <= 16_000
+
+
+def host(tmp_path, files):
+    for name, content in files.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_bytes(content)
+    return tmp_path
+
+
+@pytest.mark.parametrize(
+    ("name", "files", "cure"),
+    [
+        ("pi-zero", {}, "do_i2c 0"),
+        ("pi-zero", {}, "do_spi 0"),
+        ("pi-zero", {"sys/class/i2c-adapter/i2c-1/of_node/clock-frequency": (100_000).to_bytes(4)}, "400000"),
+        ("ukmarsbot", {}, "do_serial_hw 0"),
+        ("ukmarsbot", {"dev/serial0": b"", "proc/cmdline": b"console=serial0,115200"}, "do_serial_cons 1"),
+        ("ukmarsbot", {"dev/serial0": b"", "proc/device-tree/model": b"Raspberry Pi 5 Model B"}, "ttyAMA0"),
+    ],
+)
+def test_host_problems_come_with_their_cure(tmp_path, name, files, cure):
+    assert any(
+        cure in (finding.cure or "") for finding in check_host(load_robot(name), host(tmp_path, files))
+    )
+
+
+def test_a_missing_group_and_a_sound_host(tmp_path, monkeypatch):
+    config, root = (
+        load_robot("ukmarsbot"),
+        host(tmp_path, {"dev/serial0": b"", "proc/cmdline": b"console=tty1"}),
+    )
+    assert [finding.cure for finding in check_host(config, root)] == [None]
+    monkeypatch.setattr("os.access", lambda *_: False)
+    assert "usermod -aG dialout" in next(check_host(config, root)).cure

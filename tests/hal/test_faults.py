@@ -1,0 +1,197 @@
+"""Each fault is injected into a robot on its virtual board, while it drives."""
+
+import math
+import re
+from contextlib import suppress
+from itertools import product
+
+import pytest
+
+from controller import find
+from hal import RobotFault, load_robot
+from hal.errors import ButtonStop
+from simulator import Conditions, Simulation, load_maze
+from tests.helpers import ROBOTS, SERIAL_ROBOTS, hall
+
+
+def drive_into_trouble(name, trouble, after=1.0, maze=None, seed=0):
+    """Returns the fault, how long the motors were powered after the trouble began, and the simulation."""
+    sim = Simulation(maze or hall(1, 12), load_robot(name), wire=True, seed=seed)
+    world, times = sim._world, {}
+
+    def watch():
+        if "trouble" not in times and sim.seconds >= after:
+            times["trouble"] = times["powered"] = world.time
+            times["y"] = world.chassis.y
+            trouble(sim)
+        if world.powered:
+            times["powered"] = world.time
+            times.setdefault("first powered", world.time)
+
+    world.watchers.append(watch)
+    watch()
+    with pytest.raises(RobotFault) as fault, sim:
+        find(sim.robot)
+    for _ in range(300):
+        world.advance_to(world.time + 0.01)
+    with pytest.raises(RobotFault):
+        sim.robot.move("down")
+    assert world.chassis.speed == 0
+    sim.run_on = world.chassis.y - times["y"]
+    return fault.value, times["powered"] - max(times["trouble"], times.get("first powered", 0)), sim
+
+
+def rewire_counts(change):
+    def trouble(sim):
+        counts, at = sim._world.counts, sim._world.counts()
+        sim._world.counts = lambda: change(counts(), at)
+
+    return trouble
+
+
+def rewire_motors(change):
+    def trouble(sim):
+        drive = sim._world.drive
+        sim._world.drive = lambda left, right, delay=0.0: drive(*change(left, right), delay)
+
+    return trouble
+
+
+WHEEL_FAULTS = {
+    "blocked": (lambda sim: setattr(sim._world.chassis.left, "jammed", True), "left wheel.*blocked"),
+    "lifted": (lambda sim: sim._world.chassis.lift(), "lifted"),
+    "dead encoder": (rewire_counts(lambda now, at: (now[0], at[1])), "right wheel.*encoder.*dead"),
+    "reversed encoder": (rewire_counts(lambda now, at: (2 * at[0] - now[0], now[1])), "left wheel.*reversed"),
+    "reversed motor": (rewire_motors(lambda left, right: (left, right and -right)), "right wheel.*reversed"),
+    "swapped motors": (rewire_motors(lambda left, right: (right, left)), "swapped"),
+}
+
+
+@pytest.mark.parametrize(
+    ("kind", "after"),
+    [*product(WHEEL_FAULTS, [0]), *product(["blocked", "lifted", "dead encoder"], [1, 1.15, 1.3])],
+)
+@pytest.mark.parametrize("name", ROBOTS)
+def test_wheel_faults_are_named_within_half_a_second(name, kind, after):
+    trouble, message = WHEEL_FAULTS[kind]
+    fault, powered, _ = drive_into_trouble(name, trouble, after)
+    assert re.search(message, str(fault))
+    assert powered <= 0.5
+
+
+@pytest.mark.parametrize("side", ["left", "front", "right"])
+@pytest.mark.parametrize("kind", ["frozen", "unplugged"])
+@pytest.mark.parametrize("name", ROBOTS)
+def test_a_failed_wall_sensor_is_named(name, kind, side):
+    def trouble(sim):
+        world = sim._world
+        if kind == "frozen":
+            world.sensors[side].due = math.inf
+        elif name == "pi-zero":
+            sim._host.i2c.chips[side].plugged = False
+        else:
+            level = world.level
+            world.level = lambda each: 0 if each == side else level(each)
+
+    fault, _, _ = drive_into_trouble(name, trouble, maze=load_maze("small"))
+    assert str(fault).startswith(f"The {side} wall sensor")
+
+
+def test_a_sensor_whose_samples_repeat_is_named():
+    def trouble(sim):
+        chip = sim._host.i2c.chips["left"]
+        chip._measured = lambda distance: None
+
+    assert "left wall sensor is stuck" in str(drive_into_trouble("pi-zero", trouble)[0])
+
+
+@pytest.mark.parametrize("name", ROBOTS)
+def test_a_low_battery_is_named(name):
+    fault, powered, _ = drive_into_trouble(name, lambda sim: setattr(sim._world.chassis, "charge", 6.3))
+    assert "battery is low" in str(fault)
+    assert powered < 0.6
+
+
+@pytest.mark.parametrize("name", ROBOTS)
+def test_the_button_cuts_the_motors_within_100_ms(name):
+    fault, powered, _ = drive_into_trouble(name, lambda sim: setattr(sim._world, "button_pressed", True))
+    assert isinstance(fault, ButtonStop)
+    assert powered <= 0.1
+
+
+@pytest.mark.parametrize("name", ROBOTS)
+def test_an_exception_cuts_the_motors_within_100_ms(name):
+    sim = Simulation(hall(1, 12), load_robot(name), wire=True)
+    sim.robot.move("up")
+    assert sim._world.powered
+    sim._rig.__exit__(ValueError, ValueError(), None)
+    sim._world.advance_to(sim._world.time + 0.1)
+    assert not sim._world.powered
+
+
+@pytest.mark.parametrize("boot_seconds", [0.07, 1.4], ids=["brown-out", "bootloader"])
+@pytest.mark.parametrize("name", SERIAL_ROBOTS)
+def test_a_board_reset_is_named(name, boot_seconds):
+    fault, powered, _ = drive_into_trouble(name, lambda sim: sim._host.firmware.reset(boot_seconds))
+    assert "reset" in str(fault)
+    assert powered < 0.3
+
+
+@pytest.mark.parametrize("cable", ["plugged", "connected"], ids=["usb", "uart"])
+def test_without_its_cable_ukmarsey_stops_by_itself_within_a_cell(cable):
+    fault, _, sim = drive_into_trouble_unplugged("ukmarsbot", cable)
+    assert "cable" in str(fault)
+    assert 30 < sim.run_on < 180 / 2 + 10
+
+
+@pytest.mark.parametrize("cable", ["plugged", "connected"], ids=["usb", "uart"])
+def test_without_its_cable_the_bridge_drives_on_for_two_seconds(cable):
+    fault, powered, _ = drive_into_trouble_unplugged("arduino-bridge", cable)
+    assert "cable" in str(fault)
+    assert powered == pytest.approx(2, abs=0.1)
+
+
+def drive_into_trouble_unplugged(name, cable):
+    return drive_into_trouble(name, lambda sim: setattr(sim._host.firmware, cable, False))
+
+
+def assert_clean(sim, maze):
+    with sim:
+        assert find(sim.robot)
+    assert (sim.cell in maze.goals, sim.contacts) == (True, 0)
+
+
+@pytest.mark.parametrize("name", SERIAL_ROBOTS)
+def test_bad_reply_bytes_leave_the_run_clean_at_ten_times_the_promised_rate(name):
+    maze = load_maze("small")
+    assert_clean(
+        Simulation(maze, load_robot(name), wire=True, conditions=Conditions(reply_errors=1e-3)), maze
+    )
+
+
+@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("name", SERIAL_ROBOTS)
+def test_bad_command_bytes_never_give_a_wrong_answer(name, seed):
+    maze, found = load_maze("small"), None
+    sim = Simulation(maze, load_robot(name), wire=True, seed=seed, conditions=Conditions(command_errors=5e-4))
+    with suppress(RobotFault), sim:
+        found = find(sim.robot)
+    assert found is None or (found, sim.cell in maze.goals, sim.contacts) == (True, True, 0)
+
+
+@pytest.mark.parametrize(("name", "lasting"), [*product(ROBOTS, [False]), ("pi-zero", True)])
+def test_wild_encoder_counts_leave_the_run_clean(name, lasting):
+    maze = load_maze("small")
+    sim = Simulation(maze, load_robot(name), wire=True)
+    board, steps = sim._rig.board, []
+    read, sizes = board.read, [5000, -900, 40000, -3000] if lasting else [4, -9, 20, -70, 900, -40000]
+
+    def wild_read():
+        readings = read()
+        steps.append(readings.time)
+        wilds, phase = divmod(len(steps), 97)
+        size = sizes[wilds % len(sizes)] * bool(wilds) * (lasting or phase == 0)
+        return readings._replace(counts=readings.counts and (readings.counts[0] + size, readings.counts[1]))
+
+    board.read = wild_read
+    assert_clean(sim, maze)

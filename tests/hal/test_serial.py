@@ -1,0 +1,121 @@
+"""The serial drivers, on virtual firmware."""
+
+import math
+import re
+from dataclasses import replace
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from controller import find
+from hal import RobotFault, load_robot
+from hal.boards.ukmarsey import lease
+from hal.host import Host
+from hal.inputs import pin
+from hal.rig import Rig
+from simulator import Simulation, load_maze
+from simulator.wire.host import VirtualHost
+from simulator.world import World
+from tests.helpers import SERIAL_ROBOTS, hall
+
+
+@given(st.floats(-1200, 1200), st.floats(-1200, 1200), st.sampled_from([("p", 2000), ("R", 3600)]))
+def test_a_lease_fits_its_line_and_always_ends(wanted, present, axis):
+    line = lease(axis[0], wanted, present, axis[1])
+    assert len(line) <= 13
+    assert re.fullmatch(r"[pR]-?[1-9]\d*,\d+,,[1-9]\d+", line)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "line"),
+    [
+        (("p", 300, 300, 2000), "p53,300,,2000"),
+        (("R", -180, -180, 3600), "R-35,180,,999"),
+        (("R", -0.2, 0, 3600), "R1,0,,3600"),
+    ],
+)
+def test_leases(arguments, line):
+    assert lease(*arguments) == line
+
+
+def spied(name, **options):
+    sim, sent = Simulation(load_maze("practice"), load_robot(name), wire=True, **options), []
+    write = sim._host.firmware.write
+    sim._host.firmware.write = lambda data: sent.append(data) or write(data)
+    return sim, sent
+
+
+@pytest.mark.parametrize("name", SERIAL_ROBOTS)
+def test_a_run_keeps_to_the_buffer_and_to_safe_commands(name):
+    sim, sent = spied(name)
+    with sim:
+        assert find(sim.robot)
+    assert max(map(len, sent)) < 64
+    letters = {line[:1] for data in sent for line in data.replace(b"\x18", b"").splitlines() if line}
+    assert letters <= {bytes([c]) for c in (b"CSbsTcpRx" if name == "ukmarsbot" else b"eado")}
+    speeds = [int(found) for data in sent for found in re.findall(rb"p\d+,(\d+)", data)]
+    assert max(speeds, default=0) <= 400
+
+
+def test_small_negative_volts_are_not_minus_zero():
+    sim, sent = spied("ukmarsbot")
+    sim._rig.board.set_volts(-0.01, -5.96)
+    assert sent[-1].endswith(b"\nN0.0,-6.0\n")
+
+
+@pytest.mark.parametrize(("name", "half_line"), [("ukmarsbot", b"V0\nN3,"), ("arduino-bridge", b"o 200")])
+def test_the_handshake_gets_past_what_a_dead_program_left(name, half_line):
+    world = World(hall(1, 3), load_robot(name))
+    host = VirtualHost(world)
+    world.advance_to(0.5)
+    host.firmware.write(half_line)
+    host.open_port = lambda port, baud: host.firmware.open(baud, dtr=False)
+    assert Rig.open(world.config, host).board.read().counts == pytest.approx((0, 0), abs=2)
+    assert not world.powered
+
+
+def test_the_wrong_firmware_is_named():
+    with pytest.raises(RobotFault, match="No ukmarsey firmware answers"):
+        Simulation(hall(1, 1), load_robot("ukmarsbot"), wire=True, actual=load_robot("arduino-bridge"))
+
+
+def test_the_samples_soft_gains_are_refused():
+    world = World(hall(1, 1), load_robot("ukmarsbot"))
+    host = VirtualHost(world)
+    boot = host.firmware._boot
+    host.firmware._boot = lambda: boot() or host.firmware.settings.update({2: 0.01})
+    with pytest.raises(RobotFault, match=r"\$2=0.01\) is too soft"):
+        Rig.open(world.config, host)
+
+
+@pytest.mark.parametrize("name", SERIAL_ROBOTS)
+def test_target_and_button_on_the_pis_own_pins(name):
+    config = load_robot(name)
+    config = replace(
+        config,
+        target=replace(config.target, input=pin.Wiring("pin", 24), threshold=0.5),
+        button=replace(config.button, input=pin.Wiring("pin", 25)),
+    )
+    with Simulation(maze := load_maze("practice"), config, wire=True) as sim:
+        assert find(sim.robot)
+    assert sim.cell in maze.goals
+
+
+@pytest.mark.parametrize("name", SERIAL_ROBOTS)
+def test_a_reply_that_comes_late_is_waited_for(name):
+    sim, _ = spied(name)
+    firmware, read = sim._host.firmware, sim._host.firmware.read
+    firmware.read = lambda size: b"" if math.fmod(sim.seconds, 0.5) < 0.021 else read(size)
+    with sim:
+        assert find(sim.robot)
+    assert sim.contacts == 0
+
+
+def test_a_port_may_be_a_url_and_never_waits():
+    host = Host()
+    port = host.open_port("loop://", 57_600)
+    assert port.read(10) == b""
+    port.write(b"half a li")
+    assert port.read(100) == b"half a li"
+    host.close()

@@ -1,0 +1,26 @@
+"""The serial drivers in real time, through a real pseudo-terminal to `robot emulate` in another process.
+
+Nothing here is timed, and nothing steers: `micromouse bench link` does both.
+"""
+
+from contextlib import closing
+
+import pytest
+
+from hal import load_robot
+from hal.connection import with_port
+from hal.host import Host
+from hal.rig import Rig
+from hal.tools.doctor import sample
+from micromouse.bench.link import emulation
+from tests.helpers import SERIAL_ROBOTS
+
+
+@pytest.mark.parametrize("name", SERIAL_ROBOTS)
+def test_link_and_sensors(name):
+    with emulation("practice", name) as board, closing(Host()) as host:
+        rig, seen = Rig.open(with_port(load_robot(name), board.port), host), {}
+        for _ in range(20):
+            seen = seen or sample(rig, 0.5)
+    assert (seen["left"], seen["right"], seen["battery"]) == pytest.approx((83, 83, 7.9), rel=0.25)
+    assert seen["front"] > 150
