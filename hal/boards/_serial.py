@@ -49,7 +49,7 @@ class SerialBoard:
     _answers: str
     """A pattern with the groups `left` and `right`, and one named after each channel."""
     _end_of_command: ClassVar[str]
-    _resync: ClassVar[tuple[str, int]] = "", 0
+    _resync: tuple[str, int] = "", 0
     """What to send first after a bad cycle, and how many lines that draws."""
     _banner: ClassVar[str | None] = None
 
@@ -80,7 +80,8 @@ class SerialBoard:
         if self._asked is None:
             self._cycle()
             return self._latest
-        lines = max(self._received.count("\r"), self._received.count("\n"))  # either may have been lost
+        ended = self._received.removesuffix("\r")  # its LF is still on the way
+        lines = max(ended.count("\r"), ended.count("\n"))  # either may have been lost
         if lines < self._lines and self._clock.now() - self._asked < self._patience:
             return self._latest
 

@@ -52,7 +52,11 @@ class ArduinoBridge(SerialBoard):
             self._queries += f"{kind} {number}\r"
             self._answers += f"(?P<{channel}>{ANALOGUE if kind == 'a' else '[01]'})\r\n"
             if kind == "d":
-                self._ask(f"c {number} 0\rw {number} 1\r", "OK\r\nOK\r\n")  # an input with its pull-up
+                self._ask(f"c {number} 0\rw {number} 1\r", "OK\r\nOK\r\n")  # an input with its pull-up,
+                self._resync = (
+                    f"{self._resync[0]}w {number} 1\r",
+                    self._resync[1] + 1,
+                )  # which a glitch clears
         self._begin()
 
     def read(self) -> Readings:

@@ -94,8 +94,9 @@ class Ukmarsey(SerialBoard):
 
     def set_speeds(self, speed: float, turn_rate: float) -> None:
         wanted = speed * self._per_mm, turn_rate * self._per_radian
-        # `cz` forgets the error that built up while off. `T0` and `c1` undo a corrupted letter.
-        arming = ("cz", "T0", "c1") if self._present is None else ("T0", "c1")
+        # `cz` forgets the error that built up while off. `T` and `c1` undo a corrupted letter;
+        # `T0` would too, but one flipped bit makes it `T8`, a violent spin.
+        arming = ("cz", "T", "c1") if self._present is None else ("T", "c1")
         present, self._present = self._present or (0, 0), wanted
         self._cycle(
             *arming, lease("p", wanted[0], present[0], _FORWARD), lease("R", wanted[1], present[1], _ROTATION)

@@ -43,7 +43,10 @@ class ArduinoBridge(Firmware):
                 self._now += 0.0001
                 return self._level(f"A{(first - 14 if first >= 14 else first) & 7}")
             case "d":
-                return self._written.get(first, 0) if first in self._outputs else self._level(f"D{first}")
+                if first in self._outputs or f"D{first}" not in self._inputs:
+                    return self._written.get(first, 0)
+                floats = not self._written.get(first)  # a switch to ground needs the pull-up
+                return self._level(f"D{first}") and int(not floats or self._world.random.random() < 0.5)
             case "p":
                 self._now += _PING_SECONDS
                 return 0
@@ -58,6 +61,7 @@ class ArduinoBridge(Firmware):
                 self._zero, self._targets = self._world.counts(), None
             case "c":
                 self._outputs = self._outputs | {first} if second == 1 else self._outputs - {first}
+                self._written[first] = 0
             case "w":
                 self._written[first] = int(bool(second))
             case "u" | "x":

@@ -195,7 +195,7 @@ class Ukmarsey(Firmware):
 
     @property
     def _battery(self) -> float:
-        return round(self._world.chassis.battery * 102.4) / 102.4
+        return min(round(self._world.chassis.battery * 102.4), 1023) / 102.4
 
     def _set_volts(self, left: float, right: float) -> None:
         per_volt = 255 / self._battery

@@ -119,3 +119,18 @@ def test_a_port_may_be_a_url_and_never_waits():
     port.write(b"half a li")
     assert port.read(100) == b"half a li"
     host.close()
+
+
+@pytest.mark.parametrize("name", SERIAL_ROBOTS)
+def test_a_read_between_cr_and_lf_loses_nothing(name):
+    sim, _ = spied(name)
+    for _ in range(2000):
+        sim._world.advance_to(sim._world.time + 0.00008)
+        assert sim._rig.board.read().counts
+
+
+def test_the_bridges_pull_ups_come_back_after_a_reset_at_rest():
+    sim, _ = spied("arduino-bridge")
+    sim._host.firmware.reset()
+    buttons = [readings.button for readings in sim._rig.steps(2, stop_button=False)]
+    assert buttons[-20:] == [1] * 20
