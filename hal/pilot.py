@@ -18,6 +18,7 @@ from hal.votes import Votes
 
 _STILL_SECONDS = 0.06  # without a wheel turning, after which the robot is at rest
 _HOLD_SECONDS = 0.25  # after a path's end, the longest that the wheels are held to it
+_STALL_SECONDS = 0.09
 _CARD_MARGIN = 0.4  # of a cell, from its centre: nearer its edge the target sensor may see the next
 
 
@@ -34,6 +35,7 @@ class Pilot:
         self._last = board.read()
         self._sensor_watch = SensorWatch(config, self._last.time)
         self._wheel_watch = WheelWatch(config.driving.period)
+        self._stall = -math.inf, 0.0  # when the last ended, and how long it was
         self._last_driven = self._last_rolled = -math.inf
 
     @property
@@ -45,6 +47,8 @@ class Pilot:
         if elapsed <= 0:
             return
         self._last = readings
+        if elapsed > _STALL_SECONDS and self.follower.path:
+            self._stall = readings.time, elapsed
         if self._button.pressed(readings):
             raise ButtonStop("Stopped by the robot's button.")
         self._supply.observe(readings.battery)
@@ -58,6 +62,8 @@ class Pilot:
         owed = self._drive.observe(left, right, elapsed)
         speeds = left / elapsed, right / elapsed
         if trouble := self._wheel_watch.trouble(speeds, self._drive.expected, self._drive.strain):
+            if readings.time - self._stall[0] < 1:
+                trouble = f"The control loop stalled for {self._stall[1]:.2f} s. Check the Pi's load."
             raise self._sensor_watch.explain(trouble)
         if self.follower.path:
             self._last_driven = readings.time

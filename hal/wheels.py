@@ -13,6 +13,7 @@ _BANDWIDTH = 0.19  # radians a step; the command's delay of one step allows litt
 _DAMPING = 0.85
 _LEARNING = 1.5  # per volt² and second
 _STICTION_SPEED = 25.0  # mm/s at which all of the friction is made up for
+_GRIP_RESERVE = 1.15  # corrections may use this much more grip than a plan does
 WORST_LAG = 25.0  # mm
 _WORST_EFFORT = 1.5  # volts
 
@@ -36,12 +37,15 @@ class Wheel:
 
     def observe(self, rolled: float, elapsed: float) -> None:
         speed = sum(self._speeds) / 2
-        self.owed += speed * elapsed - rolled
+        shortfall = speed * elapsed - rolled
+        # What a stalled loop has missed is left to the steering: making up for it here would spin the wheel.
+        self.owed += shortfall * min(1.5 * self._period / elapsed, 1)
         lag = self.owed - speed * self._period
-        self._lag_rate += 0.7 * ((lag - self.lag) / elapsed - self._lag_rate)
+        self._lag_rate += 0.7 * ((lag - self.lag) / min(elapsed, 1.5 * self._period) - self._lag_rate)
         self.lag = lag
 
-    def drive(self, speed: float) -> float:
+    def drive(self, speed: float, traction: float) -> float:
+        """`traction` is the acceleration that the tyre has left: a spinning wheel cannot be controlled."""
         motors, last = self._motors, self._speeds[1]
         self._speeds = last, speed
         omega, lag_time = _BANDWIDTH / max(self._period, 0.01), motors.time_constant
@@ -50,6 +54,8 @@ class Wheel:
         feedback = (omega * omega * lag_time * self.lag + damping * self._lag_rate) / self._gain
         self.boost = min(max(self.boost + _LEARNING * feedback * feed * self._period, 0.7), 1.4)
         self.effort += (feedback - self.effort) * self._period / 0.1
+        planned, volts_each = (speed - last) / self._period, lag_time / self._gain
+        feedback = min(max(feedback, (-traction - planned) * volts_each), (traction - planned) * volts_each)
         moving = min(max(((last + speed) / 2 + omega * self.lag / 2) / _STICTION_SPEED, -1), 1)
         volts = feed * self.boost + feedback + motors.friction * moving
         pull = math.copysign(max(abs(self.volts) - motors.friction, 0), self.volts)
@@ -67,6 +73,7 @@ class WheelLoop:
         motors, period = config.motors, config.driving.period
         self.wheels = Wheel(motors.left_gain, motors, period), Wheel(motors.right_gain, motors, period)
         self._board, self._track = board, config.wheels.track
+        self._grip = _GRIP_RESERVE * config.driving.grip
 
     @property
     def expected(self) -> tuple[float, float]:
@@ -93,7 +100,8 @@ class WheelLoop:
 
     def drive(self, speed: float, turn_rate: float) -> None:
         (left, right), spin = self.wheels, turn_rate * self._track / 2
-        self._board.set_volts(left.drive(speed - spin), right.drive(speed + spin))
+        traction = math.sqrt(max(self._grip**2 - (speed * turn_rate) ** 2, self._grip**2 / 4))
+        self._board.set_volts(left.drive(speed - spin, traction), right.drive(speed + spin, traction))
 
     def rest(self) -> None:
         for wheel in self.wheels:

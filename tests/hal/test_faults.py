@@ -195,3 +195,9 @@ def test_wild_encoder_counts_leave_the_run_clean(name, lasting):
 
     board.read = wild_read
     assert_clean(sim, maze)
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_frequent_stalls_never_break_the_wheels_loose(seed):
+    maze = load_maze("small")
+    assert_clean(Simulation(maze, seed=seed, conditions=Conditions(stall_every=0.4)), maze)
