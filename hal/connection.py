@@ -52,17 +52,22 @@ def open_rig(config: RobotConfig) -> Iterator[Rig]:
         yield rig
 
 
-def stop_robot(config: RobotConfig) -> int | None:
+def stop_robot(config: RobotConfig, end_others: bool = True) -> int | None:
     """End the program that has the robot, if any, and cut the motors. Returns that program's process."""
     ended, began = None, time.monotonic()
     while True:
         try:
             with exclusive(config.board.address):
                 cut_motors(config.board)
+                if isinstance(config.board, SerialWiring):  # only an answer shows that the board has heard
+                    Rig.open(config, Host()).board.close()
             return ended
         except RobotInUse as in_use:
             waited = time.monotonic() - began
+            if not end_others:
+                raise
             if waited > 3 * _GRACE_SECONDS:
+                cut_motors(config.board)
                 raise
             try:
                 if in_use.process and (in_use.process != ended or waited > _GRACE_SECONDS):

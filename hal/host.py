@@ -66,16 +66,16 @@ class Host:
     @cached_property
     def i2c(self) -> Any:
         with failing_as("Cannot open the I2C bus", "Enable I2C with raspi-config, and join the group i2c."):
-            return need("adafruit_extended_bus").ExtendedI2C(1)
+            return need("adafruit_extended_bus").ExtendedI2C(1, frequency=None)
 
-    def open_port(self, name: str, baud: int) -> Port:
+    def open_port(self, name: str, baud: int, exclusive: bool = True) -> Port:
         cure = (
             "Check the cable, the port's name, that you are in the group dialout, and that it is not in use."
         )
         with failing_as(f"Cannot open the port {name}", cure):
             # rfc2217 refuses a write time-out, and has one of its own.
-            patience = None if name.startswith("rfc2217:") else 0.05
-            port = serial.serial_for_url(name, baud, timeout=0, write_timeout=patience, exclusive=True)
+            patience = None if name.startswith("rfc2217:") else 0.25
+            port = serial.serial_for_url(name, baud, timeout=0, write_timeout=patience, exclusive=exclusive)
         with suppress(AttributeError, NotImplementedError, ValueError):
             port.set_low_latency_mode(True)  # or an FTDI adapter holds each reply for 16 ms
         return self.keep(port)

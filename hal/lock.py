@@ -15,7 +15,7 @@ class RobotInUse(RobotFault):
     def __init__(self, address: str, process: int | None) -> None:
         super().__init__(
             f"Another program (process {process or 'unknown'}) is using this robot ({address}). "
-            "Let it finish, or end it with `micromouse robot stop`."
+            "Let it finish, or end it with `micromouse robot stop --robot FILE`."
         )
         self.process = process
 

@@ -25,7 +25,9 @@ class Loop:
         self._began = self._due = clock.now()
         self._running = True
         self._thread = threading.Thread(target=self._run, name="control", daemon=True)
-        if clock.runs_by_itself:
+
+    def start(self) -> None:
+        if self._clock.runs_by_itself:
             self._thread.start()
 
     def wait(self, done: Callable[[], object], timeout: float) -> bool:

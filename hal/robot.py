@@ -50,6 +50,7 @@ class Robot:
         self._fault: RobotFault | None = None
         self._closed = False
         self._loop = Loop(self._step, config.driving.period, clock)
+        self._loop.start()
 
     def move(self, direction: Direction | str) -> bool:
         """Go one cell, or return False if there is a wall. The robot may still be rolling on return."""

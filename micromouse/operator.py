@@ -37,6 +37,11 @@ class ConsoleOperator:
             f"With no wall near, hold a hand 4 cm before the {sensor} wall sensor alone. Ready?"
         )
 
+    def switch_on(self, name: str, on: bool) -> bool:
+        if name == "button":
+            return confirm("Hold the robot's button down. Ready?" if on else "Let the button go. Ready?")
+        return confirm(f"Stand the robot on {'the card' if on else 'the bare floor of the maze'}. Ready?")
+
     def lift(self) -> bool:
         return confirm("Prop the robot up with both wheels in the air, and watch them. May they turn?")
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import reduce
 
-from controller import find
+from controller import MoveLimitError, find
 from hal import Cell, Direction, Mouse, RobotConfig, RobotFault
 from hal.connection import open_rig
 from hal.loop import LoopTiming
@@ -46,7 +46,7 @@ class Run:
     cell: Cell = (0, 0)
     found: bool | None = None
     """None after a fault."""
-    fault: RobotFault | None = None
+    fault: RobotFault | KeyboardInterrupt | None = None
     moves: list[Direction] = field(default_factory=list)
     robot_seconds: float = 0.0
     contacts: int | None = 0
@@ -71,8 +71,11 @@ def run_find(setting: Setting, max_moves: int | None = None) -> Run:
     run = Run()
     try:
         with _mouse(setting, run) as mouse:
-            run.found = find(_Recorder(mouse, run.moves), max_moves)
-    except RobotFault as fault:
+            try:
+                run.found = find(_Recorder(mouse, run.moves), max_moves)
+            except MoveLimitError as limit:  # no emergency: the robot may come to rest
+                run.fault = limit
+    except (RobotFault, KeyboardInterrupt) as fault:
         run.found, run.fault = None, fault
     return run
 

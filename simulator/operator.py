@@ -15,6 +15,10 @@ class VirtualOperator:
             each.covered = _HAND_MM if name == sensor else None
         return True
 
+    def switch_on(self, name: str, on: bool) -> bool:
+        setattr(self._world, "button_pressed" if name == "button" else "card_held", on)
+        return True
+
     def lift(self) -> bool:
         self._world.chassis.lift()
         self._travel = self._wheels()

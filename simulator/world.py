@@ -41,7 +41,7 @@ class World:
             name: RangeSensor(spec, self.arena, self.chassis, conditions, random)
             for name, spec in config.sensors.named().items()
         }
-        self.button_pressed = False
+        self.button_pressed = self.card_held = False
         self.device: Device | None = None
         self.watchers: list[Callable[[], None]] = []
         """Called whenever time has passed."""
@@ -78,7 +78,9 @@ class World:
         if name == "target" and config.target:
             x = chassis.x + config.target.ahead * math.cos(chassis.heading)
             y = chassis.y + config.target.ahead * math.sin(chassis.heading)
-            pale = self.arena.cell_at(x, y) in self.arena.maze.goals and not chassis.lifted
+            pale = self.card_held or (
+                self.arena.cell_at(x, y) in self.arena.maze.goals and not chassis.lifted
+            )
             return _level(config.target, pale != (self.random.random() < self.conditions.wrong_targets))
         return self.sensors[name].raw
 

@@ -39,7 +39,8 @@ class SerialWiring(BoardWiring):
         return self.port
 
     def cut_motors(self, host: Host) -> None:
-        host.open_port(self.port, self.baud).write(self.stop_bytes)
+        # Not exclusively: a child of the dead program may still hold the port.
+        host.open_port(self.port, self.baud, exclusive=False).write(self.stop_bytes)
 
 
 class SerialBoard:

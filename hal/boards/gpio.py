@@ -99,9 +99,14 @@ class Motor:
         self._write(1, abs(level))
 
     def stop(self) -> None:
-        for index in (1, 0):
-            with suppress(Exception):  # one failed pin must not keep the others on
-                self._write(index, 0)
+        """Brake, if it was driven. Should a pin fail, try to let go of the motor altogether."""
+        try:
+            if any(self._percents):
+                self.drive(0)
+        except Exception:
+            for output in self._outputs:
+                with suppress(Exception):
+                    output.off()
 
     def _write(self, index: int, percent: int) -> None:
         if percent != self._percents[index]:
@@ -171,5 +176,13 @@ class GpioBoard:
             motor.stop()
 
     def close(self) -> None:
+        """Released pins let the motors coast, so the wheels get a moment to stop first."""
         self.stop()
-        self._host.close()
+        clock, before = self._host.clock, None
+        try:
+            for _ in range(10):
+                if before == (before := [encoder.count for encoder in self._encoders]):
+                    break
+                clock.sleep_until(clock.now() + 0.04)
+        finally:
+            self._host.close()

@@ -22,7 +22,7 @@ CELLS = 3
 _SPEED, _ACCELERATION = 160.0, 700.0  # at a wheel
 _TURN_RATES = (1.6, 3.0, 5.5)  # radians a second
 _WORST_ERROR = 4.0  # mm by which a sensor's readings may typically miss the fit
-_WORST_STRAIN = 2.0  # more than in a run, since the motors are not yet known
+_WORST_STRAIN = 1.4  # more than in a run, since the motors are not yet known
 
 Motion = Iterator[tuple[float, float]]
 """A speed and a turn rate for each step."""
@@ -74,6 +74,7 @@ class _Drive:
         """The best description so far."""
         self._rig, self._config, self._period = rig, rig.config, rig.config.driving.period
         self._odometer = Odometer(rig.config)
+        self._turned = self._wanted = 0.0
         self._ranges = [deque([math.inf] * 3, maxlen=3) for _ in range(3)]
 
     def run(self, *motions: Motion) -> None:
@@ -84,6 +85,7 @@ class _Drive:
         for readings in self._rig.steps(60.0 * len(motions)):
             elapsed, before = self._period if before is None else readings.time - before, readings.time
             left, right = self._odometer.roll(readings.counts, elapsed)
+            self._turned += (right - left) / self._config.wheels.track
             for recent, raw in zip(self._ranges, readings.ranges, strict=True):
                 recent.extend([] if raw is None else [raw])
             wheels.observe(left, right, elapsed)
@@ -104,11 +106,11 @@ class _Drive:
             min(_ACCELERATION * rate / 2 / half_track, self._config.limits.turn_acceleration(-1))
             * self._period
         )
-        left, now = abs(angle), 0.0
-        while left > 0:
-            now = min(rate, now + swing, math.sqrt(2 * swing / self._period * left))
-            left -= now * self._period
-            yield 0.0, math.copysign(now, angle)
+        self._wanted += angle  # by the encoders, not by the clock, so that no stall leaves the robot askew
+        side, now = math.copysign(1, angle), 0.0
+        while (left := side * (self._wanted - self._turned) - 2 * now * self._period) > 0.005:
+            now = min(rate, now + swing, math.sqrt(swing / self._period * left))
+            yield 0.0, side * now
 
     def turn_by_eye(self, angle: float) -> Motion:
         """A turn that allows for what has been measured."""
@@ -130,6 +132,7 @@ class _Drive:
             speed = min(_SPEED, speed + _ACCELERATION * self._period, math.sqrt(_ACCELERATION * max(room, 0)))
             if room < 1:
                 if travelled > 0.75 * (cells - 1) * maze.cell:
+                    self._wanted = self._turned  # the walls have set the heading
                     return
                 break
             travelled += speed * self._period

@@ -60,8 +60,6 @@ def check_inputs(rig: Rig, seen: dict[str, float]) -> Iterator[Finding]:
         sound = battery.low <= seen["battery"] <= 1.25 * battery.volts
         cure = "Charge it; or, if a meter disagrees, correct battery.scale."
         yield Finding(f"The battery has {seen['battery']:.1f} V.", None if sound else cure)
-    if seen.get("button"):
-        yield Finding("The button reads as pressed.", "If it is not, change button.active_low.")
 
 
 def check_sensors(rig: Rig, operator: Operator) -> Iterator[Finding]:
@@ -69,6 +67,7 @@ def check_sensors(rig: Rig, operator: Operator) -> Iterator[Finding]:
     names = list(rig.config.sensors.named())
     for name in names:
         if not operator.cover(name):
+            yield Finding("Which wall sensor is which was not checked.", checked=False)
             break
         seen = sample(rig, 0.4)
         distance, answering = min((seen.get(each, math.inf), each) for each in names)
@@ -86,8 +85,33 @@ def check_sensors(rig: Rig, operator: Operator) -> Iterator[Finding]:
     operator.cover(None)
 
 
+def check_switches(rig: Rig, operator: Operator) -> Iterator[Finding]:
+    """A target sensor that is set up wrongly gives wrong answers without any fault."""
+    for name, switch in (("target", rig.config.target), ("button", rig.config.button)):
+        if not switch:
+            continue
+        levels = []
+        for on in (True, False):
+            if operator.switch_on(name, on):
+                raws = [getattr(readings, name) for readings in rig.steps(0.3, stop_button=False)]
+                levels.append(statistics.median([raw for raw in raws if raw is not None] or [0]))
+        if len(levels) < 2:
+            yield Finding(f"The {name} was not checked.", checked=False)
+            continue
+        on_level, off_level = levels
+        what = f"The {name} reads {on_level:g} when on, and {off_level:g} when off."
+        if abs(on_level - off_level) <= 0.1 * max(levels):
+            yield Finding(what, f"Check its cable, {name}.input and, for a sensor, its height.")
+        elif switch.is_on(on_level) and not switch.is_on(off_level):
+            yield Finding(what)
+        else:
+            low = str(on_level < off_level).lower()
+            yield Finding(what, f"Set threshold = {sum(levels) / 2:g} and active_low = {low} in [{name}].")
+
+
 def check_wheels(rig: Rig, operator: Operator) -> Iterator[Finding]:
     if not operator.lift():
+        yield Finding("The wheels were not checked.", checked=False)
         return
     wiring, findings = rig.config.board, []
     for side in _SIDES:
@@ -108,6 +132,14 @@ def check_wheels(rig: Rig, operator: Operator) -> Iterator[Finding]:
                 Finding(f"The {wheel} encoder does not count.", "Check its power, and both its signals.")
             )
             continue
+        if not 0.4 < abs(travel[counting]) / _TEST_SPEED < 2.2:
+            findings.append(
+                Finding(
+                    f"The {counting} encoder counts {abs(travel[counting]):.0f} mm where about "
+                    f"{_TEST_SPEED:.0f} are due.",
+                    "Check wheels.counts_per_turn and the motor gains; on GPIO, board.bridge too.",
+                )
+            )
         if counting != wheel:
             findings.append(Finding("The encoders are swapped.", wiring.cure_swapped("encoder")))
         if (travel[counting] > 0) != forwards:

@@ -7,3 +7,4 @@ class Finding(NamedTuple):
     what: str
     cure: str | None = None
     """None if all is well."""
+    checked: bool = True

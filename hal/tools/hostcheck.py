@@ -22,7 +22,8 @@ def check_host(config: RobotConfig, root: Path = Path("/")) -> Iterator[Finding]
         yield _library(
             "lgpio", "Run `sudo apt install python3-lgpio`, and make the venv with --system-site-packages."
         )
-        yield _device(root, "/dev/gpiochip0", "gpio", "This robot needs a Raspberry Pi.")
+        chip = min((path.name for path in root.glob("dev/gpiochip*")), default="gpiochip0")
+        yield _device(root, f"/dev/{chip}", "gpio", "This robot needs a Raspberry Pi.")
     if "i2c" in buses:
         yield _library("adafruit_extended_bus", 'In the micromouse folder, run `pip install ".[pi]"`.')
         yield _device(root, "/dev/i2c-1", "i2c", "Run `sudo raspi-config nonint do_i2c 0`.")

@@ -9,6 +9,9 @@ class Operator(Protocol):
     def cover(self, sensor: str | None) -> bool:
         """Hold a hand close before this wall sensor alone, or before none."""
 
+    def switch_on(self, name: str, on: bool) -> bool:
+        """Put the "target" sensor over the card or the bare floor; or hold the "button" down, or let go."""
+
     def lift(self) -> bool:
         """Support the robot with its wheels in the air, and watch them."""
 

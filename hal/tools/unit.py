@@ -26,7 +26,7 @@ SupplementaryGroups={groups}
 StateDirectory=micromouse
 WorkingDirectory=%S/micromouse
 ExecStart={program} {command} --real --wait --robot {file}
-ExecStopPost={program} robot stop --robot {file}
+ExecStopPost={program} robot stop --if-free --robot {file}
 # The control loop feeds this watchdog. The program's own is quicker, and must outlive it.
 WatchdogSec=3
 KillMode=mixed

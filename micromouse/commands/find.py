@@ -68,7 +68,7 @@ def _as_json(run: Run) -> dict[str, object]:
         "moves": len(run.moves),
         "robot_seconds": round(run.robot_seconds, 3),
         "contacts": run.contacts,
-        "fault": run.fault and str(run.fault),
+        "fault": run.fault and (str(run.fault) or "Interrupted."),
     }
 
 

@@ -80,6 +80,7 @@ def doctor(
             out.print(_values(seen))
             problems += _report(checks.check_inputs(rig, seen))
             problems += _report(checks.check_sensors(rig, operator))
+            problems += _report(checks.check_switches(rig, operator))
             problems += _report(checks.check_wheels(rig, operator))
     out.print(
         f"{count(problems, 'thing')} to fix." if problems else "All that was checked is well.", style="bold"
@@ -123,9 +124,15 @@ def calibrate(
 
 
 @app.command(epilog="Example: micromouse robot stop --robot my.toml")
-def stop(robot: options.RobotName = options.DEFAULT_ROBOT, port: options.Port = None) -> None:
+def stop(
+    robot: options.RobotName,
+    port: options.Port = None,
+    if_free: Annotated[
+        bool, typer.Option("--if-free", help="Leave the robot alone if a program has it.")
+    ] = False,
+) -> None:
     """End the program that has the robot, if any, and cut the motors."""
-    if ended := stop_robot(with_port(load_robot(robot), port)):
+    if ended := stop_robot(with_port(load_robot(robot), port), end_others=not if_free):
         out.print(f"Ended process {ended}.")
     out.print("The motors have been cut.")
 
@@ -197,8 +204,9 @@ def _rig(
 
 def _report(findings: Iterable[Finding]) -> int:
     problems = 0
-    for what, cure in findings:
-        out.print(f"FIX  {what} {cure}" if cure else f"ok   {what}", style="red" if cure else "green")
+    for what, cure, checked in findings:
+        label, style = ("FIX", "red") if cure else ("ok", "green") if checked else ("skip", "yellow")
+        out.print(f"{label:<5}{what} {cure or ''}".rstrip(), style=style)
         problems += bool(cure)
     return problems
 

@@ -30,7 +30,7 @@ class VirtualHost(Host):
         self.i2c = Bus(self._world, header)  # now, so that its sensors see their XSHUT pins from the start
         return header
 
-    def open_port(self, name: str, baud: int) -> Port:
+    def open_port(self, name: str, baud: int, exclusive: bool = True) -> Port:
         if not self.firmware:
             raise RobotFault(f"Cannot open the port {name}: this robot has no serial board.")
         return self.firmware.open(baud)

@@ -3,7 +3,8 @@ from dataclasses import replace
 import pytest
 
 from hal import load_robot
-from hal.tools.doctor import check_sensors, check_wheels
+from hal.inputs import pin
+from hal.tools.doctor import check_sensors, check_switches, check_wheels
 from hal.tools.hostcheck import check_host
 from simulator import Simulation
 from simulator.operator import VirtualOperator
@@ -91,3 +92,18 @@ def test_a_missing_group_and_a_sound_host(tmp_path, monkeypatch):
     assert [finding.cure for finding in check_host(config, root)] == [None]
     monkeypatch.setattr("os.access", lambda *_: False)
     assert "usermod -aG dialout" in next(check_host(config, root)).cure
+
+
+@pytest.mark.parametrize(
+    ("name", "change", "cure"),
+    [
+        ("pi-zero", {"active_low": False}, "Set threshold = 0.5 and active_low = true in [target]."),
+        ("pi-zero", {"input": pin.Wiring("pin", 21)}, "Check its cable"),
+        ("ukmarsbot", {"threshold": 1000}, "Set threshold = 200 and active_low = false in [target]."),
+    ],
+)
+def test_a_target_sensor_that_would_lie_is_named(name, change, cure):
+    actual = load_robot(name)
+    believed = replace(actual, target=replace(actual.target, **change))
+    (finding,) = problems(check_switches, Simulation(hall(3, 3), believed, wire=True, actual=actual))
+    assert finding.cure.startswith(cure)

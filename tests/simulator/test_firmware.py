@@ -41,7 +41,7 @@ def recorded():
                 yield pytest.param(name, case, id=f"{file}: {case['case']}")
 
 
-@pytest.mark.parametrize(("name", "case"), recorded())
+@pytest.mark.parametrize(("name", "case"), list(recorded()))
 def test_it_answers_as_the_real_one(name, case):
     bench, given = Bench(name), case["given"]
     if mode := re.match(r"E0 (V\d)", given):
