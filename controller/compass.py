@@ -12,6 +12,12 @@ class Chart(Protocol):
     """A maze that is known whole, such as a `simulator.Maze`."""
 
     @property
+    def width(self) -> int: ...
+
+    @property
+    def height(self) -> int: ...
+
+    @property
     def start(self) -> Cell: ...
 
     @property

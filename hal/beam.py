@@ -1,30 +1,12 @@
 """Where a sensor's cone would meet the posts and walls of a maze, if they were all there.
 
-Positions are in mm from the centre of cell (0, 0). A `Site` counts half cells from there: cells are at
-(even, even), posts at (odd, odd), and walls between them.
+Positions are in mm from the centre of cell (0, 0).
 """
 
 import math
 
-from hal.config import MazeSection
-from hal.grid import STEPS, Cell, Direction
-
-Site = tuple[int, int]
-
-
-def wall_site(cell: Cell, side: Direction) -> Site:
-    dx, dy = STEPS[side]
-    return 2 * cell[0] + dx, 2 * cell[1] + dy
-
-
-def is_post(site: Site) -> bool:
-    return bool(site[0] & site[1] & 1)
-
-
-def sites_around(site: Site) -> tuple[Site, ...]:
-    i, j = site
-    return (i + 1, j), (i - 1, j), (i, j + 1), (i, j - 1)
-
+from hal.body import MazeSection
+from hal.grid import Site
 
 Echo = tuple[float, Site, float, float, float, float, float]
 """A plain tuple, since making these is the control step's hottest work:

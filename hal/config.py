@@ -7,30 +7,17 @@ import math
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
+from hal.body import Body, MazeSection
 from hal.limits import Limits
+from hal.route import Agility
 from hal.schema import Pin, Range
+from hal.shapes import shapes_for
 from hal.wiring import BoardWiring, InputWiring
 
 FORMAT = 1
+LARGEST_RACE = 64  # cells each way
+_HEADROOM = 0.8  # of the volts; the rest is for a weak motor, and for steering
 _SAMPLES_PER_CELL = 16  # with fewer, a wall is reached before it is judged
-
-
-@dataclass(frozen=True)
-class MazeSection:
-    cell: Annotated[float, Range(60, 600)]
-    wall: Annotated[float, Range(2, 40)]
-
-
-@dataclass(frozen=True)
-class Body:
-    width: Annotated[float, Range(10, 500)]
-    front: Annotated[float, Range(5, 300)]
-    rear: Annotated[float, Range(5, 300)]
-
-    @property
-    def radius(self) -> float:
-        """Of the circle that a turn on the spot sweeps."""
-        return math.hypot(self.width / 2, max(self.front, self.rear))
 
 
 @dataclass(frozen=True)
@@ -69,6 +56,7 @@ class Driving:
     acceleration: Annotated[float, Range(200, 20_000)]
     grip: Annotated[float, Range(200, 30_000)]
     turn_rate: Annotated[float, Range(45, 2000)]
+    diagonal_speed: Annotated[float, Range(0, 6000)] = 0.0
 
     @property
     def period(self) -> float:
@@ -136,6 +124,20 @@ class Target(Switch):
     ahead: Annotated[float, Range(-300, 300)]
 
 
+Coordinate = Annotated[int, Range(0, LARGEST_RACE - 1)]
+
+
+@dataclass(frozen=True)
+class RaceSection:
+    """The maze in which a real robot races."""
+
+    width: Annotated[int, Range(1, LARGEST_RACE)] = 16
+    height: Annotated[int, Range(1, LARGEST_RACE)] = 16
+    start: tuple[Coordinate, Coordinate] = (0, 0)
+    goals: list[tuple[Coordinate, Coordinate]] | None = None
+    """By default the middle."""
+
+
 @dataclass(frozen=True)
 class Led:
     pin: Pin
@@ -158,6 +160,7 @@ class RobotConfig:
     target: Target | None = None
     button: Switch | None = None
     led: Led | None = None
+    race: RaceSection = RaceSection()
 
     def inputs(self) -> dict[str, InputWiring]:
         """Those that are fitted, by name."""
@@ -175,13 +178,23 @@ class RobotConfig:
         driving = self.driving
         turning = driving.acceleration / (self.wheels.track / 2)
         slowest = max(max(sensor.period, sensor.latency) for sensor in self.sensors.named().values())
+        motors = self.motors
+        volts = _HEADROOM * (min(motors.max_volts, self.battery.volts) - motors.friction)
+        within_volts = (
+            volts * min(motors.left_gain, motors.right_gain) - motors.time_constant * driving.acceleration
+        )
         own = Limits(
             min(driving.search_speed, driving.top_speed, self.maze.cell / _SAMPLES_PER_CELL / slowest),
-            driving.top_speed,
+            min(driving.top_speed, max(within_volts, driving.search_speed)),
             min(driving.acceleration, driving.grip),
             driving.grip,
             math.radians(driving.turn_rate),
             turning,
             turning,
+            driving.diagonal_speed,
         )
         return own & self.board.limits(self)
+
+    @property
+    def agility(self) -> Agility:
+        return Agility(self.limits, self.maze.cell, self.wheels.track, shapes_for(self.body, self.maze))

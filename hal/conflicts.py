@@ -42,6 +42,10 @@ def _geometry(config: RobotConfig) -> Iterator[Mistake]:
             -config.body.rear <= sensor.x <= config.body.front and 2 * abs(sensor.y) <= config.body.width
         ):
             yield f"sensors.{name}", "x and y must lie within the body"
+    race = config.race
+    for key, (x, y) in (("start", race.start), *(("goals", goal) for goal in race.goals or ())):
+        if x >= race.width or y >= race.height:
+            yield f"race.{key}", f"{x, y} lies outside the {race.width} x {race.height} maze"
     if config.target and abs(config.target.ahead) >= 0.8 * room:
         yield "target.ahead", "the sensor must lie well inside the cell in which the robot rests"
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from hal.config import RobotConfig
-from hal.errors import RobotFault
+from hal.errors import Crash, RobotFault
 from hal.survey import Fit
 
 _SILENCE = 0.3  # seconds without a sample
@@ -53,7 +53,7 @@ class SensorWatch:
             record.misses += fit is Fit.MISSES_A_POST or fit is Fit.MISSES_A_WALL
             record.disagreements += _WEIGHTS[fit] * moving
             if now - self._last_agreement > _BLINDNESS and self._blind(3):
-                raise RobotFault(f"No wall sensor sees the walls and posts that should be there: {_LIFTED}")
+                raise Crash(f"No wall sensor sees the walls and posts that should be there: {_LIFTED}")
         # Infinity is a sensor's considered "no echo", and may well repeat.
         record.repeats = record.repeats + moving if record.raw == raw != math.inf else 0
         record.raw = raw
@@ -78,14 +78,14 @@ class SensorWatch:
     def explain(self, symptom: str) -> RobotFault:
         """A fault elsewhere may have its cause in what the sensors have shown."""
         if self._blind(2):
-            return RobotFault(f"The wheels run wild and the walls have gone: {_LIFTED}")
+            return Crash(f"The wheels run wild and the walls have gone: {_LIFTED}")
         for record in self._records:
             if record.repeats >= _REPEATS:
                 return RobotFault(
                     f"The {record.name} wall sensor may be stuck or unplugged: it kept reading "
                     f"{record.raw:g}. Check its cable. What stopped the run: {symptom}"
                 )
-        return RobotFault(symptom)
+        return Crash(symptom)
 
     def _blind(self, misses: int) -> bool:
         return sum(record.misses >= misses for record in self._records) >= 2

@@ -6,15 +6,15 @@ The path always ends at rest, so a robot whose caller falls silent simply arrive
 import math
 from collections import deque
 
-from hal.errors import RobotFault
+from hal.errors import Crash
 from hal.limits import Limits
-from hal.path import Leg, Pivot
-from hal.pose import Pose
+from hal.path import Leg, Pivot, Pose
 
 _RESERVE = 1.25  # corrections may ask this much more acceleration than a plan does
-_SETTLING_MM = 55.0  # steering closes an error over about this distance,
-_SETTLING_STEPS = 10  # or over this many steps if they take the robot farther
+_SETTLING_MM = 48.0  # steering closes an error over about this distance,
+_SETTLING_STEPS = 7  # or over this many steps if they take the robot farther
 _DAMPING = 0.85
+_ARRIVED_MM = 0.5
 _LOST_MM = 35.0
 
 
@@ -57,7 +57,7 @@ class Follower:
         ahead, aside = cos * (pose.x - x) + sin * (pose.y - y), cos * (pose.y - y) - sin * (pose.x - x)
         askew = pose.heading - heading - ahead * leg.curvature(along)
         if abs(aside) > _LOST_MM:
-            raise RobotFault(
+            raise Crash(
                 f"The robot is {abs(aside):.0f} mm off its path. Check that the tyres grip, and the wheel "
                 "size and track in the robot file."
             )
@@ -69,7 +69,7 @@ class Follower:
         self._along = along
 
         speed, room, curvature = min(leg.speed, self.speed + acceleration * period), -along, None
-        horizon = speed * speed / (2 * acceleration) + 2 * speed * period
+        horizon = speed * speed / (2 * acceleration) + 2 * speed * period + 2 * _ARRIVED_MM
         for piece in path:
             if not isinstance(piece, Leg) or room > horizon:
                 break
@@ -79,7 +79,7 @@ class Follower:
             room += piece.length
         speed = min(speed, _approach(self.speed, room, 0, acceleration, period))
         speed = max(speed, self.speed - _RESERVE * acceleration * period)
-        if room < 0.5 and speed <= acceleration * period:
+        if room < _ARRIVED_MM and speed <= acceleration * period:
             while path and isinstance(path[0], Leg):
                 path.popleft()
             self._along = 0.0

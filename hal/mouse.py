@@ -1,8 +1,10 @@
 """What a controller may ask of a mouse. Any class with these methods will do."""
 
-from typing import Protocol
+from collections.abc import Mapping
+from typing import Protocol, runtime_checkable
 
-from hal.grid import Direction
+from hal.grid import Direction, Site
+from hal.route import Route
 
 
 class Mouse(Protocol):
@@ -16,3 +18,18 @@ class Mouse(Protocol):
 class SensingMouse(Mouse, Protocol):
     def walls(self) -> set[Direction]:
         """The blocked sides of the current cell."""
+
+
+@runtime_checkable
+class RacingMouse(SensingMouse, Protocol):
+    def rush(self, direction: Direction, cells: int, /) -> None:
+        """Promise that the next moves go this way, through cells seen before, so that they can be fast."""
+
+    def follow(self, route: Route, /) -> float | None:
+        """Drive a route from this cell, to rest. Returns its time; or None, unmoved, if it meets a wall."""
+
+    def expect(self, sites: Mapping[Site, bool], /) -> None:
+        """Take these walls, counted from the mouse's start, on trust. False for a post: it may be absent."""
+
+    def settle(self) -> None:
+        """Come to rest."""

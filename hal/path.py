@@ -2,9 +2,20 @@
 
 import math
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from hal.pose import Pose
 from hal.turns import Turn
+
+
+class Pose(NamedTuple):
+    x: float
+    y: float
+    heading: float
+
+    def advanced(self, forward: float, turn: float) -> "Pose":
+        x, y, heading = self
+        course = heading + turn / 2
+        return Pose(x + forward * math.cos(course), y + forward * math.sin(course), heading + turn)
 
 
 @dataclass

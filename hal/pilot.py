@@ -42,6 +42,11 @@ class Pilot:
     def at_rest(self) -> bool:
         return not self.follower.path and self._last.time - self._last_rolled >= _STILL_SECONDS
 
+    @property
+    def cell(self) -> Cell:
+        x, y, _ = self.estimate.pose
+        return round(x / self._config.maze.cell), round(y / self._config.maze.cell)
+
     def step(self, readings: Readings) -> None:
         elapsed = readings.time - self._last.time
         if elapsed <= 0:

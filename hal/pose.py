@@ -5,9 +5,9 @@ Beside the pose it learns what the robot file cannot know exactly, so that those
 
 import math
 from collections import deque
-from typing import NamedTuple
 
 from hal.config import RobotConfig
+from hal.path import Pose
 
 X, Y, HEADING, WHEEL_SIZE, WHEEL_MISMATCH, TURN_SIZE, SENSOR_GAINS = range(7)
 
@@ -16,17 +16,6 @@ _PRIOR = (4.0, 4.0, math.radians(2.5), 0.005, 0.006, 0.015, 0.025, 0.025, 0.025)
 _SLIP = 0.025  # standard deviation of a wheel's travel in one step, as a fraction
 _CREEP = 0.001  # mm² of variance for each mm that a wheel rolls, however slowly
 _HISTORY_SECONDS = 0.4
-
-
-class Pose(NamedTuple):
-    x: float
-    y: float
-    heading: float
-
-    def advanced(self, forward: float, turn: float) -> "Pose":
-        x, y, heading = self
-        course = heading + turn / 2
-        return Pose(x + forward * math.cos(course), y + forward * math.sin(course), heading + turn)
 
 
 class PoseFilter:

@@ -1,6 +1,7 @@
 """An open board with its clock: what `Robot`, `doctor` and `calibrate` all start from."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from types import TracebackType
 from typing import Self
 
@@ -11,6 +12,7 @@ from hal.config import RobotConfig
 from hal.errors import ButtonStop, RobotFault
 from hal.host import Host, failing_as, need
 from hal.robot import Robot
+from hal.route import Agility
 
 _HANDS_OFF_SECONDS = 1.0  # between the button and the start
 
@@ -38,6 +40,11 @@ class Rig:
         except BaseException:
             host.close()
             raise
+
+    @property
+    def agility(self) -> Agility:
+        """As the file says, and as the board allows."""
+        return replace(self.config.agility, limits=self.config.limits & self.board.limits)
 
     def robot(self, *, wall_correction: bool = True) -> Robot:
         """A robot that starts where it now stands. Any earlier one stops for good."""

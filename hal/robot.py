@@ -1,25 +1,21 @@
 """`Robot`: a mouse made of motors and sensors."""
 
-import math
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from types import TracebackType
 from typing import Self
 
-from hal.beam import Site, wall_site
 from hal.board import Board
 from hal.clock import Clock
 from hal.config import RobotConfig
-from hal.errors import RobotFault
-from hal.grid import STEPS, Cell, Direction
+from hal.course import Course
+from hal.errors import Crash, RobotFault
+from hal.grid import STEPS, Cell, Direction, Site, cells_along, is_post, wall_site
 from hal.loop import Loop, LoopTiming
-from hal.path import Leg, Pivot
 from hal.pilot import Pilot
-from hal.pose import Pose
-from hal.turns import corner
+from hal.route import Route
 
-_TURN_REACH = 1 / 3  # of a cell, each side of its centre. Wider turns leave no time to judge the next cell.
 _LOOK_SECONDS = 0.5
 _MOVE_SECONDS = 20.0
 
@@ -44,8 +40,8 @@ class Robot:
         self._pilot = Pilot(board, config, wall_correction)
         self._follower, self._walls = self._pilot.follower, self._pilot.survey.walls
         self._cell: Cell = (0, 0)
-        self._heading = math.pi / 2  # at the end of the path
-        self._tail: Leg | None = None  # the path's last leg, which a corner may replace
+        self._course = Course(self._follower, config)
+        self._promised: list[Direction] = []  # moves that the path already holds
         self._refused: set[Site] = set()
         self._fault: RobotFault | None = None
         self._closed = False
@@ -56,7 +52,9 @@ class Robot:
         """Go one cell, or return False if there is a wall. The robot may still be rolling on return."""
         direction = Direction(direction)
         with self._in_control():
-            if self._is_wall(direction) or not self._go(direction):
+            if self._promised and self._promised[-1] is not direction:
+                raise RobotFault(f"The robot was promised a move {self._promised[-1]}, not {direction}.")
+            if (not self._promised and self._is_wall(direction)) or not self._go(direction):
                 self._refused.add(wall_site(self._cell, direction))
                 return False
             self._check_refusals()
@@ -82,8 +80,54 @@ class Robot:
     def walls(self) -> set[Direction]:
         """The blocked sides of this cell. The robot turns to look at any that it has not seen."""
         with self._in_control():
-            nearest_first = sorted(Direction, key=lambda side: self._quarter_turns(side) % 4)
+            nearest_first = sorted(Direction, key=lambda side: self._course.quarter_turns(side) % 4)
             return {side for side in nearest_first if self._is_wall(side)}
+
+    def rush(self, direction: Direction | str, cells: int) -> None:
+        """Promise the next moves. If they are known to be open, they are driven as one fast straight."""
+        direction = Direction(direction)
+        with self._in_control():
+            sites = self._sites([direction] * cells)
+            if cells > 1 and not self._promised and all(self._walls.verdicts.get(s) is False for s in sites):
+                self._course.extend(direction, cells)
+                self._promised = [direction] * cells
+
+    def follow(self, route: Route) -> float | None:
+        """The seconds from leaving this cell to entering the goal; or None, unmoved, if it meets a wall."""
+        with self._in_control():
+            sites, verdicts, cells = self._sites(route.moves), self._walls.verdicts, route.cells(self._cell)
+            self._come_to_rest()
+            if any(map(verdicts.get, sites)):
+                return None
+            if not route.moves:
+                return 0.0
+
+            def drive_until(done: Callable[[], bool]) -> float:
+                self._arrive(
+                    lambda: done() or not self._follower.path or any(map(verdicts.get, sites)),
+                    _MOVE_SECONDS + 2 * route.seconds,
+                )
+                if not done():
+                    raise Crash(
+                        "The robot has lost its route. Check the wall sensors, and that no wall was moved."
+                    )
+                return self.timing.elapsed
+
+            self._course.add(route)
+            left = drive_until(lambda: self._past(cells[1], route.moves[0]) > 0)
+            entered = drive_until(lambda: self._pilot.cell == cells[-1])
+            self._come_to_rest()
+            self._cell = self._pilot.cell
+            return entered - left
+
+    def expect(self, sites: Mapping[Site, bool]) -> None:
+        """Walls known from elsewhere help to correct the pose. The robot's own verdicts come first."""
+        with self._in_control():
+            for site, solid in sites.items():
+                if not is_post(site):
+                    self._walls.presume(site, solid)
+                elif not solid:
+                    self._pilot.survey.hollow.add(site)
 
     def settle(self) -> None:
         """Wait until the robot is at rest in the centre of its cell."""
@@ -125,22 +169,22 @@ class Robot:
         finally:
             self.close()
 
-    # Cells to paths
+    # Looking and going
 
     def _is_wall(self, side: Direction) -> bool:
         site, verdicts = wall_site(self._cell, side), self._walls.verdicts
+        if self._promised and site not in verdicts:
+            raise RobotFault("The robot cannot stop to look at a wall while moves are promised.")
         for glance in (0, 0.15, -0.15):
             if site in verdicts:
                 break
-            self._face(side)
-            self._follower.path.append(Pivot(self._heading + glance))
-            self._tail = None
+            self._course.face(side, glance)
             self._wait(lambda: site in verdicts or not self._follower.path, _MOVE_SECONDS)
             self._wait(lambda: site in verdicts, _LOOK_SECONDS)
             if glance:
-                self._follower.path.append(Pivot(self._heading))
+                self._course.face(side)
         if site not in verdicts:
-            raise RobotFault(
+            raise Crash(
                 f"Cannot tell whether there is a wall on the {side} side of this cell. Check the front wall "
                 "sensor, the cell size in the robot file, and that the robot started in a cell's centre."
             )
@@ -148,76 +192,46 @@ class Robot:
 
     def _go(self, side: Direction) -> bool:
         """Drive through a side that was judged open. False if it proves a wall in time to stay here."""
-        follower, verdicts = self._follower, self._walls.verdicts
-        site, target = wall_site(self._cell, side), side.beyond(self._cell)
-        stay = self._plan_move(side)
-
-        def blocked() -> bool:
-            return verdicts[site]
+        path, verdicts = self._follower.path, self._walls.verdicts
+        site, target, rushing = wall_site(self._cell, side), side.beyond(self._cell), bool(self._promised)
+        if rushing:
+            self._promised.pop()
+        else:
+            self._course.extend(side)
 
         def judged() -> bool:
             cheese_seen = not self._config.target or target in self._pilot.cards.verdicts
             return cheese_seen and all(wall_site(target, s) in verdicts for s in Direction)
 
-        self._arrive(lambda: blocked() or not follower.path or (self._is_in(target) and judged()))
-        if blocked():
-            if not any(piece is stay for piece in follower.path):
-                raise RobotFault(
+        def arrived() -> bool:
+            # With a margin for the estimate's error, so that it is true as well as believed.
+            return self._past(target, side) > 0.04 and (bool(self._promised) or judged())
+
+        self._arrive(lambda: verdicts[site] or not path or arrived())
+        if verdicts[site]:
+            if rushing or not self._course.take_back():
+                raise Crash(
                     f"A wall appeared on the {side} side, which had been judged open. Check the wall "
                     "sensors, and that nothing was put in the way."
                 )
-            while follower.path[-1] is not stay:
-                follower.path.pop()
-            self._tail = None
             return False
         self._walls.decide(site, False)
         self._cell = target
         return True
 
-    def _plan_move(self, side: Direction) -> Leg | Pivot | None:
-        """Extend the path to the next cell's centre. Returns the last piece that stays in this cell."""
-        follower, limits, pitch = self._follower, self._follower.limits, self._config.maze.cell
-        reach, quarters, tail = pitch * _TURN_REACH, self._quarter_turns(side), self._tail
-        turn, track = corner(reach), self._config.wheels.track
-        speeds = {way: min(turn.speed(limits, track, way), limits.search_speed) for way in (1, -1)}
-        stay: Leg | Pivot | None = None
-        begun = 0.0
-        if tail and abs(quarters) == 1 and follower.can_slow_to(speeds[quarters], tail):
-            follower.path[-1] = Leg(tail.start, turn.length, speeds[quarters], turn, quarters)
-            self._heading += quarters * math.pi / 2
-            begun = reach
-        else:
-            if tail and not quarters:
-                tail.speed = limits.search_speed
-            self._face(side)
-            stay = follower.path[-1] if follower.path else None
-        centre = Pose(self._cell[0] * pitch, self._cell[1] * pitch, self._heading)
-        follower.path.append(Leg(centre.advanced(begun, 0), pitch - reach - begun, limits.search_speed))
-        self._tail = Leg(centre.advanced(pitch - reach, 0), reach, min(speeds.values()))
-        follower.path.append(self._tail)
-        return stay
+    def _past(self, cell: Cell, side: Direction) -> float:
+        """How far the robot, going that way, is beyond the edge of `cell`; in cells."""
+        (x, y, _), pitch, (dx, dy) = self._pilot.estimate.pose, self._config.maze.cell, STEPS[side]
+        return (x / pitch - cell[0]) * dx + (y / pitch - cell[1]) * dy + 0.5
 
-    def _face(self, side: Direction) -> None:
-        if quarters := self._quarter_turns(side):
-            self._heading += quarters * math.pi / 2
-            self._follower.path.append(Pivot(self._heading))
-            self._tail = None
-
-    def _quarter_turns(self, side: Direction) -> int:
-        """From -1 to 2: an about-turn goes to the left."""
-        dx, dy = STEPS[side]
-        return (round((math.atan2(dy, dx) - self._heading) / (math.pi / 2)) + 1) % 4 - 1
-
-    def _is_in(self, cell: Cell) -> bool:
-        """With a margin for the estimate's error, so that it is true as well as believed."""
-        (x, y, _), pitch = self._pilot.estimate.pose, self._config.maze.cell
-        return max(abs(x / pitch - cell[0]), abs(y / pitch - cell[1])) < 0.46
+    def _sites(self, moves: Sequence[Direction]) -> list[Site]:
+        return list(map(wall_site, cells_along(self._cell, moves), moves))
 
     def _check_refusals(self) -> None:
         """A search cannot unlearn a wall, so its answer could be wrong from here on."""
         near = (wall_site(self._cell, side) for side in Direction)
         if any(site in self._refused and not self._walls.verdicts.get(site) for site in near):
-            raise RobotFault(
+            raise Crash(
                 "A wall that refused an earlier move is not there now. Check the wall sensors, and that no "
                 "wall was moved."
             )
@@ -227,11 +241,9 @@ class Robot:
     def _come_to_rest(self) -> None:
         self._arrive(lambda: self._pilot.at_rest)
 
-    def _arrive(self, done: Callable[[], bool]) -> None:
-        if not self._wait(done, _MOVE_SECONDS):
-            raise RobotFault(
-                f"A move did not end within {_MOVE_SECONDS:.0f} s. Check the wheels and encoders."
-            )
+    def _arrive(self, done: Callable[[], bool], seconds: float = _MOVE_SECONDS) -> None:
+        if not self._wait(done, seconds):
+            raise RobotFault(f"A move did not end within {seconds:.0f} s. Check the wheels and encoders.")
 
     def _wait(self, done: Callable[[], bool], seconds: float) -> bool:
         finished = self._loop.wait(lambda: self._fault or done(), seconds)

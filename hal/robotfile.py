@@ -136,6 +136,12 @@ def _pair(value: object, kind: Any) -> Any:
     return tuple(map(_converter.structure, value, get_args(kind)))
 
 
+def _list(value: object, kind: Any) -> Any:
+    if not isinstance(value, list) or not value:
+        raise ValueError(f"must be a list such as [[7, 7], [7, 8]], not {value!r}")
+    return [_converter.structure(item, get_args(kind)[0]) for item in value]
+
+
 def _section(kind: type) -> Any:
     structure: Any = make_dict_structure_fn(kind, _converter)
     return lambda value, _: structure(_exactly(value, dict), kind)
@@ -160,6 +166,7 @@ _converter.register_structure_hook_factory(lambda kind: hasattr(kind, "__datacla
 _converter.register_structure_hook_func(lambda kind: kind in (BoardWiring, InputWiring), _wiring)
 _converter.register_structure_hook_func(_made_with(Annotated), _in_range)
 _converter.register_structure_hook_func(_made_with(tuple), _pair)
+_converter.register_structure_hook_func(_made_with(list), _list)
 _converter.register_structure_hook_func(
     _made_with(Literal), lambda value, kind: _one_of(value, get_args(kind))
 )

@@ -3,8 +3,9 @@
 import math
 from enum import Enum, auto
 
-from hal.beam import Site, echoes
+from hal.beam import echoes
 from hal.config import RobotConfig
+from hal.grid import Site
 from hal.pose import HEADING, SENSOR_GAINS, PoseFilter, X, Y
 from hal.votes import Votes
 
@@ -27,6 +28,8 @@ class Fit(Enum):
 class Survey:
     def __init__(self, config: RobotConfig, pose: PoseFilter, correct: bool) -> None:
         self.walls: Votes[Site] = Votes()
+        self.hollow: set[Site] = set()
+        """Posts that may be absent, as they are inside a goal."""
         self._maze, self._pose, self._correct = config.maze, pose, correct
         self._sensors = list(config.sensors.named().values())
 
@@ -84,7 +87,7 @@ class Survey:
                 if square:
                     passed.add(site)
                     misses_a_wall = misses_a_wall or bool(solid)
-                elif not inset:
+                elif not inset and site not in self.hollow:
                     misses_a_post = True
             elif in_reach and site not in passed:
                 if solid and not likely:

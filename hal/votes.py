@@ -27,6 +27,11 @@ class Votes(Generic[Key]):
         self._leads[key] = _MEMORY if yes else -_MEMORY
         self.verdicts[key] = yes
 
+    def presume(self, key: Key, yes: bool) -> None:
+        """A verdict on hearsay, unless there is one already."""
+        if key not in self.verdicts:
+            self._leads[key], self.verdicts[key] = _MAJORITY if yes else -_MAJORITY, yes
+
     def forget(self, key: Key) -> None:
         self._leads.pop(key, None)
         self.verdicts.pop(key, None)

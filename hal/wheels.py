@@ -11,7 +11,7 @@ from hal.config import Motors, RobotConfig
 
 _BANDWIDTH = 0.19  # radians a step; the command's delay of one step allows little more
 _DAMPING = 0.85
-_LEARNING = 1.5  # per volt² and second
+_LEARNING = 3.0  # a second
 _STICTION_SPEED = 25.0  # mm/s at which all of the friction is made up for
 _GRIP_RESERVE = 1.15  # corrections may use this much more grip than a plan does
 WORST_LAG = 25.0  # mm
@@ -52,7 +52,8 @@ class Wheel:
         feed = (last + (speed - last) / self._response) / self._gain
         damping = max(2 * _DAMPING * omega * lag_time - 1, 0)
         feedback = (omega * omega * lag_time * self.lag + damping * self._lag_rate) / self._gain
-        self.boost = min(max(self.boost + _LEARNING * feedback * feed * self._period, 0.7), 1.4)
+        lesson = feedback * feed / (1 + feed * feed)  # or it would learn so fast at speed that it swings
+        self.boost = min(max(self.boost + _LEARNING * lesson * self._period, 0.7), 1.4)
         self.effort += (feedback - self.effort) * self._period / 0.1
         planned, volts_each = (speed - last) / self._period, lag_time / self._gain
         feedback = min(max(feedback, (-traction - planned) * volts_each), (traction - planned) * volts_each)

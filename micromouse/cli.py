@@ -6,9 +6,10 @@ from typing import Annotated
 
 import typer
 
+from controller.mapfile import MapError
 from hal import RobotFault, RobotFileError
 from hal.errors import ButtonStop
-from micromouse.commands import bench, compass, find, robot
+from micromouse.commands import bench, compass, find, plan, race, robot
 from micromouse.output import Status, err, out
 from simulator import MazeError
 
@@ -22,6 +23,8 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.add_typer(find.app)
+app.add_typer(race.app)
+app.add_typer(plan.app)
 app.add_typer(compass.app)
 app.add_typer(bench.app, name="bench")
 app.add_typer(robot.app, name="robot")
@@ -43,7 +46,7 @@ def _options(
 def main(arguments: list[str] | None = None) -> None:
     try:
         app(arguments, prog_name="micromouse")
-    except (MazeError, RobotFileError) as error:
+    except (MapError, MazeError, RobotFileError) as error:
         err.print(f"Error: {error}", style="red")
         sys.exit(Status.BAD_INPUT)
     except OSError as error:

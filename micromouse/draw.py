@@ -1,19 +1,21 @@
 """Mazes in the terminal."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import pairwise
 
 from rich.text import Text
 
+from controller import WallMap
 from hal import Cell, Direction
 from micromouse.output import out
 from simulator import Maze
-from simulator.formats import drawing
 
 Marks = Mapping[Cell, tuple[str, str]]
 """For some cells, a character and its style."""
 
 _LARGEST = 64  # cells each way
+_SIDES = {True: ("|", "red"), False: (" ", ""), None: (".", "dim")}
+_FLOORS = {True: ("---", "red"), False: ("   ", ""), None: (" . ", "dim")}
 _ARROWS = {(0, 1): "^", (1, 0): ">", (0, -1): "v", (-1, 0): "<"}
 
 
@@ -33,25 +35,29 @@ def trail_marks(start: Cell, moves: Iterable[Direction]) -> Marks:
     return {**dict.fromkeys(tried, (".", "yellow")), **route_marks(route)}
 
 
-def fits(maze: Maze) -> bool:
-    """Whether the maze is small enough to draw. If not, say so."""
+def draw(maze: Maze, marks: Marks, legend: str) -> None:
+    _draw(maze, lambda cell, side: side not in maze.exits(cell), marks, legend)
+
+
+def draw_map(walls: WallMap, marks: Marks, legend: str) -> None:
+    _draw(walls, walls.wall, marks, legend)
+
+
+def _draw(
+    maze: Maze | WallMap, wall: Callable[[Cell, Direction], bool | None], marks: Marks, legend: str
+) -> None:
     if max(maze.width, maze.height) > _LARGEST:
         out.print(f"({maze.width} x {maze.height} cells are too many to draw.)", style="dim")
-    return max(maze.width, maze.height) <= _LARGEST
-
-
-def draw(maze: Maze, marks: Marks, legend: str) -> None:
-    for index, line in enumerate(drawing.write(maze).splitlines()):
-        if index % 2 == 0:
-            out.print(line, style="red")
-            continue
-        row = Text()
-        for x in range(maze.width):
-            cell = x, maze.height - 1 - index // 2
+        return
+    out.print("o" + "---o" * maze.width, style="red")
+    for y in reversed(range(maze.height)):
+        row, floor = Text.assemble(("|", "red")), Text.assemble(("o", "red"))
+        for cell in ((x, y) for x in range(maze.width)):
             label = "S" * (cell == maze.start) + "G" * (cell in maze.goals)
-            blank = "" if label or maze.exits(cell) else ("###", "red")
-            inside = Text.assemble((label, "bold green"), marks.get(cell, blank))
+            solid = not label and all(wall(cell, side) for side in Direction)
+            inside = Text.assemble((label, "bold green"), marks.get(cell, ("###" * solid, "red")))
             inside.align("center", 3)
-            row.append(line[4 * x], "red").append_text(inside)
-        out.print(row.append("|", "red"))
-    out.print(f"S start   G goal   {legend}", style="dim")
+            row.append_text(inside).append(*_SIDES[wall(cell, Direction.RIGHT)])
+            floor.append(*_FLOORS[wall(cell, Direction.DOWN)]).append("o", "red")
+        out.print(row, floor, sep="\n")
+    out.print(f"S start   G goal   {legend}".rstrip(), style="dim")

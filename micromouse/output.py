@@ -33,3 +33,7 @@ def print_json(result: object) -> None:
 
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def describe_fault(fault: BaseException | None) -> str | None:
+    return None if fault is None else str(fault) or "Interrupted."

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from enum import StrEnum
-from functools import reduce
 
 from controller import MoveLimitError, find
 from hal import Cell, Direction, Mouse, RobotConfig, RobotFault
 from hal.connection import open_rig
+from hal.grid import cells_along
 from hal.loop import LoopTiming
 from simulator import GridMouse, Maze, Simulation
 
@@ -93,7 +93,7 @@ def _mouse(setting: Setting, run: Run) -> Iterator[Mouse]:
                 run.timing = robot.timing
                 yield robot
         finally:
-            run.cell = reduce(lambda cell, move: move.beyond(cell), run.moves, run.cell)
+            run.cell = cells_along(run.cell, run.moves)[-1]
             run.robot_seconds = run.timing.elapsed
     elif setting.level is Level.GRID:
         mouse = GridMouse(setting.maze)

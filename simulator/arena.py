@@ -1,14 +1,9 @@
 """A maze in mm: what a beam meets, and what a body touches. Cell (0, 0) has its centre at the origin."""
 
-import math
-
-from hal.beam import Site, echoes, is_post, sites_around
-from hal.config import Body, MazeSection
-from hal.grid import Cell, Direction
+from hal.beam import echoes
+from hal.body import Body, Box, MazeSection
+from hal.grid import Cell, Direction, Site, is_post, sites_around
 from simulator.maze import Maze
-
-Box = tuple[float, float, float, float]
-"""The centre's x and y, and half the size each way."""
 
 
 class Arena:
@@ -36,32 +31,14 @@ class Arena:
 
     def clearance(self, body: Body, x: float, y: float, heading: float) -> float:
         """No more than the gap between the body and all walls and posts; negative if they overlap."""
-        cos, sin = math.cos(heading), math.sin(heading)
-        length, width, shift = (body.front + body.rear) / 2, body.width / 2, (body.front - body.rear) / 2
-        cell = self.cell_at(x, y)
-        x, y = x + shift * cos, y + shift * sin
-        c, s = abs(cos), abs(sin)
-        span_x, span_y = c * length + s * width, s * length + c * width
-        least = self.size.cell / 4
-        for box_x, box_y, half_x, half_y in self._near(cell):
-            dx, dy = box_x - x, box_y - y
-            if (gap_x := abs(dx) - half_x - span_x) < least and (gap_y := abs(dy) - half_y - span_y) < least:
-                gap_ahead = abs(dx * cos + dy * sin) - length - c * half_x - s * half_y
-                gap_aside = abs(dy * cos - dx * sin) - width - s * half_x - c * half_y
-                least = min(least, max(gap_x, gap_y, gap_ahead, gap_aside))
-        return least
+        return body.gap(x, y, heading, self._near(self.cell_at(x, y)), self.size.cell / 4)
 
     def _near(self, cell: Cell) -> list[Box]:
         """The walls and posts round a cell, and the walls that lead away from those posts."""
         if cell not in self._boxes:
-            half, skin = self.size.cell / 2, self.size.wall / 2
             posts = [(2 * cell[0] + i, 2 * cell[1] + j) for i in (-1, 1) for j in (-1, 1)]
             sites = {*posts, *(wall for post in posts for wall in sites_around(post))}
-            self._boxes[cell] = [
-                (i * half, j * half, skin if i % 2 else half - skin, skin if j % 2 else half - skin)
-                for i, j in sites
-                if self.is_solid((i, j))
-            ]
+            self._boxes[cell] = [self.size.box(site) for site in sites if self.is_solid(site)]
         return self._boxes[cell]
 
     def _has_wall(self, site: Site) -> bool:

@@ -3,8 +3,8 @@
 from dataclasses import replace
 from random import Random
 
-from hal.grid import Cell, Direction
-from simulator.maze import OPEN, Maze, MazeError, check_size, middle
+from hal.grid import Cell, Direction, middle
+from simulator.maze import OPEN, Maze, MazeError, check_size
 
 UP, RIGHT, DOWN, LEFT = Direction
 _SIDES = tuple(Direction)

@@ -20,11 +20,6 @@ def check_size(width: int, height: int) -> None:
         raise MazeError(f"a maze has 1 to {MAX_SIDE} cells each way, not {width} x {height}")
 
 
-def middle(width: int, height: int) -> frozenset[Cell]:
-    """The middle 1, 2 or 4 cells: a contest's goal."""
-    return frozenset((x, y) for x in ((width - 1) // 2, width // 2) for y in ((height - 1) // 2, height // 2))
-
-
 @dataclass(frozen=True)
 class Maze:
     """Build one with `Maze.from_rows`, `load_maze` or `generate_maze`."""

@@ -1,20 +1,24 @@
 """Loading mazes. A file's content decides its format, not its name."""
 
 import os
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
+from hal.grid import Cell, middle
 from hal.text import decode
 from simulator.formats import blocks, drawing
 from simulator.formats.text import Line
-from simulator.maze import Maze, MazeError, middle
+from simulator.maze import Maze, MazeError
 
 MAX_BYTES = 128_000_000
 SHIPPED = {path.stem: path for path in sorted(Path(__file__).with_name("mazes").glob("*.txt"))}
 
 
-def load_maze(source: str | os.PathLike[str]) -> Maze:
-    """Load a maze file, or the shipped maze of that name."""
+def load_maze(
+    source: str | os.PathLike[str], *, start: Cell | None = None, goals: Iterable[Cell] | None = None
+) -> Maze:
+    """Load a maze file, or the shipped maze of that name. `start` and `goals` override its marks."""
     path = Path(source)
     if not path.is_file():
         path = SHIPPED.get(str(source), path)
@@ -25,7 +29,10 @@ def load_maze(source: str | os.PathLike[str]) -> Maze:
             data = file.read(MAX_BYTES + 1)
         if len(data) > MAX_BYTES:
             raise MazeError(f"a maze file has at most {MAX_BYTES // 1_000_000} MB")
-        return parse_maze(decode(data))
+        maze = parse_maze(decode(data))
+        if goals is not None:
+            maze = replace(maze, goals=frozenset(goals), default_goal=False)
+        return replace(maze, start=start or maze.start)
     except FileNotFoundError:
         raise MazeError(f"{source}: no such file. Mazes that ship: {', '.join(SHIPPED)}") from None
     except OSError as error:

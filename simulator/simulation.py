@@ -16,6 +16,7 @@ from simulator.maze import Maze
 from simulator.world import World
 
 _COASTING_SECONDS = 3.0
+_FETCHING_SECONDS = 5.0
 
 
 class Simulation:
@@ -67,6 +68,25 @@ class Simulation:
     @property
     def stops(self) -> int:
         return self._world.stops
+
+    def put_back(self) -> None:
+        """After a crash, somebody fetches the robot and sets it down at the start."""
+        world = self._world
+        for _ in self._rig.steps(_FETCHING_SECONDS):
+            pass
+        world.chassis.place(world.arena.maze.start)
+
+    def time_run(self, began: float, ended: float) -> tuple[float | None, int]:
+        """In that time: the seconds from leaving the start cell to entering the goal, and the contacts."""
+        world, began, ended = self._world, began + self._began, ended + self._began
+        crossings = [(time, cell) for time, cell in world.crossings if began < time <= ended]
+        arrivals = [time - crossings[0][0] for time, cell in crossings if cell in world.arena.maze.goals]
+        contacts = sum(
+            began < time <= ended + _FETCHING_SECONDS * (not arrivals) for time in world.contact_times
+        )
+        return 0.0 if world.arena.maze.start in world.arena.maze.goals else min(
+            arrivals, default=None
+        ), contacts
 
     def __enter__(self) -> Self:
         return self

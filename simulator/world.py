@@ -47,6 +47,9 @@ class World:
         """Called whenever time has passed."""
         self.time = 0.0
         self.stops = 0
+        self.crossings = [(0.0, maze.start)]
+        """When each cell was entered."""
+        self.contact_times: list[float] = []
         self._commands: deque[tuple[float, float | None, float | None]] = deque()
         self._next_slip = 0.0
         self._next_stall = self._stall_interval()
@@ -118,6 +121,9 @@ class World:
             if device and device.due <= end + _EPSILON:
                 device.tick()
         self._count_stops()
+        if (cell := self.cell) != self.crossings[-1][1]:
+            self.crossings.append((self.time, cell))
+        self.contact_times += [self.time] * (chassis.contacts - len(self.contact_times))
         for watcher in self.watchers:
             watcher()
 

@@ -20,6 +20,7 @@ _SLACK_SECONDS = 0.1  # for which a lease holds its speed
 _FORWARD, _ROTATION, _SHORT = 2000, 3600, 999  # accelerations in mm/s² and °/s², and the most in three digits
 _MARGIN = 0.8  # of those, so that steering has some left
 _SEARCH_SPEED = 400.0  # from which a lease runs out within half a cell
+_TOP_SPEED = 800.0  # the most that the firmware is known to hold
 _FASTEST_TURN = 340.0  # °/s; a right turn's lease must stay within two digits
 _WORST_LAG = 8.0  # mm or degrees that the firmware's loops may trail before they overcome friction
 _NUMBER = r"-?\d+\.\d+"
@@ -37,7 +38,8 @@ class Wiring(SerialWiring):
     def limits(self, config: RobotConfig) -> Limits:
         return Limits(
             search_speed=_SEARCH_SPEED,
-            top_speed=_SEARCH_SPEED,
+            top_speed=_TOP_SPEED,
+            fast_acceleration=_MARGIN * _SHORT,
             acceleration=_MARGIN * _FORWARD,
             turn_rate=math.radians(_FASTEST_TURN),
             left_turn_acceleration=_MARGIN * math.radians(_ROTATION),

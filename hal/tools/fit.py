@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from hal.beam import echoes
 from hal.config import Motors, RobotConfig, WallSensors
-from hal.pose import Pose
+from hal.path import Pose
 from hal.tools.leastsquares import solve
 
 # The unknowns of the path: where it began, then factors on the encoders' distance, turn and veer.

@@ -3,9 +3,10 @@
 import shlex
 import time
 from dataclasses import dataclass
-from functools import partial, reduce
+from functools import partial
 
 from hal import RobotConfig
+from hal.grid import cells_along
 from micromouse.bench.pool import Case, run_all
 from micromouse.output import count
 from micromouse.runs import Level, Run, Setting, run_find
@@ -30,7 +31,7 @@ class Trial:
             return None
         if run.found != self.solvable:
             return f"wrong answer: {run.found}"
-        believed = reduce(lambda cell, move: move.beyond(cell), run.moves, maze.start)
+        believed = cells_along(maze.start, run.moves)[-1]
         if run.cell != believed or run.cell not in (maze.goals if run.found else {maze.start}):
             return f"ended in the wrong cell, {run.cell}"
         return None

@@ -10,6 +10,7 @@ from hal import load_robot
 from hal.boards._serial import SerialWiring
 from micromouse.bench import find as find_bench
 from micromouse.bench import link as link_bench
+from micromouse.bench import race as race_bench
 from micromouse.bench import scale
 from micromouse.bench.pool import load_cases
 from micromouse.commands import options
@@ -48,6 +49,28 @@ def find(
     _report(figures, _find_rows(figures, f"{config.name}, {sim}"), json)
 
 
+@app.command(epilog="Example: micromouse bench race mazes/ --sim grid")
+def race(
+    folder: Folder,
+    robot: options.RobotName = options.DEFAULT_ROBOT,
+    sim: options.Sim = Level.PHYSICS,
+    seed: options.Seed = 0,
+    sample: Sample = None,
+    peers: Annotated[
+        Path | None,
+        typer.Option(
+            exists=True, dir_okay=False, metavar="CSV", help="Other explorers' results: maze, peer, total."
+        ),
+    ] = None,
+    json: options.Json = False,
+) -> None:
+    """Explore and race in every maze, on all cores. Exits 1 if any has no proven route or no clean run."""
+    config = load_robot(robot)
+    cases, skipped = load_cases(folder, seed, sample)
+    figures = race_bench.measure(cases, robot, config, sim, peers) | {"skipped": skipped}
+    _report(figures, _race_rows(figures, f"{config.name}, {sim}"), json)
+
+
 @app.command(epilog="Example: micromouse bench link --robot arduino-bridge")
 def link(
     maze: options.MazeName = "small",
@@ -83,6 +106,27 @@ def _find_rows(figures: dict[str, Any], setting: str) -> Iterator[tuple[str, str
             f"{row['job']}, {row['side']} x {row['side']}",
             f"{row['seconds']:.1f} s, {row['megabytes']:.0f} MB",
         )
+
+
+def _race_rows(figures: dict[str, Any], setting: str) -> Iterator[tuple[str, str]]:
+    def shown(key: str, style: str) -> str:
+        return "none" if figures[key] is None else style.format(figures[key])
+
+    yield "Solvable mazes", _share(figures["solvable"], figures["mazes"])
+    for aim in ("shortest", "fastest"):
+        yield f"Cells until home, {aim} route proven (grid)", shown(f"cells_{aim}", "{:.1f}")
+    for peer, result in figures["peers"].items():
+        yield f"    {peer}, in {result['mazes']} of them", f"{result['cells']:.1f}"
+    if figures["peers"]:
+        yield "    Peers stop by their own time models:", "close work, but not the same"
+    for aim in ("shortest", "fastest"):
+        yield f"One decision, {aim}, 99th percentile", shown(f"decision_ms_{aim}", "{:.2f} ms")
+    yield "Longest planning, with three 32 x 32 mazes", shown("planning_seconds", "{:.3f} s")
+    if "clean" in figures:
+        yield f"A clean speed run in time ({setting})", _share(figures["clean"], figures["solvable"])
+        yield "No contact in the whole race", _share(figures["without_contact"], figures["solvable"])
+        yield "Best run", shown("best_seconds", "{:.2f} s")
+        yield "Driven over planned time", shown("driven_over_planned", "{:.3f}")
 
 
 def _share(part: int, whole: int) -> str:

@@ -19,12 +19,14 @@ def compass(
         int | None, typer.Option(min=0, metavar="K", help="Ask whether K uses are enough.")
     ] = None,
     exact: Annotated[bool, typer.Option("--exact", help="Ask whether exactly K are needed.")] = False,
+    start: options.Start = None,
+    goal: options.Goals = None,
     json: options.Json = False,
 ) -> None:
     """Count the uses of a compass on the best way out: one in each cell with more than one way on."""
     if exact and budget is None:
         raise typer.BadParameter("needs --budget K", param_hint="--exact")
-    maze = options.open_maze(maze_name)
+    maze = options.open_maze(maze_name, start, goal)
     route = controller.compass(maze)
     enough = route is not None and (
         budget is None or (route.needed == budget if exact else route.needed <= budget)
@@ -32,13 +34,11 @@ def compass(
     if json:
         print_json({"needed": route and route.needed, "enough": enough, "uses": route and route.uses})
     elif route is None:
-        if draw.fits(maze):
-            draw.draw(maze, {}, "")
+        draw.draw(maze, {}, "")
         out.print("There is no way out.", style="bold")
     else:
-        if draw.fits(maze):
-            marks = {**draw.route_marks(route.cells), **dict.fromkeys(route.uses, ("*", "bold yellow"))}
-            draw.draw(maze, marks, "^>v< the route   * compass used")
+        marks = {**draw.route_marks(route.cells), **dict.fromkeys(route.uses, ("*", "bold yellow"))}
+        draw.draw(maze, marks, "^>v< the route   * compass used")
         out.print(f"The best route needs {count(route.needed, 'use')} of the compass.", style="bold")
         if budget is not None:
             question = f"Exactly {budget} needed?" if exact else f"Is {budget} enough?"

@@ -6,7 +6,7 @@ import typer
 
 from micromouse import draw
 from micromouse.commands import options
-from micromouse.output import Status, count, out, print_json
+from micromouse.output import Status, count, describe_fault, out, print_json
 from micromouse.runs import Level, Run, Setting, run_find
 
 app = typer.Typer()
@@ -22,13 +22,19 @@ def find(
     real: options.Real = False,
     port: options.Port = None,
     wait: options.Wait = False,
+    start: options.Start = None,
+    goal: options.Goals = None,
     max_moves: Annotated[
         int | None, typer.Option(min=0, metavar="N", help="End with a fault after N moves.")
     ] = None,
     json: options.Json = False,
 ) -> None:
     """Search blind for the cheese. Exits 0 if it is found, 1 if there is none, 3 after a fault."""
-    setting = options.setting(maze_name, robot, sim, seed, actual, real, port, wait)
+    if real and (start or goal):
+        raise typer.BadParameter(
+            "a real find is blind, and has no use for them", param_hint="--start, --goal"
+        )
+    setting = options.setting(maze_name, robot, sim, seed, actual, real, port, wait, start, goal)
     if not setting.config.target and setting.level is not Level.GRID:
         raise typer.BadParameter(
             f"{robot} has no [target] sensor, so it cannot find cheese", param_hint="--robot"
@@ -45,7 +51,7 @@ def find(
 
 def _describe(setting: Setting, run: Run) -> None:
     maze, name = setting.maze, setting.config.name
-    if maze and draw.fits(maze):
+    if maze:
         draw.draw(maze, draw.trail_marks(maze.start, run.moves), "^>v< the way taken   . tried and left")
     result = {True: "Found the cheese at", False: "No cheese within reach. Back at", None: "Stopped at"}
     out.print(f"{result[run.found]} {run.cell} after {count(len(run.moves), 'move')}.", style="bold")
@@ -68,7 +74,7 @@ def _as_json(run: Run) -> dict[str, object]:
         "moves": len(run.moves),
         "robot_seconds": round(run.robot_seconds, 3),
         "contacts": run.contacts,
-        "fault": run.fault and (str(run.fault) or "Interrupted."),
+        "fault": describe_fault(run.fault),
     }
 
 

@@ -1,11 +1,12 @@
 """Arguments and options that several commands share."""
 
+import re
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from hal import load_robot, robotfile
+from hal import Cell, load_robot, robotfile
 from hal.connection import with_port
 from micromouse.output import err
 from micromouse.runs import Level, Setting
@@ -43,11 +44,28 @@ Sim = Annotated[Level, typer.Option("--sim", help="How much is simulated.")]
 Seed = Annotated[
     int, typer.Option(min=0, metavar="N", help="Draws the robot's errors. The same seed gives the same run.")
 ]
+Start = Annotated[
+    str | None, typer.Option(metavar="X,Y", help="The start, in place of the file's. 0,0 is bottom left.")
+]
+Goals = Annotated[
+    list[str] | None,
+    typer.Option("--goal", metavar="X,Y", help="A goal cell, in place of the file's. May be repeated."),
+]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object, and nothing else.")]
 
 
-def open_maze(name: str) -> Maze:
-    maze = load_maze(name)
+def pair(text: str, option: str) -> tuple[int, int]:
+    if not (found := re.fullmatch(r"[\s(\[]*(\d{1,9})\s*[,xX ]\s*(\d{1,9})[\s)\]]*", text)):
+        raise typer.BadParameter(f"{text!r} is not two whole numbers, such as 7,8", param_hint=option)
+    return int(found[1]), int(found[2])
+
+
+def goal_cells(goals: list[str] | None) -> frozenset[Cell]:
+    return frozenset(pair(goal, "--goal") for goal in goals or ())
+
+
+def open_maze(name: str, start: str | None = None, goals: list[str] | None = None) -> Maze:
+    maze = load_maze(name, start=pair(start, "--start") if start else None, goals=goal_cells(goals) or None)
     if maze.default_goal:
         err.print(f"{name} marks no goal (G), so the goal is the middle of the maze.", style="yellow")
     elif not maze.goals:
@@ -64,6 +82,8 @@ def setting(
     real: bool,
     port: str | None,
     wait: bool,
+    start: str | None,
+    goals: list[str] | None,
 ) -> Setting:
     misplaced = {"MAZE": maze, "--sim": sim, "--actual": actual} if real else {"--port": port, "--wait": wait}
     for name in (name for name, given in misplaced.items() if given):
@@ -77,7 +97,11 @@ def setting(
         return Setting(config, None, wait=wait)
     built = load_robot(actual) if actual else None
     return Setting(
-        config, open_maze(DEFAULT_MAZE if maze is None else maze), sim or Level.PHYSICS, seed, built
+        config,
+        open_maze(DEFAULT_MAZE if maze is None else maze, start, goals),
+        sim or Level.PHYSICS,
+        seed,
+        built,
     )
 
 

@@ -164,6 +164,7 @@ def install(
     robot: Annotated[Path, typer.Option(metavar="FILE", help="The robot file.")],
     user: Annotated[str | None, typer.Option(help="Whom to run as. By default you, also under sudo.")] = None,
     folder: Annotated[Path, typer.Option(help="Where to write the unit.")] = Path("/etc/systemd/system"),
+    race: Annotated[bool, typer.Option("--race", help="Run the race, rather than find.")] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Print the unit instead.")] = False,
 ) -> None:
     """Write a systemd unit that waits for the robot's button, runs, and waits again."""
@@ -178,7 +179,9 @@ def install(
         or not (dry_run or user in known)
     ):
         raise typer.BadParameter(f"{user!r} is not an ordinary user of this computer", param_hint="--user")
-    text = unit_text("find", robot if robot.is_file() else robotfile.SHIPPED[str(robot)], user)
+    text = unit_text(
+        "race" if race else "find", robot if robot.is_file() else robotfile.SHIPPED[str(robot)], user
+    )
     if dry_run:
         out.print(text, end="")
         return

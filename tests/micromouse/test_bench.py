@@ -24,8 +24,8 @@ def test_a_failure_comes_with_the_command_that_repeats_it(cli, tmp_path):
     (mazes := tmp_path / "my mazes").mkdir()
     shutil.copy(EXAMPLES / "cheese-reachable.txt", mazes)
     (mazes / "notes.txt").write_text("no maze")
-    reckless = read_robot_file("pi-zero").replace("acceleration = 3000", "acceleration = 9000")
-    reckless = reckless.replace("grip = 4200", "grip = 30000")
+    reckless = read_robot_file("pi-zero").replace("acceleration = 3400", "acceleration = 9000")
+    reckless = reckless.replace("grip = 4600", "grip = 30000")
     (robot := tmp_path / "reckless.toml").write_text(reckless, encoding="utf-8")
     result = cli("bench", "find", mazes, "--robot", robot, "--no-large", "--json")
     (failure,) = result.json["failures"]

@@ -1,0 +1,188 @@
+import json
+import shutil
+
+import pytest
+
+from controller import WallMap
+from controller.mapfile import dump_map, load_map
+from hal import Direction, load_robot
+from micromouse.racing import run_race
+from micromouse.runs import Level, Setting
+from simulator import Simulation, generate_maze, load_maze
+from tests.helpers import EXAMPLES, ROBOTS, SAMPLES
+
+SMALL = load_maze("small")
+
+
+def empty_map(maze):
+    return WallMap(maze.width, maze.height, maze.goals, maze.start)
+
+
+@pytest.mark.parametrize(
+    ("name", "sim"), [("pi-zero", "grid"), ("pi-zero", "physics"), *((name, "wire") for name in ROBOTS)]
+)
+def test_a_race_is_clean_and_each_run_is_faster_and_as_planned(cli, name, sim):
+    result = cli("race", "small", "--robot", name, "--sim", sim, "--runs", 2, "--json")
+    first, second = result.json["runs"]
+    assert (result.status, result.json["found"], result.json["contacts"]) == (0, True, 0)
+    assert result.json["best_seconds"] == second["seconds"] < 0.85 * first["seconds"]
+    assert second["seconds"] == pytest.approx(second["planned_seconds"], rel=0.04)
+    plan = cli("plan", "small", "--robot", name, "--json").json
+    assert (second["planned_seconds"], result.json["route"]) == (
+        plan["fastest"]["seconds"],
+        plan["fastest"]["cells"],
+    )
+
+
+def test_a_start_in_mid_maze_and_a_wide_goal(cli):
+    goals = [part for x in (3, 4, 5) for y in (3, 4, 5) for part in ("--goal", f"{x},{y}")]
+    result = cli("race", "open", "--start", "1,6", *goals, "--runs", 2, "--json").json
+    assert (len(result["runs"]), result["contacts"], result["crashes"], result["route"][0]) == (
+        2,
+        0,
+        [],
+        [1, 6],
+    )
+
+
+@pytest.mark.parametrize("command", ["race", "plan"])
+def test_an_unreachable_goal_is_reported(cli, command):
+    status, out, _ = cli(command, EXAMPLES / "cheese-walled-off.txt")
+    assert status == 1
+    assert "The goal cannot be reached." in out
+
+
+def test_known_straights_are_driven_fast():
+    with Simulation(load_maze("contest")) as sim:
+        for side in ["up"] * 3 + ["down"] * 3:
+            sim.robot.move(side)
+        sim.robot.rush("up", 3)
+        assert sim.robot.move("up")
+        assert sim.robot.move("up")
+        assert sim._world.chassis.speed > 900
+        assert sim.robot.move("up")
+    assert (sim.cell, sim.contacts) == ((0, 3), 0)
+
+
+@pytest.mark.parametrize("limit", [5, 70, 90, 110])
+def test_the_clock_is_kept(cli, limit):
+    result = cli("race", "contest", "--sim", "grid", "--time-limit", limit, "--json").json
+    assert result["robot_seconds"] < limit + 1
+    assert result["out_of_time"] or result["runs"]
+
+
+def test_exploring_is_cut_short_to_leave_time_for_a_run():
+    saved = 0
+    for seed in range(8):
+        setting = Setting(load_robot(), maze := generate_maze(seed=seed, loops=0.15), Level.GRID)
+        whole = run_race(setting, empty_map(maze), 600, 1)
+        hurried = run_race(setting, empty_map(maze), limit := 0.85 * whole.robot_seconds, 1)
+        assert hurried.robot_seconds < limit + 2
+        saved += bool(hurried.best)
+    assert saved >= 3
+
+
+@pytest.mark.parametrize("when", ["exploring", "running"])
+def test_after_a_crash_it_is_put_back_keeps_its_map_and_slows_down(monkeypatch, when):
+    simulation = Setting.simulation
+
+    def with_a_shove(setting):
+        sim, done = simulation(setting), []
+        chassis = sim._world.chassis
+
+        def shove():
+            if not done and (
+                sim.seconds > 8 if when == "exploring" else chassis.speed > 500 and chassis.turn_rate > 3
+            ):
+                done.append(sim.seconds)
+                chassis.heading += 0.8
+
+        sim._world.watchers.append(shove)
+        return sim
+
+    setting = Setting(load_robot(), SMALL)
+    calm = run_race(Setting(load_robot(), SMALL, Level.GRID), empty_map(SMALL), 600, 2)
+    monkeypatch.setattr(Setting, "simulation", with_a_shove)
+    result = run_race(setting, empty_map(SMALL), 600, 2)
+    assert (len(result.race.crashes), result.fault) == (1, None)
+    assert result.contacts >= 1
+    assert result.best.seconds > calm.runs[0].seconds
+    if when == "running":
+        assert result.runs[0][:2] == (None, result.contacts)
+        assert result.race.explore_moves == calm.race.explore_moves
+
+
+def test_a_saved_map_is_checked_by_the_first_run_and_not_explored_again(cli, tmp_path):
+    options = "race", "small", "--map", tmp_path / "map.json", "--runs", 2, "--json"
+    first, again = cli(*options, "--sim", "grid").json, cli(*options).json
+    assert (again["explore_moves"], again["contacts"], again["runs"][0]["planned_seconds"]) == (0, 0, None)
+    assert again["best_seconds"] == pytest.approx(first["best_seconds"], rel=0.04)
+
+
+def test_maps_are_saved_only_at_rest_and_each_can_be_resumed_from(cli, tmp_path, monkeypatch):
+    simulation, sims, saves = Setting.simulation, [], []
+    monkeypatch.setattr(Setting, "simulation", lambda setting: sims.append(simulation(setting)) or sims[0])
+    monkeypatch.setattr("controller.race._SAVE_SECONDS", 1)
+    monkeypatch.setattr(
+        "micromouse.racing.write_atomically",
+        lambda _, text: saves.append((text, sims[0]._world.chassis.speed if sims else 0)),
+    )
+    best = cli("race", "small", "--map", tmp_path / "map.json", "--runs", 1, "--json").json["route"]
+    monkeypatch.undo()
+    assert len({text for text, _ in saves}) >= 3
+    for text, speed in saves:
+        assert abs(speed) < 5
+        (tmp_path / "map.json").write_text(text)
+        assert (
+            cli("race", "small", "--map", tmp_path / "map.json", "--sim", "grid", "--json").json["route"]
+            == best
+        )
+
+
+def test_format_1_opens_whole():
+    text = (SAMPLES / "map-format-1.json").read_text()
+    load_map(text, walls := empty_map(load_maze("practice")))
+    assert walls.shortest_route() == [(0, 0), (0, 1), (0, 2), (1, 2), (2, 2)]
+    assert json.loads(dump_map(walls))["up"] == json.loads(text)["up"]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (dump_map(WallMap.of(SMALL))[:200], "damaged"),
+        (dump_map(WallMap.of(SMALL)).replace("#", ".", 12), "checksum"),
+        ("", "damaged"),
+        ('{"format": 2}', "format 2"),
+        (dump_map(WallMap.of(load_maze("practice"))), "another maze, with width 3"),
+        (dump_map(WallMap.of(generate_maze(SMALL.width, SMALL.height, seed=77))), "another maze: several"),
+    ],
+    ids=["cut off", "changed", "empty", "newer", "other size", "other walls"],
+)
+def test_a_bad_map_is_named_and_left_alone(cli, tmp_path, text, cause):
+    (path := tmp_path / "map.json").write_text(text)
+    status, _, err = cli("race", "small", "--map", path)
+    assert (status, path.read_text()) == (2, text)
+    assert "map.json" in err
+    assert cause in err
+
+
+def test_one_wrong_wall_in_a_saved_map_is_corrected(cli, tmp_path):
+    maze = load_maze("practice")
+    walls = WallMap.of(maze)
+    walls.record((1, 1), Direction.UP, False)
+    walls.record((0, 1), Direction.UP, True)
+    (path := tmp_path / "map.json").write_text(dump_map(walls))
+    result = cli("race", "practice", "--map", path, "--runs", 1, "--json").json
+    load_map(path.read_text(), mended := empty_map(maze))
+    assert (result["contacts"], len(result["runs"]), mended.seen) == (0, 1, WallMap.of(maze).seen)
+
+
+def test_bench_sets_the_peers_beside_its_figures(cli, tmp_path):
+    (folder := tmp_path / "set").mkdir()
+    shutil.copy(EXAMPLES / "cheese-reachable.txt", folder / "a.txt")
+    shutil.copy(EXAMPLES / "cheese-walled-off.txt", folder / "b.txt")
+    (peers := tmp_path / "peers.csv").write_text("maze,peer,total\nset/a.txt,other,31\nelse/a.txt,other,99\n")
+    figures = cli("bench", "race", folder, "--peers", peers, "--json").json
+    assert (figures["solvable"], figures["clean"], figures["failures"]) == (1, 1, [])
+    assert figures["peers"] == {"other": {"mazes": 1, "cells": 31}}
+    assert figures["driven_over_planned"] == pytest.approx(1, abs=0.05)
