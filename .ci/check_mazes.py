@@ -9,7 +9,7 @@ from simulator import load_maze
 
 folder = Path(sys.argv[1])
 with (folder / "expected.csv").open() as file:
-    rows = [row for row in csv.DictReader(file) if not row["file"].startswith("formats/")]
+    rows = list(csv.DictReader(file))
 wrong = []
 for row in rows:
     maze = load_maze(folder / row["file"])

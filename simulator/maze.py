@@ -1,6 +1,6 @@
 """A maze as it really is: walls, a start and the cells that hold cheese."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from hal.grid import Cell, Direction
@@ -61,15 +61,19 @@ class Maze:
         maze.check_walls()
         return maze
 
-    def check_walls(self) -> None:
+    def check_walls(self, place: Callable[[Cell], str] = lambda cell: "") -> None:
         """Raise MazeError unless the outer wall is closed and all neighbours agree."""
         for cell in self.cells():
             for side in self.exits(cell):
                 neighbour = side.beyond(cell)
                 if neighbour not in self:
-                    raise MazeError(f"cell {cell} is open {side}, which is a gap in the outer wall")
+                    raise MazeError(
+                        f"{place(cell)}cell {cell} is open {side}, which is a gap in the outer wall"
+                    )
                 if side.opposite not in self.exits(neighbour):
-                    raise MazeError(f"cell {cell} is open {side}, but {neighbour} has a wall there")
+                    raise MazeError(
+                        f"{place(cell)}cell {cell} is open {side}, but {neighbour} has a wall there"
+                    )
 
     def __contains__(self, cell: Cell) -> bool:
         return 0 <= cell[0] < self.width and 0 <= cell[1] < self.height

@@ -1,18 +1,28 @@
-"""Loading mazes. A file's content decides its format, not its name."""
+"""Loading and saving mazes. A file's content decides its format, not its name."""
 
 import os
 from collections.abc import Iterable
 from dataclasses import replace
+from enum import StrEnum
 from pathlib import Path
 
 from hal.grid import Cell, middle
 from hal.text import decode
-from simulator.formats import blocks, drawing
-from simulator.formats.text import Line
-from simulator.maze import Maze, MazeError
+from simulator.formats import binary, blocks, drawing, numbers
+from simulator.formats.text import Line, Marks
+from simulator.maze import MAX_SIDE, Maze, MazeError
 
 MAX_BYTES = 128_000_000
+_MOST_LINES = 10 * MAX_SIDE  # of a drawing or a grid, with blank lines and notes
 SHIPPED = {path.stem: path for path in sorted(Path(__file__).with_name("mazes").glob("*.txt"))}
+
+
+class Format(StrEnum):
+    DRAWING = "drawing"
+    PLUS = "plus"
+    NUM = "num"
+    BINARY = "binary"
+    BLOCKS = "blocks"
 
 
 def load_maze(
@@ -20,16 +30,15 @@ def load_maze(
 ) -> Maze:
     """Load a maze file, or the shipped maze of that name. `start` and `goals` override its marks."""
     path = Path(source)
-    if not path.is_file():
-        path = SHIPPED.get(str(source), path)
     try:
+        if not path.is_file():
+            path = SHIPPED.get(str(source), path)
         if path.is_dir():
             raise MazeError("this is a folder, not a maze file")
         with path.open("rb") as file:
-            data = file.read(MAX_BYTES + 1)
-        if len(data) > MAX_BYTES:
-            raise MazeError(f"a maze file has at most {MAX_BYTES // 1_000_000} MB")
-        maze = parse_maze(decode(data))
+            if path.stat().st_size > MAX_BYTES or len(data := file.read(MAX_BYTES + 1)) > MAX_BYTES:
+                raise MazeError(f"a maze file has at most {MAX_BYTES // 1_000_000} MB")
+        maze = read_maze(data)
         if goals is not None:
             maze = replace(maze, goals=frozenset(goals), default_goal=False)
         return replace(maze, start=start or maze.start)
@@ -41,18 +50,58 @@ def load_maze(
         raise MazeError(f"{source}: {error}") from None
 
 
+def read_maze(data: bytes) -> Maze:
+    """Unmarked, a maze starts at (0, 0) and ends in the middle; only a block grid may have no goal."""
+    return _marked(binary.read(data), Marks()) if binary.recognises(data) else parse_maze(decode(data))
+
+
 def parse_maze(text: str) -> Maze:
-    """Read a drawing or a block grid. Unmarked, a drawing starts at (0, 0) and ends in the middle."""
-    numbered = enumerate(text.replace("\N{NO-BREAK SPACE}", " ").expandtabs(4).splitlines(), start=1)
+    text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\N{NO-BREAK SPACE}", " ")
+    if numbers.recognises(text):
+        return _marked(numbers.read(text), Marks())
+    if text.count("\n") > _MOST_LINES:
+        raise MazeError(
+            f"a maze has at most {MAX_SIDE} cells each way, but this file has over {_MOST_LINES} lines"
+        )
+    numbered = enumerate(text.expandtabs(4).split("\n"), start=1)
     lines = [Line(number, line.rstrip()) for number, line in numbered if line.strip()]
     if not lines:
         raise MazeError("the file is empty")
     if drawing.recognises(lines):
-        maze, marks = drawing.read(lines)
-        if not marks.goals:
-            maze = replace(maze, goals=middle(maze.width, maze.height), default_goal=True)
-    elif blocks.recognises(lines):
+        return _marked(*drawing.read(lines))
+    if blocks.recognises(lines):
         maze, marks = blocks.read(lines)
-    else:
-        raise MazeError("found neither a drawing (o---o, +---+) nor a block grid (O - S D, or X . M *)")
-    return replace(maze, start=marks.start or (0, 0), goals=frozenset(marks.goals) or maze.goals)
+        return replace(maze, start=marks.start or (0, 0), goals=frozenset(marks.goals))
+    raise lines[0].error(
+        "found no drawing (o---o, +---+), no lines of X Y N E S W and no block grid (O - S D, or X . M *)"
+    )
+
+
+def _marked(maze: Maze, marks: Marks) -> Maze:
+    goals = frozenset(marks.goals) or middle(maze.width, maze.height)
+    return replace(maze, start=marks.start or (0, 0), goals=goals, default_goal=not marks.goals)
+
+
+def write_maze(maze: Maze, form: Format) -> bytes:
+    match form:
+        case Format.BINARY:
+            return binary.write(maze)
+        case Format.NUM:
+            return numbers.write(maze).encode()
+        case Format.BLOCKS:
+            return blocks.write(maze).encode()
+        case _:
+            return drawing.write(maze).replace("o", "+" if form is Format.PLUS else "o").encode()
+
+
+def losses(maze: Maze, data: bytes) -> list[str]:
+    """How `data`, read back, differs from the maze that it was written from."""
+    back = read_maze(data)
+    if (back.width, back.height) != (maze.width, maze.height):
+        return [f"thin walls: they become blocks, so the maze grows to {back.width} x {back.height} cells"]
+    goal = "the goal: it will be read as the middle" if back.default_goal else "a goal in the start cell"
+    return [
+        *[f"the start {maze.start}: it will be read as {back.start}"] * (back.start != maze.start),
+        *[goal if maze.goals else "the lack of a goal: it will be read as the middle"]
+        * (back.goals != maze.goals),
+    ]

@@ -8,7 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from hal.grid import Direction
+from hal.grid import Direction, wall_site
 from simulator.formats.text import Line, Marks, body
 from simulator.maze import OPEN, Maze, MazeError, check_size
 
@@ -86,3 +86,22 @@ def _without_underline(rows: Sequence[Line], lines: Sequence[Line], width: int) 
             "this is the title's underline or a row of free cells; put a blank line under the title"
         )
     return rows
+
+
+def write(maze: Maze) -> str:
+    """A cell is a block if the maze has no thin walls; otherwise each wall and post becomes one too."""
+    marks = {**dict.fromkeys(maze.goals, "D"), maze.start: "S"}
+    free = {cell for cell in maze.cells() if maze.exits(cell) or cell in marks}
+    width, height = maze.width, maze.height
+    if any((side.beyond(cell) in free) != (side in maze.exits(cell)) for cell in free for side in Direction):
+        width, height = 2 * width - 1, 2 * height - 1
+        check_size(width, height)
+        marks = {(2 * x, 2 * y): mark for (x, y), mark in marks.items()}
+        free = {(2 * x, 2 * y) for x, y in free} | {
+            wall_site(c, side) for c in free for side in maze.exits(c)
+        }
+    rows = (
+        (marks.get((x, y), "-" if (x, y) in free else "O") for x in range(width))
+        for y in reversed(range(height))
+    )
+    return "".join("".join(row) + "\n" for row in rows)

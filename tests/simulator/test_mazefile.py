@@ -1,15 +1,17 @@
 import textwrap
+from contextlib import suppress
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
-from simulator import MazeError, load_maze
-from simulator.formats import drawing
-from simulator.mazefile import parse_maze
+from simulator import MazeError, generate_maze, load_maze
+from simulator.mazefile import Format, losses, parse_maze, read_maze, write_maze
 from tests.helpers import mazes
 
 DRAWING = "o---o---o\n|     G |\no   o---o\n| S     |\no---o---o\n"
 BLOCKS = "-O-D\nS---\n"
+NUMBERS = "0 0 0 0 1 1\n0 1 1 1 0 1\n1 0 1 1 1 0\n1 1 1 1 1 1\n"
 
 HABITS = {
     "crlf": lambda text: text.replace("\n", "\r\n").encode(),
@@ -26,7 +28,7 @@ HABITS = {
 
 
 @pytest.mark.parametrize("habit", HABITS)
-@pytest.mark.parametrize("text", [DRAWING, BLOCKS], ids=["drawing", "blocks"])
+@pytest.mark.parametrize("text", [DRAWING, BLOCKS, NUMBERS], ids=["drawing", "blocks", "numbers"])
 def test_a_file_as_people_save_it_is_the_same_maze(tmp_path, text, habit):
     (path := tmp_path / "maze.txt").write_bytes(HABITS[habit](text))
     assert load_maze(path) == parse_maze(text)
@@ -38,15 +40,76 @@ def test_block_grids_in_both_alphabets():
     assert (maze.start, maze.goals, maze.shortest_moves()) == ((0, 0), {(3, 1)}, 4)
 
 
-@given(mazes().filter(lambda maze: maze.goals))
-def test_drawings_round_trip(maze):
-    assert parse_maze(drawing.write(maze)) == maze
+@pytest.mark.parametrize(
+    "text",
+    [
+        "X,Y,N,E,S,W\n" + NUMBERS.replace(" ", ",") + ",,,,,\n",
+        NUMBERS.replace(" ", "\t"),
+        "y x north east south west\n0 0 0 0 1 1\n1 0 1 1 0 1\n0 1 1 1 1 0\n1 1 1 1 1 1\n",
+    ],
+    ids=["commas", "tabs", "columns"],
+)
+def test_numbers_from_a_spreadsheet(text):
+    assert parse_maze(text) == parse_maze(NUMBERS)
+
+
+@pytest.mark.parametrize("text", ["+--+--+\n|   G |\n+  +--+\n|S    |\n+--+--+\n", DRAWING.replace("o", ".")])
+def test_other_posts_and_narrow_cells(text):
+    assert parse_maze(text) == parse_maze(DRAWING)
+
+
+@given(mazes(), st.sampled_from([form for form in Format if form is not Format.BINARY]))
+def test_each_format_round_trips_or_says_what_it_loses(maze, form):
+    back = read_maze(data := write_maze(maze, form))
+    assert (back == maze) == (not losses(maze, data))
+    assert back.openings == maze.openings or form is Format.BLOCKS
+    assert read_maze(write_maze(back, form)) == back
+
+
+@given(st.integers(0, 999))
+def test_binary_round_trips_whatever_its_upper_bits_hold(seed):
+    data = write_maze(maze := generate_maze(seed=seed, loops=0.3), Format.BINARY)
+    assert read_maze(data) == read_maze(bytes(byte | 0xF0 for byte in data)) == maze
+    assert data[0] & 12 == 12
+
+
+@settings(max_examples=400)
+@given(
+    st.sampled_from(
+        [
+            *(write_maze(load_maze("practice"), f) for f in Format if f != "binary"),
+            write_maze(load_maze("contest"), Format.BINARY),
+        ]
+    ),
+    st.lists(
+        st.tuples(
+            st.integers(0, 300),
+            st.integers(0, 9),
+            st.one_of(st.binary(max_size=3), st.text("o+-| \n.SGD019", max_size=3).map(str.encode)),
+        ),
+        min_size=1,
+        max_size=3,
+    ),
+)
+def test_a_damaged_file_gives_a_sound_maze_or_our_own_error(data, damage):
+    for at, cut, insert in damage:
+        at %= len(data) + 1
+        data = data[:at] + insert + data[at + cut :]
+    with suppress(MazeError):
+        read_maze(data).check_walls()
 
 
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
         ("", "empty"),
+        (NUMBERS.replace("1 0 1 1 1 0", "1 0 1 1 1 1"), r"line 1: cell \(0, 0\) is open right"),
+        (NUMBERS.replace("1 0 1 1 1 0\n", ""), r"cell \(1, 0\) of 2 x 2 is missing"),
+        (NUMBERS.replace("1 1 1 1 1 1", "1 1 0 1 1 1"), "line 4: .*gap in the outer wall"),
+        (NUMBERS.replace("1 1 1 1 1 1", "1 1 1 1 1"), "line 4: expected six numbers"),
+        (NUMBERS + "2000 0 1 1 1 1\n", "line 5: .*at most 2000"),
+        ("S" + "-" * 2000, "1 to 2000 cells"),
+        ("\x01" * 255, "256 bytes, not 255"),
         ("hello", "found n"),
         (DRAWING.replace("G", "S"), "line 4: a second start"),
         (DRAWING.replace("G |", "G  |"), "line 2: .*ragged"),
