@@ -175,7 +175,7 @@ class Race:
         self._trust()
 
     def _must_turn_back(self, cell: Cell, per_move: float) -> bool:
-        """Whether there is only just time to go home and run once. With less, a better route is the only hope."""
+        """Whether there is just time to go home and run once. With less, only a better route can help."""
         walls = self.walls
         if self._time_left() > 2 * walls.width * walls.height * per_move:
             return False

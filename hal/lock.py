@@ -1,6 +1,5 @@
 """One program to a robot. The kernel frees the lock when its holder ends, however that happens."""
 
-import fcntl
 import hashlib
 import os
 import tempfile
@@ -22,6 +21,8 @@ class RobotInUse(RobotFault):
 
 @contextmanager
 def exclusive(address: str) -> Iterator[None]:
+    import fcntl  # here, so that the package can be imported on Windows
+
     name = os.path.realpath(address) if os.path.exists(address) else address
     path = Path(
         tempfile.gettempdir(), f"micromouse-{hashlib.sha256(os.fsencode(name)).hexdigest()[:16]}.lock"

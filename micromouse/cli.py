@@ -9,7 +9,7 @@ import typer
 from controller.mapfile import MapError
 from hal import RobotFault, RobotFileError
 from hal.errors import ButtonStop
-from micromouse.commands import bench, compass, find, plan, race, robot
+from micromouse.commands import bench, compass, find, maze, mms, plan, race, robot
 from micromouse.output import Status, err, out
 from simulator import MazeError
 
@@ -26,6 +26,8 @@ app.add_typer(find.app)
 app.add_typer(race.app)
 app.add_typer(plan.app)
 app.add_typer(compass.app)
+app.add_typer(maze.app, name="maze")
+app.add_typer(mms.app, name="mms")
 app.add_typer(bench.app, name="bench")
 app.add_typer(robot.app, name="robot")
 

@@ -1,6 +1,5 @@
 """The systemd unit that starts a robot at boot."""
 
-import grp
 import sys
 from pathlib import Path
 
@@ -9,6 +8,8 @@ _GROUPS = ("gpio", "i2c", "spi", "dialout")
 
 def unit_text(command: str, robot: Path, user: str) -> str:
     """`command` is `find` or `race`."""
+    import grp  # not on Windows
+
     groups = " ".join(sorted({group.gr_name for group in grp.getgrall()}.intersection(_GROUPS)))
     program, file = (
         f"{_quoted(sys.executable)} -m micromouse",

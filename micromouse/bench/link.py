@@ -14,7 +14,7 @@ from contextlib import contextmanager
 from hal import RobotFault
 
 MICROMOUSE = (sys.executable, "-m", "micromouse")
-SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGSTOP, signal.SIGKILL)
+SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP", "SIGSTOP", "SIGKILL")
 _PATIENCE = 120.0
 
 
@@ -60,8 +60,8 @@ def _running(command: list[str], stderr: int | None = None) -> Iterator[subproce
             process.kill()
 
 
-def stop_by(number: signal.Signals, robot: str) -> tuple[float, int, str]:
-    """Signal a driving robot. Returns the seconds until its motors are off, its exit status and its message.
+def _seconds_to_stop(number: signal.Signals, robot: str) -> float:
+    """From a signal to a driving robot until its motors are off.
 
     The board is on a UART, the harder case: on USB the watchdog's opening of the port would reset it.
     """
@@ -71,13 +71,16 @@ def stop_by(number: signal.Signals, robot: str) -> tuple[float, int, str]:
         sent = time.monotonic()
         os.kill(run.pid, number)
         off, _ = board.wait_for("motors off")
-        _, message = run.communicate(timeout=_PATIENCE)
-    return off - sent, run.returncode, message
+        run.communicate(timeout=_PATIENCE)
+    return off - sent
 
 
 def measure(maze: str, robot: str, repeats: int) -> dict[str, object]:
     with emulation(maze, robot) as board, board.finding() as run:
         result = json.loads(run.communicate(timeout=3600)[0])
         _, truth = board.wait_for("closed")
-    stops = {number.name: 1000 * max(stop_by(number, robot)[0] for _ in range(repeats)) for number in SIGNALS}
+    stops = {
+        name: 1000 * max(_seconds_to_stop(signal.Signals[name], robot) for _ in range(repeats))
+        for name in SIGNALS
+    }
     return {**result, "truth": truth, "stop_ms": stops}

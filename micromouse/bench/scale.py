@@ -1,6 +1,5 @@
 """Time and memory on very large mazes, file reading included."""
 
-import resource
 import sys
 import tempfile
 import time
@@ -34,6 +33,8 @@ def _write(folder: Path, side: int) -> Path:
 
 
 def _time(job: str, path: Path) -> dict[str, object]:
+    import resource  # not on Windows
+
     began = time.perf_counter()
     maze = replace(load_maze(path), goals=frozenset())  # with no goal, every cell must be tried
     find(GridMouse(maze)) if job == "find" else compass(maze)

@@ -51,6 +51,7 @@ Goals = Annotated[
     list[str] | None,
     typer.Option("--goal", metavar="X,Y", help="A goal cell, in place of the file's. May be repeated."),
 ]
+Force = Annotated[bool, typer.Option("--force", help="Overwrite a file that exists.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object, and nothing else.")]
 
 
@@ -67,7 +68,7 @@ def goal_cells(goals: list[str] | None) -> frozenset[Cell]:
 def open_maze(name: str, start: str | None = None, goals: list[str] | None = None) -> Maze:
     maze = load_maze(name, start=pair(start, "--start") if start else None, goals=goal_cells(goals) or None)
     if maze.default_goal:
-        err.print(f"{name} marks no goal (G), so the goal is the middle of the maze.", style="yellow")
+        err.print(f"{name} marks no goal, so the goal is the middle of the maze.", style="yellow")
     elif not maze.goals:
         err.print(f"{name} marks no exit, so there is nothing to find.", style="yellow")
     return maze

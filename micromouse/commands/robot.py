@@ -2,7 +2,6 @@
 
 import getpass
 import os
-import pwd
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -42,7 +41,6 @@ Rehearse = Annotated[
     Literal["wire", "physics"] | None,
     typer.Option("--sim", help="Rehearse on a virtual board, with a virtual operator."),
 ]
-Force = Annotated[bool, typer.Option("--force", help="Overwrite a file that exists.")]
 
 
 @app.command(epilog="Example: micromouse robot init my.toml --robot ukmarsbot")
@@ -51,7 +49,7 @@ def init(
     robot: Annotated[
         str, typer.Option("--robot", "--from", metavar="NAME", help=f"One of {', '.join(robotfile.SHIPPED)}.")
     ] = options.DEFAULT_ROBOT,
-    force: Force = False,
+    force: options.Force = False,
 ) -> None:
     """Write a commented robot file, starting from one that ships."""
     options.check_free(file, force)
@@ -168,6 +166,8 @@ def install(
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Print the unit instead.")] = False,
 ) -> None:
     """Write a systemd unit that waits for the robot's button, runs, and waits again."""
+    import pwd  # not on Windows
+
     if not load_robot(robot).button:
         raise RobotFileError(f"{robot} has no [button], so the robot would drive off at every boot.")
     you = os.environ.get("SUDO_USER") or getpass.getuser()

@@ -68,7 +68,7 @@ def test_known_straights_are_driven_fast():
 def test_the_clock_is_kept(cli, limit):
     result = cli("race", "contest", "--sim", "grid", "--time-limit", limit, "--json").json
     assert result["robot_seconds"] < limit + 1
-    assert result["out_of_time"] or result["runs"]
+    assert bool(result["runs"]) == (limit > 80)
 
 
 def test_exploring_is_cut_short_to_leave_time_for_a_run():

@@ -1,0 +1,1 @@
+"""mackorone/mms without its window: its protocol, its score, and a judge that runs any algorithm."""
