@@ -60,7 +60,9 @@ class Explorer:
         self._racer = mouse if isinstance(mouse, RacingMouse) else None
         self._home, self._goals = walls.bits([walls.start]), walls.bits(walls.goals)
         self._visited: set[Cell] = set()
+        self._driven: set[Site] = set()  # no reading outweighs that; only a refused move does
         self._doubted: set[Site] = set()
+        self._untried: set[Site] = set()  # doubted, and yet to be put to the test of a move
         self._ahead: list[Direction] = []  # moves that still stand, the next one last
         self._promised = 0
         self._rethink = False
@@ -87,7 +89,8 @@ class Explorer:
     def look(self) -> None:
         blocked = self._mouse.walls()
         for side in _SIDES:
-            self._record(side, side in blocked)
+            if wall_site(self.cell, side) not in self._driven:
+                self._record(side, side in blocked)
         self._visited.add(self.cell)
         if self.cell in self._map.goals and not self.reached_goal:
             self.reached_goal = self._rethink = True
@@ -96,6 +99,7 @@ class Explorer:
         moved = self._mouse.move(side)
         self._record(side, not moved)
         if moved:
+            self._driven.add(wall_site(self.cell, side))
             self.cell, self.heading, self.moves = side.beyond(self.cell), side, self.moves + 1
         return moved
 
@@ -120,6 +124,11 @@ class Explorer:
     def _decide(self) -> bool:
         walls, here = self._map, self._map.bits([self.cell])
         while True:
+            for side in _SIDES if self._untried else ():
+                if (site := wall_site(self.cell, side)) in self._untried:
+                    self._untried.remove(site)
+                    self._ahead, self._rethink = [side], True
+                    return True
             targets = (
                 None
                 if self.giving_up
@@ -171,6 +180,7 @@ class Explorer:
         doubts = [side for side in border if wall_site(*side) not in self._doubted]
         for cell, side in doubts:
             self._doubted.add(wall_site(cell, side))
+            self._untried.add(wall_site(cell, side))
             self._visited.discard(cell)
             walls.record(cell, side, None)
         self._prospects.forget()

@@ -78,6 +78,7 @@ class Planner:
             if not self._gears:  # the tight turn must do everywhere, even just before a goal of one cell
                 speed = min(speed, math.sqrt(self._acceleration * self._cell))
             self._gears.append(self._gear(shape, speed))
+        self._least_hop = self._least_hop_seconds()
         self._standing = len(self._gears)
         self._gears.append(_Gear(None, 0.0, self._cell / 2, self._cell, self._top))
         self._steps = [dx + dy * self._stride for dx, dy in HOPS]
@@ -173,6 +174,16 @@ class Planner:
             return _Gear(shape, speed, shape.after, self._cell * math.sqrt(0.5), self._diagonal_top)
         return _Gear(shape, speed, shape.after, self._cell, self._top)
 
+    def _least_hop_seconds(self) -> float:
+        """A straight's time for a hop, unless this robot turns so fast that it gains by cutting corners."""
+        hop = min(gear.hop / gear.top for gear in self._gears)
+        for shape, speed, after, _, top in self._gears:
+            assert shape
+            before = shape.before / (self._diagonal_top if shape.from_diagonal else self._top)
+            if before + shape.turn.length / speed + after / top < len(shape.hops) * hop:
+                return self._cell / 2 / self._top
+        return hop
+
     def _length(self, gear: int, hops: int) -> float:
         """Of the straight from the end of a turn to the middle that lies so many hops on."""
         return self._gears[gear].after + hops * self._gears[gear].hop
@@ -266,7 +277,7 @@ class Planner:
             gates[row * stride + 1 : (row + 1) * stride - 1] = bytes([_OPEN]) * (stride - 2)
         for (i, j), wall in walls.seen.items():
             gates[(j + 1) * stride + i + 1] = not wall
-        to_go, hop = [math.inf] * len(gates), self._cell * math.sqrt(0.5) / self._top
+        to_go, hop = [math.inf] * len(gates), self._least_hop
         for moves, layer in enumerate(walls.flood(walls.bits(goals), hopeful=hopeful)):
             for cell in walls.cells(layer):
                 to_go[self._place(cell)] = haste * moves * hop

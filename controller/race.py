@@ -20,14 +20,14 @@ _MOST_CRASHES = 5
 _MOST_SURPRISES = 2  # sides that may differ from a saved map, as misreadings would
 _SAVE_SECONDS = 30.0  # between stops to save the map
 _RUN_SHARE = 0.5  # of the time that exploring takes for a cell, the most that a run does
-_SPARE_SECONDS = 2.0  # for turning to face the way, and for braking
+_SPARE_SECONDS = 1.2  # for coming to rest, turning to face the way, and leaving the cell
 
 
 class Contest(Protocol):
     def now(self) -> float:
         """Seconds since it began."""
 
-    def start(self, patience: float) -> RacingMouse:
+    def start(self, patience: float, pace: float) -> RacingMouse:
         """A mouse in the start cell, facing up. After a crash, this waits for it to be put back."""
 
 
@@ -35,8 +35,7 @@ class Contest(Protocol):
 class TimedRun:
     began: float
     """By the contest's clock."""
-    planned: float | None
-    """None for a run that is made cell by cell, to check the map."""
+    planned: float
     ended: float | None = None
     seconds: float | None = None
     """By the robot's own estimate; None if it did not arrive."""
@@ -63,11 +62,11 @@ class Race:
     def run(self, contest: Contest, agility: Agility) -> None:
         self._contest, self._planner = contest, Planner(agility, self.walls.width)
         self._inherited = dict(self.walls.seen)
-        self._trusted, self._ceiling = not self._inherited, 1.0
+        self._trusted, self._ceiling, self._last_pace = not self._inherited, 1.0, 1.0
         self._saved = self._contest.now()
         crashed_runs = 0
         while True:
-            self._mouse = self._contest.start(max(self._time_left(), 0))
+            self._mouse = self._contest.start(max(self._time_left(), 0), self._ceiling)
             try:
                 self._compete()
                 return
@@ -77,7 +76,7 @@ class Race:
                 if self.runs and self.runs[-1].ended is None:
                     self.runs[-1].ended, crashed_runs = self._contest.now(), crashed_runs + 1
                     self._trusted &= crashed_runs % 2 == 1  # perhaps the map is wrong, and not the pace
-                self._ceiling = max(_SLOWING * self._pace(max(len(self.runs) - 1, 0)), _SLOWEST_PACE)
+                self._ceiling = max(_SLOWING * min(self._ceiling, self._last_pace), _SLOWEST_PACE)
                 if len(self.runs) == self.most_runs or self._time_left() <= 0:
                     return
                 if len(self.crashes) == _MOST_CRASHES:
@@ -89,12 +88,15 @@ class Race:
             self._explore(self._explorer())
         while len(self.runs) < self.most_runs:
             self.route = route = self._planner.plan(self.walls, self.walls.start, self.walls.goals)
-            if not route or self._time_left() < self._duration(route):
+            if not route:
+                return
+            if self._time_left() < self._duration(route):
+                self.out_of_time |= not self.runs
                 return
             if not (cell := self._run(route) if self._trusted else self._check(route)):
                 continue
             back = self._planner.plan(self.walls, cell, [self.walls.start])
-            if len(self.runs) == self.most_runs or not back or not route.moves:
+            if len(self.runs) == self.most_runs or not back or (self.runs and not route.moves):
                 return
             back = back.paced(_RETURN_PACE * self._ceiling)
             if self._time_left() < back.seconds + _SPARE_SECONDS + self._duration(route):
@@ -109,11 +111,14 @@ class Race:
         return min(_FIRST_PACE + (1 - _FIRST_PACE) * share, self._ceiling)
 
     def _duration(self, route: Route) -> float:
-        return route.seconds / self._pace(len(self.runs)) + _SPARE_SECONDS
+        """At the least."""
+        return route.seconds / self._ceiling + _SPARE_SECONDS
 
     def _run(self, route: Route) -> Cell | None:
         """Returns where the mouse rests, or None if it is still at the start."""
-        route = route.paced(self._pace(len(self.runs)))
+        hurried = route.seconds / max(self._time_left() - _SPARE_SECONDS, 1e-3)
+        self._last_pace = min(max(self._pace(len(self.runs)), hurried), self._ceiling)
+        route = route.paced(self._last_pace)
         self.runs.append(run := TimedRun(self._contest.now(), route.seconds))
         run.seconds = self._mouse.follow(route)
         if run.seconds is None:  # the mouse knows of a wall that the map lacks
@@ -126,16 +131,16 @@ class Race:
     def _check(self, route: Route) -> Cell | None:
         """Drive the route cell by cell, looking. If it is wrong, explore on from there, and come home."""
         explorer = self._explorer()
-        self.runs.append(run := TimedRun(self._contest.now(), None))
-        left = self._contest.now()
         for move in route.moves[: len(route.moves) - route.braking_moves]:
             self._look(explorer)
+            if self._time_left() <= 0:
+                self.out_of_time = True
+                return None
             if not explorer.move(move):
-                self.runs.pop()
                 self._explore(explorer)
                 return None
-            left = self._contest.now() if explorer.moves == 1 else left
-        run.seconds, run.ended, self.found = self._contest.now() - left, self._contest.now(), True
+            self.explore_moves += 1
+        self.found = True
         self._look(explorer)
         self._trust()
         return explorer.cell
@@ -151,7 +156,8 @@ class Race:
         return bool(known and hoped and known.seconds <= hoped.seconds + 1e-9)
 
     def _explore(self, explorer: Explorer) -> None:
-        began, earlier_moves = self._contest.now(), self.explore_moves
+        began, earlier_moves = self._contest.now(), self.explore_moves - explorer.moves
+        self._could_turn_back = False
         if self.found:
             explorer.reached_goal = True
         while explorer.step():
@@ -160,14 +166,14 @@ class Race:
             self.found |= arrived
             self._compare()
             per_move = (self._contest.now() - began) / max(explorer.moves, 1)
+            if not explorer.giving_up and self.found and self._must_turn_back(explorer.cell, per_move):
+                self.out_of_time = True
+                explorer.give_up()
             if explorer.rushing:
                 continue
             if self._time_left() <= 0:
                 self.out_of_time = True
                 break
-            if not explorer.giving_up and self.found and self._must_turn_back(explorer.cell, per_move):
-                self.out_of_time = True
-                explorer.give_up()
             if self.save and (arrived or self._contest.now() - self._saved > _SAVE_SECONDS):
                 self._mouse.settle()
                 self._save()
@@ -178,12 +184,14 @@ class Race:
         """Whether there is just time to go home and run once. With less, only a better route can help."""
         walls = self.walls
         if self._time_left() > 2 * walls.width * walls.height * per_move:
+            self._could_turn_back = True
             return False
         from_home = walls.bits([walls.start])
         home = len(walls.flood(from_home, walls.bits([cell]), hopeful=False))
         run = len(walls.flood(from_home, walls.bits(walls.goals), hopeful=False))
         spare = self._time_left() - (home + _RUN_SHARE * run) * per_move - _SPARE_SECONDS
-        return 0 < spare < 6 * per_move + _SPARE_SECONDS
+        self._could_turn_back |= spare > 0
+        return self._could_turn_back and spare < 6 * per_move + _SPARE_SECONDS
 
     # The map
 

@@ -95,3 +95,7 @@ def test_a_side_that_always_lies_ends_in_a_fault_not_a_loop():
 def test_goals_that_make_no_sense_are_refused(goals):
     with pytest.raises(ValueError, match="goal"):
         explore(GridMouse(hall(3, 3)), 3, 3, goals)
+
+
+def test_a_wall_that_is_always_misread_is_put_to_the_test_of_a_move():
+    assert explored(hall(1, 3, cheese=(0, 2)), {((0, 0), Direction.UP): 10**9})[2] == [(0, 0), (0, 1), (0, 2)]

@@ -64,7 +64,7 @@ def test_known_straights_are_driven_fast():
     assert (sim.cell, sim.contacts) == ((0, 3), 0)
 
 
-@pytest.mark.parametrize("limit", [5, 70, 90, 110])
+@pytest.mark.parametrize("limit", [5, 60, 84, 110])
 def test_the_clock_is_kept(cli, limit):
     result = cli("race", "contest", "--sim", "grid", "--time-limit", limit, "--json").json
     assert result["robot_seconds"] < limit + 1
@@ -106,16 +106,16 @@ def test_after_a_crash_it_is_put_back_keeps_its_map_and_slows_down(monkeypatch, 
     result = run_race(setting, empty_map(SMALL), 600, 2)
     assert (len(result.race.crashes), result.fault) == (1, None)
     assert result.contacts >= 1
-    assert result.best.seconds > calm.runs[0].seconds
+    assert result.best.seconds > 1.15 * calm.best.seconds
     if when == "running":
         assert result.runs[0][:2] == (None, result.contacts)
         assert result.race.explore_moves == calm.race.explore_moves
 
 
-def test_a_saved_map_is_checked_by_the_first_run_and_not_explored_again(cli, tmp_path):
+def test_a_saved_map_is_checked_by_one_trip_and_not_explored_again(cli, tmp_path):
     options = "race", "small", "--map", tmp_path / "map.json", "--runs", 2, "--json"
     first, again = cli(*options, "--sim", "grid").json, cli(*options).json
-    assert (again["explore_moves"], again["contacts"], again["runs"][0]["planned_seconds"]) == (0, 0, None)
+    assert (again["explore_moves"], again["contacts"], len(again["runs"])) == (len(first["route"]) - 1, 0, 2)
     assert again["best_seconds"] == pytest.approx(first["best_seconds"], rel=0.04)
 
 
