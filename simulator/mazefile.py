@@ -38,7 +38,7 @@ def load_maze(
         with path.open("rb") as file:
             if path.stat().st_size > MAX_BYTES or len(data := file.read(MAX_BYTES + 1)) > MAX_BYTES:
                 raise MazeError(f"a maze file has at most {MAX_BYTES // 1_000_000} MB")
-        maze = read_maze(data)
+        maze = read_maze(data, start)
         if goals is not None:
             maze = replace(maze, goals=frozenset(goals), default_goal=False)
         return replace(maze, start=start or maze.start)
@@ -50,12 +50,12 @@ def load_maze(
         raise MazeError(f"{source}: {error}") from None
 
 
-def read_maze(data: bytes) -> Maze:
-    """Unmarked, a maze starts at (0, 0) and ends in the middle; only a block grid may have no goal."""
-    return _marked(binary.read(data), Marks()) if binary.recognises(data) else parse_maze(decode(data))
+def read_maze(data: bytes, start: Cell | None = None) -> Maze:
+    """Unmarked, a maze starts at (0, 0) and ends in the middle; a block grid needs a start, and no goal."""
+    return _marked(binary.read(data), Marks()) if binary.recognises(data) else parse_maze(decode(data), start)
 
 
-def parse_maze(text: str) -> Maze:
+def parse_maze(text: str, start: Cell | None = None) -> Maze:
     text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\N{NO-BREAK SPACE}", " ")
     if numbers.recognises(text):
         return _marked(numbers.read(text), Marks())
@@ -71,7 +71,9 @@ def parse_maze(text: str) -> Maze:
         return _marked(*drawing.read(lines))
     if blocks.recognises(lines):
         maze, marks = blocks.read(lines)
-        return replace(maze, start=marks.start or (0, 0), goals=frozenset(marks.goals))
+        if not (start := start or marks.start):
+            raise MazeError(f"lines {lines[0].number} to {lines[-1].number}: the grid has no start (S or M)")
+        return replace(maze, start=start, goals=frozenset(marks.goals))
     raise lines[0].error(
         "found no drawing (o---o, +---+), no lines of X Y N E S W and no block grid (O - S D, or X . M *)"
     )

@@ -3,16 +3,13 @@
 from simulator.maze import Maze, MazeError
 
 _SIDE = 16
-_TEXT = bytes([9, 10, 13, *range(32, 127)])
 
 
 def recognises(data: bytes) -> bool:
     """Some programs keep flags in the upper four bits; then the outer wall gives a maze away."""
-    if len(data) > 4096 or not data.translate(None, _TEXT):
-        return False
-    return max(data) < 16 or (
-        len(data) == _SIDE**2 and all(a & 8 and b & 4 for a, b in zip(data, data[::_SIDE], strict=False))
-    )
+    edges = {8: data[:_SIDE], 4: data[:256:_SIDE], 2: data[-_SIDE:], 1: data[_SIDE - 1 : 256 : _SIDE]}
+    walled = len(data) == _SIDE**2 and all(byte & bit for bit, edge in edges.items() for byte in edge)
+    return walled or (len(data) < 4096 and bool(data.strip()) and max(data) < 16)
 
 
 def read(data: bytes) -> Maze:

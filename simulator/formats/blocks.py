@@ -9,11 +9,12 @@ from collections import Counter
 from collections.abc import Sequence
 
 from hal.grid import Direction, wall_site
-from simulator.formats.text import Line, Marks, body
-from simulator.maze import OPEN, Maze, MazeError, check_size
+from simulator.formats.text import Line, Marks
+from simulator.maze import OPEN, Maze, check_size
 
 _ALPHABETS = ("O-SD", "X.M*")  # blocked, free, start, exit
 _UP, _RIGHT, _DOWN, _LEFT = (OPEN[side] for side in Direction)
+_ROW_LIKE = re.compile("[-OSDX.M*0#_\N{HORIZONTAL ELLIPSIS}\N{EN DASH}\N{EM DASH}]+")
 _SEPARATORS = str.maketrans("", "", " ,;")
 
 
@@ -22,13 +23,17 @@ def recognises(lines: Sequence[Line]) -> bool:
 
 
 def read(lines: Sequence[Line]) -> tuple[Maze, Marks]:
+    typed = dict(lines)
     lines = [Line(line.number, _squeezed(line.text)) for line in lines]
     alphabet = max(_ALPHABETS, key=lambda a: sum(len(t) for _, t in lines if _is_row(t, a)))
     blocked, _, start, goal = list(alphabet)
     width = Counter(len(text) for _, text in lines if _is_row(text, alphabet)).most_common(1)[0][0]
+    check_size(width, 1)
     # A first or last row with a slip of the finger in it must not pass for a title or a note.
-    rows = body(lines, lambda text: _is_row(text, alphabet) or _is_nearly_row(text, alphabet, width))
-    rows = _without_underline(rows, lines, width)
+    inside = [
+        i for i, (n, text) in enumerate(lines) if _is_row(text, alphabet) or _is_nearly_row(typed[n], width)
+    ]
+    rows = _without_rules(lines[inside[0] : inside[-1] + 1], lines, width)
     height = len(rows)
     check_size(width, height)
 
@@ -36,7 +41,8 @@ def read(lines: Sequence[Line]) -> tuple[Maze, Marks]:
     for index, row in enumerate(rows):
         if stray := row.text.strip(alphabet):
             raise row.error(
-                f"{stray[0]!r} is no cell; this grid uses {' '.join(alphabet)}, and notes begin with words"
+                f"{stray[0]!r} is no cell; this grid uses {' '.join(alphabet)}, and a note needs a line of "
+                "words"
             )
         if len(row.text) != width:
             raise row.error(f"this row has {len(row.text)} cells, but others have {width}")
@@ -46,8 +52,6 @@ def read(lines: Sequence[Line]) -> tuple[Maze, Marks]:
                 marks.set_start(cell, row)
             else:
                 marks.goals.add(cell)
-    if marks.start is None:
-        raise MazeError(f"lines {rows[0].number} to {rows[-1].number}: the grid has no start ({start})")
 
     border = [False] * (width + 2)
     free = [border, *([False, *(c != blocked for c in row.text), False] for row in reversed(rows)), border]
@@ -64,27 +68,45 @@ def _squeezed(text: str) -> str:
 
 
 def _is_row(text: str, alphabet: str) -> bool:
-    return bool(text) and not text.strip(alphabet)
+    return bool(text) and not text.translate(dict.fromkeys(map(ord, alphabet)))
 
 
-def _is_nearly_row(text: str, alphabet: str, width: int) -> bool:
-    other_letters = sum(character.isalpha() and character not in alphabet for character in text)
-    if abs(len(text) - width) <= 1:
-        return 2 * other_letters < len(text)
-    return _is_row(text[:width], alphabet) and len(text) > width and not text[width].isalpha()
+def _is_nearly_row(text: str, width: int) -> bool:
+    """It begins with cells or what editors make of them, or has a row's length and is mostly cells."""
+    squeezed = _squeezed(text)
+    if (
+        _ROW_LIKE.fullmatch(word := text.split()[0].upper())
+        and len(word) >= max(width // 2, 2)
+        and not word.isalpha()
+    ):
+        return bool(word.strip("#"))
+    mostly_cells = 2 * sum(map(squeezed.count, "".join(_ALPHABETS) + "0")) > len(squeezed)
+    return (
+        abs(len(squeezed) - width) <= 1
+        and mostly_cells
+        and bool(re.search("[-.]", squeezed) or text.isupper())
+    )
 
 
-def _without_underline(rows: Sequence[Line], lines: Sequence[Line], width: int) -> Sequence[Line]:
-    """Dashes right under a title are its underline, unless they could be a row of free cells."""
+def _without_rules(rows: Sequence[Line], lines: Sequence[Line], width: int) -> Sequence[Line]:
+    """Dashes under a title, or set apart below the grid, are a rule, unless they could be a row."""
     first, above = rows[0], lines[: lines.index(rows[0])][-1:]
-    if len(rows) == 1 or first.text.strip("-") or not above or above[0].number + 1 < first.number:
-        return rows
-    if len(first.text) != width:
-        return rows[1:]
-    if len(above[0].text) == width:
-        raise first.error(
-            "this is the title's underline or a row of free cells; put a blank line under the title"
-        )
+    if len(rows) > 1 and not first.text.strip("-") and above and above[0].number + 1 == first.number:
+        if len(first.text) == len(above[0].text) == width:
+            raise first.error(
+                "this is the title's underline or a row of free cells; put a blank line under the title"
+            )
+        rows = rows[len(first.text) != width :]
+    if (
+        len(rows) > 2
+        and not rows[-1].text.strip("-")
+        and rows[-1].number - rows[-2].number > rows[-2].number - rows[-3].number
+    ):
+        if len(rows[-1].text) == width:
+            raise rows[-1].error(
+                "this is a rule or a row of free cells; remove it, or the blank line above it"
+            )
+        return rows[:-1]
     return rows
 
 

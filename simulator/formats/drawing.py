@@ -30,11 +30,19 @@ def recognises(lines: Sequence[Line]) -> bool:
 
 
 def read(lines: Sequence[Line]) -> tuple[Maze, Marks]:
-    rows = body(lines, _ROW.match)
-    top = rows[0]
+    rows = list(
+        body(lines, lambda text: _ROW.match(text) and not re.search("[a-zA-Z]{2} [a-zA-Z]|[a-z]{3}", text))
+    )
+    if (
+        len(rows) > 2 and rows[0].text == rows[0].text.lstrip()
+    ):  # a paste often leaves its first line flush left
+        rows[0] = rows[0]._replace(
+            text=rows[0].text.rjust(len(rows[0].text) + rows[-1].text.find(rows[-1].text.lstrip()))
+        )
+    top = rows[0] if rows else lines[0]
     first_wall = _OUTER_WALL.match(top.text)
     if not first_wall:
-        raise top.error("a drawing begins with its outer wall, such as o---o---o")
+        raise top.error("a gap in the outer wall: a drawing begins with a row such as o---o---o")
     indent, pitch = first_wall.start(1) - 1, len(first_wall[1]) + 1
     width, height = (len(top.text) - indent - 1) // pitch, len(rows) // 2
     check_size(width, max(height, 1))

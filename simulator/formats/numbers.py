@@ -10,15 +10,16 @@ _GAP = r"""[ \t,;"]"""
 _ROW = re.compile(
     rf"^{_GAP}*" + rf"{_GAP}+".join([r"([-+]?[0-9]{1,9})"] * 6) + rf"{_GAP}*(?:#.*)?$", re.MULTILINE
 )
-_NEARLY_ROW = re.compile(rf"^{_GAP}*[0-9]+(?:{_GAP}+[-+]?[0-9]+){{3}}.*$", re.MULTILINE)
+_NEARLY_ROW = re.compile(rf"^{_GAP}*[0-9]+(?:{_GAP}+[0-9]+){{3,}}{_GAP}*$", re.MULTILINE)
 _TOO_FAR = re.compile(
-    rf"\n{_GAP}*(?:[0-9]+{_GAP}+)?(?:[2-9][0-9]{{3}}|[1-9][0-9]{{4,}})(?:{_GAP}+[0-9]+){{4}}"
+    rf"\n{_GAP}*(?:[0-9]+{_GAP}+)?(?:[2-9][0-9]{{3}}|[1-9][0-9]{{4,}})(?:{_GAP}+[0-9]+)?(?:{_GAP}+[01]){{4}}"
 )
 _COLUMNS = "xynesw"
 
 
 def recognises(text: str) -> bool:
-    return bool(_ROW.search(text, 0, 100_000))
+    """A date in a title has six numbers too, but not four walls."""
+    return any({*row.groups()[2:]} <= {"0", "1"} for row in _ROW.finditer(text, 0, 100_000))
 
 
 def read(text: str) -> Maze:

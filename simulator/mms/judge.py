@@ -5,9 +5,11 @@ import select
 import signal
 import subprocess
 import time
+import uuid
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 
 from simulator.mms.game import Game, Refused, UnknownCommand
 
@@ -29,9 +31,10 @@ class _Ended(Exception):
 
 def judge(game: Game, command: Sequence[str], bounds: Bounds, log: Callable[[str], None]) -> str:
     """Returns how the algorithm ended; "exited" is the orderly way. Its stderr, and warnings, go to `log`."""
-    pipe = subprocess.PIPE
+    pipe, mark = subprocess.PIPE, uuid.uuid4().hex
+    env = os.environ | {"MICROMOUSE_JUDGED": mark}
     with subprocess.Popen(
-        command, stdin=pipe, stdout=pipe, stderr=pipe, bufsize=0, start_new_session=True
+        command, stdin=pipe, stdout=pipe, stderr=pipe, bufsize=0, start_new_session=True, env=env
     ) as process:
         try:
             _Session(game, process, bounds, log).run()
@@ -40,7 +43,18 @@ def judge(game: Game, command: Sequence[str], bounds: Bounds, log: Callable[[str
         finally:
             with suppress(ProcessLookupError, PermissionError):
                 os.killpg(process.pid, signal.SIGKILL)
+            _kill_marked(mark)
+    if process.returncode < 0:
+        return f"died of {signal.strsignal(-process.returncode)}".lower()
     return "exited" if process.returncode == 0 else f"died with status {process.returncode}"
+
+
+def _kill_marked(mark: str) -> None:
+    """On Linux, children that have left the process group are found by what they inherited."""
+    for environment in Path("/proc").glob("[0-9]*/environ"):
+        with suppress(OSError):
+            if mark.encode() in environment.read_bytes():
+                os.kill(int(environment.parent.name), signal.SIGKILL)
 
 
 class _Session:

@@ -145,7 +145,9 @@ def test_its_children_are_ended_too(cli, tmp_path):
     reader = os.open(fifo, os.O_RDONLY | os.O_NONBLOCK)
     assert (
         scripted(
-            cli, f"import subprocess; subprocess.Popen(['sleep', '600'], stdin=open({str(fifo)!r}, 'w'))"
+            cli,
+            "import subprocess, sys; subprocess.Popen(['sleep', '600'], start_new_session=sys.platform == "
+            f"'linux', stdin=open({str(fifo)!r}, 'w'))",
         ).status
         == 1
     )

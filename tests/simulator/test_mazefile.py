@@ -22,6 +22,8 @@ HABITS = {
     "blank lines": lambda text: ("\n" + text.replace("\n", "\n\n")).encode(),
     "title and notes": lambda text: f"Final, 2019 - Köln\n{text}\nDrawn from a photo.\n".encode("cp1252"),
     "underlined title": lambda text: f"A small maze\n------------\n{text}".encode(),
+    "short words": lambda text: f"```\n2024\nDoor\n{text}Good\n```\n".encode(),
+    "flush first line": lambda text: textwrap.indent(text, "    ").lstrip().encode(),
     "indented": lambda text: textwrap.indent(text, "\t").encode(),
     "lower case": lambda text: text.lower().encode(),
 }
@@ -32,6 +34,10 @@ HABITS = {
 def test_a_file_as_people_save_it_is_the_same_maze(tmp_path, text, habit):
     (path := tmp_path / "maze.txt").write_bytes(HABITS[habit](text))
     assert load_maze(path) == parse_maze(text)
+
+
+def test_a_note_may_quote_a_wall():
+    assert parse_maze(DRAWING + "o---o is a wall\n") == parse_maze(DRAWING)
 
 
 def test_block_grids_in_both_alphabets():
@@ -69,7 +75,7 @@ def test_each_format_round_trips_or_says_what_it_loses(maze, form):
 @given(st.integers(0, 999))
 def test_binary_round_trips_whatever_its_upper_bits_hold(seed):
     data = write_maze(maze := generate_maze(seed=seed, loops=0.3), Format.BINARY)
-    assert read_maze(data) == read_maze(bytes(byte | 0xF0 for byte in data)) == maze
+    assert read_maze(data) == read_maze(bytes(byte | seed % 16 << 4 for byte in data)) == maze
     assert data[0] & 12 == 12
 
 
@@ -103,6 +109,11 @@ def test_a_damaged_file_gives_a_sound_maze_or_our_own_error(data, damage):
     ("text", "cause"),
     [
         ("", "empty"),
+        ("-O-D  top row\n-O--\nS---\n", "line 1: 'T' is no cell"),
+        ("-O-D--\nS-----\n-0--\n", "line 3: '0' is no cell"),
+        ("-O-D\nS---\nXX--\n", "line 3: 'X' is no cell"),
+        ("-O-D-\nS----\n\N{EM DASH}\N{EM DASH}O\n", "line 3: .* is no cell"),
+        ("-O-D\nS-O-\n\n----\nnotes\n", "line 4: .*a rule or a row"),
         (NUMBERS.replace("1 0 1 1 1 0", "1 0 1 1 1 1"), r"line 1: cell \(0, 0\) is open right"),
         (NUMBERS.replace("1 0 1 1 1 0\n", ""), r"cell \(1, 0\) of 2 x 2 is missing"),
         (NUMBERS.replace("1 1 1 1 1 1", "1 1 0 1 1 1"), "line 4: .*gap in the outer wall"),
