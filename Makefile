@@ -7,7 +7,7 @@ demo: .venv/installed
 	$(BIN)/micromouse find
 
 test: .venv/installed-dev
-	$(BIN)/pytest -n auto
+	$(BIN)/pytest -n auto -ra
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -4,7 +4,7 @@ The fields keep the file's units (mm, seconds, volts, degrees); properties give 
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, Literal
 
 from hal.body import Body, MazeSection
@@ -171,6 +171,18 @@ class RobotConfig:
             "button": self.button,
         }
         return {name: part.input for name, part in parts.items() if part and part.input}
+
+    def paced(self, pace: float) -> "RobotConfig":
+        """The same robot, searching in slow motion."""
+        old = self.driving
+        slow = replace(
+            old,
+            search_speed=old.search_speed * pace,
+            acceleration=old.acceleration * pace**2,
+            grip=old.grip * pace**2,
+            turn_rate=old.turn_rate * pace,
+        )
+        return replace(self, driving=slow)
 
     @property
     def limits(self) -> Limits:

@@ -124,7 +124,10 @@ class WheelWatch:
         fastest, fastest_due = max(map(abs, left + right)), max(map(abs, left_due + right_due))
         milder, wilder = sorted((hunting(left), hunting(right)))
         if milder > _SURGE / 2 or min(wilder, fastest - fastest_due) > _SURGE:
-            return f"Both wheels spin freely. Unless it has hit something, {_LIFTED} {_DOCTOR}"
+            return (
+                "Both wheels spin freely. Unless it has hit something, or its file overrates its grip, "
+                f"{_LIFTED} {_DOCTOR}"
+            )
         swapped = f"The motors or the encoders seem swapped, left for right. {_DOCTOR}"
         spins = [(b - a) / 2 for a, b in zip(left, right, strict=True)]
         means = [(a + b) / 2 for a, b in zip(left, right, strict=True)]

@@ -11,6 +11,7 @@ from hal.clock import Clock
 from hal.config import RobotConfig
 from hal.errors import ButtonStop, RobotFault
 from hal.host import Host, failing_as, need
+from hal.recording import Journal, RecordedRobot
 from hal.robot import Robot
 from hal.route import Agility
 
@@ -26,6 +27,7 @@ class Rig:
         light: Callable[[bool], None] = lambda lit: None,
     ) -> None:
         self.board, self.config, self.clock, self._light = board, config, clock, light
+        self.journal: Journal | None = None
         self._robot: Robot | None = None
 
     @classmethod
@@ -46,15 +48,19 @@ class Rig:
         """As the file says, and as the board allows."""
         return replace(self.config.agility, limits=self.config.limits & self.board.limits)
 
-    def robot(self, *, wall_correction: bool = True) -> Robot:
-        """A robot that starts where it now stands. Any earlier one stops for good."""
+    def robot(self, *, wall_correction: bool = True, pace: float = 1.0) -> Robot:
+        """One that starts where it now stands, at this share of its speeds. Any earlier one is closed."""
         self._release()
         for _ in self.steps(0.05):  # what the board still holds is from before
             pass
         self._light(True)
-        self._robot = Robot(
-            self.board, self.config, self.clock, wall_correction=wall_correction, owns_board=False
-        )
+        if self.journal:
+            self._robot = RecordedRobot(self.board, self.config, self.clock, self.journal, pace)
+        else:
+            config = self.config.paced(pace)
+            self._robot = Robot(
+                self.board, config, self.clock, wall_correction=wall_correction, owns_board=False
+            )
         return self._robot
 
     def steps(self, seconds: float, *, stop_button: bool = True) -> Iterator[Readings]:

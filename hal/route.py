@@ -60,3 +60,11 @@ class Route:
         for section in self.sections:
             yield (leg := Leg(pose, *section))
             pose = leg.at(leg.length)
+
+    def points(self, x: float, y: float) -> list[tuple[float, float]]:
+        """For drawing it, from the centre at `x`, `y`."""
+        points = [(x, y)]
+        for leg in self.legs(x, y) if self.moves else ():
+            pieces = math.ceil(leg.length / (20 if leg.turn else 100))
+            points += (leg.at(leg.length * (piece + 1) / pieces)[:2] for piece in range(pieces))
+        return points

@@ -12,7 +12,7 @@ class Turn:
     """A left turn by `angle` over `length` mm, from the origin along +x. `ramp` is each ramp's share."""
 
     def __init__(self, angle: float, length: float, ramp: float) -> None:
-        self.angle, self.length = angle, length
+        self.angle, self.length, self.ramp = angle, length, ramp
         self._ramp = ramp * length
         self._sharpest = angle / (length - self._ramp)
         self._points = [(0.0, 0.0)]

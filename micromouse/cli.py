@@ -9,8 +9,9 @@ import typer
 from controller.mapfile import MapError
 from hal import RobotFault, RobotFileError
 from hal.errors import ButtonStop
-from micromouse.commands import bench, compass, find, maze, mms, plan, race, robot
+from micromouse.commands import bench, compass, find, maze, mms, plan, race, replay, robot
 from micromouse.output import Status, err, out
+from micromouse.view.logfile import LogError
 from simulator import MazeError
 
 app = typer.Typer(
@@ -26,6 +27,7 @@ app.add_typer(find.app)
 app.add_typer(race.app)
 app.add_typer(plan.app)
 app.add_typer(compass.app)
+app.add_typer(replay.app)
 app.add_typer(maze.app, name="maze")
 app.add_typer(mms.app, name="mms")
 app.add_typer(bench.app, name="bench")
@@ -48,7 +50,7 @@ def _options(
 def main(arguments: list[str] | None = None) -> None:
     try:
         app(arguments, prog_name="micromouse")
-    except (MapError, MazeError, RobotFileError) as error:
+    except (LogError, MapError, MazeError, RobotFileError) as error:
         err.print(f"Error: {error}", style="red")
         sys.exit(Status.BAD_INPUT)
     except OSError as error:

@@ -11,7 +11,6 @@ from controller import WallMap
 from controller.mapfile import MapError, dump_map, load_map
 from controller.race import Contest, Race
 from hal import RobotFault
-from hal.connection import open_rig
 from hal.errors import Crash
 from hal.files import write_atomically
 from hal.mouse import RacingMouse
@@ -19,8 +18,7 @@ from hal.rig import Rig
 from hal.route import Agility
 from hal.text import decode
 from micromouse.output import err
-from micromouse.runs import BUTTON_SECONDS, Level, Setting
-from simulator.grid import GridRacer
+from micromouse.runs import Level, Setting
 
 _MAP_BYTES = 1_000_000
 
@@ -29,7 +27,7 @@ class RunResult(NamedTuple):
     seconds: float | None
     """None if it did not arrive."""
     contacts: int | None
-    planned_seconds: float | None
+    planned_seconds: float
     ended: float
     """By the race's clock."""
 
@@ -57,11 +55,11 @@ class _RigContest:
     def now(self) -> float:
         return self._rig.clock.now() - self._began
 
-    def start(self, patience: float) -> RacingMouse:
+    def start(self, patience: float, pace: float) -> RacingMouse:
         if self._started:
             self._put_back(patience)
         self._started = True
-        return self._rig.robot()
+        return self._rig.robot(pace=pace)
 
 
 def run_race(
@@ -104,12 +102,10 @@ def _contest(setting: Setting, result: Result) -> Iterator[tuple[Contest, Agilit
     result.contacts = 0 if setting.maze else None
     try:
         if not setting.maze:
-            with open_rig(config) as rig:
-                if setting.wait:
-                    rig.wait_for_button(BUTTON_SECONDS)
+            with setting.real_rig() as rig:
                 yield (contest := _RigContest(rig, partial(_ask_to_put_back, rig, result.race))), rig.agility
         elif setting.level is Level.GRID:
-            yield (contest := GridRacer(setting.maze, config.agility)), config.agility
+            yield (contest := setting.grid_mouse()), config.agility
         else:
             with setting.simulation() as truth:
                 yield (contest := _RigContest(truth._rig, lambda _: truth.put_back())), truth._rig.agility

@@ -10,9 +10,13 @@ from hal import Cell, Direction, Mouse, RobotConfig, RobotFault
 from hal.connection import open_rig
 from hal.grid import cells_along
 from hal.loop import LoopTiming
-from simulator import GridMouse, Maze, Simulation
+from hal.recording import Journal
+from hal.rig import Rig
+from micromouse.view.truth import RecordedGridMouse, with_truth
+from simulator import Maze, Simulation
+from simulator.grid import GridRacer
 
-BUTTON_SECONDS = 3600.0
+_BUTTON_SECONDS = 3600.0
 
 
 class Level(StrEnum):
@@ -32,11 +36,32 @@ class Setting:
     wait: bool = False
     """For the real robot's button."""
 
+    journal: Journal | None = None
+
+    def grid_mouse(self) -> GridRacer:
+        assert self.maze
+        agility = self.config.agility
+        return (
+            RecordedGridMouse(self.maze, agility, self.journal)
+            if self.journal
+            else GridRacer(self.maze, agility)
+        )
+
     def simulation(self) -> Simulation:
         assert self.maze
-        return Simulation(
+        truth = Simulation(
             self.maze, self.config, seed=self.seed, wire=self.level is Level.WIRE, actual=self.actual
         )
+        truth._rig.journal = self.journal and with_truth(self.journal, truth._world)
+        return truth
+
+    @contextmanager
+    def real_rig(self) -> Iterator[Rig]:
+        with open_rig(self.config) as rig:
+            rig.journal = self.journal
+            if self.wait:
+                rig.wait_for_button(_BUTTON_SECONDS)
+            yield rig
 
 
 @dataclass
@@ -86,9 +111,7 @@ def _mouse(setting: Setting, run: Run) -> Iterator[Mouse]:
     if not setting.maze:
         run.contacts = None
         try:
-            with open_rig(setting.config) as rig:
-                if setting.wait:
-                    rig.wait_for_button(BUTTON_SECONDS)
+            with setting.real_rig() as rig:
                 robot = rig.robot()
                 run.timing = robot.timing
                 yield robot
@@ -96,7 +119,7 @@ def _mouse(setting: Setting, run: Run) -> Iterator[Mouse]:
             run.cell = cells_along(run.cell, run.moves)[-1]
             run.robot_seconds = run.timing.elapsed
     elif setting.level is Level.GRID:
-        mouse = GridMouse(setting.maze)
+        mouse = setting.grid_mouse()
         try:
             yield mouse
         finally:

@@ -39,7 +39,7 @@ class GridRacer(GridMouse):
     def now(self) -> float:
         return self.moves * self._per_move + self._racing
 
-    def start(self, patience: float) -> Self:
+    def start(self, patience: float, pace: float) -> Self:
         self.cell = self._maze.start
         return self
 

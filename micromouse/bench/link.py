@@ -35,6 +35,7 @@ class Emulation:
     @contextmanager
     def finding(self) -> Iterator[subprocess.Popen[str]]:
         command = [*MICROMOUSE, "find", "--real", "--robot", self._robot, "--port", self.port, "--json"]
+        command += "--log", os.devnull  # a real run keeps a log, and that is work too
         with _running(command, stderr=subprocess.PIPE) as process:
             yield process
 
@@ -53,7 +54,9 @@ def emulation(maze: str, robot: str, *options: str) -> Iterator[Emulation]:
 
 @contextmanager
 def _running(command: list[str], stderr: int | None = None) -> Iterator[subprocess.Popen[str]]:
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=stderr, text=True) as process:
+    with subprocess.Popen(
+        command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=stderr, text=True
+    ) as process:
         try:
             yield process
         finally:

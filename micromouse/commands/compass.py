@@ -5,9 +5,11 @@ from typing import Annotated
 import typer
 
 import controller
+from hal.files import write_atomically
 from micromouse import draw
 from micromouse.commands import options
 from micromouse.output import Status, count, out, print_json
+from micromouse.view.svg import maze_svg
 
 app = typer.Typer()
 
@@ -21,6 +23,7 @@ def compass(
     exact: Annotated[bool, typer.Option("--exact", help="Ask whether exactly K are needed.")] = False,
     start: options.Start = None,
     goal: options.Goals = None,
+    svg: options.Svg = None,
     json: options.Json = False,
 ) -> None:
     """Count the uses of a compass on the best way out: one in each cell with more than one way on."""
@@ -31,6 +34,9 @@ def compass(
     enough = route is not None and (
         budget is None or (route.needed == budget if exact else route.needed <= budget)
     )
+    if svg:
+        routes = {f"{count(route.needed, 'use')} of the compass": route.cells} if route else {}
+        write_atomically(svg, maze_svg(maze, routes, route.uses if route else ()))
     if json:
         print_json({"needed": route and route.needed, "enough": enough, "uses": route and route.uses})
     elif route is None:

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from micromouse import draw
-from micromouse.commands import options
+from micromouse.commands import options, recording
 from micromouse.output import Status, count, describe_fault, out, print_json
 from micromouse.runs import Level, Run, Setting, run_find
 
@@ -27,6 +27,11 @@ def find(
     max_moves: Annotated[
         int | None, typer.Option(min=0, metavar="N", help="End with a fault after N moves.")
     ] = None,
+    log: recording.Log = None,
+    no_log: recording.NoLog = False,
+    html: recording.Html = None,
+    watch: recording.Watch = False,
+    watch_at: recording.WatchAt = None,
     json: options.Json = False,
 ) -> None:
     """Search blind for the cheese. Exits 0 if it is found, 1 if there is none, 3 after a fault."""
@@ -39,7 +44,13 @@ def find(
         raise typer.BadParameter(
             f"{robot} has no [target] sensor, so it cannot find cheese", param_hint="--robot"
         )
-    run = run_find(setting, max_moves)
+    outputs = recording.outputs(setting, log, no_log, html, watch, watch_at, json)
+    with recording.recorded(setting, outputs, options.title("find", maze_name, real), robot) as (
+        setting,
+        end,
+    ):
+        run = run_find(setting, max_moves)
+        end(_outcome(run))
     if json:
         print_json(_as_json(run) | (_loop_figures(run) if real else {}))
     elif run.moves or not run.fault:
@@ -53,8 +64,7 @@ def _describe(setting: Setting, run: Run) -> None:
     maze, name = setting.maze, setting.config.name
     if maze:
         draw.draw(maze, draw.trail_marks(maze.start, run.moves), "^>v< the way taken   . tried and left")
-    result = {True: "Found the cheese at", False: "No cheese within reach. Back at", None: "Stopped at"}
-    out.print(f"{result[run.found]} {run.cell} after {count(len(run.moves), 'move')}.", style="bold")
+    out.print(_outcome(run), style="bold")
     if run.contacts is None:
         period, late = _loop_figures(run).values()
         out.print(
@@ -65,6 +75,11 @@ def _describe(setting: Setting, run: Run) -> None:
             f"{name}, simulated ({setting.level}, seed {setting.seed}): {run.robot_seconds:.1f} s, "
             f"{count(run.stops, 'stop')}, {count(run.contacts, 'contact')}."
         )
+
+
+def _outcome(run: Run) -> str:
+    result = {True: "Found the cheese at", False: "No cheese within reach. Back at", None: "Stopped at"}
+    return f"{result[run.found]} {run.cell} after {count(len(run.moves), 'move')}."
 
 
 def _as_json(run: Run) -> dict[str, object]:

@@ -11,6 +11,7 @@ from hal.files import write_atomically
 from micromouse import draw
 from micromouse.commands import options
 from micromouse.output import Status, count, err, out, print_json
+from micromouse.view.svg import maze_svg
 from simulator import Maze, generate_maze
 from simulator.mazefile import Format, losses, write_maze
 from simulator.rules import check_rules
@@ -36,11 +37,14 @@ def show(
     name: options.MazeName,
     start: options.Start = None,
     goal: options.Goals = None,
+    svg: options.Svg = None,
     json: options.Json = False,
 ) -> None:
     """Draw a maze, with its size and its shortest route."""
     maze = options.open_maze(name, start, goal)
     moves = maze.shortest_moves()
+    if svg:
+        write_atomically(svg, maze_svg(maze, {}))
     if json:
         print_json(
             {

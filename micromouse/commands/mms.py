@@ -1,6 +1,7 @@
 """`micromouse mms`"""
 
 import shutil
+import signal
 import statistics
 import sys
 from collections.abc import Iterator
@@ -15,7 +16,6 @@ import typer
 from controller import find
 from controller.mms import play_mms
 from hal import Robot, RobotFault
-from hal.connection import open_rig
 from hal.errors import ButtonStop
 from hal.grid import middle
 from hal.mms import MmsMouse, ResetPressed
@@ -23,7 +23,7 @@ from micromouse.bench.pool import Case, load_cases, run_all
 from micromouse.commands import options
 from micromouse.output import Status, count, err, out, print_json
 from micromouse.runs import Level, Setting
-from simulator import Simulation
+from simulator import MazeError, Simulation
 from simulator.mms.game import Game
 from simulator.mms.judge import Bounds
 from simulator.mms.judge import judge as run_algorithm
@@ -107,6 +107,8 @@ def judge(
         None,
     )
     bounds = Bounds(timeout or (Bounds.seconds if setting.level is Level.GRID else 600), idle, max_commands)
+    skipped: list[str] = []
+    _exit_on_signals()
     if folder:
         cases, skipped = load_cases(folder, seed, None)
         for reason in skipped:
@@ -117,10 +119,19 @@ def judge(
     _report(results, bool(folder), json)
     if faults := [result["fault"] for result in results if result["fault"]]:
         raise RobotFault(faults[0])
+    if skipped:
+        raise MazeError(f"{count(len(skipped), 'file')} in {folder} could not be read as a maze.")
     raise typer.Exit(Status.YES if all(result["reached_goal"] for result in results) else Status.NO)
 
 
+def _exit_on_signals() -> None:
+    """By way of the clean-up that ends the algorithm."""
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, lambda *_: sys.exit(Status.INTERRUPTED))
+
+
 def _judge_case(setting: Setting, command: list[str], bounds: Bounds, case: Case) -> dict[str, Any]:
+    _exit_on_signals()
     return _judge(
         replace(setting, maze=case.maze, seed=case.seed), command, bounds, str(case.path), chatty=False
     )
@@ -128,7 +139,7 @@ def _judge_case(setting: Setting, command: list[str], bounds: Bounds, case: Case
 
 def _judge(setting: Setting, command: list[str], bounds: Bounds, name: str, chatty: bool) -> dict[str, Any]:
     def log(text: str) -> None:
-        if chatty or text.startswith("Warning: unknown command"):
+        if chatty or text.startswith(("Warning: unknown command", "As in mms")):
             err.print(text if chatty else f"{name}: {text}", end="")
 
     if maze := setting.maze:
@@ -158,7 +169,7 @@ def _judge(setting: Setting, command: list[str], bounds: Bounds, name: str, chat
 def _game(setting: Setting, result: dict[str, Any]) -> Iterator[Game]:
     maze, race = setting.maze, setting.config.race
     if not maze:
-        with open_rig(setting.config) as rig:
+        with setting.real_rig() as rig:
             yield Game(race.width, race.height, RobotTerrain(rig.robot(), None))
     elif setting.level is Level.GRID:
         yield Game(maze.width, maze.height, MazeTerrain(maze))

@@ -52,6 +52,7 @@ Goals = Annotated[
     typer.Option("--goal", metavar="X,Y", help="A goal cell, in place of the file's. May be repeated."),
 ]
 Force = Annotated[bool, typer.Option("--force", help="Overwrite a file that exists.")]
+Svg = Annotated[Path | None, typer.Option(metavar="FILE", dir_okay=False, help="Also draw it as SVG.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object, and nothing else.")]
 
 
@@ -109,3 +110,7 @@ def setting(
 def check_free(path: Path, force: bool) -> None:
     if path.exists() and not force:
         raise typer.BadParameter(f"{path} exists; add --force to overwrite it")
+
+
+def title(command: str, maze: str | None, real: bool) -> str:
+    return command if real else f"{command} {Path(maze or DEFAULT_MAZE).name}"

@@ -5,9 +5,11 @@ import typer
 import controller
 from controller.planner import plan_shortest
 from hal import load_robot
+from hal.files import write_atomically
 from micromouse import draw
 from micromouse.commands import options
 from micromouse.output import Status, count, out, print_json
+from micromouse.view.svg import maze_svg
 from simulator import MazeError
 
 app = typer.Typer()
@@ -21,6 +23,7 @@ def plan(
     robot: options.RobotName = options.DEFAULT_ROBOT,
     start: options.Start = None,
     goal: options.Goals = None,
+    svg: options.Svg = None,
     json: options.Json = False,
 ) -> None:
     """Draw the fastest and the shortest route, with their times. Exits 1 if there is none."""
@@ -32,6 +35,16 @@ def plan(
         walls = controller.WallMap.of(maze)
         routes = {"fastest": controller.plan(walls, agility), "shortest": plan_shortest(walls, agility)}
     found = {name: (route.seconds, route.cells(maze.start)) for name, route in routes.items() if route}
+    if svg:
+        cell, (x, y) = agility.cell, maze.start
+        lines = {
+            f"The {name} route: {route.seconds:.2f} s": [
+                (a / cell, b / cell) for a, b in route.points(x * cell, y * cell)
+            ]
+            for name, route in routes.items()
+            if route
+        }
+        write_atomically(svg, maze_svg(maze, lines))
     if json:
         each = {
             name: {"seconds": round(s, 3), "moves": len(cells) - 1, "cells": cells}

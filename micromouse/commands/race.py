@@ -10,7 +10,7 @@ from controller import WallMap
 from hal.config import LARGEST_RACE
 from hal.grid import middle
 from micromouse import draw
-from micromouse.commands import options
+from micromouse.commands import options, recording
 from micromouse.output import Status, count, describe_fault, out, print_json
 from micromouse.racing import Result, run_race
 from micromouse.runs import Setting
@@ -42,6 +42,11 @@ def race(
             "--map", metavar="FILE", dir_okay=False, help="Keep the learned map here, and resume from it."
         ),
     ] = None,
+    log: recording.Log = None,
+    no_log: recording.NoLog = False,
+    html: recording.Html = None,
+    watch: recording.Watch = False,
+    watch_at: recording.WatchAt = None,
     json: options.Json = False,
 ) -> None:
     """Explore, prove the fastest route, and run it. Exits 1 if the goal is not reached."""
@@ -50,7 +55,14 @@ def race(
     if math.isnan(time_limit):
         raise typer.BadParameter("must be a number", param_hint="--time-limit")
     setting = options.setting(maze_name, robot, sim, seed, actual, real, port, wait, start, goal)
-    result = run_race(setting, _empty_map(setting, size, start, goal), time_limit, runs, map_file)
+    walls = _empty_map(setting, size, start, goal)
+    outputs = recording.outputs(setting, log, no_log, html, watch, watch_at, json)
+    with recording.recorded(setting, outputs, options.title("race", maze_name, real), robot, walls) as (
+        setting,
+        end,
+    ):
+        result = run_race(setting, walls, time_limit, runs, map_file)
+        end(_outcome(result))
     if json:
         print_json(_as_json(result))
     elif result.robot_seconds or not result.fault:
@@ -84,33 +96,31 @@ def _describe(setting: Setting, result: Result) -> None:
     race, walls = result.race, result.race.walls
     route = race.route.cells(walls.start) if race.route else []
     draw.draw_map(walls, draw.route_marks(route), "^>v< the fastest route   . not seen")
-    ending = ", cut short by the clock." if race.out_of_time else "."
+    ending = "; the clock did not leave enough time." if race.out_of_time else "."
     out.print(f"Explored in {count(race.explore_moves, 'move')}{ending}")
     for crash in race.crashes:
         out.print(f"Crashed: {crash}", style="yellow")
     for number, run in enumerate(result.runs, start=1):
         time = "did not arrive" if run.seconds is None else f"{run.seconds:.2f} s"
-        plan = (
-            "cell by cell, to check the map"
-            if run.planned_seconds is None
-            else f"planned {run.planned_seconds:.2f} s"
-        )
         touched = f", {count(run.contacts, 'contact')}" if run.contacts else ""
-        out.print(f"Run {number}: {time} ({plan}){touched}")
-    if best := result.best:
-        verdict = f"Best run: {best.seconds:.2f} s."
-    elif race.found:
-        verdict = "The goal was reached, but no speed run was completed."
-    else:
-        verdict = (
-            "The goal was not reached."
-            if race.out_of_time or race.crashes or result.fault
-            else "The goal cannot be reached."
-        )
-    out.print(verdict, style="bold")
+        out.print(f"Run {number}: {time} (planned {run.planned_seconds:.2f} s){touched}")
+    out.print(_outcome(result), style="bold")
     where = f", simulated ({setting.level}, seed {setting.seed})" if setting.maze else ""
     contacts = "" if result.contacts is None else f", {count(result.contacts, 'contact')}"
     out.print(f"{setting.config.name}{where}: {result.robot_seconds:.1f} s in all{contacts}.")
+
+
+def _outcome(result: Result) -> str:
+    race = result.race
+    if best := result.best:
+        return f"Best run: {best.seconds:.2f} s."
+    if race.found:
+        return "The goal was reached, but no speed run was completed."
+    return (
+        "The goal was not reached."
+        if race.out_of_time or race.crashes or result.fault
+        else "The goal cannot be reached."
+    )
 
 
 def _as_json(result: Result) -> dict[str, object]:

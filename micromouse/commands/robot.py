@@ -3,6 +3,8 @@
 import getpass
 import os
 import re
+import sys
+import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -149,6 +151,11 @@ def emulate(
     world = World(options.open_maze(maze_name), load_robot(robot), seed)
     emulator = Emulator(world, uart)
     out.print(emulator.port)
+    if sys.stdin.isatty() and os.tcgetpgrp(0) == os.getpgrp():  # a job in the background may not read
+        err.print("Press Enter to press the robot's button.")
+        threading.Thread(
+            target=lambda: [emulator.press_button() for _ in open(0, "rb", 0, closefd=False)], daemon=True
+        ).start()
     emulator.serve(
         seconds,
         lambda event, when: out.print(

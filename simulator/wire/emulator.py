@@ -12,6 +12,7 @@ from simulator.wire.firmware import TICK
 from simulator.wire.host import FIRMWARES
 from simulator.world import World
 
+_PRESS_SECONDS = 0.3
 _IDLE_SECONDS = 0.1  # without power, after which the motors count as off
 
 
@@ -25,6 +26,7 @@ class Emulator:
                 f"whose board is {' or '.join(FIRMWARES)}."
             )
         self._world, self._firmware, self._uart = world, FIRMWARES[driver](world), uart
+        self._release_at = 0.0
         self._master, slave = os.openpty()
         tty.setraw(slave)
         self.port = os.ttyname(slave)
@@ -43,11 +45,13 @@ class Emulator:
                 else:
                     time.sleep(TICK)  # with nobody at the other end, select would not wait
                 received = self._receive()
+                self._attend()
                 world.advance_to(time.monotonic() - began)
                 if (received is not None) != in_use:
                     in_use = not in_use
                     if in_use:
-                        self._opened()
+                        self._put_back()
+                        self._firmware.open(self._firmware.BAUD, dtr=not self._uart)
                     report("opened" if in_use else "closed", began + world.time)
                 self._firmware.write(received or b"")
                 if (reply := self._firmware.read(4096)) and in_use:
@@ -64,6 +68,16 @@ class Emulator:
         finally:
             os.close(self._master)
 
+    def press_button(self) -> None:
+        """Put a robot that is at rest back at the start, and press its button. Any thread may call this."""
+        self._release_at = self._world.time + _PRESS_SECONDS
+
+    def _attend(self) -> None:
+        pressed = self._world.time < self._release_at
+        if pressed and not self._world.button_pressed:
+            self._put_back()
+        self._world.button_pressed = pressed
+
     def _receive(self) -> bytes | None:
         """None while no program has the port open."""
         try:
@@ -73,9 +87,7 @@ class Emulator:
         except OSError:
             return None
 
-    def _opened(self) -> None:
-        """Somebody has put a robot that was at rest back at the start."""
+    def _put_back(self) -> None:
         world = self._world
         if not (world.powered or world.chassis.speed):
             world.chassis.place(world.arena.maze.start)
-        self._firmware.open(self._firmware.BAUD, dtr=not self._uart)

@@ -1,4 +1,5 @@
 import json
+import signal
 from typing import NamedTuple
 
 import pytest
@@ -23,4 +24,7 @@ def cli(capsys):
             main([str(argument) for argument in arguments])
         return Result(exit.value.code, *capsys.readouterr())
 
-    return run
+    handlers = {number: signal.getsignal(number) for number in (signal.SIGTERM, signal.SIGHUP)}
+    yield run
+    for number, handler in handlers.items():
+        signal.signal(number, handler)

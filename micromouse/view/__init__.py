@@ -1,0 +1,1 @@
+"""Seeing a run: its log, the page that plays it, and pictures of mazes."""

@@ -1,0 +1,88 @@
+"""Adding what only a simulator knows to a run's records."""
+
+import math
+from itertools import accumulate
+
+from hal.grid import STEPS, Direction, wall_site
+from hal.path import Pose
+from hal.recording import Journal, Record, route_as_json
+from hal.route import Agility, Route
+from simulator import Maze
+from simulator.grid import GridRacer
+from simulator.world import World
+
+
+def with_truth(journal: Journal, world: World) -> Journal:
+    chassis, told = world.chassis, 0
+
+    def tell(record: Record) -> None:
+        nonlocal told
+        x, y = round(chassis.x, 1), round(chassis.y, 1)
+        if chassis.contacts > told:
+            told = chassis.contacts
+            journal({"kind": "contact", "at": [x, y]})
+        if record["kind"] == "step":
+            # Readings may be a cycle old; the truth is given for their moment.
+            back, turn = (
+                (record["t"] - world.time) * chassis.speed,
+                (record["t"] - world.time) * chassis.turn_rate,
+            )
+            record["truth"] = [
+                round(v, n)
+                for v, n in zip(Pose(x, y, chassis.heading).advanced(back, turn), (1, 1, 3), strict=True)
+            ]
+        journal(record)
+
+    return tell
+
+
+class RecordedGridMouse(GridRacer):
+    """It has no readings or commands, only places."""
+
+    def __init__(self, maze: Maze, agility: Agility, journal: Journal) -> None:
+        super().__init__(maze, agility)
+        self._journal, self._pitch = journal, agility.cell
+        self._show(self.now(), *self._centre(), math.pi / 2)
+
+    def move(self, direction: Direction | str) -> bool:
+        self._journal({"kind": "call", "name": "move", "arguments": [side := Direction(direction)]})
+        site, (x, y), began = wall_site(self._relative(), side), self._centre(), self.now()
+        moved, (dx, dy) = super().move(side), STEPS[side]
+        self._journal({"kind": "wall", "site": site, "wall": not moved})
+        for share in (0.25, 0.5, 0.75, 1) if moved else ():
+            self._show(
+                began + share * (self.now() - began),
+                x + share * dx * self._pitch,
+                y + share * dy * self._pitch,
+                math.atan2(dy, dx),
+            )
+        return moved
+
+    def walls(self) -> set[Direction]:
+        walls = super().walls()
+        for side in Direction:
+            self._journal({"kind": "wall", "site": wall_site(self._relative(), side), "wall": side in walls})
+        return walls
+
+    def follow(self, route: Route) -> float | None:
+        self._journal(
+            {"kind": "call", "name": "follow", "arguments": [route_as_json(route), self._relative()]}
+        )
+        points, began = route.points(*self._centre()), self.now()
+        if seconds := super().follow(route):
+            lengths = list(accumulate(map(math.dist, points, points[1:])))
+            for length, (a, b), (x, y) in zip(lengths, points, points[1:], strict=False):
+                self._show(began + seconds * length / lengths[-1], x, y, math.atan2(y - b, x - a))
+            self._journal({"kind": "answer", "name": "follow", "answer": seconds})
+        return seconds
+
+    def _relative(self) -> tuple[int, int]:
+        return self.cell[0] - self._maze.start[0], self.cell[1] - self._maze.start[1]
+
+    def _centre(self) -> tuple[float, float]:
+        return self._relative()[0] * self._pitch, self._relative()[1] * self._pitch
+
+    def _show(self, time: float, x: float, y: float, heading: float) -> None:
+        self._journal(
+            {"kind": "step", "t": round(time, 3), "pose": [round(x, 1), round(y, 1), round(heading, 3)]}
+        )

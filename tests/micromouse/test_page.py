@@ -1,0 +1,85 @@
+"""The page, in headless Chromium."""
+
+import shutil
+from contextlib import closing
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from micromouse.view.logfile import read_log
+from micromouse.view.page import LiveServer, page
+from micromouse.view.story import Story
+from simulator.mazefile import SHIPPED
+from tests.helpers import SAMPLES
+
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+pytestmark = pytest.mark.skipif(not CHROMIUM, reason="needs Chromium: sudo apt install chromium")
+expect.set_options(timeout=60_000)
+
+
+@pytest.fixture
+def tab():
+    with (
+        sync_playwright() as playwright,
+        closing(playwright.chromium.launch(executable_path=CHROMIUM)) as browser,
+    ):
+        tab, errors = browser.new_page(), []
+        tab.set_default_timeout(60_000)
+        tab.on("pageerror", lambda error: errors.append(error))
+        yield tab
+        assert errors == []
+
+
+def picture(tab):
+    return tab.locator("#maze").evaluate("canvas => canvas.toDataURL()")
+
+
+def test_it_plays_offline_on_any_screen_and_keeps_text_as_text(cli, tab, tmp_path):
+    maze = shutil.copy(SHIPPED["practice"], tmp_path / "<!--<script><img src=x onerror=boom()>.txt")
+    assert cli("race", maze, "--runs", 1, "--html", tmp_path / "run.html").status == 0
+    requests = []
+    tab.on("request", lambda request: requests.append(request.url))
+    tab.goto(url := (tmp_path / "run.html").as_uri())
+    expect(tab.locator("h1")).to_have_text(f"race {maze.name}")
+    expect(tab.locator("#outcome")).to_contain_text("Best run")
+    pictures = {picture(tab)}
+
+    for key in ("Home", "ArrowRight", "ArrowRight"):
+        tab.keyboard.press(key)
+    expect(tab.locator("#clock")).to_contain_text("0:02.0 /")
+    pictures.add(picture(tab))
+    tab.locator("#scrub").fill("3")
+    expect(tab.locator("#clock")).to_contain_text("0:03.0 /")
+    tab.emulate_media(color_scheme="dark")
+    tab.get_by_text("Zoom").click()
+    assert len(pictures | {picture(tab)}) == 3
+
+    tab.locator("#rate").select_option("16")
+    tab.get_by_text("Play", exact=True).click()
+    tab.wait_for_function("() => now === end() && !playing")
+    tab.set_viewport_size({"width": 360, "height": 740})
+    assert tab.evaluate("() => document.documentElement.scrollWidth") <= 360
+    assert requests == [url]
+
+
+def test_a_real_run_is_watched_live_without_any_truth(tab):
+    header, *records = read_log(SAMPLES / "log-format-1.jsonl")
+    story = Story(header | {"maze": None, "size": None, "goals": []})
+    with closing(LiveServer(story, "127.0.0.1", 0)) as server:
+        tab.goto(server.url)
+        for record in records:
+            story(record | {"truth": None})
+        expect(tab.locator("#outcome")).to_contain_text("Found the cheese")
+        expect(tab.locator("#error-plot")).to_be_hidden()
+
+
+def test_ten_minutes_stay_under_5_mb():
+    header, *records = read_log(SAMPLES / "log-format-1.jsonl")
+    story, steps = Story(header), [record for record in records if record["kind"] == "step"]
+    for index in range(60_000):
+        story(
+            steps[index % len(steps)]
+            | {"t": index / 100, "truth": [1234.5, 2345.6, 123.456], "pose": [1234.5, 2345.6, 123.456]}
+        )
+    assert len(story.frames) >= 15_000
+    assert len(page(story).encode()) < 5_000_000

@@ -1,0 +1,167 @@
+import csv
+import json
+import os
+import threading
+import urllib.error
+import urllib.request
+from contextlib import closing
+from xml.etree import ElementTree
+
+import pytest
+
+from micromouse.view import logfile
+from micromouse.view.page import LiveServer
+from micromouse.view.session import _live_map
+from micromouse.view.story import Story
+from tests.helpers import ROBOTS, SAMPLES
+
+SAMPLE = SAMPLES / "log-format-1.jsonl"
+
+
+def story_of(path):
+    story = Story(next(records := logfile.read_log(path)))
+    for record in records:
+        story(record)
+    return story
+
+
+def test_format_1_opens_whole():
+    story = story_of(SAMPLE)
+    assert story.events[-1][1:] == ["end", "Found the cheese at (0, 1) after 1 move."]
+    assert story.frames[-1][4:6] == pytest.approx([0, 180], abs=8)
+    assert "| ^ |" in _live_map(story)
+
+
+@pytest.mark.parametrize(("command", "name"), [("find", "pi-zero"), *(("race", name) for name in ROBOTS[1:])])
+def test_a_log_replays_exactly_until_the_code_changes(cli, tmp_path, monkeypatch, command, name):
+    log = tmp_path / "run.jsonl"
+    options = (
+        command,
+        "practice",
+        "--robot",
+        name,
+        "--sim",
+        "wire",
+        "--json",
+        *["--runs", 1] * (command == "race"),
+    )
+    assert cli(*options, "--log", log).json == cli(*options).json
+    assert "the same commands" in cli("replay", log, "--check").out
+    monkeypatch.setattr("hal.motion._DAMPING", 0.6)
+    status, out, _ = cli("replay", log, "--check")
+    assert (status, "first difference is at step" in out) == (1, True)
+
+
+def test_crashes_are_recorded_and_replayed(cli, tmp_path):
+    log = tmp_path / "run.jsonl"
+    (robot := tmp_path / "wrong.toml").write_text(
+        (SAMPLES / "robot-format-1.toml").read_text().replace("track = 76", "track = 100")
+    )
+    assert (
+        cli(
+            "race",
+            "practice",
+            "--robot",
+            robot,
+            "--actual",
+            "pi-zero",
+            "--log",
+            log,
+        ).status
+        == 3
+    )
+    kinds = [event[1] for event in story_of(log).events]
+    assert kinds.count("start") == kinds.count("fault") == 5
+    assert cli("replay", log, "--check").status == 0
+
+
+@pytest.mark.parametrize("command", ["find", "race"])
+def test_a_run_on_the_grid_has_a_page_but_nothing_to_check(cli, tmp_path, command):
+    cli(command, "practice", "--sim", "grid", "--log", log := tmp_path / "run.jsonl")
+    assert story_of(log).frames[-1][1:3] == pytest.approx([360, 360], abs=1)
+    assert (cli("replay", log).status, (tmp_path / "run.html").exists()) == (0, True)
+    assert cli("replay", log, "--check").status == 2
+
+
+@pytest.mark.parametrize("tail", [b"", b"\0" * 300])
+def test_a_log_cut_off_by_a_power_loss_opens_up_to_its_last_whole_line(cli, tmp_path, tail):
+    (log := tmp_path / "cut.jsonl").write_bytes((kept := SAMPLE.read_bytes()[:12_000]) + tail)
+    assert cli("replay", log, "--csv", tmp_path / "signals.csv", "--html", tmp_path / "page.html").status == 0
+    rows = list(csv.DictReader((tmp_path / "signals.csv").read_text().splitlines()))
+    assert len(rows) == kept.rpartition(b"\n")[0].count(b'"kind":"step"') > 10
+    assert float(rows[-1]["true_heading"]) == pytest.approx(1.57, abs=0.1)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ('"format":1', '"format":2', "format 2"),
+        ('{"kind":"header"', "hello", "no micromouse log"),
+        ('{"kind":"start"', "x", "line 2 is damaged"),
+        ('"pose":[', '"pose":["x",', "a record is damaged"),
+    ],
+)
+def test_a_bad_log_is_named(cli, tmp_path, old, new, cause):
+    (log := tmp_path / "bad.jsonl").write_text(SAMPLE.read_text().replace(old, new, 1))
+    status, _, err = cli("replay", log)
+    assert (status, cause in err) == (2, True)
+
+
+def test_a_file_that_is_no_log_is_not_overwritten(cli, tmp_path):
+    (notes := tmp_path / "notes.txt").write_text("mine")
+    assert (cli("find", "practice", "--log", notes).status, notes.read_text()) == (2, "mine")
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")
+def test_a_full_disk_does_not_stop_the_robot(cli):
+    status, _, err = cli("find", "practice", "--log", "/dev/full")
+    assert (status, "ends early: No space left" in err) == (0, True)
+
+
+def test_a_stuck_disk_never_holds_up_the_caller(tmp_path, monkeypatch):
+    freed = threading.Event()
+    monkeypatch.setattr(logfile.LogWriter, "_write", lambda self: freed.wait(60))
+    writer = logfile.LogWriter(tmp_path / "run.jsonl", patient=False)
+    for _ in range(40_000):
+        writer({"kind": "step"})
+    assert writer.trouble == "the disk is too slow"
+    freed.set()
+    writer.close()
+
+
+def test_default_logs_keep_within_their_space(tmp_path, monkeypatch):
+    monkeypatch.setenv("STATE_DIRECTORY", str(tmp_path))
+    for age, name in enumerate(["run-3-0-0.jsonl", "run-2-0-0.jsonl", "run-1-0-0.jsonl", "mine.jsonl"]):
+        with (tmp_path / name).open("wb") as file:
+            file.truncate(60_000_000)
+        os.utime(tmp_path / name, (1000 - age,) * 2)
+    writer = logfile.LogWriter(logfile.new_default_path(), True, most_bytes=20_000)
+    for _ in range(5000):
+        writer({"kind": "step"})
+    writer.close()
+    assert {path.name for path in tmp_path.iterdir()} == {
+        "run-3-0-0.jsonl",
+        "run-2-0-0.jsonl",
+        "mine.jsonl",
+        writer.path.name,
+    }
+    assert 0 < writer.path.stat().st_size <= 20_000
+
+
+def test_the_live_server_only_reads():
+    story, direct = story_of(SAMPLE), urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    with closing(LiveServer(story, "127.0.0.1", 0)) as server:
+        assert json.load(direct.open(f"{server.url}more/2/0", timeout=60))["frames"] == story.frames[2:]
+        for request in (
+            urllib.request.Request(server.url, b"stop"),
+            urllib.request.Request(f"{server.url}page.js"),
+            urllib.request.Request(server.url, headers={"Host": "elsewhere.example"}),
+        ):
+            with pytest.raises(urllib.error.HTTPError):
+                direct.open(request, timeout=60)
+
+
+@pytest.mark.parametrize(("command", "lines"), [(["maze", "show"], 0), (["plan"], 2), (["compass"], 1)])
+def test_svg(cli, tmp_path, command, lines):
+    assert cli(*command, "contest", "--svg", path := tmp_path / "maze.svg").status == 0
+    assert len(ElementTree.parse(path).findall("{*}polyline")) == lines

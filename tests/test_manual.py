@@ -1,0 +1,49 @@
+"""What the README shows must work, and every command must show an example."""
+
+import re
+import shlex
+
+import pytest
+import typer
+
+from micromouse.cli import app, main
+from tests.helpers import ROOT
+
+README = (ROOT / "README.md").read_text(encoding="utf-8")
+SHELL = [line for block in re.findall(r"```sh\n(.*?)```", README, re.DOTALL) for line in block.splitlines()]
+
+
+@pytest.mark.parametrize("line", [line for line in SHELL if line.startswith("micromouse")])
+def test_the_readmes_commands(line, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(SystemExit) as end:
+        main(shlex.split(line, comments=True)[1:])
+    assert end.value.code == 0
+
+
+def test_the_readmes_make_targets_exist():
+    targets = [line.split()[1] for line in SHELL if line.startswith("make")]
+    assert targets == ["demo", "test"]
+    assert all(f"\n{target}:" in (ROOT / "Makefile").read_text() for target in targets)
+
+
+def test_the_readmes_python(capsys):
+    exec(re.search(r"```python\n(.*?)```", README, re.DOTALL)[1], {})
+    assert capsys.readouterr().out == "True\n"
+
+
+def test_links_lead_somewhere():
+    for page in (ROOT / "README.md", *ROOT.glob("docs/*.md")):
+        for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+            assert (target := page.parent / (file or page.name)).exists(), (page, file)
+            assert (
+                not anchor or f"# {anchor.replace('-', ' ')}\n" in target.read_text(encoding="utf-8").lower()
+            )
+
+
+def test_every_help_has_an_example():
+    commands = [typer.main.get_command(app)]
+    for command in commands:
+        assert command.epilog.startswith("Example: "), command.name
+        commands += getattr(command, "commands", {}).values()
+    assert len(commands) > 20
