@@ -5,7 +5,7 @@ import os
 import re
 import sys
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Literal
@@ -153,9 +153,7 @@ def emulate(
     out.print(emulator.port)
     if sys.stdin.isatty() and os.tcgetpgrp(0) == os.getpgrp():  # a job in the background may not read
         err.print("Press Enter to press the robot's button.")
-        threading.Thread(
-            target=lambda: [emulator.press_button() for _ in open(0, "rb", 0, closefd=False)], daemon=True
-        ).start()
+        threading.Thread(target=_on_enter, args=(emulator.press_button,), daemon=True).start()
     emulator.serve(
         seconds,
         lambda event, when: out.print(
@@ -195,6 +193,11 @@ def install(
     write_atomically(folder / "micromouse.service", text)
     out.print(f"Wrote {folder / 'micromouse.service'}. Start it, now and at every boot, with:")
     out.print("    sudo systemctl daemon-reload && sudo systemctl enable --now micromouse")
+
+
+def _on_enter(action: Callable[[], None]) -> None:
+    while os.read(0, 1000):
+        action()
 
 
 @contextmanager
