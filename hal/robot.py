@@ -165,7 +165,7 @@ class Robot:
     def __exit__(self, kind: object, error: BaseException | None, trace: TracebackType | None) -> None:
         try:
             if error:
-                self._halt(RobotFault(f"The robot was stopped by {error!r}."))
+                self._halt(_stopped_by(error))
         finally:
             self.close()
 
@@ -260,7 +260,7 @@ class Robot:
                     raise self._fault
                 yield
         except BaseException as error:
-            self._halt(error if isinstance(error, RobotFault) else RobotFault(f"Stopped by {error!r}."))
+            self._halt(_stopped_by(error))
             raise
 
     def _step(self) -> None:
@@ -283,3 +283,9 @@ class Robot:
             if not self._fault:
                 self._fault = fault
                 self._board.stop()
+
+
+def _stopped_by(error: BaseException) -> RobotFault:
+    if isinstance(error, RobotFault):
+        return error
+    return RobotFault("Interrupted." if isinstance(error, KeyboardInterrupt) else f"Stopped by {error!r}.")

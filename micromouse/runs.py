@@ -12,7 +12,7 @@ from hal.grid import cells_along
 from hal.loop import LoopTiming
 from hal.recording import Journal
 from hal.rig import Rig
-from micromouse.view.truth import RecordedGridMouse, with_truth
+from micromouse.view.truth import RecordedGridMouse, Witness
 from simulator import Maze, Simulation
 from simulator.grid import GridRacer
 
@@ -52,7 +52,7 @@ class Setting:
         truth = Simulation(
             self.maze, self.config, seed=self.seed, wire=self.level is Level.WIRE, actual=self.actual
         )
-        truth._rig.journal = self.journal and with_truth(self.journal, truth._world)
+        truth._rig.journal = self.journal and Witness(self.journal, truth._world)
         return truth
 
     @contextmanager

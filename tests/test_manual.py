@@ -35,10 +35,9 @@ def test_the_readmes_python(capsys):
 def test_links_lead_somewhere():
     for page in (ROOT / "README.md", *ROOT.glob("docs/*.md")):
         for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
-            assert (target := page.parent / (file or page.name)).exists(), (page, file)
-            assert (
-                not anchor or f"# {anchor.replace('-', ' ')}\n" in target.read_text(encoding="utf-8").lower()
-            )
+            target = page.parent / (file or page.name)
+            assert target.exists(), (page, file)
+            assert not anchor or f"#-{anchor}\n" in target.read_text("utf-8").lower().replace(" ", "-")
 
 
 def test_every_help_has_an_example():

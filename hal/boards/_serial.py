@@ -151,8 +151,8 @@ class SerialBoard:
         self._misses += 1
         if self._misses >= (_MISSES_DRIVING if self._driving else _MISSES_IDLE):
             raise RobotFault(
-                "The board's replies are garbled or late. Check the cable and its ground, and keep it away "
-                "from the motors."
+                "The board's replies are garbled or late. Check the cable and its ground, keep it away "
+                "from the motors, and check the computer's load."
                 if self._heard
                 else "The board has stopped answering: its cable is out, or it has lost power or been reset. "
                 "Check the cable and its supply."

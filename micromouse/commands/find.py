@@ -29,7 +29,7 @@ def find(
     ] = None,
     log: recording.Log = None,
     no_log: recording.NoLog = False,
-    html: recording.Html = None,
+    html: options.Html = None,
     watch: recording.Watch = False,
     watch_at: recording.WatchAt = None,
     json: options.Json = False,
@@ -50,7 +50,7 @@ def find(
         end,
     ):
         run = run_find(setting, max_moves)
-        end(_outcome(run))
+        end(f"{_outcome(run)} {describe_fault(run.fault) or ''}".strip())
     if json:
         print_json(_as_json(run) | (_loop_figures(run) if real else {}))
     elif run.moves or not run.fault:

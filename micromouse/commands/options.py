@@ -2,7 +2,7 @@
 
 import re
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -15,6 +15,22 @@ from simulator import Maze, load_maze, mazefile
 MAZE_HELP = f"A maze file, or one that ships: {', '.join(mazefile.SHIPPED)}."
 DEFAULT_MAZE = "contest"
 DEFAULT_ROBOT = "pi-zero"
+
+
+def output(kind: str, beginning: bytes, *names: str, help: str) -> Any:
+    """An option for a file to write. It may replace an earlier file of its kind, and no other."""
+
+    def check(path: Path | None) -> Path | None:
+        if path and path.is_file():
+            with path.open("rb") as file:
+                if not beginning.startswith(file.read(len(beginning))):
+                    raise typer.BadParameter(f"{path} exists, and is no {kind}")
+        elif path and not path.parent.is_dir():
+            raise typer.BadParameter(f"there is no folder {path.parent}")
+        return path
+
+    return typer.Option(*names, metavar="FILE", dir_okay=False, callback=check, help=help)
+
 
 MazeName = Annotated[str, typer.Argument(metavar="MAZE", help=MAZE_HELP)]
 RobotName = Annotated[
@@ -52,7 +68,8 @@ Goals = Annotated[
     typer.Option("--goal", metavar="X,Y", help="A goal cell, in place of the file's. May be repeated."),
 ]
 Force = Annotated[bool, typer.Option("--force", help="Overwrite a file that exists.")]
-Svg = Annotated[Path | None, typer.Option(metavar="FILE", dir_okay=False, help="Also draw it as SVG.")]
+Svg = Annotated[Path | None, output("SVG", b"<svg", help="Also draw it as SVG.")]
+Html = Annotated[Path | None, output("page", b"<!doctype html>", help="Write a page that plays the run.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object, and nothing else.")]
 
 

@@ -44,7 +44,7 @@ def race(
     ] = None,
     log: recording.Log = None,
     no_log: recording.NoLog = False,
-    html: recording.Html = None,
+    html: options.Html = None,
     watch: recording.Watch = False,
     watch_at: recording.WatchAt = None,
     json: options.Json = False,
@@ -62,7 +62,7 @@ def race(
         end,
     ):
         result = run_race(setting, walls, time_limit, runs, map_file)
-        end(_outcome(result))
+        end(f"{_outcome(result)} {describe_fault(result.fault) or ''}".strip())
     if json:
         print_json(_as_json(result))
     elif result.robot_seconds or not result.fault:

@@ -11,17 +11,15 @@ import typer
 
 from controller import WallMap
 from hal.robotfile import read_robot_file
+from micromouse.commands import options
 from micromouse.output import out
 from micromouse.runs import Setting
 from micromouse.view import logfile
 from micromouse.view.session import Outputs, recording
 from simulator.formats import drawing
 
-Log = Annotated[Path | None, typer.Option(metavar="FILE", dir_okay=False, help="Record the run, for replay.")]
+Log = Annotated[Path | None, options.output("log", b'{"kind":"header"', help="Record the run, for replay.")]
 NoLog = Annotated[bool, typer.Option("--no-log", help="With --real: keep no log.")]
-Html = Annotated[
-    Path | None, typer.Option(metavar="FILE", dir_okay=False, help="Write a page that plays the run.")
-]
 Watch = Annotated[bool, typer.Option("--watch", help="Serve that page live, on this computer only.")]
 WatchAt = Annotated[str | None, typer.Option(metavar="HOST[:PORT]", help="Serve it at this address instead.")]
 
@@ -35,12 +33,8 @@ def outputs(
     at: str | None,
     json: bool,
 ) -> Outputs:
-    if log and log.is_file() and log.stat().st_size:
-        with log.open("rb") as file:
-            if not file.read(20).startswith(b'{"kind":"header"'):
-                raise typer.BadParameter(f"{log} exists, and is no log", param_hint="--log")
-    if html and not html.parent.is_dir():
-        raise typer.BadParameter(f"there is no folder {html.parent}", param_hint="--html")
+    if log and html and log.resolve() == html.resolve():
+        raise typer.BadParameter("--log and --html need a file each")
     address = re.fullmatch(r"([\w.-]+)(?::(\d{1,5}))?", at or "127.0.0.1")
     if not address or int(address[2] or 0) > 65_535:
         raise typer.BadParameter("must be like 0.0.0.0:8000", param_hint="--watch-at")
@@ -64,7 +58,7 @@ def recorded(
         "title": title,
         "subtitle": f"{name}, simulated ({setting.level}, seed {setting.seed})"
         if maze
-        else f"{name}, --real",
+        else f"{name}, a real run",
         "level": setting.level if maze else "real",
         "seed": setting.seed if maze else None,
         "robot_file": read_robot_file(robot),

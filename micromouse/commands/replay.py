@@ -12,6 +12,7 @@ from hal.files import write_atomically
 from hal.recording import Record
 from hal.replay import first_difference
 from hal.robotfile import parse_robot
+from micromouse.commands import options
 from micromouse.output import Status, count, out
 from micromouse.view.logfile import LogError, read_log
 from micromouse.view.page import page
@@ -38,19 +39,16 @@ def replay(
     log: Annotated[
         Path, typer.Argument(metavar="LOG", dir_okay=False, help="From --log, or from a real run.")
     ],
-    html: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", dir_okay=False, help="The page. By default LOG, ending in .html."),
-    ] = None,
+    html: options.Html = None,
     signals: Annotated[
-        Path | None, typer.Option("--csv", metavar="FILE", dir_okay=False, help="Export the signals instead.")
+        Path | None, options.output("table of signals", b"seconds,", "--csv", help="Export the signals.")
     ] = None,
     check: Annotated[
         bool,
-        typer.Option("--check", help="Instead, feed the readings to today's code. Exits 1 if it differs."),
+        typer.Option("--check", help="Feed the readings to today's code. Exits 1 if it differs."),
     ] = False,
 ) -> None:
-    """Write a page that plays a recorded run, offline."""
+    """Play a recorded run. With no option, this writes its page beside LOG."""
     html = html or (None if signals or check else log.with_suffix(".html"))
     if log.resolve() in (path.resolve() for path in (html, signals) if path):
         raise typer.BadParameter("that would overwrite the log")
@@ -82,7 +80,7 @@ def _check(log: Path) -> None:
         out.print(f"Recorded: {difference.recorded}\nNow:      {difference.now}")
         raise typer.Exit(Status.NO)
     if not steps:
-        raise LogError(f"{log}: it holds no readings to check; a run on the grid has none")
+        raise LogError(f"{log}: it holds no readings to check (a run on the grid never does)")
     out.print(f"Today's code gives the same commands in all {count(steps, 'step')}.")
 
 
@@ -95,7 +93,8 @@ def _table(records: Iterable[Record]) -> str:
         for key, columns in _SIGNALS.items():
             values = record.get(key) if len(columns) > 1 else [record.get(key)]
             row += [
-                value if isinstance(value, int | float) else "" for value in values or [None] * len(columns)
+                round(value, 6) if isinstance(value, int | float) else ""
+                for value in values or [None] * len(columns)
             ]
         writer.writerow(row)
     return text.getvalue()

@@ -26,7 +26,8 @@ class LogWriter:
 
     def __init__(self, path: Path, patient: bool, most_bytes: float = float("inf")) -> None:
         self.path, self.trouble = path, ""
-        self._file, self._room, self._patient = path.open("wb", buffering=0), most_bytes, patient
+        self._file, self._room, self._patient = path.open("ab", buffering=0), most_bytes, patient
+        self.begun = False
         self._waiting: deque[Record] = deque()
         self._closing = threading.Event()
         self._thread = threading.Thread(target=self._run, name="log", daemon=True)
@@ -57,11 +58,16 @@ class LogWriter:
             self._file.close()
 
     def _write(self) -> None:
+        if not self.begun and len(self._waiting) <= 2:
+            return  # a header and an end: a run that never began must not cost an earlier log
         lines = [
             json.dumps(self._waiting.popleft(), separators=(",", ":")) for _ in range(len(self._waiting))
         ]
         data = "".join(line + "\n" for line in lines).encode()
         try:
+            if not self.begun and self.path.is_file():
+                self._file.truncate(0)
+            self.begun = True
             if self._room >= len(data) and self._file.write(data) == len(data):
                 self._room -= len(data)
                 return

@@ -6,7 +6,7 @@ const [T, BELIEF, TRUTH, SPEED, RANGES] = [0, 1, 4, 7, 8]; // the columns of a f
 const SIDES = ["left", "front", "right"], TRAIL_SECONDS = 20, PLOT_SECONDS = 8;
 const truth = run.truth && new Set(run.truth.map(String));
 const box = [-1, -1, ...(run.size ?? [1, 1]).map((n) => 2 * n - 1)]; // in half cells
-let now = 0, playing = false, zoomed = false, fastest = 300, seen = [0, 0], styles, notes = [];
+let now = 0, playing = false, zoomed = false, fastest = 300, seen = [0, 0], styles, shownNote, notes = [];
 
 const end = () => frames.at(-1)?.[T] ?? 0;
 const colour = (name) => styles.getPropertyValue("--" + name);
@@ -153,6 +153,8 @@ function drawPlot(id, series, least, unit) {
   for (const level of [0, top]) stroke(g, [[0, y(level)], [width, y(level)]], colour("line"), 1);
   Object.assign(g, { fillStyle: colour("soft"), font: "11px system-ui, sans-serif" });
   g.fillText(`${Math.round(top)} ${unit}`, 0, 11);
+  g.textAlign = "right";
+  g.fillText(`±${PLOT_SECONDS / 2} s`, width, 11);
   const frame = frames[indexAt(now)];
   $(id + "-now").replaceChildren(...series.map(([value, name, label]) => {
     stroke(g, shown.filter((f) => value(f) !== null).map((f) => [x(f[T]), y(value(f))]), colour(name), 1.75);
@@ -170,11 +172,15 @@ function draw() {
   if (!frames.length) return;
   styles = getComputedStyle(document.documentElement);
   $("error-plot").hidden = frames[0][TRUTH] === null;
+  $("ranges").parentNode.hidden = frames.every((frame) => frame[RANGES] === null);
   drawMaze(indexAt(now));
   drawPlot("speed", [[(f) => f[SPEED], "front"]], fastest, "mm/s");
   drawPlot("ranges", SIDES.map((side, k) => [(f) => f[RANGES + k], side, side]), run.sensors[0][4], "mm");
   if (!$("error-plot").hidden) drawPlot("error", [[error, "belief"]], 10, "mm");
   for (const [time, button] of notes) button.classList.toggle("future", time > now);
+  const latest = notes.findLast(([time]) => time <= now)?.[1], list = $("events");
+  if (latest && latest !== shownNote) list.scrollTop = latest.offsetTop - Math.max(list.clientHeight - latest.offsetHeight - 6, 0);
+  shownNote = latest;
 }
 
 /** Take in the frames and events that have arrived since the last call. */

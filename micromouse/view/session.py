@@ -59,7 +59,7 @@ def recording(outputs: Outputs, header: Record) -> Iterator[Journal | None]:
                 listener(record)
 
         yield journal if listeners else None
-    if outputs.html:
+    if outputs.html and story.frames:
         write_atomically(outputs.html, page(story))
 
 
@@ -78,6 +78,8 @@ def _close_log(writer: logfile.LogWriter, announce: bool) -> None:
     writer.close()
     if writer.trouble:
         err.print(f"The log {writer.path} ends early: {writer.trouble}.", style="yellow")
+    elif announce and not writer.begun:
+        writer.path.unlink()
     elif announce:
         err.print(f"Logged to {writer.path}")
 

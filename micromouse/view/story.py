@@ -36,21 +36,25 @@ class Story:
         self._time = 0.0
         self._ranges: list[float | None] = [None] * 3
         self._last: tuple[float, float, float] | None = None
+        self._pose, self._runs, self._errand = [0.0] * 3, 0, ""
         self._unshown: Record | None = None
 
     def __call__(self, record: Record) -> None:
         (x, y), kind = self._start, record["kind"]
-        if kind == "step":
-            self._step(record)
+        if kind in ("step", "coast"):
+            if kind == "coast":
+                self._ranges = [None] * 3
+            self._pose = record.get("pose", self._pose)
+            self._step(record | {"pose": self._pose})
             return
-        if kind in ("fault", "end") and self._unshown:
+        if kind in ("contact", "fault", "end") and self._unshown:
             self._frame(self._unshown)
         if kind == "wall":
             site = record["site"][0] + 2 * x, record["site"][1] + 2 * y
             self.walls[site] = record["wall"]
             self._tell("wall", *site, record["wall"])
         elif kind == "start":
-            self._last = None
+            self._last, self._time = None, 0 if self._began is None else record["t"] - self._began
             self._tell("start")
         elif kind == "call" and record["name"] == "follow":
             route, (i, j), cell = (
@@ -58,12 +62,17 @@ class Story:
                 record["arguments"][1],
                 self._config.maze.cell,
             )
+            to_goal = list(route.cells((x + i, y + j))[-1]) in map(list, self.facts["goals"])
+            self._runs += to_goal
+            self._errand = f"Run {self._runs}" if to_goal else "The way home"
             points = route.points((x + i) * cell, (y + j) * cell)
             self._tell(
-                "route", [[round(a), round(b)] for a, b in points], f"Route planned at {route.seconds:.2f} s"
+                "route",
+                [[round(a), round(b)] for a, b in points],
+                f"{self._errand}: planned at {route.seconds:.2f} s",
             )
         elif kind == "answer" and record["name"] == "follow":
-            self._tell("note", f"Driven in {record['answer']:.2f} s")
+            self._tell("note", f"{self._errand}: driven in {record['answer']:.2f} s")
         elif kind == "answer" and record["name"] == "hasCheese" and record["answer"]:
             self._tell("note", "Cheese")
         elif kind == "call" and record["name"] == "move":

@@ -26,7 +26,8 @@ def maze_svg(maze: Maze, routes: Mapping[str, Points], spots: Iterable[Cell] = (
         )
     width, height = max(maze.width, 8 * bool(routes)) + 1, maze.height + 1 + 1.5 * text * len(routes)
     parts = [f'<rect x="-1" y="-1" width="{width}" height="{height:g}" fill="#fbfaf7"/>']
-    for cells, colour in ((sorted(maze.goals), "#ffe8a3"), ([maze.start], "#c3efd0")):
+    solid = [cell for cell in maze.cells() if not maze.exits(cell)]
+    for cells, colour in ((solid, "#868e96"), (sorted(maze.goals), "#ffe8a3"), ([maze.start], "#c3efd0")):
         parts += (
             f'<rect x="{x - 0.5}" y="{top - y - 0.5}" width="1" height="1" fill="{colour}"/>'
             for x, y in cells

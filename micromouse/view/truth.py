@@ -12,28 +12,34 @@ from simulator.grid import GridRacer
 from simulator.world import World
 
 
-def with_truth(journal: Journal, world: World) -> Journal:
-    chassis, told = world.chassis, 0
+class Witness:
+    """A journal that adds the true pose and the contacts, also while a robot rolls on after a fault."""
 
-    def tell(record: Record) -> None:
-        nonlocal told
-        x, y = round(chassis.x, 1), round(chassis.y, 1)
-        if chassis.contacts > told:
-            told = chassis.contacts
-            journal({"kind": "contact", "at": [x, y]})
+    def __init__(self, journal: Journal, world: World) -> None:
+        self._journal, self._world = journal, world
+        self._contacts, self._faulted = 0, False
+        world.watchers.append(self._watch)
+
+    def __call__(self, record: Record) -> None:
         if record["kind"] == "step":
-            # Readings may be a cycle old; the truth is given for their moment.
-            back, turn = (
-                (record["t"] - world.time) * chassis.speed,
-                (record["t"] - world.time) * chassis.turn_rate,
-            )
-            record["truth"] = [
-                round(v, n)
-                for v, n in zip(Pose(x, y, chassis.heading).advanced(back, turn), (1, 1, 3), strict=True)
-            ]
-        journal(record)
+            record["truth"] = self._pose(record["t"])  # readings may be a cycle old
+        self._faulted = {"fault": True, "start": False}.get(record["kind"], self._faulted)
+        self._journal(record)
 
-    return tell
+    def _watch(self) -> None:
+        world = self._world
+        if self._faulted:
+            self._journal({"kind": "coast", "t": world.time, "truth": self._pose(world.time)})
+        if world.chassis.contacts > self._contacts:
+            self._contacts = world.chassis.contacts
+            self._journal({"kind": "contact", "at": self._pose(world.time)[:2]})
+
+    def _pose(self, time: float) -> list[float]:
+        chassis, ahead = self._world.chassis, time - self._world.time
+        x, y, heading = Pose(chassis.x, chassis.y, chassis.heading).advanced(
+            ahead * chassis.speed, ahead * chassis.turn_rate
+        )
+        return [round(x, 1), round(y, 1), round(heading, 3)]
 
 
 class RecordedGridMouse(GridRacer):

@@ -1,6 +1,8 @@
 import csv
 import json
 import os
+import subprocess
+import sys
 import threading
 import urllib.error
 import urllib.request
@@ -55,7 +57,7 @@ def test_a_log_replays_exactly_until_the_code_changes(cli, tmp_path, monkeypatch
 def test_crashes_are_recorded_and_replayed(cli, tmp_path):
     log = tmp_path / "run.jsonl"
     (robot := tmp_path / "wrong.toml").write_text(
-        (SAMPLES / "robot-format-1.toml").read_text().replace("track = 76", "track = 100")
+        (SAMPLES / "robot-format-1.toml").read_text().replace("diameter = 32", "diameter = 24")
     )
     assert (
         cli(
@@ -71,6 +73,7 @@ def test_crashes_are_recorded_and_replayed(cli, tmp_path):
         == 3
     )
     kinds = [event[1] for event in story_of(log).events]
+    assert kinds.index("fault") < kinds.index("contact")  # it rolls on into the wall
     assert kinds.count("start") == kinds.count("fault") == 5
     assert cli("replay", log, "--check").status == 0
 
@@ -107,15 +110,37 @@ def test_a_bad_log_is_named(cli, tmp_path, old, new, cause):
     assert (status, cause in err) == (2, True)
 
 
-def test_a_file_that_is_no_log_is_not_overwritten(cli, tmp_path):
+@pytest.mark.parametrize(
+    "command", [["find", "--log"], ["race", "--html"], ["plan", "--svg"], ["replay", SAMPLE, "--csv"]]
+)
+def test_a_file_of_another_kind_is_not_overwritten(cli, tmp_path, command):
     (notes := tmp_path / "notes.txt").write_text("mine")
-    assert (cli("find", "practice", "--log", notes).status, notes.read_text()) == (2, "mine")
+    assert (cli(*command, notes).status, notes.read_text()) == (2, "mine")
 
 
-@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")
-def test_a_full_disk_does_not_stop_the_robot(cli):
-    status, _, err = cli("find", "practice", "--log", "/dev/full")
-    assert (status, "ends early: No space left" in err) == (0, True)
+def test_a_log_is_replaced_only_by_a_run_that_began(cli, tmp_path):
+    (log := tmp_path / "run.jsonl").write_bytes(SAMPLE.read_bytes())
+    assert (
+        cli("find", "--real", "--robot", "ukmarsbot", "--port", tmp_path / "none", "--log", log).status == 3
+    )
+    assert log.read_bytes() == SAMPLE.read_bytes()
+    cli("find", "practice", "--sim", "grid", "--log", log)
+    assert [record["title"] for record in logfile.read_log(log) if "title" in record] == ["find practice"]
+
+
+def test_a_pipe_is_written_to_and_stays_a_pipe(cli, tmp_path):
+    os.mkfifo(pipe := tmp_path / "pipe")
+    reader = os.open(pipe, os.O_RDONLY | os.O_NONBLOCK)
+    assert cli("maze", "show", "practice", "--svg", pipe).status == 0
+    assert (os.read(reader, 4), pipe.is_fifo()) == (b"<svg", True)
+    os.close(reader)
+
+
+def test_a_full_disk_does_not_stop_the_robot(tmp_path):
+    limited = "import resource as r, micromouse.cli as c; r.setrlimit(r.RLIMIT_FSIZE, (9999, 9999)); c.main()"
+    command = [sys.executable, "-B", "-c", limited, "find", "practice", "--log", tmp_path / "run.jsonl"]
+    result = subprocess.run(command, capture_output=True, text=True, timeout=120, check=False)
+    assert (result.returncode, "ends early" in result.stderr) == (0, True)
 
 
 def test_a_stuck_disk_never_holds_up_the_caller(tmp_path, monkeypatch):
