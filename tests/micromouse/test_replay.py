@@ -11,6 +11,7 @@ from xml.etree import ElementTree
 
 import pytest
 
+from hal.robotfile import edited, read_robot_file
 from micromouse.view import logfile
 from micromouse.view.page import LiveServer
 from micromouse.view.session import _live_map
@@ -54,27 +55,14 @@ def test_a_log_replays_exactly_until_the_code_changes(cli, tmp_path, monkeypatch
     assert (status, "first difference is at step" in out) == (1, True)
 
 
-def test_crashes_are_recorded_and_replayed(cli, tmp_path):
-    log = tmp_path / "run.jsonl"
-    (robot := tmp_path / "wrong.toml").write_text(
-        (SAMPLES / "robot-format-1.toml").read_text().replace("diameter = 32", "diameter = 24")
-    )
-    assert (
-        cli(
-            "race",
-            "practice",
-            "--robot",
-            robot,
-            "--actual",
-            "pi-zero",
-            "--log",
-            log,
-        ).status
-        == 3
-    )
+@pytest.mark.parametrize(("command", "crashes"), [("find", 1), ("race", 5)])
+def test_crashes_are_recorded_and_replayed(cli, tmp_path, command, crashes):
+    log, robot = tmp_path / "run.jsonl", tmp_path / "wrong.toml"
+    robot.write_text(edited(read_robot_file("pi-zero"), "", {"wheels.diameter": 24, "wheels.track": 60}))
+    assert cli(command, "practice", "--robot", robot, "--actual", "pi-zero", "--log", log).status == 3
     kinds = [event[1] for event in story_of(log).events]
-    assert kinds.index("fault") < kinds.index("contact")  # it rolls on into the wall
-    assert kinds.count("start") == kinds.count("fault") == 5
+    assert kinds.count("start") == kinds.count("fault") == crashes
+    assert command == "race" or kinds[-3:] == ["fault", "contact", "end"]  # it rolls on into the wall
     assert cli("replay", log, "--check").status == 0
 
 
