@@ -92,8 +92,8 @@ class _Player(Shortest):
         return True
 
     def move(self, direction: Direction) -> bool:
-        if blocked := self._map.wall(self._cell, direction):
-            return not blocked
+        if self._map.wall(self._cell, direction):
+            return False
         self._cell = direction.beyond(self._cell)
         return True
 

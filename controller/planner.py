@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from controller.timing import straight_seconds
 from controller.wallmap import WallMap
-from hal.grid import STEPS, Cell, Direction
+from hal.grid import TOWARDS, Cell, Direction
 from hal.route import Agility, Route, Section
 from hal.shapes import HOPS, Shape
 
@@ -310,9 +310,8 @@ class Planner:
 
 def _moves(first: int, courses: Iterator[int]) -> Iterator[Direction]:
     """A hop is half of the move before it, and half of the next."""
-    towards = {step: side for side, step in STEPS.items()}
     dx, dy = HOPS[first][0] // 2, HOPS[first][1] // 2
-    yield towards[dx, dy]
+    yield TOWARDS[dx, dy]
     for course in courses:
         dx, dy = HOPS[course][0] - dx, HOPS[course][1] - dy
-        yield towards[dx, dy]
+        yield TOWARDS[dx, dy]

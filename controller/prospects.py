@@ -19,11 +19,13 @@ _HASTE = 1.42  # by which a hasty search overrates what is left, and so ends far
 class Shortest:
     """For the route with the fewest cells."""
 
-    thinking = False
-
     def __init__(self, walls: WallMap) -> None:
         self._map = walls
         self._home, self._goals = walls.bits([walls.start]), walls.bits(walls.goals)
+
+    @property
+    def thinking(self) -> bool:
+        return False
 
     def think(self) -> bool:
         """Do a small part of any long search. True if the targets may have changed."""
@@ -71,8 +73,11 @@ class Fastest(Shortest):
         self._sides: list[tuple[Cell, Direction]] = []
         self.forget()
 
+    @property
+    def thinking(self) -> bool:
+        return self._search is not None
+
     def forget(self) -> None:
-        self.thinking = True
         self._begin(exact=False)
 
     def think(self) -> bool:
@@ -90,7 +95,6 @@ class Fastest(Shortest):
                 self._begin(exact=False)
             elif None not in seen and not self._exact:
                 self._begin(exact=True)
-        self.thinking = bool(self._search)
         return ended
 
     def _begin(self, exact: bool) -> None:

@@ -95,8 +95,9 @@ class Race:
                 return
             if not (cell := self._run(route) if self._trusted else self._check(route)):
                 continue
-            back = self._planner.plan(self.walls, cell, [self.walls.start])
-            if len(self.runs) == self.most_runs or not back or (self.runs and not route.moves):
+            if len(self.runs) == self.most_runs or (self.runs and not route.moves):
+                return
+            if not (back := self._planner.plan(self.walls, cell, [self.walls.start])):
                 return
             back = back.paced(_RETURN_PACE * self._ceiling)
             if self._time_left() < back.seconds + _SPARE_SECONDS + self._duration(route):

@@ -28,8 +28,8 @@ class Direction(StrEnum):
 
 
 STEPS = {Direction.UP: (0, 1), Direction.RIGHT: (1, 0), Direction.DOWN: (0, -1), Direction.LEFT: (-1, 0)}
-_TOWARDS = {step: direction for direction, step in STEPS.items()}
-_OPPOSITE = {direction: _TOWARDS[-dx, -dy] for direction, (dx, dy) in STEPS.items()}
+TOWARDS = {step: direction for direction, step in STEPS.items()}
+_OPPOSITE = {direction: TOWARDS[-dx, -dy] for direction, (dx, dy) in STEPS.items()}
 
 
 def wall_site(cell: Cell, side: Direction) -> Site:

@@ -55,6 +55,12 @@ class BoardWiring:
         return f"Swap the two {part}s' plugs."
 
 
+def cure_by_key(wiring: BoardWiring, part: Part, side: str) -> str:
+    """For a board whose wheels have the keys `reverse_motor` and `reverse_encoder`."""
+    now = getattr(getattr(wiring, side), f"reverse_{part}")
+    return f"Set reverse_{part} = {str(not now).lower()} in [board.{side}]."
+
+
 class Input:
     """A sensor or a switch on the Pi. The host closes whatever it was asked to `keep`."""
 

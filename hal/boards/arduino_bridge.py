@@ -11,7 +11,7 @@ from hal.boards._serial import ANALOGUE, COUNT, SerialBoard, SerialWiring
 from hal.config import RobotConfig
 from hal.host import Host
 from hal.supply import Supply
-from hal.wiring import Part
+from hal.wiring import Part, cure_by_key
 
 
 @dataclass(frozen=True)
@@ -32,8 +32,7 @@ class Wiring(SerialWiring):
         return ArduinoBridge(self, config, host)
 
     def cure_reversed(self, part: Part, side: str) -> str:
-        now = getattr(getattr(self, side), f"reverse_{part}")
-        return f"Set reverse_{part} = {str(not now).lower()} in [board.{side}]."
+        return cure_by_key(self, part, side)
 
 
 class ArduinoBridge(SerialBoard):

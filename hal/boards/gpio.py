@@ -12,7 +12,7 @@ from hal.limits import Limits
 from hal.schema import Pin, Range
 from hal.sensing import PiInputs
 from hal.supply import Supply
-from hal.wiring import BoardWiring, Part
+from hal.wiring import BoardWiring, Part, cure_by_key
 
 _STEPS = 100  # lgpio takes whole percent
 _CURE = "Check that no other program or overlay has them."
@@ -59,8 +59,7 @@ class Wiring(BoardWiring):
         return _STEPS
 
     def cure_reversed(self, part: Part, side: str) -> str:
-        now = getattr(getattr(self, side), f"reverse_{part}")
-        return f"Set reverse_{part} = {str(not now).lower()} in [board.{side}]."
+        return cure_by_key(self, part, side)
 
     def cure_swapped(self, part: Part) -> str:
         return f"Exchange the `{part}` and `reverse_{part}` lines of [board.left] and [board.right]."

@@ -5,7 +5,7 @@ import statistics
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 
-from hal.board import Counts, Readings
+from hal.board import Readings
 from hal.boards.gpio import GpioBoard
 from hal.rig import Rig
 from hal.tools.finding import Finding
@@ -158,23 +158,16 @@ def turn_wheel(rig: Rig, side: str) -> tuple[float, float]:
     """Drive one motor forwards for a moment. Returns the mm that each encoder counts."""
     motors = rig.config.motors
     volts = motors.friction + _TEST_SPEED / (motors.left_gain if side == "left" else motors.right_gain)
-    (first, _), (last, _) = _spin(rig, (volts, 0) if side == "left" else (0, volts), 1.0)
+    counted = []
+    for readings in rig.steps(1.0):
+        rig.board.set_volts(*((volts, 0) if side == "left" else (0, volts)))
+        if readings.counts:
+            counted.append(readings.counts)
+    first, last = counted[0], counted[-1]
     for _ in rig.steps(0.5):
         pass
     scale = rig.config.wheels.mm_per_count
     return (last[0] - first[0]) * scale, (last[1] - first[1]) * scale
-
-
-def _spin(
-    rig: Rig, volts: tuple[float, float], seconds: float
-) -> tuple[tuple[Counts, float], tuple[Counts, float]]:
-    """The first and the last counts, with their times."""
-    counted = []
-    for readings in rig.steps(seconds):
-        rig.board.set_volts(*volts)
-        if readings.counts:
-            counted.append((readings.counts, readings.time))
-    return counted[0], counted[-1]
 
 
 def _check_edge_rate(rig: Rig, board: GpioBoard) -> Finding:

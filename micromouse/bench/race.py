@@ -100,7 +100,6 @@ def measure(
             if t.problem
         ],
         "planning_seconds": max(_plan_large(config), *(t.planning for t in trials)),
-        "peers": {},
     }
     for aim in ("shortest", "fastest"):
         decisions = sorted(

@@ -2,13 +2,11 @@
 
 from collections.abc import Callable
 
-from hal.grid import STEPS, Direction, Site
+from hal.grid import TOWARDS, Direction, Site
 from hal.mms import HEADINGS
 from hal.robot import Robot
 from simulator.maze import Maze
 from simulator.mms.game import Refused
-
-_SIDES = {step: side for side, step in STEPS.items()}
 
 
 class MazeTerrain:
@@ -44,7 +42,7 @@ class RobotTerrain:
         self._robot, self._put_back = robot, put_back
 
     def free_steps(self, place: Site, heading: int, most: int) -> int:
-        if heading % 2 or _SIDES[HEADINGS[heading]] in self._robot.walls():
+        if heading % 2 or TOWARDS[HEADINGS[heading]] in self._robot.walls():
             return 0
         if most > 2:
             raise Refused("a robot sees only the walls of its own cell")
@@ -54,7 +52,7 @@ class RobotTerrain:
         if steps % 2:
             raise Refused("a robot moves by whole cells")
         for cells in range(steps // 2):
-            if not self._robot.move(_SIDES[HEADINGS[heading]]):
+            if not self._robot.move(TOWARDS[HEADINGS[heading]]):
                 return 2 * cells
         return steps
 
