@@ -5,7 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Protocol
 
-from hal.grid import Cell, Direction
+from hal.model.grid import Cell, Direction
 
 
 class Chart(Protocol):

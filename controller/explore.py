@@ -9,9 +9,9 @@ from controller.planner import Planner
 from controller.prospects import Fastest, Shortest
 from controller.wallmap import Cells, WallMap
 from hal.errors import RobotFault
-from hal.grid import Cell, Direction, Site, cells_along, wall_site
+from hal.model.grid import Cell, Direction, Site, cells_along, wall_site
+from hal.model.route import Agility
 from hal.mouse import RacingMouse
-from hal.route import Agility
 
 _SIDES = tuple(Direction)
 _MOST_CORRECTIONS = 12  # of one side; after that the readings are not to be trusted at all

@@ -1,7 +1,7 @@
 """Blind depth-first search for the cheese."""
 
 from hal.errors import RobotFault
-from hal.grid import Cell, Direction
+from hal.model.grid import Cell, Direction
 from hal.mouse import Mouse
 
 # Straight on comes first, because a turn costs a robot time.

@@ -5,7 +5,7 @@ import zlib
 from typing import Any
 
 from controller.wallmap import WallMap
-from hal.grid import Direction
+from hal.model.grid import Direction
 
 FORMAT = 1
 _MARKS = {True: "#", False: ".", None: "?"}

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from controller.explore import Explorer
 from controller.prospects import Shortest
 from controller.wallmap import Cells, WallMap
-from hal.grid import Direction, Site, middle
 from hal.mms import HEADINGS, MmsMouse, ResetPressed, cell_of, effective_distance
+from hal.model.grid import Direction, Site, middle
 
 _WORTH = 1.0  # points that a hoped-for route must promise, for each cell of detour to look at it
 _TURNS = (0, 1, 1, 2, 2, 2, 1, 1)  # commands, by eighths

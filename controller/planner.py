@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 from controller.timing import straight_seconds
 from controller.wallmap import WallMap
-from hal.grid import TOWARDS, Cell, Direction
-from hal.route import Agility, Route, Section
-from hal.shapes import HOPS, Shape
+from hal.model.grid import TOWARDS, Cell, Direction
+from hal.model.race_turns import HOPS, Shape
+from hal.model.route import Agility, Route, Section
 
 _SLICE = 150  # places looked at between two pauses: about a millisecond
 _OPEN, _GOAL = 1, 2

@@ -10,7 +10,7 @@ from operator import or_
 
 from controller.planner import Planner, Search
 from controller.wallmap import Cells, WallMap
-from hal.grid import Cell, Direction, cells_along
+from hal.model.grid import Cell, Direction, cells_along
 
 _NARROWNESS = 0.5  # moves that it is worth to look where the hoped-for routes are e times fewer abreast
 _HASTE = 1.42  # by which a hasty search overrates what is left, and so ends far sooner

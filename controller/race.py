@@ -10,9 +10,9 @@ from controller.planner import Planner
 from controller.prospects import Fastest
 from controller.wallmap import WallMap
 from hal.errors import Crash
-from hal.grid import Cell, Site, cells_along
+from hal.model.grid import Cell, Site, cells_along
+from hal.model.route import Agility, Route
 from hal.mouse import RacingMouse
-from hal.route import Agility, Route
 
 _FIRST_PACE, _RETURN_PACE, _SLOWEST_PACE = 0.8, 0.8, 0.4
 _SLOWING = 0.85  # after a crash

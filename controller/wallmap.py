@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from itertools import product
 
 from controller.compass import Chart
-from hal.grid import Cell, Direction, Site, cells_along, wall_site
+from hal.model.grid import Cell, Direction, Site, cells_along, wall_site
 
 Cells = int
 """A set of cells, as bits: (x, y) is bit y * width + x. A flood then takes a few operations a step."""

@@ -3,14 +3,14 @@
 Units are mm, seconds and radians. Turning left is positive.
 """
 
-from hal.config import RobotConfig
+from hal.config.load import load_robot
+from hal.config.sections import RobotConfig
 from hal.connection import connect
 from hal.errors import RobotFault, RobotFileError
-from hal.grid import Cell, Direction
+from hal.model.grid import Cell, Direction
+from hal.model.route import Route
 from hal.mouse import Mouse, RacingMouse, SensingMouse
 from hal.robot import Robot
-from hal.robotfile import load_robot
-from hal.route import Route
 
 __all__ = [
     "Cell",

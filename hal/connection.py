@@ -10,15 +10,15 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import replace
 
-from hal.board import Board, Readings, SpeedBoard
-from hal.boards._serial import SerialWiring
-from hal.config import RobotConfig
+from hal.config.sections import RobotConfig
 from hal.errors import RobotFault, RobotFileError
-from hal.host import Host
-from hal.lock import RobotInUse, exclusive
-from hal.rig import Rig
+from hal.hardware.board import Board, Readings, SpeedBoard
+from hal.hardware.boards._serial import SerialWiring
+from hal.hardware.host import Host
+from hal.hardware.rig import Rig
 from hal.robot import Robot
-from hal.watchdog import Watchdog, cut_motors
+from hal.safety.lock import RobotInUse, exclusive
+from hal.safety.watchdog import Watchdog, cut_motors
 
 _GRACE_SECONDS = 1.0
 _THREAD_SWITCH_SECONDS = 0.001  # so that a caller who thinks hard does not delay the control loop

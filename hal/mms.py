@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from hal.errors import RobotFault
-from hal.grid import STEPS, Cell, Direction, Site, middle
+from hal.model.grid import STEPS, Cell, Direction, Site, middle
 
 HEADINGS = ((1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1))
 """A half step for each heading: eighths of a turn from east, to the left."""

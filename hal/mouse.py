@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import Protocol, runtime_checkable
 
-from hal.grid import Direction, Site
-from hal.route import Route
+from hal.model.grid import Direction, Site
+from hal.model.route import Route
 
 
 class Mouse(Protocol):

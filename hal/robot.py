@@ -6,15 +6,15 @@ from contextlib import contextmanager
 from types import TracebackType
 from typing import Self
 
-from hal.board import Board
-from hal.clock import Clock
-from hal.config import RobotConfig
-from hal.course import Course
+from hal.config.sections import RobotConfig
+from hal.control.loop import Loop, LoopTiming
+from hal.control.path_builder import Course
+from hal.control.step import Pilot
 from hal.errors import Crash, RobotFault
-from hal.grid import STEPS, Cell, Direction, Site, cells_along, is_post, wall_site
-from hal.loop import Loop, LoopTiming
-from hal.pilot import Pilot
-from hal.route import Route
+from hal.hardware.board import Board
+from hal.hardware.clock import Clock
+from hal.model.grid import STEPS, Cell, Direction, Site, cells_along, is_post, wall_site
+from hal.model.route import Route
 
 _LOOK_SECONDS = 0.5
 _MOVE_SECONDS = 20.0

@@ -12,11 +12,11 @@ from controller.mapfile import MapError, dump_map, load_map
 from controller.race import Contest, Race
 from hal import RobotFault
 from hal.errors import Crash
-from hal.files import write_atomically
+from hal.hardware.rig import Rig
+from hal.model.route import Agility
 from hal.mouse import RacingMouse
-from hal.rig import Rig
-from hal.route import Agility
 from hal.text import decode
+from micromouse.files import write_atomically
 from micromouse.output import err
 from micromouse.runs import Level, Setting
 

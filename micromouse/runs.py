@@ -8,10 +8,10 @@ from enum import StrEnum
 from controller import MoveLimitError, find
 from hal import Cell, Direction, Mouse, RobotConfig, RobotFault
 from hal.connection import open_rig
-from hal.grid import cells_along
-from hal.loop import LoopTiming
-from hal.recording import Journal
-from hal.rig import Rig
+from hal.control.loop import LoopTiming
+from hal.hardware.rig import Rig
+from hal.journal.recorder import Journal
+from hal.model.grid import cells_along
 from micromouse.view.truth import RecordedGridMouse, Witness
 from simulator import Maze, Simulation
 from simulator.grid import GridRacer

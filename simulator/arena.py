@@ -1,8 +1,8 @@
 """A maze in mm: what a beam meets, and what a body touches. Cell (0, 0) has its centre at the origin."""
 
-from hal.beam import echoes
-from hal.body import Body, Box, MazeSection
-from hal.grid import Cell, Direction, Site, is_post, sites_around
+from hal.estimation.sensor_models import echoes
+from hal.model.body import Body, Box, MazeSection
+from hal.model.grid import Cell, Direction, Site, is_post, sites_around
 from simulator.maze import Maze
 
 

@@ -1,8 +1,8 @@
 """The physics, as a `Board`."""
 
-from hal.board import Readings
-from hal.config import RobotConfig
-from hal.supply import Supply
+from hal.config.sections import RobotConfig
+from hal.hardware.board import Readings
+from hal.safety.battery import Supply
 from simulator.world import World
 
 

@@ -3,7 +3,7 @@
 import math
 from random import Random
 
-from hal.config import RobotConfig
+from hal.config.sections import RobotConfig
 from simulator.arena import Arena
 from simulator.conditions import Conditions
 

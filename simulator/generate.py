@@ -3,7 +3,7 @@
 from dataclasses import replace
 from random import Random
 
-from hal.grid import Cell, Direction, middle
+from hal.model.grid import Cell, Direction, middle
 from simulator.maze import OPEN, Maze, MazeError, check_size
 
 UP, RIGHT, DOWN, LEFT = Direction

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import Self
 
-from hal.grid import Direction, Site, cells_along
-from hal.route import Agility, Route
+from hal.model.grid import Direction, Site, cells_along
+from hal.model.route import Agility, Route
 from simulator.maze import Maze
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from hal.grid import Cell, Direction
+from hal.model.grid import Cell, Direction
 
 MAX_SIDE = 2000
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
 
-from hal.grid import Cell, middle
+from hal.model.grid import Cell, middle
 from hal.text import decode
 from simulator.formats import binary, blocks, drawing, numbers
 from simulator.formats.text import Line, Marks

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from hal.grid import Cell, Direction
+from hal.model.grid import Cell, Direction
 from simulator.maze import Maze
 
 _CLOCKWISE = tuple(Direction)

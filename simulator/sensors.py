@@ -3,7 +3,7 @@
 import math
 from random import Random
 
-from hal.config import WallSensor
+from hal.config.sections import WallSensor
 from simulator.arena import Arena
 from simulator.chassis import Chassis
 from simulator.conditions import Conditions

@@ -4,12 +4,12 @@ from functools import cached_property
 from types import TracebackType
 from typing import Self
 
-from hal.config import RobotConfig
-from hal.grid import Cell
-from hal.host import Host
-from hal.rig import Rig
+from hal.config.load import load_robot
+from hal.config.sections import RobotConfig
+from hal.hardware.host import Host
+from hal.hardware.rig import Rig
+from hal.model.grid import Cell
 from hal.robot import Robot
-from hal.robotfile import load_robot
 from simulator.board import PhysicsBoard
 from simulator.conditions import STANDARD, Conditions
 from simulator.maze import Maze

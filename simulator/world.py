@@ -6,8 +6,8 @@ from collections.abc import Callable
 from random import Random
 from typing import Protocol
 
-from hal.config import RobotConfig, Switch
-from hal.grid import Cell
+from hal.config.sections import RobotConfig, Switch
+from hal.model.grid import Cell
 from simulator.arena import Arena
 from simulator.chassis import Chassis
 from simulator.conditions import STANDARD, Conditions

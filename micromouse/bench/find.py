@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from hal import RobotConfig
-from hal.grid import cells_along
+from hal.model.grid import cells_along
 from micromouse.bench.pool import Case, run_all
 from micromouse.output import count
 from micromouse.runs import Level, Run, Setting, run_find

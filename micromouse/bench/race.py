@@ -12,7 +12,7 @@ from pathlib import Path
 
 from controller import WallMap, explore, plan
 from hal import Direction, RobotConfig
-from hal.config import LARGEST_RACE
+from hal.config.sections import LARGEST_RACE
 from hal.text import decode
 from micromouse.bench.pool import Case, run_all
 from micromouse.racing import RunResult, run_race

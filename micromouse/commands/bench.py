@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from hal import load_robot
-from hal.boards._serial import SerialWiring
+from hal.hardware.boards._serial import SerialWiring
 from micromouse.bench import find as find_bench
 from micromouse.bench import link as link_bench
 from micromouse.bench import race as race_bench

@@ -7,9 +7,9 @@ from typing import Annotated
 
 import typer
 
-from hal.files import write_atomically
 from micromouse import draw
 from micromouse.commands import options
+from micromouse.files import write_atomically
 from micromouse.output import Status, count, err, out, print_json
 from micromouse.view.svg import maze_svg
 from simulator import Maze, generate_maze

@@ -17,8 +17,8 @@ from controller import find
 from controller.mms import play_mms
 from hal import Robot, RobotFault
 from hal.errors import ButtonStop
-from hal.grid import middle
 from hal.mms import MmsMouse, ResetPressed
+from hal.model.grid import middle
 from micromouse.bench.pool import Case, load_cases, run_all
 from micromouse.commands import options
 from micromouse.output import Status, count, err, out, print_json

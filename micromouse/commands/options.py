@@ -6,7 +6,8 @@ from typing import Annotated, Any
 
 import typer
 
-from hal import Cell, load_robot, robotfile
+from hal import Cell, load_robot
+from hal.config import load as robotfile
 from hal.connection import with_port
 from micromouse.output import err
 from micromouse.runs import Level, Setting

@@ -5,9 +5,9 @@ import typer
 import controller
 from controller.planner import plan_shortest
 from hal import load_robot
-from hal.files import write_atomically
 from micromouse import draw
 from micromouse.commands import options
+from micromouse.files import write_atomically
 from micromouse.output import Status, count, out, print_json
 from micromouse.view.svg import maze_svg
 from simulator import MazeError

@@ -7,8 +7,8 @@ from typing import Annotated
 import typer
 
 from controller import WallMap
-from hal.config import LARGEST_RACE
-from hal.grid import middle
+from hal.config.sections import LARGEST_RACE
+from hal.model.grid import middle
 from micromouse import draw
 from micromouse.commands import options, recording
 from micromouse.output import Status, count, describe_fault, out, print_json

@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from controller import WallMap
-from hal.robotfile import read_robot_file
+from hal.config.load import read_robot_file
 from micromouse.commands import options
 from micromouse.output import out
 from micromouse.runs import Setting

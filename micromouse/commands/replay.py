@@ -8,11 +8,11 @@ from typing import Annotated
 
 import typer
 
-from hal.files import write_atomically
-from hal.recording import Record
-from hal.replay import first_difference
-from hal.robotfile import parse_robot
+from hal.config.load import parse_robot
+from hal.journal.recorder import Record
+from hal.journal.replay import first_difference
 from micromouse.commands import options
+from micromouse.files import write_atomically
 from micromouse.output import Status, count, out
 from micromouse.view.logfile import LogError, read_log
 from micromouse.view.page import page

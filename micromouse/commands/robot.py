@@ -14,20 +14,21 @@ import typer
 from rich.live import Live
 from rich.text import Text
 
-from hal import RobotConfig, RobotFileError, load_robot, robotfile
+from hal import RobotConfig, RobotFileError, load_robot
+from hal.config import load as robotfile
 from hal.connection import open_rig, stop_robot, with_port
-from hal.files import write_atomically
-from hal.rig import Rig
-from hal.tools import calibrate as calibration
-from hal.tools import doctor as checks
-from hal.tools.finding import Finding
-from hal.tools.hostcheck import check_host
-from hal.tools.operator import Operator
-from hal.tools.unit import unit_text
+from hal.hardware.rig import Rig
+from hal.setup import calibrate as calibration
+from hal.setup import doctor as checks
+from hal.setup.finding import Finding
+from hal.setup.hostcheck import check_host
+from hal.setup.operator import Operator
 from micromouse.commands import options
+from micromouse.files import write_atomically
 from micromouse.operator import ConsoleOperator, confirm
 from micromouse.output import Status, count, err, out
 from micromouse.runs import Level
+from micromouse.systemd import unit_text
 from simulator import Maze, Simulation
 from simulator.generate import corridor, hall
 from simulator.operator import VirtualOperator

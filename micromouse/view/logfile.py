@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from hal.recording import Record
+from hal.journal.recorder import Record
 
 FORMAT = 1
 FILE_BYTES, FOLDER_BYTES = 50_000_000, 200_000_000  # for the logs that real runs keep by default

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from rich.live import Live
 
-from hal.files import write_atomically
-from hal.recording import Journal, Record
+from hal.journal.recorder import Journal, Record
+from micromouse.files import write_atomically
 from micromouse.output import err, out
 from micromouse.view import logfile
 from micromouse.view.page import LiveServer, page

@@ -3,9 +3,9 @@
 import math
 from typing import Any
 
-from hal.grid import Cell, is_post
-from hal.recording import FAR, Record, route_from_json
-from hal.robotfile import parse_robot
+from hal.config.load import parse_robot
+from hal.journal.recorder import FAR, Record, route_from_json
+from hal.model.grid import Cell, is_post
 from simulator.arena import Arena
 from simulator.mazefile import parse_maze
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from html import escape
 
-from hal.grid import Cell, Direction
+from hal.model.grid import Cell, Direction
 from simulator import Maze
 
 Points = Sequence[tuple[float, float]]

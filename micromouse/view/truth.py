@@ -3,10 +3,10 @@
 import math
 from itertools import accumulate
 
-from hal.grid import STEPS, Direction, wall_site
-from hal.path import Pose
-from hal.recording import Journal, Record, route_as_json
-from hal.route import Agility, Route
+from hal.journal.recorder import Journal, Record, route_as_json
+from hal.model.grid import STEPS, Direction, wall_site
+from hal.model.route import Agility, Route
+from hal.model.segments import Pose
 from simulator import Maze
 from simulator.grid import GridRacer
 from simulator.world import World

@@ -8,7 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from hal.grid import Direction, wall_site
+from hal.model.grid import Direction, wall_site
 from simulator.formats.text import Line, Marks
 from simulator.maze import OPEN, Maze, check_size
 

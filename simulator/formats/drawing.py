@@ -10,7 +10,7 @@ o---o---o
 import re
 from collections.abc import Sequence
 
-from hal.grid import Direction
+from hal.model.grid import Direction
 from simulator.formats.text import Line, Marks, body
 from simulator.maze import OPEN, Maze, check_size
 

@@ -3,7 +3,7 @@
 import re
 from array import array
 
-from hal.grid import Direction
+from hal.model.grid import Direction
 from simulator.maze import MAX_SIDE, OPEN, Maze, MazeError
 
 _GAP = r"""[ \t,;"]"""

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from hal.grid import Cell
+from hal.model.grid import Cell
 from simulator.maze import MazeError
 
 

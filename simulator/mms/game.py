@@ -3,8 +3,8 @@
 import re
 from typing import Protocol
 
-from hal.grid import Cell, Site, middle
 from hal.mms import HEADINGS, NORTH, cell_of
+from hal.model.grid import Cell, Site, middle
 from simulator.mms.score import Score
 
 _LOOKS = {

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from hal.grid import TOWARDS, Direction, Site
 from hal.mms import HEADINGS
+from hal.model.grid import TOWARDS, Direction, Site
 from hal.robot import Robot
 from simulator.maze import Maze
 from simulator.mms.game import Refused

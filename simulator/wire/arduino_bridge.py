@@ -2,7 +2,7 @@
 
 import re
 
-from hal.boards.arduino_bridge import Wiring
+from hal.hardware.boards.arduino_bridge import Wiring
 from simulator.wire.firmware import Firmware
 
 _AUTO_STOP = 2.0

@@ -3,7 +3,7 @@
 import errno
 from collections import deque
 
-from hal.inputs import board
+from hal.hardware.inputs import board
 from simulator.world import World
 
 TICK = 0.002

@@ -3,7 +3,7 @@
 from functools import cached_property
 
 from hal.errors import RobotFault, RobotFileError
-from hal.host import Host, Port
+from hal.hardware.host import Host, Port
 from simulator.wire.arduino_bridge import ArduinoBridge
 from simulator.wire.firmware import Firmware
 from simulator.wire.i2c import Bus

@@ -3,7 +3,7 @@
 import errno
 from collections.abc import Sized
 
-from hal.inputs import vl53l0x, vl53l4cd
+from hal.hardware.inputs import vl53l0x, vl53l4cd
 from simulator.sensors import RangeSensor
 from simulator.wire.pins import Header, Pin
 from simulator.world import World

@@ -6,8 +6,8 @@ from typing import Any
 
 from gpiozero.pins.mock import MockFactory, MockPWMPin
 
-from hal.boards import gpio
-from hal.inputs import mcp3008, pin
+from hal.hardware.boards import gpio
+from hal.hardware.inputs import mcp3008, pin
 from simulator.world import World
 
 EDGE_RATE = 20_000

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from controller import WallMap, plan
 from controller.planner import plan_shortest
 from hal import Direction, load_robot
-from hal.grid import STEPS, cells_along
+from hal.model.grid import STEPS, cells_along
 from simulator import generate_maze
 from simulator.arena import Arena
 from tests.helpers import ROBOTS, carve, hall, mazes, simple_routes

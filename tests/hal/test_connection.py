@@ -16,8 +16,9 @@ from micromouse.bench.link import emulation
 # It spins on the spot without feedback, and the watchdog is patient, so that a busy machine changes nothing.
 SPINNER = """
 import sys
-from hal import load_robot, watchdog
-from hal.boards import _serial
+from hal import load_robot
+from hal.safety import watchdog
+from hal.hardware.boards import _serial
 from hal.connection import open_rig, with_port
 
 _serial._MISSES_DRIVING = 1000

@@ -3,9 +3,9 @@ from dataclasses import replace
 import pytest
 
 from hal import load_robot
-from hal.inputs import pin
-from hal.tools.doctor import check_sensors, check_switches, check_wheels
-from hal.tools.hostcheck import check_host
+from hal.hardware.inputs import pin
+from hal.setup.doctor import check_sensors, check_switches, check_wheels
+from hal.setup.hostcheck import check_host
 from simulator import Simulation
 from simulator.operator import VirtualOperator
 from tests.helpers import ROBOTS, hall

@@ -11,12 +11,12 @@ import pytest
 
 from controller import find
 from hal import RobotFault, load_robot
-from hal.clock import RealClock
-from hal.host import _header_chip
-from hal.inputs import vl53l4cd
-from hal.rig import Rig
-from hal.robotfile import parse_robot, read_robot_file
-from hal.sensing import PiInputs
+from hal.config.load import parse_robot, read_robot_file
+from hal.hardware.clock import RealClock
+from hal.hardware.host import _header_chip
+from hal.hardware.inputs import vl53l4cd
+from hal.hardware.pi_inputs import PiInputs
+from hal.hardware.rig import Rig
 from simulator import Simulation, load_maze
 from simulator.wire.host import VirtualHost
 from simulator.world import World

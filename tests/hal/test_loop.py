@@ -5,9 +5,9 @@ import threading
 import pytest
 
 from hal import Robot, RobotFault, load_robot
-from hal.board import Readings
-from hal.clock import RealClock
-from hal.limits import Limits
+from hal.hardware.board import Readings
+from hal.hardware.clock import RealClock
+from hal.model.limits import Limits
 
 
 class BrokenBoard:

@@ -1,7 +1,7 @@
 import pytest
 
 from hal import RobotFileError, load_robot
-from hal.robotfile import SHIPPED, parse_robot
+from hal.config.load import SHIPPED, parse_robot
 from tests.helpers import SAMPLES
 
 SAMPLE = SAMPLES / "robot-format-1.toml"

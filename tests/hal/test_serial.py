@@ -10,10 +10,10 @@ from hypothesis import strategies as st
 
 from controller import find
 from hal import RobotFault, load_robot
-from hal.boards.ukmarsey import lease
-from hal.host import Host
-from hal.inputs import pin
-from hal.rig import Rig
+from hal.hardware.boards.ukmarsey import lease
+from hal.hardware.host import Host
+from hal.hardware.inputs import pin
+from hal.hardware.rig import Rig
 from simulator import Simulation, load_maze
 from simulator.wire.host import VirtualHost
 from simulator.world import World

@@ -6,7 +6,7 @@ import pytest
 
 from hal import load_robot
 from hal.connection import open_rig, with_port
-from hal.tools.doctor import check_wheels
+from hal.setup.doctor import check_wheels
 from micromouse.operator import ConsoleOperator, confirm
 from simulator import Simulation, load_maze
 from simulator.formats import drawing

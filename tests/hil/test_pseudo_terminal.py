@@ -9,9 +9,9 @@ import pytest
 
 from hal import load_robot
 from hal.connection import with_port
-from hal.host import Host
-from hal.rig import Rig
-from hal.tools.doctor import sample
+from hal.hardware.host import Host
+from hal.hardware.rig import Rig
+from hal.setup.doctor import sample
 from micromouse.bench.link import emulation
 from tests.helpers import SERIAL_ROBOTS
 

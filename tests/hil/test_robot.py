@@ -4,7 +4,7 @@ import pytest
 
 from controller import find
 from hal import RobotFault
-from hal.tools.doctor import check_inputs, sample
+from hal.setup.doctor import check_inputs, sample
 from simulator import load_maze
 
 PRACTICE = load_maze("practice")

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from hal.robotfile import read_robot_file
+from hal.config.load import read_robot_file
 from micromouse.bench import scale
 from micromouse.bench.find import Trial
 from micromouse.bench.pool import Case

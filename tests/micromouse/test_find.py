@@ -38,5 +38,5 @@ def test_ctrl_c_exits_130(cli, monkeypatch):
     def interrupt(*_):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr("hal.pilot.Pilot.step", interrupt)
+    monkeypatch.setattr("hal.control.step.Pilot.step", interrupt)
     assert cli("find").status == 130

@@ -9,8 +9,8 @@ from hypothesis import given, settings
 
 from controller import find
 from controller.mms import play_mms
-from hal.grid import middle
 from hal.mms import MmsMouse
+from hal.model.grid import middle
 from simulator import Maze, generate_maze, load_maze
 from simulator.mms.game import Game, UnknownCommand
 from simulator.mms.terrain import MazeTerrain

@@ -11,7 +11,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from hal.robotfile import edited, read_robot_file
+from hal.config.load import edited, read_robot_file
 from micromouse.view import logfile
 from micromouse.view.page import LiveServer
 from micromouse.view.session import _live_map
@@ -50,7 +50,7 @@ def test_a_log_replays_exactly_until_the_code_changes(cli, tmp_path, monkeypatch
     )
     assert cli(*options, "--log", log).json == cli(*options).json
     assert "the same commands" in cli("replay", log, "--check").out
-    monkeypatch.setattr("hal.motion._DAMPING", 0.6)
+    monkeypatch.setattr("hal.control.follower._DAMPING", 0.6)
     status, out, _ = cli("replay", log, "--check")
     assert (status, "first difference is at step" in out) == (1, True)
 

@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from hal import load_robot
-from hal.robotfile import edited, read_robot_file
+from hal.config.load import edited, read_robot_file
 from simulator import Simulation
 from tests.helpers import ROBOTS, hall
 

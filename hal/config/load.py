@@ -1,0 +1,174 @@
+"""Reading a robot file, and naming every mistake in it with its place."""
+
+import difflib
+import os
+import re
+import tomllib
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import fields
+from functools import reduce
+from operator import getitem
+from pathlib import Path
+from typing import Annotated, Any, Literal, get_args, get_origin
+
+import cattrs
+import tomlkit
+from cattrs.gen import make_dict_structure_fn
+
+from hal.config.checks import conflicts
+from hal.config.schema import driver_module, drivers
+from hal.config.sections import FORMAT, RobotConfig
+from hal.errors import RobotFileError
+from hal.hardware.driver import BoardWiring, InputWiring
+from hal.text import decode
+
+MAX_BYTES = 100_000
+SHIPPED = {path.stem: path for path in sorted(Path(__file__).with_name("robots").glob("*.toml"))}
+
+
+def load_robot(source: str | os.PathLike[str] = "pi-zero") -> RobotConfig:
+    """Load a robot file, or the shipped robot of that name."""
+    return parse_robot(read_robot_file(source), str(source))
+
+
+def read_robot_file(source: str | os.PathLike[str]) -> str:
+    path = Path(source)
+    if not path.is_file():
+        path = SHIPPED.get(str(source), path)
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_BYTES + 1)
+    except FileNotFoundError:
+        raise RobotFileError(f"{source}: no such file. Robots that ship: {', '.join(SHIPPED)}") from None
+    except OSError as error:
+        raise RobotFileError(f"{source}: {error.strerror}") from None
+    if len(data) > MAX_BYTES:
+        raise RobotFileError(f"{source}: a robot file has at most {MAX_BYTES // 1000} kB")
+    return decode(data)
+
+
+def parse_robot(text: str, source: str) -> RobotConfig:
+    try:
+        table = tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        raise RobotFileError(f"{source}: not valid TOML: {error}") from None
+    if table.get("format") != FORMAT:
+        found = f"is {table['format']!r}" if "format" in table else "is missing"
+        mistakes = [("format", f"{found}; this micromouse reads robot files with format = {FORMAT}")]
+    else:
+        try:
+            config = _converter.structure(table, RobotConfig)
+            mistakes = conflicts(config)
+        except cattrs.BaseValidationError as error:
+            mistakes = list(_mistakes(error, ()))
+    if mistakes:
+        raise RobotFileError("\n".join(f"{source}{_line(text, key)}: {key}: {why}" for key, why in mistakes))
+    return config
+
+
+def edited(text: str, source: str, values: Mapping[str, object]) -> str:
+    """A robot file with these dotted keys set, and its comments kept. It is checked before and after."""
+    parse_robot(text, source)
+    document: Any = tomlkit.parse(text)
+    for key, value in values.items():
+        *sections, name = key.split(".")
+        reduce(getitem, sections, document)[name] = value
+    parse_robot(text := tomlkit.dumps(document), source)
+    return text
+
+
+def _mistakes(error: BaseException, path: tuple[str, ...]) -> Iterator[tuple[str, str]]:
+    if isinstance(error, cattrs.BaseValidationError):
+        for inner in error.exceptions:
+            names = [n.name for n in getattr(inner, "__notes__", ()) if hasattr(n, "name")]
+            yield from _mistakes(inner, (*path, *names))
+    elif isinstance(error, cattrs.ForbiddenExtraKeysError):
+        known = [field.name for field in fields(error.cl)]
+        for key in sorted(error.extra_fields):
+            close = difflib.get_close_matches(key.lower(), known, n=1)
+            hint = f"did you mean {close[0]}?" if close else f"the keys here are {', '.join(known)}"
+            yield ".".join((*path, key)), f"unknown key; {hint}"
+    else:
+        yield ".".join(path), "is missing" if isinstance(error, KeyError) else str(error)
+
+
+def _line(text: str, key: str) -> str:
+    """Where `key` stands or, failing that, the nearest table that should hold it."""
+    places, table = {}, ""
+    for number, line in enumerate(text.splitlines(), start=1):
+        if header := re.match(r"\s*\[\s*([\w.-]+)\s*\]", line):
+            table = header[1] + "."
+            places[header[1]] = number
+        elif pair := re.match(r"\s*([\w.-]+)\s*=", line):
+            places[table + pair[1]] = number
+    while key and key not in places:
+        key = key.rpartition(".")[0]
+    return f", line {places[key]}" if key else ""
+
+
+def _exactly(value: object, kind: type) -> Any:
+    """cattrs would turn "no" into True and 1.5 into 1; a robot file means what it says."""
+    if kind is float and type(value) is int:
+        return float(value) if abs(value) < 1e300 else float("inf")
+    if type(value) is not kind:
+        wanted = {float: "a number", int: "a whole number", bool: "true or false", str: "text in quotes"}
+        raise ValueError(f"must be {wanted.get(kind, 'a table')}, not {value!r}")
+    return value
+
+
+def _in_range(value: object, annotated: Any) -> Any:
+    kind, allowed = get_args(annotated)
+    number = _exactly(value, kind)
+    if not allowed.low <= number <= allowed.high:
+        raise ValueError(f"must be from {allowed.low:g} to {allowed.high:g}, not {value}")
+    return number
+
+
+def _one_of(value: object, choices: Any) -> Any:
+    if value not in choices:
+        raise ValueError(f"must be one of {', '.join(map(repr, choices))}, not {value!r}")
+    return value
+
+
+def _pair(value: object, kind: Any) -> Any:
+    if not isinstance(value, list) or len(value) != 2:
+        raise ValueError(f"must be a list of two, such as [5, 6], not {value!r}")
+    return tuple(map(_converter.structure, value, get_args(kind)))
+
+
+def _list(value: object, kind: Any) -> Any:
+    if not isinstance(value, list) or not value:
+        raise ValueError(f"must be a list such as [[7, 7], [7, 8]], not {value!r}")
+    return [_converter.structure(item, get_args(kind)[0]) for item in value]
+
+
+def _section(kind: type) -> Any:
+    structure: Any = make_dict_structure_fn(kind, _converter)
+    return lambda value, _: structure(_exactly(value, dict), kind)
+
+
+def _wiring(value: object, kind: type) -> Any:
+    """The `driver` key picks the module that knows the other keys."""
+    package = "hal.hardware.boards" if kind is BoardWiring else "hal.hardware.inputs"
+    try:
+        name = _one_of(_exactly(value, dict).get("driver"), drivers(package))
+    except ValueError as error:
+        raise ValueError(f"driver {error}" if isinstance(value, dict) else error) from None
+    return _converter.structure(value, driver_module(package, name).Wiring)
+
+
+def _made_with(origin: object) -> Callable[[object], bool]:
+    return lambda kind: get_origin(kind) is origin
+
+
+_converter = cattrs.Converter(forbid_extra_keys=True)
+_converter.register_structure_hook_factory(lambda kind: hasattr(kind, "__dataclass_fields__"), _section)
+_converter.register_structure_hook_func(lambda kind: kind in (BoardWiring, InputWiring), _wiring)
+_converter.register_structure_hook_func(_made_with(Annotated), _in_range)
+_converter.register_structure_hook_func(_made_with(tuple), _pair)
+_converter.register_structure_hook_func(_made_with(list), _list)
+_converter.register_structure_hook_func(
+    _made_with(Literal), lambda value, kind: _one_of(value, get_args(kind))
+)
+for _kind in (int, float, bool, str):
+    _converter.register_structure_hook(_kind, _exactly)

@@ -1,0 +1,212 @@
+"""A robot's description: one class for each section of its file.
+
+The fields keep the file's units (mm, seconds, volts, degrees); properties give radians.
+"""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Annotated, Literal
+
+from hal.config.schema import Pin, Range
+from hal.hardware.driver import BoardWiring, InputWiring
+from hal.model.body import Body, MazeSection
+from hal.model.limits import Limits
+from hal.model.race_turns import shapes_for
+from hal.model.route import Agility
+
+FORMAT = 1
+LARGEST_RACE = 64  # cells each way
+_HEADROOM = 0.8  # of the volts; the rest is for a weak motor, and for steering
+_SAMPLES_PER_CELL = 16  # with fewer, a wall is reached before it is judged
+
+
+@dataclass(frozen=True)
+class Wheels:
+    diameter: Annotated[float, Range(5, 200)]
+    track: Annotated[float, Range(10, 500)]
+    counts_per_turn: Annotated[float, Range(20, 100_000)]
+
+    @property
+    def mm_per_count(self) -> float:
+        return math.pi * self.diameter / self.counts_per_turn
+
+
+@dataclass(frozen=True)
+class Motors:
+    left_gain: Annotated[float, Range(20, 5000)]
+    right_gain: Annotated[float, Range(20, 5000)]
+    time_constant: Annotated[float, Range(0.03, 2)]
+    friction: Annotated[float, Range(0, 3)]
+    max_volts: Annotated[float, Range(1, 30)]
+
+
+@dataclass(frozen=True)
+class Battery:
+    volts: Annotated[float, Range(2, 30)]
+    low: Annotated[float, Range(0, 30)]
+    scale: Annotated[float, Range(1e-6, 100)] = 1.0
+    input: InputWiring | None = None
+
+
+@dataclass(frozen=True)
+class Driving:
+    rate: Annotated[float, Range(40, 200)]
+    search_speed: Annotated[float, Range(50, 2000)]
+    top_speed: Annotated[float, Range(50, 6000)]
+    acceleration: Annotated[float, Range(200, 20_000)]
+    grip: Annotated[float, Range(200, 30_000)]
+    turn_rate: Annotated[float, Range(45, 2000)]
+    diagonal_speed: Annotated[float, Range(0, 6000)] = 0.0
+
+    @property
+    def period(self) -> float:
+        return 1 / self.rate
+
+
+_POWERS = {"linear": 1.0, "inverse": -1.0, "reflective": -0.5}
+
+
+@dataclass(frozen=True)
+class WallSensor:
+    x: Annotated[float, Range(-300, 300)]
+    y: Annotated[float, Range(-300, 300)]
+    angle: Annotated[float, Range(-90, 90)]
+    cone: Annotated[float, Range(1, 45)]
+    reach: Annotated[float, Range(30, 1000)]
+    period: Annotated[float, Range(0.001, 0.07)]
+    latency: Annotated[float, Range(0, 0.07)]
+    response: Literal["linear", "inverse", "reflective"]
+    scale: Annotated[float, Range(1e-3, 1e7)]
+    offset: Annotated[float, Range(-100, 100)]
+    input: InputWiring
+
+    def straighten(self, raw: float) -> float:
+        """A raw reading, bent so that it is linear in distance."""
+        power = _POWERS[self.response]
+        return math.inf if raw <= 0 and power < 0 else math.pow(raw, power)
+
+    def distance(self, raw: float) -> float:
+        return self.scale * self.straighten(raw) + self.offset
+
+    def raw(self, distance: float) -> float:
+        return math.pow(max(distance - self.offset, 1) / self.scale, 1 / _POWERS[self.response])
+
+    def apparent(self, incidence: float) -> float:
+        """How much farther a surface seems when the beam meets it at an angle with this cosine."""
+        return 1 / math.sqrt(max(incidence, 0.01)) if self.response == "reflective" else 1.0
+
+
+@dataclass(frozen=True)
+class WallSensors:
+    left: WallSensor
+    front: WallSensor
+    right: WallSensor
+
+    def named(self) -> dict[str, WallSensor]:
+        """In the order of `Readings.ranges`."""
+        return {"left": self.left, "front": self.front, "right": self.right}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Switch:
+    """An input that is on or off: on above `threshold`, or below it if `active_low`."""
+
+    input: InputWiring
+    threshold: Annotated[float, Range(0, 65_535)] = 0.5
+    active_low: bool = False
+
+    def is_on(self, raw: float) -> bool:
+        return (raw > self.threshold) != self.active_low
+
+
+@dataclass(frozen=True, kw_only=True)
+class Target(Switch):
+    ahead: Annotated[float, Range(-300, 300)]
+
+
+Coordinate = Annotated[int, Range(0, LARGEST_RACE - 1)]
+
+
+@dataclass(frozen=True)
+class RaceSection:
+    """The maze in which a real robot races."""
+
+    width: Annotated[int, Range(1, LARGEST_RACE)] = 16
+    height: Annotated[int, Range(1, LARGEST_RACE)] = 16
+    start: tuple[Coordinate, Coordinate] = (0, 0)
+    goals: list[tuple[Coordinate, Coordinate]] | None = None
+    """By default the middle."""
+
+
+@dataclass(frozen=True)
+class Led:
+    pin: Pin
+
+
+@dataclass(frozen=True)
+class RobotConfig:
+    """Made by `load_robot`."""
+
+    format: int
+    name: str
+    maze: MazeSection
+    body: Body
+    wheels: Wheels
+    motors: Motors
+    battery: Battery
+    driving: Driving
+    sensors: WallSensors
+    board: BoardWiring
+    target: Target | None = None
+    button: Switch | None = None
+    led: Led | None = None
+    race: RaceSection = RaceSection()
+
+    def inputs(self) -> dict[str, InputWiring]:
+        """Those that are fitted, by name."""
+        parts: dict[str, WallSensor | Switch | Battery | None] = {
+            **self.sensors.named(),
+            "target": self.target,
+            "battery": self.battery,
+            "button": self.button,
+        }
+        return {name: part.input for name, part in parts.items() if part and part.input}
+
+    def paced(self, pace: float) -> "RobotConfig":
+        """The same robot, searching in slow motion."""
+        old = self.driving
+        slow = replace(
+            old,
+            search_speed=old.search_speed * pace,
+            acceleration=old.acceleration * pace**2,
+            grip=old.grip * pace**2,
+            turn_rate=old.turn_rate * pace,
+        )
+        return replace(self, driving=slow)
+
+    @property
+    def limits(self) -> Limits:
+        """The file's limits and its board's together."""
+        driving = self.driving
+        turning = driving.acceleration / (self.wheels.track / 2)
+        slowest = max(max(sensor.period, sensor.latency) for sensor in self.sensors.named().values())
+        motors = self.motors
+        volts = _HEADROOM * (min(motors.max_volts, self.battery.volts) - motors.friction)
+        within_volts = (
+            volts * min(motors.left_gain, motors.right_gain) - motors.time_constant * driving.acceleration
+        )
+        own = Limits(
+            min(driving.search_speed, driving.top_speed, self.maze.cell / _SAMPLES_PER_CELL / slowest),
+            min(driving.top_speed, max(within_volts, driving.search_speed)),
+            min(driving.acceleration, driving.grip),
+            driving.grip,
+            math.radians(driving.turn_rate),
+            turning,
+            turning,
+            driving.diagonal_speed,
+        )
+        return own & self.board.limits(self)
+
+    @property
+    def agility(self) -> Agility:
+        return Agility(self.limits, self.maze.cell, self.wheels.track, shapes_for(self.body, self.maze))

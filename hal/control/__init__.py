@@ -1,0 +1,1 @@
+"""The control step: following a path, and driving the wheels."""

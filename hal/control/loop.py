@@ -1,0 +1,64 @@
+"""Running the control step at a fixed rate: in a thread on real time, in the caller on simulated time."""
+
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from hal.hardware.clock import Clock
+
+
+@dataclass
+class LoopTiming:
+    steps: int = 0
+    busy_seconds: float = 0.0
+    """Processor time spent in steps, apart from reading the board."""
+    elapsed: float = 0.0
+    worst_lateness: float = 0.0
+
+
+class Loop:
+    def __init__(self, step: Callable[[], None], period: float, clock: Clock) -> None:
+        self.lock = threading.Condition()
+        """Held during each step. Hold it to touch what the step touches."""
+        self.timing = LoopTiming()
+        self._step, self._period, self._clock = step, period, clock
+        self._began = self._due = clock.now()
+        self._running = True
+        self._thread = threading.Thread(target=self._run, name="control", daemon=True)
+
+    def start(self) -> None:
+        if self._clock.runs_by_itself:
+            self._thread.start()
+
+    def wait(self, done: Callable[[], object], timeout: float) -> bool:
+        """Let steps run until `done()`, or for `timeout` seconds. The caller holds the lock."""
+        if self._clock.runs_by_itself:
+            return bool(self.lock.wait_for(done, timeout))
+        deadline = self._clock.now() + timeout
+        while not done():
+            if self._clock.now() >= deadline:
+                return False
+            self._tick()
+        return True
+
+    def close(self) -> None:
+        self._running = False
+        if self._thread.is_alive():
+            self._thread.join(timeout=1)
+
+    def _run(self) -> None:
+        while self._running:
+            self._tick()
+
+    def _tick(self) -> None:
+        self._clock.sleep_until(self._due)
+        with self.lock:
+            now, timing = self._clock.now(), self.timing
+            self._step()
+            timing.steps += 1
+            timing.elapsed = now - self._began
+            lateness = now - self._due
+            timing.worst_lateness = max(timing.worst_lateness, lateness)
+            # Missed steps are dropped: a burst of them would only upset the controllers.
+            self._due = (now if lateness > self._period / 2 else self._due) + self._period
+            self.lock.notify_all()

@@ -1,0 +1,1 @@
+"""Where the robot is, and which walls are round it."""

@@ -1,0 +1,1 @@
+"""Boards, inputs and the computer that they are wired to."""

@@ -1,0 +1,51 @@
+"""What `Robot` asks of the electronics."""
+
+from collections.abc import Mapping
+from typing import NamedTuple, Protocol, runtime_checkable
+
+from hal.model.limits import Limits
+
+Counts = tuple[int, int]
+
+
+class Readings(NamedTuple):
+    """Raw values; the robot file says what they mean. None is "unknown": failed, stale or not fitted."""
+
+    time: float
+    """When the encoders were read. If it has not advanced, there is nothing new."""
+    counts: Counts | None
+    """The left and right encoder totals; forward is positive."""
+    ranges: tuple[float | None, ...]
+    """Left, front and right. Each sample is given once; infinity means nothing in range."""
+    target: float | None = None
+    battery: float | None = None
+    button: float | None = None
+
+    @classmethod
+    def of(cls, time: float, counts: Counts | None, inputs: Mapping[str, float | None]) -> "Readings":
+        """From values named as in `RobotConfig.inputs`."""
+        get = inputs.get
+        ranges = get("left"), get("front"), get("right")
+        return cls(time, counts, ranges, get("target"), get("battery"), get("button"))
+
+
+class Board(Protocol):
+    @property
+    def limits(self) -> Limits: ...
+
+    def read(self) -> Readings:
+        """The newest readings, without waiting."""
+
+    def set_volts(self, left: float, right: float) -> None: ...
+
+    def stop(self) -> None:
+        """Cut the motors' power now. This raises nothing, even if the board has gone."""
+
+    def close(self) -> None: ...
+
+
+@runtime_checkable
+class SpeedBoard(Board, Protocol):
+    """A board that closes the speed loop itself. `set_volts(0, 0)` lets go of the wheels."""
+
+    def set_speeds(self, speed: float, turn_rate: float) -> None: ...

@@ -1,0 +1,113 @@
+"""The computer's pins, bus and ports: the lowest seam, at which a virtual board takes a real one's place."""
+
+import importlib
+import re
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, chdir, contextmanager, suppress
+from functools import cached_property
+from pathlib import Path
+from types import ModuleType
+from typing import Any, Protocol, TypeVar
+
+import serial
+
+from hal.errors import RobotFault
+from hal.hardware.clock import Clock, RealClock
+
+
+class Closable(Protocol):
+    def close(self) -> None: ...
+
+
+class Port(Closable, Protocol):
+    """The part of pyserial that the drivers use. Neither call waits; trouble is an OSError."""
+
+    def read(self, size: int, /) -> bytes: ...
+
+    def write(self, data: bytes, /) -> int | None: ...
+
+
+Device = TypeVar("Device", bound=Closable)
+
+
+class Host:
+    """A real computer. Each resource is opened when first asked for, and released by `close`."""
+
+    sure_edge_rate = 3600.0
+    """Encoder edges a second that are allowed until `doctor` has measured this Pi."""
+
+    def __init__(self, clock: Clock | None = None) -> None:
+        self.clock = clock or RealClock()
+        self._closing = ExitStack()
+
+    def keep(self, device: Device) -> Device:
+        self.on_close(device.close)
+        return device
+
+    def on_close(self, action: Callable[[], object]) -> None:
+        self._closing.callback(action)
+
+    def close(self) -> None:
+        self._closing.close()
+
+    @cached_property
+    def pins(self) -> Any:
+        """A gpiozero pin factory. It is named: gpiozero's own search falls back with a mere warning."""
+        # Importing lgpio makes a FIFO in the working directory, and fails if it cannot.
+        with tempfile.TemporaryDirectory() as folder, chdir(folder):
+            lgpio = need(
+                "lgpio",
+                "Run `sudo apt install python3-lgpio`, and make the venv with --system-site-packages.",
+            )
+        factory = importlib.import_module("gpiozero.pins.lgpio").LGPIOFactory
+        return self.keep(factory(chip=_header_chip(lgpio)))
+
+    @cached_property
+    def i2c(self) -> Any:
+        with failing_as("Cannot open the I2C bus", "Enable I2C with raspi-config, and join the group i2c."):
+            return need("adafruit_extended_bus").ExtendedI2C(1, frequency=None)
+
+    def open_port(self, name: str, baud: int, exclusive: bool = True) -> Port:
+        cure = (
+            "Check the cable, the port's name, that you are in the group dialout, and that it is not in use."
+        )
+        with failing_as(f"Cannot open the port {name}", cure):
+            # rfc2217 refuses a write time-out, and has one of its own.
+            patience = None if name.startswith("rfc2217:") else 0.25
+            port = serial.serial_for_url(name, baud, timeout=0, write_timeout=patience, exclusive=exclusive)
+        with suppress(AttributeError, NotImplementedError, ValueError):
+            port.set_low_latency_mode(True)  # or an FTDI adapter holds each reply for 16 ms
+        return self.keep(port)
+
+
+def need(module: str, cure: str = 'In the micromouse folder, run `pip install ".[pi]"`.') -> ModuleType:
+    try:
+        return importlib.import_module(module)
+    except ImportError:
+        raise RobotFault(f"The library {module} is not installed. {cure}") from None
+
+
+@contextmanager
+def failing_as(what: str, cure: str) -> Iterator[None]:
+    """Device libraries raise errors of every kind. The builder needs one that says what to do."""
+    try:
+        yield
+    except RobotFault:
+        raise
+    except Exception as error:
+        raise RobotFault(f"{what}: {str(error).rstrip('.')}. {cure}") from error
+
+
+def _header_chip(lgpio: ModuleType, devices: Path = Path("/dev")) -> int:
+    """By its label, since its number differs between Pi models and between kernels."""
+    for number in sorted(int(path.name.removeprefix("gpiochip")) for path in devices.glob("gpiochip*")):
+        with suppress(lgpio.error):
+            handle = lgpio.gpiochip_open(number)
+            label = lgpio.gpio_get_chip_info(handle)[3]
+            lgpio.gpiochip_close(handle)
+            if re.match("pinctrl-(rp1|bcm2)", label):
+                return number
+    raise RobotFault(
+        "Found no GPIO header. Check that this is a Raspberry Pi, and that you are in the group gpio."
+    )

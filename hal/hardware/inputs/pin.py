@@ -1,0 +1,31 @@
+"""A digital input on one of the Pi's pins."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from hal.config.schema import Pin
+from hal.hardware.driver import Input, InputWiring
+from hal.hardware.host import Host, need
+
+
+@dataclass(frozen=True)
+class Wiring(InputWiring):
+    pin: Pin
+    pull: Literal["up", "down"] = "up"
+
+    def open(self, host: Host, period: float) -> Input:
+        return Level(self, host)
+
+    def pins(self) -> tuple[int, ...]:
+        return (self.pin,)
+
+
+class Level(Input):
+    """The bare pin: gpiozero's `Button` and `LineSensor` add threads and lag."""
+
+    def __init__(self, wiring: Wiring, host: Host) -> None:
+        device = need("gpiozero").InputDevice(wiring.pin, pull_up=wiring.pull == "up", pin_factory=host.pins)
+        self._pin = host.keep(device).pin
+
+    def read(self) -> float:
+        return float(self._pin.state)

@@ -1,0 +1,1 @@
+"""Plain data that all packages may share: cells, limits, bodies, paths and routes."""
