@@ -7,16 +7,23 @@ from hal.config.load import load_robot
 from hal.config.sections import RobotConfig
 from hal.connection import connect
 from hal.errors import RobotFault, RobotFileError
+from hal.hardware.board import Board, Readings
+from hal.hardware.clock import Clock
 from hal.model.grid import Cell, Direction
+from hal.model.limits import Limits
 from hal.model.route import Route
 from hal.mouse import Mouse, RacingMouse, SensingMouse
 from hal.robot import Robot
 
 __all__ = [
+    "Board",
     "Cell",
+    "Clock",
     "Direction",
+    "Limits",
     "Mouse",
     "RacingMouse",
+    "Readings",
     "Robot",
     "RobotConfig",
     "RobotFault",

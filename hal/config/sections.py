@@ -63,6 +63,7 @@ class Driving:
         return 1 / self.rate
 
 
+_SPOT_DEGREES = 3.0
 _POWERS = {"linear": 1.0, "inverse": -1.0, "reflective": -0.5}
 
 
@@ -79,6 +80,20 @@ class WallSensor:
     scale: Annotated[float, Range(1e-3, 1e7)]
     offset: Annotated[float, Range(-100, 100)]
     input: InputWiring
+    noise: Annotated[float, Range(0.1, 30)] = 2.0
+    """The standard deviation of a reading, in mm."""
+    beam: Annotated[float, Range(0.5, 60)] | None = None
+    """The width in degrees over which it really averages, if that has been measured."""
+    falloff: Annotated[float, Range(0, 40)] = 3.0
+    """A ranging sensor weights each ray of its beam by cos(incidence) / distance ** falloff."""
+    incidence_power: Annotated[float, Range(0, 5)] = 1.0
+    """A reflective sensor's light goes with cos(incidence) ** incidence_power."""
+
+    @property
+    def beam_width(self) -> float:
+        """In radians. A triangulating sensor ranges on one small spot, whatever its field of view."""
+        usual = min(self.cone, _SPOT_DEGREES) if self.response == "inverse" else self.cone
+        return math.radians(self.beam or usual)
 
     def straighten(self, raw: float) -> float:
         """A raw reading, bent so that it is linear in distance."""

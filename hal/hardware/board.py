@@ -20,6 +20,8 @@ class Readings(NamedTuple):
     target: float | None = None
     battery: float | None = None
     button: float | None = None
+    gyro: float | None = None
+    """The raw turn rate in radians a second, left positive. `Robot` does not use it yet."""
 
     @classmethod
     def of(cls, time: float, counts: Counts | None, inputs: Mapping[str, float | None]) -> "Readings":

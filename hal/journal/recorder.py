@@ -30,7 +30,8 @@ class _Tap:
         self.step: Record = {}
 
     def read(self) -> Readings:
-        time, counts, ranges, target, battery, button = readings = self._board.read()
+        readings = self._board.read()
+        time, counts, ranges, target, battery, button, _ = readings
         self.step = {
             "t": time,
             "counts": counts,
