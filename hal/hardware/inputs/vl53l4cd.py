@@ -8,8 +8,8 @@ from hal.hardware.driver import Input
 from hal.hardware.host import Host, need
 from hal.hardware.inputs._tof import ShutdownWiring, TimeOfFlight
 
-_VALID = 0
-_NO_ECHO = {2, 4, 12}  # too little signal, or its phase is out of bounds: nothing is in range
+_RANGED = {0, 1}  # valid, or valid but noisier than the chip's threshold
+_NO_ECHO = {2, 4, 7, 12}  # too little signal, or its phase is out of bounds or wrapped: nothing is in range
 
 
 @dataclass(frozen=True)
@@ -32,4 +32,4 @@ class Sensor(TimeOfFlight):
             return None
         status, centimetres = chip.range_status, chip.distance
         chip.clear_interrupt()
-        return round(10 * centimetres) if status == _VALID else math.inf if status in _NO_ECHO else None
+        return round(10 * centimetres) if status in _RANGED else math.inf if status in _NO_ECHO else None
