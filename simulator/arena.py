@@ -1,45 +1,118 @@
-"""A maze in mm: what a beam meets, and what a body touches. Cell (0, 0) has its centre at the origin."""
+"""A maze as it was built, in true mm: what a ray meets, and what a body touches.
 
-from hal.estimation.sensor_models import echoes
-from hal.model.body import Body, Box, MazeSection
+Cell (0, 0) has its centre at the origin. Walls and posts are made only when something comes near them.
+"""
+
+import math
+from bisect import bisect
+from functools import cache
+
+from hal.model.body import Body, MazeSection
 from hal.model.grid import Cell, Direction, Site, is_post, sites_around
+from simulator.block import TINY, Block, Echo, outline
+from simulator.conditions import IDEAL, Conditions
+from simulator.dice import Dice
 from simulator.maze import Maze
 
 
 class Arena:
-    def __init__(self, maze: Maze, size: MazeSection) -> None:
+    def __init__(self, maze: Maze, size: MazeSection, conditions: Conditions = IDEAL, seed: int = 0) -> None:
         self.maze, self.size = maze, size
-        self._solid: dict[Site, bool] = {}
-        self._boxes: dict[Cell, list[Box]] = {}
+        self.pitch = size.cell * (1 + Dice(seed, "pitch").error(conditions.pitch_spread))
+        """The true mm from post to post."""
+        self._conditions, self._seed = conditions, seed
+        self._columns, self._rows = self._tile_edges(maze.width), self._tile_edges(maze.height)
+        self.block = cache(self._block)
+        """The wall or post at a site, or None."""
+        self._in_tile, self._near = cache(self._blocks_in_tile), cache(self._blocks_near)
 
     def cell_at(self, x: float, y: float) -> Cell:
-        return round(x / self.size.cell), round(y / self.size.cell)
+        return round(x / self.pitch), round(y / self.pitch)
 
     def is_solid(self, site: Site) -> bool:
-        if site not in self._solid:
-            self._solid[site] = self._has_post(site) if is_post(site) else self._has_wall(site)
-        return self._solid[site]
+        return self._has_post(site) if is_post(site) else self._has_wall(site)
 
-    def nearest(
-        self, x: float, y: float, angle: float, spread: float, reach: float
-    ) -> tuple[float, float] | None:
-        """The distance to the nearest surface within a cone, and the cosine of the ray's incidence."""
-        for distance, site, _, _, _, incidence, _ in echoes(self.size, x, y, angle, spread, reach):
-            if self.is_solid(site):
-                return distance, incidence
-        return None
+    def cast(self, x: float, y: float, angle: float, sight: float) -> Echo | None:
+        """The first surface along a ray, or None if there is none within `sight` mm.
 
-    def clearance(self, body: Body, x: float, y: float, heading: float) -> float:
-        """No more than the gap between the body and all walls and posts; negative if they overlap."""
-        return body.gap(x, y, heading, self._near(self.cell_at(x, y)), self.size.cell / 4)
+        The floor is cut into tiles, one for each post, wall and cell, and the ray walks from tile to tile.
+        """
+        columns, rows, in_tile = self._columns, self._rows, self._in_tile
+        dx, dy = math.cos(angle) or TINY, math.sin(angle) or TINY
+        column, row = bisect(columns, x) - 1, bisect(rows, y) - 1
+        east, north = dx > 0, dy > 0
+        to_column, to_row = (columns[column + east] - x) / dx, (rows[row + north] - y) / dy
+        while True:
+            leaves = to_column if to_column < to_row else to_row
+            nearest, first = leaves, None
+            for block in in_tile(column, row):
+                if (echo := block.echo(x, y, dx, dy)) and echo[0] <= nearest:
+                    nearest, first = echo[0], echo
+            if nearest > sight:
+                return None
+            if first:
+                return first
+            if to_column < to_row:
+                column += 1 if east else -1
+                to_column = (columns[column + east] - x) / dx
+            else:
+                row += 1 if north else -1
+                to_row = (rows[row + north] - y) / dy
 
-    def _near(self, cell: Cell) -> list[Box]:
+    def clearance(self, body: Body, x: float, y: float, heading: float, but: Block | None = None) -> float:
+        """At most the mm between the body and every wall and post `but` one; negative if they overlap."""
+        shape = outline(body, x, y, heading)
+        gaps = [shape.gap(block) for block in self._near(self.cell_at(x, y)) if block is not but]
+        return min([self.pitch / 4, *gaps])
+
+    def wall_behind(self, x: float, y: float, heading: float) -> Block | None:
+        """The wall on the side of this cell that the heading points away from, if there is one."""
+        (column, row), facing = self.cell_at(x, y), round(heading / (math.pi / 2)) * math.pi / 2
+        return self.block((2 * column - round(math.cos(facing)), 2 * row - round(math.sin(facing))))
+
+    # Finding blocks
+
+    def _tile_edges(self, cells: int) -> list[float]:
+        """Along one axis. The strip along each line of posts is wide enough for any post's error."""
+        half = self.size.wall / 2 + self._conditions.post_spread + 0.01
+        lines = [(index - 0.5) * self.pitch for index in range(cells + 1)]
+        return [-math.inf, *(line + side for line in lines for side in (-half, half)), math.inf]
+
+    def _blocks_in_tile(self, column: int, row: int) -> list[Block]:
+        site = column - 2, row - 2  # tile 0 is the outside, and tile 1 the outer wall
+        if is_post(site):
+            return self._blocks_at([site, *sites_around(site)])
+        return self._blocks_at([site]) if site[0] % 2 or site[1] % 2 else []
+
+    def _blocks_near(self, cell: Cell) -> list[Block]:
         """The walls and posts round a cell, and the walls that lead away from those posts."""
-        if cell not in self._boxes:
-            posts = [(2 * cell[0] + i, 2 * cell[1] + j) for i in (-1, 1) for j in (-1, 1)]
-            sites = {*posts, *(wall for post in posts for wall in sites_around(post))}
-            self._boxes[cell] = [self.size.box(site) for site in sites if self.is_solid(site)]
-        return self._boxes[cell]
+        posts = [(2 * cell[0] + i, 2 * cell[1] + j) for i in (-1, 1) for j in (-1, 1)]
+        return self._blocks_at([*posts, *{wall for post in posts for wall in sites_around(post)}])
+
+    def _blocks_at(self, sites: list[Site]) -> list[Block]:
+        return [block for site in sites if (block := self.block(site))]
+
+    # Building blocks
+
+    def _block(self, site: Site) -> Block | None:
+        if not self.is_solid(site):
+            return None
+        dice = Dice(self._seed, f"site {site}")
+        brightness = 1 + dice.error(self._conditions.brightness_spread)
+        return self._post(site, dice, brightness) if is_post(site) else self._wall(site, brightness)
+
+    def _post(self, site: Site, dice: Dice, brightness: float) -> Block:
+        x, y = (index * self.pitch / 2 + dice.error(self._conditions.post_spread) for index in site)
+        return Block(x, y, 1.0, 0.0, self.size.wall / 2, self.size.wall / 2, brightness)
+
+    def _wall(self, site: Site, brightness: float) -> Block:
+        """It runs from one of its posts to the other, and stops short of each."""
+        start, end = self._blocks_at([post for post in sites_around(site) if is_post(post)])
+        dx, dy = end.x - start.x, end.y - start.y
+        span, half_width = math.hypot(dx, dy), self.size.wall / 2
+        half_length = span / 2 - half_width - self._conditions.post_gap
+        x, y = start.x + dx / 2, start.y + dy / 2
+        return Block(x, y, dx / span, dy / span, half_length, half_width, brightness)
 
     def _has_wall(self, site: Site) -> bool:
         cell, side = (site[0] // 2, site[1] // 2), Direction.RIGHT if site[0] % 2 else Direction.UP
@@ -49,6 +122,6 @@ class Arena:
 
     def _has_post(self, site: Site) -> bool:
         cells = [(site[0] // 2 + i, site[1] // 2 + j) for i in (0, 1) for j in (0, 1)]
-        if any(map(self.is_solid, sites_around(site))):
+        if any(map(self._has_wall, sites_around(site))):
             return True
         return cells[0] in self.maze and not self.maze.goals.issuperset(cells)

@@ -1,23 +1,27 @@
 """The robot's body: motors, tyres and what happens at a wall."""
 
 import math
-from random import Random
 
 from hal.config.sections import RobotConfig
 from simulator.arena import Arena
+from simulator.bridge import Bridge
 from simulator.conditions import Conditions
+from simulator.dice import Dice
+from simulator.placement import set_down
+from simulator.trail import Trail
 
 _ROTOR_SHARE = 0.15  # of the inertia that a motor feels, the part in its own rotor, gears and wheel
 _GENTLE_SPEED = 100.0  # mm/s: backing squarely onto a wall below this is no contact
 _SQUARE = math.radians(5)
+_GIVE = 0.3  # mm by which a tail that rests on a wall may press into it as the robot drives off
 _PARTED = 1.0  # mm from the wall at which one contact is over
 
 
 class Drivetrain:
     """A motor and its wheel. Speeds and travel are those of a wheel of the nominal size."""
 
-    def __init__(self, gain: float, size: float) -> None:
-        self.gain, self.size = gain, size
+    def __init__(self, gain: float, size: float, friction: float) -> None:
+        self.gain, self.size, self.friction = gain, size, friction
         self.duty: float | None = 0.0
         """At 0 the motor is shorted, and brakes. At None it is disconnected, and coasts."""
         self.rim_speed = 0.0
@@ -29,29 +33,32 @@ class Drivetrain:
 
 
 class Chassis:
-    def __init__(self, arena: Arena, config: RobotConfig, conditions: Conditions, random: Random) -> None:
-        def error(spread: float) -> float:
-            return random.uniform(-spread, spread)
-
-        self._arena, self._config, self._conditions, self._random = arena, config, conditions, random
+    def __init__(self, arena: Arena, config: RobotConfig, conditions: Conditions, seed: int) -> None:
+        self._arena, self._config, self._conditions = arena, config, conditions
+        self._hand, self._floor, dice = Dice(seed, "placement"), Dice(seed, "slip"), Dice(seed, "chassis")
+        size = 1 + dice.error(conditions.common_wheel_spread)
         self.left, self.right = (
-            Drivetrain(gain * (1 + error(conditions.motor_spread)), 1 + error(conditions.wheel_spread))
+            Drivetrain(
+                gain * (1 + dice.error(conditions.motor_spread)),
+                size * (1 + dice.error(conditions.wheel_spread)),
+                config.motors.friction * dice.uniform(*conditions.friction),
+            )
             for gain in (config.motors.left_gain, config.motors.right_gain)
         )
-        self.track = config.wheels.track * (1 + error(conditions.track_spread))
-        self.charge = self.battery = config.battery.volts * random.uniform(*conditions.battery)
+        self.track = config.wheels.track * (1 + dice.error(conditions.track_spread))
+        self.track *= 1 + dice.error(conditions.extra_track_spread)
+        self.bridge = Bridge.drawn(config.board.driver, conditions, dice)
+        self.charge = self.battery = config.battery.volts * dice.uniform(*conditions.battery)
         self.contacts = 0
+        body = config.body
+        self._time, self._radius = 0.0, math.hypot(body.width / 2, max(body.front, body.rear))
         self.place(arena.maze.start)
 
     def place(self, cell: tuple[int, int]) -> None:
         """Put the robot down in `cell`, facing up, as exactly as a hand does."""
-        pitch, spread, askew = (
-            self._arena.size.cell,
-            self._conditions.placement_spread,
-            self._conditions.heading_spread,
-        )
-        self.x, self.y = (index * pitch + self._random.uniform(-spread, spread) for index in cell)
-        self.heading = math.pi / 2 + self._random.uniform(-askew, askew)
+        pose = set_down(self._arena, self._config.body, cell, self._conditions, self._hand)
+        self.x, self.y, self.heading = pose
+        self.trail = Trail(self._time, pose)
         self.speed = self.turn_rate = self._skid = 0.0
         for wheel in (self.left, self.right):
             wheel.rim_speed = wheel.floor_speed = 0.0
@@ -64,8 +71,8 @@ class Chassis:
         self.speed = self.turn_rate = self._skid = self.left.floor_speed = self.right.floor_speed = 0.0
 
     def redraw_slip(self) -> None:
-        self.left.slip = self._random.gauss(1, self._conditions.slip)
-        self.right.slip = self._random.gauss(1, self._conditions.slip)
+        self.left.slip = self._floor.gauss(1, self._conditions.slip)
+        self.right.slip = self._floor.gauss(1, self._conditions.slip)
 
     def advance(self, dt: float) -> None:
         left, right, track = self.left, self.right, self.track
@@ -89,17 +96,16 @@ class Chassis:
         self.speed = (left.floor_speed + right.floor_speed) / 2
         self.turn_rate = (right.floor_speed - left.floor_speed) / track
         self._move((left_travel + right_travel) / 2, self._skid * dt, (right_travel - left_travel) / track)
+        self._time += dt
+        self.trail.add(self._time, (self.x, self.y, self.heading))
 
     def _push(self, wheel: Drivetrain, response: float) -> tuple[float, float]:
         """The speed that the wheel will reach if it grips, and the volts that drive its current."""
-        motors = self._config.motors
         duty = wheel.duty or 0.0
-        volts = duty * self.battery
-        if abs(volts) > motors.max_volts:
-            volts = math.copysign(motors.max_volts, volts)
+        volts = self.bridge.volts(duty, self.battery)
         pull = 0.0 if wheel.duty is None else volts * wheel.gain - wheel.rim_speed
         speed = _ROTOR_SHARE * wheel.rim_speed + (1 - _ROTOR_SHARE) * wheel.floor_speed + pull * response
-        friction = motors.friction * wheel.gain * response
+        friction = wheel.friction * wheel.gain * response
         speed = 0.0 if wheel.jammed or abs(speed) <= friction else speed - math.copysign(friction, speed)
         return speed, abs(pull * duty / wheel.gain) * 2
 
@@ -113,27 +119,41 @@ class Chassis:
         return travel
 
     def _move(self, ahead: float, aside: float, turn: float) -> None:
-        course, body = self.heading + turn / 2, self._config.body
+        course = self.heading + turn / 2
         cos, sin = math.cos(course), math.sin(course)
         x, y, heading = (
             self.x + cos * ahead - sin * aside,
             self.y + sin * ahead + cos * aside,
             self.heading + turn,
         )
-        self._leeway -= abs(ahead) + abs(aside) + abs(turn) * body.radius
+        self._leeway -= abs(ahead) + abs(aside) + abs(turn) * self._radius
         if self._leeway < 0:
-            self._leeway = self._arena.clearance(body, x, y, heading)
-            if self._leeway < 0:
-                self._hit()
+            self._leeway = self._arena.clearance(self._config.body, x, y, heading)
+            if self._leeway < 0 and self._is_stopped_at(x, y, heading):
+                self._halt()
                 return
             self._touching = self._touching and self._leeway < _PARTED
         self.x, self.y, self.heading = x, y, heading
 
-    def _hit(self) -> None:
-        square = abs(math.remainder(self.heading, math.pi / 2)) < _SQUARE
-        if not self._touching and not (square and -_GENTLE_SPEED < self.speed < 0):
-            self.contacts += 1
+    def _is_stopped_at(self, x: float, y: float, heading: float) -> bool:
+        """Whether what the body touches in this pose stops it. A touch that is a contact is counted."""
+        if self._only_tail_touches(x, y, heading):
+            backing = self.left.floor_speed <= 0 and self.right.floor_speed <= 0
+            if backing and self.speed > -_GENTLE_SPEED:
+                return True
+            if not backing and self._leeway > -_GIVE:
+                return False
+        self.contacts += not self._touching
         self._touching = True
+        return True
+
+    def _only_tail_touches(self, x: float, y: float, heading: float) -> bool:
+        """Whether the body stands square, and touches nothing but the wall behind it."""
+        wall = self._arena.wall_behind(x, y, heading)
+        square = abs(math.remainder(heading, math.pi / 2)) < _SQUARE
+        return square and self._arena.clearance(self._config.body, x, y, heading, but=wall) >= 0
+
+    def _halt(self) -> None:
         self.speed = self.turn_rate = self._skid = 0.0
         for wheel in (self.left, self.right):
             wheel.rim_speed -= wheel.floor_speed

@@ -1,36 +1,168 @@
 """How far the simulated world strays from a robot's file."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Annotated, Any, Literal, get_args, get_type_hints
+
+from hal.config.schema import Range
+
+Span = tuple[float, float]
+"""The least and the most of something that is drawn once a run."""
+Ranging = Literal["mean", "ray", "nearest"]
+"""What a time-of-flight sensor reports of its cone."""
+
+_DEGREE = math.pi / 180
+
+_Share = Annotated[float, Range(0, 1)]
+_SizeError = Annotated[float, Range(0, 0.3)]
+_GainError = Annotated[float, Range(0, 0.95)]
+_Angle = Annotated[float, Range(0, 45 * _DEGREE)]
+_Stall = Annotated[float, Range(0, 10)]
+_Interval = Annotated[float, Range(0.05, math.inf)]
 
 
 @dataclass(frozen=True)
 class Conditions:
-    """The defaults are the standard conditions. A `spread` is drawn once a run, evenly within ± its value."""
+    """The sizes of the errors, in mm, seconds, volts and radians. The defaults are the standard conditions.
 
-    wheel_spread: float = 0.005
-    track_spread: float = 0.02
-    slip: float = 0.02
+    A `spread` is drawn once a run, evenly within ± its value, and a pair evenly between its two values.
+    """
+
+    wheel_spread: _SizeError = 0.005
+    track_spread: _SizeError = 0.02
+    slip: _SizeError = 0.02
     """Standard deviation of each wheel's travel, drawn anew for each control step."""
-    motor_spread: float = 0.10
-    battery: tuple[float, float] = (7.4 / 8, 8.4 / 8)
+    motor_spread: _GainError = 0.10
+    battery: Annotated[Span, Range(0.1, 2)] = (7.4 / 8, 8.4 / 8)
     """The charge at the start, as a share of the nominal voltage."""
-    sag: float = 0.08
+    sag: Annotated[float, Range(0, 0.25)] = 0.08
     """Volts lost at the battery for each volt that drives current through a motor."""
-    grip: float = 6000.0
-    sensor_noise: float = 2.0
-    sensor_offset_spread: float = 2.0
-    sensor_gain_spread: float = 0.03
-    wild_readings: float = 0.005
-    wrong_targets: float = 0.005
-    stall_seconds: float = 0.03
-    stall_every: float = 10.0
-    placement_spread: float = 5.0
-    heading_spread: float = math.radians(3)
-    reply_errors: float = 0.0
+    grip: Annotated[float, Range(100, 100_000)] = 6000.0
+    sensor_noise: Annotated[float, Range(0, 50)] = 2.0
+    """Standard deviation for a sensor whose file says `noise = 2`; for others it is in proportion."""
+    sensor_offset_spread: Annotated[float, Range(0, 50)] = 2.0
+    sensor_gain_spread: _GainError = 0.03
+    wild_readings: _Share = 0.005
+    wrong_targets: _Share = 0.005
+    stall_seconds: _Stall = 0.03
+    stall_every: _Interval = 10.0
+    placement_spread: Annotated[float, Range(0, 100)] = 15.0
+    heading_spread: _Angle = 8 * _DEGREE
+    reply_errors: _Share = 0.0
     """The share of bytes from a serial board that are lost or changed."""
-    command_errors: float = 0.0
+    command_errors: _Share = 0.0
     """The same for bytes to it."""
+
+    long_stall_seconds: _Stall = 0.1
+    long_stall_every: _Interval = 60.0
+    jitter: Annotated[float, Range(0, 0.1)] = 0.003
+    """The most by which a wake-up is late, apart from stalls."""
+    tail_starts: _Share = 0.5
+    """The share of runs that start with the tail against the rear wall, if there is one."""
+    tail_heading_spread: _Angle = 2 * _DEGREE
+
+    post_spread: Annotated[float, Range(0, 8)] = 1.5
+    pitch_spread: Annotated[float, Range(0, 0.05)] = 0.005
+    post_gap: Annotated[float, Range(0, 5)] = 1.0
+    """Between each end of a wall and its post."""
+    brightness_spread: _GainError = 0.08
+
+    common_wheel_spread: _SizeError = 0.0
+    """An error of size that both wheels share, on top of `wheel_spread`."""
+    extra_track_spread: _SizeError = 0.0
+    """On top of `track_spread`."""
+    friction: Annotated[Span, Range(0, 10)] = (1.0, 1.0)
+    """Each motor's, as a multiple of the file's."""
+    bridge_loss: Annotated[Span | None, Range(0, 5)] = None
+    """Volts lost in the H-bridge. Here and in the next two, None is what the robot's board has."""
+    bridge_dead_duty: Annotated[Span | None, Range(0, 0.5)] = None
+    bridge_bend: Annotated[Span | None, Range(0, 10)] = None
+    """Past the dead duty, the volts rise as 1 - exp(-bend * duty). 0 is straight."""
+
+    sensor_position_spread: Annotated[float, Range(0, 20)] = 2.0
+    sensor_aim_spread: _Angle = 2 * _DEGREE
+    sensor_cone: Annotated[Span, Range(0, 3)] = (0.7, 1.3)
+    """As a multiple of the file's `cone`."""
+    sensor_age: Annotated[Span, Range(0, 3)] = (0.5, 1.0)
+    """From the middle of a sample's window until it is ready, as a multiple of the file's `latency`."""
+    analogue_gain_spread: _GainError = 0.0
+    """Replaces `sensor_gain_spread` for reflective and triangulating sensors, if it is larger."""
+    tof_ranging: tuple[Ranging, ...] = ("mean",)
+    """One is drawn for each time-of-flight sensor."""
+    tof_falloff: Annotated[Span, Range(0, 10)] = (2.0, 4.0)
+    """n in the weight of a ray, cos(incidence) / distance ** n."""
+    tof_warnings: _Share = 0.01
+    """The share of good echoes to which the chip gives a warning status."""
+    incidence_power_spread: Annotated[float, Range(0, 5)] = 0.5
+    """Of k in a reflective sensor's cos(incidence) ** k / (distance + setback) ** 2, round the file's."""
+    setback_spread: Annotated[float, Range(0, 50)] = 8.0
+    """Of that setback, round the file's `-offset`."""
+    incidence_power: Annotated[Span | None, Range(0, 12)] = None
+    """If given, k is drawn from here, whatever the file says."""
+    setback: Annotated[Span | None, Range(0, 200)] = None
+    """The same for the setback. A square wall at 84 mm then still reads as the file says."""
+    triangulating_beam: Annotated[Span, Range(0, 45 * _DEGREE)] = (2 * _DEGREE, 4 * _DEGREE)
+
+    def times(self, factor: float) -> "Conditions":
+        """These conditions with every error multiplied by `factor`, as far as each field's range allows."""
+        changes: dict[str, Any] = {name: _held(name, factor * getattr(self, name)) for name in _ERRORS}
+        for name in _SPANS:
+            true = getattr(IDEAL, name)[0]
+            changes[name] = tuple(_held(name, true + factor * (end - true)) for end in getattr(self, name))
+        return replace(self, **changes)
+
+
+RANGES: dict[str, Range] = {
+    name: get_args(hint)[1]
+    for name, hint in get_type_hints(Conditions, include_extras=True).items()
+    if hasattr(hint, "__metadata__")
+}
+"""The values that each numeric field may take."""
+
+# What `times` multiplies: errors that are ideally 0, and spans that ideally shrink to one value.
+_ERRORS = (
+    *(name for name in RANGES if name.endswith("_spread")),
+    *("slip", "sag", "sensor_noise", "wild_readings", "wrong_targets", "tof_warnings", "post_gap"),
+    *("stall_seconds", "long_stall_seconds", "jitter", "reply_errors", "command_errors"),
+)
+_SPANS = ("battery", "friction", "sensor_cone", "sensor_age", "tof_falloff", "triangulating_beam")
+
+
+def _held(name: str, value: float) -> float:
+    return min(max(value, RANGES[name].low), RANGES[name].high)
 
 
 STANDARD = Conditions()
+"""A robot with a good file, in a real maze."""
+
+ROUGH = Conditions(
+    common_wheel_spread=0.05,
+    extra_track_spread=0.05,
+    motor_spread=0.30,
+    friction=(1.0, 3.0),
+    sensor_aim_spread=4 * _DEGREE,
+    sensor_gain_spread=0.06,
+    analogue_gain_spread=0.30,
+    sensor_offset_spread=10.0,
+    tof_ranging=("mean", "ray", "nearest"),
+    incidence_power=(1.0, 3.5),
+    setback=(5.0, 55.0),
+)
+"""A robot as first built, before it is calibrated."""
+
+_NO_ERRORS: dict[str, Any] = dict.fromkeys(_ERRORS, 0.0)
+IDEAL = Conditions(
+    **_NO_ERRORS,
+    battery=(1.0, 1.0),
+    tail_starts=0.0,
+    bridge_loss=(0.0, 0.0),
+    bridge_dead_duty=(0.0, 0.0),
+    bridge_bend=(0.0, 0.0),
+    sensor_cone=(1.0, 1.0),
+    sensor_age=(1.0, 1.0),
+    tof_falloff=(3.0, 3.0),
+    triangulating_beam=(3 * _DEGREE, 3 * _DEGREE),
+)
+"""A robot that is just as its file says, in an exact maze. The laws of its sensors and tyres still hold."""
+
+NAMED = {"standard": STANDARD, "rough": ROUGH, "ideal": IDEAL}

@@ -3,7 +3,6 @@
 import math
 from collections import deque
 from collections.abc import Callable
-from random import Random
 from typing import Protocol
 
 from hal.config.sections import RobotConfig, Switch
@@ -11,8 +10,10 @@ from hal.model.grid import Cell
 from simulator.arena import Arena
 from simulator.chassis import Chassis
 from simulator.conditions import STANDARD, Conditions
+from simulator.dice import Dice
 from simulator.maze import Maze
 from simulator.sensors import RangeSensor
+from simulator.timing import Scheduler
 
 _LONGEST_STEP = 0.005
 _EPSILON = 1e-9
@@ -34,11 +35,11 @@ class World:
 
     def __init__(self, maze: Maze, config: RobotConfig, seed: int = 0, conditions: Conditions = STANDARD):
         self.config, self.conditions = config, conditions
-        self.random = random = Random(seed)
-        self.arena = Arena(maze, config.maze)
-        self.chassis = Chassis(self.arena, config, conditions, random)
+        self.random = Dice(seed, "noise")
+        self.arena = Arena(maze, config.maze, conditions, seed)
+        self.chassis = Chassis(self.arena, config, conditions, seed)
         self.sensors = {
-            name: RangeSensor(spec, self.arena, self.chassis, conditions, random)
+            name: RangeSensor(spec, self.arena, self.chassis, conditions, Dice(seed, f"sensor {name}"))
             for name, spec in config.sensors.named().items()
         }
         self.button_pressed = self.card_held = False
@@ -52,7 +53,7 @@ class World:
         self.contact_times: list[float] = []
         self._commands: deque[tuple[float, float | None, float | None]] = deque()
         self._next_slip = 0.0
-        self._next_stall = self._stall_interval()
+        self._scheduler = Scheduler(conditions, Dice(seed, "timing"))
         self._under_way = False
 
     @property
@@ -97,10 +98,7 @@ class World:
         return self.time
 
     def sleep_until(self, moment: float) -> None:
-        if moment >= self._next_stall:
-            moment += self.conditions.stall_seconds
-            self._next_stall = moment + self._stall_interval()
-        self.advance_to(moment)
+        self.advance_to(self._scheduler.wake_up(moment))
 
     def advance_to(self, moment: float) -> None:
         chassis, commands, device, sensors = self.chassis, self._commands, self.device, self.sensors.values()
@@ -117,7 +115,7 @@ class World:
             self.time = end
             for sensor in sensors:
                 while sensor.due <= end:
-                    sensor.sample(end)
+                    sensor.sample()
             if device and device.due <= end + _EPSILON:
                 device.tick()
         self._count_stops()
@@ -132,9 +130,6 @@ class World:
         end = self.time + longest
         while self.time < end and (self.chassis.speed or self.chassis.turn_rate):
             self.advance_to(self.time + _LONGEST_STEP)
-
-    def _stall_interval(self) -> float:
-        return self.conditions.stall_every * self.random.uniform(0.5, 1.5)
 
     def _count_stops(self) -> None:
         speed = abs(self.chassis.speed)

@@ -1,12 +1,11 @@
 """Mazes and conditions that several tests use."""
 
-import math
 from pathlib import Path
 
 from hypothesis import strategies as st
 
 from hal import Direction
-from simulator import Conditions, Maze
+from simulator import Maze
 
 ROOT = Path(__file__).parent.parent
 EXAMPLES = ROOT / "examples"
@@ -14,23 +13,6 @@ SAMPLES = ROOT / "tests" / "samples"
 
 SERIAL_ROBOTS = ["ukmarsbot", "arduino-bridge"]
 ROBOTS = ["pi-zero", *SERIAL_ROBOTS]
-
-PERFECT = Conditions(
-    wheel_spread=0,
-    track_spread=0,
-    slip=0,
-    motor_spread=0,
-    battery=(1, 1),
-    sag=0,
-    sensor_noise=0,
-    sensor_offset_spread=0,
-    sensor_gain_spread=0,
-    wild_readings=0,
-    wrong_targets=0,
-    stall_every=math.inf,
-    placement_spread=0,
-    heading_spread=0,
-)
 
 
 def carve(width, height, is_open, start=(0, 0), cheese=None):

@@ -35,11 +35,14 @@ class Witness:
             self._journal({"kind": "contact", "at": self._pose(world.time)[:2]})
 
     def _pose(self, time: float) -> list[float]:
+        """The true pose, scaled from the maze's true pitch to the grid of the robot's file."""
+        arena = self._world.arena
+        scale = arena.size.cell / arena.pitch
         chassis, ahead = self._world.chassis, time - self._world.time
         x, y, heading = Pose(chassis.x, chassis.y, chassis.heading).advanced(
             ahead * chassis.speed, ahead * chassis.turn_rate
         )
-        return [round(x, 1), round(y, 1), round(heading, 3)]
+        return [round(x * scale, 1), round(y * scale, 1), round(heading, 3)]
 
 
 class RecordedGridMouse(GridRacer):

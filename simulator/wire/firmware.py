@@ -128,7 +128,7 @@ class Firmware:
         return left - self._zero[0], right - self._zero[1]
 
     def _level(self, channel: str) -> int:
-        return min(round(self._world.level(self._inputs[channel])), 1023) if channel in self._inputs else 0
+        return round(min(self._world.level(self._inputs[channel]), 1023)) if channel in self._inputs else 0
 
     def _drive(self, left: int, right: int) -> None:
         self._pwm = min(max(left, -255), 255), min(max(right, -255), 255)

@@ -4,20 +4,23 @@ import errno
 from collections.abc import Sized
 
 from hal.hardware.inputs import vl53l0x, vl53l4cd
+from simulator.optics import Status
 from simulator.sensors import RangeSensor
 from simulator.wire.pins import Header, Pin
 from simulator.world import World
 
 _DEFAULT_ADDRESS = 0x29
+_STATUS_CODES = {Status.VALID: 9, Status.NOISY: 6, Status.WEAK: 4, Status.WRAPPED: 7}
+"""In a VL53L4CD's register. Its maker's driver renumbers them as 0, 1, 2 and 7."""
 
 
 class Chip:
     INDEX_BYTES: int
     AT_RESET: dict[int, bytes]
 
-    def __init__(self, sensor: RangeSensor, reach: float, xshut: Pin) -> None:
+    def __init__(self, sensor: RangeSensor, xshut: Pin) -> None:
         self.plugged = True
-        self._sensor, self._reach, self._xshut = sensor, reach, xshut
+        self._sensor, self._xshut = sensor, xshut
         xshut.listener = self.reset
         self.reset()
 
@@ -38,8 +41,8 @@ class Chip:
     def read(self, size: int) -> bytearray:
         if self._ranging and self._sensor.samples > self._given:
             self._given, self._ready = self._sensor.samples, True
-            distance = round(self._sensor.raw)
-            self._measured(distance if distance < 1.5 * self._reach else None)
+            raw, status = self._sensor.raw, self._sensor.reading[1]
+            self._measured(round(raw) if raw <= 0xFFFF else None, status)
         self._flag()
         return self._registers[self._index : self._index + size]
 
@@ -49,7 +52,7 @@ class Chip:
     def _written(self, index: int, value: int) -> None:
         raise NotImplementedError
 
-    def _measured(self, distance: int | None) -> None:
+    def _measured(self, distance: int | None, status: Status) -> None:
         raise NotImplementedError
 
     def _flag(self) -> None:
@@ -72,9 +75,9 @@ class Vl53l4cd(Chip):
             self._ranging = self._ready = bool(value)
             self._given = self._sensor.samples
 
-    def _measured(self, distance: int | None) -> None:
-        self._registers[0x89] = 4 if distance is None else 9  # "signal fail" leaves a false distance behind
-        self._put(0x96, (60 if distance is None else distance).to_bytes(2))
+    def _measured(self, distance: int | None, status: Status) -> None:
+        self._registers[0x89] = _STATUS_CODES[status]
+        self._put(0x96, (60 if distance is None else distance).to_bytes(2))  # no echo leaves a false distance
 
     def _flag(self) -> None:
         active_low = self._registers[0x30] >> 4 & 1
@@ -98,7 +101,7 @@ class Vl53l0x(Chip):
             self._ranging, self._ready = bool(value & 2), bool(value & 1)
             self._registers[index] &= 0xFE
 
-    def _measured(self, distance: int | None) -> None:
+    def _measured(self, distance: int | None, status: Status) -> None:
         self._put(0x1E, (8190 if distance is None else distance).to_bytes(2))
 
     def _flag(self) -> None:
@@ -113,7 +116,7 @@ class Bus:
         for name, spec in world.config.sensors.named().items():
             if isinstance(spec.input, vl53l4cd.Wiring | vl53l0x.Wiring):
                 kind = Vl53l4cd if isinstance(spec.input, vl53l4cd.Wiring) else Vl53l0x
-                self.chips[name] = kind(world.sensors[name], spec.reach, header.pin(spec.input.xshut))
+                self.chips[name] = kind(world.sensors[name], header.pin(spec.input.xshut))
 
     def try_lock(self) -> bool:
         return True

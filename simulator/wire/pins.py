@@ -75,7 +75,7 @@ class _Converter:
         request = int.from_bytes(bytes(words))
         length = request.bit_length()
         source = self._channels.get(request >> (length - 5) & 7)
-        result = min(max(int(source()), 0), 1023) if source else 0
+        result = int(min(max(source(), 0), 1023)) if source else 0
         return (result << length >> 17).to_bytes(len(words))
 
     def close(self) -> None:

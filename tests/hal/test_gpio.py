@@ -18,9 +18,10 @@ from hal.hardware.inputs import vl53l4cd
 from hal.hardware.pi_inputs import PiInputs
 from hal.hardware.rig import Rig
 from simulator import Simulation, load_maze
+from simulator.conditions import IDEAL
 from simulator.wire.host import VirtualHost
 from simulator.world import World
-from tests.helpers import PERFECT, hall
+from tests.helpers import hall
 
 
 def variant(*changes):
@@ -32,7 +33,7 @@ def variant(*changes):
 
 
 def opened(config=None, maze=None):
-    sim = Simulation(maze or hall(1, 40), config, wire=True, conditions=PERFECT)
+    sim = Simulation(maze or hall(1, 40), config, wire=True, conditions=IDEAL)
     return sim._rig.board, sim._world, sim._host
 
 
@@ -120,19 +121,24 @@ def test_the_watchdog_drives_the_motor_pins_low():
 def test_ranges_are_in_mm_each_given_once_and_no_echo_is_no_distance(changes):
     board, world, host = opened(variant(*changes))
     assert sorted(chip.address for chip in host.i2c.chips.values()) == [0x34, 0x35, 0x36]
-    world.sensors["front"]._distance = lambda: 400
+    world.sensors["front"].covered = 2000
     board.read()
     world.advance_to(world.time + 0.05)
-    assert board.read().ranges == (79, math.inf, 79)
+    assert board.read().ranges == pytest.approx((89, math.inf, 89), abs=1)
     assert board.read().ranges == (None, None, None)
 
 
-def test_a_failed_sample_is_unknown():
+@pytest.mark.parametrize(
+    ("register", "expected"),
+    [(9, 123), (6, 123), (4, math.inf), (5, math.inf), (7, math.inf), (23, math.inf), (3, None)],
+    ids=["valid", "noisy", "weak", "bad phase", "wrapped", "too weak", "hardware failure"],
+)
+def test_a_samples_status_says_whether_it_is_a_distance_no_echo_or_unknown(register, expected):
     board, world, host = opened()
-    chip = host.i2c.chips["left"]
-    chip._measured = lambda distance: chip._put(0x89, b"\x03")  # a hardware failure
+    chip, measured = host.i2c.chips["left"], host.i2c.chips["left"]._measured
+    chip._measured = lambda _, status: (measured(123, status), chip._put(0x89, bytes([register])))
     world.advance_to(world.time + 0.05)
-    assert board.read().ranges[::2] == (None, 79)
+    assert board.read().ranges[0] == expected
 
 
 def test_a_missing_sensor_is_named_at_the_start():

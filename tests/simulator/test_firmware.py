@@ -6,9 +6,10 @@ import re
 import pytest
 
 from hal import load_robot
+from simulator.conditions import IDEAL
 from simulator.wire.host import FIRMWARES
 from simulator.world import World
-from tests.helpers import PERFECT, SAMPLES, hall
+from tests.helpers import SAMPLES, hall
 
 # Commands that no driver sends, or states that need a test of their own below.
 NOT_REPLAYED = re.compile(
@@ -23,7 +24,7 @@ LEVELS = {
 
 class Bench:
     def __init__(self, name):
-        self.world = World(hall(1, 60), load_robot(name), 0, PERFECT)
+        self.world = World(hall(1, 60), load_robot(name), 0, IDEAL)
         self.board = FIRMWARES[self.world.config.board.driver](self.world)
         self.board._level = lambda channel: LEVELS[name].get(channel, 0)
         self.greeting = self.talk("")

@@ -10,15 +10,16 @@ from pytest import approx  # noqa: PT013
 from hal import load_robot
 from simulator import Conditions, load_maze
 from simulator.board import PhysicsBoard
+from simulator.conditions import IDEAL
 from simulator.world import World
-from tests.helpers import PERFECT, hall
+from tests.helpers import hall
 
 ROBOT = load_robot()
 GAIN, TAU, FRICTION, BATTERY = 475, 0.19, 0.34, 8
 CORRIDOR = hall(1, 40)
 
 
-def driven(left, right, seconds, maze=CORRIDOR, conditions=PERFECT, seed=0):
+def driven(left, right, seconds, maze=CORRIDOR, conditions=IDEAL, seed=0):
     world = World(maze, ROBOT, seed, conditions)
     world.drive(left / BATTERY, right / BATTERY)
     world.advance_to(seconds)
@@ -71,7 +72,7 @@ def test_only_gentle_square_backing_is_no_contact(volts, contacts):
 
 
 def test_a_lone_post_is_hit():
-    world = World(hall(2, 2), ROBOT, 0, PERFECT)
+    world = World(hall(2, 2), ROBOT, 0, IDEAL)
     world.chassis.heading = math.pi / 4
     world.drive(0.1, 0.1)
     world.advance_to(2)
@@ -101,7 +102,7 @@ def test_a_range_is_one_sample_late_and_given_once():
 
 
 def test_commands_act_one_step_late_in_whole_percent():
-    world = World(CORRIDOR, ROBOT, 0, PERFECT)
+    world = World(CORRIDOR, ROBOT, 0, IDEAL)
     PhysicsBoard(world, ROBOT).set_volts(2.03, 2.03)
     world.advance_to(0.01)
     assert world.chassis.speed == 0
@@ -110,7 +111,7 @@ def test_commands_act_one_step_late_in_whole_percent():
 
 
 def test_noise_and_wild_readings():
-    world = World(hall(1, 1), ROBOT, 0, replace(PERFECT, sensor_noise=2, wild_readings=0.005))
+    world = World(hall(1, 1), ROBOT, 0, replace(IDEAL, sensor_noise=2, wild_readings=0.005))
     board, errors = PhysicsBoard(world, ROBOT), []
     while len(errors) < 8000:
         world.advance_to(world.time + 0.02)

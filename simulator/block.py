@@ -1,0 +1,61 @@
+"""A wall or a post as a rectangle on the floor: where a ray meets it, and how near a body comes."""
+
+import math
+from dataclasses import dataclass
+
+from hal.model.body import Body
+
+Echo = tuple[float, float, float]
+"""What a ray meets: the distance in mm, the cosine of the angle of incidence, and the brightness."""
+
+TINY = 1e-12  # stands in for a zero that would be divided by
+
+
+@dataclass(frozen=True, slots=True)
+class Block:
+    """A rectangle round (x, y), whose length runs along the unit vector (cos, sin). Sizes are in mm."""
+
+    x: float
+    y: float
+    cos: float
+    sin: float
+    half_length: float
+    half_width: float
+    brightness: float = 1.0
+
+    def echo(self, x: float, y: float, dx: float, dy: float) -> Echo | None:
+        """Where the ray from (x, y) along the unit vector (dx, dy) enters, by the slab method."""
+        cos, sin = self.cos, self.sin
+        x, y = self.x - x, self.y - y
+        along, across = dx * cos + dy * sin or TINY, dy * cos - dx * sin or TINY
+        # For the slabs between the ends and between the sides: how far to the middle, and on to the edge.
+        to_ends, in_ends = (x * cos + y * sin) / along, self.half_length / abs(along)
+        to_sides, in_sides = (y * cos - x * sin) / across, self.half_width / abs(across)
+        distance, incidence = to_sides - in_sides, across
+        if to_ends - in_ends > distance:
+            distance, incidence = to_ends - in_ends, along
+        if distance < 0:
+            distance = 0.0
+        if distance > to_ends + in_ends or distance > to_sides + in_sides:
+            return None
+        return distance, abs(incidence), self.brightness
+
+    def gap(self, other: "Block") -> float:
+        """The widest gap along either block's axes: at most their distance, and negative if they overlap."""
+        x, y = other.x - self.x, other.y - self.y
+        cos = abs(self.cos * other.cos + self.sin * other.sin)
+        sin = abs(self.cos * other.sin - self.sin * other.cos)
+        length, width = self.half_length, self.half_width
+        other_length, other_width = other.half_length, other.half_width
+        return max(
+            abs(x * self.cos + y * self.sin) - length - cos * other_length - sin * other_width,
+            abs(y * self.cos - x * self.sin) - width - sin * other_length - cos * other_width,
+            abs(x * other.cos + y * other.sin) - other_length - cos * length - sin * width,
+            abs(y * other.cos - x * other.sin) - other_width - sin * length - cos * width,
+        )
+
+
+def outline(body: Body, x: float, y: float, heading: float) -> Block:
+    """The rectangle of a body whose axle is at (x, y)."""
+    cos, sin, shift = math.cos(heading), math.sin(heading), (body.front - body.rear) / 2
+    return Block(x + shift * cos, y + shift * sin, cos, sin, (body.front + body.rear) / 2, body.width / 2)

@@ -1,0 +1,37 @@
+"""Where a hand sets the robot down."""
+
+import math
+
+from hal.model.body import Body
+from hal.model.grid import Cell
+from simulator.arena import Arena
+from simulator.block import outline
+from simulator.conditions import Conditions
+from simulator.dice import Dice
+from simulator.trail import Pose
+
+_UP = math.pi / 2
+_HAIR = 0.05  # mm between a wall and a tail that rests against it
+_TRIES = 50
+
+
+def set_down(arena: Arena, body: Body, cell: Cell, conditions: Conditions, dice: Dice) -> Pose:
+    """A pose in `cell`, facing up: near the centre, or with the tail against the rear wall.
+
+    A pose that overlaps a wall is drawn again.
+    """
+    centre_x, centre_y = cell[0] * arena.pitch, cell[1] * arena.pitch
+    wall = arena.wall_behind(centre_x, centre_y, _UP) if dice.random() < conditions.tail_starts else None
+    for _ in range(_TRIES):
+        x = centre_x + dice.error(conditions.placement_spread)
+        if wall:
+            heading = _UP + dice.error(conditions.tail_heading_spread)
+            y = centre_y
+            for _ in range(3):  # the gap is measured square to the wall, which may be slightly askew
+                y -= wall.gap(outline(body, x, y, heading)) - _HAIR
+        else:
+            heading = _UP + dice.error(conditions.heading_spread)
+            y = centre_y + dice.error(conditions.placement_spread)
+        if arena.cell_at(x, y) == cell and arena.clearance(body, x, y, heading) > 0:
+            return x, y, heading
+    return centre_x, centre_y, _UP

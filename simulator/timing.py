@@ -1,0 +1,34 @@
+"""The host's scheduler, which wakes a sleeper late."""
+
+from simulator.conditions import Conditions
+from simulator.dice import Dice
+
+
+class Stall:
+    """A hold-up of `seconds` that comes about `every` so many seconds."""
+
+    def __init__(self, seconds: float, every: float, dice: Dice) -> None:
+        self._seconds, self._every, self._dice = seconds, every, dice
+        self._due = self._interval()
+
+    def delay(self, moment: float) -> float:
+        """The seconds that it adds to a wake-up at this moment."""
+        if moment < self._due:
+            return 0.0
+        self._due = moment + self._seconds + self._interval()
+        return self._seconds
+
+    def _interval(self) -> float:
+        return self._every * self._dice.uniform(0.5, 1.5)
+
+
+class Scheduler:
+    def __init__(self, conditions: Conditions, dice: Dice) -> None:
+        self._jitter, self._dice = conditions.jitter, dice
+        self._short = Stall(conditions.stall_seconds, conditions.stall_every, dice)
+        self._long = Stall(conditions.long_stall_seconds, conditions.long_stall_every, dice)
+
+    def wake_up(self, moment: float) -> float:
+        """When a sleeper that asked for `moment` really wakes."""
+        stalled = self._short.delay(moment) + self._long.delay(moment)
+        return moment + stalled + self._jitter * self._dice.random()
