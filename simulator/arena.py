@@ -5,7 +5,9 @@ Cell (0, 0) has its centre at the origin. Walls and posts are made only when som
 
 import math
 from bisect import bisect
-from functools import cache
+from collections.abc import Callable
+from functools import cache, partial
+from typing import TypeVar
 
 from hal.model.body import Body, MazeSection
 from hal.model.grid import Cell, Direction, Site, is_post, sites_around
@@ -13,6 +15,19 @@ from simulator.block import TINY, Block, Echo, outline
 from simulator.conditions import IDEAL, Conditions
 from simulator.dice import Dice
 from simulator.maze import Maze
+
+_Item = TypeVar("_Item")
+
+
+class _Lazy(dict[int, _Item]):
+    """A list whose items are made on first use. It is quicker to index than a cached function is to call."""
+
+    def __init__(self, make: Callable[[int], _Item]) -> None:
+        self._make = make
+
+    def __missing__(self, index: int) -> _Item:
+        item = self[index] = self._make(index)
+        return item
 
 
 class Arena:
@@ -24,7 +39,8 @@ class Arena:
         self._columns, self._rows = self._tile_edges(maze.width), self._tile_edges(maze.height)
         self.block = cache(self._block)
         """The wall or post at a site, or None."""
-        self._in_tile, self._near = cache(self._blocks_in_tile), cache(self._blocks_near)
+        self._near = cache(self._blocks_near)
+        self._tiles = _Lazy(lambda column: _Lazy(partial(self._blocks_in_tile, column)))
 
     def cell_at(self, x: float, y: float) -> Cell:
         return round(x / self.pitch), round(y / self.pitch)
@@ -37,26 +53,28 @@ class Arena:
 
         The floor is cut into tiles, one for each post, wall and cell, and the ray walks from tile to tile.
         """
-        columns, rows, in_tile = self._columns, self._rows, self._in_tile
+        columns, rows, tiles = self._columns, self._rows, self._tiles
         dx, dy = math.cos(angle) or TINY, math.sin(angle) or TINY
         column, row = bisect(columns, x) - 1, bisect(rows, y) - 1
-        east, north = dx > 0, dy > 0
+        east, column_step = (1, 1) if dx > 0 else (0, -1)
+        north, row_step = (1, 1) if dy > 0 else (0, -1)
         to_column, to_row = (columns[column + east] - x) / dx, (rows[row + north] - y) / dy
         while True:
-            leaves = to_column if to_column < to_row else to_row
-            nearest, first = leaves, None
-            for block in in_tile(column, row):
-                if (echo := block.echo(x, y, dx, dy)) and echo[0] <= nearest:
-                    nearest, first = echo[0], echo
+            nearest = to_column if to_column < to_row else to_row  # where the ray leaves this tile
+            if blocks := tiles[column][row]:
+                first = None
+                for block in blocks:
+                    if (echo := block.echo(x, y, dx, dy)) and echo[0] <= nearest:
+                        nearest, first = echo[0], echo
+                if first and nearest <= sight:
+                    return first
             if nearest > sight:
                 return None
-            if first:
-                return first
             if to_column < to_row:
-                column += 1 if east else -1
+                column += column_step
                 to_column = (columns[column + east] - x) / dx
             else:
-                row += 1 if north else -1
+                row += row_step
                 to_row = (rows[row + north] - y) / dy
 
     def clearance(self, body: Body, x: float, y: float, heading: float, but: Block | None = None) -> float:

@@ -74,14 +74,14 @@ class RangeSensor:
         x1, y1, aim1 = self._pose_at(middle + self._half_window)
         pairs, half_cone, sight = optics.pairs, optics.cone / 2, optics.sight
         phase, first = self._dice.random(), int(pairs * self._dice.random())
-        fan = [((pair + phase) / pairs, ((pair + first) % pairs + 0.5) / pairs) for pair in range(pairs)]
-        if optics.edge_rays:
-            fan.append((1.0, 0.5))
         echoes: list[Echo | None] = []
-        for aside, moment in fan:
+        for pair in range(pairs):
+            aside, moment = half_cone * (pair + phase) / pairs, ((pair + first) % pairs + 0.5) / pairs
             x, y, aim = x0 + moment * (x1 - x0), y0 + moment * (y1 - y0), aim0 + moment * (aim1 - aim0)
-            echoes.append(cast(x, y, aim + aside * half_cone, sight))
-            echoes.append(cast(x, y, aim - aside * half_cone, sight))
+            echoes += cast(x, y, aim + aside, sight), cast(x, y, aim - aside, sight)
+        if optics.edge_rays:
+            x, y, aim = self._pose_at(middle)
+            echoes += cast(x, y, aim + half_cone, sight), cast(x, y, aim - half_cone, sight)
         return echoes
 
     def _pose_at(self, time: float) -> Pose:
