@@ -13,6 +13,7 @@ from micromouse.commands import bench, compass, find, maze, mms, plan, race, rep
 from micromouse.output import Status, err, out
 from micromouse.view.logfile import LogError
 from simulator import MazeError
+from simulator.conditionsfile import ConditionsError
 
 app = typer.Typer(
     help="One maze search for simulated and real robots.",
@@ -50,7 +51,7 @@ def _options(
 def main(arguments: list[str] | None = None) -> None:
     try:
         app(arguments, prog_name="micromouse")
-    except (LogError, MapError, MazeError, RobotFileError) as error:
+    except (ConditionsError, LogError, MapError, MazeError, RobotFileError) as error:
         err.print(f"Error: {error}", style="red")
         sys.exit(Status.BAD_INPUT)
     except OSError as error:

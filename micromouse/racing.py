@@ -19,6 +19,7 @@ from hal.text import decode
 from micromouse.files import write_atomically
 from micromouse.output import err
 from micromouse.runs import Level, Setting
+from simulator import Maze, Simulation
 
 _MAP_BYTES = 1_000_000
 
@@ -31,6 +32,11 @@ class RunResult(NamedTuple):
     ended: float
     """By the race's clock."""
 
+    @property
+    def clean(self) -> bool:
+        """Whether it arrived without a contact."""
+        return self.seconds is not None and not self.contacts
+
 
 @dataclass
 class Result:
@@ -39,12 +45,19 @@ class Result:
     robot_seconds: float = 0.0
     contacts: int | None = 0
     fault: RobotFault | KeyboardInterrupt | None = None
+    mistake: str | None = None
+    """What is wrong with a simulated race that raised no fault."""
+
+    @property
+    def unreachable(self) -> bool:
+        """Whether the robot's answer is that the goal cannot be reached."""
+        race = self.race
+        return not (race.found or race.out_of_time or race.crashes or self.fault)
 
     @property
     def best(self) -> RunResult | None:
         """The fastest run that arrived without a contact."""
-        clean = [run for run in self.runs if run.seconds is not None and not run.contacts]
-        return min(clean, key=lambda run: run.seconds or 0, default=None)
+        return min((run for run in self.runs if run.clean), key=lambda run: run.seconds or 0, default=None)
 
 
 class _RigContest:
@@ -118,6 +131,20 @@ def _contest(setting: Setting, result: Result) -> Iterator[tuple[Contest, Agilit
             result.runs.append(RunResult(seconds, contacts, run.planned, run.ended or result.robot_seconds))
         if truth:
             result.contacts = truth.contacts
+    if setting.maze:
+        result.mistake = _mistake(result, setting.maze, truth)
+
+
+def _mistake(result: Result, maze: Maze, truth: Simulation | None) -> str | None:
+    """Where the robot's claims and the truth part. A mouse on the grid, with no `truth`, is never lost."""
+    if result.unreachable and maze.shortest_moves() is not None:
+        return "the robot reports that the goal cannot be reached, but it can"
+    if truth and result.race.found and not truth.reached_goal:
+        return "the robot reports the goal, but was never in it"
+    for number, (claimed, true) in enumerate(zip(result.race.runs, result.runs, strict=True), start=1):
+        if claimed.seconds is not None and true.seconds is None:
+            return f"the robot reports that run {number} reached the goal, but it did not"
+    return None
 
 
 def _ask_to_put_back(rig: Rig, race: Race, patience: float) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import NamedTuple
 
 from controller import MoveLimitError, find
 from hal import Cell, Direction, Mouse, RobotConfig, RobotFault
@@ -13,7 +14,8 @@ from hal.hardware.rig import Rig
 from hal.journal.recorder import Journal
 from hal.model.grid import cells_along
 from micromouse.view.truth import RecordedGridMouse, Witness
-from simulator import Maze, Simulation
+from simulator import Conditions, Maze, Simulation
+from simulator.conditions import STANDARD
 from simulator.grid import GridRacer
 
 _BUTTON_SECONDS = 3600.0
@@ -23,6 +25,12 @@ class Level(StrEnum):
     GRID = "grid"
     PHYSICS = "physics"
     WIRE = "wire"
+
+
+class NamedConditions(NamedTuple):
+    name: str = "standard"
+    """As given to --conditions."""
+    errors: Conditions = STANDARD
 
 
 @dataclass(frozen=True)
@@ -37,6 +45,17 @@ class Setting:
     """For the real robot's button."""
 
     journal: Journal | None = None
+    conditions: NamedConditions = field(default_factory=NamedConditions)
+
+    @property
+    def label(self) -> str:
+        """The robot's name and, under simulation, what it takes to repeat the run."""
+        if not self.maze:
+            return self.config.name
+        conditions = (
+            "" if self.level is Level.GRID else f", seed {self.seed}, {self.conditions.name} conditions"
+        )
+        return f"{self.config.name}, simulated ({self.level}{conditions})"
 
     def grid_mouse(self) -> GridRacer:
         assert self.maze
@@ -50,7 +69,12 @@ class Setting:
     def simulation(self) -> Simulation:
         assert self.maze
         truth = Simulation(
-            self.maze, self.config, seed=self.seed, wire=self.level is Level.WIRE, actual=self.actual
+            self.maze,
+            self.config,
+            seed=self.seed,
+            conditions=self.conditions.errors,
+            wire=self.level is Level.WIRE,
+            actual=self.actual,
         )
         truth._rig.journal = self.journal and Witness(self.journal, truth._world)
         return truth
@@ -78,6 +102,17 @@ class Run:
     """None for the real robot, which cannot tell."""
     stops: int = 0
     timing: LoopTiming = field(default_factory=LoopTiming)
+
+    def mistake(self, maze: Maze | None) -> str | None:
+        """What is wrong with a simulated run that raised no fault: the worst outcome."""
+        if not maze or self.fault:
+            return None
+        if self.found != (maze.shortest_moves() is not None):
+            return "no cheese can be reached" if self.found else "the cheese can be reached"
+        believed = cells_along(maze.start, self.moves)[-1]
+        if self.cell != believed or self.cell not in (maze.goals if self.found else {maze.start}):
+            return f"it ended in the wrong cell, {self.cell}"
+        return None
 
 
 class _Recorder:

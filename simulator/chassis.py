@@ -11,6 +11,7 @@ from simulator.placement import set_down
 from simulator.trail import Trail
 
 _ROTOR_SHARE = 0.15  # of the inertia that a motor feels, the part in its own rotor, gears and wheel
+_DEEPEST_SAG = 0.9  # of the charge: no load reverses a battery
 _GENTLE_SPEED = 100.0  # mm/s: backing squarely onto a wall below this is no contact
 _SQUARE = math.radians(5)
 _GIVE = 0.3  # mm by which a tail that rests on a wall may press into it as the robot drives off
@@ -81,7 +82,8 @@ class Chassis:
             self._push(left, response),
             self._push(right, response),
         )
-        self.battery = self.charge - self._conditions.sag * (left_load + right_load)
+        sag = self._conditions.sag * (left_load + right_load)
+        self.battery = self.charge - min(sag, _DEEPEST_SAG * self.charge)
 
         # Within their grip, the tyres change each wheel's speed over the floor and bend the body's course.
         left_change, right_change = left_goal - left.floor_speed, right_goal - right.floor_speed

@@ -69,6 +69,11 @@ class Simulation:
     def stops(self) -> int:
         return self._world.stops
 
+    @property
+    def reached_goal(self) -> bool:
+        """Whether the robot has ever been in a goal cell."""
+        return any(cell in self._world.arena.maze.goals for _, cell in self._world.crossings)
+
     def put_back(self) -> None:
         """After a crash, somebody fetches the robot and sets it down at the start."""
         world = self._world

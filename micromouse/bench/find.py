@@ -1,15 +1,13 @@
 """How well, and how fast, `find` does in a folder of mazes."""
 
-import shlex
 import time
 from dataclasses import dataclass
 from functools import partial
 
 from hal import RobotConfig
-from hal.model.grid import cells_along
 from micromouse.bench.pool import Case, run_all
 from micromouse.output import count
-from micromouse.runs import Level, Run, Setting, run_find
+from micromouse.runs import Level, NamedConditions, Run, Setting, run_find
 
 
 @dataclass(frozen=True)
@@ -25,16 +23,8 @@ class Trial:
 
     @property
     def mistake(self) -> str | None:
-        """What is wrong with a run that raised no fault: the worst outcome."""
-        maze, run = self.case.maze, self.run
-        if run.fault:
-            return None
-        if run.found != self.solvable:
-            return f"wrong answer: {run.found}"
-        believed = cells_along(maze.start, run.moves)[-1]
-        if run.cell != believed or run.cell not in (maze.goals if run.found else {maze.start}):
-            return f"ended in the wrong cell, {run.cell}"
-        return None
+        mistake = self.run.mistake(self.case.maze)
+        return mistake and f"wrong answer: {mistake}"
 
     @property
     def problem(self) -> str | None:
@@ -46,21 +36,27 @@ class Trial:
         )
 
 
-def _try(config: RobotConfig, level: Level, case: Case) -> Trial:
+def _try(config: RobotConfig, conditions: NamedConditions, level: Level, case: Case) -> Trial:
     began = time.process_time()
-    run = run_find(Setting(config, case.maze, level, case.seed))
+    run = run_find(Setting(config, case.maze, level, case.seed, conditions=conditions))
     return Trial(case, level, run, time.process_time() - began)
 
 
-def measure(cases: list[Case], robot: str, config: RobotConfig, level: Level) -> dict[str, object]:
-    on_grid = run_all(partial(_try, config, Level.GRID), cases, "grid")
-    driven = [] if level is Level.GRID else run_all(partial(_try, config, level), cases, level)
+def measure(
+    cases: list[Case], robot: str, config: RobotConfig, level: Level, conditions: NamedConditions
+) -> dict[str, object]:
+    on_grid = run_all(partial(_try, config, conditions, Level.GRID), cases, "grid")
+    driven = [] if level is Level.GRID else run_all(partial(_try, config, conditions, level), cases, level)
     figures: dict[str, object] = {
         "mazes": len(cases),
         "grid_right": sum(not trial.problem for trial in on_grid),
         "wrong_answers": sum(bool(trial.mistake) for trial in on_grid + driven),
         "failures": [
-            {"maze": str(trial.case.path), "problem": trial.problem, "command": _command(trial, robot)}
+            {
+                "maze": str(trial.case.path),
+                "problem": trial.problem,
+                "command": trial.case.command("find", robot, trial.level, conditions.name),
+            }
             for trial in on_grid + driven
             if trial.problem
         ],
@@ -79,8 +75,3 @@ def measure(cases: list[Case], robot: str, config: RobotConfig, level: Level) ->
             "control_step_ms": 1000 * sum(run.timing.busy_seconds for run in runs) / steps,
         }
     return figures
-
-
-def _command(trial: Trial, robot: str) -> str:
-    options = ["--robot", robot, "--sim", trial.level, "--seed", str(trial.case.seed)]
-    return shlex.join(["micromouse", "find", str(trial.case.path), *options])

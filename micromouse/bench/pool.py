@@ -1,6 +1,7 @@
 """Running one job for each maze of a folder, on all cores."""
 
 import multiprocessing
+import shlex
 import signal
 import zlib
 from collections.abc import Callable, Sequence
@@ -24,6 +25,11 @@ class Case:
     path: Path
     maze: Maze
     seed: int
+
+    def command(self, name: str, robot: str, level: str, conditions: str) -> str:
+        """The command line that repeats this case alone."""
+        options = ["--robot", robot, "--sim", level, "--conditions", conditions, "--seed", str(self.seed)]
+        return shlex.join(["micromouse", name, str(self.path), *options])
 
 
 def load_cases(folder: Path, seed: int, sample: int | None) -> tuple[list[Case], list[str]]:

@@ -2,7 +2,6 @@
 
 import csv
 import io
-import shlex
 import statistics
 import time
 from collections import defaultdict
@@ -16,7 +15,7 @@ from hal.config.sections import LARGEST_RACE
 from hal.text import decode
 from micromouse.bench.pool import Case, run_all
 from micromouse.racing import RunResult, run_race
-from micromouse.runs import Level, Setting
+from micromouse.runs import Level, NamedConditions, Setting
 from simulator import GridMouse, Maze, MazeError, generate_maze
 
 _TIME_LIMIT, _RUNS = 600.0, 5
@@ -44,11 +43,13 @@ class Trial:
     decisions: dict[str, list[float]] = field(default_factory=dict)
     planning: float = 0.0
     best: RunResult | None = None
+    runs: list[RunResult] = field(default_factory=list)
     contacts: int = 0
+    mistake: str | None = None
     problem: str | None = None
 
 
-def _try(config: RobotConfig, level: Level, case: Case) -> Trial:
+def _try(config: RobotConfig, conditions: NamedConditions, level: Level, case: Case) -> Trial:
     maze, agility = case.maze, config.agility
     trial = Trial(case, maze.shortest_moves() is not None)
     whole, began = WallMap.of(maze), time.thread_time()
@@ -68,25 +69,33 @@ def _try(config: RobotConfig, level: Level, case: Case) -> Trial:
 
     if level is not Level.GRID:
         walls = WallMap(maze.width, maze.height, maze.goals, maze.start)
-        result = run_race(Setting(config, maze, level, case.seed), walls, _TIME_LIMIT, _RUNS)
+        setting = Setting(config, maze, level, case.seed, conditions=conditions)
+        result = run_race(setting, walls, _TIME_LIMIT, _RUNS)
         trial.best, trial.contacts = result.best, result.contacts or 0
+        trial.runs, trial.mistake = result.runs, result.mistake
         if trial.best and trial.best.ended > _TIME_LIMIT:
             trial.best = None
-        if bool(trial.best) != trial.solvable:
+        if trial.mistake:
+            trial.problem = f"wrong answer: {trial.mistake}"
+        elif bool(trial.best) != trial.solvable:
             trial.problem = str(result.fault or "no clean speed run inside the time limit")
     return trial
 
 
 def measure(
-    cases: list[Case], robot: str, config: RobotConfig, level: Level, peers: Path | None
+    cases: list[Case],
+    robot: str,
+    config: RobotConfig,
+    level: Level,
+    conditions: NamedConditions,
+    peers: Path | None,
 ) -> dict[str, object]:
     others = _read_peers(peers) if peers else {}
     raceable = [c for c in cases if c.maze.goals and max(c.maze.width, c.maze.height) <= LARGEST_RACE]
     if not raceable:
         raise MazeError(f"no maze here has a goal and at most {LARGEST_RACE} cells each way")
-    trials = run_all(partial(_try, config, level), raceable, level)
+    trials = run_all(partial(_try, config, conditions, level), raceable, level)
     solvable = [trial for trial in trials if trial.solvable]
-    options = ["--robot", robot, "--sim", level, "--seed"]
     figures: dict[str, object] = {
         "mazes": len(trials),
         "solvable": len(solvable),
@@ -94,7 +103,7 @@ def measure(
             {
                 "maze": str(t.case.path),
                 "problem": t.problem,
-                "command": shlex.join(["micromouse", "race", str(t.case.path), *options, str(t.case.seed)]),
+                "command": t.case.command("race", robot, level, conditions.name),
             }
             for t in trials
             if t.problem
@@ -118,6 +127,9 @@ def measure(
         best = [trial.best for trial in solvable if trial.best]
         figures |= {
             "clean": len(best),
+            "speed_runs": sum(len(trial.runs) for trial in trials),
+            "clean_speed_runs": sum(run.clean for trial in trials for run in trial.runs),
+            "wrong_answers": sum(bool(trial.mistake) for trial in trials),
             "without_contact": sum(not trial.contacts for trial in solvable),
             "best_seconds": _mean([run.seconds or 0 for run in best]),
             "driven_over_planned": _mean(

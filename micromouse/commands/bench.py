@@ -33,6 +33,7 @@ def find(
     robot: options.RobotName = options.DEFAULT_ROBOT,
     sim: options.Sim = Level.PHYSICS,
     seed: options.Seed = 0,
+    conditions: options.ConditionsName = None,
     sample: Sample = None,
     large: Annotated[
         bool, typer.Option(help="Also time find and compass on up to 1000 x 1000 cells.")
@@ -40,13 +41,13 @@ def find(
     json: options.Json = False,
 ) -> None:
     """Run find in every maze, on all cores. Exits 1 if any run is not clean."""
-    config = load_robot(robot)
+    config, named = load_robot(robot), options.open_conditions(conditions)
     cases, skipped = load_cases(folder, seed, sample)
-    figures = find_bench.measure(cases, robot, config, sim) | {"skipped": skipped}
+    figures = find_bench.measure(cases, robot, config, sim, named) | {"skipped": skipped}
     if large:
         err.print("Timing very large mazes...")
         figures["large"] = scale.measure()
-    _report(figures, _find_rows(figures, f"{config.name}, {sim}"), json)
+    _report(figures, _find_rows(figures, f"{config.name}, {sim}, {named.name}"), json)
 
 
 @app.command(epilog="Example: micromouse bench race mazes/ --sim grid")
@@ -55,6 +56,7 @@ def race(
     robot: options.RobotName = options.DEFAULT_ROBOT,
     sim: options.Sim = Level.PHYSICS,
     seed: options.Seed = 0,
+    conditions: options.ConditionsName = None,
     sample: Sample = None,
     peers: Annotated[
         Path | None,
@@ -65,10 +67,10 @@ def race(
     json: options.Json = False,
 ) -> None:
     """Explore and race in every maze, on all cores. Exits 1 if any has no proven route or no clean run."""
-    config = load_robot(robot)
+    config, named = load_robot(robot), options.open_conditions(conditions)
     cases, skipped = load_cases(folder, seed, sample)
-    figures = race_bench.measure(cases, robot, config, sim, peers) | {"skipped": skipped}
-    _report(figures, _race_rows(figures, f"{config.name}, {sim}"), json)
+    figures = race_bench.measure(cases, robot, config, sim, named, peers) | {"skipped": skipped}
+    _report(figures, _race_rows(figures, f"{config.name}, {sim}, {named.name}"), json)
 
 
 @app.command(epilog="Example: micromouse bench link --robot arduino-bridge")
@@ -124,6 +126,11 @@ def _race_rows(figures: dict[str, Any], setting: str) -> Iterator[tuple[str, str
     yield "Longest planning, with three 32 x 32 mazes", shown("planning_seconds", "{:.3f} s")
     if "clean" in figures:
         yield f"A clean speed run in time ({setting})", _share(figures["clean"], figures["solvable"])
+        yield (
+            "Clean speed runs, of all that were made",
+            _share(figures["clean_speed_runs"], figures["speed_runs"]),
+        )
+        yield "Wrong answers without a fault", str(figures["wrong_answers"])
         yield "No contact in the whole race", _share(figures["without_contact"], figures["solvable"])
         yield "Best run", shown("best_seconds", "{:.2f} s")
         yield "Driven over planned time", shown("driven_over_planned", "{:.3f}")

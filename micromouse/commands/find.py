@@ -19,6 +19,7 @@ def find(
     sim: options.OptionalSim = None,
     seed: options.Seed = 0,
     actual: options.Actual = None,
+    conditions: options.ConditionsName = None,
     real: options.Real = False,
     port: options.Port = None,
     wait: options.Wait = False,
@@ -34,12 +35,15 @@ def find(
     watch_at: recording.WatchAt = None,
     json: options.Json = False,
 ) -> None:
-    """Search blind for the cheese. Exits 0 if it is found, 1 if there is none, 3 after a fault."""
+    """Search blind for the cheese. Exits 0 if it is found, 1 if there is none, 3 after a fault.
+
+    A simulated run whose answer or final cell is wrong also exits 3.
+    """
     if real and (start or goal):
         raise typer.BadParameter(
             "a real find is blind, and has no use for them", param_hint="--start, --goal"
         )
-    setting = options.setting(maze_name, robot, sim, seed, actual, real, port, wait, start, goal)
+    setting = options.setting(maze_name, robot, sim, seed, actual, real, port, wait, start, goal, conditions)
     if not setting.config.target and setting.level is not Level.GRID:
         raise typer.BadParameter(
             f"{robot} has no [target] sensor, so it cannot find cheese", param_hint="--robot"
@@ -50,21 +54,23 @@ def find(
         end,
     ):
         run = run_find(setting, max_moves)
-        end(f"{_outcome(run)} {describe_fault(run.fault) or ''}".strip())
+        mistake = run.mistake(setting.maze)
+        end(f"{_outcome(run, mistake)} {describe_fault(run.fault) or ''}".strip())
     if json:
-        print_json(_as_json(run) | (_loop_figures(run) if real else {}))
+        correct = None if run.fault else not mistake
+        print_json(_as_json(run) | (_loop_figures(run) if real else {"correct": correct}))
     elif run.moves or not run.fault:
-        _describe(setting, run)
+        _describe(setting, run, mistake)
     if run.fault:
         raise run.fault
-    raise typer.Exit(Status.YES if run.found else Status.NO)
+    raise typer.Exit(Status.FAULT if mistake else Status.YES if run.found else Status.NO)
 
 
-def _describe(setting: Setting, run: Run) -> None:
+def _describe(setting: Setting, run: Run, mistake: str | None) -> None:
     maze, name = setting.maze, setting.config.name
     if maze:
         draw.draw(maze, draw.trail_marks(maze.start, run.moves), "^>v< the way taken   . tried and left")
-    out.print(_outcome(run), style="bold")
+    out.print(_outcome(run, mistake), style="bold red" if mistake else "bold")
     if run.contacts is None:
         period, late = _loop_figures(run).values()
         out.print(
@@ -72,12 +78,15 @@ def _describe(setting: Setting, run: Run) -> None:
         )
     elif setting.level is not Level.GRID:
         out.print(
-            f"{name}, simulated ({setting.level}, seed {setting.seed}): {run.robot_seconds:.1f} s, "
+            f"{setting.label}: {run.robot_seconds:.1f} s, "
             f"{count(run.stops, 'stop')}, {count(run.contacts, 'contact')}."
         )
 
 
-def _outcome(run: Run) -> str:
+def _outcome(run: Run, mistake: str | None) -> str:
+    if mistake:
+        claim = "the cheese" if run.found else "no cheese within reach"
+        return f"Wrong: the robot reports {claim} after {count(len(run.moves), 'move')}, but {mistake}."
     result = {True: "Found the cheese at", False: "No cheese within reach. Back at", None: "Stopped at"}
     return f"{result[run.found]} {run.cell} after {count(len(run.moves), 'move')}."
 

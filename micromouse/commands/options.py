@@ -10,8 +10,9 @@ from hal import Cell, load_robot
 from hal.config import load as robotfile
 from hal.connection import with_port
 from micromouse.output import err
-from micromouse.runs import Level, Setting
+from micromouse.runs import Level, NamedConditions, Setting
 from simulator import Maze, load_maze, mazefile
+from simulator.conditionsfile import load_conditions
 
 MAZE_HELP = f"A maze file, or one that ships: {', '.join(mazefile.SHIPPED)}."
 DEFAULT_MAZE = "contest"
@@ -51,6 +52,14 @@ OptionalSim = Annotated[
 Actual = Annotated[
     str | None,
     typer.Option(metavar="NAME|FILE", help="Simulate this robot, while --robot is what is believed."),
+]
+ConditionsName = Annotated[
+    str | None,
+    typer.Option(
+        "--conditions",
+        metavar="standard|rough|ideal|FILE",
+        help="How far the simulated robot and maze stray from their files. By default standard.",
+    ),
 ]
 Real = Annotated[bool, typer.Option("--real", help="Drive the real robot. Nothing else moves hardware.")]
 Port = Annotated[
@@ -93,6 +102,10 @@ def open_maze(name: str, start: str | None = None, goals: list[str] | None = Non
     return maze
 
 
+def open_conditions(name: str | None) -> NamedConditions:
+    return NamedConditions() if name is None else NamedConditions(name, load_conditions(name))
+
+
 def setting(
     maze: str | None,
     robot: str,
@@ -104,8 +117,10 @@ def setting(
     wait: bool,
     start: str | None,
     goals: list[str] | None,
+    conditions: str | None = None,
 ) -> Setting:
-    misplaced = {"MAZE": maze, "--sim": sim, "--actual": actual} if real else {"--port": port, "--wait": wait}
+    simulated = {"MAZE": maze, "--sim": sim, "--actual": actual, "--conditions": conditions}
+    misplaced = simulated if real else {"--port": port, "--wait": wait}
     for name in (name for name, given in misplaced.items() if given):
         raise typer.BadParameter(
             "is for simulations, not --real" if real else "needs --real", param_hint=name
@@ -122,6 +137,7 @@ def setting(
         sim or Level.PHYSICS,
         seed,
         built,
+        conditions=open_conditions(conditions),
     )
 
 

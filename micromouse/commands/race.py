@@ -26,6 +26,7 @@ def race(
     sim: options.OptionalSim = None,
     seed: options.Seed = 0,
     actual: options.Actual = None,
+    conditions: options.ConditionsName = None,
     real: options.Real = False,
     port: options.Port = None,
     wait: options.Wait = False,
@@ -49,12 +50,15 @@ def race(
     watch_at: recording.WatchAt = None,
     json: options.Json = False,
 ) -> None:
-    """Explore, prove the fastest route, and run it. Exits 1 if the goal is not reached."""
+    """Explore, prove the fastest route, and run it. Exits 1 if the goal is not reached.
+
+    A simulated race in which the robot is wrong about the goal exits 3, as after a fault.
+    """
     if size and not real:
         raise typer.BadParameter("needs --real; a simulation has the size of its maze", param_hint="--size")
     if math.isnan(time_limit):
         raise typer.BadParameter("must be a number", param_hint="--time-limit")
-    setting = options.setting(maze_name, robot, sim, seed, actual, real, port, wait, start, goal)
+    setting = options.setting(maze_name, robot, sim, seed, actual, real, port, wait, start, goal, conditions)
     walls = _empty_map(setting, size, start, goal)
     outputs = recording.outputs(setting, log, no_log, html, watch, watch_at, json)
     with recording.recorded(setting, outputs, options.title("race", maze_name, real), robot, walls) as (
@@ -64,12 +68,13 @@ def race(
         result = run_race(setting, walls, time_limit, runs, map_file)
         end(f"{_outcome(result)} {describe_fault(result.fault) or ''}".strip())
     if json:
-        print_json(_as_json(result))
+        correct = None if result.fault else not result.mistake
+        print_json(_as_json(result) | ({} if real else {"correct": correct}))
     elif result.robot_seconds or not result.fault:
         _describe(setting, result)
     if result.fault:
         raise result.fault
-    raise typer.Exit(Status.YES if result.race.found else Status.NO)
+    raise typer.Exit(Status.FAULT if result.mistake else Status.YES if result.race.found else Status.NO)
 
 
 def _empty_map(setting: Setting, size: str | None, start: str | None, goals: list[str] | None) -> WallMap:
@@ -104,23 +109,19 @@ def _describe(setting: Setting, result: Result) -> None:
         time = "did not arrive" if run.seconds is None else f"{run.seconds:.2f} s"
         touched = f", {count(run.contacts, 'contact')}" if run.contacts else ""
         out.print(f"Run {number}: {time} (planned {run.planned_seconds:.2f} s){touched}")
-    out.print(_outcome(result), style="bold")
-    where = f", simulated ({setting.level}, seed {setting.seed})" if setting.maze else ""
+    out.print(_outcome(result), style="bold red" if result.mistake else "bold")
     contacts = "" if result.contacts is None else f", {count(result.contacts, 'contact')}"
-    out.print(f"{setting.config.name}{where}: {result.robot_seconds:.1f} s in all{contacts}.")
+    out.print(f"{setting.label}: {result.robot_seconds:.1f} s in all{contacts}.")
 
 
 def _outcome(result: Result) -> str:
-    race = result.race
+    if result.mistake:
+        return f"Wrong: {result.mistake}."
     if best := result.best:
         return f"Best run: {best.seconds:.2f} s."
-    if race.found:
+    if result.race.found:
         return "The goal was reached, but no speed run was completed."
-    return (
-        "The goal was not reached."
-        if race.out_of_time or race.crashes or result.fault
-        else "The goal cannot be reached."
-    )
+    return "The goal cannot be reached." if result.unreachable else "The goal was not reached."
 
 
 def _as_json(result: Result) -> dict[str, object]:

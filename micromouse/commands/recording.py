@@ -50,15 +50,13 @@ def recorded(
     if wanted == Outputs():
         yield setting, lambda outcome: None
         return
-    maze, name = setting.maze, setting.config.name
+    maze = setting.maze
     known = maze or walls
     header = {
         "kind": "header",
         "format": logfile.FORMAT,
         "title": title,
-        "subtitle": f"{name}, simulated ({setting.level}, seed {setting.seed})"
-        if maze
-        else f"{name}, a real run",
+        "subtitle": setting.label if maze else f"{setting.label}, a real run",
         "level": setting.level if maze else "real",
         "seed": setting.seed if maze else None,
         "robot_file": read_robot_file(robot),

@@ -1,0 +1,106 @@
+"""Reading a conditions file, and naming every mistake in it."""
+
+import difflib
+import math
+import sys
+import tomllib
+from collections.abc import Collection
+from dataclasses import fields, replace
+from pathlib import Path
+from typing import Any, get_args
+
+from hal.config.schema import Range
+from hal.text import decode
+from simulator.conditions import NAMED, RANGES, STANDARD, Conditions, Ranging
+
+FORMAT = 1
+MAX_BYTES = 100_000
+
+_KEYS = ["format", "base", "times", *(field.name for field in fields(Conditions))]
+_ANGLES = {"heading_spread", "tail_heading_spread", "sensor_aim_spread", "triangulating_beam"}
+_TIMES = Range(0, 10)
+
+
+class ConditionsError(ValueError):
+    """A conditions file cannot be used. The message names each wrong key."""
+
+
+def load_conditions(source: str) -> Conditions:
+    """Load a conditions file, or the standard, rough or ideal conditions by that name."""
+    if source in NAMED:
+        return NAMED[source]
+    values, mistakes = {}, []
+    for key, value in _read_table(source).items():
+        try:
+            values[key] = _checked(key, value)
+        except ValueError as error:
+            mistakes.append(f"{source}: {key}: {error}")
+    if mistakes:
+        raise ConditionsError("\n".join(mistakes))
+    values.pop("format", None)
+    base, factor = NAMED[values.pop("base", "standard")], values.pop("times", 1)
+    conditions = replace(base, **values)
+    return conditions if factor == 1 else conditions.times(factor)
+
+
+def _read_table(source: str) -> dict[str, Any]:
+    if not Path(source).exists() or not source:
+        raise ConditionsError(f"{source}: no such file. Conditions that ship: {', '.join(NAMED)}")
+    try:
+        with open(source, "rb") as file:
+            data = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise ConditionsError(f"{source}: {error.strerror}") from None
+    if len(data) > MAX_BYTES:
+        raise ConditionsError(f"{source}: a conditions file has at most {MAX_BYTES // 1000} kB")
+    try:
+        return tomllib.loads(decode(data))
+    except (ValueError, RecursionError) as error:
+        raise ConditionsError(f"{source}: not valid TOML: {error}") from None
+
+
+def _checked(key: str, value: object) -> Any:
+    """A key's value in the units of `Conditions`. A ValueError says what is wrong with it."""
+    if key not in _KEYS:
+        close = difflib.get_close_matches(key.lower(), _KEYS, n=1)
+        hint = f"did you mean {close[0]}?" if close else f"the keys are {', '.join(_KEYS)}"
+        raise ValueError(f"unknown key; {hint}")
+    if key == "format":
+        if type(value) is not int or value != FORMAT:
+            raise ValueError(f"is {value!r}; this micromouse reads conditions files with format = {FORMAT}")
+        return value
+    if key == "base":
+        return _one_of(value, list(NAMED))
+    if key == "times":
+        return _number(value, _TIMES)
+    if key == "tof_ranging":
+        if not isinstance(value, list) or not value:
+            raise ValueError(f'must be a list such as ["mean", "ray"], not {value!r}')
+        return tuple(_one_of(item, get_args(Ranging)) for item in value)
+    read = _angle if key in _ANGLES else _number
+    if isinstance(getattr(STANDARD, key), float):
+        return read(value, RANGES[key])
+    if not isinstance(value, list) or len(value) != 2:
+        raise ValueError(f"must be a list of two numbers, the least and the most, not {value!r}")
+    least, most = (read(item, RANGES[key]) for item in value)
+    if least > most:
+        raise ValueError(f"must have the least first, not {value!r}")
+    return least, most
+
+
+def _number(value: object, allowed: Range) -> float:
+    if isinstance(value, bool) or not isinstance(value, int | float):
+        raise ValueError(f"must be a number, not {value!r}")
+    if not allowed.low <= value <= allowed.high:
+        raise ValueError(f"must be from {allowed.low:g} to {allowed.high:g}, not {value}")
+    return float(value) if value <= sys.float_info.max else math.inf
+
+
+def _angle(degrees: object, radians: Range) -> float:
+    return math.radians(_number(degrees, Range(math.degrees(radians.low), math.degrees(radians.high))))
+
+
+def _one_of(value: object, choices: Collection[str]) -> object:
+    if value not in choices:
+        raise ValueError(f"must be one of {', '.join(map(repr, choices))}, not {value!r}")
+    return value
