@@ -1,10 +1,21 @@
 """What is really there: mazes and their files, a mouse on a grid, and a robot in physics."""
 
-from simulator.conditions import Conditions
+from simulator.conditions import IDEAL, ROUGH, STANDARD, Conditions
 from simulator.generate import generate_maze
 from simulator.grid import GridMouse
 from simulator.maze import Maze, MazeError
 from simulator.mazefile import load_maze
 from simulator.simulation import Simulation
 
-__all__ = ["Conditions", "GridMouse", "Maze", "MazeError", "Simulation", "generate_maze", "load_maze"]
+__all__ = [
+    "IDEAL",
+    "ROUGH",
+    "STANDARD",
+    "Conditions",
+    "GridMouse",
+    "Maze",
+    "MazeError",
+    "Simulation",
+    "generate_maze",
+    "load_maze",
+]
