@@ -14,6 +14,7 @@ from hal.model.limits import Limits
 from hal.model.route import Route
 from hal.mouse import Mouse, RacingMouse, SensingMouse
 from hal.robot import Robot
+from hal.setup.calibrate import calibrate
 
 __all__ = [
     "Board",
@@ -30,6 +31,7 @@ __all__ = [
     "RobotFileError",
     "Route",
     "SensingMouse",
+    "calibrate",
     "connect",
     "load_robot",
 ]

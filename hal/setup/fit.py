@@ -1,202 +1,216 @@
-"""Finding the wheels, sensors and motors that best explain a drive in a closed corridor."""
+"""Finding the path, wheels and sensors that best explain a drive in the corridor.
 
-import bisect
+This is robust least squares with priors, solved by Gauss-Newton steps. The path is the odometry, with a
+small jump after each stretch for the wheels' slip.
+"""
+
 import math
-import statistics
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from itertools import accumulate, pairwise
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from hal.config.sections import Motors, RobotConfig, WallSensors
-from hal.estimation.sensor_models import echoes
-from hal.model.segments import Pose
-from hal.setup.leastsquares import solve
+import numpy as np
+from numpy.typing import NDArray
 
-# The unknowns of the path: where it began, then factors on the encoders' distance, turn and veer.
-_X, _Y, _HEADING, _SIZE, _TURN, _VEER = range(6)
-_GUESS = (0.0, 0.0, math.pi / 2, 1.0, 1.0, 0.0)
-_DOUBT = (8.0, 8.0, 0.1, 0.1, 0.15, 0.02)
-_NOISE = 2.5  # mm
-_SQUARE = 0.6  # readings whose incidence has a smaller cosine are left out
+from hal.config.sections import RobotConfig, WallSensor
+from hal.setup.corridor import AXIS, Corridor, Floats, Hits, Places
+from hal.setup.moves import Step
+from hal.setup.unknowns import SLIP_DOUBT, Optics, Prior, Unknowns
 
-
-class Step(NamedTuple):
-    time: float
-    left: float
-    right: float
-    """mm since the step before, by the file's wheel size."""
-    ranges: tuple[float | None, ...]
-    volts: tuple[float, float]
-    """As commanded after this reading."""
+_STRETCH = 80.0  # mm of wheel travel: slip moves the pose by well under a sensor's noise in one
+_NEAREST = {"linear": 15.0, "inverse": 33.0, "reflective": 18.0}  # mm; nearer walls fold back
+_FARTHEST = 0.85  # of a sensor's reach
+_SLANT, _GRAZING = math.cos(math.radians(50)), math.cos(math.radians(65))
+_ORDINARY = 110.0  # mm; a side wall of the robot's own cell is nearer
+_SATURATED = 0.98  # of the largest raw value
+_WILD = 3.0  # standard deviations at which a reading has half its weight
+_LEAST_SPREAD = 0.7  # mm; even a quiet sensor is not modelled better
+_MOST_ITERATIONS = 25
+_NUDGE = 1e-5  # for slopes by finite differences
 
 
-class _Sight(NamedTuple):
-    sensor: int
-    straight: float
-    """The reading, bent so that it is linear in distance."""
-    expected: float
-    slopes: tuple[float, ...]
-    """How `expected` changes with each unknown of the path."""
+class Samples(NamedTuple):
+    sensor: WallSensor
+    time: Floats
+    straight: Floats
+    """The readings, bent so that they are linear in distance. Infinite where nothing was seen."""
 
 
-@dataclass
-class Fit:
-    config: RobotConfig
-    """With the measured wheels and sensors."""
-    errors: dict[str, float]
-    """The typical mm by which each sensor's readings miss the fit."""
-    path: list[float]
+class Misses(NamedTuple):
+    """How one sensor's samples compare with the walls."""
+
+    time: Floats
+    miss: Floats
+    """mm by which each reading is too long."""
+    leeway: Floats
+    """1 for an ordinary wall; more for a far or slanted one, which no model foretells as well."""
+    visible: NDArray[np.bool_]
+    """Where a wall was within the sensor's working range."""
+
+    def spread(self, most_leeway: float = math.inf) -> float:
+        """The standard deviation in mm at an ordinary wall, from the median so as to ignore wild readings."""
+        chosen = self.visible & np.isfinite(self.miss) & (self.leeway <= most_leeway)
+        return 1.48 * float(np.median(np.abs(self.miss / self.leeway)[chosen])) if chosen.any() else math.inf
+
+    def cost(self, spread: float) -> Floats:
+        """What the fit minimises for each sample: Cauchy's loss."""
+        return _WILD**2 / 2 * np.log1p((self.miss / self.leeway / spread / _WILD) ** 2)
 
 
-def fit_geometry(config: RobotConfig, steps: Sequence[Step], cells: int, earlier: Fit | None) -> Fit:
-    """`steps` begin in the first cell of a corridor, facing along it. `earlier` fitted the first of them."""
-    corridor = _Corridor(config, steps, cells)
-    # A turn that is a tenth out is soon too far out to be found by small steps, so that one is searched.
-    starts = (
-        [earlier.path]
-        if earlier
-        else [[*_GUESS[:_TURN], 1 + percent / 100, 0.0] for percent in range(-18, 19, 3)]
-    )
-    path = min(starts, key=lambda start: sum(_errors(sights := corridor.sights(start, 6), _curves(sights))))
-    curves = _curves(corridor.sights(path, 6))
-    for tolerance in (20, 20, 12, 12, 8, 8, 6, 6, 6):
-        sights = corridor.sights(path, 2 if tolerance == 6 else 4, sloped=True)
-        change = solve(_equations(sights, path, curves, tolerance))
-        path = [value + delta for value, delta in zip(path, change, strict=False)]
-        curves = list(zip(change[len(path) :: 2], change[len(path) + 1 :: 2], strict=True))
-
-    wheels = replace(
-        config.wheels,
-        diameter=config.wheels.diameter * path[_SIZE],
-        track=config.wheels.track * path[_SIZE] / path[_TURN],
-    )
-    named = config.sensors.named()
-    sensors = {
-        name: replace(named[name], scale=scale, offset=offset)
-        for name, (scale, offset) in zip(named, curves, strict=True)
-    }
-    errors = dict(zip(named, _errors(corridor.sights(path, 3), curves), strict=True))
-    return Fit(replace(config, wheels=wheels, sensors=WallSensors(**sensors)), errors, path)
+class Path(NamedTuple):
+    place: Places
+    heading: Floats
 
 
-def _equations(
-    sights: list[_Sight], path: list[float], curves: list[tuple[float, float]], tolerance: float
-) -> Iterator[tuple[list[float], float]]:
-    """For the path's change, and each sensor's new scale and offset. Wild readings get next to no weight."""
-    width = len(path) + 2 * len(curves)
-    for index, (value, guess, doubt) in enumerate(zip(path, _GUESS, _DOUBT, strict=True)):
-        yield [(column == index) / doubt for column in range(width)], (guess - value) / doubt
-    for sensor, straight, expected, slopes in sights:
-        scale, offset = curves[sensor]
-        weight = 1 / _NOISE / (1 + ((scale * straight + offset - expected) / tolerance) ** 2)
-        row = [-slope * weight for slope in slopes] + [0.0] * (2 * len(curves))
-        at = len(path) + 2 * sensor
-        row[at : at + 2] = straight * weight, weight
-        yield row, expected * weight
+class Drive:
+    """Recorded steps, ready to be fitted. At most `most` samples of each sensor are used."""
 
+    def __init__(self, config: RobotConfig, corridor: Corridor, steps: Sequence[Step], most: int) -> None:
+        self._corridor = corridor
+        self._time, left, right = np.array([step[:3] for step in steps]).T
+        self._rolled, self._track = (left + right) / 2, config.wheels.track
+        self._spun = right - left
+        travel = np.cumsum(np.abs(self._rolled) + np.abs(self._spun) / 2)
+        self._jumps = np.searchsorted(travel, np.arange(0, travel[-1] + 1e-6, _STRETCH))
+        raws = np.array([step.ranges for step in steps], dtype=float).T
+        sensors = config.sensors.named().values()
+        self._samples = [_samples(s, self._time, raw, most) for s, raw in zip(sensors, raws, strict=True)]
 
-def _curves(sights: list[_Sight]) -> list[tuple[float, float]]:
-    """A first scale for each sensor, with no offset."""
-    return [
-        (statistics.median(s.expected / s.straight for s in sights if s.sensor == i), 0.0) for i in range(3)
-    ]
+    def fit(self, start: Unknowns, prior: Prior) -> Unknowns:
+        """The unknowns that best explain the drive, searched for from `start`."""
+        stretches = len(self._jumps)
+        guess, doubt = prior.guess.extended(stretches).flat(), prior.doubt.extended(stretches, SLIP_DOUBT)
+        doubts = doubt.flat()
+        free, values = doubts > 0, start.extended(stretches)
+        values = values.plus(np.where(free, 0, guess - values.flat()))
+        for _ in range(_MOST_ITERATIONS):
+            slopes, misses = self._linearised(values, doubt)
+            slopes = slopes[:, free] * doubts[free]  # in units of doubt, in which the prior is the identity
+            information = slopes.T @ slopes + np.eye(slopes.shape[1])
+            pull = slopes.T @ misses + (guess - values.flat())[free] / doubts[free]
+            step = np.linalg.solve(information, pull)
+            change = np.zeros_like(guess)
+            change[free] = doubts[free] * step / max(np.abs(step).max(), 1)  # slopes hold only nearby
+            values = values.plus(change)
+            if step @ pull < 1:  # within a standard error
+                break
+        return values
 
+    def path(self, values: Unknowns) -> Path:
+        """The pose at each step."""
+        size, turn, veer = values.rolling
+        jumps = np.zeros((len(self._time), 3))
+        np.add.at(jumps, self._jumps, values.slips)
+        turned = (self._spun * turn + self._rolled * veer) / self._track
+        heading = np.cumsum(turned + jumps[:, 2])
+        moved = self._rolled * size * np.exp(1j * (heading - turned / 2))
+        return Path(np.cumsum(moved + jumps[:, 0] + 1j * jumps[:, 1]), heading)
 
-def _errors(sights: list[_Sight], curves: list[tuple[float, float]]) -> list[float]:
-    return [
-        statistics.median(abs(scale * s.straight + offset - s.expected) for s in sights if s.sensor == index)
-        for index, (scale, offset) in enumerate(curves)
-    ]
+    def misses(self, values: Unknowns) -> list[Misses]:
+        """For each sensor."""
+        path = self.path(values)
+        return [
+            self._compare(samples, Optics(*row), path, values.panels)[0]
+            for samples, row in zip(self._samples, values.optics, strict=True)
+        ]
 
+    def _linearised(self, values: Unknowns, doubt: Unknowns) -> tuple[Floats, Floats]:
+        """The slopes of all usable readings by all unknowns, and their misses, each times its weight."""
+        path = self.path(values)
+        nudged = [self.path(values._replace(rolling=values.rolling + _NUDGE * unit)) for unit in np.eye(3)]
+        all_slopes, all_misses = [], []
+        for index, samples in enumerate(self._samples):
+            optics = Optics(*values.optics[index])
+            found, flaws = self._compare(samples, optics, path, values.panels)
+            usable = found.visible & np.isfinite(found.miss)
+            samples = Samples(samples.sensor, samples.time[usable], samples.straight[usable])
+            by_optics = np.zeros((usable.sum(), *values.optics.shape))
+            by_optics[:, index] = self._by_optics(samples, optics, path, doubt.optics[index] > 0)
+            by_rolling, by_slips = self._by_path(samples, optics, path, nudged)
+            blocks = by_rolling, by_optics, flaws[usable], by_slips
+            shares = np.hstack([b.reshape(len(b), p.size) for b, p in zip(blocks, values, strict=True)])
 
-class _Corridor:
-    def __init__(self, config: RobotConfig, steps: Sequence[Step], cells: int) -> None:
-        self._config, self._steps, self._cells = config, steps, cells
-        self._sensors = list(config.sensors.named().values())
-        times = [step.time for step in steps]
-        self._samples = []  # the sensor, its reading, and the two steps between which it was taken
-        for before, step in pairwise(steps):
-            for index, (sensor, raw) in enumerate(zip(self._sensors, step.ranges, strict=True)):
-                taken = step.time - sensor.latency - min(step.time - before.time, sensor.period) / 2
-                if raw is not None and 0 < sensor.straighten(raw) < math.inf and taken > times[0]:
-                    after = bisect.bisect_left(times, taken)
-                    share = (taken - times[after - 1]) / (times[after] - times[after - 1])
-                    self._samples.append((index, sensor.straighten(raw), after, share))
+            miss, noise = found.miss[usable], found.leeway[usable] * max(found.spread(), _LEAST_SPREAD)
+            weight = 1 / np.hypot(noise, miss / _WILD)
+            expected = samples.straight * math.exp(optics.log_scale) - miss
+            all_slopes.append(shares * (expected * weight)[:, None])
+            all_misses.append(miss * weight)
+        return np.vstack(all_slopes), np.concatenate(all_misses)
 
-    def sights(self, path: list[float], every: int, sloped: bool = False) -> list[_Sight]:
-        """What every so many samples should have read along this path."""
-        poses, maze, sights = self._poses(path), self._config.maze, []
-        nudged = (
-            [self._poses([v + 1e-6 * (i == n) for i, v in enumerate(path)]) for n in range(len(path))]
-            if sloped
-            else []
+    def _compare(self, samples: Samples, optics: Optics, path: Path, panels: Floats) -> tuple[Misses, Floats]:
+        """A sensor's misses, and how its readings depend on the panels' flaws."""
+        sensor, reflective = samples.sensor, samples.sensor.response == "reflective"
+        hits = self._cast(sensor, optics, self._poses(samples, optics, path))
+        flaws = self._corridor.flaws(hits, optics.offset * reflective)
+        flaws[:, 2] *= reflective  # brightness
+        expected = _response(sensor, optics, hits) * np.exp(np.tensordot(flaws, panels))
+        miss = (samples.straight - expected) * math.exp(optics.log_scale)
+        distance, cosine = hits.distance[:, AXIS], hits.cosine[:, AXIS]
+        visible = (distance > _NEAREST[sensor.response]) & (distance < _FARTHEST * sensor.reach)
+        reading = expected * math.exp(optics.log_scale) + optics.offset
+        leeway = np.maximum(reading / _ORDINARY, 1) * np.maximum(_SLANT / cosine, 1) ** 2
+        return Misses(samples.time, miss, leeway, visible & (cosine > _GRAZING)), flaws
+
+    def _by_optics(self, samples: Samples, optics: Optics, path: Path, free: NDArray[np.bool_]) -> Floats:
+        """By what share each reading grows with each of its sensor's unknowns."""
+
+        def log_reading(optics: Optics) -> Floats:
+            return self._log_reading(samples.sensor, optics, self._poses(samples, optics, path))
+
+        slopes, base = np.zeros((len(samples.time), len(optics))), log_reading(optics)
+        for column in np.flatnonzero(free):
+            nudged = Optics(*(optics + _NUDGE * np.eye(len(optics))[column]))
+            slopes[:, column] = (log_reading(nudged) - base) / _NUDGE
+        return slopes
+
+    def _by_path(
+        self, samples: Samples, optics: Optics, path: Path, nudged: list[Path]
+    ) -> tuple[Floats, Floats]:
+        """By what share each reading grows with the rolling, for which the paths are nudged, and the slips."""
+        place, heading = self._poses(samples, optics, path)
+        base = self._log_reading(samples.sensor, optics, Path(place, heading))
+        by_x, by_y, by_heading = (
+            (self._log_reading(samples.sensor, optics, Path(place + shift, heading + turn)) - base) / _NUDGE
+            for shift, turn in ((_NUDGE, 0), (1j * _NUDGE, 0), (0, _NUDGE))
         )
-        for index, straight, after, share in (s for s in self._samples if s[2] // 2 % every == 0):
-            sensor, pose = self._sensors[index], poses[after]
-            x, y, heading = (a + (b - a) * share for a, b in zip(poses[after - 1], pose, strict=True))
-            lever_x = math.cos(heading) * sensor.x - math.sin(heading) * sensor.y
-            lever_y = math.sin(heading) * sensor.x + math.cos(heading) * sensor.y
-            angle, spread = heading + math.radians(sensor.angle), math.radians(sensor.cone / 2)
-            found = echoes(maze, x + lever_x, y + lever_y, angle, spread, 0.85 * sensor.reach)
-            for distance, (i, j), by_x, by_y, by_angle, incidence, _ in found:
-                if abs(i) >= 1 or not 0 <= j <= 2 * self._cells - 2:  # any other is an opening between cells
-                    if incidence > _SQUARE:
-                        stretch, by_heading = (
-                            sensor.apparent(incidence),
-                            by_angle - by_x * lever_y + by_y * lever_x,
-                        )
-                        slopes = tuple(
-                            1e6
-                            * stretch
-                            * (
-                                by_x * (p.x - pose.x)
-                                + by_y * (p.y - pose.y)
-                                + by_heading * (p.heading - pose.heading)
-                            )
-                            for p in (each[after] for each in nudged)
-                        )
-                        sights.append(_Sight(index, straight, distance * stretch, slopes))
-                    break
-        return sights
+        by_rolling = [
+            by_x * (moved - place).real + by_y * (moved - place).imag + by_heading * (turned - heading)
+            for moved, turned in (self._poses(samples, optics, each) for each in nudged)
+        ]
+        # A jump in heading swings all that follows about the place of the jump.
+        lever = place[:, None] - path.place[self._jumps]
+        by_swing = by_heading[:, None] + by_y[:, None] * lever.real - by_x[:, None] * lever.imag
+        follows = samples.time[:, None] - optics.age >= self._time[self._jumps]
+        follows[:, 0] = True
+        by_slips = np.stack([by_x[:, None] * follows, by_y[:, None] * follows, by_swing * follows], axis=2)
+        return np.stack(by_rolling, axis=1) / _NUDGE, by_slips
 
-    def _poses(self, path: list[float]) -> list[Pose]:
-        pose, track, poses = Pose(*path[:_SIZE]), self._config.wheels.track, []
-        for step in self._steps:
-            rolled, spun = (step.left + step.right) / 2, step.right - step.left
-            pose = pose.advanced(rolled * path[_SIZE], (spun * path[_TURN] + rolled * path[_VEER]) / track)
-            poses.append(pose)
-        return poses
+    def _poses(self, samples: Samples, optics: Optics, path: Path) -> Path:
+        """Where the robot was when each sample was taken."""
+        taken = samples.time - optics.age
+        return Path(np.interp(taken, self._time, path.place), np.interp(taken, self._time, path.heading))
+
+    def _cast(self, sensor: WallSensor, optics: Optics, poses: Path) -> Hits:
+        mount = complex(sensor.x, sensor.y) + 1j * optics.aside * np.exp(1j * optics.aim)
+        origin = poses.place + mount * np.exp(1j * poses.heading)
+        return self._corridor.cast(origin, poses.heading + optics.aim, math.exp(optics.log_beam))
+
+    def _log_reading(self, sensor: WallSensor, optics: Optics, poses: Path) -> Floats:
+        return np.log(_response(sensor, optics, self._cast(sensor, optics, poses)))
 
 
-def fit_motors(motors: Motors, steps: Sequence[Step], size: float) -> Motors:
-    """Over any stretch, distance = gain * ∫(volts - friction) dt - time constant * change of speed.
+def _response(sensor: WallSensor, optics: Optics, hits: Hits) -> Floats:
+    """The straightened readings that flawless walls would give."""
+    if sensor.response == "reflective":
+        length = hits.reflected(optics.offset, optics.incidence_power)
+    else:
+        length = np.maximum(hits.ranged(min(math.exp(optics.log_falloff), 40)) - optics.offset, 1)
+    return length / math.exp(optics.log_scale)
 
-    `size` turns the steps' mm into true ones. Volts act from the step after that which gave them.
-    """
-    times = [step.time for step in steps]
-    half = max(round(0.02 * len(steps) / (times[-1] - times[0])), 1)  # steps each side of a speed's moment
-    span, found = 8 * half, []
-    for wheel in (0, 1):
-        place = list(accumulate(size * (step.left, step.right)[wheel] for step in steps))
-        rows = []
-        for start in range(half + 1, len(steps) - span - half, half):
-            end = start + span
-            speeds = [
-                (place[k + half] - place[k - half]) / (times[k + half] - times[k - half])
-                for k in range(start, end + 1, half)
-            ]
-            if min(speeds) > 25 or max(speeds) < -25:  # friction keeps its sign
-                push = sum(steps[k - 1].volts[wheel] * (times[k + 1] - times[k]) for k in range(start, end))
-                drag = math.copysign(times[end] - times[start], speeds[0])
-                rows.append(((place[end] - place[start], speeds[-1] - speeds[0], drag), push))
-        per_mm, per_speed, friction = solve(rows)
-        found.append((1 / per_mm, per_speed / per_mm, friction))
-    (left_gain, right_gain), lags, frictions = zip(*found, strict=True)
-    return replace(
-        motors,
-        left_gain=left_gain,
-        right_gain=right_gain,
-        time_constant=sum(lags) / 2,
-        friction=max(sum(frictions) / 2, 0),
-    )
+
+def _samples(sensor: WallSensor, time: Floats, raw: Floats, most: int) -> Samples:
+    """An even choice of a sensor's samples, without any at the top of an analogue sensor's scale."""
+    top = math.inf if sensor.response == "linear" else _SATURATED * raw[np.isfinite(raw)].max(initial=0)
+    given = np.flatnonzero((raw < top) | np.isposinf(raw))
+    chosen = given[np.linspace(0, len(given) - 1, min(len(given), most)).astype(int)]
+    straight = [sensor.straighten(each) if each < math.inf else each for each in raw[chosen].tolist()]
+    return Samples(sensor, time[chosen], np.array(straight))

@@ -114,7 +114,10 @@ def calibrate(
     if not (sim or yes or confirm(question)):
         raise typer.Exit(Status.NO)
     with _rig(config, sim, actual, seed, corridor(cells)) as (rig, _):
-        before, after = _measurable(config), _measurable(calibration.calibrate(rig, cells, err.print))
+        before, after = (
+            _measurable(config),
+            _measurable(calibration.calibrate(rig.board, config, rig.clock, cells=cells, say=err.print)),
+        )
     changes = {key: float(f"{value:.4g}") for key, value in after.items() if value != before[key]}
     for key, value in changes.items():
         out.print(f"{key:<22}{before[key]:>10g} -> {value:g}")

@@ -1,0 +1,73 @@
+"""Finding the motor constants that best explain the volts and the wheels' travel.
+
+Over any span in which a wheel keeps its direction,
+mean volts = (mean speed + time constant * mean acceleration) / gain + friction.
+The volts are those that were asked for, so the bridge's loss and curve become part of the motor.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from hal.config.sections import Motors
+from hal.setup.corridor import Floats
+from hal.setup.moves import Step
+from hal.setup.unknowns import within
+
+_TICK = 0.02  # seconds each side of a speed's moment
+_SPAN = 8  # ticks: long against the encoders' steps, and short against a start
+_SLOWEST = 25.0  # mm/s; below this a wheel may be sticking
+
+
+class _Spans(NamedTuple):
+    """One wheel's means over each span."""
+
+    volts: Floats
+    speed: Floats
+    acceleration: Floats
+
+
+def fit_motors(motors: Motors, steps: Sequence[Step], size: float = 1.0) -> Motors:
+    """The motors as measured, within the robot file's ranges. `size` turns the steps' mm into true ones."""
+    found = []
+    for volts, speed, acceleration in _spans(steps, size):
+        terms = np.stack([speed, acceleration, np.sign(speed)], axis=1)
+        weight = np.sqrt(np.abs(speed))  # a search is mostly fast, and a calibration mostly slow
+        found.append(np.linalg.lstsq(terms * weight[:, None], volts * weight, rcond=None)[0])
+    per_speed, per_acceleration, friction = np.array(found).T
+    gains = 1 / np.clip(per_speed, 1 / 5000, 1 / 20)
+    return replace(
+        motors,
+        left_gain=float(gains[0]),
+        right_gain=float(gains[1]),
+        time_constant=within(np.mean(per_acceleration * gains), 0.03, 2),
+        friction=within(np.mean(friction), 0, 3),
+    )
+
+
+def volts_missed(motors: Motors, steps: Sequence[Step], size: float) -> float:
+    """The mean volts by which these constants miss what the wheels really took."""
+    misses = [
+        (speed + motors.time_constant * acceleration) / gain + motors.friction * np.sign(speed) - volts
+        for (volts, speed, acceleration), gain in zip(
+            _spans(steps, size), (motors.left_gain, motors.right_gain), strict=True
+        )
+    ]
+    return float(np.abs(np.concatenate(misses)).mean())
+
+
+def _spans(steps: Sequence[Step], size: float) -> list[_Spans]:
+    table = np.array([(step.time, step.left, step.right, *step.volts) for step in steps])
+    time, seconds = table[:, 0], _SPAN * _TICK
+    ticks, delay = np.arange(time[0], time[-1], _TICK), np.median(np.diff(time))  # volts act a step late
+    spans = []
+    for rolled, volts in zip(table[:, 1:3].T, table[:, 3:].T, strict=True):
+        place = np.interp(ticks, time, size * np.cumsum(rolled))
+        push = np.interp(ticks - delay, time[1:], np.cumsum(volts[:-1] * np.diff(time)))
+        speed = np.gradient(place, _TICK)
+        windows = np.lib.stride_tricks.sliding_window_view(speed, _SPAN + 1)
+        rolling = (windows.min(axis=1) > _SLOWEST) | (windows.max(axis=1) < -_SLOWEST)
+        spans.append(_Spans(*((v[_SPAN:] - v[:-_SPAN])[rolling] / seconds for v in (push, place, speed))))
+    return spans

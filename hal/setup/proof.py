@@ -1,0 +1,115 @@
+"""Judging descriptions of a robot by how far their readings miss the corridor's walls."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hal.config.checks import conflicts
+from hal.config.sections import RobotConfig
+from hal.errors import RobotFault
+from hal.setup.fit import Misses
+from hal.setup.unknowns import Optics, Prior, Unknowns
+
+Say = Callable[[str], None]
+
+_CAP = 20.0  # mm that a wild reading, or one that sees no wall, counts for
+_WORST_MISS = 5.0  # mm; a sound sensor with 2 mm of noise scores about 2
+_LOST = 10.0  # mm; beyond this it is not safe to move on
+_ENOUGH = 8  # samples
+_START_DOUBT = 2.0, 2.0, 0.02  # mm, mm and radians
+
+
+def path_prior(
+    config: RobotConfig, old: RobotConfig, fitted: Unknowns, start: tuple[float, float, float]
+) -> Prior:
+    """A prior that holds the robot to `config`, and leaves only its path free.
+
+    What no robot file states (the walls' flaws, the samples' age, the veer) is as `fitted` found it.
+    The steps' mm are those of `old`.
+    """
+    size = config.wheels.diameter / old.wheels.diameter
+    rolling = size, size * old.wheels.track / config.wheels.track, fitted.rolling[2]
+    sensors = zip(config.sensors.named().values(), fitted.optics, strict=True)
+    optics = [Optics.stated(sensor, Optics(*row).age) for sensor, row in sensors]
+    guess = Unknowns(np.array(rolling), np.array(optics), fitted.panels, np.array([start]))
+    return Prior(guess, Unknowns(*map(np.zeros_like, guess))._replace(slips=np.array([_START_DOUBT])))
+
+
+def check_progress(
+    config: RobotConfig, misses: list[Misses], since: float, where: str, cells: int, facing_walls: bool
+) -> None:
+    """Raise `RobotFault` if a sensor is dead, or if its samples since that time are far from the walls.
+
+    Until the robot has been `facing_walls`, the front sensor may have had nothing to see.
+    """
+    for name, each in zip(config.sensors.named(), misses, strict=True):
+        seen = np.sum(each.visible & np.isfinite(each.miss))
+        if seen < _ENOUGH and (facing_walls or name != "front"):
+            raise RobotFault(
+                f"The {name} sensor saw no wall {where}. Check that the corridor is closed, then the "
+                "sensor's cable and `input` with `micromouse robot doctor`."
+            )
+        recent = each.visible & (each.time >= since)
+        if recent.sum() >= _ENOUGH and (miss := _score(each, recent)) > _LOST:
+            raise _missed(name, miss, where, cells)
+
+
+def better_geometry(
+    old: RobotConfig,
+    new: RobotConfig,
+    old_misses: list[Misses],
+    new_misses: list[Misses],
+    cells: int,
+    say: Say,
+) -> RobotConfig:
+    """Whichever has the better wheels and sensors, on the same samples. `RobotFault` if `new` is poor."""
+    chosen = [each.visible for each in new_misses]
+    before, after = (list(map(_score, misses, chosen)) for misses in (old_misses, new_misses))
+    for name, miss in zip(new.sensors.named(), after, strict=True):
+        if not miss <= _WORST_MISS:
+            raise _missed(name, miss, "in the proof", cells)
+    mean_before, mean_after = sum(before) / len(before), sum(after) / len(after)
+    return (
+        new if improves("The wheels and sensors miss the walls", mean_before, mean_after, "mm", say) else old
+    )
+
+
+def improves(what: str, before: float, after: float, unit: str, say: Say) -> bool:
+    """Whether the new score is the lower one. Says both."""
+    verdict = "" if after < before else " The old values are kept."
+    say(
+        f"{what} by {before:.2f} {unit} with the old values, and by {after:.2f} {unit} with the new.{verdict}"
+    )
+    return after < before
+
+
+def within_checks(config: RobotConfig, say: Say) -> RobotConfig:
+    """The robot, slowed by up to half if its motors are too weak for its file. `RobotFault` if it fails."""
+    stated = config.driving
+    for percent in range(100, 45, -5):
+        speed = max(stated.search_speed * percent / 100, 50)
+        acceleration = max(stated.acceleration * percent / 100, 200)
+        slowed = replace(config, driving=replace(stated, search_speed=speed, acceleration=acceleration))
+        if not (mistakes := conflicts(slowed)):
+            if percent < 100:
+                say(f"The motors are too weak for search_speed and acceleration: both are cut to {percent}%.")
+            return slowed
+    listed = "; ".join(f"{key}: {why}" for key, why in mistakes)
+    raise RobotFault(f"The robot as measured cannot run a maze ({listed}). Check those parts.")
+
+
+def _score(misses: Misses, chosen: NDArray[np.bool_]) -> float:
+    """The mean mm by which the chosen samples miss, as if at an ordinary wall."""
+    return (
+        float(np.minimum(np.abs(misses.miss / misses.leeway), _CAP)[chosen].mean()) if chosen.any() else _CAP
+    )
+
+
+def _missed(name: str, miss: float, where: str, cells: int) -> RobotFault:
+    return RobotFault(
+        f"The {name} sensor's readings miss the walls by {miss:.0f} mm or more {where}. Check that the "
+        f"corridor is closed and has {cells} cells (--cells), that the robot began in an end cell, facing "
+        "along it, and the sensor's mounting, place, angle and `response`."
+    )

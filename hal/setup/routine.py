@@ -1,0 +1,172 @@
+"""The calibration's moves, in an order in which each is safe with what has been measured before it.
+
+The robot moves by odometry, and stops now and then to fit all that it has seen, which tells it where it is.
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+
+from hal.config.sections import RobotConfig
+from hal.hardware.board import Board, SpeedBoard
+from hal.hardware.clock import Clock
+from hal.setup import proof
+from hal.setup.corridor import Corridor
+from hal.setup.fit import Drive
+from hal.setup.motor_fit import fit_motors, volts_missed
+from hal.setup.moves import TURN_RATE, Mover, Rolling
+from hal.setup.unknowns import BeamKind, Optics, Prior, prior_for
+
+_FEW, _MANY = 400, 1500  # samples of each sensor in a fit on the way, and in the last
+_CLEARLY = 0.03  # of the mean cost of a sample, by which an unusual kind of beam must beat the plain one
+_SPARE = 0.4  # of the room for a turn on the spot, that the robot may be off the centre line
+
+
+class Routine:
+    def __init__(
+        self, board: Board, config: RobotConfig, clock: Clock, cells: int, say: Callable[[str], None]
+    ) -> None:
+        self._old, self._say, self._has_motors = config, say, not isinstance(board, SpeedBoard)
+        self._corridor = corridor = Corridor(config.maze, cells)
+        self._mover = Mover(board, config, clock, corridor.last + corridor.room)
+        self._prior = self._prior_for(["any"] * 3)
+        self._values = self._prior.guess
+        self._first = self._checked = 0  # the step at which the fitted drive begins, and the first unchecked
+        self._slack = corridor.room - config.body.radius
+
+    def run(self) -> RobotConfig:
+        self._say("Finding the middle of the corridor.")
+        self._edge_out()
+        self._say("Turning, and driving to the far end and back.")
+        self._survey()
+        self._say("Fitting.")
+        new = self._describe()
+        self._say("Proving the result on another drive.")
+        return self._prove(new)
+
+    def _edge_out(self) -> None:
+        """Make the first turn without a touch, though the sensors cannot yet tell where the middle is.
+
+        The nose sweeps wider than the tail. So the robot stands a little to one side and turns to the other,
+        which leaves both the same room: more than a hand misplaces it by.
+        """
+        mover, body, pitch = self._mover, self._old.body, self._corridor.pitch
+        if self._has_motors:
+            mover.find_friction()
+        mover.go_to(pitch / 4)
+        self._locate("at the start", facing_walls=False)
+        side, home = math.copysign(1, mover.place.imag), mover.place.real
+        lane = side * (math.hypot(body.width / 2, body.front) - math.hypot(body.width / 2, body.rear)) / 2
+        mover.go_to(complex(home + pitch / 3, lane))
+        mover.turn_to(0)
+        self._locate("at the start", facing_walls=False)
+        mover.go_to(complex(home, lane))
+        mover.turn_to(-side * math.radians(150))
+        mover.turn_to(-side * math.pi / 2)
+        self._locate("in the first turn")
+
+    def _survey(self) -> None:
+        """Show each sensor an end wall from several distances, and the motors the speed of a search."""
+        mover, pitch, last = self._mover, self._corridor.pitch, self._corridor.last
+        self._spin(to=math.tau)
+        self._locate("in the first cell")
+        mover.turn_to(math.tau)
+        for cell in range(1, self._corridor.cells - 1):
+            self._drive(cell * pitch, "along the corridor")
+        self._drive(last - pitch / 2, "on the way to the far end")
+        self._spin(to=0)
+        self._drive(last - self._slack, "at the far end")
+        self._spin(to=3 * math.pi)
+        self._locate("at the far end")
+        self._drive(self._slack, "on the way back", self._old.limits.search_speed)
+        self._spin(to=0, rate=1.5 * TURN_RATE)
+
+    def _describe(self) -> RobotConfig:
+        """The robot that best explains the survey. From here on only the path is fitted."""
+        mover = self._mover
+        self._locate("in the first cell")
+        drive = self._recorded(_MANY)
+        self._values = drive.fit(self._values, self._prior)
+        if any(sensor.response == "linear" for sensor in self._old.sensors.named().values()):
+            self._values = drive.fit(self._values, self._prior_for(self._beam_kinds(drive)))
+        noises = [misses.spread(most_leeway=1.2) for misses in drive.misses(self._values)]
+        new = self._values.applied_to(self._old, noises)
+        if self._has_motors:
+            mover.motors = fit_motors(new.motors, mover.steps)
+            new = replace(new, motors=fit_motors(new.motors, mover.steps, self._values.rolling[0]))
+        self._adopt(drive)
+        return new
+
+    def _beam_kinds(self, drive: Drive) -> list[BeamKind]:
+        """For each sensor the plain kind of beam, unless another explains its readings clearly better."""
+        kinds: list[BeamKind] = ["plain", "thin", "nearest"]
+        trials = {kind: drive.misses(drive.fit(self._values, self._prior_for([kind] * 3))) for kind in kinds}
+        chosen = []
+        for index, misses in enumerate(drive.misses(self._values)):
+            usable, spread = misses.visible & (misses.miss < math.inf), misses.spread()
+            costs = {kind: trials[kind][index].cost(spread)[usable].mean() for kind in kinds}
+            costs["plain"] *= 1 - _CLEARLY
+            chosen.append(min(costs, key=costs.__getitem__))
+        return chosen
+
+    def _prove(self, new: RobotConfig) -> RobotConfig:
+        """Drive the corridor again by the new description, and keep what does better there than the old."""
+        mover, old, fitted = self._mover, self._old, self._values
+        start = mover.place.real, mover.place.imag, mover.heading
+        self._first = len(mover.steps)
+        self._prior = proof.path_prior(new, old, fitted, start)
+        self._values = self._prior.guess
+        self._drive(self._corridor.last - self._slack, "in the proof", old.limits.search_speed)
+        self._spin(to=-math.pi)
+        self._locate("in the proof")
+        self._drive(self._slack, "in the proof", 0.6 * old.limits.search_speed)
+        self._spin(to=0)
+        mover.go_to(complex(0, mover.place.imag))
+
+        drive, old_prior = self._recorded(_MANY), proof.path_prior(old, old, fitted, start)
+        new_misses = drive.misses(drive.fit(self._values, self._prior))
+        old_misses = drive.misses(drive.fit(old_prior.guess, old_prior))
+        best = proof.better_geometry(old, new, old_misses, new_misses, self._corridor.cells, self._say)
+        if self._has_motors:
+            steps, size = mover.steps[self._first :], best.wheels.diameter / old.wheels.diameter
+            before, after = (volts_missed(each.motors, steps, size) for each in (old, new))
+            better = proof.improves("The motor constants miss", before, after, "V", self._say)
+            best = replace(best, motors=new.motors if better else old.motors)
+        return proof.within_checks(best, self._say)
+
+    def _drive(self, x: float, where: str, *speed: float) -> None:
+        """Go to this point of the centre line, and find the pose there."""
+        self._mover.go_to(x, *speed)
+        self._locate(where)
+
+    def _spin(self, to: float, rate: float = TURN_RATE) -> None:
+        """Turn on the spot to a heading, after sliding to the centre line if that is too far off."""
+        mover = self._mover
+        if abs(mover.place.imag) > _SPARE * self._slack:
+            inward = -math.copysign(math.pi / 2, mover.place.imag)
+            mover.turn_to(mover.heading + math.remainder(inward - mover.heading, math.tau))
+            mover.go_to(mover.place.real)
+        mover.turn_to(to, rate)
+
+    def _locate(self, where: str, facing_walls: bool = True) -> None:
+        """Fit the drive so far, check its newest part against the walls, and move on from the fitted pose."""
+        drive, steps = self._recorded(_FEW), self._mover.steps
+        self._values = drive.fit(self._values, self._prior)
+        misses = drive.misses(self._values)
+        proof.check_progress(
+            self._old, misses, steps[self._checked].time, where, self._corridor.cells, facing_walls
+        )
+        self._checked = len(steps)
+        self._adopt(drive)
+
+    def _adopt(self, drive: Drive) -> None:
+        mover, path = self._mover, drive.path(self._values)
+        mover.place, mover.heading = complex(path.place[-1]), float(path.heading[-1])
+        mover.rolling = Rolling(*self._values.rolling.tolist())
+        mover.front = Optics(*self._values.optics[1]).applied_to(mover.front, mover.front.noise)
+
+    def _recorded(self, most: int) -> Drive:
+        return Drive(self._old, self._corridor, self._mover.steps[self._first :], most)
+
+    def _prior_for(self, kinds: list[BeamKind]) -> Prior:
+        return prior_for(self._old, self._corridor.panels, kinds)
