@@ -26,7 +26,7 @@ class Hits(NamedTuple):
 
     def ranged(self, falloff: float) -> Floats:
         """The mean distance of each beam, its rays weighted by cos(incidence) / distance ** falloff."""
-        weight = self.cosine * (self.distance[:, AXIS, None] / self.distance) ** falloff
+        weight = self.cosine * (self.distance.min(axis=1, keepdims=True) / self.distance) ** falloff
         return np.asarray((weight * self.distance).sum(axis=1) / weight.sum(axis=1))
 
     def reflected(self, offset: float, incidence_power: float) -> Floats:

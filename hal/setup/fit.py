@@ -46,9 +46,14 @@ class Misses(NamedTuple):
     visible: NDArray[np.bool_]
     """Where a wall was within the sensor's working range."""
 
+    @property
+    def usable(self) -> NDArray[np.bool_]:
+        """Where a wall was within range, and the sensor saw something."""
+        return self.visible & np.isfinite(self.miss)
+
     def spread(self, most_leeway: float = math.inf) -> float:
         """The standard deviation in mm at an ordinary wall, from the median so as to ignore wild readings."""
-        chosen = self.visible & np.isfinite(self.miss) & (self.leeway <= most_leeway)
+        chosen = self.usable & (self.leeway <= most_leeway)
         return 1.48 * float(np.median(np.abs(self.miss / self.leeway)[chosen])) if chosen.any() else math.inf
 
     def cost(self, spread: float) -> Floats:
@@ -82,16 +87,19 @@ class Drive:
         doubts = doubt.flat()
         free, values = doubts > 0, start.extended(stretches)
         values = values.plus(np.where(free, 0, guess - values.flat()))
+        stride, last = 1.0, np.zeros(free.sum())
         for _ in range(_MOST_ITERATIONS):
             slopes, misses = self._linearised(values, doubt)
             slopes = slopes[:, free] * doubts[free]  # in units of doubt, in which the prior is the identity
             information = slopes.T @ slopes + np.eye(slopes.shape[1])
             pull = slopes.T @ misses + (guess - values.flat())[free] / doubts[free]
             step = np.linalg.solve(information, pull)
+            stride = stride / 2 if last @ pull < -(last @ information @ last) / 2 else stride  # it overshot
+            last = stride * step / max(np.abs(step).max(), 1)  # slopes hold only nearby
             change = np.zeros_like(guess)
-            change[free] = doubts[free] * step / max(np.abs(step).max(), 1)  # slopes hold only nearby
+            change[free] = doubts[free] * last
             values = values.plus(change)
-            if step @ pull < 1:  # within a standard error
+            if stride * step @ pull < 1:  # within a standard error
                 break
         return values
 
@@ -121,7 +129,7 @@ class Drive:
         for index, samples in enumerate(self._samples):
             optics = Optics(*values.optics[index])
             found, flaws = self._compare(samples, optics, path, values.panels)
-            usable = found.visible & np.isfinite(found.miss)
+            usable = found.usable
             samples = Samples(samples.sensor, samples.time[usable], samples.straight[usable])
             by_optics = np.zeros((usable.sum(), *values.optics.shape))
             by_optics[:, index] = self._by_optics(samples, optics, path, doubt.optics[index] > 0)
@@ -203,7 +211,7 @@ def _response(sensor: WallSensor, optics: Optics, hits: Hits) -> Floats:
     if sensor.response == "reflective":
         length = hits.reflected(optics.offset, optics.incidence_power)
     else:
-        length = np.maximum(hits.ranged(min(math.exp(optics.log_falloff), 40)) - optics.offset, 1)
+        length = np.maximum(hits.ranged(math.exp(optics.log_falloff)) - optics.offset, 1)
     return length / math.exp(optics.log_scale)
 
 

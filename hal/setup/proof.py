@@ -45,8 +45,7 @@ def check_progress(
     Until the robot has been `facing_walls`, the front sensor may have had nothing to see.
     """
     for name, each in zip(config.sensors.named(), misses, strict=True):
-        seen = np.sum(each.visible & np.isfinite(each.miss))
-        if seen < _ENOUGH and (facing_walls or name != "front"):
+        if each.usable.sum() < _ENOUGH and (facing_walls or name != "front"):
             raise RobotFault(
                 f"The {name} sensor saw no wall {where}. Check that the corridor is closed, then the "
                 "sensor's cable and `input` with `micromouse robot doctor`."

@@ -11,14 +11,14 @@ from hal.config.sections import RobotConfig
 from hal.hardware.board import Board, SpeedBoard
 from hal.hardware.clock import Clock
 from hal.setup import proof
+from hal.setup.beam_kinds import beam_kinds
 from hal.setup.corridor import Corridor
 from hal.setup.fit import Drive
 from hal.setup.motor_fit import fit_motors, volts_missed
 from hal.setup.moves import TURN_RATE, Mover, Rolling
-from hal.setup.unknowns import BeamKind, Optics, Prior, prior_for
+from hal.setup.unknowns import Optics, prior_for
 
 _FEW, _MANY = 400, 1500  # samples of each sensor in a fit on the way, and in the last
-_CLEARLY = 0.03  # of the mean cost of a sample, by which an unusual kind of beam must beat the plain one
 _SPARE = 0.4  # of the room for a turn on the spot, that the robot may be off the centre line
 
 
@@ -29,7 +29,7 @@ class Routine:
         self._old, self._say, self._has_motors = config, say, not isinstance(board, SpeedBoard)
         self._corridor = corridor = Corridor(config.maze, cells)
         self._mover = Mover(board, config, clock, corridor.last + corridor.room)
-        self._prior = self._prior_for(["any"] * 3)
+        self._prior = prior_for(config, corridor.panels, ["any"] * 3)
         self._values = self._prior.guess
         self._first = self._checked = 0  # the step at which the fitted drive begins, and the first unchecked
         self._slack = corridor.room - config.body.radius
@@ -88,7 +88,8 @@ class Routine:
         drive = self._recorded(_MANY)
         self._values = drive.fit(self._values, self._prior)
         if any(sensor.response == "linear" for sensor in self._old.sensors.named().values()):
-            self._values = drive.fit(self._values, self._prior_for(self._beam_kinds(drive)))
+            kinds = beam_kinds(self._old, drive, self._values)
+            self._values = drive.fit(self._values, prior_for(self._old, self._corridor.panels, kinds))
         noises = [misses.spread(most_leeway=1.2) for misses in drive.misses(self._values)]
         new = self._values.applied_to(self._old, noises)
         if self._has_motors:
@@ -96,18 +97,6 @@ class Routine:
             new = replace(new, motors=fit_motors(new.motors, mover.steps, self._values.rolling[0]))
         self._adopt(drive)
         return new
-
-    def _beam_kinds(self, drive: Drive) -> list[BeamKind]:
-        """For each sensor the plain kind of beam, unless another explains its readings clearly better."""
-        kinds: list[BeamKind] = ["plain", "thin", "nearest"]
-        trials = {kind: drive.misses(drive.fit(self._values, self._prior_for([kind] * 3))) for kind in kinds}
-        chosen = []
-        for index, misses in enumerate(drive.misses(self._values)):
-            usable, spread = misses.visible & (misses.miss < math.inf), misses.spread()
-            costs = {kind: trials[kind][index].cost(spread)[usable].mean() for kind in kinds}
-            costs["plain"] *= 1 - _CLEARLY
-            chosen.append(min(costs, key=costs.__getitem__))
-        return chosen
 
     def _prove(self, new: RobotConfig) -> RobotConfig:
         """Drive the corridor again by the new description, and keep what does better there than the old."""
@@ -167,6 +156,3 @@ class Routine:
 
     def _recorded(self, most: int) -> Drive:
         return Drive(self._old, self._corridor, self._mover.steps[self._first :], most)
-
-    def _prior_for(self, kinds: list[BeamKind]) -> Prior:
-        return prior_for(self._old, self._corridor.panels, kinds)
