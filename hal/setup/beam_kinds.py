@@ -4,10 +4,10 @@ import numpy as np
 
 from hal.config.sections import RobotConfig
 from hal.setup.fit import Drive
-from hal.setup.unknowns import BeamKind, Unknowns, prior_for
+from hal.setup.unknowns import BeamKind, Prior, Unknowns, prior_for
 
 # The log of the odds against each. Makers describe the plain kind, and a corridor has no posts to tell by.
-_ODDS_AGAINST: dict[BeamKind, float] = {"plain": 0.0, "thin": 5.0, "nearest": 5.0}
+_ODDS_AGAINST: dict[BeamKind, float] = {"plain": 0.0, "thin": 3.0, "nearest": 3.0}
 
 
 def beam_kinds(config: RobotConfig, drive: Drive, values: Unknowns) -> list[BeamKind]:
@@ -16,7 +16,10 @@ def beam_kinds(config: RobotConfig, drive: Drive, values: Unknowns) -> list[Beam
     costs = []
     for kind, odds in _ODDS_AGAINST.items():
         prior = prior_for(config, values.panels.shape[1], [kind] * len(before))
-        trial = drive.fit(values, prior)
+        # All else is held, or a sensor of another kind would bend the path for the rest.
+        held = Unknowns(*map(np.zeros_like, values))
+        only_optics = Prior(values._replace(optics=prior.guess.optics), held._replace(optics=prior.doubt.optics))
+        trial = drive.fit(values, only_optics)
         misfits = [
             after.cost(each.spread())[each.usable].sum()
             for each, after in zip(before, drive.misses(trial), strict=True)

@@ -19,6 +19,7 @@ from hal.setup.moves import TURN_RATE, Mover, Rolling
 from hal.setup.unknowns import Optics, prior_for
 
 _FEW, _MANY = 400, 1500  # samples of each sensor in a fit on the way, and in the last
+_SHUTTLE_SPEED = 80.0  # mm/s, for a sample every 2 mm
 _SPARE = 0.4  # of the room for a turn on the spot, that the robot may be off the centre line
 
 
@@ -66,20 +67,34 @@ class Routine:
         self._locate("in the first turn")
 
     def _survey(self) -> None:
-        """Show each sensor an end wall from several distances, and the motors the speed of a search."""
+        """Show each sensor the walls from many distances and angles, and the motors the speed of a search."""
         mover, pitch, last = self._mover, self._corridor.pitch, self._corridor.last
         self._spin(to=math.tau)
         self._locate("in the first cell")
+        self._shuttle(math.tau + math.pi / 2)
+        self._shuttle(math.tau - math.pi / 2)
         mover.turn_to(math.tau)
         for cell in range(1, self._corridor.cells - 1):
             self._drive(cell * pitch, "along the corridor")
         self._drive(last - pitch / 2, "on the way to the far end")
         self._spin(to=0)
         self._drive(last - self._slack, "at the far end")
-        self._spin(to=3 * math.pi)
+        self._spin(to=2.5 * math.pi)
         self._locate("at the far end")
-        self._drive(self._slack, "on the way back", self._old.limits.search_speed)
+        self._shuttle(2.5 * math.pi)
+        self._shuttle(3.5 * math.pi)
+        mover.turn_to(3 * math.pi)
+        self._drive(pitch, "on the way back", self._old.limits.search_speed)
+        self._drive(self._slack, "on the way back")
         self._spin(to=0, rate=1.5 * TURN_RATE)
+
+    def _shuttle(self, heading: float) -> None:
+        """Face a side wall, and drive toward it and away: that tells a sensor's offset from its scale."""
+        mover, body, room = self._mover, self._old.body, self._corridor.room
+        mover.turn_to(heading)
+        x, toward = mover.place.real, math.sin(heading)
+        for y in (room - body.front - self._slack, body.rear + self._slack - room, 0):
+            mover.go_to(complex(x, toward * y), _SHUTTLE_SPEED)
 
     def _describe(self) -> RobotConfig:
         """The robot that best explains the survey. From here on only the path is fitted."""

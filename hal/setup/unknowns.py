@@ -121,12 +121,12 @@ def _optics(sensor: WallSensor, kind: BeamKind, period: float) -> tuple[Optics, 
     if sensor.response == "reflective":  # published sensors have offsets of -5 to -58, powers of 1 to 3.5
         return (
             guess._replace(offset=-25.0, incidence_power=2.0),
-            doubt._replace(log_scale=0.4, offset=18.0, incidence_power=0.9),
+            doubt._replace(log_scale=0.4, offset=18.0, log_beam=0.17, incidence_power=0.9),
         )
     if sensor.response == "inverse":
         return guess, doubt
     beam, beam_doubt, falloff, falloff_doubt = {
-        "any": (sensor.cone, 0.2, 3.0, 1.2),
+        "any": (sensor.cone, 0.6, 3.0, 1.2),
         "plain": (sensor.cone, 0.15, 3.0, 0.15),
         "thin": (1.0, 0.0, 3.0, 0.0),
         "nearest": (sensor.cone, 0.25, 30.0, 0.0),
