@@ -18,7 +18,9 @@ def beam_kinds(config: RobotConfig, drive: Drive, values: Unknowns) -> list[Beam
         prior = prior_for(config, values.panels.shape[1], [kind] * len(before))
         # All else is held, or a sensor of another kind would bend the path for the rest.
         held = Unknowns(*map(np.zeros_like, values))
-        only_optics = Prior(values._replace(optics=prior.guess.optics), held._replace(optics=prior.doubt.optics))
+        only_optics = Prior(
+            values._replace(optics=prior.guess.optics), held._replace(optics=prior.doubt.optics)
+        )
         trial = drive.fit(values, only_optics)
         misfits = [
             after.cost(each.spread())[each.usable].sum()

@@ -173,7 +173,7 @@ class Drive:
     def _by_path(
         self, samples: Samples, optics: Optics, path: Path, nudged: list[Path]
     ) -> tuple[Floats, Floats]:
-        """By what share each reading grows with the rolling, for which the paths are nudged, and the slips."""
+        """By what share each reading grows with the rolling (a `nudged` path for each) and the slips."""
         place, heading = self._poses(samples, optics, path)
         base = self._log_reading(samples.sensor, optics, Path(place, heading))
         by_x, by_y, by_heading = (

@@ -15,8 +15,8 @@ from hal.setup.unknowns import Optics, Prior, Unknowns
 Say = Callable[[str], None]
 
 _CAP = 20.0  # mm that a wild reading, or one that sees no wall, counts for
-_WORST_MISS = 5.0  # mm; a sound sensor with 2 mm of noise scores about 2
-_LOST = 10.0  # mm; beyond this it is not safe to move on
+# mm by which a score may exceed the file's `noise`. A sensor that is well described scores about its noise.
+_POOR, _LOST = 3.0, 8.0  # in the proof; and on the way, where a fit is rough but must be safe to move by
 _ENOUGH = 8  # samples
 _START_DOUBT = 2.0, 2.0, 0.02  # mm, mm and radians
 
@@ -44,14 +44,14 @@ def check_progress(
 
     Until the robot has been `facing_walls`, the front sensor may have had nothing to see.
     """
-    for name, each in zip(config.sensors.named(), misses, strict=True):
+    for (name, sensor), each in zip(config.sensors.named().items(), misses, strict=True):
         if each.usable.sum() < _ENOUGH and (facing_walls or name != "front"):
             raise RobotFault(
                 f"The {name} sensor saw no wall {where}. Check that the corridor is closed, then the "
                 "sensor's cable and `input` with `micromouse robot doctor`."
             )
         recent = each.visible & (each.time >= since)
-        if recent.sum() >= _ENOUGH and (miss := _score(each, recent)) > _LOST:
+        if recent.sum() >= _ENOUGH and (miss := _score(each, recent)) > sensor.noise + _LOST:
             raise _missed(name, miss, where, cells)
 
 
@@ -66,8 +66,8 @@ def better_geometry(
     """Whichever has the better wheels and sensors, on the same samples. `RobotFault` if `new` is poor."""
     chosen = [each.visible for each in new_misses]
     before, after = (list(map(_score, misses, chosen)) for misses in (old_misses, new_misses))
-    for name, miss in zip(new.sensors.named(), after, strict=True):
-        if not miss <= _WORST_MISS:
+    for (name, sensor), miss in zip(old.sensors.named().items(), after, strict=True):
+        if not miss <= sensor.noise + _POOR:
             raise _missed(name, miss, "in the proof", cells)
     mean_before, mean_after = sum(before) / len(before), sum(after) / len(after)
     return (

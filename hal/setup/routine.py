@@ -15,15 +15,19 @@ from hal.setup.beam_kinds import beam_kinds
 from hal.setup.corridor import Corridor
 from hal.setup.fit import Drive
 from hal.setup.motor_fit import fit_motors, volts_missed
-from hal.setup.moves import TURN_RATE, Mover, Rolling
+from hal.setup.moves import SPEED, TURN_RATE, Mover, Rolling
 from hal.setup.unknowns import Optics, prior_for
 
-_FEW, _MANY = 400, 1500  # samples of each sensor in a fit on the way, and in the last
+_FEW, _MANY, _ALL = 400, 1200, 4000  # samples of each sensor: to find the pose, to compare, and to measure
+_LONGEST_LEG = 2.0  # cells; over more, slip may carry the robot too near a wall to turn
+_SHUTTLE_GAP = 0.11  # cells left between the body and a wall: room for a stalled loop to run on
 _SHUTTLE_SPEED = 80.0  # mm/s, for a sample every 2 mm
-_SPARE = 0.4  # of the room for a turn on the spot, that the robot may be off the centre line
+_OFF_CENTRE = 0.4  # of the room to spare in a turn; the rest is for the pose's error and the posts'
 
 
 class Routine:
+    """One calibration."""
+
     def __init__(
         self, board: Board, config: RobotConfig, clock: Clock, cells: int, say: Callable[[str], None]
     ) -> None:
@@ -33,9 +37,10 @@ class Routine:
         self._prior = prior_for(config, corridor.panels, ["any"] * 3)
         self._values = self._prior.guess
         self._first = self._checked = 0  # the step at which the fitted drive begins, and the first unchecked
-        self._slack = corridor.room - config.body.radius
+        self._slack = corridor.room - config.body.radius  # mm to spare in a turn on the spot
 
     def run(self) -> RobotConfig:
+        """Drive, fit and prove. Returns the description to use from now on."""
         self._say("Finding the middle of the corridor.")
         self._edge_out()
         self._say("Turning, and driving to the far end and back.")
@@ -68,48 +73,46 @@ class Routine:
 
     def _survey(self) -> None:
         """Show each sensor the walls from many distances and angles, and the motors the speed of a search."""
-        mover, pitch, last = self._mover, self._corridor.pitch, self._corridor.last
+        pitch, last = self._corridor.pitch, self._corridor.last
         self._spin(to=math.tau)
-        self._locate("in the first cell")
-        self._shuttle(math.tau + math.pi / 2)
-        self._shuttle(math.tau - math.pi / 2)
-        mover.turn_to(math.tau)
-        for cell in range(1, self._corridor.cells - 1):
-            self._drive(cell * pitch, "along the corridor")
+        self._shuttle(math.tau, "in the first cell")
         self._drive(last - pitch / 2, "on the way to the far end")
         self._spin(to=0)
         self._drive(last - self._slack, "at the far end")
-        self._spin(to=2.5 * math.pi)
-        self._locate("at the far end")
-        self._shuttle(2.5 * math.pi)
-        self._shuttle(3.5 * math.pi)
-        mover.turn_to(3 * math.pi)
-        self._drive(pitch, "on the way back", self._old.limits.search_speed)
+        self._spin(to=3 * math.pi)
+        self._shuttle(3 * math.pi, "at the far end")
+        self._drive(pitch / 2, "on the way back", self._old.limits.search_speed)
         self._drive(self._slack, "on the way back")
         self._spin(to=0, rate=1.5 * TURN_RATE)
+        self._locate("in the first cell")
 
-    def _shuttle(self, heading: float) -> None:
-        """Face a side wall, and drive toward it and away: that tells a sensor's offset from its scale."""
-        mover, body, room = self._mover, self._old.body, self._corridor.room
+    def _shuttle(self, heading: float, where: str) -> None:
+        """Drive toward each side wall and away, which tells offsets from scales; then face `heading`."""
+        mover, body = self._mover, self._old.body
+        room = self._corridor.room - _SHUTTLE_GAP * self._corridor.pitch
+        self._locate(where)
+        for across in (heading + math.pi / 2, heading - math.pi / 2):
+            self._spin(to=across)
+            x = mover.place.real
+            for ahead in (room - body.front, body.rear - room, 0):
+                mover.go_to(complex(x, ahead * math.sin(across)), _SHUTTLE_SPEED)
+            self._locate(where)
         mover.turn_to(heading)
-        x, toward = mover.place.real, math.sin(heading)
-        for y in (room - body.front - self._slack, body.rear + self._slack - room, 0):
-            mover.go_to(complex(x, toward * y), _SHUTTLE_SPEED)
 
     def _describe(self) -> RobotConfig:
-        """The robot that best explains the survey. From here on only the path is fitted."""
+        """The robot that best explains the survey."""
         mover = self._mover
-        self._locate("in the first cell")
-        drive = self._recorded(_MANY)
-        self._values = drive.fit(self._values, self._prior)
+        drive, prior = self._recorded(_MANY), self._prior
         if any(sensor.response == "linear" for sensor in self._old.sensors.named().values()):
-            kinds = beam_kinds(self._old, drive, self._values)
-            self._values = drive.fit(self._values, prior_for(self._old, self._corridor.panels, kinds))
+            kinds = beam_kinds(self._old, drive, drive.fit(self._values, prior))
+            prior = prior_for(self._old, self._corridor.panels, kinds)
+        drive = self._recorded(_ALL)
+        self._values = drive.fit(self._values, prior)
         noises = [misses.spread(most_leeway=1.2) for misses in drive.misses(self._values)]
         new = self._values.applied_to(self._old, noises)
         if self._has_motors:
             mover.motors = fit_motors(new.motors, mover.steps)
-            new = replace(new, motors=fit_motors(new.motors, mover.steps, self._values.rolling[0]))
+            new = replace(new, motors=fit_motors(new.motors, mover.steps, float(self._values.rolling[0])))
         self._adopt(drive)
         return new
 
@@ -138,15 +141,18 @@ class Routine:
             best = replace(best, motors=new.motors if better else old.motors)
         return proof.within_checks(best, self._say)
 
-    def _drive(self, x: float, where: str, *speed: float) -> None:
-        """Go to this point of the centre line, and find the pose there."""
-        self._mover.go_to(x, *speed)
-        self._locate(where)
+    def _drive(self, x: float, where: str, speed: float = SPEED) -> None:
+        """Go to this point of the centre line, and find the pose there and after each leg on the way."""
+        start = self._mover.place.real
+        legs = math.ceil(abs(x - start) / (_LONGEST_LEG * self._corridor.pitch))
+        for leg in range(1, legs + 1):
+            self._mover.go_to(start + (x - start) * leg / legs, speed)
+            self._locate(where)
 
     def _spin(self, to: float, rate: float = TURN_RATE) -> None:
         """Turn on the spot to a heading, after sliding to the centre line if that is too far off."""
         mover = self._mover
-        if abs(mover.place.imag) > _SPARE * self._slack:
+        if abs(mover.place.imag) > _OFF_CENTRE * self._slack:
             inward = -math.copysign(math.pi / 2, mover.place.imag)
             mover.turn_to(mover.heading + math.remainder(inward - mover.heading, math.tau))
             mover.go_to(mover.place.real)
@@ -164,6 +170,7 @@ class Routine:
         self._adopt(drive)
 
     def _adopt(self, drive: Drive) -> None:
+        """Steer by the newest fit from here on."""
         mover, path = self._mover, drive.path(self._values)
         mover.place, mover.heading = complex(path.place[-1]), float(path.heading[-1])
         mover.rolling = Rolling(*self._values.rolling.tolist())

@@ -11,6 +11,7 @@ from hal.setup.corridor import Floats
 from hal.setup.moves import Rolling
 
 BeamKind = Literal["any", "plain", "thin", "nearest"]
+"""What a time-of-flight sensor reports: not yet known, its cone's mean, one ray, or the nearest point."""
 
 # Doubts are standard deviations: about 0.6 of the most by which a robot as first built may be off.
 ROLLING_DOUBT = Rolling(size=0.04, turn=0.06, veer=0.006)
@@ -54,12 +55,12 @@ class Optics(NamedTuple):
             angle=within(math.degrees(self.aim), -90, 90),
             noise=within(noise, 0.1, 30),
         )
-        if sensor.response == "reflective":
-            return replace(sensor, incidence_power=within(self.incidence_power, 0, 5))
         if sensor.response == "inverse":
             return sensor
-        beam, falloff = math.degrees(math.exp(self.log_beam)), math.exp(self.log_falloff)
-        return replace(sensor, beam=within(beam, 0.5, 60), falloff=within(falloff, 0, 40))
+        sensor = replace(sensor, beam=within(math.degrees(math.exp(self.log_beam)), 0.5, 60))
+        if sensor.response == "reflective":
+            return replace(sensor, incidence_power=within(self.incidence_power, 0, 5))
+        return replace(sensor, falloff=within(math.exp(self.log_falloff), 0, 40))
 
 
 class Unknowns(NamedTuple):
@@ -120,11 +121,12 @@ def _optics(sensor: WallSensor, kind: BeamKind, period: float) -> tuple[Optics, 
     doubt = Optics(0.2, 7.0, math.radians(2.5), 1.2, 0.005 + sensor.latency / 4, 0.0, 0.0, 0.0)
     if sensor.response == "reflective":  # published sensors have offsets of -5 to -58, powers of 1 to 3.5
         return (
-            guess._replace(offset=-25.0, incidence_power=2.0),
+            guess._replace(offset=-25.0, log_beam=math.log(math.radians(sensor.cone)), incidence_power=2.0),
             doubt._replace(log_scale=0.4, offset=18.0, log_beam=0.17, incidence_power=0.9),
         )
     if sensor.response == "inverse":
         return guess, doubt
+    # The doubts are of logarithms, so 0.15 is 15%.
     beam, beam_doubt, falloff, falloff_doubt = {
         "any": (sensor.cone, 0.6, 3.0, 1.2),
         "plain": (sensor.cone, 0.15, 3.0, 0.15),

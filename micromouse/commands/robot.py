@@ -96,6 +96,7 @@ def calibrate(
     sim: Rehearse = None,
     actual: options.Actual = None,
     seed: options.Seed = 0,
+    conditions: options.ConditionsName = None,
     cells: Annotated[int, typer.Option(min=2, max=6, help="The corridor's length.")] = calibration.CELLS,
     yes: Annotated[bool, typer.Option("--yes", help="The robot is in place: do not ask.")] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Measure, but leave the file alone.")] = False,
@@ -108,19 +109,18 @@ def calibrate(
             f"{robot} ships with micromouse. Make your own file with `micromouse robot init`."
         )
     question = (
-        f"Put the robot in the centre of an end cell of a closed corridor of {cells} cells, facing along it. "
-        "May it move?"
+        f"Put the robot in an end cell of a closed corridor of {cells} cells, facing along it: in the "
+        "centre, or with its tail against the rear wall. May it move?"
     )
     if not (sim or yes or confirm(question)):
         raise typer.Exit(Status.NO)
-    with _rig(config, sim, actual, seed, corridor(cells)) as (rig, _):
-        before, after = (
-            _measurable(config),
-            _measurable(calibration.calibrate(rig.board, config, rig.clock, cells=cells, say=err.print)),
-        )
-    changes = {key: float(f"{value:.4g}") for key, value in after.items() if value != before[key]}
+    with _rig(config, sim, actual, seed, corridor(cells), conditions) as (rig, _):
+        measured = calibration.calibrate(rig.board, config, rig.clock, cells=cells, say=out.print)
+    before, after = _measurable(config), _measurable(measured)
+    changes = {key: float(f"{value:.4g}") for key, value in after.items() if value != before.get(key)}
     for key, value in changes.items():
-        out.print(f"{key:<22}{before[key]:>10g} -> {value:g}")
+        old = f"{before[key]:g}" if key in before else "unset"
+        out.print(f"{key:<30}{old:>10} -> {value:g}")
     text = robotfile.edited(text, f"{robot}, as measured", changes)
     if not dry_run:
         write_atomically(robot, text)
@@ -206,14 +206,21 @@ def _on_enter(action: Callable[[], None]) -> None:
 
 @contextmanager
 def _rig(
-    config: RobotConfig, sim: str | None, actual: str | None, seed: int, maze: Maze
+    config: RobotConfig,
+    sim: str | None,
+    actual: str | None,
+    seed: int,
+    maze: Maze,
+    conditions: str | None = None,
 ) -> Iterator[tuple[Rig, Operator]]:
     if sim:
         built = load_robot(actual) if actual else None
-        with Simulation(maze, config, seed=seed, wire=sim == Level.WIRE, actual=built) as simulation:
+        errors, wire = options.open_conditions(conditions).errors, sim == Level.WIRE
+        with Simulation(maze, config, seed=seed, conditions=errors, wire=wire, actual=built) as simulation:
             yield simulation._rig, VirtualOperator(simulation._world)
-    elif actual:
-        raise typer.BadParameter("is for rehearsals: add --sim wire", param_hint="--actual")
+    elif actual or conditions:
+        option = "--actual" if actual else "--conditions"
+        raise typer.BadParameter("is for rehearsals: add --sim wire", param_hint=option)
     else:
         with open_rig(config) as rig:
             yield rig, ConsoleOperator()
@@ -239,7 +246,7 @@ def _values(values: dict[str, float]) -> Text:
 
 
 def _measurable(config: RobotConfig) -> dict[str, float]:
-    parts: dict[str, object] = {"wheels": config.wheels, "motors": config.motors}
+    parts: dict[str, object] = {"wheels": config.wheels, "motors": config.motors, "driving": config.driving}
     parts |= {f"sensors.{name}": sensor for name, sensor in config.sensors.named().items()}
     return {
         f"{section}.{key}": value
