@@ -22,8 +22,11 @@ _FARTHEST = 0.85  # of a sensor's reach
 _SLANT, _GRAZING = math.cos(math.radians(50)), math.cos(math.radians(65))
 _ORDINARY = 110.0  # mm; a side wall of the robot's own cell is nearer
 _SATURATED = 0.98  # of the largest raw value
+_STEADY = 1.2  # of the usual raw value; a sensor that stays below has only seen one distance
 _WILD = 3.0  # standard deviations at which a reading has half its weight
+_CAP = 20.0  # mm that a wild reading, or one that sees no wall, counts for in a score
 _LEAST_SPREAD = 0.7  # mm; even a quiet sensor is not modelled better
+_FARTHEST_OFF = 6.0  # doubts from its guess that an unknown may go, even to explain nonsense
 _MOST_ITERATIONS = 25
 _NUDGE = 1e-5  # for slopes by finite differences
 
@@ -55,6 +58,11 @@ class Misses(NamedTuple):
         """The standard deviation in mm at an ordinary wall, from the median so as to ignore wild readings."""
         chosen = self.usable & (self.leeway <= most_leeway)
         return 1.48 * float(np.median(np.abs(self.miss / self.leeway)[chosen])) if chosen.any() else math.inf
+
+    def score(self, chosen: NDArray[np.bool_]) -> float:
+        """The mean mm by which the chosen samples miss, as if at an ordinary wall."""
+        capped = np.minimum(np.abs(self.miss / self.leeway), _CAP)[chosen]
+        return float(capped.mean()) if chosen.any() else _CAP
 
     def cost(self, spread: float) -> Floats:
         """What the fit minimises for each sample: Cauchy's loss."""
@@ -98,7 +106,8 @@ class Drive:
             last = stride * step / max(np.abs(step).max(), 1)  # slopes hold only nearby
             change = np.zeros_like(guess)
             change[free] = doubts[free] * last
-            values = values.plus(change)
+            limit, off = _FARTHEST_OFF * doubts, values.flat() - guess
+            values = values.plus(np.clip(off + change, -limit, limit) - off)
             if stride * step @ pull < 1:  # within a standard error
                 break
         return values
@@ -217,7 +226,9 @@ def _response(sensor: WallSensor, optics: Optics, hits: Hits) -> Floats:
 
 def _samples(sensor: WallSensor, time: Floats, raw: Floats, most: int) -> Samples:
     """An even choice of a sensor's samples, without any at the top of an analogue sensor's scale."""
-    top = math.inf if sensor.response == "linear" else _SATURATED * raw[np.isfinite(raw)].max(initial=0)
+    top, levels = math.inf, raw[np.isfinite(raw)]
+    if sensor.response != "linear" and len(levels):
+        top = max(_SATURATED * levels.max(), _STEADY * np.median(levels))
     given = np.flatnonzero((raw < top) | np.isposinf(raw))
     chosen = given[np.linspace(0, len(given) - 1, min(len(given), most)).astype(int)]
     straight = [sensor.straighten(each) if each < math.inf else each for each in raw[chosen].tolist()]

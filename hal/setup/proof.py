@@ -1,23 +1,20 @@
-"""Judging descriptions of a robot by how far their readings miss the corridor's walls."""
+"""Choosing between the old and the new description, by how far each misses on a drive that was not fitted."""
 
 from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 
 from hal.config.checks import conflicts
 from hal.config.sections import RobotConfig
 from hal.errors import RobotFault
 from hal.setup.fit import Misses
+from hal.setup.guards import missed
 from hal.setup.unknowns import Optics, Prior, Unknowns
 
 Say = Callable[[str], None]
 
-_CAP = 20.0  # mm that a wild reading, or one that sees no wall, counts for
-# mm by which a score may exceed the file's `noise`. A sensor that is well described scores about its noise.
-_POOR, _LOST = 3.0, 8.0  # in the proof; and on the way, where a fit is rough but must be safe to move by
-_ENOUGH = 8  # samples
+_POOR = 3.0  # mm by which a score may exceed the file's `noise`; a well described sensor scores about that
 _START_DOUBT = 2.0, 2.0, 0.02  # mm, mm and radians
 
 
@@ -37,24 +34,6 @@ def path_prior(
     return Prior(guess, Unknowns(*map(np.zeros_like, guess))._replace(slips=np.array([_START_DOUBT])))
 
 
-def check_progress(
-    config: RobotConfig, misses: list[Misses], since: float, where: str, cells: int, facing_walls: bool
-) -> None:
-    """Raise `RobotFault` if a sensor is dead, or if its samples since that time are far from the walls.
-
-    Until the robot has been `facing_walls`, the front sensor may have had nothing to see.
-    """
-    for (name, sensor), each in zip(config.sensors.named().items(), misses, strict=True):
-        if each.usable.sum() < _ENOUGH and (facing_walls or name != "front"):
-            raise RobotFault(
-                f"The {name} sensor saw no wall {where}. Check that the corridor is closed, then the "
-                "sensor's cable and `input` with `micromouse robot doctor`."
-            )
-        recent = each.visible & (each.time >= since)
-        if recent.sum() >= _ENOUGH and (miss := _score(each, recent)) > sensor.noise + _LOST:
-            raise _missed(name, miss, where, cells)
-
-
 def better_geometry(
     old: RobotConfig,
     new: RobotConfig,
@@ -65,10 +44,10 @@ def better_geometry(
 ) -> RobotConfig:
     """Whichever has the better wheels and sensors, on the same samples. `RobotFault` if `new` is poor."""
     chosen = [each.visible for each in new_misses]
-    before, after = (list(map(_score, misses, chosen)) for misses in (old_misses, new_misses))
+    before, after = (list(map(Misses.score, misses, chosen)) for misses in (old_misses, new_misses))
     for (name, sensor), miss in zip(old.sensors.named().items(), after, strict=True):
         if not miss <= sensor.noise + _POOR:
-            raise _missed(name, miss, "in the proof", cells)
+            raise missed(name, miss, "in the proof", cells)
     mean_before, mean_after = sum(before) / len(before), sum(after) / len(after)
     return (
         new if improves("The wheels and sensors miss the walls", mean_before, mean_after, "mm", say) else old
@@ -97,18 +76,3 @@ def within_checks(config: RobotConfig, say: Say) -> RobotConfig:
             return slowed
     listed = "; ".join(f"{key}: {why}" for key, why in mistakes)
     raise RobotFault(f"The robot as measured cannot run a maze ({listed}). Check those parts.")
-
-
-def _score(misses: Misses, chosen: NDArray[np.bool_]) -> float:
-    """The mean mm by which the chosen samples miss, as if at an ordinary wall."""
-    return (
-        float(np.minimum(np.abs(misses.miss / misses.leeway), _CAP)[chosen].mean()) if chosen.any() else _CAP
-    )
-
-
-def _missed(name: str, miss: float, where: str, cells: int) -> RobotFault:
-    return RobotFault(
-        f"The {name} sensor's readings miss the walls by {miss:.0f} mm or more {where}. Check that the "
-        f"corridor is closed and has {cells} cells (--cells), that the robot began in an end cell, facing "
-        "along it, and the sensor's mounting, place, angle and `response`."
-    )

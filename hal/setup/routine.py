@@ -10,7 +10,7 @@ from dataclasses import replace
 from hal.config.sections import RobotConfig
 from hal.hardware.board import Board, SpeedBoard
 from hal.hardware.clock import Clock
-from hal.setup import proof
+from hal.setup import guards, proof
 from hal.setup.beam_kinds import beam_kinds
 from hal.setup.corridor import Corridor
 from hal.setup.fit import Drive
@@ -19,6 +19,7 @@ from hal.setup.moves import SPEED, TURN_RATE, Mover, Rolling
 from hal.setup.unknowns import Optics, prior_for
 
 _FEW, _MANY, _ALL = 400, 1200, 4000  # samples of each sensor: to find the pose, to compare, and to measure
+_WIGGLE = math.radians(5)  # enough to change a side sensor's reading, and safe from any placement
 _LONGEST_LEG = 2.0  # cells; over more, slip may carry the robot too near a wall to turn
 _SHUTTLE_GAP = 0.11  # cells left between the body and a wall: room for a stalled loop to run on
 _SHUTTLE_SPEED = 80.0  # mm/s, for a sample every 2 mm
@@ -60,16 +61,18 @@ class Routine:
         if self._has_motors:
             mover.find_friction()
         mover.go_to(pitch / 4)
-        self._locate("at the start", facing_walls=False)
+        mover.turn_to(_WIGGLE)
+        mover.turn_to(-_WIGGLE)
+        self._locate("at the start")
         side, home = math.copysign(1, mover.place.imag), mover.place.real
         lane = side * (math.hypot(body.width / 2, body.front) - math.hypot(body.width / 2, body.rear)) / 2
         mover.go_to(complex(home + pitch / 3, lane))
         mover.turn_to(0)
-        self._locate("at the start", facing_walls=False)
+        self._locate("at the start")
         mover.go_to(complex(home, lane))
         mover.turn_to(-side * math.radians(150))
         mover.turn_to(-side * math.pi / 2)
-        self._locate("in the first turn")
+        self._locate("in the first turn", turned=True)
 
     def _survey(self) -> None:
         """Show each sensor the walls from many distances and angles, and the motors the speed of a search."""
@@ -158,14 +161,17 @@ class Routine:
             mover.go_to(mover.place.real)
         mover.turn_to(to, rate)
 
-    def _locate(self, where: str, facing_walls: bool = True) -> None:
-        """Fit the drive so far, check its newest part against the walls, and move on from the fitted pose."""
-        drive, steps = self._recorded(_FEW), self._mover.steps
+    def _locate(self, where: str, turned: bool = False) -> None:
+        """Fit the drive so far, check its newest part against the walls, and move on from the fitted pose.
+
+        Unless the robot has just `turned`, the front sensor may have had nothing to see.
+        """
+        drive, steps, cells = self._recorded(_FEW), self._mover.steps, self._corridor.cells
+        guards.check_alive(self._old, steps, turned)
         self._values = drive.fit(self._values, self._prior)
-        misses = drive.misses(self._values)
-        proof.check_progress(
-            self._old, misses, steps[self._checked].time, where, self._corridor.cells, facing_walls
-        )
+        misses = self._recorded(_ALL).misses(self._values)
+        guards.check_misses(self._old, misses, steps[self._checked].time, where, cells)
+        guards.check_likely(self._old, self._values, self._prior, where, cells)
         self._checked = len(steps)
         self._adopt(drive)
 

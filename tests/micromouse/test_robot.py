@@ -1,3 +1,4 @@
+import math
 import re
 import shutil
 import subprocess
@@ -5,9 +6,10 @@ import subprocess
 import pytest
 
 from hal import load_robot
-from hal.config.load import edited, read_robot_file
-from simulator import Simulation
-from tests.helpers import ROBOTS, hall
+from hal.config.load import read_robot_file
+from simulator.conditions import ROUGH
+from simulator.generate import corridor
+from simulator.world import World
 
 
 @pytest.fixture
@@ -38,42 +40,30 @@ def test_doctor_gives_the_line_that_mends_the_file(cli, mine):
     assert "The left encoder is reversed. Set reverse_encoder = false in [board.left]." in out
 
 
-@pytest.mark.parametrize(("name", "way"), list(zip(ROBOTS, (-1, 1, -1), strict=True)))
-def test_a_file_that_is_far_off_runs_clean_once_calibrated(cli, tmp_path, name, way):
-    true, path = load_robot(name), tmp_path / "off.toml"
-    wrong = {
-        "wheels.diameter": 32 * (1 + 0.05 * way),
-        "wheels.track": 76 * (1 - 0.05 * way),
-        "motors.left_gain": 475 * (1 + 0.3 * way),
-        "motors.right_gain": 475 * (1 - 0.3 * way),
-    } | {
-        f"sensors.{side}.scale": sensor.scale * (1 + 0.3 * way * sign)
-        for (side, sensor), sign in zip(true.sensors.named().items(), (1, -1, -1), strict=True)
-    }
-    path.write_text(before := edited(read_robot_file(name), name, wrong))
-    options = "--robot", path, "--sim", "wire", "--actual", name, "--seed", 2 + way
-    assert cli("find", "small", *options).status == 3
-    assert cli("robot", "calibrate", *options).status == 0
-    result = cli("find", "small", *options, "--json")
-    assert (result.status, result.json["contacts"]) == (0, 0)
+def test_calibrate_writes_what_it_measured_and_keeps_the_comments(cli, tmp_path):
+    path = tmp_path / "rough.toml"
+    path.write_text(before := read_robot_file("ukmarsbot"))
+    status, out, _ = cli(
+        "robot", "calibrate", "--robot", path, "--sim", "wire", "--conditions", "rough", "--seed", 1
+    )
+    assert status == 0
+    old, new = re.search(r"walls by (\S+) mm with the old values, and by (\S+) mm with the new", out).groups()
+    assert float(old) > 2 * float(new)
     assert comments(path.read_text()) == comments(before)
 
-    measured, body = load_robot(path), Simulation(hall(1, 1), true, seed=2 + way)._world.chassis
-    assert measured.wheels.diameter == pytest.approx(16 * (body.left.size + body.right.size), rel=0.01)
-    assert measured.wheels.track == pytest.approx(body.track, rel=0.01)
-    if name != "ukmarsbot":
-        motors = measured.motors
-        assert (motors.left_gain, motors.right_gain) == pytest.approx(
-            (body.left.gain, body.right.gain), rel=0.08
-        )
-        assert (motors.time_constant, motors.friction) == pytest.approx((0.19, 0.34), rel=0.2)
+    stated, measured = load_robot("ukmarsbot"), load_robot(path)
+    true = World(corridor(3), stated, 1, ROUGH).sensors["left"]
+    assert measured.sensors.left.angle == pytest.approx(math.degrees(true.aim), abs=1)
+    assert measured.sensors.left.incidence_power == pytest.approx(true.optics.power, abs=0.25)
+    assert measured.sensors.left.beam
+    assert measured.motors == stated.motors  # the firmware drives them
 
 
 def test_a_calibration_that_fails_leaves_the_file_alone(cli, mine):
-    mine.write_text(before := mine.read_text().replace("angle = 45", "angle = 80"))
+    mine.write_text(before := mine.read_text().replace('response = "linear"', 'response = "inverse"', 1))
     status, _, err = cli("robot", "calibrate", "--robot", mine, "--sim", "physics", "--actual", "pi-zero")
     assert (status, mine.read_text()) == (3, before)
-    assert "left sensor's readings miss" in err
+    assert "The left sensor" in err
 
 
 def test_the_unit_keeps_a_strange_file_name_as_one_word(cli, mine):
@@ -99,6 +89,7 @@ def test_systemd_accepts_the_unit(cli, mine, tmp_path):
         ["robot", "install", "--robot", "pi-zero", "--user", "root", "--dry-run"],
         ["robot", "emulate", "--robot", "pi-zero"],
         ["robot", "calibrate", "--robot", "pi-zero", "--sim", "wire"],
+        ["robot", "calibrate", "--robot", "pi-zero", "--dry-run", "--yes", "--conditions", "rough"],
         ["find", "--port", "loop://", "--robot", "ukmarsbot"],
         ["find", "practice", "--real"],
         ["find", "--real", "--port", "loop://"],
