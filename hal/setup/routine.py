@@ -64,15 +64,23 @@ class Routine:
         mover.turn_to(_WIGGLE)
         mover.turn_to(-_WIGGLE)
         self._locate("at the start")
-        side, home = math.copysign(1, mover.place.imag), mover.place.real
+        side, home = math.copysign(1, mover.place.imag - self._middle()), mover.place.real
         lane = side * (math.hypot(body.width / 2, body.front) - math.hypot(body.width / 2, body.rear)) / 2
-        mover.go_to(complex(home + pitch / 3, lane))
+        mover.go_to(complex(home + pitch / 3, self._middle() + lane))
         mover.turn_to(0)
         self._locate("at the start")
-        mover.go_to(complex(home, lane))
+        mover.go_to(complex(home, self._middle() + lane))
         mover.turn_to(-side * math.radians(150))
         mover.turn_to(-side * math.pi / 2)
         self._locate("in the first turn", turned=True)
+
+    def _middle(self) -> float:
+        """The y to take for the centre line before the first turn.
+
+        Until then reflective sensors show how far the robot has drifted, but not from where. Their guess at
+        that can be worse than the hand that set it down, so the start is taken to be on the line.
+        """
+        return float(self._values.slips[0, 1]) if self._old.sensors.left.response == "reflective" else 0.0
 
     def _survey(self) -> None:
         """Show each sensor the walls from many distances and angles, and the motors the speed of a search."""
