@@ -43,7 +43,7 @@ def fit_motors(motors: Motors, steps: Sequence[Step], size: float = 1.0) -> Moto
         left_gain=float(gains[0]),
         right_gain=float(gains[1]),
         time_constant=within(float(np.mean(per_acceleration * gains)), 0.03, 2),
-        friction=within(np.mean(friction), 0, 3),
+        friction=within(float(np.mean(friction)), 0, 3),
     )
 
 

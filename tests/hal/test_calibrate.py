@@ -11,7 +11,7 @@ import pytest
 
 from hal import RobotFault, calibrate, load_robot
 from hal.config.checks import conflicts
-from hal.setup import proof, routine
+from hal.setup import guards, proof, routine
 from hal.setup.corridor import Corridor
 from simulator.board import PhysicsBoard
 from simulator.conditions import IDEAL, ROUGH, STANDARD
@@ -151,7 +151,8 @@ def test_an_interruption_cuts_the_motors():
 
 
 def test_a_fit_that_fails_its_proof_is_a_fault(monkeypatch):
-    spoil_fit(monkeypatch, lambda new: with_left(new, scale=new.sensors.left.scale * 0.8))
+    spoil_fit(monkeypatch, lambda new: with_left(new, scale=new.sensors.left.scale * 0.85))
+    monkeypatch.setattr(guards, "_LOST", math.inf)  # so that the proof's own verdict is what is tested
     with pytest.raises(RobotFault, match=r"sensor's readings miss the walls .* in the proof"):
         Bench().calibrate()
 
