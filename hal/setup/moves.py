@@ -27,6 +27,7 @@ _LOOK_AHEAD = 0.6  # seconds
 _SETTLING = 0.16  # seconds
 _RAMP, _RAMP_EXCESS = 1.5, 0.25  # V/s, and the volts that it gains while a wheel rolls its first mm
 _WORST_STRAIN = 1.6  # more than in a run, since the motors are not yet known
+_LONGEST_STRAIN = 0.4  # seconds; a shorter one is the wheels catching up after a stall of the loop
 _LONGEST_SILENCE = 0.25  # seconds
 _LONGEST_MOVE = 20.0  # seconds
 _STUCK = "The wheels do not follow. Check that they are free, then run `micromouse robot doctor`."
@@ -132,10 +133,12 @@ class Mover:
         wheels = drive_for(self._board, replace(self._config, motors=self.motors))
         commands = chain(motion, repeat((0.0, 0.0), round(_SETTLING / self._period)))
         self._ahead.extend([math.inf] * 5)
+        strained = 0.0
         try:
             for readings, elapsed, left, right in self._readings():
                 wheels.observe(left, right, elapsed)
-                if wheels.strain > _WORST_STRAIN:
+                strained = strained + self._period if wheels.strain > _WORST_STRAIN else 0.0
+                if strained > _LONGEST_STRAIN:
                     raise RobotFault(_STUCK)
                 command = next(commands, None)
                 if command:
