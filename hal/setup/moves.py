@@ -104,10 +104,11 @@ class Mover:
 
     def _turning(self, heading: float, top: float) -> Motion:
         acceleration = min(2 * _ACCELERATION / self._config.wheels.track, self._limits.turn_acceleration(-1))
-        side, rate = math.copysign(1, heading - self.heading), 0.0
+        side, rate, spot = math.copysign(1, heading - self.heading), 0.0, self.place
         while (left := side * (heading - self.heading) - rate * _LAG) > 0.005:
             rate = min(top, rate + acceleration * self._period, math.sqrt(acceleration * left))
-            yield 0.0, side * rate
+            behind = ((spot - self.place) / cmath.rect(1, self.heading)).real  # unequal motors wander
+            yield _STEERING * behind, side * rate
 
     def _driving(self, goal: complex, heading: float, top: float) -> Motion:
         acceleration, axis = min(_ACCELERATION, self._limits.acceleration), cmath.rect(1, heading)
