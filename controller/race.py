@@ -14,7 +14,8 @@ from hal.model.grid import Cell, Site, cells_along
 from hal.model.route import Agility, Route
 from hal.mouse import RacingMouse
 
-_FIRST_PACE, _RETURN_PACE, _SLOWEST_PACE = 0.8, 0.8, 0.4
+_FIRST_PACE = 0.7  # slow enough to come through a stall of the host, so that a race has a time
+_RETURN_PACE, _SLOWEST_PACE = 0.8, 0.4
 _SLOWING = 0.85  # after a crash
 _MOST_CRASHES = 5
 _MOST_SURPRISES = 2  # sides that may differ from a saved map, as misreadings would

@@ -3,7 +3,6 @@
 import os
 import signal
 import socket
-import sys
 import threading
 import time
 from collections.abc import Iterator
@@ -15,13 +14,13 @@ from hal.errors import RobotFault, RobotFileError
 from hal.hardware.board import Board, Readings, SpeedBoard
 from hal.hardware.boards._serial import SerialWiring
 from hal.hardware.host import Host
+from hal.hardware.realtime import undisturbed
 from hal.hardware.rig import Rig
 from hal.robot import Robot
 from hal.safety.lock import RobotInUse, exclusive
 from hal.safety.watchdog import Watchdog, cut_motors
 
 _GRACE_SECONDS = 1.0
-_THREAD_SWITCH_SECONDS = 0.001  # so that a caller who thinks hard does not delay the control loop
 
 
 @contextmanager
@@ -44,8 +43,7 @@ def open_rig(config: RobotConfig) -> Iterator[Rig]:
     with ExitStack() as stack:
         stack.enter_context(exclusive(config.board.address))
         stack.enter_context(_signals_interrupt())
-        stack.callback(sys.setswitchinterval, sys.getswitchinterval())
-        sys.setswitchinterval(_THREAD_SWITCH_SECONDS)
+        stack.enter_context(undisturbed())
         watchdog = stack.enter_context(closing(Watchdog(config.board)))
         rig = stack.enter_context(Rig.open(config, Host()))
         rig.board = (_GuardedSpeeds if isinstance(rig.board, SpeedBoard) else _Guarded)(rig.board, watchdog)

@@ -1,8 +1,28 @@
 """What the hardware layer raises."""
 
+from collections.abc import Sequence
+
 
 class RobotFault(Exception):
     """The run cannot go on. The motors are off; the message says what was seen and what to check."""
+
+    def __init__(self, *args: object, causes: Sequence[str] = ()) -> None:
+        super().__init__(*args)
+        self.causes = list(causes)
+        """Short names of what may have caused it, likeliest first."""
+        self.time: float | None = None
+        """Seconds since the robot was started. This and the next two are None if it was not running."""
+        self.cell: tuple[int, int] | None = None
+        """Where it believed it was, counted from its start."""
+        self.phase: str | None = None
+        """What it was doing."""
+
+    def __str__(self) -> str:
+        if self.time is None:
+            return super().__str__()
+        return (
+            f"{super().__str__()} (At {self.time:.1f} s, in cell {self.cell} from its start, {self.phase}.)"
+        )
 
 
 class Crash(RobotFault):

@@ -7,6 +7,8 @@ from enum import IntEnum
 
 from rich.console import Console
 
+from hal import RobotFault
+
 
 class _Console(Console):
     def on_broken_pipe(self) -> None:
@@ -37,3 +39,12 @@ def count(number: int, noun: str) -> str:
 
 def describe_fault(fault: BaseException | None) -> str | None:
     return None if fault is None else str(fault) or "Interrupted."
+
+
+def fault_as_json(fault: BaseException | None) -> dict[str, object]:
+    """The keys `fault`, its message, and `fault_details`."""
+    details = None
+    if isinstance(fault, RobotFault):
+        time = None if fault.time is None else round(fault.time, 3)
+        details = {"causes": fault.causes, "time": time, "cell": fault.cell, "phase": fault.phase}
+    return {"fault": describe_fault(fault), "fault_details": details}

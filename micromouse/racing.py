@@ -151,5 +151,5 @@ def _ask_to_put_back(rig: Rig, race: Race, patience: float) -> None:
     if not rig.config.button:
         raise Crash(f"{race.crashes[-1]} With a [button], the race could have gone on.")
     err.print(race.crashes[-1], style="red")
-    err.print("Put the robot in the centre of the start cell, facing up, and press its button.", style="bold")
+    err.print("Put the robot in the start cell, facing up, and press its button.", style="bold")
     rig.wait_for_button(patience)

@@ -3,6 +3,8 @@
 import sys
 from pathlib import Path
 
+from hal.hardware.realtime import PRIORITY
+
 _GROUPS = ("gpio", "i2c", "spi", "dialout")
 
 
@@ -31,6 +33,7 @@ ExecStopPost={program} robot stop --if-free --robot {file}
 # The control loop feeds this watchdog. The program's own is quicker, and must outlive it.
 WatchdogSec=3
 KillMode=mixed
+LimitRTPRIO={PRIORITY}
 TimeoutStopSec=10
 SuccessExitStatus=1 130
 Restart=always

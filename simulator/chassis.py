@@ -15,7 +15,7 @@ _DEEPEST_SAG = 0.9  # of the charge: no load reverses a battery
 _GENTLE_SPEED = 100.0  # mm/s: backing squarely onto a wall below this is no contact
 _SQUARE = math.radians(5)
 _GIVE = 0.3  # mm by which a tail that rests on a wall may press into it as the robot drives off
-_PARTED = 1.0  # mm from the wall at which one contact is over
+_PARTED = 3.0  # mm from the wall at which one contact is over
 
 
 class Drivetrain:
@@ -50,7 +50,7 @@ class Chassis:
         self.track *= 1 + dice.error(conditions.extra_track_spread)
         self.bridge = Bridge.drawn(config.board.driver, conditions, dice)
         self.charge = self.battery = config.battery.volts * dice.uniform(*conditions.battery)
-        self.contacts = 0
+        self.grip, self.contacts = conditions.grip, 0
         body = config.body
         self._time, self._radius = 0.0, math.hypot(body.width / 2, max(body.front, body.rear))
         self.place(arena.maze.start)
@@ -88,7 +88,7 @@ class Chassis:
         # Within their grip, the tyres change each wheel's speed over the floor and bend the body's course.
         left_change, right_change = left_goal - left.floor_speed, right_goal - right.floor_speed
         skid = self._skid - self.speed * self.turn_rate * dt
-        grip = 0.0 if self.lifted else self._conditions.grip * dt
+        grip = 0.0 if self.lifted else self.grip * dt
         need = math.hypot(max(abs(left_change), abs(right_change)), skid)
         held = 1.0 if need <= grip else grip / need
         carried = self._skid * self.turn_rate * dt

@@ -7,9 +7,9 @@ from simulator.dice import Dice
 class Stall:
     """A hold-up of `seconds` that comes about `every` so many seconds."""
 
-    def __init__(self, seconds: float, every: float, dice: Dice) -> None:
+    def __init__(self, seconds: float, every: float, dice: Dice, first: float | None = None) -> None:
         self._seconds, self._every, self._dice = seconds, every, dice
-        self._due = self._interval()
+        self._due = self._interval() if first is None else first
 
     def delay(self, moment: float) -> float:
         """The seconds that it adds to a wake-up at this moment."""
@@ -25,10 +25,15 @@ class Stall:
 class Scheduler:
     def __init__(self, conditions: Conditions, dice: Dice) -> None:
         self._jitter, self._dice = conditions.jitter, dice
-        self._short = Stall(conditions.stall_seconds, conditions.stall_every, dice)
-        self._long = Stall(conditions.long_stall_seconds, conditions.long_stall_every, dice)
+        self._stalls = [
+            Stall(conditions.stall_seconds, conditions.stall_every, dice),
+            Stall(conditions.long_stall_seconds, conditions.long_stall_every, dice),
+        ]
+
+    def add_stall(self, seconds: float, every: float, first: float) -> None:
+        self._stalls.append(Stall(seconds, every, self._dice, first))
 
     def wake_up(self, moment: float) -> float:
         """When a sleeper that asked for `moment` really wakes."""
-        stalled = self._short.delay(moment) + self._long.delay(moment)
+        stalled = sum([stall.delay(moment) for stall in self._stalls])
         return moment + stalled + self._jitter * self._dice.random()

@@ -15,9 +15,12 @@ from simulator.maze import Maze
 from simulator.sensors import RangeSensor
 from simulator.timing import Scheduler
 
-_LONGEST_STEP = 0.005
+_LONGEST_STEP, _FAST = 0.005, 500.0  # seconds, or twice as many below this many mm/s
 _EPSILON = 1e-9
 _STOPPED, _UNDER_WAY = 20.0, 60.0  # mm/s
+
+Duty = float | None
+"""From -1 to 1, or None for a motor that is let go."""
 
 
 class Device(Protocol):
@@ -43,6 +46,9 @@ class World:
             for name, spec in config.sensors.named().items()
         }
         self.button_pressed = self.card_held = False
+        self.motor_wiring: Callable[[Duty, Duty], tuple[Duty, Duty]] = lambda left, right: (left, right)
+        self.encoder_wiring: Callable[[int, int], tuple[int, int]] = lambda left, right: (left, right)
+        """What the wires between the board and the wheels make of the duties, and of the counts."""
         self.device: Device | None = None
         self.watchers: list[Callable[[], None]] = []
         """Called whenever time has passed."""
@@ -51,9 +57,9 @@ class World:
         self.crossings = [(0.0, maze.start)]
         """When each cell was entered."""
         self.contact_times: list[float] = []
-        self._commands: deque[tuple[float, float | None, float | None]] = deque()
+        self._commands: deque[tuple[float, Duty, Duty]] = deque()
         self._next_slip = 0.0
-        self._scheduler = Scheduler(conditions, Dice(seed, "timing"))
+        self.scheduler = Scheduler(conditions, Dice(seed, "timing"))
         self._under_way = False
 
     @property
@@ -62,15 +68,16 @@ class World:
 
     # What a board reads and writes
 
-    def drive(self, left: float | None, right: float | None, delay: float = 0.0) -> None:
+    def drive(self, left: Duty, right: Duty, delay: float = 0.0) -> None:
         """Set the motors' duties, from -1 to 1, `delay` seconds from now."""
         while self._commands and self._commands[-1][0] > self.time + delay:
             self._commands.pop()
-        self._commands.append((self.time + delay, left, right))
+        self._commands.append((self.time + delay, *self.motor_wiring(left, right)))
 
     def counts(self) -> tuple[int, int]:
         step = self.config.wheels.mm_per_count
-        return math.floor(self.chassis.left.travel / step), math.floor(self.chassis.right.travel / step)
+        left, right = self.chassis.left.travel, self.chassis.right.travel
+        return self.encoder_wiring(math.floor(left / step), math.floor(right / step))
 
     def level(self, name: str) -> float:
         """The raw value of one of `RobotConfig.inputs`."""
@@ -98,7 +105,7 @@ class World:
         return self.time
 
     def sleep_until(self, moment: float) -> None:
-        self.advance_to(self._scheduler.wake_up(moment))
+        self.advance_to(self.scheduler.wake_up(moment))
 
     def advance_to(self, moment: float) -> None:
         chassis, commands, device, sensors = self.chassis, self._commands, self.device, self.sensors.values()
@@ -108,7 +115,8 @@ class World:
             if self.time >= self._next_slip - _EPSILON:
                 chassis.redraw_slip()
                 self._next_slip += self.config.driving.period
-            end = min(moment, self.time + _LONGEST_STEP, commands[0][0] if commands else moment)
+            longest = _LONGEST_STEP if abs(chassis.speed) > _FAST else 2 * _LONGEST_STEP
+            end = min(moment, self.time + longest, commands[0][0] if commands else moment)
             if device and device.due < end:
                 end = device.due
             chassis.advance(end - self.time)

@@ -16,7 +16,7 @@ def conflicts(config: RobotConfig) -> list[Mistake]:
 
 
 def _geometry(config: RobotConfig) -> Iterator[Mistake]:
-    room, sensors = (config.maze.cell - config.maze.wall) / 2, config.sensors
+    room, sensors = config.maze.room, config.sensors
     if config.body.radius >= room:
         yield "body", f"it sweeps {config.body.radius:.0f} mm to turn round, but a cell has {room:.0f} mm"
     if config.battery.low >= config.battery.volts:

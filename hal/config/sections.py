@@ -103,13 +103,6 @@ class WallSensor:
     def distance(self, raw: float) -> float:
         return self.scale * self.straighten(raw) + self.offset
 
-    def raw(self, distance: float) -> float:
-        return math.pow(max(distance - self.offset, 1) / self.scale, 1 / _POWERS[self.response])
-
-    def apparent(self, incidence: float) -> float:
-        """How much farther a surface seems when the beam meets it at an angle with this cosine."""
-        return 1 / math.sqrt(max(incidence, 0.01)) if self.response == "reflective" else 1.0
-
 
 @dataclass(frozen=True)
 class WallSensors:

@@ -2,9 +2,14 @@
 
 import threading
 from collections.abc import Callable
+from concurrent.futures import Future
 from dataclasses import dataclass
+from typing import TypeVar
 
 from hal.hardware.clock import Clock
+from hal.hardware.realtime import ask_for_priority
+
+Result = TypeVar("Result")
 
 
 @dataclass
@@ -14,6 +19,7 @@ class LoopTiming:
     """Processor time spent in steps, apart from reading the board."""
     elapsed: float = 0.0
     worst_lateness: float = 0.0
+    real_time_priority: bool = False
 
 
 class Loop:
@@ -41,12 +47,29 @@ class Loop:
             self._tick()
         return True
 
+    def meanwhile(self, job: Callable[[], Result]) -> Future[Result]:
+        """Begin a slow job that must not hold up the steps. Simulated time stands still for it."""
+        future: Future[Result] = Future()
+
+        def work() -> None:
+            try:
+                future.set_result(job())
+            except Exception as error:
+                future.set_exception(error)
+
+        if self._clock.runs_by_itself:
+            threading.Thread(target=work, name="thinking", daemon=True).start()
+        else:
+            work()
+        return future
+
     def close(self) -> None:
         self._running = False
         if self._thread.is_alive():
             self._thread.join(timeout=1)
 
     def _run(self) -> None:
+        self.timing.real_time_priority = ask_for_priority()
         while self._running:
             self._tick()
 

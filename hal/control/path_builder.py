@@ -8,8 +8,9 @@ from hal.model.curve import corner
 from hal.model.grid import STEPS, Cell, Direction
 from hal.model.limits import Limits
 from hal.model.route import Route
-from hal.model.segments import Leg, Pivot, Pose
+from hal.model.segments import Leg, Pivot, Pose, Segment
 
+_CORNER_PACE = 0.68  # of the search speed. Faster, a stall of 0.1 s in a corner often ends at a wall.
 _TURN_REACH = 1 / 3  # of a cell, each side of its centre. Wider turns leave no time to judge the next cell.
 
 
@@ -18,24 +19,32 @@ class Course:
         self._follower, self._limits, self._pitch = follower, follower.limits, config.maze.cell
         self._reach = self._pitch * _TURN_REACH
         self._corner = corner(self._reach)
+        fastest = _CORNER_PACE * self._limits.search_speed
         self._corner_speeds = {
-            side: min(self._corner.speed(self._limits, config.wheels.track, side), self._limits.search_speed)
+            side: min(self._corner.speed(self._limits, config.wheels.track, side), fastest)
             for side in (1, -1)
         }
         self._cell: Cell = (0, 0)  # where the path ends,
         self._heading = math.pi / 2  # and facing which way
         self._tail: Leg | None = None  # its last leg, which a corner may replace
-        self._undo: tuple[Cell, Leg | Pivot | None] = self._cell, None
+        self._undo: tuple[Cell, Segment | None] = self._cell, None
+
+    def restart(self, cell: Cell, heading: float) -> None:
+        """Begin a new path in this cell, by squaring up from this heading."""
+        self._cell, self._heading = cell, round(heading / (math.pi / 2)) * math.pi / 2
+        self._tail, self._undo = None, (cell, None)
+        self._follower.limits = self._limits
+        self._follower.path.append(Pivot(self._heading, self._centre()))
 
     def quarter_turns(self, side: Direction) -> int:
         """From -1 to 2: an about-turn goes to the left."""
         dx, dy = STEPS[side]
         return (round((math.atan2(dy, dx) - self._heading) / (math.pi / 2)) + 1) % 4 - 1
 
-    def face(self, side: Direction, glance: float = 0.0) -> None:
-        """Stop, and turn to that side or this far past it."""
+    def face(self, side: Direction) -> None:
+        """Stop, and turn to that side."""
         self._heading += self.quarter_turns(side) * math.pi / 2
-        self._follower.path.append(Pivot(self._heading + glance))
+        self._follower.path.append(Pivot(self._heading, self._centre()))
         self._tail = None
 
     def extend(self, side: Direction, cells: int = 1) -> None:
@@ -57,10 +66,7 @@ class Course:
             elif tail:
                 tail.speed = speed
             stay = follower.path[-1] if follower.path else None
-        centre, length = (
-            Pose(self._cell[0] * pitch, self._cell[1] * pitch, self._heading),
-            cells * pitch - reach,
-        )
+        centre, length = Pose(*self._centre(), self._heading), cells * pitch - reach
         self._tail = Leg(centre.advanced(length, 0), reach, min(self._corner_speeds.values()))
         follower.path += Leg(centre.advanced(begun, 0), length - begun, speed), self._tail
         self._undo = self._cell, stay
@@ -79,9 +85,12 @@ class Course:
     def add(self, route: Route) -> None:
         """The path must have ended."""
         self.face(route.moves[0])
-        legs = list(route.legs(self._cell[0] * self._pitch, self._cell[1] * self._pitch, self._heading))
+        legs = list(route.legs(*self._centre(), self._heading))
         self._follower.path += legs
         self._follower.limits = self._limits & Limits(acceleration=route.acceleration)
         x, y, heading = legs[-1].at(legs[-1].length)
         self._cell = round(x / self._pitch), round(y / self._pitch)
         self._heading = round(heading / (math.pi / 2)) * math.pi / 2
+
+    def _centre(self) -> tuple[float, float]:
+        return self._cell[0] * self._pitch, self._cell[1] * self._pitch

@@ -19,6 +19,10 @@ class SpeedDrive:
         self._board, self._track, self._period = board, config.wheels.track, config.driving.period
 
     @property
+    def speeds(self) -> tuple[float, float]:
+        return self.expected
+
+    @property
     def strain(self) -> float:
         return max(map(abs, self._lags)) / WORST_LAG
 
@@ -30,6 +34,11 @@ class SpeedDrive:
         )
         left, right = self._asked
         return (left + right) / 2 * self._period, (right - left) / self._track * self._period
+
+    def resume(self, left: float, right: float, elapsed: float) -> tuple[float, float]:
+        """The board has held the last speed and turn rate meanwhile."""
+        left, right = self.expected = self._asked
+        return (left + right) / 2, (right - left) / self._track
 
     def drive(self, speed: float, turn_rate: float) -> None:
         spin = turn_rate * self._track / 2

@@ -33,7 +33,8 @@ class _Encoder:
             if max(abs(count), abs(other)) * self._scale < abs(speed) * blind + 3 < abs(surprise) / 2 - 10:
                 raise RobotFault(
                     "The encoder counts went back to zero: the board was reset. Check that its supply holds "
-                    "up when the motors start."
+                    "up when the motors start.",
+                    causes=["board reset"],
                 )
             slack = 2 * self._scale + (_SURPRISE * blind + self._scale / 0.01) * blind
             # The second test forgives the return from a wrong reading that was small enough to be believed.
@@ -47,7 +48,10 @@ class _Encoder:
                 else:
                     self._offset -= surprise  # the total itself has jumped
                 if self._blind > _LONGEST_GUESS:
-                    raise RobotFault(f"The {self._side} encoder's count makes no sense. Check its cable.")
+                    raise RobotFault(
+                        f"The {self._side} encoder's count makes no sense. Check its cable.",
+                        causes=[f"{self._side} encoder"],
+                    )
         return self._position - before
 
     def _trust(self, measured: float, surprise: float) -> None:

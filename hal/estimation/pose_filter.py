@@ -1,123 +1,219 @@
-"""Where the robot believes it is: a Kalman filter on the encoders, corrected by wall ranges.
+"""Where the robot believes it is: the Kalman filter's state, and how the encoders move it.
 
-Beside the pose it learns what the robot file cannot know exactly, so that those errors stop adding up.
+Beside the pose it learns what a robot file cannot know, so that those errors stop adding up. Positions
+are on the file's grid: in a maze whose pitch is 1% long, a millimetre of the pose is 1% long too.
 """
 
 import math
 from collections import deque
+from dataclasses import dataclass
+from typing import NamedTuple
 
-from hal.config.sections import RobotConfig
+from hal.config.sections import RobotConfig, WallSensor
+from hal.estimation.kalman import KalmanFilter, Row
 from hal.model.segments import Pose
 
-X, Y, HEADING, WHEEL_SIZE, WHEEL_MISMATCH, TURN_SIZE, SENSOR_GAINS = range(7)
+X, Y, HEADING, SCALE, MISMATCH, TURN_SCALE = range(6)
+"""SCALE is the wheels' size over the maze's pitch, MISMATCH the right wheel's size over the left's, and
+TURN_SCALE the true turn over the counted one; each less 1."""
+WHEELS = SCALE, MISMATCH, TURN_SCALE
 
-# Standard deviations at the start: of the placement, then of the file's values, as fractions.
-_PRIOR = (4.0, 4.0, math.radians(2.5), 0.005, 0.006, 0.015, 0.025, 0.025, 0.025)
-_SLIP = 0.025  # standard deviation of a wheel's travel in one step, as a fraction
+# Standard deviations before anything is learned: those of a good file in a real maze, with some to spare.
+_POSE_PRIOR = 10.0, 25.0, math.radians(5)
+_WHEEL_PRIOR = 0.0055, 0.006, 0.015
+_BOUND = 6.0  # of those deviations, beyond which nothing is learned: that takes `calibrate`
+
+_SLIP = 0.022  # standard deviation of a wheel's travel in one step, as a fraction
 _CREEP = 0.001  # mm² of variance for each mm that a wheel rolls, however slowly
+_SCRUB = 0.5  # mm² of variance in position for each radian turned: tyres slide sideways
+_WALL_PLACING = 1.0  # mm: the standard deviation of the walls that the pose is measured from
+_FORGETTING_MM = 200_000.0  # rolled by both wheels, in which what has been learned could change altogether
+_STRIDE_MM = 15.0
+_GAP_PIECES = 5
+_GAP_SKID = 0.04  # mm that an unsteered robot may slide, for each mm driven and radian turned
+_JUMP_MEMORY_MM = 1500.0
+_KNOWN = 0.8  # of the doubt at the start
+_GATE = 3.5  # standard deviations
 _HISTORY_SECONDS = 0.4
 
 
-class PoseFilter:
-    """The origin is the centre of the start cell, and the robot starts facing +y."""
+class SensorStates(NamedTuple):
+    """Where the filter keeps one sensor's errors."""
+
+    gain: int
+    offset: int
+    """mm."""
+    aim: int
+    """Radians."""
+    age: int
+    """Seconds by which a sample is older than expected."""
+    slant: int
+    """Further gain for each unit of -ln cos(incidence). It stands in for the beam's true shape."""
+
+
+def _sensor_prior(sensor: WallSensor) -> tuple[float, ...]:
+    """Standard deviations, in the order of `SensorStates`."""
+    reflective = sensor.response == "reflective"
+    offset, slant = (5.0, 0.18) if reflective else (2.2, 0.08)
+    return 0.025, offset, math.radians(1.4), 0.002 + 0.15 * sensor.latency, slant
+
+
+class Motion(NamedTuple):
+    """The robot at a moment of the recent past."""
+
+    pose: Pose
+    """By dead reckoning."""
+    speed: float
+    turn_rate: float
+
+
+@dataclass
+class _Stride:
+    """What the wheels have done since the covariance was last brought up to date."""
+
+    dx: float = 0.0
+    dy: float = 0.0
+    veer: float = 0.0
+    spun: float = 0.0
+    rolled: float = 0.0
+    shift_variance: float = 0.0
+    turn_variance: float = 0.0
+
+
+class PoseFilter(KalmanFilter):
+    """The origin is the centre of the start cell, and the robot starts facing about +y."""
 
     def __init__(self, config: RobotConfig) -> None:
-        self.state = [0.0] * len(_PRIOR)
-        self.state[HEADING] = math.pi / 2
-        self.covariance = [
-            [a * a if i == j else 0.0 for j in range(len(_PRIOR))] for i, a in enumerate(_PRIOR)
-        ]
-        self._track = config.wheels.track
-        # (time, total distance, total turn) by the encoders alone
-        self._history = deque([(-math.inf, 0.0, 0.0)], maxlen=round(_HISTORY_SECONDS * config.driving.rate))
+        self._prior = [*_POSE_PRIOR, *_WHEEL_PRIOR]
+        self.sensors: list[SensorStates] = []
+        for sensor in config.sensors.named().values():
+            first = len(self._prior)
+            self._prior += _sensor_prior(sensor)
+            self.sensors.append(SensorStates(*range(first, len(self._prior))))
+        super().__init__(self._prior)
+        self.x[HEADING] = math.pi / 2
+        self.dead_reckoning = Pose(0, 0, 0)
+        """By the encoders alone."""
+        self.knows_wheels = False
+        """Whether the walls have shown that the wheels' size is about right."""
+        self.jump = 0j
+        """x + iy: the mm by which the walls have lately moved the pose from where the wheels had it."""
+        self._track, self._stride = config.wheels.track, _Stride()
+        # (time, total distance, total turn)
+        self._history = deque(
+            [(-2e9, 0.0, 0.0), (-1e9, 0.0, 0.0)], maxlen=round(_HISTORY_SECONDS * config.driving.rate)
+        )
 
     @property
     def pose(self) -> Pose:
-        return Pose(self.state[X], self.state[Y], self.state[HEADING])
+        return Pose(self.x[X], self.x[Y], self.x[HEADING])
+
+    @property
+    def doubt(self) -> Pose:
+        """The standard deviations of `pose`, counting that walls stand a little off the grid."""
+        x, y, heading = (math.sqrt(self.P[i][i]) for i in (X, Y, HEADING))
+        return Pose(math.hypot(x, _WALL_PLACING), math.hypot(y, _WALL_PLACING), heading)
+
+    def place(self, pose: Pose, doubt: Pose) -> None:
+        """Start again from this pose, with these standard deviations. What has been learned stays."""
+        self._end_stride()
+        before = self.pose
+        for i in (X, Y, HEADING):
+            self.reset(i, pose[i], doubt[i])
+        self._note_jump(before)
 
     def roll(self, time: float, left: float, right: float) -> None:
         """Follow the wheels, which have turned this many mm since the last call."""
-        state, cov, track = self.state, self.covariance, self._track
+        x, track = self.x, self._track
         rolled, spun = (left + right) / 2, (right - left) / track
-        drift = rolled / track
-        forward = rolled * (1 + state[WHEEL_SIZE])
-        turn = spun * (1 + state[TURN_SIZE]) + drift * state[WHEEL_MISMATCH]
+        veer = rolled / track
+        forward = rolled * (1 + x[SCALE])
+        turn = spun * (1 + x[TURN_SCALE]) + veer * x[MISMATCH]
         _, distance, turned = self._history[-1]
         self._history.append((time, distance + forward, turned + turn))
         if not (left or right):
             return
-        cos, sin = math.cos(state[HEADING] + turn / 2), math.sin(state[HEADING] + turn / 2)
-        dx, dy = forward * cos, forward * sin
-        state[X] += dx
-        state[Y] += dy
-        state[HEADING] += turn
+        self.dead_reckoning = self.dead_reckoning.advanced(forward, turn)
+        course = x[HEADING] + turn / 2
+        dx, dy = forward * math.cos(course), forward * math.sin(course)
+        x[X] += dx
+        x[Y] += dy
+        x[HEADING] += turn
 
-        # F P Fᵀ, where F differs from the identity in six places. P is symmetric, so the first three
-        # rows of the result are its first three columns.
-        for row in cov:
-            row[X] += dx * row[WHEEL_SIZE] - dy * row[HEADING]
-            row[Y] += dy * row[WHEEL_SIZE] + dx * row[HEADING]
-            row[HEADING] += drift * row[WHEEL_MISMATCH] + spun * row[TURN_SIZE]
-        x, y, heading, size, mismatch, turn_size = cov[:SENSOR_GAINS]
-        for i in (X, Y, HEADING):
-            x[i] += dx * size[i] - dy * heading[i]
-            y[i] += dy * size[i] + dx * heading[i]
-            heading[i] += drift * mismatch[i] + spun * turn_size[i]
-        for i in range(WHEEL_SIZE, len(cov)):
-            x[i], y[i], heading[i] = cov[i][:WHEEL_SIZE]
+        # The covariance follows in strides: a step changes it little, and it is the costly part.
         slip = _SLIP**2 * (left * left + right * right) + _CREEP * (abs(left) + abs(right))
-        cov[X][X] += slip / 4
-        cov[Y][Y] += slip / 4
-        cov[HEADING][HEADING] += slip / track**2
+        stride = self._stride
+        stride.dx += dx
+        stride.dy += dy
+        stride.veer += veer
+        stride.spun += spun
+        stride.shift_variance += slip / 4 + _SCRUB * abs(turn)
+        stride.turn_variance += slip / track**2
+        stride.rolled += abs(left) + abs(right)
+        if stride.rolled > 2 * _STRIDE_MM:
+            self._end_stride()
 
-    def recall(self, time: float) -> tuple[Pose, float, float]:
-        """The pose, speed and turn rate at a moment of the recent past."""
+    def roll_through_gap(self, time: float, left: float, right: float, speeds: tuple[float, float]) -> None:
+        """`roll` after missed steps, in which each wheel sped up or slowed steadily from these `speeds`."""
+        began = self._history[-1][0]
+        span = time - began
+        for piece in range(_GAP_PIECES):
+            middle = (piece + 0.5) / _GAP_PIECES
+            left_piece, right_piece = (
+                (speed * span + 2 * middle * (rolled - speed * span)) / _GAP_PIECES
+                for rolled, speed in zip((left, right), speeds, strict=True)
+            )
+            self.roll(began + span * (piece + 1) / _GAP_PIECES, left_piece, right_piece)
+        skid = _GAP_SKID * abs(left + right) / 2 * abs(right - left) / self._track
+        self.widen({X: skid**2, Y: skid**2})
+
+    def _end_stride(self) -> None:
+        stride, self._stride = self._stride, _Stride()
+        F = {
+            X: {X: 1.0, HEADING: -stride.dy, SCALE: stride.dx},
+            Y: {Y: 1.0, HEADING: stride.dx, SCALE: stride.dy},
+            HEADING: {HEADING: 1.0, MISMATCH: stride.veer, TURN_SCALE: stride.spun},
+        }
+        Q = {i: prior * prior * stride.rolled / _FORGETTING_MM for i, prior in enumerate(self._prior)}
+        Q |= {X: stride.shift_variance, Y: stride.shift_variance, HEADING: stride.turn_variance}
+        self.predict(F, Q)
+        self.jump += self.x[SCALE] * complex(stride.dx, stride.dy)  # or a false scale would hide it
+        self.jump *= math.exp(-stride.rolled / 2 / _JUMP_MEMORY_MM)
+
+    def _note_jump(self, before: Pose) -> None:
+        self.jump += complex(self.x[X] - before.x, self.x[Y] - before.y)
+
+    def recall(self, time: float) -> Motion:
+        """How the robot stood and moved at about the time of the last few steps."""
         entries = reversed(self._history)
         newest = later = next(entries)
-        for earlier in entries:
+        earlier = next(entries)
+        for entry in entries:
             if earlier[0] <= time:
                 break
-            later = earlier
-        span = later[0] - earlier[0]
-        speed, rate = ((later[1] - earlier[1]) / span, (later[2] - earlier[2]) / span) if span else (0.0, 0.0)
-        back = later[0] - time
+            later, earlier = earlier, entry
+        span, back = later[0] - earlier[0], later[0] - time
+        speed, rate = (later[1] - earlier[1]) / span, (later[2] - earlier[2]) / span
         forward, turn = later[1] - speed * back - newest[1], later[2] - rate * back - newest[2]
-        return self.pose.advanced(forward, turn), speed, rate
+        return Motion(self.dead_reckoning.advanced(forward, turn), speed, rate)
 
-    def variance(self, by_x: float, by_y: float, by_heading: float) -> float:
-        """Of a quantity with these slopes."""
-        x, y, heading = self.covariance[:3]
-        return (
-            by_x * (by_x * x[X] + 2 * (by_y * x[Y] + by_heading * x[HEADING]))
-            + by_y * (by_y * y[Y] + 2 * by_heading * y[HEADING])
-            + by_heading * by_heading * heading[HEADING]
-        )
+    def correct(self, y: float, H: Row, R: float) -> bool:
+        """`update`, with what is learned kept within its bounds."""
+        before = self.pose
+        if not self.update(y, H, R, _GATE):
+            return False
+        self._note_jump(before)
+        if self.P[SCALE][SCALE] < (_KNOWN * self._prior[SCALE]) ** 2 and self.surprise((SCALE,)) < 2:
+            self.knows_wheels = True
+        for i in (*WHEELS, *H):
+            if i > HEADING and abs(self.x[i]) > _BOUND * self._prior[i]:
+                self.x[i] = math.copysign(_BOUND * self._prior[i], self.x[i])
+        return True
 
-    def correct(
-        self, sensor: int, slopes: tuple[float, float, float], expected: float, error: float, noise: float
-    ) -> None:
-        """Take in a range that is `error` mm longer than `expected`, with variance `noise`."""
-        by_x, by_y, by_heading = slopes
-        gain, cov = SENSOR_GAINS + sensor, self.covariance
-        shared = [by_x * r[X] + by_y * r[Y] + by_heading * r[HEADING] + expected * r[gain] for r in cov]
-        doubt = by_x * shared[X] + by_y * shared[Y] + by_heading * shared[HEADING] + expected * shared[gain]
-        # No reading counts for more than all before it, so a wild one cannot shut out those that follow.
-        total = doubt + max(noise, doubt)
-        step = error / total
-        self.state = [value + share * step for value, share in zip(self.state, shared, strict=True)]
-        # Written out, because an inner loop here would take a fifth of the whole control step.
-        a, b, c, d, e, f, g, h, i = [share / total for share in shared]
-        self.covariance = [
-            [
-                p - s * a,
-                q - s * b,
-                r - s * c,
-                t - s * d,
-                u - s * e,
-                v - s * f,
-                w - s * g,
-                x - s * h,
-                y - s * i,
-            ]
-            for (p, q, r, t, u, v, w, x, y), s in zip(cov, shared, strict=True)
-        ]
+    def unlearn(self, states: tuple[int, ...], share: float) -> None:
+        """Doubt what has been learned of these states, by this share of the doubt at the start."""
+        self.widen({i: (share * self._prior[i]) ** 2 for i in states})
+
+    def surprise(self, states: tuple[int, ...]) -> float:
+        """How far the worst of these states has come from the file, in deviations of a good file."""
+        return max(abs(self.x[i]) / self._prior[i] for i in states)

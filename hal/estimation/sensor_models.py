@@ -1,85 +1,104 @@
-"""Where a sensor's cone would meet the posts and walls of a maze, if they were all there.
+"""What each kind of wall sensor should read, and how far that can be trusted.
 
-Positions are in mm from the centre of cell (0, 0).
+A reading is the mm that the robot file's curve gives. A beam is a fan of rays, and None is a ray that
+meets nothing.
 """
 
 import math
+from collections.abc import Sequence
 
-from hal.model.body import MazeSection
-from hal.model.grid import Site
+from hal.config.sections import WallSensor
+from hal.estimation.rays import Hit
 
-Echo = tuple[float, Site, float, float, float, float, float]
-"""A plain tuple, since making these is the control step's hottest work:
+_RAY_SPACING = math.radians(3.6)  # a post at a side wall's distance meets two or three rays
+_NARROWEST_SPACING = math.radians(2.5)
+_HORIZON = 1.5  # reaches, beyond which the walls are not looked up
+_BACKGROUND = 2.2, 0.7  # what a ray past the horizon is taken to meet: reaches away, and its incidence
 
-- the distance, and the site that is met;
-- how the distance changes with the sensor's x, its y and its direction;
-- the incidence: the cosine of the angle between the ray and the surface's normal;
-- the inset: how far the point lies from the nearest post, 0 on a post.
-"""
-
-
-def echoes(maze: MazeSection, x: float, y: float, angle: float, spread: float, reach: float) -> list[Echo]:
-    """All that could be the nearest point in the cone `angle` ± `spread`, nearest first.
-
-    That point lies on an edge of the cone, at the foot of a perpendicular, or on a post's corner.
-    """
-    pitch, skin = maze.cell, maze.wall / 2
-    right_x, right_y = math.cos(angle - spread), math.sin(angle - spread)
-    left_x, left_y = math.cos(angle + spread), math.sin(angle + spread)
-    found: list[Echo] = []
-    columns = _cross(found, True, pitch, skin, x, y, (right_x, right_y), (left_x, left_y), reach)
-    rows = _cross(found, False, pitch, skin, y, x, (right_y, right_x), (left_y, left_x), reach)
-    for i, dx in columns:
-        for j, dy in rows:
-            if right_x * dy > right_y * dx and left_x * dy < left_y * dx:
-                distance = math.hypot(dx, dy)
-                if distance < reach:
-                    ux, uy = dx / distance, dy / distance
-                    found.append((distance, (i, j), -ux, -uy, 0.0, max(abs(ux), abs(uy)), 0.0))
-    found.sort()
-    return found
+Fan = Sequence[Hit | None]
 
 
-def _cross(
-    found: list[Echo],
-    across_x: bool,
-    pitch: float,
-    skin: float,
-    start: float,
-    aside: float,
-    one: tuple[float, float],
-    other: tuple[float, float],
-    reach: float,
-) -> list[tuple[int, float]]:
-    """Add where the cone's edges meet the faces across one axis. Rays are (along that axis, aside).
+class SensorModel:
+    """A time-of-flight sensor: the mean distance in its beam, weighted by the light that returns."""
 
-    Returns each line of faces within reach: its index in half cells, and how far off it is.
-    """
-    lines = []
-    for sign in (1, -1):
-        if sign * one[0] <= 0 and sign * other[0] <= 0:
-            continue
-        rays = (one, other, (sign, 0.0)) if one[1] * other[1] < 0 else (one, other)
-        line = math.floor((sign * start + skin) / pitch + 0.5)
-        gap = (line + 0.5) * pitch - skin - sign * start
-        while gap < reach:
-            a = sign * (2 * line + 1)
-            lines.append((a, sign * gap))
-            for step, side_step in rays:
-                facing = sign * step
-                if gap < reach * facing:
-                    distance = gap / facing
-                    along = aside + distance * side_step
-                    b = 2 * round(along / pitch)
-                    along -= b * pitch / 2
-                    inset = pitch / 2 - skin - abs(along)
-                    if inset <= 0:
-                        b, inset = b + (1 if along > 0 else -1), 0.0
-                    swing = distance * side_step / step
-                    if across_x:
-                        found.append((distance, (a, b), -1 / step, 0.0, swing, facing, inset))
-                    else:
-                        found.append((distance, (b, a), 0.0, -1 / step, -swing, facing, inset))
-            line += 1
-            gap += pitch
-    return lines
+    nearest = 10.0
+    """mm within which a reading means little."""
+    surface_error = 0.008
+    """The share by which one wall may read otherwise than the next; a standard deviation."""
+
+    def __init__(self, spec: WallSensor) -> None:
+        self.spec, self.width = spec, spec.beam_width
+        self.rays = 2 * round((self.width / _RAY_SPACING - 1) / 2) + 1
+        """How many stand for the beam: an odd number, `spacing` radians apart."""
+        self.spacing = self.width / self.rays if self.rays > 1 else max(self.width, _NARROWEST_SPACING)
+        self.horizon = _HORIZON * spec.reach
+        self.farthest = spec.reach
+        """A reading from here on means "nothing near"."""
+        self._background = _BACKGROUND[0] * spec.reach, _BACKGROUND[1]
+
+    def reading(self, fan: Fan) -> float:
+        """What the sensor reads when its beam is this fan."""
+        light = total = 0.0
+        falloff, unit = self.spec.falloff, self.farthest
+        for hit in fan:
+            distance, incidence = hit[:2] if hit else self._background
+            weight = incidence * (unit / (distance + 0.1)) ** falloff
+            light += weight
+            total += weight * distance
+        return total / light
+
+    def stretch(self, incidence: float) -> float:
+        """mm of reading for each mm of distance, on a wall that is met with this cosine."""
+        return 1.0
+
+    def noise(self, reading: float) -> float:
+        """The variance from one sample to the next: the file's, and that of whole counts."""
+        return self.spec.noise**2 + self._count(reading) ** 2 / 12
+
+    def _count(self, reading: float) -> float:
+        """The mm that one raw count stands for."""
+        return self.spec.scale
+
+
+class Triangulating(SensorModel):
+    """A sensor such as Sharp's: a thin beam, which takes very near for far."""
+
+    nearest = 34.0
+
+    def _count(self, reading: float) -> float:
+        return (reading - self.spec.offset) ** 2 / self.spec.scale
+
+
+class Reflective(SensorModel):
+    """An emitter and a phototransistor: the light from the whole beam, so slanted walls seem farther."""
+
+    nearest = 32.0  # it saturates
+    surface_error = 0.025
+
+    def __init__(self, spec: WallSensor) -> None:
+        super().__init__(spec)
+        # The file's reach holds for a matt wall. A glossier one, met at 45 degrees, must still be in it.
+        dimming = math.sqrt(0.5) ** (min(1 - spec.incidence_power, 0) / 2)
+        self.farthest = (spec.reach - spec.offset) * dimming + spec.offset
+
+    def reading(self, fan: Fan) -> float:
+        light, power, offset = 0.0, self.spec.incidence_power, self.spec.offset
+        for hit in fan:
+            distance, incidence = hit[:2] if hit else self._background
+            light += incidence**power / max(distance - offset, 1) ** 2
+        return offset + math.sqrt(len(fan) / light)
+
+    def stretch(self, incidence: float) -> float:
+        return math.pow(incidence, -self.spec.incidence_power / 2)
+
+    def _count(self, reading: float) -> float:
+        return (reading - self.spec.offset) ** 3 / (2 * self.spec.scale**2)
+
+
+def model_for(spec: WallSensor) -> SensorModel:
+    return {"linear": SensorModel, "inverse": Triangulating, "reflective": Reflective}[spec.response](spec)
+
+
+def slant(incidence: float) -> float:
+    """0 on a square wall, 0.35 at 45 degrees: what a beam's shape does to a reading grows about so."""
+    return -math.log(max(incidence, 0.3))

@@ -1,111 +1,92 @@
-"""Making sense of each wall range: which walls it speaks for or against, and what it says of the pose."""
+"""Judging walls: each range votes on the walls that its beam crosses squarely, well clear of their posts.
+
+A wall and no wall read very differently, so this needs only a rough pose and a rough sensor model.
+"""
 
 import math
-from enum import Enum, auto
+from collections import deque
 
-from hal.config.sections import RobotConfig
-from hal.estimation.pose_filter import HEADING, SENSOR_GAINS, PoseFilter, X, Y
-from hal.estimation.sensor_models import echoes
+from hal.estimation.beam import Beam, LearnedSensor
+from hal.estimation.rays import Hit, Walls
 from hal.estimation.votes import Votes
+from hal.model.body import MazeSection
 from hal.model.grid import Site
 
-_NOISE = 2.5  # mm, and
-_NOISE_PER_MM = 0.012  # standard deviations of a range
-_POST_NOISE = 1.5  # a post is small, and which of its faces answers is not sure
-_GATE = 3.5  # standard deviations within which a range fits a surface
-_WIDEST_GATE = 50.0
-_GRAZING = 0.35  # a ray whose incidence has a smaller cosine says little
+_GRAZING = 0.5  # a ray whose incidence has a smaller cosine says nothing
+_SLACK_MM, _SLACK = 8.0, 0.16  # by which a wall's reading may miss: mm, and a share of it
+_CLEARLY = 1.4  # times that slack, by which a reading must pass a wall to speak against it
+_WIDEST_BEAM, _POST_MARGIN = 1.3, 4.0  # times the file's, and mm: a wall that is not there is the worst error
+_SURELY_IN_REACH = 0.8  # of the reach: a longer reading need not be explained
+_SIGMAS = 2.0
 
 
-class Fit(Enum):
-    AGREES = auto()
-    NOTHING_IN_SIGHT = auto()
-    DISAGREES = auto()
-    MISSES_A_POST = auto()
-    MISSES_A_WALL = auto()
+class WallJudge:
+    def __init__(self, maze: MazeSection) -> None:
+        self.votes: Votes[Site] = Votes()
+        self._every_wall = Walls(maze, {})
+        self._recent: deque[tuple[float, Site]] = deque(maxlen=30)  # when each verdict was reached
 
+    def take(self, sensor: LearnedSensor, reading: float, beam: Beam, now: float, wary: bool) -> bool:
+        """Vote for a wall that alone explains the reading, and against those that the beam has passed.
 
-class Survey:
-    def __init__(self, config: RobotConfig, pose: PoseFilter, correct: bool) -> None:
-        self.walls: Votes[Site] = Votes()
-        self.hollow: set[Site] = set()
-        """Posts that may be absent, as they are inside a goal."""
-        self._maze, self._pose, self._correct = config.maze, pose, correct
-        self._sensors = list(config.sensors.named().values())
-
-    def take(self, index: int, reading: float, time: float, jitter: float) -> Fit:
-        """Use a range in mm, taken at `time` give or take `jitter`.
-
-        Returns how it sits with what is known.
+        While `wary`, because the pose is yet to be found, only the first wall in the way is judged.
+        Returns False, and casts no vote, if the reading falls in mid-air.
         """
-        sensor, estimate, verdicts = self._sensors[index], self._pose, self.walls.verdicts
-        (x, y, heading), speed, turn_rate = estimate.recall(time)
-        cos, sin = math.cos(heading), math.sin(heading)
-        x, y = x + cos * sensor.x - sin * sensor.y, y + sin * sensor.x + cos * sensor.y
-        lever_x, lever_y = x - estimate.state[X], y - estimate.state[Y]
-        gain = 1 + estimate.state[SENSOR_GAINS + index]
-        in_reach = reading < sensor.reach
-        reading = min(reading, sensor.reach)
-        cov = estimate.covariance
-        swing = math.sqrt(cov[HEADING][HEADING]) + abs(turn_rate) * jitter
-        gain_doubt, reflective = (
-            cov[SENSOR_GAINS + index][SENSOR_GAINS + index],
-            sensor.response == "reflective",
-        )
-
-        passed: set[Site] = set()  # walls that the beam went through
-        suspects: set[Site] = set()  # what could have sent this echo,
-        likely: set[Site] = set()  # and those of them that were not judged open
-        all_square = True
-        landmark = None
-        misses_a_wall = misses_a_post = False
-        angle, spread = heading + math.radians(sensor.angle), math.radians(sensor.cone / 2)
-        for echo in echoes(self._maze, x, y, angle, spread, reading + _WIDEST_GATE):
-            distance, site, by_x, by_y, by_angle, incidence, inset = echo
-            stretch = gain * sensor.apparent(incidence) if reflective else gain
-            expected = distance * stretch
-            error = reading - expected
-            if error < -_WIDEST_GATE:
-                continue
-            by_heading = by_angle - by_x * lever_y + by_y * lever_x
-            blur = ((by_x * cos + by_y * sin) * speed + by_heading * turn_rate) * jitter * stretch
-            noise = _NOISE * _NOISE + _NOISE_PER_MM * _NOISE_PER_MM * expected * expected + blur * blur
-            doubt = (
-                stretch * stretch * estimate.variance(by_x, by_y, by_heading)
-                + expected * expected * gain_doubt
+        model = sensor.model
+        reading, in_reach = min(reading, model.farthest), reading < model.farthest
+        reach = min(1.5 * reading + 3 * max(beam.doubt[:2]), model.horizon) if in_reach else model.spec.reach
+        passed: list[Site] = []
+        fitting: list[Site | None] = []  # None for what fits, but cannot be judged
+        in_the_clear, so_far = True, -1.0
+        while hit := self._every_wall.cast(beam.x, beam.y, beam.angle, reach, so_far):
+            first, so_far = so_far < 0, hit.distance
+            expected = sensor.expected(model.reading([hit]), hit.incidence)
+            range_doubt, spot_doubt = _doubts(beam, hit)
+            slack = math.hypot(
+                _SLACK_MM + _SLACK * expected, _SIGMAS * range_doubt * model.stretch(hit.incidence)
             )
-            gate = _GATE * math.sqrt(noise + doubt)
-            if error < -gate:
-                continue
-            # A ray that may have slipped past the end of a wall says nothing of the wall.
-            along, smear = Y if by_x else X, distance * swing / incidence
-            square = incidence > _GRAZING and (
-                inset > self._maze.cell / 4 or inset > 2 + 2.5 * math.sqrt(cov[along][along] + smear * smear)
-            )
-            solid = verdicts.get(site) if inset else True
-            if error > gate:
-                if square:
-                    passed.add(site)
-                    misses_a_wall = misses_a_wall or bool(solid)
-                elif not inset and site not in self.hollow:
-                    misses_a_post = True
-            elif in_reach and site not in passed:
-                if solid and not likely:
-                    slopes = by_x * stretch, by_y * stretch, by_heading * stretch
-                    landmark = slopes, expected, error, noise + (0 if inset else _POST_NOISE**2)
-                if solid is not False:
-                    likely.add(site)
-                suspects.add(site)
-                all_square = all_square and square
+            # A wall sends light back even if half the beam misses it; but a post could be taken for one.
+            room = hit.inset - _SIGMAS * spot_doubt if hit.incidence > _GRAZING else -math.inf
+            half_width = hit.distance / hit.incidence * model.width / 2
+            in_the_clear = in_the_clear and room > _WIDEST_BEAM * half_width + _POST_MARGIN
+            judged, clearly_past = first or not wary, expected + (_CLEARLY if in_reach else 1) * slack
+            if reading < expected - slack:
+                break
+            if in_reach and reading < expected + slack:
+                fitting.append(hit.site if in_the_clear and judged else None)
+            elif hit.inset <= 0:
+                break
+            elif judged and room > half_width / 2 and hit.distance > model.nearest and reading > clearly_past:
+                passed.append(hit.site)
 
+        if reading < _SURELY_IN_REACH * model.farthest and not fitting:
+            for site in passed:
+                self.votes.dispute(site, False)
+            return not in_the_clear  # near a post, the beam may have met that
         for site in passed:
-            self.walls.cast(site, False)
-        if all_square and len(likely or suspects) == 1:
-            self.walls.cast(min(likely or suspects), True)
-        if landmark and self._correct:
-            estimate.correct(index, *landmark)
-        if misses_a_wall:
-            return Fit.MISSES_A_WALL
-        if in_reach:
-            return Fit.AGREES if likely else Fit.DISAGREES
-        return Fit.MISSES_A_POST if misses_a_post else Fit.NOTHING_IN_SIGHT
+            self._cast(site, False, now)
+        if len(fitting) == 1 and fitting[0]:
+            self._cast(fitting[0], True, now)
+        return True
+
+    def retract(self, since: float) -> None:
+        """Forget the verdicts that were reached since then, from a pose that may have been wrong."""
+        while self._recent and self._recent[-1][0] >= since:
+            self.votes.forget(self._recent.pop()[1])
+
+    def _cast(self, site: Site, wall: bool, now: float) -> None:
+        before = self.votes.verdicts.get(site)
+        self.votes.cast(site, wall)
+        if self.votes.verdicts.get(site) != before:
+            self._recent.append((now, site))
+
+
+def _doubts(beam: Beam, hit: Hit) -> tuple[float, float]:
+    """Standard deviations, in mm, of the distance to this wall and of where along it the beam falls."""
+    axis = hit.face[0]
+    off_the_wall, along_the_wall = beam.doubt[axis], beam.doubt[1 - axis]
+    sine = math.sqrt(1 - hit.incidence**2)
+    swing = beam.doubt.heading * hit.distance
+    range_doubt = math.hypot(off_the_wall, swing * sine) / hit.incidence
+    spot_doubt = math.hypot(along_the_wall, math.hypot(off_the_wall * sine, swing) / hit.incidence)
+    return range_doubt, spot_doubt

@@ -7,6 +7,7 @@ from hal.errors import RobotFault
 from hal.hardware.driver import Input
 from hal.hardware.host import Host, failing_as
 from hal.hardware.inputs import board
+from hal.hardware.realtime import ask_for_priority
 
 _POLL_SECONDS = 0.004
 _FRESH_SECONDS = 0.03
@@ -45,6 +46,7 @@ class PiInputs:
         return values
 
     def _poll(self) -> None:
+        ask_for_priority()
         while not self._closing.wait(_POLL_SECONDS):
             for name, device in self._polled.items():
                 asked = self._clock.now()

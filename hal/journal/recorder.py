@@ -12,6 +12,7 @@ from hal.hardware.clock import Clock
 from hal.model.curve import Turn
 from hal.model.grid import Direction, Site
 from hal.model.route import Route, Section
+from hal.model.segments import Pose
 from hal.robot import Robot
 
 Record = dict[str, Any]
@@ -51,15 +52,6 @@ class _SpeedTap(_Tap):
     def set_speeds(self, speed: float, turn_rate: float) -> None:
         self.step["speeds"] = [round(speed, 4), round(turn_rate, 4)]
         self._board.set_speeds(speed, turn_rate)
-
-
-class _Verdicts(dict[Site, bool]):
-    journal: Journal
-
-    def __setitem__(self, site: Site, wall: bool) -> None:
-        if self.get(site) != wall:
-            self.journal({"kind": "wall", "site": site, "wall": wall})
-        super().__setitem__(site, wall)
 
 
 class RecordedRobot(Robot):
@@ -120,8 +112,10 @@ class RecordedRobot(Robot):
         if not self._told_start:
             self._told_start = True
             self._journal(self._start | self._tap.step)
-            self._walls.verdicts = verdicts = _Verdicts()
-            verdicts.journal = self._journal
+            self._walls.listener = self._tell_verdict
+
+    def _tell_verdict(self, site: Site, wall: bool) -> None:
+        self._journal({"kind": "wall", "site": site, "wall": wall})
 
     def _step(self) -> None:
         self._tell_start()
@@ -132,8 +126,12 @@ class RecordedRobot(Robot):
 
     def _tell_step(self) -> None:
         if step := self._tap.step:
-            x, y, heading = self._pilot.estimate.pose
-            self._journal({"kind": "step", **step, "pose": [round(x, 1), round(y, 1), round(heading, 4)]})
+            if self._now != step["t"]:
+                step["now"] = self._now
+            estimate = self._pilot.estimate
+            self._journal(
+                {"kind": "step", **step, "pose": _rounded(estimate.pose), "doubt": _rounded(estimate.doubt)}
+            )
             self._tap.step = {}
 
     def _halt(self, fault: RobotFault) -> None:
@@ -142,7 +140,11 @@ class RecordedRobot(Robot):
             super()._halt(fault)
             if first and not self._closed:
                 self._tell_step()
-                self._journal({"kind": "fault", "message": str(fault)})
+                self._journal({"kind": "fault", "message": str(fault), "causes": fault.causes})
+
+
+def _rounded(pose: Pose) -> list[float]:
+    return [round(pose.x, 1), round(pose.y, 1), round(pose.heading, 4)]
 
 
 def plain(answer: object) -> object:

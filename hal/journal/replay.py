@@ -42,7 +42,7 @@ class _Tape:
         )
 
     def now(self) -> float:
-        return float(self.record["t"])
+        return float(self.record["now" if "now" in self.record else "t"])
 
     def set_volts(self, left: float, right: float) -> None:
         self.command = {"volts": [left, right]}

@@ -17,6 +17,11 @@ class MazeSection:
     cell: Annotated[float, Range(60, 600)]
     wall: Annotated[float, Range(2, 40)]
 
+    @property
+    def room(self) -> float:
+        """The mm from a cell's centre to the face of its walls."""
+        return (self.cell - self.wall) / 2
+
     def box(self, site: Site) -> Box:
         """Of a wall or a post."""
         (i, j), half, skin = site, self.cell / 2, self.wall / 2

@@ -67,7 +67,7 @@ _KINDS = (
 @cache
 def shapes_for(body: Body, maze: MazeSection) -> tuple[Shape, ...]:
     """The first is a quarter turn within one cell, which every route can make do with."""
-    margin = min(_MARGIN * maze.cell, 0.8 * ((maze.cell - maze.wall) / 2 - body.radius))
+    margin = min(_MARGIN * maze.cell, 0.8 * (maze.room - body.radius))
     fitting = [
         next((s for s in sizes if _gap(s, body, maze) >= margin), None) for sizes in _candidates(maze.cell)
     ]

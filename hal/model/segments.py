@@ -17,6 +17,19 @@ class Pose(NamedTuple):
         course = heading + turn / 2
         return Pose(x + forward * math.cos(course), y + forward * math.sin(course), heading + turn)
 
+    def then(self, step: "Pose") -> "Pose":
+        """The pose that lies at `step` as seen from this one: x ahead, y to the left."""
+        x, y, heading = self
+        ahead, aside, turn = step
+        cos, sin = math.cos(heading), math.sin(heading)
+        return Pose(x + cos * ahead - sin * aside, y + sin * ahead + cos * aside, heading + turn)
+
+    def offset_of(self, other: "Pose") -> "Pose":
+        """`other` as seen from this pose: the reverse of `then`."""
+        dx, dy = other.x - self.x, other.y - self.y
+        cos, sin = math.cos(self.heading), math.sin(self.heading)
+        return Pose(cos * dx + sin * dy, cos * dy - sin * dx, other.heading - self.heading)
+
 
 @dataclass
 class Leg:
@@ -32,11 +45,7 @@ class Leg:
         if not self.turn:
             return self.start.advanced(along, 0)
         ahead, aside, turned = self.turn.at(along)
-        x, y, heading = self.start
-        cos, sin, aside = math.cos(heading), math.sin(heading), aside * self.side
-        return Pose(
-            x + cos * ahead - sin * aside, y + sin * ahead + cos * aside, heading + turned * self.side
-        )
+        return self.start.then(Pose(ahead, aside * self.side, turned * self.side))
 
     def curvature(self, along: float) -> float:
         return self.side * self.turn.curvature(along) if self.turn else 0.0
@@ -47,3 +56,17 @@ class Pivot:
     """A turn on the spot. Headings are never wrapped, so this one says which way round, too."""
 
     heading: float
+    spot: tuple[float, float]
+    """The x and y to which the robot keeps, or creeps, meanwhile."""
+    rate: float = math.inf
+    """The most radians a second, if less than the robot's limit."""
+
+
+@dataclass
+class Shift:
+    """A slow, straight move to `end`, forwards or backwards, that keeps the heading."""
+
+    end: Pose
+
+
+Segment = Leg | Pivot | Shift

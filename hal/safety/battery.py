@@ -36,5 +36,6 @@ class Supply:
         elif now - self._last_good > _LOW_SECONDS:
             raise RobotFault(
                 f"The battery is low: {self.volts:.1f} V, and battery.low is {self._battery.low:g} V. Charge "
-                "it. If it is full, check its switch, its input and battery.scale."
+                "it. If it is full, check its switch, its input and battery.scale.",
+                causes=["battery"],
             )

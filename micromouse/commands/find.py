@@ -6,7 +6,7 @@ import typer
 
 from micromouse import draw
 from micromouse.commands import options, recording
-from micromouse.output import Status, count, describe_fault, out, print_json
+from micromouse.output import Status, count, describe_fault, fault_as_json, out, print_json
 from micromouse.runs import Level, Run, Setting, run_find
 
 app = typer.Typer()
@@ -72,7 +72,7 @@ def _describe(setting: Setting, run: Run, mistake: str | None) -> None:
         draw.draw(maze, draw.trail_marks(maze.start, run.moves), "^>v< the way taken   . tried and left")
     out.print(_outcome(run, mistake), style="bold red" if mistake else "bold")
     if run.contacts is None:
-        period, late = _loop_figures(run).values()
+        period, late, _ = _loop_figures(run).values()
         out.print(
             f"{name}: {run.robot_seconds:.1f} s; a control step every {period} ms, at worst {late} ms late."
         )
@@ -98,7 +98,7 @@ def _as_json(run: Run) -> dict[str, object]:
         "moves": len(run.moves),
         "robot_seconds": round(run.robot_seconds, 3),
         "contacts": run.contacts,
-        "fault": describe_fault(run.fault),
+        **fault_as_json(run.fault),
     }
 
 
@@ -106,4 +106,5 @@ def _loop_figures(run: Run) -> dict[str, object]:
     return {
         "loop_period_ms": round(1000 * run.timing.elapsed / max(run.timing.steps - 1, 1), 2),
         "worst_lateness_ms": round(1000 * run.timing.worst_lateness, 2),
+        "real_time_priority": run.timing.real_time_priority,
     }

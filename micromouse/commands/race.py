@@ -11,7 +11,7 @@ from hal.config.sections import LARGEST_RACE
 from hal.model.grid import middle
 from micromouse import draw
 from micromouse.commands import options, recording
-from micromouse.output import Status, count, describe_fault, out, print_json
+from micromouse.output import Status, count, describe_fault, fault_as_json, out, print_json
 from micromouse.racing import Result, run_race
 from micromouse.runs import Setting
 from simulator import MazeError
@@ -142,5 +142,5 @@ def _as_json(result: Result) -> dict[str, object]:
         "robot_seconds": rounded(result.robot_seconds),
         "contacts": result.contacts,
         "crashes": race.crashes,
-        "fault": describe_fault(result.fault),
+        **fault_as_json(result.fault),
     }

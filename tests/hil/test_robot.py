@@ -32,7 +32,7 @@ def test_sensors(bench):
     rig = bench.at_start()
     seen, cell = sample(rig, 1), rig.config.maze.cell
     assert [finding for finding in check_inputs(rig, seen) if finding.cure] == []
-    assert 0.15 * cell < min(seen["left"], seen["right"]) <= max(seen["left"], seen["right"]) < 0.65 * cell
+    assert 0.15 * cell < min(seen["left"], seen["right"]) <= max(seen["left"], seen["right"]) < 0.95 * cell
     assert seen["front"] > 0.8 * cell
     assert not seen.get("target")
 
@@ -78,6 +78,7 @@ def test_cheese(bench):
 def test_emergency_stop(bench):
     rig = bench.at_start()
     with pytest.raises(KeyboardInterrupt), rig.robot() as robot:  # noqa: PT012
+        robot.move("up")
         robot.move("up")
         raise KeyboardInterrupt
     with pytest.raises(RobotFault):

@@ -1,5 +1,6 @@
 import pytest
 
+from hal.config.load import edited, read_robot_file
 from tests.helpers import EXAMPLES
 
 
@@ -40,3 +41,14 @@ def test_ctrl_c_exits_130(cli, monkeypatch):
 
     monkeypatch.setattr("hal.control.step.Pilot.step", interrupt)
     assert cli("find").status == 130
+
+
+def test_a_fault_has_its_causes_time_cell_and_phase_in_json(cli, tmp_path):
+    (robot := tmp_path / "small.toml").write_text(
+        edited(read_robot_file("pi-zero"), "", {"wheels.diameter": 29})
+    )
+    result = cli("find", "--robot", robot, "--actual", "pi-zero", "--json")
+    details = result.json["fault_details"]
+    assert (result.status, details["causes"][0], result.json["correct"]) == (3, "wheel size", None)
+    assert f"At {details['time']:.1f} s, in cell {tuple(details['cell'])}" in result.json["fault"]
+    assert details["phase"] in result.json["fault"]

@@ -92,7 +92,9 @@ def test_after_a_crash_it_is_put_back_keeps_its_map_and_slows_down(monkeypatch, 
 
         def shove():
             if not done and (
-                sim.seconds > 8 if when == "exploring" else chassis.speed > 500 and chassis.turn_rate > 3
+                sim.seconds > 8 and chassis.speed > 400
+                if when == "exploring"
+                else chassis.speed > 500 and chassis.turn_rate > 3
             ):
                 done.append(sim.seconds)
                 chassis.heading += 0.8

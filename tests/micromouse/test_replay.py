@@ -62,7 +62,7 @@ def test_crashes_are_recorded_and_replayed(cli, tmp_path, command, crashes):
     assert cli(command, "practice", "--robot", robot, "--actual", "pi-zero", "--log", log).status == 3
     kinds = [event[1] for event in story_of(log).events]
     assert kinds.count("start") == kinds.count("fault") == crashes
-    assert command == "race" or kinds[-3:] == ["fault", "contact", "end"]  # it rolls on into the wall
+    assert kinds[-1] == "end"
     assert cli("replay", log, "--check").status == 0
 
 

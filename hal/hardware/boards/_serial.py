@@ -76,7 +76,8 @@ class SerialBoard:
             self._received = ""
             raise RobotFault(
                 "The board was reset: it sent its start-up banner. Check that its supply holds up when the "
-                "motors start."
+                "motors start.",
+                causes=["board reset"],
             )
         if self._asked is None:
             self._cycle()
@@ -155,7 +156,8 @@ class SerialBoard:
                 "from the motors, and check the computer's load."
                 if self._heard
                 else "The board has stopped answering: its cable is out, or it has lost power or been reset. "
-                "Check the cable and its supply."
+                "Check the cable and its supply.",
+                causes=["cable", "stall" if self._heard else "board reset"],
             )
 
     def _send(self, text: str) -> None:
@@ -171,4 +173,6 @@ class SerialBoard:
             raise self._gone(error) from error
 
     def _gone(self, error: OSError) -> RobotFault:
-        return RobotFault(f"The port {self._wiring.port} has gone ({error}). Check the board's cable.")
+        return RobotFault(
+            f"The port {self._wiring.port} has gone ({error}). Check the board's cable.", causes=["cable"]
+        )

@@ -1,0 +1,60 @@
+"""How far the body may shift and turn among the walls that could be round it."""
+
+import math
+from collections.abc import Mapping, Sequence
+
+from hal.config.sections import RobotConfig
+from hal.model.grid import Site, sites_around
+from hal.model.segments import Pose
+
+_MARGIN = 3.0  # mm
+_SHIFT_STEP, _TURN_STEP = 8.0, math.radians(6)
+
+
+class Room:
+    """The cell that holds a pose. Each wall counts, unless it has been judged open."""
+
+    def __init__(self, config: RobotConfig, verdicts: Mapping[Site, bool], pose: Pose) -> None:
+        maze, self._body = config.maze, config.body
+        column, row = round(pose.x / maze.cell), round(pose.y / maze.cell)
+        self.centre = column * maze.cell, row * maze.cell
+        self.slack = maze.room - config.body.radius - _MARGIN - 1
+        """The mm from that centre within which the body can turn right round."""
+        posts = [(2 * column + i, 2 * row + j) for i in (-1, 1) for j in (-1, 1)]
+        walls = {wall for post in posts for wall in sites_around(post) if verdicts.get(wall) is not False}
+        self._boxes = [maze.box(site) for site in (*posts, *walls)]
+
+    def allows_turn(self, pose: Pose, heading: float) -> bool:
+        """Whether the body can turn on the spot to this heading."""
+        angle = heading - pose.heading
+        return not angle or self.safe_turn([pose], angle) == angle
+
+    def _allows_spin(self, pose: Pose) -> bool:
+        """Whether the body can turn right round."""
+        return all(
+            math.hypot(max(abs(pose.x - x) - half_x, 0), max(abs(pose.y - y) - half_y, 0))
+            > self._body.radius + _MARGIN
+            for x, y, half_x, half_y in self._boxes
+        )
+
+    def allows_shift(self, poses: Sequence[Pose], distance: float) -> bool:
+        """Whether the body can go this many mm straight on from each pose."""
+        steps = math.ceil(abs(distance) / _SHIFT_STEP)
+        return all(self._clear_steps(pose, distance / max(steps, 1), 0, steps) == steps for pose in poses)
+
+    def safe_turn(self, poses: Sequence[Pose], angle: float) -> float:
+        """As much of this turn on the spot as can be made from each pose."""
+        steps = clear = math.ceil(abs(angle) / _TURN_STEP)
+        for pose in poses:
+            if not self._allows_spin(pose):
+                clear = self._clear_steps(pose, 0, angle / steps, clear)
+        return angle if clear == steps else angle * clear / steps
+
+    def _clear_steps(self, pose: Pose, forward: float, turn: float, most: int) -> int:
+        """How many such steps keep the margin or, from a pose that lacks it, come no nearer."""
+        least = self._body.gap(*pose, self._boxes, _MARGIN) - 0.01
+        for step in range(most):
+            pose = pose.advanced(forward, turn)
+            if self._body.gap(*pose, self._boxes, _MARGIN) < least:
+                return step
+        return most

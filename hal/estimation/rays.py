@@ -1,0 +1,66 @@
+"""Casting a ray through the maze as the robot knows it. Positions are in mm from its start cell's centre."""
+
+import math
+from collections.abc import Container, Mapping
+from typing import NamedTuple
+
+from hal.model.body import MazeSection
+from hal.model.grid import Site
+
+
+class Hit(NamedTuple):
+    """Where a ray meets a wall or a post that may be there."""
+
+    distance: float
+    incidence: float
+    """The cosine of the angle between the ray and the surface's normal."""
+    face: tuple[int, int]
+    """The surface's line: its axis, 0 for one across x, and its place in half cells."""
+    site: Site
+    inset: float
+    """mm along the surface to the nearest post; not above 0 on a post."""
+    known: bool
+    """Whether it is known to be there."""
+
+
+class Walls:
+    """The walls that stop a ray: all but those judged open."""
+
+    def __init__(self, maze: MazeSection, verdicts: Mapping[Site, bool], hollow: Container[Site] = ()):
+        """`hollow` holds the posts that may be absent."""
+        self._pitch, self._skin = maze.cell, maze.wall / 2
+        self._verdicts, self._hollow = verdicts, hollow
+
+    def cast(self, x: float, y: float, angle: float, reach: float, beyond: float = -1.0) -> Hit | None:
+        """The first hit that is farther than `beyond`, and nearer than `reach`."""
+        pitch, skin = self._pitch, self._skin
+        cos, sin = math.cos(angle), math.sin(angle)
+        facing_x, facing_y = abs(cos) or 1e-9, abs(sin) or 1e-9
+        step_x, step_y = 1 if cos > 0 else -1, 1 if sin > 0 else -1
+        # The next line of wall faces across each axis: its place in cells, and the ray's length to it.
+        line_x = math.floor((step_x * x + skin) / pitch + 0.5) + 0.5
+        line_y = math.floor((step_y * y + skin) / pitch + 0.5) + 0.5
+        to_x = (line_x * pitch - skin - step_x * x) / facing_x
+        to_y = (line_y * pitch - skin - step_y * y) / facing_y
+
+        while to_x < reach or to_y < reach:
+            if to_x < to_y:
+                axis, distance, facing, line, along = 0, to_x, facing_x, step_x * line_x, y + to_x * sin
+                line_x, to_x = line_x + 1, to_x + pitch / facing_x
+            else:
+                axis, distance, facing, line, along = 1, to_y, facing_y, step_y * line_y, x + to_y * cos
+                line_y, to_y = line_y + 1, to_y + pitch / facing_y
+            if distance <= beyond:
+                continue
+            cell = math.floor(along / pitch + 0.5)
+            off_middle = along - cell * pitch
+            inset = pitch / 2 - skin - abs(off_middle)
+            across = int(2 * line)
+            aside = 2 * cell if inset > 0 else 2 * cell + (1 if off_middle > 0 else -1)
+            site = (aside, across) if axis else (across, aside)
+            if inset <= 0:
+                return Hit(distance, facing, (axis, across), site, inset, site not in self._hollow)
+            verdict = self._verdicts.get(site)
+            if verdict is not False:
+                return Hit(distance, facing, (axis, across), site, inset, verdict is True)
+        return None

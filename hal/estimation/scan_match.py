@@ -1,0 +1,185 @@
+"""Finding the pose from scratch: score a grid of guesses against all that a look round has shown.
+
+The Kalman filter needs to know which wall a reading came from. This does not, and it keeps every pose that
+is still possible, even if they lie apart.
+"""
+
+import math
+import statistics
+from collections.abc import Mapping, Sequence
+from itertools import product
+from operator import itemgetter
+from typing import NamedTuple
+
+from hal.estimation.beam import LearnedSensor
+from hal.estimation.rays import Hit, Walls
+from hal.estimation.sensor_models import Fan, slant
+from hal.model.body import MazeSection
+from hal.model.grid import Site
+from hal.model.segments import Pose
+
+GRID = Pose(6.0, 6.0, math.radians(4))
+"""The steps between guesses."""
+_VIEW_MM, _VIEW_ANGLE = 14.0, math.radians(13)  # samples from nearer together than this make one view
+_TOLERANCE_MM, _TOLERANCE, _EDGE_TOLERANCE = 3.0, 0.02, 0.08  # deviations: mm, and shares of the reading
+_UNEXPLAINED, _UNEXPLAINED_AT_EDGE = 0.002, 0.15  # the likelihood of a reading that misses altogether
+_SHARED = 0.6  # views share a sensor's errors, so each counts for this much of one
+_MISSED = 0.04  # a likelihood below which a view counts as unexplained
+_PASSED = 0.78  # of a reading: a wall that would read less than this has not sent it
+_MOST_VIEWS, _FIRST_VIEWS, _MOST_GUESSES = 48, 6, 280  # they bound the work of one match
+_HOPELESS = 9.0  # a guess that costs this much more than the best is dropped
+
+
+class View(NamedTuple):
+    """What one sensor read from one pose, which counts from where the scan began."""
+
+    sensor: int
+    reading: float
+    pose: Pose
+
+
+class Guess(NamedTuple):
+    """A pose at which the scan may have begun. Its cost is minus the logarithm of its likelihood."""
+
+    cost: float
+    pose: Pose
+    prior: float
+    wall: Site | None = None
+    """One that must be there, if the guess is right."""
+
+
+class Scan:
+    """Ranges, thinned to one view for each little move."""
+
+    def __init__(self, origin: Pose) -> None:
+        self.origin = origin
+        """Where it began, by dead reckoning."""
+        self._groups: dict[int, list[list[View]]] = {}
+
+    def add(self, sensor: int, reading: float, pose: Pose) -> None:
+        """`pose` is by dead reckoning."""
+        groups, pose = self._groups.setdefault(sensor, []), self.origin.offset_of(pose)
+        if not groups or not _are_near(groups[-1][0].pose, pose):
+            groups.append([])
+        groups[-1].append(View(sensor, reading, pose))
+        del groups[-1][1:-8]
+
+    def views(self) -> list[View]:
+        """The sample with the middle reading from each group, so that a wild one is passed over."""
+        return [sorted(group)[len(group) // 2] for groups in self._groups.values() for group in groups]
+
+
+def _are_near(a: Pose, b: Pose) -> bool:
+    return math.dist(a[:2], b[:2]) < _VIEW_MM and abs(a.heading - b.heading) < _VIEW_ANGLE
+
+
+def _spread_out(views: Sequence[View]) -> list[View]:
+    """Some of the views, in an order whose every beginning is spread over the whole scan."""
+    golden = (math.sqrt(5) - 1) / 2
+    order = sorted(range(len(views)), key=lambda index: index * golden % 1)
+    return [views[index] for index in order[:_MOST_VIEWS]]
+
+
+def grid_round(centre: Pose, reach: Pose) -> list[Pose]:
+    """Guesses as far as `reach` each way."""
+    axes = []
+    for middle, most, step in zip(centre, reach, GRID, strict=True):
+        steps = math.ceil(most / step - 1e-9)
+        axes.append([middle + step * index for index in range(-steps, steps + 1)])
+    return [Pose(*values) for values in product(*axes)]
+
+
+class Matcher:
+    def __init__(self, maze: MazeSection, sensors: Sequence[LearnedSensor], hollow: set[Site]) -> None:
+        self._maze, self._sensors, self._hollow = maze, sensors, hollow
+        self._doubts = [(s.doubt(maze.cell / 2, 1), s.doubt(maze.cell / 2, 1 / math.e)) for s in sensors]
+        self._settled: dict[tuple[Pose, View], float] = {}  # likelihoods that no later verdict can change
+        self.assume({})
+
+    def assume(self, walls: Mapping[Site, bool]) -> None:
+        """Match among these walls. Any other may be there or not, whichever fits better."""
+        self._verdicts = walls
+        self._walls = Walls(self._maze, walls, self._hollow)
+
+    def rank(self, guesses: Sequence[Guess], views: Sequence[View]) -> list[Guess]:
+        """The guesses that are still possible, with their new costs, best first."""
+        gone = {guess.wall for guess in guesses if guess.wall and self._verdicts.get(guess.wall) is False}
+        costs = [(guess.prior + (2 * _HOPELESS if guess.wall in gone else 0), guess) for guess in guesses]
+        for count, view in enumerate(_spread_out(views), start=1):
+            costs = [(cost - _SHARED * math.log(self._likelihood(g.pose, view)), g) for cost, g in costs]
+            costs.sort(key=itemgetter(0))
+            most = _MOST_GUESSES if count > _FIRST_VIEWS else None
+            costs = [each for each in costs[:most] if each[0] <= costs[0][0] + _HOPELESS]
+        return [guess._replace(cost=cost) for cost, guess in costs]
+
+    def misfits(self, pose: Pose, views: Sequence[View]) -> list[float]:
+        """For each sensor, the share of its views that a scan begun at `pose` leaves unexplained."""
+        missed: list[list[bool]] = [[] for _ in self._sensors]
+        for view in views:
+            missed[view.sensor].append(self._likelihood(pose, view) < _MISSED)
+        return [statistics.fmean(each or [0]) for each in missed]
+
+    def _likelihood(self, pose: Pose, view: View) -> float:
+        """From 0 to 1, of a view in a scan begun at `pose`."""
+        if likelihood := self._settled.get((pose, view)):
+            return likelihood
+        sensor = self._sensors[view.sensor]
+        model, (x, y, angle) = sensor.model, pose.then(view.pose).then(sensor.mount)
+        spread = max(model.width / 3, GRID.heading)
+        axis, known = self._cast(view, x, y, angle)
+        fan = [axis]
+        if not (axis and axis.inset * axis.incidence > 1.5 * spread * axis.distance):  # an edge may be near
+            for turn in (-spread, spread):
+                hit, known_too = self._cast(view, x, y, angle + turn)
+                fan.append(hit)
+                known = known and known_too
+        likelihood = self._fit(view, fan)
+        if known:
+            self._settled[pose, view] = likelihood
+        return likelihood
+
+    def _cast(self, view: View, x: float, y: float, angle: float) -> tuple[Hit | None, bool]:
+        """What a ray meets, and whether that is known. An unjudged wall is open if the beam passed it."""
+        model = self._sensors[view.sensor].model
+        reading = view.reading if view.reading < model.farthest else math.inf
+        hit = self._walls.cast(x, y, angle, model.horizon)
+        known = not hit or hit.known
+        while hit and not hit.known and hit.distance * model.stretch(hit.incidence) < _PASSED * reading:
+            hit = self._walls.cast(x, y, angle, model.horizon, beyond=hit.distance)
+        return hit, known
+
+    def _fit(self, view: View, fan: Fan) -> float:
+        """The likelihood of a view whose beam is this fan, with its axis first."""
+        sensor = self._sensors[view.sensor]
+        model, hits = sensor.model, [hit for hit in fan if hit]
+        if not hits:
+            return 1.0 if view.reading > 0.9 * model.farthest else _UNEXPLAINED
+        nearest = min(hits)
+        if nearest.distance < model.nearest:
+            return 0.5
+
+        ideal = model.reading(fan if model.rays > 1 else fan[:1])
+        expected = min(sensor.expected(ideal, nearest.incidence), model.farthest)
+        flat = len(hits) == len(fan) and all(hit.face == nearest.face for hit in hits)
+        share = _TOLERANCE + model.surface_error + (0 if flat else _EDGE_TOLERANCE)
+        share += GRID.heading * (1 - nearest.incidence) * model.stretch(max(nearest.incidence, 0.3))
+        square, slanted = self._doubts[view.sensor]
+        unlearned = square + (slanted - square) * slant(nearest.incidence)
+        deviation = math.hypot(_TOLERANCE_MM + share * expected, unlearned)
+        miss = (min(view.reading, model.farthest) - expected) / deviation
+        floor = _UNEXPLAINED if flat else _UNEXPLAINED_AT_EDGE
+        return floor + (1 - floor) * math.exp(-miss * miss / 2)
+
+
+def summarise(guesses: Sequence[Guess], since: Pose) -> tuple[Pose, Pose]:
+    """The mean and the standard deviations of the pose that is reached by the move `since` the scan began."""
+    weights = [math.exp(guesses[0].cost - guess.cost) for guess in guesses]
+    means, deviations = [], []
+    for values, step in zip(
+        zip(*(guess.pose.then(since) for guess in guesses), strict=True), GRID, strict=True
+    ):
+        mean = statistics.fmean(values, weights)
+        spread = statistics.fmean([(value - mean) ** 2 for value in values], weights)
+        means.append(mean)
+        deviations.append(math.sqrt(spread + step * step / 4))
+    return Pose(*means), Pose(*deviations)

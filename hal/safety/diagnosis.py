@@ -1,0 +1,136 @@
+"""From a symptom to its likeliest causes, by weighing all that the robot has noticed."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+from hal.config.sections import RobotConfig
+from hal.errors import Crash, RobotFault
+from hal.estimation.localiser import Localiser
+from hal.estimation.pose_filter import WHEELS
+from hal.safety.sensor_watch import SensorWatch
+from hal.safety.stalls import StallWatch
+from hal.safety.wheel_watch import WheelTrouble
+
+_DOCTOR = "`micromouse robot doctor` finds wiring mistakes"
+_CALIBRATE = "run `micromouse robot calibrate`"
+_ADVICE = {
+    "stall": "The control loop stalled for {stall:.2f} s: check the Pi's load and supply.",
+    "lifted": "The robot has been lifted: put it back at the start and run again.",
+    "grip": "The tyres skid: clean them, or lower `grip` and `acceleration`.",
+    "obstacle": "The robot has run into something, or is held.",
+    "pushed": "The robot was pushed, or has slid.",
+    "placement": "The robot was not set down near a cell's centre or against the wall behind, facing a side.",
+    "wall moved": "A wall has been moved, or something was put in the way.",
+    "false echo": "A sensor took the floor for a wall: mount it higher, or tilt it up.",
+    "cell size": "The maze's cells are not of the size in the robot file.",
+    "wheel size": f"The wheels' size or track is not as in the robot file: {_CALIBRATE}.",
+    "motor power": "The motors lack power, or are not as in the robot file: check their supply.",
+    "swapped": f"The motors or the encoders are swapped, left for right: {_DOCTOR}.",
+}
+_ADVICE_FOR_A_PART = {
+    "wheel": "The {} wheel is blocked, or its motor is dead: free it, and check its cable.",
+    "encoder": "The {} encoder is dead: check its cable.",
+    "reversed": f"The {{}} wheel's encoder or motor is reversed: {_DOCTOR}.",
+    "sensor": "The {} wall sensor is unplugged, covered or bent, or is not as in the file: "
+    f"check it, and {_CALIBRATE}.",
+}
+
+# How strongly each kind of evidence speaks. A symptom's own suspects begin at _SYMPTOM.
+_CERTAIN, _STRONG, _FAIR, _SYMPTOM, _WEAK = 5.0, 4.0, 3.0, 2.0, 1.0
+_AFTERMATH_SECONDS, _HABIT_SECONDS = 0.8, 10.0  # after a stall, in which it is a likely cause, or a possible
+_EPISODE_SECONDS = 12.0  # between two troubles that have one cause
+_SURPRISING = 3.5  # deviations of a good file, by which a learned value has moved
+_MOST_CAUSES = 3
+
+Evidence = tuple[str, float]
+
+
+class Diagnosis:
+    """A crash makes sound parts look broken, so what is noticed when the trouble begins counts for most."""
+
+    def __init__(
+        self, config: RobotConfig, localiser: Localiser, sensors: SensorWatch, stalls: StallWatch
+    ) -> None:
+        self._names = list(config.sensors.named())
+        self._localiser, self._sensors, self._stalls = localiser, sensors, stalls
+        self._onset: list[Evidence] = []
+        self._troubled, self._stall = -math.inf, 0.0
+
+    def note_trouble(self, now: float) -> None:
+        """Keep the evidence of this moment, for a fault that may follow."""
+        if first := now - self._troubled > _EPISODE_SECONDS:
+            self._onset, self._stall = [], 0.0
+        self._troubled = now
+        self._onset += list(self._evidence(_STRONG if first else _FAIR))
+
+    def fault(self, seen: str, suspects: Sequence[str], now: float, *more: Evidence) -> RobotFault:
+        """The fault for what was `seen`, which alone points to these `suspects`, likeliest first."""
+        if now - self._troubled > _EPISODE_SECONDS:
+            self.note_trouble(now)
+        evidence = [(cause, _SYMPTOM - rank / 10) for rank, cause in enumerate(suspects)]
+        evidence += [*self._onset, *self._evidence(_FAIR), *more]
+        evidence.sort(key=lambda each: -each[1])
+        ranked = list(dict.fromkeys(cause for cause, _ in evidence))
+        most = 1 if evidence[0][1] == _CERTAIN else _MOST_CAUSES
+        causes = [cause for rank, cause in enumerate(ranked) if rank < most or cause == "stall"]
+
+        advice = list(map(self._advice, causes))
+        if len(advice) > 1:
+            advice = ["Likeliest first:", *(f"{rank}. {text}" for rank, text in enumerate(advice, start=1))]
+        return Crash(" ".join([seen, *advice]), causes=causes)
+
+    def wheel_fault(self, trouble: WheelTrouble, now: float) -> RobotFault:
+        """The fault of wheels that did not follow, once the robot has stood for a moment."""
+        sensors, (seen, causes) = self._sensors, trouble
+        if sensors.sees_nothing and not causes[0].endswith(("reversed", "swapped")):
+            return self.fault(f"{seen} No wall is in sight.", causes, now, ("lifted", _STRONG + 0.5))
+        misled = sensors.suspects or sensors.unseeing  # and so driven into a wall, which holds one wheel
+        if (
+            "obstacle" not in causes and not misled
+        ):  # one wheel, or the wiring: the sensors' confusion is only the result
+            if len(causes) > 1 and causes[1].endswith("encoder") and self._localiser.doubtful:
+                causes = causes[::-1]  # the walls show that the wheel did turn
+            return self.fault(
+                seen,
+                causes,
+                now,
+                (causes[0], _STRONG + 0.5),
+            )
+        if not sensors.at_a_wall:
+            return self.fault(seen, causes, now)
+        more = [(f"{name} sensor", _STRONG) for name in sensors.unseeing]
+        if not self._localiser.estimate.knows_wheels:
+            more.append(("wheel size", _FAIR + 0.5))
+        return self.fault(f"{seen} The robot is at a wall.", causes, now, *more)
+
+    def look_round_fault(self, seen: str, suspects: Sequence[str], now: float, odd: int | None) -> RobotFault:
+        """`odd` is the one sensor, if any, without which the others agree on a pose."""
+        weight = _STRONG - 0.2 if self._localiser.estimate.knows_wheels else _FAIR + 0.4
+        more = [] if odd is None else [(f"{self._names[odd]} sensor", weight)]
+        return self.fault(seen, suspects, now, *more)
+
+    def _evidence(self, weight: float) -> Iterator[Evidence]:
+        """What is to be noticed now, with weights about this one."""
+        localiser, sensors = self._localiser, self._sensors
+        estimate = localiser.estimate
+        if sensors.blind:
+            yield "lifted", _CERTAIN
+        for name in sensors.suspects:
+            yield f"{name} sensor", weight + 0.2
+        for name in sensors.unseeing:
+            yield f"{name} sensor", weight - 0.1
+        self._stall = max(self._stall, self._stalls.longest(_HABIT_SECONDS))
+        if self._stall:
+            yield "stall", weight + 0.3 if self._stalls.longest(_AFTERMATH_SECONDS) else _WEAK
+        # Wheels keep their size, so they are no suspects once the walls have borne them out.
+        if not estimate.knows_wheels and (localiser.doubtful or estimate.surprise(WHEELS) > _SURPRISING):
+            yield "wheel size", _FAIR + 0.5
+        for name, states in zip(self._names, estimate.sensors, strict=True):
+            if estimate.surprise(states) > _SURPRISING:
+                yield f"{name} sensor", _SYMPTOM - 0.05
+
+    def _advice(self, cause: str) -> str:
+        if cause in _ADVICE:
+            return _ADVICE[cause].format(stall=self._stall)
+        name, _, part = cause.rpartition(" ")
+        return _ADVICE_FOR_A_PART[part].format(name)

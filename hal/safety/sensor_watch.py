@@ -1,0 +1,166 @@
+"""Noticing a wall sensor that is silent, stuck or covered, and a robot that sees nothing at all."""
+
+import math
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from hal.errors import RobotFault
+from hal.estimation.range_update import Fit
+from hal.estimation.sensor_models import SensorModel
+from hal.model.body import MazeSection
+from hal.model.segments import Pose
+
+_SILENCE = 0.3  # seconds without a sample
+_REPEATS, _SUSPECT_REPEATS = 20, 8  # equal readings in a row, while moving, of a sensor that is lively:
+_LIVELY = 0.6  # the share of its readings that differ from the last
+_STEADY_MM = 6.0
+_SURE_TURN = math.radians(120)  # in which a true reading cannot stay steady
+_BLIND_MISSES, _SUSPECT_MISSES = 3, 10
+_MISSES = Fit.MISSES_A_WALL, Fit.MISSES_AN_EDGE, Fit.MOVES_AN_EDGE, Fit.TOO_NEAR
+_AHEAD = 20.0  # degrees within which a sensor looks ahead; any other must see a post
+_POSTS_EVERY = 1.2  # so many cells
+_STEP_SECONDS = 0.05  # the longest that is no stall
+_BLIND_SECONDS = 0.2
+_CLOSE = 0.6  # of what a sensor reads from the centre of a closed cell
+
+
+@dataclass
+class _Record:
+    name: str
+    model: SensorModel
+    heard: float
+    raw: float = math.inf
+    repeats: int = 0
+    liveliness: float = 0.0
+    recent: deque[float] = field(default_factory=lambda: deque([math.inf] * 3, maxlen=3))
+    steady_at: float = math.inf
+    steady_since: float = 0.0
+    """The reading near which it has stayed, and the robot's heading when that began."""
+    steady_misses: int = 0
+    steady_driven: float = 0.0
+    steady_turned: float = 0.0
+    """The known walls missed, the mm driven and the radians turned either way, meanwhile. sensor that
+    sees nothing counts as steady."""
+
+    @property
+    def reading(self) -> float:
+        """mm, with a wild one passed over; infinity if nothing is near."""
+        return sorted(self.recent)[1]
+
+
+class SensorWatch:
+    def __init__(self, models: dict[str, SensorModel], maze: MazeSection, now: float) -> None:
+        first_due = now + _SILENCE  # the first sample may take longer
+        self._records = [_Record(name, model, first_due) for name, model in models.items()]
+        self._maze, self._now, self._last_sight = maze, now, now
+        self._pose = self._pose_at_sight = Pose(0, 0, 0)
+        self._moving = False
+
+    def hear(self, index: int, raw: float, reading: float, fit: Fit) -> None:
+        """Take a sample, and raise the fault of a sensor that is stuck."""
+        record = self._records[index]
+        record.heard = self._now
+        record.recent.append(reading if reading < record.model.farthest else math.inf)
+        reading = record.reading
+        if reading < math.inf or (fit is Fit.AGREES_AT_AN_EDGE and record.recent[-1] < math.inf):
+            self._last_sight, self._pose_at_sight = self._now, self._pose
+        if abs(reading - record.steady_at) > _STEADY_MM:  # false if both are infinite
+            record.steady_at, record.steady_since, record.steady_misses = reading, self._pose.heading, 0
+            record.steady_driven = record.steady_turned = 0.0
+        record.steady_misses += fit in _MISSES
+
+        if raw == record.raw != math.inf:  # infinity is a considered "no echo", and may well repeat
+            record.repeats += self._moving
+        else:
+            record.liveliness += (1 - record.liveliness * (record.repeats + 1)) / (record.repeats + 10)
+            record.raw, record.repeats = raw, 0
+        unsaturated = record.model.nearest < reading < math.inf or fit is Fit.MISSES_A_WALL
+        frozen = record.repeats >= _REPEATS and record.liveliness > _LIVELY and unsaturated
+        unturned = record.repeats >= _SUSPECT_REPEATS and self._steady_turn(record) > _SURE_TURN
+        if frozen or unturned:
+            raise RobotFault(
+                f"The {record.name} wall sensor is stuck at a raw value of {raw:g}. Check its cable, and "
+                "that nothing covers it.",
+                causes=[f"{record.name} sensor"],
+            )
+
+    def end_step(self, now: float, pose: Pose, moving: bool) -> None:
+        """Raise the fault of a sensor that has fallen silent. `pose` is by dead reckoning."""
+        driven, turned = math.dist(pose[:2], self._pose[:2]), abs(pose.heading - self._pose.heading)
+        stalled = max(now - self._now - _STEP_SECONDS, 0)  # nobody was listening
+        self._now, self._pose, self._moving = now, pose, moving
+        for record in self._records:
+            record.heard += stalled
+            record.steady_driven += driven
+            record.steady_turned += turned
+            if now - record.heard > _SILENCE:
+                raise RobotFault(
+                    f"The {record.name} wall sensor is silent. Check its cable and its power.",
+                    causes=[f"{record.name} sensor"],
+                )
+
+    @property
+    def suspects(self) -> list[str]:
+        """The sensor that may be stuck, covered or unplugged."""
+        names = [record.name for record in self._records if self._is_suspect(record)]
+        return names if len(names) == 1 else []  # several at once are a robot that is stuck itself
+
+    @property
+    def sees_nothing(self) -> bool:
+        return self._now - self._last_sight > _BLIND_SECONDS
+
+    @property
+    def blind(self) -> bool:
+        """Whether the walls and posts have surely gone."""
+        if not self.sees_nothing:
+            return False
+        passed_posts = self.unseen_cells > 1
+        if min(record.steady_turned for record in self._records) > (1 if passed_posts else 2) * _SURE_TURN:
+            return True
+        enough = 1 if passed_posts else _BLIND_MISSES
+        return sum(record.steady_misses >= enough for record in self._records) >= 2
+
+    @property
+    def unseen_cells(self) -> float:
+        """How far the robot has come since it saw anything. Posts should pass in every cell."""
+        return math.dist(self._pose[:2], self._pose_at_sight[:2]) / self._maze.cell
+
+    @property
+    def at_a_wall(self) -> bool:
+        return any(map(self._is_close, self._records))
+
+    @property
+    def unseeing(self) -> Sequence[str]:
+        """The sensors that look ahead and see nothing, though those on both sides see a wall close by."""
+        ahead = [record for record in self._records if abs(record.model.spec.angle) <= _AHEAD]
+        aside = [record for record in self._records if record not in ahead]
+        boxed_in = all(self._is_close(record, 0.8) for record in aside)
+        return [record.name for record in ahead if boxed_in and record.reading == math.inf]
+
+    def nose_gap(self, front: float) -> float:
+        """The mm to what lies ahead, from a nose that is `front` mm before the axle."""
+        ahead = (record for record in self._records if abs(record.model.spec.angle) <= _AHEAD)
+        return min((record.reading + record.model.spec.x - front for record in ahead), default=math.inf)
+
+    def _is_close(self, record: _Record, share: float = _CLOSE) -> bool:
+        spec, angle = record.model.spec, math.radians(record.model.spec.angle)
+        cos, sin = abs(math.cos(angle)), abs(math.sin(angle))
+        distance, incidence = min(
+            ((self._maze.room - abs(place)) / max(facing, 0.1), facing)
+            for place, facing in ((spec.x, cos), (spec.y, sin))
+        )
+        return record.reading < max(share * distance * record.model.stretch(incidence), record.model.nearest)
+
+    def _is_suspect(self, record: _Record) -> bool:
+        if record.reading == math.inf:
+            looks_aside = abs(record.model.spec.angle) > _AHEAD
+            unseen = record.steady_driven / self._maze.cell > _POSTS_EVERY if looks_aside else False
+            return unseen or record.steady_turned > 2 * _SURE_TURN or record.steady_misses >= _SUSPECT_MISSES
+        repeating = record.repeats >= _SUSPECT_REPEATS and record.liveliness > _LIVELY
+        covered = self._is_close(record) and record.steady_driven > self._maze.room / 2
+        return repeating or covered or self._steady_turn(record) > _SURE_TURN
+
+    def _steady_turn(self, record: _Record) -> float:
+        """The radians through which the robot has turned while the sensor saw the same thing."""
+        return abs(self._pose.heading - record.steady_since) if record.steady_at < math.inf else 0.0
