@@ -1,6 +1,6 @@
 """Where a run takes place, and the outcome of a run of `find`."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -17,6 +17,7 @@ from micromouse.view.truth import RecordedGridMouse, Witness
 from simulator import Conditions, Maze, Simulation
 from simulator.conditions import STANDARD
 from simulator.grid import GridRacer
+from simulator.world import World
 
 _BUTTON_SECONDS = 3600.0
 
@@ -46,6 +47,8 @@ class Setting:
 
     journal: Journal | None = None
     conditions: NamedConditions = field(default_factory=NamedConditions)
+    prepare: Callable[[World], None] | None = None
+    """What is done to the simulated world before the robot starts."""
 
     @property
     def label(self) -> str:
@@ -77,6 +80,8 @@ class Setting:
             actual=self.actual,
         )
         truth._rig.journal = self.journal and Witness(self.journal, truth._world)
+        if self.prepare:
+            self.prepare(truth._world)
         return truth
 
     @contextmanager

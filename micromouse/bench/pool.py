@@ -15,6 +15,7 @@ from rich.progress import MofNCompleteColumn, Progress
 from micromouse.output import err
 from simulator import Maze, MazeError, load_maze
 
+Job = TypeVar("Job")
 Result = TypeVar("Result")
 
 _NOT_MAZES = {".md", ".csv"}
@@ -50,7 +51,7 @@ def load_cases(folder: Path, seed: int, sample: int | None) -> tuple[list[Case],
     return cases, skipped
 
 
-def run_all(job: Callable[[Case], Result], cases: Sequence[Case], title: str) -> list[Result]:
+def run_all(job: Callable[[Job], Result], cases: Sequence[Job], title: str) -> list[Result]:
     results: list[Result] = []
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
     with (

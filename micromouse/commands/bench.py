@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import typer
 
 from hal import load_robot
 from hal.hardware.boards._serial import SerialWiring
+from micromouse.bench import faults as faults_bench
 from micromouse.bench import find as find_bench
 from micromouse.bench import link as link_bench
 from micromouse.bench import race as race_bench
@@ -15,7 +16,7 @@ from micromouse.bench import scale
 from micromouse.bench.pool import load_cases
 from micromouse.commands import options
 from micromouse.output import Status, err, out, print_json
-from micromouse.runs import Level
+from micromouse.runs import Level, Setting
 
 app = typer.Typer(
     help="Measure the figures that the docs give.",
@@ -38,12 +39,19 @@ def find(
     large: Annotated[
         bool, typer.Option(help="Also time find and compass on up to 1000 x 1000 cells.")
     ] = True,
+    calibrate: Annotated[
+        bool, typer.Option("--calibrate", help="Calibrate each run's robot in a corridor first.")
+    ] = False,
+    honesty: Annotated[
+        bool, typer.Option("--honesty", help="Also hold the pose filter's doubt against the truth. Slower.")
+    ] = False,
     json: options.Json = False,
 ) -> None:
     """Run find in every maze, on all cores. Exits 1 if any run is not clean."""
     config, named = load_robot(robot), options.open_conditions(conditions)
     cases, skipped = load_cases(folder, seed, sample)
-    figures = find_bench.measure(cases, robot, config, sim, named) | {"skipped": skipped}
+    method = find_bench.Method(config, named, calibrate, honesty)
+    figures = find_bench.measure(cases, robot, sim, method) | {"skipped": skipped}
     if large:
         err.print("Timing very large mazes...")
         figures["large"] = scale.measure()
@@ -73,6 +81,29 @@ def race(
     _report(figures, _race_rows(figures, f"{config.name}, {sim}, {named.name}"), json)
 
 
+@app.command(epilog="Example: micromouse bench faults mazes/ --sample 32")
+def faults(
+    folder: Folder,
+    robot: options.RobotName = options.DEFAULT_ROBOT,
+    sim: Annotated[Literal["physics", "wire"], typer.Option(help="How much is simulated.")] = "physics",
+    seed: options.Seed = 0,
+    conditions: options.ConditionsName = None,
+    sample: Sample = None,
+    json: options.Json = False,
+) -> None:
+    """Inject one fault into a search in every maze. Exits 1 if a fault's first-named cause is ever wrong."""
+    setting = Setting(load_robot(robot), None, Level(sim), conditions=options.open_conditions(conditions))
+    cases, skipped = load_cases(folder, seed, sample)
+    figures: dict[str, Any] = faults_bench.measure(cases, setting) | {"skipped": skipped}
+    rows = [
+        ("Runs that ended in a fault", _share(figures["faults"], figures["injected"])),
+        ("Wrong answers or cells without a fault", str(figures["wrong_answers"])),
+        ("Faults whose first-named cause is the true one", _share(figures["named"], figures["faults"])),
+        *((f"    {kind}", _share(each["named"], each["faults"])) for kind, each in figures["kinds"].items()),
+    ]
+    _report(figures, rows, json)
+
+
 @app.command(epilog="Example: micromouse bench link --robot arduino-bridge")
 def link(
     maze: options.MazeName = "small",
@@ -99,6 +130,9 @@ def _find_rows(figures: dict[str, Any], setting: str) -> Iterator[tuple[str, str
     yield "Wrong answers or cells without a fault", str(figures["wrong_answers"])
     if "clean" in figures:
         yield f"Clean runs, solvable mazes ({setting})", _share(figures["clean"], figures["solvable"])
+        yield "Faults that name a stall", _share(figures["faults_naming_a_stall"], figures["faults"])
+        if "within_3_sigma" in figures:
+            yield "Steps with the truth within 3 deviations", f"{figures['within_3_sigma']:.1%}"
         yield "Robot time per move", f"{figures['seconds_per_move']:.3f} s"
         yield "Stops per move", f"{figures['stops_per_move']:.3f}"
         yield "Physics and control, one core", f"{figures['times_real_time']:.0f} times real time"
@@ -148,7 +182,8 @@ def _report(figures: dict[str, Any], rows: Iterable[tuple[str, str]], json: bool
             out.print(f"Skipped {reason}", style="yellow")
         for failure in figures["failures"]:
             out.print(f"{failure['maze']}: {failure['problem']}", style="red")
-            out.print(f"    {failure['command']}")
+            if failure["command"]:
+                out.print(f"    {failure['command']}")
         table = list(rows)
         width = max(len(label) for label, _ in table)
         for label, value in table:

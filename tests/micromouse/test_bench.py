@@ -62,3 +62,22 @@ def test_every_speed_run_is_counted_and_not_only_the_best(monkeypatch):
 
 def test_large_mazes_are_measured():
     assert [(row["job"], row["side"]) for row in scale.measure((20,))] == [("find", 20), ("compass", 20)]
+
+
+@pytest.fixture
+def one_maze(tmp_path):
+    shutil.copy(EXAMPLES / "cheese-reachable.txt", tmp_path)
+    return tmp_path
+
+
+def test_a_rough_robot_searches_cleanly_once_it_is_calibrated(cli, one_maze):
+    options = "--robot", "ukmarsbot", "--conditions", "rough", "--no-large", "--json"
+    assert cli("bench", "find", one_maze, *options).json["clean"] == 0
+    figures = cli("bench", "find", one_maze, *options, "--calibrate", "--honesty").json
+    assert figures["clean"] == 1
+    assert 0.9 < figures["within_3_sigma"] <= 1
+
+
+def test_an_injected_fault_is_counted(cli, one_maze):
+    figures = cli("bench", "faults", one_maze, "--json").json
+    assert figures["kinds"]["blocked wheel"] == {"faults": 1, "named": 1}
