@@ -12,6 +12,7 @@ from micromouse.bench.find import Trial
 from micromouse.bench.pool import Case
 from micromouse.racing import Result, RunResult
 from micromouse.runs import Level, NamedConditions, Run
+from simulator.mazefile import SHIPPED
 from tests.helpers import EXAMPLES, hall
 
 
@@ -71,13 +72,14 @@ def one_maze(tmp_path):
 
 
 def test_a_rough_robot_searches_cleanly_once_it_is_calibrated(cli, one_maze):
-    options = "--robot", "ukmarsbot", "--conditions", "rough", "--no-large", "--json"
+    options = "--robot", "ukmarsbot", "--conditions", "rough", "--seed", 1, "--no-large", "--json"
     assert cli("bench", "find", one_maze, *options).json["clean"] == 0
     figures = cli("bench", "find", one_maze, *options, "--calibrate", "--honesty").json
     assert figures["clean"] == 1
     assert 0.9 < figures["within_3_sigma"] <= 1
 
 
-def test_an_injected_fault_is_counted(cli, one_maze):
-    figures = cli("bench", "faults", one_maze, "--json").json
+def test_an_injected_fault_is_counted(cli, tmp_path):
+    shutil.copy(SHIPPED["contest"], tmp_path)  # long enough for the fault to strike
+    figures = cli("bench", "faults", tmp_path, "--json").json
     assert figures["kinds"]["blocked wheel"] == {"faults": 1, "named": 1}
