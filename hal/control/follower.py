@@ -116,10 +116,8 @@ class Follower:
                 leg = following
             if abs(ahead) < 4:
                 break
-        self._along, self._jitter = (
-            along,
-            _within(0.7 * (self._jitter + ahead), 0, self.speed * self._period / 2),
-        )
+        self._along = along
+        self._jitter = _within(0.7 * (self._jitter + ahead), 0, self.speed * self._period / 2)
         return aside, askew
 
     def _planned_speed(self) -> tuple[float, float, float]:

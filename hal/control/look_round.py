@@ -6,7 +6,7 @@ close in on the centre from another side.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
 
@@ -14,20 +14,14 @@ from hal.config.sections import RobotConfig
 from hal.control.room import Room
 from hal.estimation.localiser import Localiser
 from hal.estimation.scan_match import GRID, Guess, Matcher, View, grid_round, summarise
-from hal.estimation.votes import Votes
 from hal.model.grid import Site
 from hal.model.segments import Pose
 
 _SET_DOWN = Pose(18.0, 18.0, math.radians(8))  # how far from the centre a hand may put the robot
 _ROUNDS = 14
 _PLAUSIBLE = 5.0  # the most by which a guess that is heeded may cost more than the best
-_CAUTION = (
-    1.0,
-    0.85,
-    0.7,
-    0.5,
-    0.25,
-)  # shares of the guesses' spread that are heeded, until the robot can move
+# Shares of the guesses' spread that are heeded, tried in turn until the robot can move.
+_CAUTION = 1.0, 0.85, 0.7, 0.5, 0.25
 _SURE = Pose(6.0, 6.0, math.radians(3.5))  # standard deviations from which the Kalman filter can take over
 _CENTRED = 0.05  # of a cell
 _DETOURS = 0.0, 0.07, -0.07, 0.14, -0.14, 0.22, -0.22  # of a cell past its centre, to make room for a turn
@@ -80,21 +74,21 @@ class LookRound:
         """The mean and the standard deviations of the pose at which the look round began."""
         return summarise(self._guesses, Pose(0, 0, 0))
 
-    def decide(self, views: Sequence[View], walls: Votes[Site], since: Pose) -> Round:
+    def decide(self, views: Sequence[View], verdicts: Mapping[Site, bool], since: Pose) -> Round:
         """Match the views, of a robot that has moved by `since` from where the scan began. This is slow."""
         config, matcher = self._config, self._matcher
-        matcher.assume(walls.verdicts)
+        matcher.assume(verdicts)
         self._headings.append(since.heading)
         swept = max(self._headings) - min(self._headings)
         guesses = matcher.rank(self._guesses, views)
-        if not self._reheard and swept >= self._least and _is_sure(guesses, since):
+        if not self._reheard and swept >= self._least and _is_sure(summarise(guesses, since)[1]):
             self._reheard = True  # with all that is known now, the guesses that were dropped get a hearing
             kept = {guess.pose for guess in guesses}
             guesses = matcher.rank([*guesses, *(g for g in self._first_guesses if g.pose not in kept)], views)
         self._guesses, (pose, doubt) = guesses, summarise(guesses, since)
-        room = Room(config, walls.verdicts, pose)
+        room = Room(config, verdicts, pose)
 
-        sure = swept >= self._least and _is_sure(guesses, since)
+        sure = swept >= self._least and _is_sure(doubt)
         seen_all = swept > 3 * _QUARTER or len(self._headings) > _ROUNDS - 2
         off_centre = math.dist(pose[:2], room.centre) / config.maze.cell
         misfit = max(matcher.misfits(guesses[0].pose, views))
@@ -166,8 +160,7 @@ class LookRound:
         return max(heading - max(self._headings), min(self._headings) - heading, 0)
 
 
-def _is_sure(guesses: list[Guess], since: Pose) -> bool:
-    _, doubt = summarise(guesses, since)
+def _is_sure(doubt: Pose) -> bool:
     return all(deviation <= most for deviation, most in zip(doubt, _SURE, strict=True))
 
 

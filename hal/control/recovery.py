@@ -87,7 +87,7 @@ class Recovery:
         while True:
             self._listen()
             since = scan.origin.offset_of(estimate.dead_reckoning)
-            step = self._think(partial(search.decide, scan.views(), pilot.walls.copy(), since))
+            step = self._think(partial(search.decide, scan.views(), dict(pilot.walls.verdicts), since))
             x, y, heading = step.doubt
             estimate.place(step.pose, Pose(x, y, math.hypot(heading, _TURN_DOUBT * since.heading)))
             if step.found:

@@ -26,7 +26,7 @@ _BOUND = 6.0  # of those deviations, beyond which nothing is learned: that takes
 _SLIP = 0.022  # standard deviation of a wheel's travel in one step, as a fraction
 _CREEP = 0.001  # mm² of variance for each mm that a wheel rolls, however slowly
 _SCRUB = 0.5  # mm² of variance in position for each radian turned: tyres slide sideways
-_WALL_PLACING = 1.0  # mm: the standard deviation of the walls that the pose is measured from
+WALL_PLACING = 1.0  # mm: the standard deviation of a wall from its place on the grid
 _FORGETTING_MM = 200_000.0  # rolled by both wheels, in which what has been learned could change altogether
 _STRIDE_MM = 15.0
 _GAP_PIECES = 5
@@ -112,7 +112,7 @@ class PoseFilter(KalmanFilter):
     def doubt(self) -> Pose:
         """The standard deviations of `pose`, counting that walls stand a little off the grid."""
         x, y, heading = (math.sqrt(self.P[i][i]) for i in (X, Y, HEADING))
-        return Pose(math.hypot(x, _WALL_PLACING), math.hypot(y, _WALL_PLACING), heading)
+        return Pose(math.hypot(x, WALL_PLACING), math.hypot(y, WALL_PLACING), heading)
 
     def place(self, pose: Pose, doubt: Pose) -> None:
         """Start again from this pose, with these standard deviations. What has been learned stays."""

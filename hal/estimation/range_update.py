@@ -13,13 +13,12 @@ from typing import NamedTuple
 
 from hal.estimation.beam import Beam, LearnedSensor, Sample
 from hal.estimation.kalman import Row
-from hal.estimation.pose_filter import HEADING, PoseFilter, X, Y
+from hal.estimation.pose_filter import HEADING, WALL_PLACING, PoseFilter, X, Y
 from hal.estimation.rays import Hit, Walls
 from hal.estimation.sensor_models import Fan, slant
 from hal.model.grid import Site
 
 # Standard deviations of what no model knows. They were set so that the filter's doubt is honest.
-_WALL_PLACING = 1.0  # mm
 _SLANT_ERROR = 0.06  # share of the reading, for each unit of slant squared
 _EDGE_BEARING = math.radians(2.5)  # where in the beam an edge begins to count
 _EDGE_BLEND = 0.35  # share of the mm by which farther surfaces lengthen the reading
@@ -197,7 +196,7 @@ def _linearise(
     }
 
     passing = model.noise(there) + (by_time * jitter) ** 2
-    lasting = (_WALL_PLACING * stretch / max(surface.incidence, 0.3)) ** 2
+    lasting = (WALL_PLACING * stretch / max(surface.incidence, 0.3)) ** 2
     lasting += (model.surface_error * there) ** 2 + (_SLANT_ERROR * there * tilt * tilt) ** 2
     if not flat:
         blend = max(there - stretch * surface.distance, 0)

@@ -65,16 +65,6 @@ class Votes(Generic[Key]):
     def is_firm(self, key: Key) -> bool:
         return abs(self._leads.get(key, 0)) == _MEMORY
 
-    def copy(self) -> "Votes[Key]":
-        """As they stand now, for another thread to read."""
-        twin = Votes[Key]()
-        twin.verdicts, twin.leanings, twin._leads = (
-            dict(self.verdicts),
-            dict(self.leanings),
-            dict(self._leads),
-        )
-        return twin
-
     def _conclude(self, key: Key, yes: bool) -> None:
         if self.verdicts.get(key) != yes:
             self.verdicts[key] = self.leanings[key] = yes

@@ -85,17 +85,11 @@ class Diagnosis:
         if sensors.sees_nothing and not causes[0].endswith(("reversed", "swapped")):
             return self.fault(f"{seen} No wall is in sight.", causes, now, ("lifted", _STRONG + 0.5))
         misled = sensors.suspects or sensors.unseeing  # and so driven into a wall, which holds one wheel
-        if (
-            "obstacle" not in causes and not misled
-        ):  # one wheel, or the wiring: the sensors' confusion is only the result
+        if "obstacle" not in causes and not misled:
+            # One wheel, or the wiring: the sensors' confusion is only the result.
             if len(causes) > 1 and causes[1].endswith("encoder") and self._localiser.doubtful:
                 causes = causes[::-1]  # the walls show that the wheel did turn
-            return self.fault(
-                seen,
-                causes,
-                now,
-                (causes[0], _STRONG + 0.5),
-            )
+            return self.fault(seen, causes, now, (causes[0], _STRONG + 0.5))
         if not sensors.at_a_wall:
             return self.fault(seen, causes, now)
         more = [(f"{name} sensor", _STRONG) for name in sensors.unseeing]

@@ -40,13 +40,17 @@ class _Record:
     steady_misses: int = 0
     steady_driven: float = 0.0
     steady_turned: float = 0.0
-    """The known walls missed, the mm driven and the radians turned either way, meanwhile. sensor that
-    sees nothing counts as steady."""
+    """The known walls missed, the mm driven and the radians turned either way, meanwhile. A sensor
+    that sees nothing counts as steady."""
 
     @property
     def reading(self) -> float:
         """mm, with a wild one passed over; infinity if nothing is near."""
         return sorted(self.recent)[1]
+
+    @property
+    def looks_ahead(self) -> bool:
+        return abs(self.model.spec.angle) <= _AHEAD
 
 
 class SensorWatch:
@@ -133,14 +137,14 @@ class SensorWatch:
     @property
     def unseeing(self) -> Sequence[str]:
         """The sensors that look ahead and see nothing, though those on both sides see a wall close by."""
-        ahead = [record for record in self._records if abs(record.model.spec.angle) <= _AHEAD]
-        aside = [record for record in self._records if record not in ahead]
+        ahead = [record for record in self._records if record.looks_ahead]
+        aside = [record for record in self._records if not record.looks_ahead]
         boxed_in = all(self._is_close(record, 0.8) for record in aside)
         return [record.name for record in ahead if boxed_in and record.reading == math.inf]
 
     def nose_gap(self, front: float) -> float:
         """The mm to what lies ahead, from a nose that is `front` mm before the axle."""
-        ahead = (record for record in self._records if abs(record.model.spec.angle) <= _AHEAD)
+        ahead = (record for record in self._records if record.looks_ahead)
         return min((record.reading + record.model.spec.x - front for record in ahead), default=math.inf)
 
     def _is_close(self, record: _Record, share: float = _CLOSE) -> bool:
@@ -154,8 +158,7 @@ class SensorWatch:
 
     def _is_suspect(self, record: _Record) -> bool:
         if record.reading == math.inf:
-            looks_aside = abs(record.model.spec.angle) > _AHEAD
-            unseen = record.steady_driven / self._maze.cell > _POSTS_EVERY if looks_aside else False
+            unseen = not record.looks_ahead and record.steady_driven / self._maze.cell > _POSTS_EVERY
             return unseen or record.steady_turned > 2 * _SURE_TURN or record.steady_misses >= _SUSPECT_MISSES
         repeating = record.repeats >= _SUSPECT_REPEATS and record.liveliness > _LIVELY
         covered = self._is_close(record) and record.steady_driven > self._maze.room / 2

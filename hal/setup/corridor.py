@@ -40,7 +40,7 @@ class Corridor:
 
     def __init__(self, maze: MazeSection, cells: int) -> None:
         self.cells, self.pitch = cells, maze.cell
-        self.room = (maze.cell - maze.wall) / 2
+        self.room = maze.room
         """From a cell's centre to its walls."""
         self.last = (cells - 1) * maze.cell
         """The centre of the last cell."""

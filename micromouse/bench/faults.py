@@ -32,8 +32,9 @@ def _try(setting: Setting, job: tuple[Case, str]) -> Trial:
     case, kind = job
     injection = partial(strike, fault=FAULTS[kind], after=Random(case.seed).uniform(*_STRIKES_BETWEEN))
     run = run_find(replace(setting, maze=case.maze, seed=case.seed, prepare=injection), _MOST_MOVES)
-    faulted = isinstance(run.fault, RobotFault) and not isinstance(run.fault, MoveLimitError)
-    fault = run.fault if faulted and isinstance(run.fault, RobotFault) else None
+    fault = run.fault
+    if not isinstance(fault, RobotFault) or isinstance(fault, MoveLimitError):
+        fault = None
     return Trial(case, kind, fault, run.mistake(case.maze))
 
 
