@@ -44,6 +44,7 @@ class Loop:
         while not done():
             if self._clock.now() >= deadline:
                 return False
+            self._clock.sleep_until(self._due)
             self._tick()
         return True
 
@@ -71,17 +72,17 @@ class Loop:
     def _run(self) -> None:
         self.timing.real_time_priority = ask_for_priority()
         while self._running:
-            self._tick()
+            self._clock.sleep_until(self._due)
+            with self.lock:
+                self._tick()
+                self.lock.notify_all()
 
     def _tick(self) -> None:
-        self._clock.sleep_until(self._due)
-        with self.lock:
-            now, timing = self._clock.now(), self.timing
-            self._step()
-            timing.steps += 1
-            timing.elapsed = now - self._began
-            lateness = now - self._due
-            timing.worst_lateness = max(timing.worst_lateness, lateness)
-            # Missed steps are dropped: a burst of them would only upset the controllers.
-            self._due = (now if lateness > self._period / 2 else self._due) + self._period
-            self.lock.notify_all()
+        now, timing = self._clock.now(), self.timing
+        self._step()
+        timing.steps += 1
+        timing.elapsed = now - self._began
+        lateness = now - self._due
+        timing.worst_lateness = max(timing.worst_lateness, lateness)
+        # Missed steps are dropped: a burst of them would only upset the controllers.
+        self._due = (now if lateness > self._period / 2 else self._due) + self._period

@@ -10,7 +10,9 @@ from hal.model.limits import Limits
 from hal.model.route import Route
 from hal.model.segments import Leg, Pivot, Pose, Segment
 
-_CORNER_PACE = 0.68  # of the search speed. Faster, a stall of 0.1 s in a corner often ends at a wall.
+# A corner is driven so slowly that a stall, and the steps until the robot has answered it, cover no more
+# than the gap beside the body. Any faster, and a stall in a corner often ends at a wall.
+_STALL_SECONDS, _ANSWERING_STEPS = 0.1, 4
 _TURN_REACH = 1 / 3  # of a cell, each side of its centre. Wider turns leave no time to judge the next cell.
 
 
@@ -19,7 +21,9 @@ class Course:
         self._follower, self._limits, self._pitch = follower, follower.limits, config.maze.cell
         self._reach = self._pitch * _TURN_REACH
         self._corner = corner(self._reach)
-        fastest = _CORNER_PACE * self._limits.search_speed
+        gap = config.maze.room - config.body.width / 2
+        unsteered = _STALL_SECONDS + _ANSWERING_STEPS * config.driving.period
+        fastest = min(self._limits.search_speed, gap / unsteered)
         self._corner_speeds = {
             side: min(self._corner.speed(self._limits, config.wheels.track, side), fastest)
             for side in (1, -1)

@@ -40,12 +40,15 @@ class Recovery:
 
     def run(self) -> None:
         """Leave the robot at rest near the centre of a cell, and sure of its pose; or raise a fault."""
+        starting = self._ended == -math.inf
         while self.needed:
             if trouble := self._pilot.trouble:
                 self._find_again(trouble)
             else:
                 self._find_start()
             self._ended = self._pilot.time
+        if starting:
+            self._pilot.estimate.jump = 0j  # no wheel has told where it was put down
 
     def rest(self) -> None:
         """Wait until the robot stands still."""
@@ -56,7 +59,6 @@ class Recovery:
         guesses = look_round.at_the_start(self._config)
         seen = "The robot cannot find its place in the start cell."
         self._look_round(guesses, _LEAST_SWEEP, seen, ["placement", "cell size", "wheel size"])
-        self._pilot.estimate.jump = 0j  # no wheel has told where it was put down
 
     def _find_again(self, trouble: Trouble) -> None:
         pilot, estimate, episode = self._pilot, self._pilot.estimate, self._episode

@@ -9,7 +9,7 @@ from hal.estimation.pose_filter import HEADING, WHEELS, PoseFilter, X, Y
 from hal.estimation.range_update import Fit, correct
 from hal.estimation.rays import Walls
 from hal.estimation.scan_match import Scan
-from hal.estimation.wall_judge import WallJudge
+from hal.estimation.wall_judge import Echo, WallJudge
 from hal.model.grid import Site
 
 # Each miss adds to its sensor's misfit, and each agreement takes a share off.
@@ -40,7 +40,7 @@ class Localiser:
         """While there is one, the robot is looking for its place, and ranges go there."""
         self._maze, self._wall_correction = config.maze, wall_correction
         self._walls = Walls(config.maze, self.judge.votes.leanings, self.hollow)
-        self._agreed = [math.nan] * len(self.sensors)  # the last reading, if it agreed with a flat wall
+        self._agreed = [math.nan] * len(self.sensors)  # the last reading, if it agreed with a settled wall
         self._waiting: deque[tuple[Site, int, Sample]] = deque(maxlen=_MOST_WAITING * len(self.sensors))
 
     @property
@@ -78,11 +78,11 @@ class Localiser:
         if same_view and abs(reading - self._agreed[index]) < _SAME_READING_MM:
             return fit
         beam = sensor.beam(sample)
-        explained = self.judge.take(sensor, reading, beam, now, wary=self.scan is not None)
+        echo = self.judge.take(sensor, reading, beam, now, wary=self.scan is not None)
         if self.scan is not None:
             self.scan.add(index, reading, sample.motion.pose)
             return fit
-        if not explained and self._wall_correction:
+        if echo is Echo.MID_AIR and self._wall_correction:
             sensor.used, self._agreed[index] = now, math.nan
             fit = self._correct(index, sample, beam)
             return self._score(index, Fit.MISSES_A_WALL, sample) if fit is Fit.SAYS_NOTHING else fit
@@ -93,7 +93,8 @@ class Localiser:
             fit = self._correct(index, sample, beam)
         else:
             self.misfits[index] *= _KEPT[fit]
-        sensor.used, self._agreed[index] = now, reading if fit is Fit.AGREES else math.nan
+        spare = fit is Fit.AGREES and echo is Echo.KNOWN
+        sensor.used, self._agreed[index] = now, reading if spare else math.nan
         return fit
 
     def catch_up(self) -> None:

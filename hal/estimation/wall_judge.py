@@ -5,6 +5,7 @@ A wall and no wall read very differently, so this needs only a rough pose and a 
 
 import math
 from collections import deque
+from enum import Enum, auto
 
 from hal.estimation.beam import Beam, LearnedSensor
 from hal.estimation.rays import Hit, Walls
@@ -20,24 +21,34 @@ _SURELY_IN_REACH = 0.8  # of the reach: a longer reading need not be explained
 _SIGMAS = 2.0
 
 
+class Echo(Enum):
+    """Where a reading has come from, as far as the judge can tell."""
+
+    KNOWN = auto()
+    """From a post, from a wall whose verdict is settled, or from out of reach."""
+    UNSETTLED = auto()
+    """From a wall that needs more votes."""
+    MID_AIR = auto()
+    """From where no wall or post can be. It casts no vote."""
+
+
 class WallJudge:
     def __init__(self, maze: MazeSection) -> None:
         self.votes: Votes[Site] = Votes()
         self._every_wall = Walls(maze, {})
         self._recent: deque[tuple[float, Site]] = deque(maxlen=30)  # when each verdict was reached
 
-    def take(self, sensor: LearnedSensor, reading: float, beam: Beam, now: float, wary: bool) -> bool:
+    def take(self, sensor: LearnedSensor, reading: float, beam: Beam, now: float, wary: bool) -> Echo:
         """Vote for a wall that alone explains the reading, and against those that the beam has passed.
 
         While `wary`, because the pose is yet to be found, only the first wall in the way is judged.
-        Returns False, and casts no vote, if the reading falls in mid-air.
         """
         model = sensor.model
         reading, in_reach = min(reading, model.farthest), reading < model.farthest
         reach = min(1.5 * reading + 3 * max(beam.doubt[:2]), model.horizon) if in_reach else model.spec.reach
         passed: list[Site] = []
         fitting: list[Site | None] = []  # None for what fits, but cannot be judged
-        in_the_clear, so_far = True, -1.0
+        echo, in_the_clear, so_far = Echo.KNOWN, True, -1.0
         while hit := self._every_wall.cast(beam.x, beam.y, beam.angle, reach, so_far):
             first, so_far = so_far < 0, hit.distance
             expected = sensor.expected(model.reading([hit]), hit.incidence)
@@ -54,6 +65,8 @@ class WallJudge:
                 break
             if in_reach and reading < expected + slack:
                 fitting.append(hit.site if in_the_clear and judged else None)
+                if hit.inset > 0 and not self.votes.is_settled(hit.site):
+                    echo = Echo.UNSETTLED
             elif hit.inset <= 0:
                 break
             elif judged and room > half_width / 2 and hit.distance > model.nearest and reading > clearly_past:
@@ -62,12 +75,12 @@ class WallJudge:
         if reading < _SURELY_IN_REACH * model.farthest and not fitting:
             for site in passed:
                 self.votes.dispute(site, False)
-            return not in_the_clear  # near a post, the beam may have met that
+            return Echo.MID_AIR if in_the_clear else echo  # near a post, the beam may have met that
         for site in passed:
             self._cast(site, False, now)
         if len(fitting) == 1 and fitting[0]:
             self._cast(fitting[0], True, now)
-        return True
+        return echo
 
     def retract(self, since: float) -> None:
         """Forget the verdicts that were reached since then, from a pose that may have been wrong."""

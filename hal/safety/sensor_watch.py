@@ -32,6 +32,8 @@ class _Record:
     heard: float
     raw: float = math.inf
     repeats: int = 0
+    walls_missed: int = 0
+    """Since the raw value last changed."""
     liveliness: float = 0.0
     recent: deque[float] = field(default_factory=lambda: deque([math.inf] * 3, maxlen=3))
     steady_at: float = math.inf
@@ -76,10 +78,11 @@ class SensorWatch:
 
         if raw == record.raw != math.inf:  # infinity is a considered "no echo", and may well repeat
             record.repeats += self._moving
+            record.walls_missed += fit is Fit.MISSES_A_WALL
         else:
             record.liveliness += (1 - record.liveliness * (record.repeats + 1)) / (record.repeats + 10)
-            record.raw, record.repeats = raw, 0
-        unsaturated = record.model.nearest < reading < math.inf or fit is Fit.MISSES_A_WALL
+            record.raw, record.repeats, record.walls_missed = raw, 0, 0
+        unsaturated = record.model.nearest < reading < math.inf or record.walls_missed >= _BLIND_MISSES
         frozen = record.repeats >= _REPEATS and record.liveliness > _LIVELY and unsaturated
         unturned = record.repeats >= _SUSPECT_REPEATS and self._steady_turn(record) > _SURE_TURN
         if frozen or unturned:
