@@ -376,6 +376,7 @@ class Robot:
                 self._fault = fault
                 self._board.stop()
                 if not self._closed:
+                    self._pilot.diagnosis.mention_stall(fault)
                     fault.time, fault.cell, fault.phase = self.timing.elapsed, self._pilot.cell, self._phase
 
 

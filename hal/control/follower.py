@@ -10,8 +10,8 @@ from hal.model.limits import Limits
 from hal.model.segments import Leg, Pivot, Pose, Segment, Shift
 
 _RESERVE = 1.25  # corrections may ask this much more acceleration than a plan does: all that a board has
-_FULL_RESERVE = 1.5  # or this much, of a board that sets no limit
-_GRIP_RESERVE = 1.3  # and this much more grip: a file gives about three quarters of the tyres'
+_BRAKING = 1.12  # or this share of the file's grip, of a board that sets no limit
+_GRIP_RESERVE = 1.3  # along and across together: a file gives about three quarters of the tyres' grip
 _LAST_GRIP = 0.6  # the share of it that is used along the tyres even while they slide sideways
 _STEERING_SHARE = 0.8
 _SETTLING_MM = 48.0  # steering closes an error over about this distance,
@@ -20,6 +20,8 @@ _DAMPING = 0.85
 _STEEPEST = 0.7  # radians at which the robot may head back to its path
 _ARRIVED_MM = 0.5
 _CRAWL = 90.0  # mm/s, at which backing into a wall does no harm
+_GENTLE = 1200.0  # mm/s² at the tyres in a look round, which must not skid even on a dusty floor
+_LOOKING_RATE = math.radians(240)  # a second
 _HOLDING_TURN = 1.0  # radians of a turn on the spot, over which an offset along the robot is closed
 _NOSE_MM = 50.0  # that the body's corners swing out for each radian askew
 _ON_PATH_MM, _ASTRAY_MM = 12.0, 26.0  # between these deviations the speed falls to a crawl
@@ -27,7 +29,9 @@ _ON_PATH_MM, _ASTRAY_MM = 12.0, 26.0  # between these deviations the speed falls
 
 class Follower:
     def __init__(self, limits: Limits, track: float, period: float, board: Limits) -> None:
-        self._reserve = _FULL_RESERVE if board.acceleration == math.inf else _RESERVE
+        self._reserve = _RESERVE
+        if board.acceleration == math.inf:
+            self._reserve = max(_BRAKING * limits.grip / limits.acceleration, _RESERVE)
         self.path: deque[Segment] = deque()
         self.limits = limits
         self.pace = 1.0
@@ -153,22 +157,24 @@ class Follower:
 
     def _pivot(self, pivot: Pivot, pose: Pose) -> float:
         angle, period = pivot.heading - pose.heading, self._period
-        acceleration, side = self.limits.turn_acceleration(angle) * self.pace, math.copysign(1, angle)
         if self.stopping:
             return 0.0
+        side, fastest = math.copysign(1, angle), self.limits.turn_rate * self.pace
+        acceleration = self.limits.turn_acceleration(angle) * self.pace
+        if pivot.gentle:
+            fastest, acceleration = min(fastest, _LOOKING_RATE), min(acceleration, _GENTLE / self._half_track)
         slow = abs(self.turn_rate) <= 2 * acceleration * period
         if slow and abs(angle) < 0.02 + abs(self.turn_rate) * period:
             self.path.popleft()
             return 0.0
         rate = side * self.turn_rate
         braking = _approach(rate, abs(angle), 0, acceleration, period)
-        return side * min(
-            self.limits.turn_rate * self.pace, pivot.rate, rate + acceleration * period, braking
-        )
+        return side * min(fastest, rate + acceleration * period, braking)
 
     def _shift(self, shift: Shift, pose: Pose) -> tuple[float, float]:
         past, _, askew = shift.end.offset_of(pose)
-        period, acceleration, way = self._period, self.limits.acceleration / 2, math.copysign(1, -past)
+        period, way = self._period, math.copysign(1, -past)
+        acceleration = min(self.limits.acceleration / 2, _GENTLE)
         if self.stopping:
             return 0.0, 0.0
         if abs(past) < 2 * _ARRIVED_MM and abs(self.speed) <= 2 * acceleration * period:

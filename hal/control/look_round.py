@@ -28,6 +28,7 @@ _DETOURS = 0.0, 0.07, -0.07, 0.14, -0.14, 0.22, -0.22  # of a cell past its cent
 _SMALLEST_TURN = math.radians(8)
 _QUARTER = math.pi / 2
 _WORST_MISFIT = 0.3  # the share of a sensor's views that may stay unexplained
+_TELLING_VIEWS = 20  # with fewer, any two sensors agree on some pose
 
 
 @dataclass(frozen=True)
@@ -110,12 +111,14 @@ class LookRound:
 
     def odd_sensor(self, views: Sequence[View]) -> int | None:
         """The sensor that misses the walls when the others alone are matched, if any. This is slow."""
+        if len(views) < _TELLING_VIEWS:
+            return None
         matcher, verdicts = Matcher(self._config.maze, self._localiser.sensors, self._localiser.hollow), []
         for sensor in {view.sensor for view in views}:
             others = [view for view in views if view.sensor != sensor]
             misfits = matcher.misfits(matcher.rank(self._first_guesses[::2], others)[0].pose, views)
             own = misfits.pop(sensor)
-            if own > _WORST_MISFIT / 2 > 1.5 * max(misfits):
+            if own > max(_WORST_MISFIT / 2, 2 * max(misfits)):
                 verdicts.append((own - max(misfits), sensor))
         return max(verdicts)[1] if verdicts else None
 

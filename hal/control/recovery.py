@@ -19,7 +19,6 @@ Wait = Callable[[Callable[[], bool], float], bool]
 """Lets control steps run until a condition holds, or for so many seconds. Returns whether it holds."""
 
 _LISTENING_SAMPLES = 4
-_LOOKING_RATE = math.radians(240)  # a second
 _LEAST_SWEEP = math.radians(70)  # before a match from scratch is believed
 _LOST_DOUBT = Pose(15.0, 15.0, math.radians(7))  # standard deviations of a pose that the walls contradict
 _TURN_DOUBT = 0.015  # of a turn by the encoders
@@ -99,7 +98,7 @@ class Recovery:
                 odd = self._think(partial(search.odd_sensor, scan.views()))
                 raise pilot.diagnosis.look_round_fault(seen, suspects, pilot.time, odd)
             spot = step.pose.advanced(step.shift, 0)
-            pilot.follower.path += Shift(spot), Pivot(spot.heading + step.turn, spot[:2], _LOOKING_RATE)
+            pilot.follower.path += Shift(spot), Pivot(spot.heading + step.turn, spot[:2], gentle=True)
             self.rest()
             if pilot.trouble:  # the wheels have skidded, so the scan no longer holds together
                 return

@@ -44,7 +44,8 @@ class _Encoder:
                 self._doubted = True
             else:
                 if abs(surprise) <= self._fastest * blind:
-                    self._trust(measured, 0.0)  # the wheel was really stopped or freed
+                    self._trust(measured, 0.0)  # the wheel was really stopped or freed,
+                    self._speeds.append(self._speeds[-1])  # so its new speed outvotes the old
                 else:
                     self._offset -= surprise  # the total itself has jumped
                 if self._blind > _LONGEST_GUESS:

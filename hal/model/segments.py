@@ -58,8 +58,8 @@ class Pivot:
     heading: float
     spot: tuple[float, float]
     """The x and y to which the robot keeps, or creeps, meanwhile."""
-    rate: float = math.inf
-    """The most radians a second, if less than the robot's limit."""
+    gentle: bool = False
+    """Whether it is slow, for the sensors to look round."""
 
 
 @dataclass

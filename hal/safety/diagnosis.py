@@ -39,7 +39,7 @@ _ADVICE_FOR_A_PART = {
 _CERTAIN, _STRONG, _FAIR, _SYMPTOM, _WEAK = 5.0, 4.0, 3.0, 2.0, 1.0
 _AFTERMATH_SECONDS, _HABIT_SECONDS = 0.8, 10.0  # after a stall, in which it is a likely cause, or a possible
 _EPISODE_SECONDS = 12.0  # between two troubles that have one cause
-_SURPRISING = 3.5  # deviations of a good file, by which a learned value has moved
+_SURPRISING, _ASTONISHING = 3.5, 4.4  # deviations of a good file, by which a learned value has moved
 _MOST_CAUSES = 3
 
 Evidence = tuple[str, float]
@@ -82,26 +82,36 @@ class Diagnosis:
     def wheel_fault(self, trouble: WheelTrouble, now: float) -> RobotFault:
         """The fault of wheels that did not follow, once the robot has stood for a moment."""
         sensors, (seen, causes) = self._sensors, trouble
-        if sensors.sees_nothing and not causes[0].endswith(("reversed", "swapped")):
+        if causes[0].endswith(("reversed", "swapped")):
+            return self.fault(seen, causes, now, (causes[0], _STRONG + 0.5))
+        one_wheel = "obstacle" not in causes
+        if sensors.sees_nothing and (sensors.blind or not one_wheel):
             return self.fault(f"{seen} No wall is in sight.", causes, now, ("lifted", _STRONG + 0.5))
-        misled = sensors.suspects or sensors.unseeing  # and so driven into a wall, which holds one wheel
-        if "obstacle" not in causes and not misled:
-            # One wheel, or the wiring: the sensors' confusion is only the result.
-            if len(causes) > 1 and causes[1].endswith("encoder") and self._localiser.doubtful:
+        misled = sensors.at_a_wall and (sensors.suspects or sensors.unseeing)  # into that wall
+        if one_wheel and not misled:  # the sensors' confusion is only the result
+            if self._localiser.doubtful:
                 causes = causes[::-1]  # the walls show that the wheel did turn
             return self.fault(seen, causes, now, (causes[0], _STRONG + 0.5))
-        if not sensors.at_a_wall:
-            return self.fault(seen, causes, now)
-        more = [(f"{name} sensor", _STRONG) for name in sensors.unseeing]
-        if not self._localiser.estimate.knows_wheels:
-            more.append(("wheel size", _FAIR + 0.5))
-        return self.fault(f"{seen} The robot is at a wall.", causes, now, *more)
+        more = [("grip", _FAIR + 0.3)] if causes[0] == "grip" else []
+        if sensors.at_a_wall:
+            seen += " The robot is at a wall."
+            more += [(f"{name} sensor", _STRONG) for name in sensors.unseeing]
+            if not self._localiser.estimate.knows_wheels:
+                more.append(("wheel size", _FAIR + 0.5))
+        return self.fault(seen, causes, now, *more)
 
     def look_round_fault(self, seen: str, suspects: Sequence[str], now: float, odd: int | None) -> RobotFault:
         """`odd` is the one sensor, if any, without which the others agree on a pose."""
         weight = _STRONG - 0.2 if self._localiser.estimate.knows_wheels else _FAIR + 0.4
         more = [] if odd is None else [(f"{self._names[odd]} sensor", weight)]
         return self.fault(seen, suspects, now, *more)
+
+    def mention_stall(self, fault: RobotFault) -> None:
+        """Add a recent stall to the causes of a fault that one part has raised, since it can mislead any."""
+        stall = self._stalls.longest(_HABIT_SECONDS)
+        if stall and fault.causes and not {"stall", "button"} & set(fault.causes):
+            fault.causes.append("stall")
+            fault.args = (f"{fault.args[0]} {_ADVICE['stall'].format(stall=stall)}",)
 
     def _evidence(self, weight: float) -> Iterator[Evidence]:
         """What is to be noticed now, with weights about this one."""
@@ -116,12 +126,16 @@ class Diagnosis:
         self._stall = max(self._stall, self._stalls.longest(_HABIT_SECONDS))
         if self._stall:
             yield "stall", weight + 0.3 if self._stalls.longest(_AFTERMATH_SECONDS) else _WEAK
-        # Wheels keep their size, so they are no suspects once the walls have borne them out.
-        if not estimate.knows_wheels and (localiser.doubtful or estimate.surprise(WHEELS) > _SURPRISING):
+        # Wheels keep their size, so once the walls have borne them out it takes more to suspect them.
+        if estimate.surprise(WHEELS) > (_ASTONISHING if estimate.knows_wheels else _SURPRISING):
             yield "wheel size", _FAIR + 0.5
-        for name, states in zip(self._names, estimate.sensors, strict=True):
-            if estimate.surprise(states) > _SURPRISING:
-                yield f"{name} sensor", _SYMPTOM - 0.05
+        elif not estimate.knows_wheels:
+            yield "wheel size", _FAIR + 0.5 if localiser.doubtful else _SYMPTOM + 0.05
+        *_, (next_most, _), (most, name) = sorted(
+            zip(map(estimate.surprise, estimate.sensors), self._names, strict=True)
+        )
+        if most > _SURPRISING:
+            yield f"{name} sensor", _FAIR if most > 1.5 * next_most else _SYMPTOM - 0.05
 
     def _advice(self, cause: str) -> str:
         if cause in _ADVICE:

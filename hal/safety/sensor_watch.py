@@ -15,14 +15,14 @@ _SILENCE = 0.3  # seconds without a sample
 _REPEATS, _SUSPECT_REPEATS = 20, 8  # equal readings in a row, while moving, of a sensor that is lively:
 _LIVELY = 0.6  # the share of its readings that differ from the last
 _STEADY_MM = 6.0
-_SURE_TURN = math.radians(120)  # in which a true reading cannot stay steady
+_SURE_TURN, _SUSPECT_TURN = math.radians(120), math.radians(80)  # in which no true reading stays steady
 _BLIND_MISSES, _SUSPECT_MISSES = 3, 10
 _MISSES = Fit.MISSES_A_WALL, Fit.MISSES_AN_EDGE, Fit.MOVES_AN_EDGE, Fit.TOO_NEAR
 _AHEAD = 20.0  # degrees within which a sensor looks ahead; any other must see a post
-_POSTS_EVERY = 1.2  # so many cells
+_POSTS_EVERY = 2.2  # so many cells: a thin beam may slip past one
 _STEP_SECONDS = 0.05  # the longest that is no stall
 _BLIND_SECONDS = 0.2
-_CLOSE = 0.6  # of what a sensor reads from the centre of a closed cell
+_CLOSE, _NEAR = 0.6, 0.8  # of what a sensor reads from the centre of a closed cell
 
 
 @dataclass
@@ -32,8 +32,6 @@ class _Record:
     heard: float
     raw: float = math.inf
     repeats: int = 0
-    walls_missed: int = 0
-    """Since the raw value last changed."""
     liveliness: float = 0.0
     recent: deque[float] = field(default_factory=lambda: deque([math.inf] * 3, maxlen=3))
     steady_at: float = math.inf
@@ -78,14 +76,10 @@ class SensorWatch:
 
         if raw == record.raw != math.inf:  # infinity is a considered "no echo", and may well repeat
             record.repeats += self._moving
-            record.walls_missed += fit is Fit.MISSES_A_WALL
         else:
             record.liveliness += (1 - record.liveliness * (record.repeats + 1)) / (record.repeats + 10)
-            record.raw, record.repeats, record.walls_missed = raw, 0, 0
-        unsaturated = record.model.nearest < reading < math.inf or record.walls_missed >= _BLIND_MISSES
-        frozen = record.repeats >= _REPEATS and record.liveliness > _LIVELY and unsaturated
-        unturned = record.repeats >= _SUSPECT_REPEATS and self._steady_turn(record) > _SURE_TURN
-        if frozen or unturned:
+            record.raw, record.repeats = raw, 0
+        if record.repeats >= _SUSPECT_REPEATS and self._is_stuck(record):
             raise RobotFault(
                 f"The {record.name} wall sensor is stuck at a raw value of {raw:g}. Check its cable, and "
                 "that nothing covers it.",
@@ -142,7 +136,7 @@ class SensorWatch:
         """The sensors that look ahead and see nothing, though those on both sides see a wall close by."""
         ahead = [record for record in self._records if record.looks_ahead]
         aside = [record for record in self._records if not record.looks_ahead]
-        boxed_in = all(self._is_close(record, 0.8) for record in aside)
+        boxed_in = all(self._is_close(record, _NEAR) for record in aside)
         return [record.name for record in ahead if boxed_in and record.reading == math.inf]
 
     def nose_gap(self, front: float) -> float:
@@ -159,13 +153,29 @@ class SensorWatch:
         )
         return record.reading < max(share * distance * record.model.stretch(incidence), record.model.nearest)
 
+    def _is_stuck(self, record: _Record) -> bool:
+        """Whether a raw value that repeats cannot be true."""
+        if self._steady_turn(record) > _SURE_TURN:
+            return True
+        if record.repeats < _REPEATS or record.liveliness <= _LIVELY:
+            return False
+        if record.model.nearest < record.reading < math.inf:
+            return True
+        # At either end of its range a sound sensor repeats too, so there the walls must contradict it.
+        return (
+            record.steady_misses >= _BLIND_MISSES and self.suspects == [record.name] and not self.sees_nothing
+        )
+
     def _is_suspect(self, record: _Record) -> bool:
         if record.reading == math.inf:
             unseen = not record.looks_ahead and record.steady_driven / self._maze.cell > _POSTS_EVERY
-            return unseen or record.steady_turned > 2 * _SURE_TURN or record.steady_misses >= _SUSPECT_MISSES
+            others = max(other.steady_misses for other in self._records if other is not record)
+            missing = record.steady_misses >= max(_SUSPECT_MISSES, 2 * others)
+            return unseen or missing or record.steady_turned > 2 * _SURE_TURN
         repeating = record.repeats >= _SUSPECT_REPEATS and record.liveliness > _LIVELY
-        covered = self._is_close(record) and record.steady_driven > self._maze.room / 2
-        return repeating or covered or self._steady_turn(record) > _SURE_TURN
+        near = self._is_close(record, _NEAR if record.steady_misses >= _BLIND_MISSES else _CLOSE)
+        covered = near and record.steady_driven > self._maze.room
+        return repeating or covered or self._steady_turn(record) > _SUSPECT_TURN
 
     def _steady_turn(self, record: _Record) -> float:
         """The radians through which the robot has turned while the sensor saw the same thing."""
