@@ -65,7 +65,7 @@ class Recovery:
             episode.clear()
         episode.append(trouble)
         self.rest()
-        suspects = ["grip", "pushed", "wheel size", "cell size"]
+        suspects = pilot.diagnosis.drift_suspects
         if len(episode) > _MOST_STOPS or sum(each.lost for each in episode) > _MOST_LOSSES:
             raise pilot.fault(f"{trouble.seen} Looking round has not helped.", suspects)
 

@@ -189,7 +189,7 @@ class Pilot:
         follower, segment = self.follower, self.follower.path[0]
         if (jump := abs(self.estimate.jump)) > _WORST_JUMP * self._config.maze.cell:
             seen = f"The walls are {jump:.0f} mm from where the wheels say, so the cell itself is in doubt."
-            raise self.fault(seen, ["grip", "pushed", "wheel size", "cell size"])
+            raise self.fault(seen, self.diagnosis.drift_suspects)
         if self.localiser.lost:
             self.give_up_path("The wall sensors contradict the known walls and posts.", lost=True)
         elif self.localiser.adrift or self._sensor_watch.unseen_cells > _MOST_UNSEEN_CELLS:

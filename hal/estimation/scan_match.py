@@ -93,7 +93,7 @@ class Matcher:
     def __init__(self, maze: MazeSection, sensors: Sequence[LearnedSensor], hollow: set[Site]) -> None:
         self._maze, self._sensors, self._hollow = maze, sensors, hollow
         self._doubts = [(s.doubt(maze.cell / 2, 1), s.doubt(maze.cell / 2, 1 / math.e)) for s in sensors]
-        self._settled: dict[tuple[Pose, View], float] = {}  # likelihoods that no later verdict can change
+        self._settled: dict[View, dict[Pose, float]] = {}  # likelihoods that no later verdict can change
         self.assume({})
 
     def assume(self, walls: Mapping[Site, bool]) -> None:
@@ -106,7 +106,11 @@ class Matcher:
         gone = {guess.wall for guess in guesses if guess.wall and self._verdicts.get(guess.wall) is False}
         costs = [(guess.prior + (2 * _HOPELESS if guess.wall in gone else 0), guess) for guess in guesses]
         for count, view in enumerate(_spread_out(views), start=1):
-            costs = [(cost - _SHARED * math.log(self._likelihood(g.pose, view)), g) for cost, g in costs]
+            likelihoods = self._likelihoods([guess.pose for _, guess in costs], view)
+            costs = [
+                (cost - _SHARED * math.log(each), g)
+                for (cost, g), each in zip(costs, likelihoods, strict=True)
+            ]
             costs.sort(key=itemgetter(0))
             most = _MOST_GUESSES if count > _FIRST_VIEWS else None
             costs = [each for each in costs[:most] if each[0] <= costs[0][0] + _HOPELESS]
@@ -116,27 +120,32 @@ class Matcher:
         """For each sensor, the share of its views that a scan begun at `pose` leaves unexplained."""
         missed: list[list[bool]] = [[] for _ in self._sensors]
         for view in views:
-            missed[view.sensor].append(self._likelihood(pose, view) < _MISSED)
+            missed[view.sensor].append(self._likelihoods([pose], view)[0] < _MISSED)
         return [statistics.fmean(each or [0]) for each in missed]
 
-    def _likelihood(self, pose: Pose, view: View) -> float:
-        """From 0 to 1, of a view in a scan begun at `pose`."""
-        if likelihood := self._settled.get((pose, view)):
-            return likelihood
-        sensor = self._sensors[view.sensor]
-        model, (x, y, angle) = sensor.model, pose.then(view.pose).then(sensor.mount)
-        spread = max(model.width / 3, GRID.heading)
+    def _likelihoods(self, starts: Sequence[Pose], view: View) -> list[float]:
+        """From 0 to 1, of a view in scans begun at each of these poses."""
+        settled, likelihoods = self._settled.setdefault(view, {}), []
+        sensor = view.pose.then(self._sensors[view.sensor].mount)
+        for start in starts:
+            likelihood = settled.get(start)
+            if likelihood is None:
+                fan, known = self._fan(view, *start.then(sensor))
+                likelihood = self._fit(view, fan)
+                if known:
+                    settled[start] = likelihood
+            likelihoods.append(likelihood)
+        return likelihoods
+
+    def _fan(self, view: View, x: float, y: float, angle: float) -> tuple[Fan, bool]:
+        """What the beam's axis meets and, near an edge, its two sides; and whether all that is known."""
+        spread = max(self._sensors[view.sensor].model.width / 3, GRID.heading)
         axis, known = self._cast(view, x, y, angle)
-        fan = [axis]
-        if not (axis and axis.inset * axis.incidence > 1.5 * spread * axis.distance):  # an edge may be near
-            for turn in (-spread, spread):
-                hit, known_too = self._cast(view, x, y, angle + turn)
-                fan.append(hit)
-                known = known and known_too
-        likelihood = self._fit(view, fan)
-        if known:
-            self._settled[pose, view] = likelihood
-        return likelihood
+        if axis and axis.inset * axis.incidence > 1.5 * spread * axis.distance:
+            return [axis], known
+        right, right_known = self._cast(view, x, y, angle - spread)
+        left, left_known = self._cast(view, x, y, angle + spread)
+        return [axis, right, left], known and right_known and left_known
 
     def _cast(self, view: View, x: float, y: float, angle: float) -> tuple[Hit | None, bool]:
         """What a ray meets, and whether that is known. An unjudged wall is open if the beam passed it."""

@@ -56,6 +56,13 @@ class Diagnosis:
         self._onset: list[Evidence] = []
         self._troubled, self._stall = -math.inf, 0.0
 
+    @property
+    def drift_suspects(self) -> list[str]:
+        """What may have parted the robot from its belief, likeliest first."""
+        if self._localiser.estimate.knows_wheels:
+            return ["grip", "pushed", "cell size"]
+        return ["wheel size", "cell size", "grip"]
+
     def note_trouble(self, now: float) -> None:
         """Keep the evidence of this moment, for a fault that may follow."""
         if first := now - self._troubled > _EPISODE_SECONDS:
@@ -91,7 +98,7 @@ class Diagnosis:
         if one_wheel and not misled:  # the sensors' confusion is only the result
             if self._localiser.doubtful:
                 causes = causes[::-1]  # the walls show that the wheel did turn
-            return self.fault(seen, causes, now, (causes[0], _STRONG + 0.5))
+            return self.fault(seen, causes, now, *((cause, _STRONG + 0.5) for cause in causes))
         more = [("grip", _FAIR + 0.3)] if causes[0] == "grip" else []
         if sensors.at_a_wall:
             seen += " The robot is at a wall."
@@ -127,10 +134,9 @@ class Diagnosis:
         if self._stall:
             yield "stall", weight + 0.3 if self._stalls.longest(_AFTERMATH_SECONDS) else _WEAK
         # Wheels keep their size, so once the walls have borne them out it takes more to suspect them.
-        if estimate.surprise(WHEELS) > (_ASTONISHING if estimate.knows_wheels else _SURPRISING):
+        surprising = _ASTONISHING if estimate.knows_wheels else _SURPRISING
+        if estimate.surprise(WHEELS) > surprising or (localiser.doubtful and not estimate.knows_wheels):
             yield "wheel size", _FAIR + 0.5
-        elif not estimate.knows_wheels:
-            yield "wheel size", _FAIR + 0.5 if localiser.doubtful else _SYMPTOM + 0.05
         *_, (next_most, _), (most, name) = sorted(
             zip(map(estimate.surprise, estimate.sensors), self._names, strict=True)
         )
