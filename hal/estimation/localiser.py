@@ -19,7 +19,7 @@ _DOUBTFUL, _LOST = 2.2, 9.0  # more than a wild reading or two; and more than wi
 _WIDENING = {X: 4.0**2, Y: 4.0**2, HEADING: math.radians(2.5) ** 2}  # at each miss of a doubtful sensor
 _ADRIFT = 0.11  # of a cell; a standard deviation
 _MOST_WAITING = 12  # samples for each sensor
-_SAME_VIEW_MM, _SAME_VIEW_SECONDS, _SAME_READING_MM = 22.0, 0.15, 9.0
+_SAME_VIEW_MM, _SAME_VIEW_SECONDS, _SAME_READING_MM = 36.0, 0.15, 9.0
 _SURE_MM, _QUIET = 5.0, 0.4  # the doubt and the misfit below which any such reading is passed over
 _NEW_SPOT_MM = 3.0  # a miss counts in full only if the beam's spot has moved this far
 
