@@ -1,11 +1,19 @@
 """A fault names its cause, and says when and where it struck."""
 
+import math
+from dataclasses import replace
+
 import pytest
 
 from controller import find
-from hal import RobotFault
-from simulator import Simulation, load_maze
+from hal import RobotFault, load_robot
+from hal.estimation.range_update import Fit
+from hal.estimation.sensor_models import model_for
+from hal.model.segments import Pose
+from hal.safety.sensor_watch import SensorWatch
+from simulator import STANDARD, Simulation, load_maze
 from simulator.faults import FAULTS, strike
+from tests.helpers import hall
 
 
 def fault_of(sim):
@@ -27,15 +35,18 @@ def test_a_crash_after_a_stall_is_blamed_on_the_stall():
     sim = Simulation(load_maze("small"))
     world = sim._world
 
+    def wedge_at_the_wall():
+        world.chassis.left.jammed = world.chassis.right.jammed = bool(world.chassis.contacts)
+
     def stall_before_a_corner():
         if world.chassis.speed > 250 and abs(world.chassis.turn_rate) > 2:
-            world.watchers.clear()
-            world.scheduler.add_stall(0.28, every=1000, first=world.time)
+            world.watchers[:] = [wedge_at_the_wall]
+            world.scheduler.add_stall(0.5, every=1000, first=world.time)
 
     world.watchers.append(stall_before_a_corner)
     fault = fault_of(sim)
     assert fault.causes[0] == "stall"
-    assert "stalled for 0.28 s" in str(fault)
+    assert "stalled for 0.50 s" in str(fault)
 
 
 def test_causes_that_look_alike_are_listed_with_the_time_cell_and_phase():
@@ -49,3 +60,36 @@ def test_causes_that_look_alike_are_listed_with_the_time_cell_and_phase():
     assert str(fault).endswith(
         f"(At {fault.time:.1f} s, in cell {fault.cell} from its start, {fault.phase}.)"
     )
+
+
+@pytest.mark.parametrize("kind", ["reversed encoder", "reversed motor", "swapped motors"])
+def test_wrong_wiring_is_named_even_if_it_drives_the_robot_into_the_wall_behind(kind):
+    backed = replace(STANDARD, tail_starts=1)
+    sim = Simulation(hall(1, 2), load_robot("ukmarsbot"), wire=True, conditions=backed)
+    strike(sim._world, FAULTS[kind], after=0)
+    assert fault_of(sim).causes[0] == FAULTS[kind].cause
+
+
+def test_any_fault_on_a_stalling_host_names_the_stall_too():
+    sim = Simulation(hall(1, 9), conditions=replace(STANDARD, stall_seconds=0.1, stall_every=0.5))
+    strike(sim._world, FAULTS["frozen sensor"], after=1)
+    fault = fault_of(sim)
+    assert fault.causes == ["left sensor", "stall"]
+    assert "is silent. Check its cable and its power. The control loop stalled for 0.10 s" in str(fault)
+
+
+def test_a_sensor_that_reads_nothing_is_stuck_only_if_wall_after_wall_contradicts_it():
+    config = load_robot("arduino-bridge")
+    models = {name: model_for(spec) for name, spec in config.sensors.named().items()}
+    watch = SensorWatch(models, config.maze, now=0)
+    watch.end_step(0.02, Pose(0, 0, 0), moving=True)
+
+    def hear_front(raws, fit):
+        for raw in raws:
+            watch.hear(1, raw, 24500 / raw if raw else math.inf, fit)
+
+    hear_front([200, 201] * 20, Fit.AGREES)
+    hear_front([0] * 50, Fit.SAYS_NOTHING)  # down a long corridor
+    hear_front([0] * 3, Fit.MISSES_A_WALL)
+    with pytest.raises(RobotFault, match="front wall sensor is stuck at a raw value of 0"):
+        hear_front([0] * 10, Fit.MISSES_A_WALL)

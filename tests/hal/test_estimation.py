@@ -2,20 +2,23 @@
 
 import math
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import pytest
 from pytest import approx  # noqa: PT013
 
 from controller import find
-from hal import load_robot
+from hal import Direction, load_robot
 from hal.estimation.kalman import KalmanFilter
+from hal.estimation.odometry import Odometer
 from hal.estimation.pose_filter import SCALE, PoseFilter
 from hal.estimation.rays import Walls
 from hal.estimation.sensor_models import model_for
 from hal.estimation.votes import Votes
+from hal.model.grid import cells_along
 from simulator import IDEAL, STANDARD, Simulation, load_maze
-from tests.helpers import ROBOTS, hall
+from tests.helpers import ROBOTS, carve, hall
 
 ROBOT = load_robot()
 
@@ -54,6 +57,14 @@ def test_what_is_learned_stays_within_bounds():
         estimate.unlearn((SCALE,), 1)
         estimate.correct(0.005, {SCALE: 1}, 1e-6)
     assert estimate.x[SCALE] == approx(0.033)
+
+
+def test_a_wheel_that_stops_dead_is_doubted_once_and_then_stands():
+    odometer = Odometer(ROBOT)
+    counts = [*(step * step // 4 for step in range(40)), *[380] * 6]
+    rolled = [odometer.roll((count, count), 0.01)[0] / ROBOT.wheels.mm_per_count for count in counts]
+    assert sum(rolled) == approx(380)
+    assert rolled[-4:] == approx([0] * 4)
 
 
 def test_a_ray_passes_open_walls_and_stops_at_others_and_at_posts():
@@ -113,6 +124,16 @@ def test_the_stated_doubt_is_honest_and_small(name):
     errors, doubts = np.array(steps).swapaxes(0, 1)
     assert np.mean(np.all(abs(errors) <= 3 * doubts, axis=1)) >= 0.97
     assert np.all(np.median(doubts[len(doubts) // 2 :], axis=0) < (4, 4, math.radians(1.5)))
+
+
+def test_walls_are_judged_in_time_to_take_every_corner_without_a_stop():
+    moves = ["up", "right", "right", "up"] * 3
+    way = list(pairwise(cells_along((0, 0), [Direction.UP, *map(Direction, moves)])))
+    with Simulation(carve(7, 8, lambda cell, side: (cell, side.beyond(cell)) in way), seed=2) as sim:
+        assert sim.robot.move("up")
+        stops = sim._world.stops
+        assert all(sim.robot.move(side) for side in moves[:-1])
+        assert sim._world.stops == stops
 
 
 def test_aim_and_pitch_are_learned():

@@ -11,6 +11,7 @@ import pytest
 from controller import WallMap, find, plan
 from hal import Robot, RobotFault, load_robot
 from hal.control.loop import Loop
+from hal.estimation.pose_filter import X
 from hal.hardware.clock import RealClock
 from hal.hardware.realtime import collect_garbage, undisturbed
 from hal.safety.stalls import StallWatch
@@ -52,6 +53,14 @@ def test_a_start_from_the_rear_wall_or_far_off_centre(name, x, y, degrees):
     assert math.hypot(sim._world.chassis.x, sim._world.chassis.y) < 12
 
 
+def test_a_look_round_does_not_skid_on_a_dusty_floor():
+    sim, skids = Simulation(hall(1, 2), conditions=replace(STANDARD, grip=2500)), []
+    wheel = sim._world.chassis.left
+    sim._world.watchers.append(lambda: skids.append(abs(wheel.rim_speed - wheel.floor_speed)))
+    sim.robot._persevere(lambda: None)
+    assert max(skids) < 50
+
+
 def test_a_robot_that_is_asked_nothing_does_not_move():
     with Simulation(hall(1, 2)) as sim:
         sim.robot.pause(0.5)
@@ -66,6 +75,83 @@ def test_a_pushed_robot_finds_its_place_and_goes_on(shove):
     with sim:
         assert find(sim.robot)
     assert (sim.cell, sim.contacts) == ((0, 5), 0)
+
+
+def reasons_to_stop(sim):
+    """A list that gains what was seen, each time that the robot gives up its path."""
+    reasons, pilot = [], sim.robot._pilot
+    sim._world.watchers.append(lambda: pilot.trouble and reasons.append(pilot.trouble.seen))
+    return reasons
+
+
+def push_knowingly(sim, right):
+    push(sim, right, 0)
+    sim.robot._pilot.estimate.x[X] += right
+
+
+def test_a_robot_that_is_far_off_its_path_stops_before_it_steers_back():
+    sim = Simulation(hall(1, 4))
+    reasons = reasons_to_stop(sim)
+    once(sim, lambda: sim._world.chassis.y > 170, lambda: push_knowingly(sim, 33))
+    with sim:
+        assert all(sim.robot.move("up") for _ in range(3))
+    assert "off its path" in reasons[0]
+    assert (sim.cell, sim.contacts) == ((0, 3), 0)
+
+
+def test_a_robot_that_stands_too_near_a_wall_makes_room_before_it_turns():
+    with Simulation(hall(1, 2)) as sim:
+        assert sim.robot.move("up")
+        sim.robot.settle()
+        push_knowingly(sim, 24)
+        assert sim.robot.move("down")
+    assert (sim.cell, sim.contacts) == ((0, 0), 0)
+
+
+def test_a_robot_that_the_walls_keep_contradicting_stops():
+    sim = Simulation(hall(1, 9))
+    reasons, front = reasons_to_stop(sim), sim._world.sensors["front"]
+    once(sim, lambda: sim.cell == (0, 1), lambda: setattr(front, "covered", 60))
+    with suppress(RobotFault), sim:
+        sim.robot.expect({(0, wall): False for wall in range(1, 16, 2)})
+        sim.robot.rush("up", 8)
+        find(sim.robot)
+    assert "contradict" in reasons[0]
+
+
+def test_a_robot_that_sees_nothing_for_three_cells_stops():
+    floor = hall(3, 9, start=(1, 0))
+    no_posts = frozenset((x, y) for x in range(3) for y in range(1, 9))
+    sim = Simulation(replace(floor, goals=no_posts))
+    reasons = reasons_to_stop(sim)
+    with suppress(RobotFault), sim:
+        sim.robot.expect({(x, y): False for x in (-1, 1) for y in range(3, 16, 2)})
+        for _ in range(7):
+            sim.robot.move("up")
+    assert "seen too little" in reasons[0]
+
+
+def test_a_look_round_stops_short_of_what_is_put_before_the_nose():
+    sim = Simulation(hall(1, 2), conditions=replace(STANDARD, tail_starts=1))
+    reasons, front = reasons_to_stop(sim), sim._world.sensors["front"]
+    once(sim, lambda: sim._world.chassis.speed > 50, lambda: setattr(front, "covered", 12))
+    with pytest.raises(RobotFault), sim:
+        sim.robot.walls()
+    assert "nearer than the robot believed" in reasons[0]
+
+
+def test_a_robot_that_is_lost_again_and_again_gives_up():
+    sim = Simulation(hall(1, 2))
+    pilot = sim.robot._pilot
+
+    def lose_it():
+        assert sim.seconds < 60
+        if pilot.localiser.scan is None:
+            pilot.give_up_path("A test.", lost=True)
+
+    sim._world.watchers.append(lose_it)
+    with pytest.raises(RobotFault, match="Looking round has not helped"), sim:
+        sim.robot.move("up")
 
 
 def test_a_robot_that_is_lost_on_a_route_looks_round_and_drives_the_rest():
@@ -126,6 +212,20 @@ def test_a_host_that_keeps_stalling_slows_the_robot_down(name):
         assert find(sim.robot)
     assert (sim.cell in maze.goals, sim.contacts) == (True, 0)
     assert 100 < max(speeds) < 300
+
+
+@pytest.mark.parametrize("name", ROBOTS)
+def test_a_first_stall_anywhere_in_a_corner_ends_at_no_wall(name, monkeypatch):
+    monkeypatch.setattr(StallWatch, "pace", lambda *_: 1.0)  # so that each stall is a first one
+    ring = carve(3, 3, lambda cell, side: (1, 1) not in (cell, side.beyond(cell)))
+    lap = ["up", "up", "right", "right", "down", "down", "left", "left"]
+    with Simulation(ring, load_robot(name), wire=True) as sim:
+        assert sim.robot.move("up")
+        for corner in range(12):
+            assert sim.robot.move(lap[(2 * corner + 1) % 8])
+            sim._world.scheduler.add_stall(0.1, every=1000, first=sim._world.time + 0.04 * corner)
+            assert sim.robot.move(lap[(2 * corner + 2) % 8])
+    assert sim.contacts == 0
 
 
 def test_one_stall_is_no_habit_and_a_habit_is_forgotten():
