@@ -10,10 +10,13 @@ import pytest
 
 from controller import WallMap, find, plan
 from hal import Robot, RobotFault, load_robot
+from hal.control.follower import Follower
 from hal.control.loop import Loop
+from hal.errors import ButtonStop
 from hal.estimation.pose_filter import X
 from hal.hardware.clock import RealClock
 from hal.hardware.realtime import collect_garbage, undisturbed
+from hal.model.segments import Leg, Pose
 from hal.safety.stalls import StallWatch
 from simulator import STANDARD, Simulation, load_maze
 from simulator.board import PhysicsBoard
@@ -103,7 +106,7 @@ def test_a_robot_that_stands_too_near_a_wall_makes_room_before_it_turns():
     with Simulation(hall(1, 2)) as sim:
         assert sim.robot.move("up")
         sim.robot.settle()
-        push_knowingly(sim, 24)
+        push_knowingly(sim, -24)
         assert sim.robot.move("down")
     assert (sim.cell, sim.contacts) == ((0, 0), 0)
 
@@ -124,11 +127,13 @@ def test_a_robot_that_sees_nothing_for_three_cells_stops():
     no_posts = frozenset((x, y) for x in range(3) for y in range(1, 9))
     sim = Simulation(replace(floor, goals=no_posts))
     reasons = reasons_to_stop(sim)
-    with suppress(RobotFault), sim:
+    once(sim, lambda: reasons, lambda: setattr(sim._world, "button_pressed", True))
+    with suppress(ButtonStop), sim:
         sim.robot.expect({(x, y): False for x in (-1, 1) for y in range(3, 16, 2)})
         for _ in range(7):
             sim.robot.move("up")
     assert "seen too little" in reasons[0]
+    assert sim.cell[1] <= 5
 
 
 def test_a_look_round_stops_short_of_what_is_put_before_the_nose():
@@ -188,6 +193,22 @@ def test_a_start_in_a_cell_of_another_size_is_a_fault():
     with pytest.raises(RobotFault) as fault, Simulation(hall(1, 1), config, actual=actual) as sim:
         find(sim.robot)
     assert fault.value.phase == "finding its place"
+
+
+def test_a_place_that_one_sensor_contradicts_is_not_taken_for_found():
+    sim = Simulation(hall(1, 1))
+    sim._world.sensors["left"].optics.offset += 45
+    with pytest.raises(RobotFault, match="cannot find its place in the start cell"), sim:
+        sim.robot.walls()
+
+
+def test_a_robot_that_is_fast_and_far_askew_is_steered_within_its_limit():
+    config = load_robot("ukmarsbot")
+    follower = Follower(config.limits, config.wheels.track, config.driving.period, config.limits)
+    follower.path.append(Leg(Pose(0, 0, 0), 2000, 400))
+    follower.resume(1000, 0)
+    rates = [follower.step(Pose(20 * step, -10, -0.6))[1] for step in range(20)]
+    assert max(rates) == pytest.approx(config.limits.turn_rate)
 
 
 def test_steering_keeps_within_its_limits_through_stalls():
