@@ -57,7 +57,7 @@ class Robot:
         self._phase, self._now = "at rest", clock.now()
         self._fault: RobotFault | None = None
         self._closed = False
-        self._loop = Loop(self._step, config.driving.period, clock)
+        self._loop = Loop(self._step, config.driving.period, clock, self._abort)
         self._recovery = Recovery(config, self._pilot, self._loop, self._wait)
         self._loop.start()
 
@@ -201,14 +201,13 @@ class Robot:
 
     def _is_pale(self) -> bool:
         cards = self._pilot.cards
-        if cards.is_settled(self._cell) and not cards.verdicts[self._cell]:
+        if cards.is_settled(self._cell) and not cards.verdicts[self._cell] and not self._pilot.flickers:
             return False
         self._come_to_rest()
         cards.forget(self._cell)
-        if not self._until(lambda: cards.is_firm(self._cell), _LOOK_SECONDS):
+        if not self._until(lambda: cards.is_firm(self._cell), _LOOK_SECONDS) or self._pilot.flickers:
             raise RobotFault(
-                "The target sensor gives no steady answer at rest. Check its cable, its height and its "
-                "threshold.",
+                "The target sensor gives no steady answer. Check its cable, its height and its threshold.",
                 causes=["target sensor"],
             )
         return cards.verdicts[self._cell]
@@ -363,12 +362,20 @@ class Robot:
             began = time.thread_time()
             self._pilot.step(readings, self._now)
             self.timing.busy_seconds += time.thread_time() - began
-        except RobotFault as fault:
-            self._halt(fault)
         except Exception as error:
-            bug = RobotFault(f"The control step failed with {error!r}. This is a bug: please report it.")
-            bug.__cause__ = error
-            self._halt(bug)
+            self._abort(error)
+
+    def _abort(self, error: Exception) -> None:
+        """Stop for good, after an error in the control loop."""
+        if isinstance(error, RobotFault):
+            self._halt(error)
+            return
+        if isinstance(error, OSError):
+            fault = RobotFault(f"The board failed with {error!r}. Check its cables.", causes=["cable"])
+        else:
+            fault = RobotFault(f"The control loop failed with {error!r}. This is a bug: please report it.")
+        fault.__cause__ = error
+        self._halt(fault)
 
     def _halt(self, fault: RobotFault) -> None:
         with self._loop.lock:

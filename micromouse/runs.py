@@ -115,7 +115,9 @@ class Run:
         if self.found != (maze.shortest_moves() is not None):
             return "no cheese can be reached" if self.found else "the cheese can be reached"
         believed = cells_along(maze.start, self.moves)[-1]
-        if self.cell != believed or self.cell not in (maze.goals if self.found else {maze.start}):
+        if self.found and self.cell not in maze.goals:
+            return f"there is no cheese in {self.cell}"
+        if self.cell != believed or not (self.found or self.cell == maze.start):
             return f"it ended in the wrong cell, {self.cell}"
         return None
 

@@ -69,11 +69,12 @@ def parse_robot(text: str, source: str) -> RobotConfig:
 def edited(text: str, source: str, values: Mapping[str, object]) -> str:
     """A robot file with these dotted keys set, and its comments kept. It is checked before and after."""
     parse_robot(text, source)
-    document: Any = tomlkit.parse(text)
+    newline = "\r\n" if "\r\n" in text else "\n"
+    document: Any = tomlkit.parse(text.replace(newline, "\n"))
     for key, value in values.items():
         *sections, name = key.split(".")
         reduce(getitem, sections, document)[name] = value
-    parse_robot(text := tomlkit.dumps(document), source)
+    parse_robot(text := tomlkit.dumps(document).replace("\n", newline), source)
     return text
 
 

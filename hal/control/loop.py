@@ -23,11 +23,14 @@ class LoopTiming:
 
 
 class Loop:
-    def __init__(self, step: Callable[[], None], period: float, clock: Clock) -> None:
+    def __init__(
+        self, step: Callable[[], None], period: float, clock: Clock, abort: Callable[[Exception], None]
+    ) -> None:
+        """If the thread fails, its last act is to call `abort`."""
         self.lock = threading.Condition()
         """Held during each step. Hold it to touch what the step touches."""
         self.timing = LoopTiming()
-        self._step, self._period, self._clock = step, period, clock
+        self._step, self._period, self._clock, self._abort = step, period, clock, abort
         self._began = self._due = clock.now()
         self._running = True
         self._thread = threading.Thread(target=self._run, name="control", daemon=True)
@@ -71,10 +74,15 @@ class Loop:
 
     def _run(self) -> None:
         self.timing.real_time_priority = ask_for_priority()
-        while self._running:
-            self._clock.sleep_until(self._due)
+        try:
+            while self._running:
+                self._clock.sleep_until(self._due)
+                with self.lock:
+                    self._tick()
+                    self.lock.notify_all()
+        except Exception as error:
             with self.lock:
-                self._tick()
+                self._abort(error)
                 self.lock.notify_all()
 
     def _tick(self) -> None:

@@ -25,6 +25,7 @@ _STILL_SECONDS = 0.06  # without a wheel turning, after which the robot is at re
 _HOLD_SECONDS = 0.25  # after a path's end, the longest that the wheels are held to it
 _GAP_SECONDS = 0.015  # by which readings may be later than their period, before steps count as missed
 _CARD_MARGIN = 0.4  # of a cell, from its centre: nearer its edge the target sensor may see the next
+_FLICKER_READINGS, _WORST_FLICKER = 60, 0.2  # beyond this share of changes, chance could win a vote
 _OFF_PATH = 0.17  # of a cell, from which the robot stops rather than steers back
 _WORST_JUMP = 0.3  # of a cell. Walls repeat, so near a half they could as well be the next cell's.
 _SKID_SECONDS = 0.5  # after a long stall, in which wheels that do not follow may merely be skidding
@@ -62,10 +63,13 @@ class Pilot:
         models = zip(config.sensors.named(), (sensor.model for sensor in self.localiser.sensors), strict=True)
         self._sensor_watch = SensorWatch(dict(models), config.maze, self._last.time)
         self._wheel_watch = WheelWatch(self._period)
-        self.diagnosis = Diagnosis(config, self.localiser, self._sensor_watch, self._stalls)
+        self.diagnosis = Diagnosis(
+            config, self.localiser, self._sensor_watch, self._wheel_watch, self._stalls
+        )
         self._last_driven = self._last_rolled = -math.inf
         self._failure: tuple[WheelTrouble, float] | None = None  # and when the motors were cut for it
         self._silent_since = math.inf  # the first step in a row that had no new readings
+        self._pale, self._flicker = False, 0.0  # the last target reading, and the share that differ from it
         self._checked: Segment | None = None  # the last that was known to have room
 
     @property
@@ -82,6 +86,11 @@ class Pilot:
     def cell(self) -> Cell:
         x, y, _ = self.estimate.pose
         return round(x / self._config.maze.cell), round(y / self._config.maze.cell)
+
+    @property
+    def flickers(self) -> bool:
+        """Whether the target sensor has lately changed its mind too often to be believed."""
+        return self._flicker > _WORST_FLICKER
 
     def step(self, readings: Readings, now: float) -> None:
         """Take one step's readings, at the host's time `now`, and command the motors."""
@@ -117,7 +126,9 @@ class Pilot:
         forward, turn = self._drive.observe(left, right, elapsed)
         speeds = left / elapsed, right / elapsed
         drive = self._drive
-        if trouble := self._wheel_watch.trouble(speeds, drive.speeds, drive.expected, drive.strain):
+        if trouble := self._wheel_watch.trouble(
+            readings.time, speeds, drive.speeds, drive.expected, drive.strain
+        ):
             self.give_up_path(trouble.seen, lost=True)
             if not self._stalls.longest(_SKID_SECONDS):
                 self._board.stop()
@@ -161,10 +172,12 @@ class Pilot:
     def _take_target(self, readings: Readings) -> None:
         target, pitch = self._config.target, self._config.maze.cell
         if target and readings.target is not None:
+            was_pale, self._pale = self._pale, target.is_on(readings.target)
+            self._flicker += ((self._pale != was_pale) - self._flicker) / _FLICKER_READINGS
             x, y, _ = self.estimate.pose.advanced(target.ahead, 0)
             cell = round(x / pitch), round(y / pitch)
             if max(abs(x / pitch - cell[0]), abs(y / pitch - cell[1])) < _CARD_MARGIN:
-                self.cards.cast(cell, target.is_on(readings.target))
+                self.cards.cast(cell, self._pale)
 
     def _steer(self, forward: float, turn: float) -> None:
         """The robot will have gone this much farther by the time that a command acts."""

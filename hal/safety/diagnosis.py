@@ -9,7 +9,7 @@ from hal.estimation.localiser import Localiser
 from hal.estimation.pose_filter import WHEELS
 from hal.safety.sensor_watch import SensorWatch
 from hal.safety.stalls import StallWatch
-from hal.safety.wheel_watch import WheelTrouble
+from hal.safety.wheel_watch import WheelTrouble, WheelWatch
 
 _DOCTOR = "`micromouse robot doctor` finds wiring mistakes"
 _CALIBRATE = "run `micromouse robot calibrate`"
@@ -38,8 +38,11 @@ _ADVICE_FOR_A_PART = {
 # How strongly each kind of evidence speaks. A symptom's own suspects begin at _SYMPTOM.
 _CERTAIN, _STRONG, _FAIR, _SYMPTOM, _WEAK = 5.0, 4.0, 3.0, 2.0, 1.0
 _AFTERMATH_SECONDS, _HABIT_SECONDS = 0.8, 10.0  # after a stall, in which it is a likely cause, or a possible
+_RUINOUS_SECONDS = 0.2  # a longer stall can leave the robot anywhere, so it stays a likely cause
 _EPISODE_SECONDS = 12.0  # between two troubles that have one cause
 _SURPRISING, _ASTONISHING = 3.5, 4.4  # deviations of a good file, by which a learned value has moved
+_SKIDS = 2  # steps with a spinning wheel
+_CRASH_SECONDS = 0.3  # before the trouble, in which a crash itself may have spun the wheels
 _MOST_CAUSES = 3
 
 Evidence = tuple[str, float]
@@ -49,10 +52,15 @@ class Diagnosis:
     """A crash makes sound parts look broken, so what is noticed when the trouble begins counts for most."""
 
     def __init__(
-        self, config: RobotConfig, localiser: Localiser, sensors: SensorWatch, stalls: StallWatch
+        self,
+        config: RobotConfig,
+        localiser: Localiser,
+        sensors: SensorWatch,
+        wheels: WheelWatch,
+        stalls: StallWatch,
     ) -> None:
         self._names = list(config.sensors.named())
-        self._localiser, self._sensors, self._stalls = localiser, sensors, stalls
+        self._localiser, self._sensors, self._wheels, self._stalls = localiser, sensors, wheels, stalls
         self._onset: list[Evidence] = []
         self._troubled, self._stall = -math.inf, 0.0
 
@@ -67,6 +75,8 @@ class Diagnosis:
         """Keep the evidence of this moment, for a fault that may follow."""
         if first := now - self._troubled > _EPISODE_SECONDS:
             self._onset, self._stall = [], 0.0
+            if self._has_skidded(now - _CRASH_SECONDS):
+                self._onset.append(("grip", _STRONG + 0.25))
         self._troubled = now
         self._onset += list(self._evidence(_STRONG if first else _FAIR))
 
@@ -94,13 +104,15 @@ class Diagnosis:
         one_wheel = "obstacle" not in causes
         if sensors.sees_nothing and (sensors.blind or not one_wheel):
             return self.fault(f"{seen} No wall is in sight.", causes, now, ("lifted", _STRONG + 0.5))
-        misled = sensors.at_a_wall and (sensors.suspects or sensors.unseeing)  # into that wall
-        if one_wheel and not misled:  # the sensors' confusion is only the result
+        crashed = sensors.at_a_wall
+        misled = crashed and (sensors.suspects or sensors.unseeing)
+        skidded = self._has_skidded(self._troubled - _CRASH_SECONDS if crashed else self._troubled)
+        if one_wheel and not (misled or skidded):  # the sensors' confusion is only the result
             if self._localiser.doubtful:
                 causes = causes[::-1]  # the walls show that the wheel did turn
             return self.fault(seen, causes, now, *((cause, _STRONG + 0.5) for cause in causes))
-        more = [("grip", _FAIR + 0.3)] if causes[0] == "grip" else []
-        if sensors.at_a_wall:
+        more = [("grip", _FAIR + (0.6 if skidded else 0.3))] if skidded or causes[0] == "grip" else []
+        if crashed:
             seen += " The robot is at a wall."
             more += [(f"{name} sensor", _STRONG) for name in sensors.unseeing]
             if not self._localiser.estimate.knows_wheels:
@@ -115,24 +127,28 @@ class Diagnosis:
 
     def mention_stall(self, fault: RobotFault) -> None:
         """Add a recent stall to the causes of a fault that one part has raised, since it can mislead any."""
-        stall = self._stalls.longest(_HABIT_SECONDS)
-        if stall and fault.causes and not {"stall", "button"} & set(fault.causes):
-            fault.causes.append("stall")
-            fault.args = (f"{fault.args[0]} {_ADVICE['stall'].format(stall=stall)}",)
+        mention_stall(fault, self._stalls.longest(_HABIT_SECONDS))
+
+    def _has_skidded(self, before: float) -> bool:
+        return sum(0 <= before - time < _HABIT_SECONDS for time in self._wheels.skids) >= _SKIDS
 
     def _evidence(self, weight: float) -> Iterator[Evidence]:
         """What is to be noticed now, with weights about this one."""
         localiser, sensors = self._localiser, self._sensors
         estimate = localiser.estimate
+        after_a_stall = (
+            self._stalls.longest(_AFTERMATH_SECONDS)
+            or self._stalls.longest(_HABIT_SECONDS) > _RUINOUS_SECONDS
+        )
         if sensors.blind:
-            yield "lifted", _CERTAIN
+            yield "lifted", weight + 0.25 if after_a_stall else _CERTAIN
         for name in sensors.suspects:
             yield f"{name} sensor", weight + 0.2
         for name in sensors.unseeing:
             yield f"{name} sensor", weight - 0.1
         self._stall = max(self._stall, self._stalls.longest(_HABIT_SECONDS))
         if self._stall:
-            yield "stall", weight + 0.3 if self._stalls.longest(_AFTERMATH_SECONDS) else _WEAK
+            yield "stall", weight + 0.3 if after_a_stall else _WEAK
         # Wheels keep their size, so once the walls have borne them out it takes more to suspect them.
         surprising = _ASTONISHING if estimate.knows_wheels else _SURPRISING
         if estimate.surprise(WHEELS) > surprising or (localiser.doubtful and not estimate.knows_wheels):
@@ -148,3 +164,10 @@ class Diagnosis:
             return _ADVICE[cause].format(stall=self._stall)
         name, _, part = cause.rpartition(" ")
         return _ADVICE_FOR_A_PART[part].format(name)
+
+
+def mention_stall(fault: RobotFault, seconds: float) -> None:
+    """Add a stall of so many seconds, unless that is 0, to the causes of a fault."""
+    if seconds and fault.causes and not {"stall", "button"} & set(fault.causes):
+        fault.causes.append("stall")
+        fault.args = (f"{fault.args[0]} {_ADVICE['stall'].format(stall=seconds)}",)

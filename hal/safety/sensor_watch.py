@@ -173,8 +173,10 @@ class SensorWatch:
             missing = record.steady_misses >= max(_SUSPECT_MISSES, 2 * others)
             return unseen or missing or record.steady_turned > 2 * _SURE_TURN
         repeating = record.repeats >= _SUSPECT_REPEATS and record.liveliness > _LIVELY
-        near = self._is_close(record, _NEAR if record.steady_misses >= _BLIND_MISSES else _CLOSE)
-        covered = near and record.steady_driven > self._maze.room
+        if record.steady_misses >= _BLIND_MISSES:
+            covered = self._is_close(record, _NEAR) and record.steady_driven > self._maze.room / 2
+        else:
+            covered = self._is_close(record) and record.steady_driven > self._maze.room
         return repeating or covered or self._steady_turn(record) > _SUSPECT_TURN
 
     def _steady_turn(self, record: _Record) -> float:

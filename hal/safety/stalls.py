@@ -5,7 +5,7 @@ from collections import deque
 from typing import NamedTuple
 
 _STALL_SECONDS = 0.02  # by which a step must be late to count
-_LONG_SECONDS = 0.05  # from which a stall can explain a fault
+LONG_SECONDS = 0.05  # from which a stall can explain a fault
 _HABIT_SECONDS = 10.0  # two stalls within this time are a habit, which is then expected for as long again
 _BLIND_MM = 16.0  # that a robot can drive unsteered, whatever it was doing, and still keep off the walls
 _SLOWEST_PACE = 0.25
@@ -41,7 +41,7 @@ class StallWatch:
     def longest(self, seconds: float) -> float:
         """The longest stall of the last so many seconds, or 0 if none could have done harm."""
         recent = (s.seconds for s in self._stalls if self._last_step - s.ended < seconds)
-        return max((length for length in recent if length > _LONG_SECONDS), default=0.0)
+        return max((length for length in recent if length > LONG_SECONDS), default=0.0)
 
     def _usual_seconds(self) -> float:
         return self._habit.seconds if self._last_step - self._habit.ended < _HABIT_SECONDS else 0.0

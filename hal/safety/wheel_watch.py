@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 _EVIDENCE_SECONDS = 0.25
 _SURGE = 500.0  # mm/s that a wheel's speed may stray, on average, from what it should be
+_SKID = 250.0  # mm/s by which a wheel that has lost its grip outruns its volts
 _STILL_MM = 16.0  # that a wheel may be asked for without turning; friction alone holds one for half that
 _PROVING_MM = 50.0  # by which the wheels must have outrun each other as told, to rule out wrong wiring
 
@@ -25,15 +26,19 @@ class WheelWatch:
     def __init__(self, period: float) -> None:
         self._recent: deque[tuple[float, ...]] = deque(maxlen=round(_EVIDENCE_SECONDS / period))
         self._period, self._surge, self._steered = period, 0.0, 0.0
+        self.skids: deque[float] = deque(maxlen=50)
+        """When a wheel has lately spun up."""
         self._missed = [0.0, 0.0]  # mm that each wheel has been asked for since it last turned
 
     def trouble(
-        self, measured: Speeds, asked: Speeds, expected: Speeds, strain: float
+        self, now: float, measured: Speeds, asked: Speeds, expected: Speeds, strain: float
     ) -> WheelTrouble | None:
         """`expected` is what the volts should give. `strain` is above 1 when the wheels cannot follow."""
         self._recent.append((*measured, *expected))
         error = max(abs(measured[0] - expected[0]), abs(measured[1] - expected[1]))
         self._surge += (error - self._surge) * self._period / _EVIDENCE_SECONDS
+        if error > _SKID and max(map(abs, measured)) > max(map(abs, expected)) + _SKID:
+            self.skids.append(now)
         for side in (0, 1):
             turning = abs(measured[side]) > abs(asked[side]) / 4
             self._missed[side] = 0 if turning else self._missed[side] + abs(asked[side]) * self._period

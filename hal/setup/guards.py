@@ -22,7 +22,8 @@ def check_alive(config: RobotConfig, steps: Sequence[Step], turned: bool) -> Non
         if len({step.ranges[index] for step in steps} - {None}) < 2 and (turned or name != "front"):
             raise RobotFault(
                 f"The {name} sensor gives no readings, or always the same. Check that the corridor is "
-                "closed, then the sensor's cable and `input` with `micromouse robot doctor`."
+                "closed, then the sensor's cable and `input` with `micromouse robot doctor`.",
+                causes=[f"{name} sensor", "placement"],
             )
 
 
@@ -30,7 +31,7 @@ def check_misses(config: RobotConfig, misses: list[Misses], since: float, where:
     """The samples since that time must meet the walls: on the whole, and the last few by themselves."""
     for (name, sensor), each in zip(config.sensors.named().items(), misses, strict=True):
         if name != "front" and each.usable.sum() < _ENOUGH:
-            raise RobotFault(f"The {name} sensor does not see the side wall {where}. {_cure(cells)}")
+            raise _sensor_fault(name, f"The {name} sensor does not see the side wall {where}.", cells)
         recent = each.visible & (each.time >= since)
         if recent.sum() >= _ENOUGH:
             last = recent & (each.time >= each.time[recent][-_ENOUGH])
@@ -44,23 +45,24 @@ def check_likely(config: RobotConfig, values: Unknowns, prior: Prior, where: str
     for name, change, doubt in rows:
         far_off = Optics(*(np.abs(change) > _UNLIKELY * doubt + _ROUNDING))
         if far_off.log_scale or far_off.offset or far_off.aim:
-            raise RobotFault(f"The {name} sensor reads nothing like its file says {where}. {_cure(cells)}")
+            raise _sensor_fault(name, f"The {name} sensor reads nothing like its file says {where}.", cells)
     if (np.abs(values.rolling - prior.guess.rolling) > _UNLIKELY * prior.doubt.rolling + _ROUNDING).any():
         raise RobotFault(
             f"The walls and the wheels disagree {where}. Check that the corridor has {cells} cells "
-            "(--cells), and diameter, track and counts_per_turn in [wheels]."
+            "(--cells), and diameter, track and counts_per_turn in [wheels].",
+            causes=["placement", "wheel size"],
         )
 
 
 def missed(name: str, miss: float, where: str, cells: int) -> RobotFault:
     """The fault for a sensor whose score is `miss` mm."""
+    seen = f"The {name} sensor's readings miss the walls by {miss:.0f} mm or more {where}."
+    return _sensor_fault(name, seen, cells)
+
+
+def _sensor_fault(name: str, seen: str, cells: int) -> RobotFault:
     return RobotFault(
-        f"The {name} sensor's readings miss the walls by {miss:.0f} mm or more {where}. {_cure(cells)}"
-    )
-
-
-def _cure(cells: int) -> str:
-    return (
-        f"Check that the corridor is closed and has {cells} cells (--cells), that the robot began in an end "
-        "cell, facing along it, and the sensor's cable, mounting, place, angle and `response`."
+        f"{seen} Check that the corridor is closed and has {cells} cells (--cells), that the robot began in "
+        "an end cell, facing along it, and the sensor's cable, mounting, place, angle and `response`.",
+        causes=["placement", f"{name} sensor"],
     )

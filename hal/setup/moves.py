@@ -17,7 +17,10 @@ from hal.errors import ButtonStop, RobotFault
 from hal.estimation.odometry import Odometer
 from hal.hardware.board import Board, Readings
 from hal.hardware.clock import Clock
+from hal.safety.battery import Supply
 from hal.safety.button import Button
+from hal.safety.diagnosis import mention_stall
+from hal.safety.stalls import LONG_SECONDS
 
 SPEED, TURN_RATE = 150.0, 2.0  # mm/s and radians a second: a sample every 3 mm or 2°, at 50 Hz
 _ACCELERATION = 900.0  # mm/s² at a wheel: far within any tyre's grip, so that odometry holds
@@ -30,7 +33,6 @@ _WORST_STRAIN = 1.6  # more than in a run, since the motors are not yet known
 _LONGEST_STRAIN = 0.4  # seconds; a shorter one is the wheels catching up after a stall of the loop
 _LONGEST_SILENCE = 0.25  # seconds
 _LONGEST_MOVE = 20.0  # seconds
-_STUCK = "The wheels do not follow. Check that they are free, then run `micromouse robot doctor`."
 
 Motion = Iterator[tuple[float, float]]
 """A speed and a turn rate for each step."""
@@ -67,7 +69,14 @@ class Mover:
         self._board, self._config, self._clock, self._length = board, config, clock, length
         self._period, self._limits = config.driving.period, config.limits & board.limits
         self._odometer, self._button = Odometer(config), Button(config.button)
-        self._ahead = deque([math.inf] * 5, maxlen=5)
+        self._supply, self._ahead = Supply(config), deque([math.inf] * 5, maxlen=5)
+        self._began, self._stall = clock.now(), 0.0
+
+    def annotate(self, fault: RobotFault) -> None:
+        """Say when and where a fault has struck, and whether the loop had stalled on the way."""
+        mention_stall(fault, self._stall if self._stall > LONG_SECONDS else 0)
+        fault.time, fault.phase = self._clock.now() - self._began, "calibrating"
+        fault.cell = 0, round(self.place.real / self._config.maze.cell)
 
     def find_friction(self) -> None:
         """Raise each motor's volts until its wheel starts forward, and take those for the friction.
@@ -81,7 +90,7 @@ class Mover:
                 waiting = [mm < 1 for mm in rolled]
                 levels = [v + _RAMP * self._period * w for v, w in zip(levels, waiting, strict=True)]
                 if min(rolled) < -3 or max(levels) > self.motors.max_volts:
-                    raise RobotFault(_STUCK)
+                    raise _stuck()
                 volts = levels[0] * waiting[0], levels[1] * waiting[1]
                 self._board.set_volts(*volts)
                 self.steps.append(Step(readings.time, left, right, readings.ranges, volts))
@@ -127,7 +136,8 @@ class Mover:
             raise RobotFault(
                 f"The front sensor sees a wall at {seen:.0f} mm, where the corridor should go on for "
                 f"{expected:.0f} mm. Check its length against --cells, and that the robot began in an end "
-                "cell, facing along it."
+                "cell, facing along it.",
+                causes=["placement", "obstacle", "front sensor"],
             )
 
     def _run(self, motion: Motion) -> None:
@@ -140,7 +150,7 @@ class Mover:
                 wheels.observe(left, right, elapsed)
                 strained = strained + self._period if wheels.strain > _WORST_STRAIN else 0.0
                 if strained > _LONGEST_STRAIN:
-                    raise RobotFault(_STUCK)
+                    raise _stuck()
                 command = next(commands, None)
                 if command:
                     wheels.drive(*command)
@@ -160,24 +170,39 @@ class Mover:
         while due < end:
             due = max(due + self._period, clock.now())
             clock.sleep_until(due)
+            self._stall = max(self._stall, clock.now() - due)
             readings = self._board.read()
             fresh = readings.time > before
             silence = 0.0 if fresh and readings.counts else silence + self._period
             if silence > _LONGEST_SILENCE:
-                raise RobotFault("The board has stopped reporting the encoders. Check its cable and supply.")
+                raise RobotFault(
+                    "The board has stopped reporting the encoders. Check its cable and supply.",
+                    causes=["cable"],
+                )
             if fresh:
                 if self._button.pressed(readings):
-                    raise ButtonStop("Stopped by the robot's button.")
+                    raise ButtonStop("Stopped by the robot's button.", causes=["button"])
+                self._supply.observe(readings.battery)
+                self._supply.check(readings.time)
                 elapsed, before = min(readings.time - before, _LONGEST_SILENCE), readings.time
                 left, right = self._odometer.roll(readings.counts, elapsed)
                 self._reckon(left, right)
                 if (raw := readings.ranges[1]) is not None:
                     self._ahead.append(self.front.distance(raw))
                 yield readings, elapsed, left, right
-        raise RobotFault("A calibration move did not end. Check the wheels and the corridor.")
+        raise RobotFault(
+            "A calibration move did not end. Check the wheels and the corridor.", causes=["obstacle"]
+        )
 
     def _reckon(self, left: float, right: float) -> None:
         rolled, (size, turn, veer) = (left + right) / 2, self.rolling
         turned = ((right - left) * turn + rolled * veer) / self._config.wheels.track
         self.place += cmath.rect(rolled * size, self.heading + turned / 2)
         self.heading += turned
+
+
+def _stuck() -> RobotFault:
+    return RobotFault(
+        "The wheels do not follow. Check that they are free, then run `micromouse robot doctor`.",
+        causes=["obstacle", "motor power"],
+    )

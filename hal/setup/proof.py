@@ -75,4 +75,6 @@ def within_checks(config: RobotConfig, say: Say) -> RobotConfig:
                 say(f"The motors are too weak for search_speed and acceleration: both are cut to {percent}%.")
             return slowed
     listed = "; ".join(f"{key}: {why}" for key, why in mistakes)
-    raise RobotFault(f"The robot as measured cannot run a maze ({listed}). Check those parts.")
+    raise RobotFault(
+        f"The robot as measured cannot run a maze ({listed}). Check those parts.", causes=["motor power"]
+    )

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from hal.config.sections import RobotConfig
+from hal.errors import RobotFault
 from hal.hardware.board import Board, SpeedBoard
 from hal.hardware.clock import Clock
 from hal.setup import guards, proof
@@ -42,14 +43,18 @@ class Routine:
 
     def run(self) -> RobotConfig:
         """Drive, fit and prove. Returns the description to use from now on."""
-        self._say("Finding the middle of the corridor.")
-        self._edge_out()
-        self._say("Turning, and driving to the far end and back.")
-        self._survey()
-        self._say("Fitting.")
-        new = self._describe()
-        self._say("Proving the result on another drive.")
-        return self._prove(new)
+        try:
+            self._say("Finding the middle of the corridor.")
+            self._edge_out()
+            self._say("Turning, and driving to the far end and back.")
+            self._survey()
+            self._say("Fitting.")
+            new = self._describe()
+            self._say("Proving the result on another drive.")
+            return self._prove(new)
+        except RobotFault as fault:
+            self._mover.annotate(fault)
+            raise
 
     def _edge_out(self) -> None:
         """Make the first turn without a touch, though the sensors cannot yet tell where the middle is.

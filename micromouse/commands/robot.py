@@ -117,7 +117,8 @@ def calibrate(
     with _rig(config, sim, actual, seed, corridor(cells), conditions) as (rig, _):
         measured = calibration.calibrate(rig.board, config, rig.clock, cells=cells, say=out.print)
     before, after = _measurable(config), _measurable(measured)
-    changes = {key: float(f"{value:.4g}") for key, value in after.items() if value != before.get(key)}
+    rounded = {key: float(f"{value:.4g}") for key, value in after.items() if value != before.get(key)}
+    changes = {key: value for key, value in rounded.items() if value != before.get(key)}
     for key, value in changes.items():
         old = f"{before[key]:g}" if key in before else "unset"
         out.print(f"{key:<30}{old:>10} -> {value:g}")
@@ -217,7 +218,11 @@ def _rig(
         built = load_robot(actual) if actual else None
         errors, wire = options.open_conditions(conditions).errors, sim == Level.WIRE
         with Simulation(maze, config, seed=seed, conditions=errors, wire=wire, actual=built) as simulation:
-            yield simulation._rig, VirtualOperator(simulation._world)
+            try:
+                yield simulation._rig, VirtualOperator(simulation._world)
+            finally:
+                if simulation.contacts:
+                    out.print(f"The simulated robot had {count(simulation.contacts, 'contact')} with walls.")
     elif actual or conditions:
         option = "--actual" if actual else "--conditions"
         raise typer.BadParameter("is for rehearsals: add --sim wire", param_hint=option)

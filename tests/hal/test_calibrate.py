@@ -198,3 +198,15 @@ def test_a_beam_reads_as_the_closed_forms_say():
 def test_importing_hal_does_not_load_numpy():
     code = "import sys; from hal import calibrate; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], cwd=ROOT, timeout=60, check=False).returncode == 0
+
+
+def test_a_low_battery_ends_it_with_the_cause_the_time_and_the_place():
+    bench = Bench(conditions=replace(STANDARD, battery=(0.7, 0.7), stall_seconds=0.1, stall_every=0.1))
+    with pytest.raises(RobotFault, match="battery is low") as fault:
+        bench.calibrate()
+    assert fault.value.causes == ["battery", "stall"]
+    assert (fault.value.time, fault.value.cell, fault.value.phase) == (
+        pytest.approx(0.6, abs=0.3),
+        (0, 0),
+        "calibrating",
+    )

@@ -40,3 +40,15 @@ def test_an_error_in_the_thread_stops_the_motors_and_reaches_the_caller(monkeypa
         with pytest.raises(RobotFault, match=r"ZeroDivisionError|silent"):
             robot.move("up")
     assert board.closed
+
+
+def test_a_clock_that_fails_stops_the_motors_and_reaches_the_caller():
+    class BrokenClock(RealClock):
+        def sleep_until(self, moment):
+            raise ZeroDivisionError
+
+    board = BrokenBoard()
+    with Robot(board, load_robot(), BrokenClock()) as robot:
+        assert board.stopped.wait(10)
+        with pytest.raises(RobotFault, match="ZeroDivisionError"):
+            robot.move("up")

@@ -274,7 +274,7 @@ def test_any_board_and_clock_will_do():
 def test_the_control_thread_asks_for_priority_and_steps_on_while_the_robot_thinks(monkeypatch):
     askers, stepped = [], threading.Event()
     monkeypatch.setattr("os.sched_setscheduler", lambda *_: askers.append(threading.current_thread().name))
-    loop = Loop(stepped.set, 0.01, RealClock())
+    loop = Loop(stepped.set, 0.01, RealClock(), abort=pytest.fail)
     with loop.lock:
         loop.start()
         thought = loop.meanwhile(lambda: stepped.wait(30))

@@ -1,7 +1,7 @@
 import pytest
 
 from hal import RobotFileError, load_robot
-from hal.config.load import SHIPPED, parse_robot
+from hal.config.load import SHIPPED, edited, parse_robot
 from tests.helpers import SAMPLES
 
 SAMPLE = SAMPLES / "robot-format-1.toml"
@@ -62,3 +62,8 @@ def test_a_huge_file_is_refused(tmp_path):
     (path := tmp_path / "my.toml").write_text("#" * 200_000)
     with pytest.raises(RobotFileError, match="at most 100 kB"):
         load_robot(path)
+
+
+def test_an_edit_keeps_windows_line_endings():
+    changes = {"wheels.track": 75, "sensors.left.beam": 12}
+    assert edited(TEXT.replace("\n", "\r\n"), "", changes) == edited(TEXT, "", changes).replace("\n", "\r\n")

@@ -41,7 +41,7 @@ def test_a_failure_comes_with_the_command_that_repeats_it(cli, tmp_path):
     ("run", "problem"),
     [
         (Run(found=False), "the cheese can be reached"),
-        (Run(found=True), "it ended in the wrong cell, (0, 0)"),
+        (Run(found=True), "there is no cheese in (0, 0)"),
         (Run(found=True, cell=(0, 1)), "it ended in the wrong cell, (0, 1)"),
     ],
 )

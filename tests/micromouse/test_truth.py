@@ -78,7 +78,7 @@ def test_cheese_seen_by_an_inverted_target_sensor_is_wrong(cli, tmp_path):
     assert (result.status, result.json["found"], result.json["correct"]) == (3, True, False)
     status, out, _ = cli(*arguments)
     assert status == 3
-    assert "Wrong: the robot reports the cheese after 0 moves, but it ended in the wrong cell" in out
+    assert "Wrong: the robot reports the cheese after 0 moves, but there is no cheese in (0, 0)" in out
     assert "Found" not in out
 
 
