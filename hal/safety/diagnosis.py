@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from enum import IntEnum, auto
 
 from hal.config.sections import RobotConfig
 from hal.errors import Crash, RobotFault
@@ -35,17 +36,35 @@ _ADVICE_FOR_A_PART = {
     f"check it, and {_CALIBRATE}.",
 }
 
-# How strongly each kind of evidence speaks. A symptom's own suspects begin at _SYMPTOM.
-_CERTAIN, _STRONG, _FAIR, _SYMPTOM, _WEAK = 5.0, 4.0, 3.0, 2.0, 1.0
 _AFTERMATH_SECONDS, _HABIT_SECONDS = 0.8, 10.0  # after a stall, in which it is a likely cause, or a possible
 _RUINOUS_SECONDS = 0.2  # a longer stall can leave the robot anywhere, so it stays a likely cause
 _EPISODE_SECONDS = 12.0  # between two troubles that have one cause
 _SURPRISING, _ASTONISHING = 3.5, 4.4  # deviations of a good file, by which a learned value has moved
+_STANDS_OUT = 1.5  # times the next sensor's surprise
 _SKIDS = 2  # steps with a spinning wheel
 _CRASH_SECONDS = 0.3  # before the trouble, in which a crash itself may have spun the wheels
 _MOST_CAUSES = 3
 
-Evidence = tuple[str, float]
+
+class Weight(IntEnum):
+    """How strongly a piece of evidence speaks, weakest first. Among equals, the first that is given wins."""
+
+    POSSIBLE = auto()
+    SYMPTOM = auto()
+    """The usual suspects for what was seen."""
+    LATE = auto()
+    """Noticed once the trouble had begun, which may have brought it about."""
+    DRIFT = auto()
+    """The walls have not borne out the wheels' size."""
+    CLUE = auto()
+    """From the last look round, or from where the robot has come to rest."""
+    ONSET = auto()
+    """Noticed as the trouble began."""
+    DIRECT = auto()
+    CERTAIN = auto()
+
+
+Evidence = tuple[str, Weight]
 
 
 class Diagnosis:
@@ -75,20 +94,18 @@ class Diagnosis:
         """Keep the evidence of this moment, for a fault that may follow."""
         if first := now - self._troubled > _EPISODE_SECONDS:
             self._onset, self._stall = [], 0.0
-            if self._has_skidded(now - _CRASH_SECONDS):
-                self._onset.append(("grip", _STRONG + 0.25))
         self._troubled = now
-        self._onset += list(self._evidence(_STRONG if first else _FAIR))
+        self._onset += list(self._evidence(Weight.ONSET if first else Weight.LATE))
 
     def fault(self, seen: str, suspects: Sequence[str], now: float, *more: Evidence) -> RobotFault:
         """The fault for what was `seen`, which alone points to these `suspects`, likeliest first."""
         if now - self._troubled > _EPISODE_SECONDS:
             self.note_trouble(now)
-        evidence = [(cause, _SYMPTOM - rank / 10) for rank, cause in enumerate(suspects)]
-        evidence += [*self._onset, *self._evidence(_FAIR), *more]
+        evidence = [*more, *self._onset, *self._evidence(Weight.LATE)]
+        evidence += [(cause, Weight.SYMPTOM) for cause in suspects]
         evidence.sort(key=lambda each: -each[1])
         ranked = list(dict.fromkeys(cause for cause, _ in evidence))
-        most = 1 if evidence[0][1] == _CERTAIN else _MOST_CAUSES
+        most = 1 if evidence[0][1] is Weight.CERTAIN else _MOST_CAUSES
         causes = [cause for rank, cause in enumerate(ranked) if rank < most or cause == "stall"]
 
         advice = list(map(self._advice, causes))
@@ -100,28 +117,31 @@ class Diagnosis:
         """The fault of wheels that did not follow, once the robot has stood for a moment."""
         sensors, (seen, causes) = self._sensors, trouble
         if causes[0].endswith(("reversed", "swapped")):
-            return self.fault(seen, causes, now, (causes[0], _STRONG + 0.5))
-        one_wheel = "obstacle" not in causes
-        if sensors.sees_nothing and (sensors.blind or not one_wheel):
-            return self.fault(f"{seen} No wall is in sight.", causes, now, ("lifted", _STRONG + 0.5))
+            return self.fault(seen, causes, now, (causes[0], Weight.DIRECT))
+
         crashed = sensors.at_a_wall
-        misled = crashed and (sensors.suspects or sensors.unseeing)
         skidded = self._has_skidded(self._troubled - _CRASH_SECONDS if crashed else self._troubled)
-        if one_wheel and not (misled or skidded):  # the sensors' confusion is only the result
+        misled = crashed and (sensors.suspects or sensors.unseeing)
+        if "obstacle" not in causes and not (skidded or misled):  # one wheel has failed
             if self._localiser.doubtful:
-                causes = causes[::-1]  # the walls show that the wheel did turn
-            return self.fault(seen, causes, now, *((cause, _STRONG + 0.5) for cause in causes))
-        more = [("grip", _FAIR + (0.6 if skidded else 0.3))] if skidded or causes[0] == "grip" else []
+                causes = causes[::-1]  # the walls show that it did turn
+            return self.fault(seen, causes, now, *((cause, Weight.DIRECT) for cause in causes))
+        if sensors.sees_nothing:
+            return self.fault(f"{seen} No wall is in sight.", causes, now, ("lifted", Weight.DIRECT))
+
+        more: list[Evidence] = []
         if crashed:
             seen += " The robot is at a wall."
-            more += [(f"{name} sensor", _STRONG) for name in sensors.unseeing]
+            more += [(f"{name} sensor", Weight.CLUE) for name in sensors.unseeing]
             if not self._localiser.estimate.knows_wheels:
-                more.append(("wheel size", _FAIR + 0.5))
+                more.append(("wheel size", Weight.DRIFT))
+        if skidded or causes[0] == "grip":
+            more.append(("grip", Weight.CLUE if skidded else Weight.LATE))
         return self.fault(seen, causes, now, *more)
 
     def look_round_fault(self, seen: str, suspects: Sequence[str], now: float, odd: int | None) -> RobotFault:
         """`odd` is the one sensor, if any, without which the others agree on a pose."""
-        weight = _STRONG - 0.2 if self._localiser.estimate.knows_wheels else _FAIR + 0.4
+        weight = Weight.CLUE if self._localiser.estimate.knows_wheels else Weight.LATE
         more = [] if odd is None else [(f"{self._names[odd]} sensor", weight)]
         return self.fault(seen, suspects, now, *more)
 
@@ -132,32 +152,36 @@ class Diagnosis:
     def _has_skidded(self, before: float) -> bool:
         return sum(0 <= before - time < _HABIT_SECONDS for time in self._wheels.skids) >= _SKIDS
 
-    def _evidence(self, weight: float) -> Iterator[Evidence]:
-        """What is to be noticed now, with weights about this one."""
-        localiser, sensors = self._localiser, self._sensors
-        estimate = localiser.estimate
-        after_a_stall = (
-            self._stalls.longest(_AFTERMATH_SECONDS)
-            or self._stalls.longest(_HABIT_SECONDS) > _RUINOUS_SECONDS
-        )
-        if sensors.blind:
-            yield "lifted", weight + 0.25 if after_a_stall else _CERTAIN
-        for name in sensors.suspects:
-            yield f"{name} sensor", weight + 0.2
-        for name in sensors.unseeing:
-            yield f"{name} sensor", weight - 0.1
-        self._stall = max(self._stall, self._stalls.longest(_HABIT_SECONDS))
+    def _evidence(self, weight: Weight) -> Iterator[Evidence]:
+        """What is to be noticed now. The signs that trouble itself can cause get this `weight`."""
+        stall = self._stalls.longest(_HABIT_SECONDS)
+        self._stall = max(self._stall, stall)
+        after_a_stall = stall > _RUINOUS_SECONDS or self._stalls.longest(_AFTERMATH_SECONDS)
         if self._stall:
-            yield "stall", weight + 0.3 if after_a_stall else _WEAK
+            yield "stall", weight if after_a_stall else Weight.POSSIBLE
+        if self._sensors.blind:
+            yield "lifted", weight if after_a_stall else Weight.CERTAIN
+        if weight is Weight.ONSET and self._has_skidded(self._troubled - _CRASH_SECONDS):
+            yield "grip", weight
+        for name in (*self._sensors.suspects, *self._sensors.unseeing):
+            yield f"{name} sensor", weight
+        yield from self._surprises()
+
+    def _surprises(self) -> Iterator[Evidence]:
+        """The parts that the filter has learned to be far from the file."""
+        estimate = self._localiser.estimate
         # Wheels keep their size, so once the walls have borne them out it takes more to suspect them.
-        surprising = _ASTONISHING if estimate.knows_wheels else _SURPRISING
-        if estimate.surprise(WHEELS) > surprising or (localiser.doubtful and not estimate.knows_wheels):
-            yield "wheel size", _FAIR + 0.5
-        *_, (next_most, _), (most, name) = sorted(
-            zip(map(estimate.surprise, estimate.sensors), self._names, strict=True)
-        )
+        if estimate.knows_wheels:
+            drifting = estimate.surprise(WHEELS) > _ASTONISHING
+        else:
+            drifting = estimate.surprise(WHEELS) > _SURPRISING or self._localiser.doubtful
+        if drifting:
+            yield "wheel size", Weight.DRIFT
+
+        surprises = zip(map(estimate.surprise, estimate.sensors), self._names, strict=True)
+        *_, (next_most, _), (most, name) = sorted(surprises)
         if most > _SURPRISING:
-            yield f"{name} sensor", _FAIR if most > 1.5 * next_most else _SYMPTOM - 0.05
+            yield f"{name} sensor", Weight.LATE if most > _STANDS_OUT * next_most else Weight.POSSIBLE
 
     def _advice(self, cause: str) -> str:
         if cause in _ADVICE:
