@@ -55,10 +55,16 @@ def test_a_log_replays_exactly_until_the_code_changes(cli, tmp_path, monkeypatch
     assert (status, "first difference is at step" in out) == (1, True)
 
 
-@pytest.mark.parametrize(("command", "crashes"), [("find", 1), ("race", 5)])
-def test_crashes_are_recorded_and_replayed(cli, tmp_path, command, crashes):
+@pytest.mark.parametrize(
+    ("command", "mistake", "crashes"),
+    [
+        ("find", {"wheels.diameter": 24, "wheels.track": 60}, 1),
+        ("race", {"motors.left_gain": 2000, "motors.friction": 0}, 5),
+    ],
+)
+def test_crashes_are_recorded_and_replayed(cli, tmp_path, command, mistake, crashes):
     log, robot = tmp_path / "run.jsonl", tmp_path / "wrong.toml"
-    robot.write_text(edited(read_robot_file("pi-zero"), "", {"wheels.diameter": 24, "wheels.track": 60}))
+    robot.write_text(edited(read_robot_file("pi-zero"), "", mistake))
     assert cli(command, "practice", "--robot", robot, "--actual", "pi-zero", "--log", log).status == 3
     kinds = [event[1] for event in story_of(log).events]
     assert kinds.count("start") == kinds.count("fault") == crashes
