@@ -133,7 +133,7 @@ class Diagnosis:
         if crashed:
             seen += " The robot is at a wall."
             more += [(f"{name} sensor", Weight.CLUE) for name in sensors.unseeing]
-            if not self._localiser.estimate.knows_wheels:
+            if self._localiser.scan is None and not self._localiser.estimate.knows_wheels:
                 more.append(("wheel size", Weight.DRIFT))
         if skidded or causes[0] == "grip":
             more.append(("grip", Weight.CLUE if skidded else Weight.LATE))
