@@ -12,9 +12,10 @@ _USUAL_AGE = 0.75  # of the file's latency, which is the most that a sample's ag
 
 
 class Sample(NamedTuple):
-    """A reading in mm, and how the robot stood and moved when it was taken."""
+    """A reading in mm, when it was taken, and how the robot stood and moved then."""
 
     reading: float
+    time: float
     motion: Motion
     jitter: float
     """The standard deviation of its time."""
@@ -75,15 +76,15 @@ class LearnedSensor:
         age = wait / 2 + _USUAL_AGE * spec.latency + self._estimate.x[self.states.age]
         motion = self._estimate.recall(now - age)
         spot = (abs(motion.speed) + abs(motion.turn_rate) * spec.reach / 2) * min(now - self.used, 1.0)
-        return Sample(reading, motion, wait / math.sqrt(12), spot)
+        return Sample(reading, now - age, motion, wait / math.sqrt(12), spot)
 
     def beam(self, sample: Sample) -> Beam:
-        estimate, states, (_, motion, jitter, _) = self._estimate, self.states, sample
+        estimate, states, motion = self._estimate, self.states, sample.motion
         since = estimate.dead_reckoning.offset_of(motion.pose)
         x, y, angle = estimate.pose.then(since).then(self.mount)
         P = estimate.P
         heading = estimate.x[HEADING]
-        timing = jitter**2 + P[states.age][states.age]
+        timing = sample.jitter**2 + P[states.age][states.age]
         doubt = Pose(
             math.sqrt(P[X][X] + timing * (motion.speed * math.cos(heading)) ** 2),
             math.sqrt(P[Y][Y] + timing * (motion.speed * math.sin(heading)) ** 2),

@@ -17,6 +17,7 @@ _MISSES = {Fit.MISSES_AN_EDGE: 0.5, Fit.MISSES_A_WALL: 1.0, Fit.TOO_NEAR: 1.0}
 _KEPT = {Fit.AGREES: 0.7, Fit.AGREES_AT_AN_EDGE: 0.8, Fit.MOVES_AN_EDGE: 1.0, Fit.SAYS_NOTHING: 0.93}
 _DOUBTFUL, _LOST = 2.2, 9.0  # more than a wild reading or two; and more than wider doubt has mended
 _WIDENING = {X: 4.0**2, Y: 4.0**2, HEADING: math.radians(2.5) ** 2}  # at each miss of a doubtful sensor
+_MOST_DISSENTS = 20
 _ADRIFT = 0.11  # of a cell; a standard deviation
 _MOST_WAITING = 12  # samples for each sensor
 _SAME_VIEW_MM, _SAME_VIEW_SECONDS, _SAME_READING_MM = 36.0, 0.15, 9.0
@@ -36,6 +37,8 @@ class Localiser:
         ]
         self.misfits = [0.0] * len(self.sensors)
         """For each sensor, about how many of its latest readings have contradicted the belief."""
+        self.dissents: deque[tuple[float, int]] = deque(maxlen=_MOST_DISSENTS)
+        """When a sensor has lately become doubtful, and which."""
         self.scan: Scan | None = Scan(estimate.dead_reckoning)
         """While there is one, the robot is looking for its place, and ranges go there."""
         self._maze, self._wall_correction = config.maze, wall_correction
@@ -127,7 +130,10 @@ class Localiser:
         if fit in _KEPT:
             self.misfits[index] *= _KEPT[fit]
             return fit
+        before = self.misfits[index]
         self.misfits[index] += _MISSES[fit] * min(sample.moved / _NEW_SPOT_MM, 1)
+        if before <= _DOUBTFUL < self.misfits[index]:
+            self.dissents.append((sample.time, index))
         if self.misfits[index] > _DOUBTFUL and sample.moved:
             self.estimate.widen(_WIDENING)
             self.estimate.unlearn(WHEELS, 0.5)

@@ -214,6 +214,10 @@ class PoseFilter(KalmanFilter):
         """Doubt what has been learned of these states, by this share of the doubt at the start."""
         self.widen({i: (share * self._prior[i]) ** 2 for i in states})
 
+    def strayed(self, state: int) -> float:
+        """How far this state has risen above the file's value, in deviations of a good file."""
+        return self.x[state] / self._prior[state]
+
     def surprise(self, states: tuple[int, ...]) -> float:
-        """How far the worst of these states has come from the file, in deviations of a good file."""
-        return max(abs(self.x[i]) / self._prior[i] for i in states)
+        """How far the worst of these states has strayed, either way."""
+        return max(abs(self.strayed(state)) for state in states)

@@ -170,7 +170,7 @@ def _linearise(
     flat: bool,
 ) -> tuple[Row, float]:
     """The measurement's Jacobian H, and the variance R of its noise."""
-    model, states, (_, motion, jitter, moved) = sensor.model, sensor.states, sample
+    model, states, motion = sensor.model, sensor.states, sample.motion
     by_angle, there = line.by_angle, line.there
     stretch, tilt = model.stretch(surface.incidence), slant(surface.incidence)
     cos, sin = math.cos(beam.angle), math.sin(beam.angle)
@@ -195,12 +195,12 @@ def _linearise(
         states.slant: there * tilt,
     }
 
-    passing = model.noise(there) + (by_time * jitter) ** 2
+    passing = model.noise(there) + (by_time * sample.jitter) ** 2
     lasting = (WALL_PLACING * stretch / max(surface.incidence, 0.3)) ** 2
     lasting += (model.surface_error * there) ** 2 + (_SLANT_ERROR * there * tilt * tilt) ** 2
     if not flat:
         blend = max(there - stretch * surface.distance, 0)
         passing += (_EDGE_BEARING * by_angle) ** 2
         lasting += _EDGE_MM**2 + (_EDGE_BLEND * blend) ** 2 / (1 + (by_angle / there) ** 2)
-    repeats = min(max(_SAME_ERROR_MM / (moved + 1e-9), 1), _MOST_REPEATS)
+    repeats = min(max(_SAME_ERROR_MM / (sample.moved + 1e-9), 1), _MOST_REPEATS)
     return H, passing + lasting * repeats  # readings that share an error count as one between them

@@ -40,6 +40,7 @@ _AFTERMATH_SECONDS, _HABIT_SECONDS = 0.8, 10.0  # after a stall, in which it is 
 _RUINOUS_SECONDS = 0.2  # a longer stall can leave the robot anywhere, so it stays a likely cause
 _EPISODE_SECONDS = 12.0  # between two troubles that have one cause
 _SURPRISING, _ASTONISHING = 3.5, 4.4  # deviations of a good file, by which a learned value has moved
+_LAGGING = 0.8  # such deviations
 _STANDS_OUT = 1.5  # times the next sensor's surprise
 _SKIDS = 2  # steps with a spinning wheel
 _CRASH_SECONDS = 0.3  # before the trouble, in which a crash itself may have spun the wheels
@@ -142,12 +143,27 @@ class Diagnosis:
     def look_round_fault(self, seen: str, suspects: Sequence[str], now: float, odd: int | None) -> RobotFault:
         """`odd` is the one sensor, if any, without which the others agree on a pose."""
         weight = Weight.CLUE if self._localiser.estimate.knows_wheels else Weight.LATE
-        more = [] if odd is None else [(f"{self._names[odd]} sensor", weight)]
+        sensors = [] if self._lags else [self._first_dissenter(now), odd]
+        more = [(f"{self._names[index]} sensor", weight) for index in sensors if index is not None]
         return self.fault(seen, suspects, now, *more)
 
     def mention_stall(self, fault: RobotFault) -> None:
         """Add a recent stall to the causes of a fault that one part has raised, since it can mislead any."""
         mention_stall(fault, self._stalls.longest(_HABIT_SECONDS))
+
+    def _first_dissenter(self, now: float) -> int | None:
+        """The sensor that was first to contradict the belief, unless all of them have lately.
+
+        The filter gives way to a sensor that keeps lying, and then it is the others that seem wrong.
+        """
+        order = [index for time, index in self._localiser.dissents if now - time < 2 * _EPISODE_SECONDS]
+        return order[0] if 0 < len(set(order)) < len(self._names) else None
+
+    @property
+    def _lags(self) -> bool:
+        """Whether every sensor's samples seem old, as they do if the body trails its skidding wheels."""
+        estimate = self._localiser.estimate
+        return all(estimate.strayed(states.age) > _LAGGING for states in estimate.sensors)
 
     def _has_skidded(self, before: float) -> bool:
         return sum(0 <= before - time < _HABIT_SECONDS for time in self._wheels.skids) >= _SKIDS
@@ -163,6 +179,9 @@ class Diagnosis:
             yield "lifted", weight if after_a_stall else Weight.CERTAIN
         if weight is Weight.ONSET and self._has_skidded(self._troubled - _CRASH_SECONDS):
             yield "grip", weight
+        estimate = self._localiser.estimate
+        if not estimate.knows_wheels and estimate.surprise(WHEELS) > _ASTONISHING:
+            yield "wheel size", weight
         for name in (*self._sensors.suspects, *self._sensors.unseeing):
             yield f"{name} sensor", weight
         yield from self._surprises()
@@ -177,6 +196,9 @@ class Diagnosis:
             drifting = estimate.surprise(WHEELS) > _SURPRISING or self._localiser.doubtful
         if drifting:
             yield "wheel size", Weight.DRIFT
+
+        if self._lags:
+            yield "grip", Weight.CLUE
 
         surprises = zip(map(estimate.surprise, estimate.sensors), self._names, strict=True)
         *_, (next_most, _), (most, name) = sorted(surprises)

@@ -177,7 +177,12 @@ class SensorWatch:
             covered = self._is_close(record, _NEAR) and record.steady_driven > self._maze.room / 2
         else:
             covered = self._is_close(record) and record.steady_driven > self._maze.room
-        return repeating or covered or self._steady_turn(record) > _SUSPECT_TURN
+        return repeating or (covered and not self._is_pinned()) or self._steady_turn(record) > _SUSPECT_TURN
+
+    def _is_pinned(self) -> bool:
+        """Whether both sides have long been near, as when the wheels spin with the nose against a wall."""
+        aside = [record for record in self._records if not record.looks_ahead]
+        return all(self._is_close(each, _NEAR) and each.steady_driven > self._maze.room / 3 for each in aside)
 
     def _steady_turn(self, record: _Record) -> float:
         """The radians through which the robot has turned while the sensor saw the same thing."""
