@@ -204,6 +204,8 @@ class Robot:
         if cards.is_settled(self._cell) and not cards.verdicts[self._cell] and not self._pilot.flickers:
             return False
         self._come_to_rest()
+        if self._pilot.card_cell != self._cell:
+            self._stop("The robot stands too far from the cell's centre to see its floor.")
         cards.forget(self._cell)
         if not self._until(lambda: cards.is_firm(self._cell), _LOOK_SECONDS) or self._pilot.flickers:
             raise RobotFault(

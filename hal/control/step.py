@@ -88,6 +88,14 @@ class Pilot:
         return round(x / self._config.maze.cell), round(y / self._config.maze.cell)
 
     @property
+    def card_cell(self) -> Cell | None:
+        """The cell whose floor the target sensor sees; None near an edge."""
+        target, pitch = self._config.target, self._config.maze.cell
+        x, y, _ = self.estimate.pose.advanced(target.ahead if target else 0, 0)
+        cell = round(x / pitch), round(y / pitch)
+        return cell if max(abs(x / pitch - cell[0]), abs(y / pitch - cell[1])) < _CARD_MARGIN else None
+
+    @property
     def flickers(self) -> bool:
         """Whether the target sensor has lately changed its mind too often to be believed."""
         return self._flicker > _WORST_FLICKER
@@ -170,13 +178,11 @@ class Pilot:
             raise self.fault("No wall sensor sees the walls and posts that should be there.", ["lifted"])
 
     def _take_target(self, readings: Readings) -> None:
-        target, pitch = self._config.target, self._config.maze.cell
+        target = self._config.target
         if target and readings.target is not None:
             was_pale, self._pale = self._pale, target.is_on(readings.target)
             self._flicker += ((self._pale != was_pale) - self._flicker) / _FLICKER_READINGS
-            x, y, _ = self.estimate.pose.advanced(target.ahead, 0)
-            cell = round(x / pitch), round(y / pitch)
-            if max(abs(x / pitch - cell[0]), abs(y / pitch - cell[1])) < _CARD_MARGIN:
+            if cell := self.card_cell:
                 self.cards.cast(cell, self._pale)
 
     def _steer(self, forward: float, turn: float) -> None:

@@ -82,7 +82,7 @@ class Diagnosis:
         self._names = list(config.sensors.named())
         self._localiser, self._sensors, self._wheels, self._stalls = localiser, sensors, wheels, stalls
         self._onset: list[Evidence] = []
-        self._troubled, self._stall = -math.inf, 0.0
+        self._troubled, self._stall, self._began_at_a_wall = -math.inf, 0.0, False
 
     @property
     def drift_suspects(self) -> list[str]:
@@ -95,7 +95,7 @@ class Diagnosis:
         """Keep the evidence of this moment, for a fault that may follow."""
         if first := now - self._troubled > _EPISODE_SECONDS:
             self._onset, self._stall = [], 0.0
-        self._troubled = now
+        self._troubled, self._began_at_a_wall = now, self._sensors.at_a_wall
         self._onset += list(self._evidence(Weight.ONSET if first else Weight.LATE))
 
     def fault(self, seen: str, suspects: Sequence[str], now: float, *more: Evidence) -> RobotFault:
@@ -120,7 +120,9 @@ class Diagnosis:
         if causes[0].endswith(("reversed", "swapped")):
             return self.fault(seen, causes, now, (causes[0], Weight.DIRECT))
 
-        crashed = sensors.at_a_wall
+        if self._began_at_a_wall and "obstacle" not in causes:
+            causes = ("obstacle", *causes)  # a wall or a post can hold one wheel
+        crashed = sensors.at_a_wall or self._began_at_a_wall
         skidded = self._has_skidded(self._troubled - _CRASH_SECONDS if crashed else self._troubled)
         misled = crashed and (sensors.suspects or sensors.unseeing)
         if "obstacle" not in causes and not (skidded or misled):  # one wheel has failed
@@ -134,7 +136,7 @@ class Diagnosis:
         if crashed:
             seen += " The robot is at a wall."
             more += [(f"{name} sensor", Weight.CLUE) for name in sensors.unseeing]
-            if self._localiser.scan is None and not self._localiser.estimate.knows_wheels:
+            if not self._localiser.estimate.knows_wheels:
                 more.append(("wheel size", Weight.DRIFT))
         if skidded or causes[0] == "grip":
             more.append(("grip", Weight.CLUE if skidded else Weight.LATE))

@@ -13,7 +13,7 @@ from hal import Robot, RobotFault, load_robot
 from hal.control.follower import Follower
 from hal.control.loop import Loop
 from hal.errors import ButtonStop
-from hal.estimation.pose_filter import X
+from hal.estimation.pose_filter import X, Y
 from hal.hardware.clock import RealClock
 from hal.hardware.realtime import collect_garbage, undisturbed
 from hal.model.segments import Leg, Pose
@@ -109,6 +109,15 @@ def test_a_robot_that_stands_too_near_a_wall_makes_room_before_it_turns():
         push_knowingly(sim, -24)
         assert sim.robot.move("down")
     assert (sim.cell, sim.contacts) == ((0, 0), 0)
+
+
+def test_a_robot_that_has_overshot_the_card_goes_back_to_look_at_it():
+    with Simulation(hall(1, 3, cheese=(0, 1))) as sim:
+        assert sim.robot.move("up")
+        sim.robot.settle()
+        push(sim, 0, 28)
+        sim.robot._pilot.estimate.x[Y] += 28
+        assert sim.robot.hasCheese()
 
 
 def test_a_robot_that_the_walls_keep_contradicting_stops():
