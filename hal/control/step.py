@@ -176,6 +176,8 @@ class Pilot:
         watch.end_step(readings.time, self.estimate.dead_reckoning, bool(self.follower.path))
         if watch.blind:
             raise self.fault("No wall sensor sees the walls and posts that should be there.", ["lifted"])
+        if watch.held:
+            raise self.fault("The wheels turn the robot, but the walls stand still.", ["obstacle", "grip"])
 
     def _take_target(self, readings: Readings) -> None:
         target = self._config.target

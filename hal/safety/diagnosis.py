@@ -82,7 +82,7 @@ class Diagnosis:
         self._names = list(config.sensors.named())
         self._localiser, self._sensors, self._wheels, self._stalls = localiser, sensors, wheels, stalls
         self._onset: list[Evidence] = []
-        self._troubled, self._stall, self._began_at_a_wall = -math.inf, 0.0, False
+        self._troubled, self._stall = -math.inf, 0.0
 
     @property
     def drift_suspects(self) -> list[str]:
@@ -95,7 +95,7 @@ class Diagnosis:
         """Keep the evidence of this moment, for a fault that may follow."""
         if first := now - self._troubled > _EPISODE_SECONDS:
             self._onset, self._stall = [], 0.0
-        self._troubled, self._began_at_a_wall = now, self._sensors.at_a_wall
+        self._troubled = now
         self._onset += list(self._evidence(Weight.ONSET if first else Weight.LATE))
 
     def fault(self, seen: str, suspects: Sequence[str], now: float, *more: Evidence) -> RobotFault:
@@ -120,14 +120,14 @@ class Diagnosis:
         if causes[0].endswith(("reversed", "swapped")):
             return self.fault(seen, causes, now, (causes[0], Weight.DIRECT))
 
-        if self._began_at_a_wall and "obstacle" not in causes:
-            causes = ("obstacle", *causes)  # a wall or a post can hold one wheel
-        crashed = sensors.at_a_wall or self._began_at_a_wall
+        crashed = sensors.at_a_wall
         skidded = self._has_skidded(self._troubled - _CRASH_SECONDS if crashed else self._troubled)
         misled = crashed and (sensors.suspects or sensors.unseeing)
         if "obstacle" not in causes and not (skidded or misled):  # one wheel has failed
             if self._localiser.doubtful:
                 causes = causes[::-1]  # the walls show that it did turn
+            if crashed:
+                causes = (*causes, "obstacle")  # a wall or a post can hold one wheel
             return self.fault(seen, causes, now, *((cause, Weight.DIRECT) for cause in causes))
         if sensors.sees_nothing:
             return self.fault(f"{seen} No wall is in sight.", causes, now, ("lifted", Weight.DIRECT))
@@ -165,7 +165,8 @@ class Diagnosis:
     def _lags(self) -> bool:
         """Whether every sensor's samples seem old, as they do if the body trails its skidding wheels."""
         estimate = self._localiser.estimate
-        return all(estimate.strayed(states.age) > _LAGGING for states in estimate.sensors)
+        late = all(estimate.strayed(states.age) > _LAGGING for states in estimate.sensors)
+        return late and estimate.knows_wheels  # wheels of the wrong size can look the same
 
     def _has_skidded(self, before: float) -> bool:
         return sum(0 <= before - time < _HABIT_SECONDS for time in self._wheels.skids) >= _SKIDS

@@ -16,6 +16,7 @@ _REPEATS, _SUSPECT_REPEATS = 20, 8  # equal readings in a row, while moving, of 
 _LIVELY = 0.6  # the share of its readings that differ from the last
 _STEADY_MM = 6.0
 _SURE_TURN, _SUSPECT_TURN = math.radians(120), math.radians(80)  # in which no true reading stays steady
+_HELD_TURN = math.radians(65)  # one reading of a flat wall stays steady for at most 58°
 _BLIND_MISSES, _SUSPECT_MISSES = 3, 10
 _MISSES = Fit.MISSES_A_WALL, Fit.MISSES_AN_EDGE, Fit.MOVES_AN_EDGE, Fit.TOO_NEAR
 _AHEAD = 20.0  # degrees within which a sensor looks ahead; any other must see a post
@@ -37,11 +38,12 @@ class _Record:
     steady_at: float = math.inf
     steady_since: float = 0.0
     """The reading near which it has stayed, and the robot's heading when that began."""
+    steady_samples: int = 0
     steady_misses: int = 0
     steady_driven: float = 0.0
     steady_turned: float = 0.0
-    """The known walls missed, the mm driven and the radians turned either way, meanwhile. A sensor
-    that sees nothing counts as steady."""
+    """The samples under way, the known walls missed, the mm driven and the radians turned either way,
+    meanwhile. A sensor that sees nothing counts as steady."""
 
     @property
     def reading(self) -> float:
@@ -70,8 +72,10 @@ class SensorWatch:
         if reading < math.inf or (fit is Fit.AGREES_AT_AN_EDGE and record.recent[-1] < math.inf):
             self._last_sight, self._pose_at_sight = self._now, self._pose
         if abs(reading - record.steady_at) > _STEADY_MM:  # false if both are infinite
-            record.steady_at, record.steady_since, record.steady_misses = reading, self._pose.heading, 0
+            record.steady_at, record.steady_since = reading, self._pose.heading
+            record.steady_samples = record.steady_misses = 0
             record.steady_driven = record.steady_turned = 0.0
+        record.steady_samples += self._moving
         record.steady_misses += fit in _MISSES
 
         if raw == record.raw != math.inf:  # infinity is a considered "no echo", and may well repeat
@@ -88,13 +92,15 @@ class SensorWatch:
 
     def end_step(self, now: float, pose: Pose, moving: bool) -> None:
         """Raise the fault of a sensor that has fallen silent. `pose` is by dead reckoning."""
-        driven, turned = math.dist(pose[:2], self._pose[:2]), abs(pose.heading - self._pose.heading)
+        driven, turn = math.dist(pose[:2], self._pose[:2]), pose.heading - self._pose.heading
         stalled = max(now - self._now - _STEP_SECONDS, 0)  # nobody was listening
         self._now, self._pose, self._moving = now, pose, moving
         for record in self._records:
-            record.heard += stalled
+            if stalled:
+                record.heard += stalled
+                record.steady_since += turn
             record.steady_driven += driven
-            record.steady_turned += turned
+            record.steady_turned += abs(turn)
             if now - record.heard > _SILENCE:
                 raise RobotFault(
                     f"The {record.name} wall sensor is silent. Check its cable and its power.",
@@ -121,6 +127,17 @@ class SensorWatch:
             return True
         enough = 1 if passed_posts else _BLIND_MISSES
         return sum(record.steady_misses >= enough for record in self._records) >= 2
+
+    @property
+    def held(self) -> bool:
+        """Whether the wheels have turned the robot, while every sensor has gone on seeing the same."""
+        for record in self._records:
+            if (
+                record.steady_samples < _SUSPECT_REPEATS
+                or abs(self._pose.heading - record.steady_since) < _HELD_TURN
+            ):
+                return False
+        return any(record.steady_at < math.inf for record in self._records)
 
     @property
     def unseen_cells(self) -> float:

@@ -5,6 +5,7 @@ import math
 import threading
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 import pytest
 
@@ -202,6 +203,22 @@ def test_a_start_in_a_cell_of_another_size_is_a_fault():
     with pytest.raises(RobotFault) as fault, Simulation(hall(1, 1), config, actual=actual) as sim:
         find(sim.robot)
     assert fault.value.phase == "finding its place"
+
+
+def test_a_robot_that_is_held_while_its_wheels_turn_gives_no_answer():
+    sim = Simulation(hall(1, 2), conditions=replace(STANDARD, tail_starts=0))
+    chassis = sim._world.chassis
+    chassis._move = lambda ahead, aside, turn: None
+    with pytest.raises(RobotFault, match="the walls stand still"), sim:
+        sim.robot.walls()
+
+
+def test_a_turn_that_is_made_during_a_stall_is_not_taken_for_being_held():
+    with Simulation(hall(1, 2)) as sim:
+        assert sim.robot.move("up")
+        stall = partial(sim._world.scheduler.add_stall, 0.15, every=1000, first=0)
+        once(sim, lambda: abs(sim._world.chassis.turn_rate) > 3, stall)
+        assert sim.robot.move("down")
 
 
 def test_a_place_that_one_sensor_contradicts_is_not_taken_for_found():
