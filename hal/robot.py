@@ -200,19 +200,22 @@ class Robot:
         return walls.verdicts[site]
 
     def _is_pale(self) -> bool:
-        cards = self._pilot.cards
-        if cards.is_settled(self._cell) and not cards.verdicts[self._cell] and not self._pilot.flickers:
+        floor, cards, cell = self._pilot.floor, self._pilot.floor.votes, self._cell
+        if cards.is_settled(cell) and not cards.verdicts[cell] and not floor.flickers:
             return False
         self._come_to_rest()
-        if self._pilot.card_cell != self._cell:
+        if not floor.sees(cell, self._pilot.estimate.pose):
             self._stop("The robot stands too far from the cell's centre to see its floor.")
-        cards.forget(self._cell)
-        if not self._until(lambda: cards.is_firm(self._cell), _LOOK_SECONDS) or self._pilot.flickers:
+        cards.forget(cell)
+        if not self._until(lambda: cards.is_firm(cell), _LOOK_SECONDS) or floor.flickers:
             raise RobotFault(
                 "The target sensor gives no steady answer. Check its cable, its height and its threshold.",
                 causes=["target sensor"],
             )
-        return cards.verdicts[self._cell]
+        if cards.verdicts[cell] and floor.is_patchy(cell):
+            seen = "The floor of this cell is partly pale and partly dark: the card may lie in the next one."
+            raise self._pilot.fault(seen, ["placement", "pushed"])
+        return cards.verdicts[cell]
 
     def _go(self, side: Direction) -> bool:
         """Drive to the next cell. False if that side is a wall, or proves one in time to stay here."""
@@ -226,7 +229,7 @@ class Robot:
             self._course.extend(side)
 
         def judged() -> bool:
-            cheese_seen = not self._config.target or self._pilot.cards.is_settled(target)
+            cheese_seen = not self._config.target or self._pilot.floor.votes.is_settled(target)
             return cheese_seen and all(walls.is_settled(wall_site(target, s)) for s in sides_beyond)
 
         def arrived() -> bool:
@@ -271,7 +274,7 @@ class Robot:
             if wall_site(self._cell, side) in self._refused and not self._promised:
                 self._is_wall(side)  # it looks again, if that has come into doubt
         self._check_refusals()
-        cards = self._pilot.cards
+        cards = self._pilot.floor.votes
         for cell in (self._cell, *(side.beyond(self._cell) for side in Direction)):
             if cell in self._bare and cards.is_firm(cell) and cards.verdicts[cell]:
                 raise RobotFault(

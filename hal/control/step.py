@@ -8,9 +8,9 @@ from hal.control.follower import Follower
 from hal.control.room import Room
 from hal.control.speed_drive import drive_for
 from hal.errors import ButtonStop, RobotFault
+from hal.estimation.floor_judge import FloorJudge
 from hal.estimation.localiser import Localiser
 from hal.estimation.odometry import Odometer
-from hal.estimation.votes import Votes
 from hal.hardware.board import Board, Readings
 from hal.model.grid import Cell
 from hal.model.segments import Pivot, Segment
@@ -24,8 +24,6 @@ from hal.safety.wheel_watch import WheelTrouble, WheelWatch
 _STILL_SECONDS = 0.06  # without a wheel turning, after which the robot is at rest
 _HOLD_SECONDS = 0.25  # after a path's end, the longest that the wheels are held to it
 _GAP_SECONDS = 0.015  # by which readings may be later than their period, before steps count as missed
-_CARD_MARGIN = 0.4  # of a cell, from its centre: nearer its edge the target sensor may see the next
-_FLICKER_READINGS, _WORST_FLICKER = 60, 0.2  # beyond this share of changes, chance could win a vote
 _OFF_PATH = 0.17  # of a cell, from which the robot stops rather than steers back
 _WORST_JUMP = 0.3  # of a cell. Walls repeat, so near a half they could as well be the next cell's.
 _SKID_SECONDS = 0.5  # after a long stall, in which wheels that do not follow may merely be skidding
@@ -49,7 +47,7 @@ class Pilot:
     def __init__(self, board: Board, config: RobotConfig, wall_correction: bool) -> None:
         self.localiser = Localiser(config, wall_correction)
         self.estimate, self.walls = self.localiser.estimate, self.localiser.judge.votes
-        self.cards: Votes[Cell] = Votes()
+        self.floor = FloorJudge(config)
         self.follower = Follower(
             config.limits & board.limits, config.wheels.track, config.driving.period, board.limits
         )
@@ -69,7 +67,6 @@ class Pilot:
         self._last_driven = self._last_rolled = -math.inf
         self._failure: tuple[WheelTrouble, float] | None = None  # and when the motors were cut for it
         self._silent_since = math.inf  # the first step in a row that had no new readings
-        self._pale, self._flicker = False, 0.0  # the last target reading, and the share that differ from it
         self._checked: Segment | None = None  # the last that was known to have room
 
     @property
@@ -86,19 +83,6 @@ class Pilot:
     def cell(self) -> Cell:
         x, y, _ = self.estimate.pose
         return round(x / self._config.maze.cell), round(y / self._config.maze.cell)
-
-    @property
-    def card_cell(self) -> Cell | None:
-        """The cell whose floor the target sensor sees; None near an edge."""
-        target, pitch = self._config.target, self._config.maze.cell
-        x, y, _ = self.estimate.pose.advanced(target.ahead if target else 0, 0)
-        cell = round(x / pitch), round(y / pitch)
-        return cell if max(abs(x / pitch - cell[0]), abs(y / pitch - cell[1])) < _CARD_MARGIN else None
-
-    @property
-    def flickers(self) -> bool:
-        """Whether the target sensor has lately changed its mind too often to be believed."""
-        return self._flicker > _WORST_FLICKER
 
     def step(self, readings: Readings, now: float) -> None:
         """Take one step's readings, at the host's time `now`, and command the motors."""
@@ -124,7 +108,9 @@ class Pilot:
         else:
             self.estimate.roll(readings.time, left, right)
         self._take_ranges(readings, elapsed)
-        self._take_target(readings)
+        if self._config.target and readings.target is not None:
+            pale = self._config.target.is_on(readings.target)
+            self.floor.take(pale, self.estimate.pose, moving=bool(self.follower.path))
 
         if self._failure:
             self._hold_inquest(*self._failure)
@@ -178,14 +164,6 @@ class Pilot:
             raise self.fault("No wall sensor sees the walls and posts that should be there.", ["lifted"])
         if watch.held:
             raise self.fault("The wheels turn the robot, but the walls stand still.", ["obstacle", "grip"])
-
-    def _take_target(self, readings: Readings) -> None:
-        target = self._config.target
-        if target and readings.target is not None:
-            was_pale, self._pale = self._pale, target.is_on(readings.target)
-            self._flicker += ((self._pale != was_pale) - self._flicker) / _FLICKER_READINGS
-            if cell := self.card_cell:
-                self.cards.cast(cell, self._pale)
 
     def _steer(self, forward: float, turn: float) -> None:
         """The robot will have gone this much farther by the time that a command acts."""

@@ -121,6 +121,15 @@ def test_a_robot_that_has_overshot_the_card_goes_back_to_look_at_it():
         assert sim.robot.hasCheese()
 
 
+def test_a_floor_that_turns_pale_only_past_the_middle_is_not_taken_for_the_cheese():
+    sim = Simulation(hall(1, 3))
+    once(sim, lambda: sim._world.chassis.y > 125, lambda: setattr(sim._world, "card_held", True))
+    assert sim.robot.move("up")
+    sim.robot.settle()
+    with pytest.raises(RobotFault, match="partly pale and partly dark"):
+        sim.robot.hasCheese()
+
+
 def test_a_robot_that_the_walls_keep_contradicting_stops():
     sim = Simulation(hall(1, 9))
     reasons, front = reasons_to_stop(sim), sim._world.sensors["front"]
