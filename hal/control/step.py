@@ -162,7 +162,7 @@ class Pilot:
         watch.end_step(readings.time, self.estimate.dead_reckoning, bool(self.follower.path))
         if watch.blind:
             raise self.fault("No wall sensor sees the walls and posts that should be there.", ["lifted"])
-        if watch.held:
+        if watch.held and self._wheel_watch.wired_right:
             raise self.fault("The wheels turn the robot, but the walls stand still.", ["obstacle", "grip"])
 
     def _steer(self, forward: float, turn: float) -> None:

@@ -30,6 +30,11 @@ class WheelWatch:
         """When a wheel has lately spun up."""
         self._missed = [0.0, 0.0]  # mm that each wheel has been asked for since it last turned
 
+    @property
+    def wired_right(self) -> bool:
+        """Whether the wheels have steered as told for long enough to rule out wrong wiring."""
+        return self._steered > _PROVING_MM
+
     def trouble(
         self, now: float, measured: Speeds, asked: Speeds, expected: Speeds, strain: float
     ) -> WheelTrouble | None:
@@ -78,9 +83,7 @@ class WheelWatch:
             )
             backwards = WheelTrouble(f"The {side} wheel counts backwards.", (f"{side} reversed",))
             stands = one_is_still and self._missed[side == "right"] == max(self._missed)
-            stories.append(
-                (0 if stands and self._steered > _PROVING_MM else misfit(speeds, due, 0) + other, still)
-            )
+            stories.append((0 if stands and self.wired_right else misfit(speeds, due, 0) + other, still))
             miswirings.append((misfit(speeds, due, -1) + other, backwards))
             if (
                 sum(speeds) * sum(due) < 0 <= sum(left_due) * sum(right_due)
@@ -98,7 +101,7 @@ class WheelWatch:
         ]
         if left_due[-1] * right_due[-1] > 0:  # in a turn on the spot, this looks just like a swap
             miswirings.append((misfit(left, left_due, -1) + misfit(right, right_due, -1), both))
-        return min(stories if self._steered > _PROVING_MM else stories + miswirings)[1]
+        return min(stories if self.wired_right else stories + miswirings)[1]
 
 
 def _hunting(speeds: list[float]) -> float:
