@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from itertools import takewhile
 from typing import NamedTuple, Protocol
 
+from controller.frontier import FastestFrontier, ShortestFrontier
 from controller.planner import Planner
-from controller.prospects import Fastest, Shortest
 from controller.wallmap import Cells, WallMap
 from hal.errors import RobotFault
 from hal.model.grid import Cell, Direction, Site, cells_along, wall_site
@@ -41,7 +41,9 @@ def explore(
     """Ends at `start`, having proven the route with the fewest cells or, given `agility`, the fastest."""
     walls = WallMap(width, height, goals, start)
     planner = Planner(agility, width) if agility else None
-    explorer = Explorer(mouse, walls, walls.start, Fastest(walls, planner) if planner else Shortest(walls))
+    explorer = Explorer(
+        mouse, walls, walls.start, FastestFrontier(walls, planner) if planner else ShortestFrontier(walls)
+    )
     while explorer.step():
         pass
     if planner:
@@ -51,12 +53,12 @@ def explore(
 
 
 class Explorer:
-    def __init__(self, mouse: Scout, walls: WallMap, cell: Cell, prospects: Shortest) -> None:
+    def __init__(self, mouse: Scout, walls: WallMap, cell: Cell, frontier: ShortestFrontier) -> None:
         self.cell, self.heading, self.moves = cell, Direction.UP, 0
         self.reached_goal = self.giving_up = False
         self.corrections: Counter[Site] = Counter()
         """How often each side has turned out other than the map had it."""
-        self._mouse, self._map, self._prospects = mouse, walls, prospects
+        self._mouse, self._map, self._frontier = mouse, walls, frontier
         self._racer = mouse if isinstance(mouse, RacingMouse) else None
         self._home, self._goals = walls.bits([walls.start]), walls.bits(walls.goals)
         self._visited: set[Cell] = set()
@@ -72,7 +74,7 @@ class Explorer:
         if not self._promised:
             self.look()
         if self.reached_goal and not self.giving_up:
-            self._rethink |= self._prospects.think()
+            self._rethink |= self._frontier.think()
         if not self._promised:
             if (self._rethink or not self._ahead) and not self._decide():
                 return False
@@ -119,7 +121,7 @@ class Explorer:
             if self.corrections[site] > _MOST_CORRECTIONS:
                 raise RobotFault(f"The {side} side of {self.cell} keeps changing. Check the wall sensors.")
             if not wall:
-                self._prospects.forget()
+                self._frontier.forget()
 
     def _decide(self) -> bool:
         walls, here = self._map, self._map.bits([self.cell])
@@ -130,18 +132,14 @@ class Explorer:
                     self._ahead, self._rethink = [side], True
                     return True
             targets = (
-                None
-                if self.giving_up
-                else self._prospects.targets(here)
-                if self.reached_goal
-                else self._goals
+                None if self.giving_up else self._frontier.targets(here) if self.reached_goal else self._goals
             )
             ends = self._home if targets is None else targets
-            sure = walls.shortest_ways(here, ends, hopeful=False) if self.giving_up else None
+            sure = walls.shortest_ways(here, ends, optimistic=False) if self.giving_up else None
             ways = sure or walls.shortest_ways(here, ends)
             if ways and len(ways) > 1:
                 first = self.heading if self.reached_goal or sure else self._roomiest(ways)
-                self._ahead, self._rethink = walls.walk(ways, first, hopeful=not sure)[::-1], False
+                self._ahead, self._rethink = walls.walk(ways, first, optimistic=not sure)[::-1], False
                 return True
             if not ways:
                 if not self._doubt(here):
@@ -152,9 +150,9 @@ class Explorer:
                     self.giving_up = True
             elif targets is not None:
                 self.look()  # a side of this very cell is in doubt
-                self._prospects.think()
-            elif self._prospects.thinking and not self.giving_up:
-                self._prospects.think()  # at home, the mouse may as well finish its thought
+                self._frontier.think()
+            elif self._frontier.thinking and not self.giving_up:
+                self._frontier.think()  # at home, the mouse may as well finish its thought
             else:
                 return False
 
@@ -183,7 +181,7 @@ class Explorer:
             self._untried.add(wall_site(cell, side))
             self._visited.discard(cell)
             walls.record(cell, side, None)
-        self._prospects.forget()
+        self._frontier.forget()
         self.look()
         return bool(doubts)
 

@@ -9,11 +9,11 @@ from heapq import heappop, heappush
 from itertools import accumulate, pairwise, product
 from typing import NamedTuple
 
-from controller.timing import straight_seconds
+from controller.profile import straight_seconds
 from controller.wallmap import WallMap
 from hal.model.grid import TOWARDS, Cell, Direction
 from hal.model.race_turns import HOPS, Shape
-from hal.model.route import Agility, Route, Section
+from hal.model.route import Agility, Route, RoutePiece
 
 _SLICE = 150  # places looked at between two pauses: about a millisecond
 _OPEN, _GOAL = 1, 2
@@ -91,9 +91,9 @@ class Planner:
         self._costs: dict[tuple[int, int], list[tuple[float, int, float]]] = {}
 
     def plan(
-        self, walls: WallMap, start: Cell, goals: Collection[Cell], hopeful: bool = False
+        self, walls: WallMap, start: Cell, goals: Collection[Cell], optimistic: bool = False
     ) -> Route | None:
-        search = self.search(walls, start, goals, hopeful)
+        search = self.search(walls, start, goals, optimistic)
         while True:
             try:
                 next(search)
@@ -102,7 +102,7 @@ class Planner:
                 return route
 
     def search(
-        self, walls: WallMap, start: Cell, goals: Collection[Cell], hopeful: bool, haste: float = 1
+        self, walls: WallMap, start: Cell, goals: Collection[Cell], optimistic: bool, haste: float = 1
     ) -> Search:
         """Pauses often, so that an explorer can think as it goes. Later changes to `walls` are not seen.
 
@@ -110,7 +110,7 @@ class Planner:
         """
         if start in goals:
             return Route((), 0, (), self._acceleration, 0.0)
-        gates, to_go = self._survey(walls, goals, hopeful, haste)
+        gates, to_go = self._survey(walls, goals, optimistic, haste)
         yield
         stride, steps, inf = self._stride, self._steps, math.inf
         best: dict[_State, float] = {}
@@ -268,17 +268,17 @@ class Planner:
         return list(groups.items())
 
     def _survey(
-        self, walls: WallMap, goals: Collection[Cell], hopeful: bool, haste: float
+        self, walls: WallMap, goals: Collection[Cell], optimistic: bool, haste: float
     ) -> tuple[bytearray, list[float]]:
         """What each place is; and for each cell, a time that no way from its edge to the goal can beat."""
         stride = self._stride
         gates = bytearray(stride * (2 * walls.height + 1))
-        for row in range(1, 2 * walls.height) if hopeful else ():
+        for row in range(1, 2 * walls.height) if optimistic else ():
             gates[row * stride + 1 : (row + 1) * stride - 1] = bytes([_OPEN]) * (stride - 2)
         for (i, j), wall in walls.seen.items():
             gates[(j + 1) * stride + i + 1] = not wall
         to_go, hop = [math.inf] * len(gates), self._least_hop
-        for moves, layer in enumerate(walls.flood(walls.bits(goals), hopeful=hopeful)):
+        for moves, layer in enumerate(walls.flood(walls.bits(goals), optimistic=optimistic)):
             for cell in walls.cells(layer):
                 to_go[self._place(cell)] = haste * moves * hop
         for goal in goals:
@@ -295,13 +295,15 @@ class Planner:
         self, links: dict[_State, _Link], state: _State, hops: int, braking_moves: int, seconds: float
     ) -> Route:
         """Built from the end backwards."""
-        sections = [Section(self._length(state[2], hops) + self._cell * (braking_moves + 0.5), self._top)]
+        sections = [RoutePiece(self._length(state[2], hops) + self._cell * (braking_moves + 0.5), self._top)]
         courses = [state[1]] * (hops + braking_moves)
         while link := links[state]:
             (shape, speed, *_), (state, hops, option) = self._gears[state[2]], link
             assert shape
-            sections.append(Section(shape.turn.length, speed, shape.turn, option.side))
-            sections.append(Section(self._length(state[2], hops) + shape.before, self._gears[state[2]].top))
+            sections.append(RoutePiece(shape.turn.length, speed, shape.turn, option.side))
+            sections.append(
+                RoutePiece(self._length(state[2], hops) + shape.before, self._gears[state[2]].top)
+            )
             courses += [*reversed(option.hops), *[state[1]] * hops]
         moves = tuple(_moves(state[1], reversed(courses)))
         kept = tuple(section for section in reversed(sections) if section.length > 1e-6)

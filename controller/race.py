@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from controller.explore import Explorer
+from controller.frontier import FastestFrontier
 from controller.mapfile import MapError
 from controller.planner import Planner
-from controller.prospects import Fastest
 from controller.wallmap import WallMap
 from hal.errors import Crash
 from hal.model.grid import Cell, Site, cells_along
@@ -150,11 +150,13 @@ class Race:
     # Exploring
 
     def _explorer(self, cell: Cell | None = None) -> Explorer:
-        return Explorer(self._mouse, self.walls, cell or self.walls.start, Fastest(self.walls, self._planner))
+        return Explorer(
+            self._mouse, self.walls, cell or self.walls.start, FastestFrontier(self.walls, self._planner)
+        )
 
     def _is_proven(self) -> bool:
         known = self._planner.plan(self.walls, self.walls.start, self.walls.goals)
-        hoped = known and self._planner.plan(self.walls, self.walls.start, self.walls.goals, hopeful=True)
+        hoped = known and self._planner.plan(self.walls, self.walls.start, self.walls.goals, optimistic=True)
         return bool(known and hoped and known.seconds <= hoped.seconds + 1e-9)
 
     def _explore(self, explorer: Explorer) -> None:
@@ -189,8 +191,8 @@ class Race:
             self._could_turn_back = True
             return False
         from_home = walls.bits([walls.start])
-        home = len(walls.flood(from_home, walls.bits([cell]), hopeful=False))
-        run = len(walls.flood(from_home, walls.bits(walls.goals), hopeful=False))
+        home = len(walls.flood(from_home, walls.bits([cell]), optimistic=False))
+        run = len(walls.flood(from_home, walls.bits(walls.goals), optimistic=False))
         spare = self._time_left() - (home + _RUN_SHARE * run) * per_move - _SPARE_SECONDS
         self._could_turn_back |= spare > 0
         return self._could_turn_back and spare < 6 * per_move + _SPARE_SECONDS

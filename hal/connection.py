@@ -13,9 +13,10 @@ from hal.config.sections import RobotConfig
 from hal.errors import RobotFault, RobotFileError
 from hal.hardware.board import Board, Readings, SpeedBoard
 from hal.hardware.boards._serial import SerialWiring
+from hal.hardware.driver import board_wiring
 from hal.hardware.host import Host
 from hal.hardware.realtime import undisturbed
-from hal.hardware.rig import Rig
+from hal.rig import Rig
 from hal.robot import Robot
 from hal.safety.lock import RobotInUse, exclusive
 from hal.safety.watchdog import Watchdog, cut_motors
@@ -41,10 +42,10 @@ def with_port(config: RobotConfig, port: str | None) -> RobotConfig:
 @contextmanager
 def open_rig(config: RobotConfig) -> Iterator[Rig]:
     with ExitStack() as stack:
-        stack.enter_context(exclusive(config.board.address))
+        stack.enter_context(exclusive(board_wiring(config).address))
         stack.enter_context(_signals_interrupt())
         stack.enter_context(undisturbed())
-        watchdog = stack.enter_context(closing(Watchdog(config.board)))
+        watchdog = stack.enter_context(closing(Watchdog(board_wiring(config))))
         rig = stack.enter_context(Rig.open(config, Host()))
         rig.board = (_GuardedSpeeds if isinstance(rig.board, SpeedBoard) else _Guarded)(rig.board, watchdog)
         yield rig
@@ -55,8 +56,8 @@ def stop_robot(config: RobotConfig, end_others: bool = True) -> int | None:
     ended, began = None, time.monotonic()
     while True:
         try:
-            with exclusive(config.board.address):
-                cut_motors(config.board)
+            with exclusive(board_wiring(config).address):
+                cut_motors(board_wiring(config))
                 if isinstance(config.board, SerialWiring):  # only an answer shows that the board has heard
                     Rig.open(config, Host()).board.close()
             return ended
@@ -65,7 +66,7 @@ def stop_robot(config: RobotConfig, end_others: bool = True) -> int | None:
             if not end_others:
                 raise
             if waited > 3 * _GRACE_SECONDS:
-                cut_motors(config.board)
+                cut_motors(board_wiring(config))
                 raise
             try:
                 if in_use.process and (in_use.process != ended or waited > _GRACE_SECONDS):

@@ -9,7 +9,7 @@ from typing import NoReturn, Self, TypeVar
 
 from hal.config.sections import RobotConfig
 from hal.control.loop import Loop, LoopTiming
-from hal.control.path_builder import Course
+from hal.control.path_builder import PathBuilder
 from hal.control.recovery import Recovery
 from hal.control.step import Pilot
 from hal.errors import RobotFault
@@ -50,7 +50,7 @@ class Robot:
         self._clock, self._pilot = clock, Pilot(board, config, wall_correction)
         self._follower, self._walls = self._pilot.follower, self._pilot.walls
         self._cell: Cell = (0, 0)
-        self._course = Course(self._follower, config)
+        self._course = PathBuilder(self._follower, config)
         self._promised: list[Direction] = []  # moves that the path already holds
         self._refused: set[Site] = set()
         self._bare: set[Cell] = set()  # said to have no cheese

@@ -10,8 +10,8 @@ from controller.mapfile import MapError
 from hal import RobotFault, RobotFileError
 from hal.errors import ButtonStop
 from micromouse.commands import bench, compass, find, maze, mms, plan, race, replay, robot
-from micromouse.output import Status, err, out
-from micromouse.view.logfile import LogError
+from micromouse.logs.logfile import LogError
+from micromouse.terminal import Status, err, out
 from simulator import MazeError
 from simulator.conditionsfile import ConditionsError
 

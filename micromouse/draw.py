@@ -7,10 +7,10 @@ from rich.text import Text
 
 from controller import WallMap
 from hal import Cell, Direction
-from micromouse.output import out
+from micromouse.terminal import out
 from simulator import Maze
 
-Marks = Mapping[Cell, tuple[str, str]]
+CellLabels = Mapping[Cell, tuple[str, str]]
 """For some cells, a character and its style."""
 
 _LARGEST = 64  # cells each way
@@ -19,11 +19,11 @@ _FLOORS = {True: ("---", "red"), False: ("   ", ""), None: (" . ", "dim")}
 _ARROWS = {(0, 1): "^", (1, 0): ">", (0, -1): "v", (-1, 0): "<"}
 
 
-def route_marks(route: Sequence[Cell]) -> Marks:
+def route_marks(route: Sequence[Cell]) -> CellLabels:
     return {a: (_ARROWS[b[0] - a[0], b[1] - a[1]], "bold cyan") for a, b in pairwise(route)}
 
 
-def trail_marks(start: Cell, moves: Iterable[Direction]) -> Marks:
+def trail_marks(start: Cell, moves: Iterable[Direction]) -> CellLabels:
     """Arrows along the way to where the moves end, and dots where they were taken back."""
     route, tried = [start], set()
     for move in moves:
@@ -35,16 +35,16 @@ def trail_marks(start: Cell, moves: Iterable[Direction]) -> Marks:
     return {**dict.fromkeys(tried, (".", "yellow")), **route_marks(route)}
 
 
-def draw(maze: Maze, marks: Marks, legend: str) -> None:
+def draw(maze: Maze, marks: CellLabels, legend: str) -> None:
     _draw(maze, lambda cell, side: side not in maze.exits(cell), marks, legend)
 
 
-def draw_map(walls: WallMap, marks: Marks, legend: str) -> None:
+def draw_map(walls: WallMap, marks: CellLabels, legend: str) -> None:
     _draw(walls, walls.wall, marks, legend)
 
 
 def _draw(
-    maze: Maze | WallMap, wall: Callable[[Cell, Direction], bool | None], marks: Marks, legend: str
+    maze: Maze | WallMap, wall: Callable[[Cell, Direction], bool | None], marks: CellLabels, legend: str
 ) -> None:
     if max(maze.width, maze.height) > _LARGEST:
         out.print(f"({maze.width} x {maze.height} cells are too many to draw.)", style="dim")

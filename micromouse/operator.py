@@ -4,7 +4,7 @@ import select
 import sys
 
 from hal import RobotFault
-from micromouse.output import err
+from micromouse.terminal import err
 
 _PATIENCE = 600.0
 _WHEELS = {

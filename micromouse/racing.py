@@ -12,13 +12,13 @@ from controller.mapfile import MapError, dump_map, load_map
 from controller.race import Contest, Race
 from hal import RobotFault
 from hal.errors import Crash
-from hal.hardware.rig import Rig
 from hal.model.route import Agility
 from hal.mouse import RacingMouse
+from hal.rig import Rig
 from hal.text import decode
 from micromouse.files import write_atomically
-from micromouse.output import err
 from micromouse.runs import Level, Setting
+from micromouse.terminal import err
 from simulator import Maze, Simulation
 
 _MAP_BYTES = 1_000_000
@@ -39,7 +39,7 @@ class RunResult(NamedTuple):
 
 
 @dataclass
-class Result:
+class RaceResult:
     race: Race
     runs: list[RunResult] = field(default_factory=list)
     robot_seconds: float = 0.0
@@ -77,11 +77,13 @@ class _RigContest:
 
 def run_race(
     setting: Setting, walls: WallMap, time_limit: float, runs: int, map_file: Path | None = None
-) -> Result:
+) -> RaceResult:
     try:
         if map_file:
             _resume(map_file, walls)
-        result = Result(Race(walls, time_limit, runs, partial(_save, map_file, walls) if map_file else None))
+        result = RaceResult(
+            Race(walls, time_limit, runs, partial(_save, map_file, walls) if map_file else None)
+        )
         try:
             with _contest(setting, result) as (contest, agility):
                 result.race.run(contest, agility)
@@ -108,7 +110,7 @@ def _resume(path: Path, walls: WallMap) -> None:
 
 
 @contextmanager
-def _contest(setting: Setting, result: Result) -> Iterator[tuple[Contest, Agility]]:
+def _contest(setting: Setting, result: RaceResult) -> Iterator[tuple[Contest, Agility]]:
     """However the block ends, `result` is told the runs' times: under simulation, the true ones."""
     config, truth = setting.config, None
     contest: Contest | None = None
@@ -121,7 +123,7 @@ def _contest(setting: Setting, result: Result) -> Iterator[tuple[Contest, Agilit
             yield (contest := setting.grid_mouse()), config.agility
         else:
             with setting.simulation() as truth:
-                yield (contest := _RigContest(truth._rig, lambda _: truth.put_back())), truth._rig.agility
+                yield (contest := _RigContest(truth.rig, lambda _: truth.put_back())), truth.rig.agility
     finally:
         result.robot_seconds = contest.now() if contest else 0.0
         for run in result.race.runs:
@@ -135,7 +137,7 @@ def _contest(setting: Setting, result: Result) -> Iterator[tuple[Contest, Agilit
         result.mistake = _mistake(result, setting.maze, truth)
 
 
-def _mistake(result: Result, maze: Maze, truth: Simulation | None) -> str | None:
+def _mistake(result: RaceResult, maze: Maze, truth: Simulation | None) -> str | None:
     """Where the robot's claims and the truth part. A mouse on the grid, with no `truth`, is never lost."""
     if result.unreachable and maze.shortest_moves() is not None:
         return "the robot reports that the goal cannot be reached, but it can"

@@ -10,10 +10,10 @@ from controller import MoveLimitError, find
 from hal import Cell, Direction, Mouse, RobotConfig, RobotFault
 from hal.connection import open_rig
 from hal.control.loop import LoopTiming
-from hal.hardware.rig import Rig
 from hal.journal.recorder import Journal
 from hal.model.grid import cells_along
-from micromouse.view.truth import RecordedGridMouse, Witness
+from hal.rig import Rig
+from micromouse.logs.truth import RecordedGridMouse, Witness
 from simulator import Conditions, Maze, Simulation
 from simulator.conditions import STANDARD
 from simulator.grid import GridRacer
@@ -79,9 +79,9 @@ class Setting:
             wire=self.level is Level.WIRE,
             actual=self.actual,
         )
-        truth._rig.journal = self.journal and Witness(self.journal, truth._world)
+        truth.rig.journal = self.journal and Witness(self.journal, truth.world)
         if self.prepare:
-            self.prepare(truth._world)
+            self.prepare(truth.world)
         return truth
 
     @contextmanager

@@ -2,7 +2,7 @@
 
 from hal.config.sections import RobotConfig
 from hal.hardware.board import Readings
-from hal.safety.battery import Supply
+from hal.hardware.supply import Supply
 from simulator.world import World
 
 

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, replace
 from typing import Annotated, Any, Literal, get_args, get_type_hints
 
-from hal.config.schema import Range
+from hal.model.ranges import Range
 
 Span = tuple[float, float]
 """The least and the most of something that is drawn once a run."""
@@ -17,7 +17,7 @@ _Share = Annotated[float, Range(0, 1)]
 _SizeError = Annotated[float, Range(0, 0.3)]
 _GainError = Annotated[float, Range(0, 0.95)]
 _Angle = Annotated[float, Range(0, 45 * _DEGREE)]
-_Stall = Annotated[float, Range(0, 10)]
+_StallSeconds = Annotated[float, Range(0, 10)]
 _Interval = Annotated[float, Range(0.05, math.inf)]
 
 
@@ -44,7 +44,7 @@ class Conditions:
     sensor_gain_spread: _GainError = 0.03
     wild_readings: _Share = 0.005
     wrong_targets: _Share = 0.005
-    stall_seconds: _Stall = 0.03
+    stall_seconds: _StallSeconds = 0.03
     stall_every: _Interval = 10.0
     placement_spread: Annotated[float, Range(0, 100)] = 15.0
     heading_spread: _Angle = 8 * _DEGREE
@@ -53,7 +53,7 @@ class Conditions:
     command_errors: _Share = 0.0
     """The same for bytes to it."""
 
-    long_stall_seconds: _Stall = 0.1
+    long_stall_seconds: _StallSeconds = 0.1
     long_stall_every: _Interval = 60.0
     jitter: Annotated[float, Range(0, 0.1)] = 0.003
     """The most by which a wake-up is late, apart from stalls."""

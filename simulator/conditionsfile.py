@@ -9,7 +9,7 @@ from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any, get_args
 
-from hal.config.schema import Range
+from hal.model.ranges import Range
 from hal.text import decode
 from simulator.conditions import NAMED, RANGES, STANDARD, Conditions, Ranging
 

@@ -17,7 +17,7 @@ FULL_SCALE = 1023  # counts of a 10-bit converter
 _NEAREST = 1.0  # mm: no law is followed nearer than this
 
 
-class Status(Enum):
+class RangeStatus(Enum):
     """What a time-of-flight chip says of a sample. Other sensors say nothing, and are always VALID."""
 
     VALID = auto()
@@ -55,8 +55,8 @@ class Optics(ABC):
     def nominal(self, distance: float) -> float:
         """The raw value that the robot's file takes for this many mm."""
 
-    def status(self, raw: float, dice: Dice) -> Status:
-        return Status.VALID
+    def status(self, raw: float, dice: Dice) -> RangeStatus:
+        return RangeStatus.VALID
 
     def _span(self, distance: float) -> float:
         return max(distance - self._spec.offset, _NEAREST)
@@ -67,7 +67,7 @@ class TimeOfFlight(Optics):
 
     sight = 1300.0
     _LEAST_LIGHT = 1 / 1200**2  # that of a square wall at 1200 mm
-    _WARNINGS = Status.NOISY, Status.NOISY, Status.WEAK, Status.WRAPPED
+    _WARNINGS = RangeStatus.NOISY, RangeStatus.NOISY, RangeStatus.WEAK, RangeStatus.WRAPPED
 
     def __init__(self, spec: WallSensor, conditions: Conditions, dice: Dice) -> None:
         super().__init__(spec, conditions, dice)
@@ -89,10 +89,10 @@ class TimeOfFlight(Optics):
     def nominal(self, distance: float) -> float:
         return round(self._span(distance) / self._spec.scale)
 
-    def status(self, raw: float, dice: Dice) -> Status:
+    def status(self, raw: float, dice: Dice) -> RangeStatus:
         if raw == math.inf:
-            return dice.choice((Status.WEAK, Status.WRAPPED))
-        return dice.choice(self._WARNINGS) if dice.random() < self._warnings else Status.VALID
+            return dice.choice((RangeStatus.WEAK, RangeStatus.WRAPPED))
+        return dice.choice(self._WARNINGS) if dice.random() < self._warnings else RangeStatus.VALID
 
 
 class Triangulating(Optics):

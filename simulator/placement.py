@@ -8,14 +8,14 @@ from simulator.arena import Arena
 from simulator.block import outline
 from simulator.conditions import Conditions
 from simulator.dice import Dice
-from simulator.trail import Pose
+from simulator.trail import BodyPose
 
 _UP = math.pi / 2
 _HAIR = 0.05  # mm between a wall and a tail that rests against it
 _TRIES = 50
 
 
-def set_down(arena: Arena, body: Body, cell: Cell, conditions: Conditions, dice: Dice) -> Pose:
+def set_down(arena: Arena, body: Body, cell: Cell, conditions: Conditions, dice: Dice) -> BodyPose:
     """A pose in `cell`, facing up: near the centre, or with the tail against the rear wall.
 
     A pose that overlaps a wall is drawn again.

@@ -8,8 +8,8 @@ from simulator.block import Echo
 from simulator.chassis import Chassis
 from simulator.conditions import Conditions
 from simulator.dice import Dice
-from simulator.optics import BY_RESPONSE, Echoes, Status
-from simulator.trail import Pose
+from simulator.optics import BY_RESPONSE, Echoes, RangeStatus
+from simulator.trail import BodyPose
 
 _CLOCK_SPREAD = 0.01
 _USUAL_NOISE = 2.0  # mm: the `noise` in a robot file for which `Conditions.sensor_noise` holds
@@ -35,7 +35,7 @@ class RangeSensor:
         self._wild, self._reach = conditions.wild_readings, spec.reach
         self._arena, self._chassis, self._dice = arena, chassis, dice
         self._ready_at = 0.0
-        self._reading: tuple[float, Status] | None = None
+        self._reading: tuple[float, RangeStatus] | None = None
 
     def sample(self) -> None:
         """Make the sample that is due ready. Its rays are cast only if somebody asks for it."""
@@ -43,7 +43,7 @@ class RangeSensor:
         self.due += self._period
 
     @property
-    def reading(self) -> tuple[float, Status]:
+    def reading(self) -> tuple[float, RangeStatus]:
         """The newest sample that is ready, as the sensor holds it."""
         if self._reading is None:
             optics, dice = self.optics, self._dice
@@ -58,7 +58,7 @@ class RangeSensor:
     def raw(self) -> float:
         """That sample as a driver hands it on: infinity if its status means "no echo"."""
         raw, status = self.reading
-        return raw if status is Status.VALID or status is Status.NOISY else math.inf
+        return raw if status is RangeStatus.VALID or status is RangeStatus.NOISY else math.inf
 
     def _echoes(self) -> Echoes:
         """Cast a fan of rays, in pairs that mirror each other, each pair at its own moment of the window.
@@ -84,7 +84,7 @@ class RangeSensor:
             echoes += cast(x, y, aim + half_cone, sight), cast(x, y, aim - half_cone, sight)
         return echoes
 
-    def _pose_at(self, time: float) -> Pose:
+    def _pose_at(self, time: float) -> BodyPose:
         """Where the sensor was in the maze, and where it pointed."""
         x, y, heading = self._chassis.trail.at(time)
         cos, sin = math.cos(heading), math.sin(heading)

@@ -7,8 +7,8 @@ from typing import Self
 from hal.config.load import load_robot
 from hal.config.sections import RobotConfig
 from hal.hardware.host import Host
-from hal.hardware.rig import Rig
 from hal.model.grid import Cell
+from hal.rig import Rig
 from hal.robot import Robot
 from simulator.board import PhysicsBoard
 from simulator.conditions import STANDARD, Conditions
@@ -38,52 +38,52 @@ class Simulation:
         wall_correction: bool = True,
     ) -> None:
         config = config or load_robot()
-        self._world = world = World(maze, actual or config, seed, conditions)
+        self.world = world = World(maze, actual or config, seed, conditions)
         if wire:
             from simulator.wire.host import VirtualHost  # importing gpiozero takes a while
 
-            self._host: Host = VirtualHost(world)
-            self._rig = Rig.open(config, self._host)
+            self.host: Host = VirtualHost(world)
+            self.rig = Rig.open(config, self.host)
         else:
-            self._rig = Rig(PhysicsBoard(world, config), config, world)
+            self.rig = Rig(PhysicsBoard(world, config), config, world)
         self._wall_correction, self._began = wall_correction, world.time
 
     @cached_property
     def robot(self) -> Robot:
-        return self._rig.robot(wall_correction=self._wall_correction)
+        return self.rig.robot(wall_correction=self._wall_correction)
 
     @property
     def cell(self) -> Cell:
-        return self._world.cell
+        return self.world.cell
 
     @property
     def seconds(self) -> float:
         """Since the board was ready."""
-        return self._world.time - self._began
+        return self.world.time - self._began
 
     @property
     def contacts(self) -> int:
-        return self._world.chassis.contacts
+        return self.world.chassis.contacts
 
     @property
     def stops(self) -> int:
-        return self._world.stops
+        return self.world.stops
 
     @property
     def reached_goal(self) -> bool:
         """Whether the robot has ever been in a goal cell."""
-        return any(cell in self._world.arena.maze.goals for _, cell in self._world.crossings)
+        return any(cell in self.world.arena.maze.goals for _, cell in self.world.crossings)
 
     def put_back(self) -> None:
         """After a crash, somebody fetches the robot and sets it down at the start."""
-        world = self._world
-        for _ in self._rig.steps(_FETCHING_SECONDS):
+        world = self.world
+        for _ in self.rig.steps(_FETCHING_SECONDS):
             pass
         world.chassis.place(world.arena.maze.start)
 
     def time_run(self, began: float, ended: float) -> tuple[float | None, int]:
         """In that time: the seconds from leaving the start cell to entering the goal, and the contacts."""
-        world, began, ended = self._world, began + self._began, ended + self._began
+        world, began, ended = self.world, began + self._began, ended + self._began
         crossings = [(time, cell) for time, cell in world.crossings if began < time <= ended]
         arrivals = [time - crossings[0][0] for time, cell in crossings if cell in world.arena.maze.goals]
         contacts = sum(
@@ -101,6 +101,6 @@ class Simulation:
     ) -> None:
         """A robot whose motors are cut at speed rolls on, and what it then hits counts."""
         try:
-            self._rig.__exit__(kind, error, trace)
+            self.rig.__exit__(kind, error, trace)
         finally:
-            self._world.coast(_COASTING_SECONDS)
+            self.world.coast(_COASTING_SECONDS)

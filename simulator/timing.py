@@ -4,7 +4,7 @@ from simulator.conditions import Conditions
 from simulator.dice import Dice
 
 
-class Stall:
+class RecurringStall:
     """A hold-up of `seconds` that comes about `every` so many seconds."""
 
     def __init__(self, seconds: float, every: float, dice: Dice, first: float | None = None) -> None:
@@ -26,12 +26,12 @@ class Scheduler:
     def __init__(self, conditions: Conditions, dice: Dice) -> None:
         self._jitter, self._dice = conditions.jitter, dice
         self._stalls = [
-            Stall(conditions.stall_seconds, conditions.stall_every, dice),
-            Stall(conditions.long_stall_seconds, conditions.long_stall_every, dice),
+            RecurringStall(conditions.stall_seconds, conditions.stall_every, dice),
+            RecurringStall(conditions.long_stall_seconds, conditions.long_stall_every, dice),
         ]
 
     def add_stall(self, seconds: float, every: float, first: float) -> None:
-        self._stalls.append(Stall(seconds, every, self._dice, first))
+        self._stalls.append(RecurringStall(seconds, every, self._dice, first))
 
     def wake_up(self, moment: float) -> float:
         """When a sleeper that asked for `moment` really wakes."""

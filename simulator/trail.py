@@ -2,7 +2,7 @@
 
 from bisect import bisect
 
-Pose = tuple[float, float, float]
+BodyPose = tuple[float, float, float]
 """x and y in mm, and the heading in radians."""
 
 _KEPT_SECONDS = 1.0
@@ -10,17 +10,17 @@ _TRIM_AT = 2000  # poses
 
 
 class Trail:
-    def __init__(self, time: float, pose: Pose) -> None:
+    def __init__(self, time: float, pose: BodyPose) -> None:
         self._times, self._poses = [time], [pose]
 
-    def add(self, time: float, pose: Pose) -> None:
+    def add(self, time: float, pose: BodyPose) -> None:
         self._times.append(time)
         self._poses.append(pose)
         if len(self._times) > _TRIM_AT:
             old = bisect(self._times, time - _KEPT_SECONDS)
             del self._times[:old], self._poses[:old]
 
-    def at(self, time: float) -> Pose:
+    def at(self, time: float) -> BodyPose:
         """The pose at that time, interpolated. Beyond either end of the trail it is that end's."""
         times, after = self._times, bisect(self._times, time)
         if after == 0:

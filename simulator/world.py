@@ -23,7 +23,7 @@ Duty = float | None
 """From -1 to 1, or None for a motor that is let go."""
 
 
-class Device(Protocol):
+class Electronics(Protocol):
     """Electronics with a clock of their own."""
 
     due: float
@@ -49,7 +49,7 @@ class World:
         self.motor_wiring: Callable[[Duty, Duty], tuple[Duty, Duty]] = lambda left, right: (left, right)
         self.encoder_wiring: Callable[[int, int], tuple[int, int]] = lambda left, right: (left, right)
         """What the wires between the board and the wheels make of the duties, and of the counts."""
-        self.device: Device | None = None
+        self.device: Electronics | None = None
         self.watchers: list[Callable[[], None]] = []
         """Called whenever time has passed."""
         self.time = 0.0

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 
-from hal.config.sections import RobotConfig
-from hal.hardware.inputs import board
+from hal.config.sections import BoardChannel, RobotConfig
 
 Mistake = tuple[str, str]
 """A key, and the cause."""
@@ -58,7 +57,7 @@ def _inputs(config: RobotConfig) -> Iterator[Mistake]:
     seen: dict[object, str] = {}
     for name, wiring in config.inputs().items():
         key, channels = _input_key(config, name), config.board.channels
-        if isinstance(wiring, board.Wiring) and wiring.channel not in channels:
+        if isinstance(wiring, BoardChannel) and wiring.channel not in channels:
             offer = f"its channels are {', '.join(channels)}" if channels else "use the Pi's own inputs"
             yield key, f"the {config.board.driver} board has no channel {wiring.channel!r}; {offer}"
         elif wiring in seen and not wiring.pins():

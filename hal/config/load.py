@@ -16,10 +16,9 @@ import tomlkit
 from cattrs.gen import make_dict_structure_fn
 
 from hal.config.checks import conflicts
-from hal.config.schema import driver_module, drivers
-from hal.config.sections import FORMAT, RobotConfig
+from hal.config.schema import drivers
+from hal.config.sections import FORMAT, BoardSection, InputSection, RobotConfig
 from hal.errors import RobotFileError
-from hal.hardware.driver import BoardWiring, InputWiring
 from hal.text import decode
 
 MAX_BYTES = 100_000
@@ -149,13 +148,21 @@ def _section(kind: type) -> Any:
 
 
 def _wiring(value: object, kind: type) -> Any:
-    """The `driver` key picks the module that knows the other keys."""
-    package = "hal.hardware.boards" if kind is BoardWiring else "hal.hardware.inputs"
+    """Read a table whose `driver` key names the class that knows the other keys."""
+    table = _exactly(value, dict)
+    known = drivers("boards" if kind is BoardSection else "inputs")
     try:
-        name = _one_of(_exactly(value, dict).get("driver"), drivers(package))
+        point = known[_one_of(table.get("driver"), list(known))]
     except ValueError as error:
-        raise ValueError(f"driver {error}" if isinstance(value, dict) else error) from None
-    return _converter.structure(value, driver_module(package, name).Wiring)
+        raise ValueError(f"driver {error}. Any other needs its own package installed") from None
+    try:
+        wiring = point.load()
+    except Exception as error:  # another package's import can fail in any way
+        raise ValueError(f"the driver {point.name} ({point.value}) does not load: {error!r}") from None
+    if not (isinstance(wiring, type) and issubclass(wiring, kind)):
+        base = "BoardWiring" if kind is BoardSection else "InputWiring"
+        raise ValueError(f"the driver {point.name} ({point.value}) must be a class that extends hal.{base}")
+    return _converter.structure(table, wiring)
 
 
 def _made_with(origin: object) -> Callable[[object], bool]:
@@ -164,7 +171,7 @@ def _made_with(origin: object) -> Callable[[object], bool]:
 
 _converter = cattrs.Converter(forbid_extra_keys=True)
 _converter.register_structure_hook_factory(lambda kind: hasattr(kind, "__dataclass_fields__"), _section)
-_converter.register_structure_hook_func(lambda kind: kind in (BoardWiring, InputWiring), _wiring)
+_converter.register_structure_hook_func(lambda kind: kind in (BoardSection, InputSection), _wiring)
 _converter.register_structure_hook_func(_made_with(Annotated), _in_range)
 _converter.register_structure_hook_func(_made_with(tuple), _pair)
 _converter.register_structure_hook_func(_made_with(list), _list)

@@ -1,29 +1,29 @@
-"""Building blocks for the sections of a robot file."""
+"""Building blocks for the sections of a robot file, and the search for the drivers that it names."""
 
 import importlib
 import pkgutil
-from dataclasses import dataclass
-from types import ModuleType
-from typing import Annotated
+from collections.abc import Mapping
+from functools import cache
+from importlib.metadata import EntryPoint, entry_points
+from typing import Annotated, Literal
 
-
-@dataclass(frozen=True)
-class Range:
-    """Annotates a number with the values that it may take, ends included."""
-
-    low: float
-    high: float
-
+from hal.model.ranges import Range
 
 Pin = Annotated[int, Range(0, 27)]
 """A Raspberry Pi pin, by its BCM number."""
 
 
-def drivers(package: str) -> list[str]:
-    """The names that a `driver` key may take: one for each module of `package`."""
-    modules = pkgutil.iter_modules(importlib.import_module(package).__path__)
-    return sorted(module.name.replace("_", "-") for module in modules if not module.name.startswith("_"))
+@cache
+def drivers(kind: Literal["boards", "inputs"]) -> Mapping[str, EntryPoint]:
+    """Find the wiring class for each name that a `driver` key may take, without importing it.
 
-
-def driver_module(package: str, name: str) -> ModuleType:
-    return importlib.import_module(f"{package}.{name.replace('-', '_')}")
+    Ours are the modules of `hal.hardware.boards` and `hal.hardware.inputs`. Other packages name theirs in the
+    entry point groups `micromouse.boards` and `micromouse.inputs`. They cannot replace one of ours.
+    """
+    group, package = f"micromouse.{kind}", f"hal.hardware.{kind}"
+    found = {point.name: point for point in entry_points(group=group)}
+    for module in pkgutil.iter_modules(importlib.import_module(package).__path__):
+        if not module.name.startswith("_"):
+            name = module.name.replace("_", "-")
+            found[name] = EntryPoint(name, f"{package}.{module.name}:Wiring", group)
+    return dict(sorted(found.items()))

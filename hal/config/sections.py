@@ -5,19 +5,60 @@ The fields keep the file's units (mm, seconds, volts, degrees); properties give 
 
 import math
 from dataclasses import dataclass, replace
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal
 
-from hal.config.schema import Pin, Range
-from hal.hardware.driver import BoardWiring, InputWiring
+from hal.config.schema import Pin
 from hal.model.body import Body, MazeSection
 from hal.model.limits import Limits
 from hal.model.race_turns import shapes_for
+from hal.model.ranges import Range
 from hal.model.route import Agility
 
 FORMAT = 1
 LARGEST_RACE = 64  # cells each way
 _HEADROOM = 0.8  # of the volts; the rest is for a weak motor, and for steering
 _SAMPLES_PER_CELL = 16  # with fewer, a wall is reached before it is judged
+
+
+@dataclass(frozen=True)
+class InputSection:
+    """An `input` key, as far as the file's checks need it. `InputWiring` adds the means to open it."""
+
+    driver: str
+    bus: ClassVar[Literal["i2c", "spi"] | None] = None
+    """The Pi's bus that it shares with others, if any."""
+
+    def pins(self) -> tuple[int, ...]:
+        """List the Pi's pins that it has to itself."""
+        return ()
+
+
+@dataclass(frozen=True)
+class BoardChannel(InputSection):
+    """An input on the board's own microcontroller. The board's driver reads it."""
+
+    channel: str
+
+
+@dataclass(frozen=True)
+class BoardSection:
+    """The `[board]` section, as far as the file's checks need it. `BoardWiring` adds the means to open it."""
+
+    driver: str
+    channels: ClassVar[tuple[str, ...]] = ()
+    """The inputs on the board itself, for `input = { driver = "board", channel = ... }`."""
+
+    def pins(self) -> dict[str, tuple[int, ...]]:
+        """List the Pi's pins that each key takes."""
+        return {}
+
+    def limits(self, config: "RobotConfig") -> Limits:
+        """State what the link allows, whatever the motors could do."""
+        return Limits()
+
+    def duty_steps(self) -> int:
+        """Count the levels of motor power between none and full."""
+        return 255
 
 
 @dataclass(frozen=True)
@@ -45,7 +86,7 @@ class Battery:
     volts: Annotated[float, Range(2, 30)]
     low: Annotated[float, Range(0, 30)]
     scale: Annotated[float, Range(1e-6, 100)] = 1.0
-    input: InputWiring | None = None
+    input: InputSection | None = None
 
 
 @dataclass(frozen=True)
@@ -79,7 +120,7 @@ class WallSensor:
     response: Literal["linear", "inverse", "reflective"]
     scale: Annotated[float, Range(1e-3, 1e7)]
     offset: Annotated[float, Range(-100, 100)]
-    input: InputWiring
+    input: InputSection
     noise: Annotated[float, Range(0.1, 30)] = 2.0
     """The standard deviation of a reading, in mm."""
     beam: Annotated[float, Range(0.5, 60)] | None = None
@@ -119,7 +160,7 @@ class WallSensors:
 class Switch:
     """An input that is on or off: on above `threshold`, or below it if `active_low`."""
 
-    input: InputWiring
+    input: InputSection
     threshold: Annotated[float, Range(0, 65_535)] = 0.5
     active_low: bool = False
 
@@ -164,13 +205,13 @@ class RobotConfig:
     battery: Battery
     driving: Driving
     sensors: WallSensors
-    board: BoardWiring
+    board: BoardSection
     target: Target | None = None
     button: Switch | None = None
     led: Led | None = None
     race: RaceSection = RaceSection()
 
-    def inputs(self) -> dict[str, InputWiring]:
+    def inputs(self) -> dict[str, InputSection]:
         """Those that are fitted, by name."""
         parts: dict[str, WallSensor | Switch | Battery | None] = {
             **self.sensors.named(),

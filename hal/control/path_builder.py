@@ -16,7 +16,7 @@ _STALL_SECONDS, _ANSWERING_STEPS = 0.1, 4
 _TURN_REACH = 1 / 3  # of a cell, each side of its centre. Wider turns leave no time to judge the next cell.
 
 
-class Course:
+class PathBuilder:
     def __init__(self, follower: Follower, config: RobotConfig) -> None:
         self._follower, self._limits, self._pitch = follower, follower.limits, config.maze.cell
         self._reach = self._pitch * _TURN_REACH

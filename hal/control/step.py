@@ -14,7 +14,7 @@ from hal.estimation.odometry import Odometer
 from hal.hardware.board import Board, Readings
 from hal.model.grid import Cell
 from hal.model.segments import Pivot, Segment
-from hal.safety.battery import Supply
+from hal.safety.battery import BatteryWatch
 from hal.safety.button import Button
 from hal.safety.diagnosis import Diagnosis
 from hal.safety.sensor_watch import SensorWatch
@@ -55,7 +55,7 @@ class Pilot:
         """Why the robot is braking, or has stopped, to find its place again."""
         self._board, self._config, self._period = board, config, config.driving.period
         self._drive, self._odometer = drive_for(board, config), Odometer(config)
-        self._supply, self._button = Supply(config), Button(config.button)
+        self._battery, self._button = BatteryWatch(config), Button(config.button)
         self._last, self._last_new = board.read(), math.inf
         self._stalls = StallWatch(self._period)
         models = zip(config.sensors.named(), (sensor.model for sensor in self.localiser.sensors), strict=True)
@@ -96,8 +96,7 @@ class Pilot:
         self._last, self._last_new, self._silent_since = readings, now, math.inf
         if self._button.pressed(readings):
             raise ButtonStop("Stopped by the robot's button.", causes=["button"])
-        self._supply.observe(readings.battery)
-        self._supply.check(readings.time)
+        self._battery.check(readings)
 
         left, right = self._odometer.roll(readings.counts, elapsed)
         if abs(left) + abs(right) > 1e-6:

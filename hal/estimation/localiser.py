@@ -6,15 +6,20 @@ from collections import deque
 from hal.config.sections import RobotConfig
 from hal.estimation.beam import Beam, LearnedSensor, Sample
 from hal.estimation.pose_filter import HEADING, WHEELS, PoseFilter, X, Y
-from hal.estimation.range_update import Fit, correct
+from hal.estimation.range_update import Agreement, correct
 from hal.estimation.rays import Walls
 from hal.estimation.scan_match import Scan
-from hal.estimation.wall_judge import Echo, WallJudge
+from hal.estimation.wall_judge import EchoSource, WallJudge
 from hal.model.grid import Site
 
 # Each miss adds to its sensor's misfit, and each agreement takes a share off.
-_MISSES = {Fit.MISSES_AN_EDGE: 0.5, Fit.MISSES_A_WALL: 1.0, Fit.TOO_NEAR: 1.0}
-_KEPT = {Fit.AGREES: 0.7, Fit.AGREES_AT_AN_EDGE: 0.8, Fit.MOVES_AN_EDGE: 1.0, Fit.SAYS_NOTHING: 0.93}
+_MISSES = {Agreement.MISSES_AN_EDGE: 0.5, Agreement.MISSES_A_WALL: 1.0, Agreement.TOO_NEAR: 1.0}
+_KEPT = {
+    Agreement.AGREES: 0.7,
+    Agreement.AGREES_AT_AN_EDGE: 0.8,
+    Agreement.MOVES_AN_EDGE: 1.0,
+    Agreement.SAYS_NOTHING: 0.93,
+}
 _DOUBTFUL, _LOST = 2.2, 9.0  # more than a wild reading or two; and more than wider doubt has mended
 _WIDENING = {X: 4.0**2, Y: 4.0**2, HEADING: math.radians(2.5) ** 2}  # at each miss of a doubtful sensor
 _MOST_DISSENTS = 20
@@ -72,9 +77,9 @@ class Localiser:
         """The pose has been found, and ranges correct it again."""
         self.scan, self.misfits = None, [0.0] * len(self.sensors)
 
-    def take(self, index: int, reading: float, now: float, elapsed: float) -> Fit:
+    def take(self, index: int, reading: float, now: float, elapsed: float) -> Agreement:
         """Use a range in mm that has become ready within the last `elapsed` seconds."""
-        sensor, fit = self.sensors[index], Fit.SAYS_NOTHING
+        sensor, fit = self.sensors[index], Agreement.SAYS_NOTHING
         sample = sensor.sample(reading, now, elapsed)
         # From nearly the same place a reading has nearly the same errors, so it adds little but work.
         same_view = sample.moved < _SAME_VIEW_MM and now - sensor.used < _SAME_VIEW_SECONDS
@@ -85,10 +90,12 @@ class Localiser:
         if self.scan is not None:
             self.scan.add(index, reading, sample.motion.pose)
             return fit
-        if echo is Echo.MID_AIR and self._wall_correction:
+        if echo is EchoSource.MID_AIR and self._wall_correction:
             sensor.used, self._agreed[index] = now, math.nan
             fit = self._correct(index, sample, beam)
-            return self._score(index, Fit.MISSES_A_WALL, sample) if fit is Fit.SAYS_NOTHING else fit
+            return (
+                self._score(index, Agreement.MISSES_A_WALL, sample) if fit is Agreement.SAYS_NOTHING else fit
+            )
         if same_view and max(beam.doubt[:2]) < _SURE_MM and self.misfits[index] < _QUIET:
             return fit
 
@@ -96,7 +103,7 @@ class Localiser:
             fit = self._correct(index, sample, beam)
         else:
             self.misfits[index] *= _KEPT[fit]
-        spare = fit is Fit.AGREES and echo is Echo.KNOWN
+        spare = fit is Agreement.AGREES and echo is EchoSource.KNOWN
         sensor.used, self._agreed[index] = now, reading if spare else math.nan
         return fit
 
@@ -118,14 +125,14 @@ class Localiser:
             self._walls.cast(beam.x, beam.y, beam.angle, 0.9 * model.spec.reach)
         )
 
-    def _correct(self, index: int, sample: Sample, beam: Beam) -> Fit:
+    def _correct(self, index: int, sample: Sample, beam: Beam) -> Agreement:
         fit = correct(self.estimate, self._walls, self.sensors[index], sample, beam)
-        if isinstance(fit, Fit):
+        if isinstance(fit, Agreement):
             return self._score(index, fit, sample)
         self._waiting.append((fit, index, sample))
-        return Fit.SAYS_NOTHING
+        return Agreement.SAYS_NOTHING
 
-    def _score(self, index: int, fit: Fit, sample: Sample) -> Fit:
+    def _score(self, index: int, fit: Agreement, sample: Sample) -> Agreement:
         """Keep the sensor's misfit. While it is high, doubt the pose more, so that readings fit again."""
         if fit in _KEPT:
             self.misfits[index] *= _KEPT[fit]

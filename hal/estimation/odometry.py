@@ -10,7 +10,7 @@ _SURPRISE = 8000.0  # mm/s² that a reading may imply without being doubted
 _LONGEST_GUESS = 0.4  # seconds
 
 
-class _Encoder:
+class _WheelOdometer:
     def __init__(self, side: str, config: RobotConfig) -> None:
         self._side, self._scale = side, config.wheels.mm_per_count
         self._fastest = 1.5 * config.motors.max_volts * max(config.motors.left_gain, config.motors.right_gain)
@@ -65,7 +65,7 @@ class Odometer:
     """Where a count is missing or doubted, the wheel is taken to roll on; the next total puts that right."""
 
     def __init__(self, config: RobotConfig) -> None:
-        self._left, self._right = _Encoder("left", config), _Encoder("right", config)
+        self._left, self._right = _WheelOdometer("left", config), _WheelOdometer("right", config)
 
     def roll(self, counts: Counts | None, elapsed: float) -> tuple[float, float]:
         """The mm that each wheel has rolled since the last call."""

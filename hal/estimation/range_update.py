@@ -33,7 +33,7 @@ _NEAREST_FIT = 0.85  # of what the nearest wall that could be there would read
 _ALMOST = 0.93  # of the reach, from which a prediction is as good as "nothing near"
 
 
-class Fit(Enum):
+class Agreement(Enum):
     """How a reading sits with the pose and the known walls."""
 
     AGREES = auto()
@@ -46,7 +46,7 @@ class Fit(Enum):
     TOO_NEAR = auto()
 
 
-class _Line(NamedTuple):
+class _Linearisation(NamedTuple):
     """The prediction near one bearing, as a straight line."""
 
     expected: float
@@ -61,11 +61,13 @@ class _Line(NamedTuple):
 
 def correct(
     estimate: PoseFilter, walls: Walls, sensor: LearnedSensor, sample: Sample, beam: Beam
-) -> Fit | Site:
+) -> Agreement | Site:
     """Use one sample. If it depends on a wall that has no verdict yet, return that wall instead."""
     model = sensor.model
     reading = min(sample.reading, model.farthest)
-    nothing_near = Fit.TOO_NEAR if reading < _CLEARLY_NEARER * model.spec.reach else Fit.SAYS_NOTHING
+    nothing_near = (
+        Agreement.TOO_NEAR if reading < _CLEARLY_NEARER * model.spec.reach else Agreement.SAYS_NOTHING
+    )
     bearing_doubt = math.hypot(beam.bearing_doubt(reading), _EDGE_BEARING / 2)
     spare = math.ceil(min(1.7 * bearing_doubt, _WIDEST_TURN) / model.spacing)  # rays beyond each side
     middle = model.rays // 2 + spare
@@ -77,7 +79,7 @@ def correct(
     if not nearest or nearest.distance > model.spec.reach:
         return nothing_near
     if nearest.distance < model.nearest:
-        return Fit.SAYS_NOTHING
+        return Agreement.SAYS_NOTHING
 
     flat = all(hit and hit.face == nearest.face for hit in fan)
     surface = (fan[middle] if flat else None) or nearest
@@ -95,10 +97,10 @@ def correct(
     ):
         axis = fan[middle]
         if reading == model.farthest and axis and axis.known and axis.distance < _CLEARLY_NEARER * reading:
-            return Fit.MOVES_AN_EDGE
+            return Agreement.MOVES_AN_EDGE
         least = _NEAREST_FIT * sensor.expected(model.reading([nearest]), nearest.incidence)
         too_near = reading < least - 2 * max(beam.doubt[:2]) - _EDGE_MM
-        return Fit.TOO_NEAR if too_near else unknown.site
+        return Agreement.TOO_NEAR if too_near else unknown.site
     if line.there > _ALMOST * model.farthest and (flat or abs(line.by_angle) < model.farthest):
         return nothing_near
 
@@ -107,11 +109,11 @@ def correct(
     H, R = _linearise(estimate, sensor, sample, beam, surface, line, flat)
     if estimate.correct(reading - line.expected, H, R):
         if reading == model.farthest and predictions[spare] < _CLEARLY_NEARER * model.farthest:
-            return Fit.MOVES_AN_EDGE
-        return Fit.AGREES if flat else Fit.AGREES_AT_AN_EDGE
+            return Agreement.MOVES_AN_EDGE
+        return Agreement.AGREES if flat else Agreement.AGREES_AT_AN_EDGE
     if not flat:
-        return Fit.MISSES_AN_EDGE
-    return Fit.MISSES_A_WALL if reading > line.expected else Fit.TOO_NEAR
+        return Agreement.MISSES_AN_EDGE
+    return Agreement.MISSES_A_WALL if reading > line.expected else Agreement.TOO_NEAR
 
 
 def _nearest(fan: Fan) -> Hit | None:
@@ -128,14 +130,14 @@ def _predictions(sensor: LearnedSensor, fan: Fan, surface: Hit) -> list[float]:
     ]
 
 
-def _tangent(predictions: list[float], spacing: float) -> _Line:
+def _tangent(predictions: list[float], spacing: float) -> _Linearisation:
     """The line at the believed bearing. It is the first choice, since the reading's noise cannot tilt it."""
     middle = len(predictions) // 2
     right, expected, left = predictions[middle - 1 : middle + 2]
-    return _Line(expected, (left - right) / (2 * spacing), expected, -1, 1)
+    return _Linearisation(expected, (left - right) / (2 * spacing), expected, -1, 1)
 
 
-def _is_straight(predictions: list[float], line: _Line, spacing: float) -> bool:
+def _is_straight(predictions: list[float], line: _Linearisation, spacing: float) -> bool:
     return all(
         abs(prediction - line.expected - line.by_angle * turn * spacing) < _STRAIGHT_MM
         for turn, prediction in enumerate(predictions, start=-(len(predictions) // 2))
@@ -144,7 +146,7 @@ def _is_straight(predictions: list[float], line: _Line, spacing: float) -> bool:
 
 def _best_line(
     predictions: list[float], spacing: float, reading: float, beam: Beam, bearing_doubt: float
-) -> _Line:
+) -> _Linearisation:
     """The stretch between two predictions that best explains the reading."""
     range_variance = max(beam.doubt[:2]) ** 2 + (0.05 * reading + _EDGE_MM) ** 2
     bearing_variance = bearing_doubt**2
@@ -157,7 +159,7 @@ def _best_line(
         there = expected + slope * bearing
         cost = bearing * bearing / bearing_variance + (reading - there) ** 2 / range_variance
         lines.append((cost, abs(slope), expected, slope, there, turn, turn + 1))
-    return _Line(*min(lines)[2:])
+    return _Linearisation(*min(lines)[2:])
 
 
 def _linearise(
@@ -166,7 +168,7 @@ def _linearise(
     sample: Sample,
     beam: Beam,
     surface: Hit,
-    line: _Line,
+    line: _Linearisation,
     flat: bool,
 ) -> tuple[Row, float]:
     """The measurement's Jacobian H, and the variance R of its noise."""

@@ -60,7 +60,7 @@ class SensorModel:
         return self.spec.scale
 
 
-class Triangulating(SensorModel):
+class TriangulatingModel(SensorModel):
     """A sensor such as Sharp's: a thin beam, which takes very near for far."""
 
     nearest = 34.0
@@ -69,7 +69,7 @@ class Triangulating(SensorModel):
         return (reading - self.spec.offset) ** 2 / self.spec.scale
 
 
-class Reflective(SensorModel):
+class ReflectiveModel(SensorModel):
     """An emitter and a phototransistor: the light from the whole beam, so slanted walls seem farther."""
 
     nearest = 32.0  # it saturates
@@ -96,7 +96,9 @@ class Reflective(SensorModel):
 
 
 def model_for(spec: WallSensor) -> SensorModel:
-    return {"linear": SensorModel, "inverse": Triangulating, "reflective": Reflective}[spec.response](spec)
+    return {"linear": SensorModel, "inverse": TriangulatingModel, "reflective": ReflectiveModel}[
+        spec.response
+    ](spec)
 
 
 def slant(incidence: float) -> float:

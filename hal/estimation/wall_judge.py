@@ -21,7 +21,7 @@ _SURELY_IN_REACH = 0.8  # of the reach: a longer reading need not be explained
 _SIGMAS = 2.0
 
 
-class Echo(Enum):
+class EchoSource(Enum):
     """Where a reading has come from, as far as the judge can tell."""
 
     KNOWN = auto()
@@ -38,7 +38,7 @@ class WallJudge:
         self._every_wall = Walls(maze, {})
         self._recent: deque[tuple[float, Site]] = deque(maxlen=30)  # when each verdict was reached
 
-    def take(self, sensor: LearnedSensor, reading: float, beam: Beam, now: float, wary: bool) -> Echo:
+    def take(self, sensor: LearnedSensor, reading: float, beam: Beam, now: float, wary: bool) -> EchoSource:
         """Vote for a wall that alone explains the reading, and against those that the beam has passed.
 
         While `wary`, because the pose is yet to be found, only the first wall in the way is judged.
@@ -48,7 +48,7 @@ class WallJudge:
         reach = min(1.5 * reading + 3 * max(beam.doubt[:2]), model.horizon) if in_reach else model.spec.reach
         passed: list[Site] = []
         fitting: list[Site | None] = []  # None for what fits, but cannot be judged
-        echo, in_the_clear, so_far = Echo.KNOWN, True, -1.0
+        echo, in_the_clear, so_far = EchoSource.KNOWN, True, -1.0
         while hit := self._every_wall.cast(beam.x, beam.y, beam.angle, reach, so_far):
             first, so_far = so_far < 0, hit.distance
             expected = sensor.expected(model.reading([hit]), hit.incidence)
@@ -66,7 +66,7 @@ class WallJudge:
             if in_reach and reading < expected + slack:
                 fitting.append(hit.site if in_the_clear and judged else None)
                 if hit.inset > 0 and not self.votes.is_settled(hit.site):
-                    echo = Echo.UNSETTLED
+                    echo = EchoSource.UNSETTLED
             elif hit.inset <= 0:
                 break
             elif judged and room > half_width / 2 and hit.distance > model.nearest and reading > clearly_past:
@@ -75,7 +75,7 @@ class WallJudge:
         if reading < _SURELY_IN_REACH * model.farthest and not fitting:
             for site in passed:
                 self.votes.dispute(site, False)
-            return Echo.MID_AIR if in_the_clear else echo  # near a post, the beam may have met that
+            return EchoSource.MID_AIR if in_the_clear else echo  # near a post, the beam may have met that
         for site in passed:
             self._cast(site, False, now)
         if len(fitting) == 1 and fitting[0]:

@@ -1,91 +1,75 @@
-"""What a driver module offers. Its `Wiring` class holds its keys in the robot file, and opens the device."""
+"""What a driver offers. Its wiring class holds its keys in the robot file, and opens the device."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, ClassVar, Literal
+from typing import ClassVar, Literal
 
+from hal.config.sections import BoardSection, InputSection, RobotConfig
 from hal.hardware.board import Board
 from hal.hardware.host import Host
-from hal.model.limits import Limits
-
-if TYPE_CHECKING:
-    from hal.config.sections import RobotConfig
 
 Part = Literal["motor", "encoder"]
 
 
 @dataclass(frozen=True)
-class BoardWiring:
-    """The `[board]` section. Each module of `hal.hardware.boards` extends it."""
+class BoardWiring(BoardSection, ABC):
+    """A board's driver. The fields of a subclass are the keys of `[board]`."""
 
-    driver: str
-    channels: ClassVar[tuple[str, ...]] = ()
-    """The inputs on the board itself, for `input = { driver = "board", channel = ... }`."""
+    @abstractmethod
+    def open(self, config: RobotConfig, host: Host) -> Board:
+        """Take the pins or the port from `host`, and return the board with its motors off."""
 
-    def open(self, config: "RobotConfig", host: Host) -> Board:
-        raise NotImplementedError
-
+    @abstractmethod
     def cut_motors(self, host: Host) -> None:
         """Take the pins or the port from a program that has died, and cut the power. Be quick."""
-        raise NotImplementedError
 
     def prepare_to_cut(self) -> None:
         """Do now whatever would make `cut_motors` slow, such as imports."""
 
     @property
     def address(self) -> str:
-        """What only one program at a time may hold."""
+        """The name of what only one program at a time may hold, such as a port."""
         return self.driver
 
-    def pins(self) -> dict[str, tuple[int, ...]]:
-        """The Pi's pins that each key takes."""
-        return {}
-
-    def limits(self, config: "RobotConfig") -> Limits:
-        """What the link allows, whatever the motors could do."""
-        return Limits()
-
-    def duty_steps(self) -> int:
-        """How many levels of motor power there are between none and full."""
-        return 255
-
     def cure_reversed(self, part: Part, side: str) -> str:
+        """Tell the builder how to mend a motor or an encoder that runs backwards."""
         return f"Swap that {part}'s two wires."
 
     def cure_swapped(self, part: Part) -> str:
+        """Tell the builder how to mend motors or encoders that are swapped, left for right."""
         return f"Swap the two {part}s' plugs."
 
 
+def board_wiring(config: RobotConfig) -> BoardWiring:
+    """Get the driver of a robot's board."""
+    assert isinstance(config.board, BoardWiring)
+    return config.board
+
+
 def cure_by_key(wiring: BoardWiring, part: Part, side: str) -> str:
-    """For a board whose wheels have the keys `reverse_motor` and `reverse_encoder`."""
+    """Name the key to flip, for a board whose wheels have `reverse_motor` and `reverse_encoder`."""
     now = getattr(getattr(wiring, side), f"reverse_{part}")
     return f"Set reverse_{part} = {str(not now).lower()} in [board.{side}]."
 
 
-class Input:
+class Input(ABC):
     """A sensor or a switch on the Pi. The host closes whatever it was asked to `keep`."""
 
     slow: ClassVar[bool] = False
     """Whether `read` could hold up the control loop. If so, a thread calls it."""
 
-    def start(self) -> None:
-        """Called for one input after another, once all have been opened."""
+    def start(self) -> None:  # noqa: B027 (most inputs need no start)
+        """Set the device going. This is called for one input after another, once all have been opened."""
 
+    @abstractmethod
     def read(self) -> float | None:
-        """A new raw value, or None. OSError counts as None."""
-        raise NotImplementedError
+        """Return a new raw value, or None if there is none. An OSError counts as None."""
 
 
 @dataclass(frozen=True)
-class InputWiring:
-    """An `input` key. Each module of `hal.hardware.inputs` extends it."""
+class InputWiring(InputSection, ABC):
+    """The driver of an input on the Pi. The fields of a subclass are the keys of its `input`."""
 
-    driver: str
-    bus: ClassVar[Literal["i2c", "spi"] | None] = None
-
+    @abstractmethod
     def open(self, host: Host, period: float) -> Input:
-        """`period` is the time between a wall sensor's samples, and 0 for other inputs."""
-        raise NotImplementedError
-
-    def pins(self) -> tuple[int, ...]:
-        """The Pi's pins that it has to itself."""
-        return ()
+        """Open the device. `period` is the seconds between a wall sensor's samples; 0 for other inputs."""

@@ -4,9 +4,8 @@ import threading
 
 from hal.config.sections import RobotConfig
 from hal.errors import RobotFault
-from hal.hardware.driver import Input
+from hal.hardware.driver import Input, InputWiring
 from hal.hardware.host import Host, failing_as
-from hal.hardware.inputs import board
 from hal.hardware.realtime import ask_for_priority
 
 _POLL_SECONDS = 0.004
@@ -19,7 +18,7 @@ class PiInputs:
         periods = {name: sensor.period for name, sensor in config.sensors.named().items()}
         inputs: dict[str, Input] = {}
         for name, wiring in config.inputs().items():
-            if not isinstance(wiring, board.Wiring):
+            if isinstance(wiring, InputWiring):
                 with failing_as(f"Cannot open the {name} input", "Check that no other program has its pins."):
                     inputs[name] = wiring.open(host, periods.get(name, 0.0))
         for name, device in inputs.items():

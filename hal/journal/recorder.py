@@ -11,7 +11,7 @@ from hal.hardware.board import Board, Readings, SpeedBoard
 from hal.hardware.clock import Clock
 from hal.model.curve import Turn
 from hal.model.grid import Direction, Site
-from hal.model.route import Route, Section
+from hal.model.route import Route, RoutePiece
 from hal.model.segments import Pose
 from hal.robot import Robot
 
@@ -152,15 +152,14 @@ def plain(answer: object) -> object:
 
 
 def route_as_json(route: Route) -> Record:
-    sections = [
-        [*s[:2], s.turn and [s.turn.angle, s.turn.length, s.turn.ramp], s.side] for s in route.sections
-    ]
-    return vars(route) | {"sections": sections}
+    sections = [[*s[:2], s.turn and [s.turn.angle, s.turn.length, s.turn.ramp], s.side] for s in route.pieces]
+    return {k: v for k, v in vars(route).items() if k != "pieces"} | {"sections": sections}
 
 
 def route_from_json(data: Record) -> Route:
     sections = tuple(
-        Section(length, speed, turn and Turn(*turn), side) for length, speed, turn, side in data["sections"]
+        RoutePiece(length, speed, turn and Turn(*turn), side)
+        for length, speed, turn, side in data["sections"]
     )
     moves = tuple(map(Direction, data["moves"]))
     return Route(moves, data["braking_moves"], sections, data["acceleration"], data["seconds"])

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Annotated
 
-from hal.config.schema import Range
 from hal.model.grid import Site
+from hal.model.ranges import Range
 
 Box = tuple[float, float, float, float]
 """The centre's x and y, and half the size each way."""

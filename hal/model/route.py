@@ -22,7 +22,7 @@ class Agility:
     shapes: tuple[Shape, ...]
 
 
-class Section(NamedTuple):
+class RoutePiece(NamedTuple):
     """A straight, on which `speed` is the most, or a turn that is taken at `speed`."""
 
     length: float
@@ -38,7 +38,7 @@ class Route:
     moves: tuple[Direction, ...]
     braking_moves: int
     """How many of the last moves lie within the goal."""
-    sections: tuple[Section, ...]
+    pieces: tuple[RoutePiece, ...]
     acceleration: float
     seconds: float
     """From leaving the first cell to entering the goal."""
@@ -49,16 +49,16 @@ class Route:
 
     def paced(self, pace: float) -> "Route":
         """The same, in slow motion: every speed is this share of what it was."""
-        sections = tuple(section._replace(speed=section.speed * pace) for section in self.sections)
+        pieces = tuple(piece._replace(speed=piece.speed * pace) for piece in self.pieces)
         return replace(
-            self, sections=sections, acceleration=self.acceleration * pace**2, seconds=self.seconds / pace
+            self, pieces=pieces, acceleration=self.acceleration * pace**2, seconds=self.seconds / pace
         )
 
     def legs(self, x: float, y: float, heading: float | None = None) -> Iterator[Leg]:
         """From the centre at `x`, `y`. `heading` is that of the first move, give or take whole turns."""
         pose = Pose(x, y, math.atan2(*reversed(STEPS[self.moves[0]])) if heading is None else heading)
-        for section in self.sections:
-            yield (leg := Leg(pose, *section))
+        for piece in self.pieces:
+            yield (leg := Leg(pose, *piece))
             pose = leg.at(leg.length)
 
     def points(self, x: float, y: float) -> list[tuple[float, float]]:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from hal.errors import RobotFault
-from hal.estimation.range_update import Fit
+from hal.estimation.range_update import Agreement
 from hal.estimation.sensor_models import SensorModel
 from hal.model.body import MazeSection
 from hal.model.segments import Pose
@@ -18,7 +18,7 @@ _STEADY_MM = 6.0
 _SURE_TURN, _SUSPECT_TURN = math.radians(120), math.radians(80)  # in which no true reading stays steady
 _HELD_TURN = math.radians(65)  # one reading of a flat wall stays steady for at most 58°
 _BLIND_MISSES, _SUSPECT_MISSES = 3, 10
-_MISSES = Fit.MISSES_A_WALL, Fit.MISSES_AN_EDGE, Fit.MOVES_AN_EDGE, Fit.TOO_NEAR
+_MISSES = Agreement.MISSES_A_WALL, Agreement.MISSES_AN_EDGE, Agreement.MOVES_AN_EDGE, Agreement.TOO_NEAR
 _AHEAD = 20.0  # degrees within which a sensor looks ahead; any other must see a post
 _POSTS_EVERY = 2.2  # so many cells: a thin beam may slip past one
 _STEP_SECONDS = 0.05  # the longest that is no stall
@@ -27,7 +27,7 @@ _CLOSE, _NEAR = 0.6, 0.8  # of what a sensor reads from the centre of a closed c
 
 
 @dataclass
-class _Record:
+class _SensorHistory:
     name: str
     model: SensorModel
     heard: float
@@ -58,18 +58,18 @@ class _Record:
 class SensorWatch:
     def __init__(self, models: dict[str, SensorModel], maze: MazeSection, now: float) -> None:
         first_due = now + _SILENCE  # the first sample may take longer
-        self._records = [_Record(name, model, first_due) for name, model in models.items()]
+        self._records = [_SensorHistory(name, model, first_due) for name, model in models.items()]
         self._maze, self._now, self._last_sight = maze, now, now
         self._pose = self._pose_at_sight = Pose(0, 0, 0)
         self._moving = False
 
-    def hear(self, index: int, raw: float, reading: float, fit: Fit) -> None:
+    def hear(self, index: int, raw: float, reading: float, fit: Agreement) -> None:
         """Take a sample, and raise the fault of a sensor that is stuck."""
         record = self._records[index]
         record.heard = self._now
         record.recent.append(reading if reading < record.model.farthest else math.inf)
         reading = record.reading
-        if reading < math.inf or (fit is Fit.AGREES_AT_AN_EDGE and record.recent[-1] < math.inf):
+        if reading < math.inf or (fit is Agreement.AGREES_AT_AN_EDGE and record.recent[-1] < math.inf):
             self._last_sight, self._pose_at_sight = self._now, self._pose
         if abs(reading - record.steady_at) > _STEADY_MM:  # false if both are infinite
             record.steady_at, record.steady_since = reading, self._pose.heading
@@ -161,7 +161,7 @@ class SensorWatch:
         ahead = (record for record in self._records if record.looks_ahead)
         return min((record.reading + record.model.spec.x - front for record in ahead), default=math.inf)
 
-    def _is_close(self, record: _Record, share: float = _CLOSE) -> bool:
+    def _is_close(self, record: _SensorHistory, share: float = _CLOSE) -> bool:
         spec, angle = record.model.spec, math.radians(record.model.spec.angle)
         cos, sin = abs(math.cos(angle)), abs(math.sin(angle))
         distance, incidence = min(
@@ -170,7 +170,7 @@ class SensorWatch:
         )
         return record.reading < max(share * distance * record.model.stretch(incidence), record.model.nearest)
 
-    def _is_stuck(self, record: _Record) -> bool:
+    def _is_stuck(self, record: _SensorHistory) -> bool:
         """Whether a raw value that repeats cannot be true."""
         if self._steady_turn(record) > _SURE_TURN:
             return True
@@ -183,7 +183,7 @@ class SensorWatch:
             record.steady_misses >= _BLIND_MISSES and self.suspects == [record.name] and not self.sees_nothing
         )
 
-    def _is_suspect(self, record: _Record) -> bool:
+    def _is_suspect(self, record: _SensorHistory) -> bool:
         if record.reading == math.inf:
             unseen = not record.looks_ahead and record.steady_driven / self._maze.cell > _POSTS_EVERY
             others = max(other.steady_misses for other in self._records if other is not record)
@@ -201,6 +201,6 @@ class SensorWatch:
         aside = [record for record in self._records if not record.looks_ahead]
         return all(self._is_close(each, _NEAR) and each.steady_driven > self._maze.room / 3 for each in aside)
 
-    def _steady_turn(self, record: _Record) -> float:
+    def _steady_turn(self, record: _SensorHistory) -> float:
         """The radians through which the robot has turned while the sensor saw the same thing."""
         return abs(self._pose.heading - record.steady_since) if record.steady_at < math.inf else 0.0

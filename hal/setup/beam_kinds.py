@@ -3,14 +3,14 @@
 import numpy as np
 
 from hal.config.sections import RobotConfig
-from hal.setup.fit import Drive
+from hal.setup.fit import RecordedDrive
 from hal.setup.unknowns import BeamKind, Prior, Unknowns, prior_for
 
 # The log of the odds against each. Makers describe the plain kind, and a corridor has no posts to tell by.
 _ODDS_AGAINST: dict[BeamKind, float] = {"plain": 0.0, "thin": 3.0, "nearest": 3.0}
 
 
-def beam_kinds(config: RobotConfig, drive: Drive, values: Unknowns) -> list[BeamKind]:
+def beam_kinds(config: RobotConfig, drive: RecordedDrive, values: Unknowns) -> list[BeamKind]:
     """The likeliest kind of beam for each sensor. `values` were fitted with a beam of any kind."""
     before = drive.misses(values)
     costs = []

@@ -7,7 +7,8 @@ from collections.abc import Callable, Iterator
 
 from hal.hardware.board import Readings
 from hal.hardware.boards.gpio import GpioBoard
-from hal.hardware.rig import Rig
+from hal.hardware.driver import board_wiring
+from hal.rig import Rig
 from hal.setup.finding import Finding
 from hal.setup.operator import Operator
 
@@ -113,7 +114,7 @@ def check_wheels(rig: Rig, operator: Operator) -> Iterator[Finding]:
     if not operator.lift():
         yield Finding("The wheels were not checked.", checked=False)
         return
-    wiring, findings = rig.config.board, []
+    wiring, findings = board_wiring(rig.config), []
     for side in _SIDES:
         travel = dict(zip(_SIDES, turn_wheel(rig, side), strict=True))
         if not (seen := operator.wheel_seen()):

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from hal.config.sections import RobotConfig, WallSensor
 from hal.setup.corridor import AXIS, Corridor, Floats, Hits, Places
 from hal.setup.moves import Step
-from hal.setup.unknowns import SLIP_DOUBT, Optics, Prior, Unknowns
+from hal.setup.unknowns import SLIP_DOUBT, Prior, SensorUnknowns, Unknowns
 
 _STRETCH = 80.0  # mm of wheel travel: slip moves the pose by well under a sensor's noise in one
 _NEAREST = {"linear": 15.0, "inverse": 33.0, "reflective": 18.0}  # mm; nearer walls fold back
@@ -69,12 +69,12 @@ class Misses(NamedTuple):
         return _WILD**2 / 2 * np.log1p((self.miss / self.leeway / spread / _WILD) ** 2)
 
 
-class Path(NamedTuple):
+class Trajectory(NamedTuple):
     place: Places
     heading: Floats
 
 
-class Drive:
+class RecordedDrive:
     """Recorded steps, ready to be fitted. At most `most` samples of each sensor are used."""
 
     def __init__(self, config: RobotConfig, corridor: Corridor, steps: Sequence[Step], most: int) -> None:
@@ -112,7 +112,7 @@ class Drive:
                 break
         return values
 
-    def path(self, values: Unknowns) -> Path:
+    def path(self, values: Unknowns) -> Trajectory:
         """The pose at each step."""
         size, turn, veer = values.rolling
         jumps = np.zeros((len(self._time), 3))
@@ -120,13 +120,13 @@ class Drive:
         turned = (self._spun * turn + self._rolled * veer) / self._track
         heading = np.cumsum(turned + jumps[:, 2])
         moved = self._rolled * size * np.exp(1j * (heading - turned / 2))
-        return Path(np.cumsum(moved + jumps[:, 0] + 1j * jumps[:, 1]), heading)
+        return Trajectory(np.cumsum(moved + jumps[:, 0] + 1j * jumps[:, 1]), heading)
 
     def misses(self, values: Unknowns) -> list[Misses]:
         """For each sensor."""
         path = self.path(values)
         return [
-            self._compare(samples, Optics(*row), path, values.panels)[0]
+            self._compare(samples, SensorUnknowns(*row), path, values.panels)[0]
             for samples, row in zip(self._samples, values.optics, strict=True)
         ]
 
@@ -136,7 +136,7 @@ class Drive:
         nudged = [self.path(values._replace(rolling=values.rolling + _NUDGE * unit)) for unit in np.eye(3)]
         all_slopes, all_misses = [], []
         for index, samples in enumerate(self._samples):
-            optics = Optics(*values.optics[index])
+            optics = SensorUnknowns(*values.optics[index])
             found, flaws = self._compare(samples, optics, path, values.panels)
             usable = found.usable
             samples = Samples(samples.sensor, samples.time[usable], samples.straight[usable])
@@ -153,7 +153,9 @@ class Drive:
             all_misses.append(miss * weight)
         return np.vstack(all_slopes), np.concatenate(all_misses)
 
-    def _compare(self, samples: Samples, optics: Optics, path: Path, panels: Floats) -> tuple[Misses, Floats]:
+    def _compare(
+        self, samples: Samples, optics: SensorUnknowns, path: Trajectory, panels: Floats
+    ) -> tuple[Misses, Floats]:
         """A sensor's misses, and how its readings depend on the panels' flaws."""
         sensor, reflective = samples.sensor, samples.sensor.response == "reflective"
         hits = self._cast(sensor, optics, self._poses(samples, optics, path))
@@ -167,26 +169,29 @@ class Drive:
         leeway = np.maximum(reading / _ORDINARY, 1) * np.maximum(_SLANT / cosine, 1) ** 2
         return Misses(samples.time, miss, leeway, visible & (cosine > _GRAZING)), flaws
 
-    def _by_optics(self, samples: Samples, optics: Optics, path: Path, free: NDArray[np.bool_]) -> Floats:
+    def _by_optics(
+        self, samples: Samples, optics: SensorUnknowns, path: Trajectory, free: NDArray[np.bool_]
+    ) -> Floats:
         """By what share each reading grows with each of its sensor's unknowns."""
 
-        def log_reading(optics: Optics) -> Floats:
+        def log_reading(optics: SensorUnknowns) -> Floats:
             return self._log_reading(samples.sensor, optics, self._poses(samples, optics, path))
 
         slopes, base = np.zeros((len(samples.time), len(optics))), log_reading(optics)
         for column in np.flatnonzero(free):
-            nudged = Optics(*(optics + _NUDGE * np.eye(len(optics))[column]))
+            nudged = SensorUnknowns(*(optics + _NUDGE * np.eye(len(optics))[column]))
             slopes[:, column] = (log_reading(nudged) - base) / _NUDGE
         return slopes
 
     def _by_path(
-        self, samples: Samples, optics: Optics, path: Path, nudged: list[Path]
+        self, samples: Samples, optics: SensorUnknowns, path: Trajectory, nudged: list[Trajectory]
     ) -> tuple[Floats, Floats]:
         """By what share each reading grows with the rolling (a `nudged` path for each) and the slips."""
         place, heading = self._poses(samples, optics, path)
-        base = self._log_reading(samples.sensor, optics, Path(place, heading))
+        base = self._log_reading(samples.sensor, optics, Trajectory(place, heading))
         by_x, by_y, by_heading = (
-            (self._log_reading(samples.sensor, optics, Path(place + shift, heading + turn)) - base) / _NUDGE
+            (self._log_reading(samples.sensor, optics, Trajectory(place + shift, heading + turn)) - base)
+            / _NUDGE
             for shift, turn in ((_NUDGE, 0), (1j * _NUDGE, 0), (0, _NUDGE))
         )
         by_rolling = [
@@ -201,21 +206,23 @@ class Drive:
         by_slips = np.stack([by_x[:, None] * follows, by_y[:, None] * follows, by_swing * follows], axis=2)
         return np.stack(by_rolling, axis=1) / _NUDGE, by_slips
 
-    def _poses(self, samples: Samples, optics: Optics, path: Path) -> Path:
+    def _poses(self, samples: Samples, optics: SensorUnknowns, path: Trajectory) -> Trajectory:
         """Where the robot was when each sample was taken."""
         taken = samples.time - optics.age
-        return Path(np.interp(taken, self._time, path.place), np.interp(taken, self._time, path.heading))
+        return Trajectory(
+            np.interp(taken, self._time, path.place), np.interp(taken, self._time, path.heading)
+        )
 
-    def _cast(self, sensor: WallSensor, optics: Optics, poses: Path) -> Hits:
+    def _cast(self, sensor: WallSensor, optics: SensorUnknowns, poses: Trajectory) -> Hits:
         mount = complex(sensor.x, sensor.y) + 1j * optics.aside * np.exp(1j * optics.aim)
         origin = poses.place + mount * np.exp(1j * poses.heading)
         return self._corridor.cast(origin, poses.heading + optics.aim, math.exp(optics.log_beam))
 
-    def _log_reading(self, sensor: WallSensor, optics: Optics, poses: Path) -> Floats:
+    def _log_reading(self, sensor: WallSensor, optics: SensorUnknowns, poses: Trajectory) -> Floats:
         return np.log(_response(sensor, optics, self._cast(sensor, optics, poses)))
 
 
-def _response(sensor: WallSensor, optics: Optics, hits: Hits) -> Floats:
+def _response(sensor: WallSensor, optics: SensorUnknowns, hits: Hits) -> Floats:
     """The straightened readings that flawless walls would give."""
     if sensor.response == "reflective":
         length = hits.reflected(optics.offset, optics.incidence_power)

@@ -8,7 +8,7 @@ from hal.config.sections import RobotConfig
 from hal.errors import RobotFault
 from hal.setup.fit import Misses
 from hal.setup.moves import Step
-from hal.setup.unknowns import Optics, Prior, Unknowns
+from hal.setup.unknowns import Prior, SensorUnknowns, Unknowns
 
 _LOST = 8.0  # mm by which a score may exceed the file's `noise`: half the room that a turn has to spare
 _ENOUGH = 12  # samples, so that a wild one cannot decide a score
@@ -43,7 +43,7 @@ def check_likely(config: RobotConfig, values: Unknowns, prior: Prior, where: str
     """The fit must not have explained the readings by a robot that is nothing like its file."""
     rows = zip(config.sensors.named(), values.optics - prior.guess.optics, prior.doubt.optics, strict=True)
     for name, change, doubt in rows:
-        far_off = Optics(*(np.abs(change) > _UNLIKELY * doubt + _ROUNDING))
+        far_off = SensorUnknowns(*(np.abs(change) > _UNLIKELY * doubt + _ROUNDING))
         if far_off.log_scale or far_off.offset or far_off.aim:
             raise _sensor_fault(name, f"The {name} sensor reads nothing like its file says {where}.", cells)
     if (np.abs(values.rolling - prior.guess.rolling) > _UNLIKELY * prior.doubt.rolling + _ROUNDING).any():

@@ -5,10 +5,9 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from hal.config.sections import RobotConfig
+from hal.config.sections import BoardChannel, RobotConfig
 from hal.hardware.boards import gpio
 from hal.hardware.boards._serial import SerialWiring
-from hal.hardware.inputs import board
 from hal.setup.finding import Finding
 
 _HEADER_PORTS = ("/dev/serial0", "/dev/ttyAMA0", "/dev/ttyS0")
@@ -16,7 +15,7 @@ _HIGH_AT_BOOT = {*range(9), 14}
 
 
 def check_host(config: RobotConfig, root: Path = Path("/")) -> Iterator[Finding]:
-    inputs = [wiring for wiring in config.inputs().values() if not isinstance(wiring, board.Wiring)]
+    inputs = [wiring for wiring in config.inputs().values() if not isinstance(wiring, BoardChannel)]
     buses = {wiring.bus for wiring in inputs}
     if inputs or config.board.pins() or config.led:
         yield _library(

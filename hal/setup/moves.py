@@ -17,7 +17,7 @@ from hal.errors import ButtonStop, RobotFault
 from hal.estimation.odometry import Odometer
 from hal.hardware.board import Board, Readings
 from hal.hardware.clock import Clock
-from hal.safety.battery import Supply
+from hal.safety.battery import BatteryWatch
 from hal.safety.button import Button
 from hal.safety.diagnosis import mention_stall
 from hal.safety.stalls import LONG_SECONDS
@@ -34,7 +34,7 @@ _LONGEST_STRAIN = 0.4  # seconds; a shorter one is the wheels catching up after 
 _LONGEST_SILENCE = 0.25  # seconds
 _LONGEST_MOVE = 20.0  # seconds
 
-Motion = Iterator[tuple[float, float]]
+Commands = Iterator[tuple[float, float]]
 """A speed and a turn rate for each step."""
 
 
@@ -69,7 +69,7 @@ class Mover:
         self._board, self._config, self._clock, self._length = board, config, clock, length
         self._period, self._limits = config.driving.period, config.limits & board.limits
         self._odometer, self._button = Odometer(config), Button(config.button)
-        self._supply, self._ahead = Supply(config), deque([math.inf] * 5, maxlen=5)
+        self._battery, self._ahead = BatteryWatch(config), deque([math.inf] * 5, maxlen=5)
         self._began, self._stall = clock.now(), 0.0
 
     def annotate(self, fault: RobotFault) -> None:
@@ -111,7 +111,7 @@ class Mover:
             self.turn_to(heading)
         self._run(self._driving(place, heading, min(speed, self._limits.search_speed)))
 
-    def _turning(self, heading: float, top: float) -> Motion:
+    def _turning(self, heading: float, top: float) -> Commands:
         acceleration = min(2 * _ACCELERATION / self._config.wheels.track, self._limits.turn_acceleration(-1))
         side, rate, spot = math.copysign(1, heading - self.heading), 0.0, self.place
         while (left := side * (heading - self.heading) - rate * _LAG) > 0.005:
@@ -119,7 +119,7 @@ class Mover:
             behind = ((spot - self.place) / cmath.rect(1, self.heading)).real  # unequal motors wander
             yield _STEERING * behind, side * rate
 
-    def _driving(self, goal: complex, heading: float, top: float) -> Motion:
+    def _driving(self, goal: complex, heading: float, top: float) -> Commands:
         acceleration, axis = min(_ACCELERATION, self._limits.acceleration), cmath.rect(1, heading)
         way, speed = math.copysign(1, ((goal - self.place) / axis).real), 0.0
         while (left := way * ((goal - self.place) / axis).real - speed * _LAG) > 0.5:
@@ -140,7 +140,7 @@ class Mover:
                 causes=["placement", "obstacle", "front sensor"],
             )
 
-    def _run(self, motion: Motion) -> None:
+    def _run(self, motion: Commands) -> None:
         wheels = drive_for(self._board, replace(self._config, motors=self.motors))
         commands = chain(motion, repeat((0.0, 0.0), round(_SETTLING / self._period)))
         self._ahead.extend([math.inf] * 5)
@@ -182,8 +182,7 @@ class Mover:
             if fresh:
                 if self._button.pressed(readings):
                     raise ButtonStop("Stopped by the robot's button.", causes=["button"])
-                self._supply.observe(readings.battery)
-                self._supply.check(readings.time)
+                self._battery.check(readings)
                 elapsed, before = min(readings.time - before, _LONGEST_SILENCE), readings.time
                 left, right = self._odometer.roll(readings.counts, elapsed)
                 self._reckon(left, right)

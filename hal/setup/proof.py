@@ -10,7 +10,7 @@ from hal.config.sections import RobotConfig
 from hal.errors import RobotFault
 from hal.setup.fit import Misses
 from hal.setup.guards import missed
-from hal.setup.unknowns import Optics, Prior, Unknowns
+from hal.setup.unknowns import Prior, SensorUnknowns, Unknowns
 
 Say = Callable[[str], None]
 
@@ -29,7 +29,7 @@ def path_prior(
     size = config.wheels.diameter / old.wheels.diameter
     rolling = size, size * old.wheels.track / config.wheels.track, fitted.rolling[2]
     sensors = zip(config.sensors.named().values(), fitted.optics, strict=True)
-    optics = [Optics.stated(sensor, Optics(*row).age) for sensor, row in sensors]
+    optics = [SensorUnknowns.stated(sensor, SensorUnknowns(*row).age) for sensor, row in sensors]
     guess = Unknowns(np.array(rolling), np.array(optics), fitted.panels, np.array([start]))
     return Prior(guess, Unknowns(*map(np.zeros_like, guess))._replace(slips=np.array([_START_DOUBT])))
 

@@ -14,10 +14,10 @@ from hal.hardware.clock import Clock
 from hal.setup import guards, proof
 from hal.setup.beam_kinds import beam_kinds
 from hal.setup.corridor import Corridor
-from hal.setup.fit import Drive
+from hal.setup.fit import RecordedDrive
 from hal.setup.motor_fit import fit_motors, volts_missed
 from hal.setup.moves import SPEED, TURN_RATE, Mover, Rolling
-from hal.setup.unknowns import Optics, prior_for
+from hal.setup.unknowns import SensorUnknowns, prior_for
 
 _FEW, _MANY, _ALL = 400, 1200, 4000  # samples of each sensor: to find the pose, to compare, and to measure
 _WIGGLE = math.radians(5)  # enough to change a side sensor's reading, and safe from any placement
@@ -188,12 +188,12 @@ class Routine:
         self._checked = len(steps)
         self._adopt(drive)
 
-    def _adopt(self, drive: Drive) -> None:
+    def _adopt(self, drive: RecordedDrive) -> None:
         """Steer by the newest fit from here on."""
         mover, path = self._mover, drive.path(self._values)
         mover.place, mover.heading = complex(path.place[-1]), float(path.heading[-1])
         mover.rolling = Rolling(*self._values.rolling.tolist())
-        mover.front = Optics(*self._values.optics[1]).applied_to(mover.front, mover.front.noise)
+        mover.front = SensorUnknowns(*self._values.optics[1]).applied_to(mover.front, mover.front.noise)
 
-    def _recorded(self, most: int) -> Drive:
-        return Drive(self._old, self._corridor, self._mover.steps[self._first :], most)
+    def _recorded(self, most: int) -> RecordedDrive:
+        return RecordedDrive(self._old, self._corridor, self._mover.steps[self._first :], most)

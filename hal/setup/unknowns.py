@@ -20,7 +20,7 @@ START, START_DOUBT = (-15.0, 0.0, 0.0), (25.0, 8.0, 0.08)  # between the centre 
 PANEL_DOUBT = 0.7, 0.7, 0.025  # posts within 1.5 mm of the grid, and brightness within 8%
 
 
-class Optics(NamedTuple):
+class SensorUnknowns(NamedTuple):
     """One sensor's unknowns, in mm, radians and seconds. What must stay positive is a logarithm."""
 
     log_scale: float
@@ -67,7 +67,7 @@ class Unknowns(NamedTuple):
     rolling: Floats
     """As `Rolling`."""
     optics: Floats
-    """A row for each sensor, as `Optics`."""
+    """A row for each sensor, as `SensorUnknowns`."""
     panels: Floats
     """A row for each kind of flaw in `Corridor.flaws`."""
     slips: Floats
@@ -90,7 +90,9 @@ class Unknowns(NamedTuple):
         diameter, track = config.wheels.diameter * size, config.wheels.track * size / turn
         wheels = replace(config.wheels, diameter=within(diameter, 5, 200), track=within(track, 10, 500))
         rows = zip(config.sensors.named().items(), self.optics.tolist(), noises, strict=True)
-        sensors = {name: Optics(*row).applied_to(sensor, noise) for (name, sensor), row, noise in rows}
+        sensors = {
+            name: SensorUnknowns(*row).applied_to(sensor, noise) for (name, sensor), row, noise in rows
+        }
         return replace(config, wheels=wheels, sensors=WallSensors(**sensors))
 
 
@@ -115,10 +117,10 @@ def prior_for(config: RobotConfig, panels: int, kinds: list[BeamKind]) -> Prior:
     )
 
 
-def _optics(sensor: WallSensor, kind: BeamKind, period: float) -> tuple[Optics, Optics]:
+def _optics(sensor: WallSensor, kind: BeamKind, period: float) -> tuple[SensorUnknowns, SensorUnknowns]:
     """A guess at a sensor's unknowns, and their doubts."""
-    guess = Optics.stated(sensor, age=0.75 * sensor.latency + min(sensor.period, period) / 2)
-    doubt = Optics(0.2, 7.0, math.radians(2.5), 1.2, 0.005 + sensor.latency / 4, 0.0, 0.0, 0.0)
+    guess = SensorUnknowns.stated(sensor, age=0.75 * sensor.latency + min(sensor.period, period) / 2)
+    doubt = SensorUnknowns(0.2, 7.0, math.radians(2.5), 1.2, 0.005 + sensor.latency / 4, 0.0, 0.0, 0.0)
     if sensor.response == "reflective":  # published sensors have offsets of -5 to -58, powers of 1 to 3.5
         return (
             guess._replace(offset=-25.0, log_beam=math.log(math.radians(sensor.cone)), incidence_power=2.0),

@@ -16,7 +16,7 @@ _STRIKES_BETWEEN = 8.0, 16.0  # seconds: the robot has found its place, and is u
 _MOST_MOVES = 120
 
 
-class Trial(NamedTuple):
+class FaultTrial(NamedTuple):
     case: Case
     kind: str
     fault: RobotFault | None
@@ -28,14 +28,14 @@ class Trial(NamedTuple):
         return self.fault is not None and self.fault.causes[:1] == [FAULTS[self.kind].cause]
 
 
-def _try(setting: Setting, job: tuple[Case, str]) -> Trial:
+def _try(setting: Setting, job: tuple[Case, str]) -> FaultTrial:
     case, kind = job
     injection = partial(strike, fault=FAULTS[kind], after=Random(case.seed).uniform(*_STRIKES_BETWEEN))
     run = run_find(replace(setting, maze=case.maze, seed=case.seed, prepare=injection), _MOST_MOVES)
     fault = run.fault
     if not isinstance(fault, RobotFault) or isinstance(fault, MoveLimitError):
         fault = None
-    return Trial(case, kind, fault, run.mistake(case.maze))
+    return FaultTrial(case, kind, fault, run.mistake(case.maze))
 
 
 def measure(cases: list[Case], setting: Setting) -> dict[str, object]:

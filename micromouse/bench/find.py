@@ -9,13 +9,13 @@ from hal import RobotConfig, RobotFault, calibrate
 from hal.journal.recorder import Record
 from hal.setup.calibrate import CELLS
 from micromouse.bench.pool import Case, run_all
-from micromouse.output import count
 from micromouse.runs import Level, NamedConditions, Run, Setting, run_find
+from micromouse.terminal import count
 from simulator.generate import corridor
 
 
 @dataclass(frozen=True)
-class Trial:
+class FindTrial:
     case: Case
     level: Level
     run: Run
@@ -67,26 +67,26 @@ class Method:
     """Whether the pose filter is held against the truth, which slows the run."""
 
 
-def _try(method: Method, level: Level, case: Case) -> Trial:
+def _try(method: Method, level: Level, case: Case) -> FindTrial:
     config, start = method.config, case.maze.start
     setting = Setting(config, case.maze, level, case.seed, actual=config, conditions=method.conditions)
     if method.calibrate and level is not Level.GRID:
         try:
             setting = replace(setting, config=_calibrated(setting))
         except RobotFault as fault:
-            return Trial(case, level, Run(fault=RobotFault(f"calibrate: {fault}")), 0)
+            return FindTrial(case, level, Run(fault=RobotFault(f"calibrate: {fault}")), 0)
     honesty = _Honesty((start[0] * config.maze.cell, start[1] * config.maze.cell))
     if method.honesty and level is not Level.GRID:
         setting = replace(setting, journal=honesty)
     began = time.process_time()
     run = run_find(setting)
-    return Trial(case, level, run, time.process_time() - began, honesty.honest)
+    return FindTrial(case, level, run, time.process_time() - began, honesty.honest)
 
 
 def _calibrated(setting: Setting) -> RobotConfig:
     """The same seed draws the same robot in the corridor as in the maze."""
     with replace(setting, maze=corridor(CELLS)).simulation() as simulation:
-        rig = simulation._rig
+        rig = simulation.rig
         measured = calibrate(rig.board, setting.config, rig.clock)
     if simulation.contacts:
         raise RobotFault(count(simulation.contacts, "contact"))
@@ -131,7 +131,7 @@ def measure(cases: list[Case], robot: str, level: Level, method: Method) -> dict
     return figures
 
 
-def _command(trial: Trial, robot: str, method: Method) -> str:
+def _command(trial: FindTrial, robot: str, method: Method) -> str:
     """What repeats the run."""
     conditions = method.conditions.name
     if not method.calibrate:

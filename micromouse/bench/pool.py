@@ -12,11 +12,11 @@ from typing import TypeVar
 
 from rich.progress import MofNCompleteColumn, Progress
 
-from micromouse.output import err
+from micromouse.terminal import err
 from simulator import Maze, MazeError, load_maze
 
 Job = TypeVar("Job")
-Result = TypeVar("Result")
+Outcome = TypeVar("Outcome")
 
 _NOT_MAZES = {".md", ".csv"}
 
@@ -51,8 +51,8 @@ def load_cases(folder: Path, seed: int, sample: int | None) -> tuple[list[Case],
     return cases, skipped
 
 
-def run_all(job: Callable[[Job], Result], cases: Sequence[Job], title: str) -> list[Result]:
-    results: list[Result] = []
+def run_all(job: Callable[[Job], Outcome], cases: Sequence[Job], title: str) -> list[Outcome]:
+    results: list[Outcome] = []
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
     with (
         workers() as pool,

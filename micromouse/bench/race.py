@@ -36,7 +36,7 @@ class _Stopwatch(GridMouse):
 
 
 @dataclass
-class Trial:
+class RaceTrial:
     case: Case
     solvable: bool
     cells: dict[str, int] = field(default_factory=dict)
@@ -49,9 +49,9 @@ class Trial:
     problem: str | None = None
 
 
-def _try(config: RobotConfig, conditions: NamedConditions, level: Level, case: Case) -> Trial:
+def _try(config: RobotConfig, conditions: NamedConditions, level: Level, case: Case) -> RaceTrial:
     maze, agility = case.maze, config.agility
-    trial = Trial(case, maze.shortest_moves() is not None)
+    trial = RaceTrial(case, maze.shortest_moves() is not None)
     whole, began = WallMap.of(maze), time.thread_time()
     fastest = plan(whole, agility)
     trial.planning = time.thread_time() - began

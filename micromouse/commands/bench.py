@@ -15,8 +15,8 @@ from micromouse.bench import race as race_bench
 from micromouse.bench import scale
 from micromouse.bench.pool import load_cases
 from micromouse.commands import options
-from micromouse.output import Status, err, out, print_json
 from micromouse.runs import Level, Setting
+from micromouse.terminal import Status, err, out, print_json
 
 app = typer.Typer(
     help="Measure the figures that the docs give.",
@@ -25,7 +25,7 @@ app = typer.Typer(
 )
 
 Folder = Annotated[Path, typer.Argument(exists=True, file_okay=False, help="Searched with its subfolders.")]
-Sample = Annotated[int | None, typer.Option(min=1, metavar="N", help="Use only N mazes, evenly spread.")]
+SampleSize = Annotated[int | None, typer.Option(min=1, metavar="N", help="Use only N mazes, evenly spread.")]
 
 
 @app.command(epilog="Example: micromouse bench find mazes/ --sample 20 --no-large")
@@ -35,7 +35,7 @@ def find(
     sim: options.Sim = Level.PHYSICS,
     seed: options.Seed = 0,
     conditions: options.ConditionsName = None,
-    sample: Sample = None,
+    sample: SampleSize = None,
     large: Annotated[
         bool, typer.Option(help="Also time find and compass on up to 1000 x 1000 cells.")
     ] = True,
@@ -65,7 +65,7 @@ def race(
     sim: options.Sim = Level.PHYSICS,
     seed: options.Seed = 0,
     conditions: options.ConditionsName = None,
-    sample: Sample = None,
+    sample: SampleSize = None,
     peers: Annotated[
         Path | None,
         typer.Option(
@@ -88,7 +88,7 @@ def faults(
     sim: Annotated[Literal["physics", "wire"], typer.Option(help="How much is simulated.")] = "physics",
     seed: options.Seed = 0,
     conditions: options.ConditionsName = None,
-    sample: Sample = None,
+    sample: SampleSize = None,
     json: options.Json = False,
 ) -> None:
     """Inject one fault into a search in every maze. Exits 1 if a fault's first-named cause is ever wrong."""

@@ -6,8 +6,8 @@ import typer
 
 from micromouse import draw
 from micromouse.commands import options, recording
-from micromouse.output import Status, count, describe_fault, fault_as_json, out, print_json
 from micromouse.runs import Level, Run, Setting, run_find
+from micromouse.terminal import Status, count, describe_fault, fault_as_json, out, print_json
 
 app = typer.Typer()
 
@@ -21,8 +21,8 @@ def find(
     actual: options.Actual = None,
     conditions: options.ConditionsName = None,
     real: options.Real = False,
-    port: options.Port = None,
-    wait: options.Wait = False,
+    port: options.PortName = None,
+    wait: options.WaitForButton = False,
     start: options.Start = None,
     goal: options.Goals = None,
     max_moves: Annotated[

@@ -10,7 +10,7 @@ import typer
 from micromouse import draw
 from micromouse.commands import options
 from micromouse.files import write_atomically
-from micromouse.output import Status, count, err, out, print_json
+from micromouse.terminal import Status, count, err, out, print_json
 from micromouse.view.svg import maze_svg
 from simulator import Maze, generate_maze
 from simulator.mazefile import Format, losses, write_maze
@@ -22,7 +22,7 @@ app = typer.Typer(
     no_args_is_help=True,
 )
 
-Target = Annotated[
+Destination = Annotated[
     Path | None, typer.Argument(metavar="[FILE]", dir_okay=False, help="Without it, standard output.")
 ]
 To = Annotated[
@@ -107,7 +107,7 @@ def check(
 @app.command(epilog="Example: micromouse maze convert contest contest.num")
 def convert(
     name: options.MazeName,
-    file: Target = None,
+    file: Destination = None,
     to: To = None,
     start: options.Start = None,
     goal: options.Goals = None,
@@ -119,7 +119,7 @@ def convert(
 
 @app.command(epilog="Example: micromouse maze generate new.txt --size 16x16 --contest --seed 7")
 def generate(
-    file: Target = None,
+    file: Destination = None,
     size: Annotated[str, typer.Option(metavar="WxH", help="In cells.")] = "16x16",
     seed: Annotated[int, typer.Option(metavar="N", help="The same seed gives the same maze.")] = 0,
     loops: Annotated[

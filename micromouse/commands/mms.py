@@ -14,15 +14,15 @@ from typing import Annotated, Any
 import typer
 
 from controller import find
-from controller.mms import play_mms
+from controller.mms_player import play_mms
 from hal import Robot, RobotFault
 from hal.errors import ButtonStop
 from hal.mms import MmsMouse, ResetPressed
 from hal.model.grid import middle
 from micromouse.bench.pool import Case, load_cases, run_all
 from micromouse.commands import options
-from micromouse.output import Status, count, err, out, print_json
 from micromouse.runs import Level, Setting
+from micromouse.terminal import Status, count, err, out, print_json
 from simulator import MazeError, Simulation
 from simulator.mms.game import Game
 from simulator.mms.judge import Bounds
@@ -76,7 +76,7 @@ def judge(
     ] = None,
     seed: options.Seed = 0,
     real: options.Real = False,
-    port: options.Port = None,
+    port: options.PortName = None,
     timeout: Annotated[
         float | None,
         typer.Option(min=0.1, metavar="SECONDS", help="For each maze. By default 60, or 600 with a robot."),
@@ -188,7 +188,7 @@ def _game(setting: Setting, result: dict[str, Any]) -> Iterator[Game]:
 
 def _put_back(truth: Simulation) -> Robot:
     truth.put_back()
-    return truth._rig.robot()
+    return truth.rig.robot()
 
 
 def _report(results: list[dict[str, Any]], folder: bool, json: bool) -> None:

@@ -9,8 +9,8 @@ import typer
 from hal import Cell, load_robot
 from hal.config import load as robotfile
 from hal.connection import with_port
-from micromouse.output import err
 from micromouse.runs import Level, NamedConditions, Setting
+from micromouse.terminal import err
 from simulator import Maze, load_maze, mazefile
 from simulator.conditionsfile import load_conditions
 
@@ -62,10 +62,12 @@ ConditionsName = Annotated[
     ),
 ]
 Real = Annotated[bool, typer.Option("--real", help="Drive the real robot. Nothing else moves hardware.")]
-Port = Annotated[
+PortName = Annotated[
     str | None, typer.Option("--port", metavar="PORT", help="A path or pyserial URL, in place of the file's.")
 ]
-Wait = Annotated[bool, typer.Option("--wait", help="With --real: start when the robot's button is pressed.")]
+WaitForButton = Annotated[
+    bool, typer.Option("--wait", help="With --real: start when the robot's button is pressed.")
+]
 Sim = Annotated[Level, typer.Option("--sim", help="How much is simulated.")]
 Seed = Annotated[
     int, typer.Option(min=0, metavar="N", help="Draws the robot's errors. The same seed gives the same run.")

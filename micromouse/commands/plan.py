@@ -8,7 +8,7 @@ from hal import load_robot
 from micromouse import draw
 from micromouse.commands import options
 from micromouse.files import write_atomically
-from micromouse.output import Status, count, out, print_json
+from micromouse.terminal import Status, count, out, print_json
 from micromouse.view.svg import maze_svg
 from simulator import MazeError
 

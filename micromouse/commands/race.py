@@ -11,9 +11,9 @@ from hal.config.sections import LARGEST_RACE
 from hal.model.grid import middle
 from micromouse import draw
 from micromouse.commands import options, recording
-from micromouse.output import Status, count, describe_fault, fault_as_json, out, print_json
-from micromouse.racing import Result, run_race
+from micromouse.racing import RaceResult, run_race
 from micromouse.runs import Setting
+from micromouse.terminal import Status, count, describe_fault, fault_as_json, out, print_json
 from simulator import MazeError
 
 app = typer.Typer()
@@ -28,8 +28,8 @@ def race(
     actual: options.Actual = None,
     conditions: options.ConditionsName = None,
     real: options.Real = False,
-    port: options.Port = None,
-    wait: options.Wait = False,
+    port: options.PortName = None,
+    wait: options.WaitForButton = False,
     size: Annotated[str | None, typer.Option(metavar="WxH", help="With --real: the maze's size.")] = None,
     start: options.Start = None,
     goal: options.Goals = None,
@@ -97,7 +97,7 @@ def _empty_map(setting: Setting, size: str | None, start: str | None, goals: lis
         raise MazeError(f"{error}; see --goal and --start") from None
 
 
-def _describe(setting: Setting, result: Result) -> None:
+def _describe(setting: Setting, result: RaceResult) -> None:
     race, walls = result.race, result.race.walls
     route = race.route.cells(walls.start) if race.route else []
     draw.draw_map(walls, draw.route_marks(route), "^>v< the fastest route   . not seen")
@@ -114,7 +114,7 @@ def _describe(setting: Setting, result: Result) -> None:
     out.print(f"{setting.label}: {result.robot_seconds:.1f} s in all{contacts}.")
 
 
-def _outcome(result: Result) -> str:
+def _outcome(result: RaceResult) -> str:
     if result.mistake:
         return f"Wrong: {result.mistake}."
     if best := result.best:
@@ -124,7 +124,7 @@ def _outcome(result: Result) -> str:
     return "The goal cannot be reached." if result.unreachable else "The goal was not reached."
 
 
-def _as_json(result: Result) -> dict[str, object]:
+def _as_json(result: RaceResult) -> dict[str, object]:
     def rounded(value: float | None) -> float | None:
         return None if value is None else round(value, 3)
 

@@ -12,10 +12,10 @@ import typer
 from controller import WallMap
 from hal.config.load import read_robot_file
 from micromouse.commands import options
-from micromouse.output import out
+from micromouse.logs import logfile
+from micromouse.outputs import Outputs, recording
 from micromouse.runs import Setting
-from micromouse.view import logfile
-from micromouse.view.session import Outputs, recording
+from micromouse.terminal import out
 from simulator.formats import drawing
 
 Log = Annotated[Path | None, options.output("log", b'{"kind":"header"', help="Record the run, for replay.")]

@@ -13,8 +13,8 @@ from hal.journal.recorder import Record
 from hal.journal.replay import first_difference
 from micromouse.commands import options
 from micromouse.files import write_atomically
-from micromouse.output import Status, count, out
-from micromouse.view.logfile import LogError, read_log
+from micromouse.logs.logfile import LogError, read_log
+from micromouse.terminal import Status, count, out
 from micromouse.view.page import page
 from micromouse.view.story import Story
 

@@ -17,7 +17,7 @@ from rich.text import Text
 from hal import RobotConfig, RobotFileError, load_robot
 from hal.config import load as robotfile
 from hal.connection import open_rig, stop_robot, with_port
-from hal.hardware.rig import Rig
+from hal.rig import Rig
 from hal.setup import calibrate as calibration
 from hal.setup import doctor as checks
 from hal.setup.finding import Finding
@@ -26,9 +26,9 @@ from hal.setup.operator import Operator
 from micromouse.commands import options
 from micromouse.files import write_atomically
 from micromouse.operator import ConsoleOperator, confirm
-from micromouse.output import Status, count, err, out
 from micromouse.runs import Level
 from micromouse.systemd import unit_text
+from micromouse.terminal import Status, count, err, out
 from simulator import Maze, Simulation
 from simulator.generate import corridor, hall
 from simulator.operator import VirtualOperator
@@ -63,7 +63,7 @@ def init(
 @app.command(epilog="Example: micromouse robot doctor --robot my.toml")
 def doctor(
     robot: options.RobotName = options.DEFAULT_ROBOT,
-    port: options.Port = None,
+    port: options.PortName = None,
     sim: Rehearse = None,
     actual: options.Actual = None,
     seed: options.Seed = 0,
@@ -92,7 +92,7 @@ def doctor(
 @app.command(epilog="Example: micromouse robot calibrate --robot my.toml")
 def calibrate(
     robot: Annotated[Path, typer.Option(metavar="FILE", help="The robot file to update.")],
-    port: options.Port = None,
+    port: options.PortName = None,
     sim: Rehearse = None,
     actual: options.Actual = None,
     seed: options.Seed = 0,
@@ -131,7 +131,7 @@ def calibrate(
 @app.command(epilog="Example: micromouse robot stop --robot my.toml")
 def stop(
     robot: options.RobotName,
-    port: options.Port = None,
+    port: options.PortName = None,
     if_free: Annotated[
         bool, typer.Option("--if-free", help="Leave the robot alone if a program has it.")
     ] = False,
@@ -219,7 +219,7 @@ def _rig(
         errors, wire = options.open_conditions(conditions).errors, sim == Level.WIRE
         with Simulation(maze, config, seed=seed, conditions=errors, wire=wire, actual=built) as simulation:
             try:
-                yield simulation._rig, VirtualOperator(simulation._world)
+                yield simulation.rig, VirtualOperator(simulation.world)
             finally:
                 if simulation.contacts:
                     out.print(f"The simulated robot had {count(simulation.contacts, 'contact')} with walls.")

@@ -1,1 +1,1 @@
-"""Seeing a run: its log, the page that plays it, and pictures of mazes."""
+"""Seeing a run: the page that plays it, the live map, and pictures of mazes."""

@@ -25,7 +25,7 @@ class Bounds:
     commands: int = 1_000_000
 
 
-class _Ended(Exception):
+class _GameOver(Exception):
     pass
 
 
@@ -37,8 +37,8 @@ def judge(game: Game, command: Sequence[str], bounds: Bounds, log: Callable[[str
         command, stdin=pipe, stdout=pipe, stderr=pipe, bufsize=0, start_new_session=True, env=env
     ) as process:
         try:
-            _Session(game, process, bounds, log).run()
-        except _Ended as end:
+            _Conversation(game, process, bounds, log).run()
+        except _GameOver as end:
             return str(end)
         finally:
             with suppress(ProcessLookupError, PermissionError):
@@ -57,7 +57,7 @@ def _kill_marked(mark: str) -> None:
                 os.kill(int(environment.parent.name), signal.SIGKILL)
 
 
-class _Session:
+class _Conversation:
     def __init__(
         self, game: Game, process: subprocess.Popen[bytes], bounds: Bounds, log: Callable[[str], None]
     ) -> None:
@@ -97,11 +97,11 @@ class _Session:
     def _answer(self, data: bytes) -> None:
         *lines, self._half_line = (self._half_line + data).split(b"\n")
         if len(self._half_line) > _LONGEST_LINE:
-            raise _Ended(f"flooded: a line of over {_LONGEST_LINE:,} characters")
+            raise _GameOver(f"flooded: a line of over {_LONGEST_LINE:,} characters")
         for line in (line.decode(errors="replace") for line in lines):
             self._commands += 1
             if self._commands > self._bounds.commands:
-                raise _Ended(f"flooded: over {self._bounds.commands:,} commands")
+                raise _GameOver(f"flooded: over {self._bounds.commands:,} commands")
             motions, began = self._game.motions, time.monotonic()
             try:
                 if (reply := self._game.execute(line)) is not None:
@@ -111,7 +111,7 @@ class _Session:
                     self._unknown.add(line)
                     self._log(f"Warning: unknown command {line[:80]!r}; as in mms, it gets no reply.\n")
             except Refused as refusal:
-                raise _Ended(f"refused {line.strip()}: {refusal}") from None
+                raise _GameOver(f"refused {line.strip()}: {refusal}") from None
             if self._game.motions > motions:
                 self._last_motion = time.monotonic()
             self._last_motion += (time.monotonic() - began) * (self._game.motions == motions)
@@ -122,13 +122,13 @@ class _Session:
             del self._replies[: os.write(self._to, self._replies) if self._replies else 0]
         except BlockingIOError:
             if len(self._replies) > _MOST_UNREAD:
-                raise _Ended("flooded: it does not read its replies") from None
+                raise _GameOver("flooded: it does not read its replies") from None
         except BrokenPipeError:
             self._replies.clear()
 
     def _check_clock(self) -> None:
         now, bounds = time.monotonic(), self._bounds
         if now - self._last_motion > bounds.idle_seconds:
-            raise _Ended(f"hung: no move or turn for {bounds.idle_seconds:g} s")
+            raise _GameOver(f"hung: no move or turn for {bounds.idle_seconds:g} s")
         if now - self._began > bounds.seconds:
-            raise _Ended(f"timed out after {bounds.seconds:g} s")
+            raise _GameOver(f"timed out after {bounds.seconds:g} s")

@@ -15,7 +15,7 @@ def _integer(text: str) -> int:
     return (int(digits[1]) + 0x8000) % 0x10000 - 0x8000 if digits else 0
 
 
-class ArduinoBridge(Firmware):
+class ArduinoBridgeFirmware(Firmware):
     BAUD = 57_600
 
     def _boot(self) -> None:

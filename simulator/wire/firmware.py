@@ -3,7 +3,7 @@
 import errno
 from collections import deque
 
-from hal.hardware.inputs import board
+from hal.config.sections import BoardChannel
 from simulator.world import World
 
 TICK = 0.002
@@ -13,7 +13,7 @@ _BOOTLOADER_SECONDS, _POWER_UP_SECONDS = 1.4, 0.07
 
 
 class Firmware:
-    """The line, as the host's `Port`, and the board at its far end as the world's `Device`."""
+    """The line, as the host's `Port`, and the board at its far end as the world's `Electronics`."""
 
     BAUD: int
 
@@ -25,7 +25,7 @@ class Firmware:
         self.due = world.time + TICK
         self._world, self._byte_time = world, 10 / self.BAUD
         self._inputs = {
-            w.channel: name for name, w in world.config.inputs().items() if isinstance(w, board.Wiring)
+            w.channel: name for name, w in world.config.inputs().items() if isinstance(w, BoardChannel)
         }
         self._arriving: deque[tuple[float, int]] = deque()
         self._buffer: deque[int] = deque()

@@ -4,14 +4,14 @@ from functools import cached_property
 
 from hal.errors import RobotFault, RobotFileError
 from hal.hardware.host import Host, Port
-from simulator.wire.arduino_bridge import ArduinoBridge
+from simulator.wire.arduino_bridge import ArduinoBridgeFirmware
 from simulator.wire.firmware import Firmware
 from simulator.wire.i2c import Bus
 from simulator.wire.pins import EDGE_RATE, Header
-from simulator.wire.ukmarsey import Ukmarsey
+from simulator.wire.ukmarsey import UkmarseyFirmware
 from simulator.world import World
 
-FIRMWARES: dict[str, type[Firmware]] = {"ukmarsey": Ukmarsey, "arduino-bridge": ArduinoBridge}
+FIRMWARES: dict[str, type[Firmware]] = {"ukmarsey": UkmarseyFirmware, "arduino-bridge": ArduinoBridgeFirmware}
 
 
 class VirtualHost(Host):

@@ -4,13 +4,13 @@ import errno
 from collections.abc import Sized
 
 from hal.hardware.inputs import vl53l0x, vl53l4cd
-from simulator.optics import Status
+from simulator.optics import RangeStatus
 from simulator.sensors import RangeSensor
-from simulator.wire.pins import Header, Pin
+from simulator.wire.pins import Header, VirtualPin
 from simulator.world import World
 
 _DEFAULT_ADDRESS = 0x29
-_STATUS_CODES = {Status.VALID: 9, Status.NOISY: 6, Status.WEAK: 4, Status.WRAPPED: 7}
+_STATUS_CODES = {RangeStatus.VALID: 9, RangeStatus.NOISY: 6, RangeStatus.WEAK: 4, RangeStatus.WRAPPED: 7}
 """In a VL53L4CD's register. Its maker's driver renumbers them as 0, 1, 2 and 7."""
 
 
@@ -18,7 +18,7 @@ class Chip:
     INDEX_BYTES: int
     AT_RESET: dict[int, bytes]
 
-    def __init__(self, sensor: RangeSensor, xshut: Pin) -> None:
+    def __init__(self, sensor: RangeSensor, xshut: VirtualPin) -> None:
         self.plugged = True
         self._sensor, self._xshut = sensor, xshut
         xshut.listener = self.reset
@@ -52,7 +52,7 @@ class Chip:
     def _written(self, index: int, value: int) -> None:
         raise NotImplementedError
 
-    def _measured(self, distance: int | None, status: Status) -> None:
+    def _measured(self, distance: int | None, status: RangeStatus) -> None:
         raise NotImplementedError
 
     def _flag(self) -> None:
@@ -75,7 +75,7 @@ class Vl53l4cd(Chip):
             self._ranging = self._ready = bool(value)
             self._given = self._sensor.samples
 
-    def _measured(self, distance: int | None, status: Status) -> None:
+    def _measured(self, distance: int | None, status: RangeStatus) -> None:
         self._registers[0x89] = _STATUS_CODES[status]
         self._put(0x96, (60 if distance is None else distance).to_bytes(2))  # no echo leaves a false distance
 
@@ -101,7 +101,7 @@ class Vl53l0x(Chip):
             self._ranging, self._ready = bool(value & 2), bool(value & 1)
             self._registers[index] &= 0xFE
 
-    def _measured(self, distance: int | None, status: Status) -> None:
+    def _measured(self, distance: int | None, status: RangeStatus) -> None:
         self._put(0x1E, (8190 if distance is None else distance).to_bytes(2))
 
     def _flag(self) -> None:

@@ -16,7 +16,7 @@ _QUEUE = 400  # edges that may wait to be handled
 _PHASES = ((False, False), (True, False), (True, True), (False, True))
 
 
-class Pin(MockPWMPin):  # type: ignore[misc]
+class VirtualPin(MockPWMPin):  # type: ignore[misc]
     source: Callable[[], float] | None = None
     """What drives it, as an input."""
     listener: Callable[[], None] | None = None
@@ -49,7 +49,7 @@ class Pin(MockPWMPin):  # type: ignore[misc]
 
 class Header(MockFactory):  # type: ignore[misc]
     def __init__(self, world: World) -> None:
-        super().__init__(pin_class=Pin)
+        super().__init__(pin_class=VirtualPin)
         self._channels: dict[int, Callable[[], float]] = {}
         for name, wiring in world.config.inputs().items():
             if isinstance(wiring, pin.Wiring):
@@ -57,7 +57,7 @@ class Header(MockFactory):  # type: ignore[misc]
             elif isinstance(wiring, mcp3008.Wiring):
                 self._channels[wiring.channel] = partial(world.level, name)
         if isinstance(world.config.board, gpio.Wiring):
-            _Wheels(world, world.config.board, self)
+            _MotorsAndEncoders(world, world.config.board, self)
 
     def spi(self, **_: Any) -> "_Converter":
         return _Converter(self._channels)
@@ -82,7 +82,7 @@ class _Converter:
         """It holds nothing."""
 
 
-class _Wheels:
+class _MotorsAndEncoders:
     """An H-bridge and two quadrature encoders. Where a file says "reverse", the wires are crossed."""
 
     def __init__(self, world: World, wiring: gpio.Wiring, header: Header) -> None:

@@ -30,7 +30,7 @@ def _numbers(text: str, count: int) -> list[float]:
     return [-(size or 1) if negative else size for size, negative in sizes]
 
 
-class Ukmarsey(Firmware):
+class UkmarseyFirmware(Firmware):
     """Its wheel size, track and gains are those of the robot's file, as a careful owner would set them."""
 
     BAUD = 115_200

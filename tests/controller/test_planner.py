@@ -143,7 +143,7 @@ def test_a_staircase_is_one_diagonal_unless_the_robot_may_not():
     walls = WallMap.of(carve(7, 7, lambda cell, side: cell[1] - cell[0] == (side == "right"), cheese=(6, 6)))
     timid = replace(ROBOT, driving=replace(ROBOT.driving, diagonal_speed=0))
     fast, slow = plan(walls, ROBOT.agility), plan(walls, timid.agility)
-    assert [sum(bool(section.turn) for section in route.sections) for route in (fast, slow)] == [2, 11]
+    assert [sum(bool(piece.turn) for piece in route.pieces) for route in (fast, slow)] == [2, 11]
     assert fast.seconds < 0.6 * slow.seconds
 
 

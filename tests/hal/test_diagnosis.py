@@ -7,7 +7,7 @@ import pytest
 
 from controller import find
 from hal import RobotFault, load_robot
-from hal.estimation.range_update import Fit
+from hal.estimation.range_update import Agreement
 from hal.estimation.sensor_models import model_for
 from hal.model.segments import Pose
 from hal.safety.sensor_watch import SensorWatch
@@ -27,13 +27,13 @@ def fault_of(sim):
 )
 def test_the_true_cause_is_named_first(kind):
     sim = Simulation(load_maze("contest"), seed=1)
-    strike(sim._world, FAULTS[kind], after=8)
+    strike(sim.world, FAULTS[kind], after=8)
     assert fault_of(sim).causes[0] == FAULTS[kind].cause
 
 
 def test_a_crash_after_a_stall_is_blamed_on_the_stall():
     sim = Simulation(load_maze("small"))
-    world = sim._world
+    world = sim.world
 
     def wedge_at_the_wall():
         world.chassis.left.jammed = world.chassis.right.jammed = bool(world.chassis.contacts)
@@ -51,7 +51,7 @@ def test_a_crash_after_a_stall_is_blamed_on_the_stall():
 
 def test_causes_that_look_alike_are_listed_with_the_time_cell_and_phase():
     sim = Simulation(load_maze("contest"))
-    strike(sim._world, FAULTS["blocked wheel"], after=6)
+    strike(sim.world, FAULTS["blocked wheel"], after=6)
     fault = fault_of(sim)
     assert fault.causes[:2] == ["left wheel", "left encoder"]
     assert (fault.time, fault.cell) == (pytest.approx(6.4, abs=0.35), sim.cell)
@@ -66,13 +66,13 @@ def test_causes_that_look_alike_are_listed_with_the_time_cell_and_phase():
 def test_wrong_wiring_is_named_even_if_it_drives_the_robot_into_the_wall_behind(kind):
     backed = replace(STANDARD, tail_starts=1)
     sim = Simulation(hall(1, 2), load_robot("ukmarsbot"), wire=True, conditions=backed)
-    strike(sim._world, FAULTS[kind], after=0)
+    strike(sim.world, FAULTS[kind], after=0)
     assert fault_of(sim).causes[0] == FAULTS[kind].cause
 
 
 def test_any_fault_on_a_stalling_host_names_the_stall_too():
     sim = Simulation(hall(1, 9), conditions=replace(STANDARD, stall_seconds=0.1, stall_every=0.5))
-    strike(sim._world, FAULTS["frozen sensor"], after=1)
+    strike(sim.world, FAULTS["frozen sensor"], after=1)
     fault = fault_of(sim)
     assert fault.causes == ["left sensor", "stall"]
     assert "is silent. Check its cable and its power. The control loop stalled for 0.10 s" in str(fault)
@@ -88,11 +88,11 @@ def test_a_sensor_that_reads_nothing_is_stuck_only_if_wall_after_wall_contradict
         for raw in raws:
             watch.hear(1, raw, 24500 / raw if raw else math.inf, fit)
 
-    hear_front([200, 201] * 20, Fit.AGREES)
-    hear_front([0] * 50, Fit.SAYS_NOTHING)  # down a long corridor
-    hear_front([0] * 3, Fit.MISSES_A_WALL)
+    hear_front([200, 201] * 20, Agreement.AGREES)
+    hear_front([0] * 50, Agreement.SAYS_NOTHING)  # down a long corridor
+    hear_front([0] * 3, Agreement.MISSES_A_WALL)
     with pytest.raises(RobotFault, match="front wall sensor is stuck at a raw value of 0"):
-        hear_front([0] * 10, Fit.MISSES_A_WALL)
+        hear_front([0] * 10, Agreement.MISSES_A_WALL)
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -107,7 +107,7 @@ def test_a_board_that_raises_an_os_error_is_no_bug():
 
     sim = Simulation(hall(1, 3))
     sim.robot.pause(0.1)
-    sim._rig.board.read = fail
+    sim.rig.board.read = fail
     fault = fault_of(sim)
     assert (fault.causes, "Remote I/O error" in str(fault)) == (["cable"], True)
 

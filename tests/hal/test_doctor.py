@@ -21,14 +21,14 @@ MISWIRINGS = {
 
 
 def problems(check, sim):
-    return [finding for finding in check(sim._rig, VirtualOperator(sim._world)) if finding.cure]
+    return [finding for finding in check(sim.rig, VirtualOperator(sim.world)) if finding.cure]
 
 
 @pytest.mark.parametrize("verdict", MISWIRINGS)
 @pytest.mark.parametrize("name", ROBOTS)
 def test_each_miswired_wheel_is_named_and_nothing_else(name, verdict):
     sim = Simulation(hall(3, 3), load_robot(name), wire=True)
-    world, (part, change) = sim._world, MISWIRINGS[verdict]
+    world, (part, change) = sim.world, MISWIRINGS[verdict]
     drive, counts = world.drive, world.counts
     if part == "drive":
         world.drive = lambda left, right, delay=0.0: drive(*change(left, right), delay)

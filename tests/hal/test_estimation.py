@@ -110,7 +110,7 @@ def test_a_verdict_is_not_settled_while_the_latest_vote_disputes_it():
 @pytest.mark.parametrize("name", ROBOTS)
 def test_the_stated_doubt_is_honest_and_small(name):
     sim, steps = Simulation(load_maze("small"), load_robot(name), seed=2), []
-    world, estimate = sim._world, sim.robot._pilot.estimate
+    world, estimate = sim.world, sim.robot._pilot.estimate
     step, scale = sim.robot._pilot.step, 180 / world.arena.pitch
 
     def watched(*arguments):
@@ -131,15 +131,15 @@ def test_walls_are_judged_in_time_to_take_every_corner_without_a_stop():
     way = list(pairwise(cells_along((0, 0), [Direction.UP, *map(Direction, moves)])))
     with Simulation(carve(7, 8, lambda cell, side: (cell, side.beyond(cell)) in way), seed=2) as sim:
         assert sim.robot.move("up")
-        stops = sim._world.stops
+        stops = sim.world.stops
         assert all(sim.robot.move(side) for side in moves[:-1])
-        assert sim._world.stops == stops
+        assert sim.world.stops == stops
 
 
 def test_aim_and_pitch_are_learned():
     sim = Simulation(load_maze("small"), conditions=replace(IDEAL, sensor_noise=2))
-    sim._world.sensors["left"].aim += math.radians(3)
-    sim._world.chassis.left.size = sim._world.chassis.right.size = 1.01  # as in a maze that is 1% small
+    sim.world.sensors["left"].aim += math.radians(3)
+    sim.world.chassis.left.size = sim.world.chassis.right.size = 1.01  # as in a maze that is 1% small
     with sim:
         find(sim.robot)
     estimate = sim.robot._pilot.estimate
@@ -152,7 +152,7 @@ def test_circling_teaches_nothing_false():
     with Simulation(hall(2, 2), seed=1) as sim:
         assert all(sim.robot.move(side) for side in ["up", "right", "down", "left"] * 40)
     estimate = sim.robot._pilot.estimate
-    for states, sensor in zip(estimate.sensors, sim._world.sensors.values(), strict=True):
+    for states, sensor in zip(estimate.sensors, sim.world.sensors.values(), strict=True):
         true_error = math.remainder(sensor.aim, math.pi / 4)
         assert math.degrees(estimate.x[states.aim] - true_error) == approx(0, abs=2.5)
     assert (sim.cell, sim.contacts) == ((0, 0), 0)

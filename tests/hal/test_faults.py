@@ -17,7 +17,7 @@ from tests.helpers import ROBOTS, SERIAL_ROBOTS, hall
 def drive_into_trouble(name, trouble, after=1.0, maze=None, seed=0):
     """Returns the fault, how long the motors were powered after the trouble began, and the simulation."""
     sim = Simulation(maze or hall(1, 12), load_robot(name), wire=True, seed=seed)
-    world, times = sim._world, {}
+    world, times = sim.world, {}
     if after:  # it counts from when the robot has found its place, and faces the way
         sim.robot.walls()
         assert sim.robot.move("up")
@@ -47,23 +47,23 @@ def drive_into_trouble(name, trouble, after=1.0, maze=None, seed=0):
 
 def rewire_counts(change):
     def trouble(sim):
-        counts, at = sim._world.counts, sim._world.counts()
-        sim._world.counts = lambda: change(counts(), at)
+        counts, at = sim.world.counts, sim.world.counts()
+        sim.world.counts = lambda: change(counts(), at)
 
     return trouble
 
 
 def rewire_motors(change):
     def trouble(sim):
-        drive = sim._world.drive
-        sim._world.drive = lambda left, right, delay=0.0: drive(*change(left, right), delay)
+        drive = sim.world.drive
+        sim.world.drive = lambda left, right, delay=0.0: drive(*change(left, right), delay)
 
     return trouble
 
 
 WHEEL_FAULTS = {
-    "blocked": (lambda sim: setattr(sim._world.chassis.left, "jammed", True), "left wheel.*blocked"),
-    "lifted": (lambda sim: sim._world.chassis.lift(), "lifted"),
+    "blocked": (lambda sim: setattr(sim.world.chassis.left, "jammed", True), "left wheel.*blocked"),
+    "lifted": (lambda sim: sim.world.chassis.lift(), "lifted"),
     "dead encoder": (rewire_counts(lambda now, at: (now[0], at[1])), "right encoder is dead"),
     "reversed encoder": (rewire_counts(lambda now, at: (2 * at[0] - now[0], now[1])), "left wheel.*reversed"),
     "reversed motor": (rewire_motors(lambda left, right: (left, right and -right)), "right wheel.*reversed"),
@@ -89,7 +89,7 @@ def test_wheel_faults_are_named_within_half_a_second(name, kind, after):
 
 @pytest.mark.parametrize("name", ROBOTS)
 def test_a_robot_that_starts_in_the_air_gives_up_within_its_first_look_round(name):
-    fault, powered, _ = drive_into_trouble(name, lambda sim: sim._world.chassis.lift(), after=0)
+    fault, powered, _ = drive_into_trouble(name, lambda sim: sim.world.chassis.lift(), after=0)
     assert "lifted" in fault.causes
     assert powered < 8
 
@@ -99,11 +99,11 @@ def test_a_robot_that_starts_in_the_air_gives_up_within_its_first_look_round(nam
 @pytest.mark.parametrize("name", ROBOTS)
 def test_a_failed_wall_sensor_is_named(name, kind, side):
     def trouble(sim):
-        world = sim._world
+        world = sim.world
         if kind == "frozen":
             world.sensors[side].due = math.inf
         elif name == "pi-zero":
-            sim._host.i2c.chips[side].plugged = False
+            sim.host.i2c.chips[side].plugged = False
         else:
             level = world.level
             world.level = lambda each: 0 if each == side else level(each)
@@ -114,7 +114,7 @@ def test_a_failed_wall_sensor_is_named(name, kind, side):
 
 def test_a_sensor_whose_samples_repeat_is_named():
     def trouble(sim):
-        chip = sim._host.i2c.chips["left"]
+        chip = sim.host.i2c.chips["left"]
         chip._measured = lambda distance, status: None
 
     assert "left wall sensor is stuck" in str(drive_into_trouble("pi-zero", trouble)[0])
@@ -122,14 +122,14 @@ def test_a_sensor_whose_samples_repeat_is_named():
 
 @pytest.mark.parametrize("name", ROBOTS)
 def test_a_low_battery_is_named(name):
-    fault, powered, _ = drive_into_trouble(name, lambda sim: setattr(sim._world.chassis, "charge", 6.3))
+    fault, powered, _ = drive_into_trouble(name, lambda sim: setattr(sim.world.chassis, "charge", 6.3))
     assert "battery is low" in str(fault)
     assert powered < 0.6
 
 
 @pytest.mark.parametrize("name", ROBOTS)
 def test_the_button_cuts_the_motors_within_100_ms(name):
-    fault, powered, _ = drive_into_trouble(name, lambda sim: setattr(sim._world, "button_pressed", True))
+    fault, powered, _ = drive_into_trouble(name, lambda sim: setattr(sim.world, "button_pressed", True))
     assert isinstance(fault, ButtonStop)
     assert powered <= 0.1
 
@@ -138,16 +138,16 @@ def test_the_button_cuts_the_motors_within_100_ms(name):
 def test_an_exception_cuts_the_motors_within_100_ms(name):
     sim = Simulation(hall(1, 12), load_robot(name), wire=True)
     sim.robot.move("up")
-    assert sim._world.powered
-    sim._rig.__exit__(ValueError, ValueError(), None)
-    sim._world.advance_to(sim._world.time + 0.1)
-    assert not sim._world.powered
+    assert sim.world.powered
+    sim.rig.__exit__(ValueError, ValueError(), None)
+    sim.world.advance_to(sim.world.time + 0.1)
+    assert not sim.world.powered
 
 
 @pytest.mark.parametrize("boot_seconds", [0.07, 1.4], ids=["brown-out", "bootloader"])
 @pytest.mark.parametrize("name", SERIAL_ROBOTS)
 def test_a_board_reset_is_named(name, boot_seconds):
-    fault, powered, _ = drive_into_trouble(name, lambda sim: sim._host.firmware.reset(boot_seconds))
+    fault, powered, _ = drive_into_trouble(name, lambda sim: sim.host.firmware.reset(boot_seconds))
     assert "reset" in str(fault)
     assert powered < 0.3
 
@@ -167,7 +167,7 @@ def test_without_its_cable_the_bridge_drives_on_for_two_seconds(cable):
 
 
 def drive_into_trouble_unplugged(name, cable):
-    return drive_into_trouble(name, lambda sim: setattr(sim._host.firmware, cable, False))
+    return drive_into_trouble(name, lambda sim: setattr(sim.host.firmware, cable, False))
 
 
 def assert_clean(sim, maze):
@@ -198,7 +198,7 @@ def test_bad_command_bytes_never_give_a_wrong_answer(name, seed):
 def test_wild_encoder_counts_leave_the_run_clean(name, lasting):
     maze = load_maze("small")
     sim = Simulation(maze, load_robot(name), wire=True)
-    board, steps = sim._rig.board, []
+    board, steps = sim.rig.board, []
     read, sizes = board.read, [5000, -900, 40000, -3000] if lasting else [4, -9, 20, -70, 900, -40000]
 
     def wild_read():

@@ -16,7 +16,7 @@ from hal.hardware.clock import RealClock
 from hal.hardware.host import _header_chip
 from hal.hardware.inputs import vl53l4cd
 from hal.hardware.pi_inputs import PiInputs
-from hal.hardware.rig import Rig
+from hal.rig import Rig
 from simulator import Simulation, load_maze
 from simulator.conditions import IDEAL
 from simulator.wire.host import VirtualHost
@@ -34,7 +34,7 @@ def variant(*changes):
 
 def opened(config=None, maze=None):
     sim = Simulation(maze or hall(1, 40), config, wire=True, conditions=IDEAL)
-    return sim._rig.board, sim._world, sim._host
+    return sim.rig.board, sim.world, sim.host
 
 
 PHASE_ENABLE = ('bridge = "two-input"', 'bridge = "phase-enable"')
@@ -157,7 +157,7 @@ def test_on_real_time_a_hung_bus_does_not_hold_up_a_read(monkeypatch):
         released.wait(60)
         return 50
 
-    monkeypatch.setattr(vl53l4cd.Sensor, "read", hang)
+    monkeypatch.setattr(vl53l4cd.Vl53l4cdInput, "read", hang)
     world = World(hall(1, 1), load_robot())
     with closing(VirtualHost(world)) as host:
         host.clock = RealClock()
@@ -174,7 +174,7 @@ def test_on_real_time_a_hung_bus_does_not_hold_up_a_read(monkeypatch):
 def test_runs_keep_below_the_edge_rate():
     sim = Simulation(hall(1, 6), variant(("# edge_rate = 8000", "edge_rate = 1500")), wire=True)
     speeds = []
-    sim._world.watchers.append(lambda: speeds.append(sim._world.chassis.speed))
+    sim.world.watchers.append(lambda: speeds.append(sim.world.chassis.speed))
     with sim:
         find(sim.robot)
     assert max(speeds) == pytest.approx(1500 / 2 * 0.279, rel=0.12)
@@ -198,7 +198,7 @@ def test_the_header_is_found_by_its_label(tmp_path):
 
 def test_the_led_blinks_until_the_button_starts_the_run():
     sim, lit = Simulation(hall(1, 2), wire=True), set()
-    world, led = sim._world, sim._host.pins.pin(26)
+    world, led = sim.world, sim.host.pins.pin(26)
 
     def operator():
         lit.add(led.output)
@@ -206,8 +206,8 @@ def test_the_led_blinks_until_the_button_starts_the_run():
 
     world.watchers.append(operator)
     with sim:
-        sim._rig.wait_for_button(60)
+        sim.rig.wait_for_button(60)
         assert (world.time, lit, led.output) == (pytest.approx(3, abs=0.1), {0, 1}, 1)
         assert sim.robot.move("up")
         with pytest.raises(RobotFault, match="Nobody pressed"):
-            sim.robot.pause(1) or sim._rig.wait_for_button(1)
+            sim.robot.pause(1) or sim.rig.wait_for_button(1)

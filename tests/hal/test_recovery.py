@@ -28,14 +28,14 @@ from tests.helpers import ROBOTS, carve, hall
 def once(sim, when, action):
     def watch():
         if when():
-            sim._world.watchers.remove(watch)
+            sim.world.watchers.remove(watch)
             action()
 
-    sim._world.watchers.append(watch)
+    sim.world.watchers.append(watch)
 
 
 def push(sim, right, up, degrees=0):
-    chassis = sim._world.chassis
+    chassis = sim.world.chassis
     chassis.x, chassis.y, chassis.heading = (
         chassis.x + right,
         chassis.y + up,
@@ -54,13 +54,13 @@ def test_a_start_from_the_rear_wall_or_far_off_centre(name, x, y, degrees):
     with sim:
         assert sim.robot.walls() == {"left", "right", "down"}
     assert sim.contacts == 0
-    assert math.hypot(sim._world.chassis.x, sim._world.chassis.y) < 12
+    assert math.hypot(sim.world.chassis.x, sim.world.chassis.y) < 12
 
 
 def test_a_look_round_does_not_skid_on_a_dusty_floor():
     sim, skids = Simulation(hall(1, 2), conditions=replace(STANDARD, grip=2500)), []
-    wheel = sim._world.chassis.left
-    sim._world.watchers.append(lambda: skids.append(abs(wheel.rim_speed - wheel.floor_speed)))
+    wheel = sim.world.chassis.left
+    sim.world.watchers.append(lambda: skids.append(abs(wheel.rim_speed - wheel.floor_speed)))
     sim.robot._persevere(lambda: None)
     assert max(skids) < 50
 
@@ -68,14 +68,14 @@ def test_a_look_round_does_not_skid_on_a_dusty_floor():
 def test_a_robot_that_is_asked_nothing_does_not_move():
     with Simulation(hall(1, 2)) as sim:
         sim.robot.pause(0.5)
-    assert sim._world.counts() == (0, 0)
+    assert sim.world.counts() == (0, 0)
 
 
 @pytest.mark.parametrize("shove", [(22, 0, 0), (0, 0, 6), (-15, 20, -12)])
 def test_a_pushed_robot_finds_its_place_and_goes_on(shove):
     maze = hall(1, 6, cheese=(0, 5))
     sim = Simulation(maze, seed=1)
-    once(sim, lambda: sim._world.chassis.y > 330, lambda: push(sim, *shove))
+    once(sim, lambda: sim.world.chassis.y > 330, lambda: push(sim, *shove))
     with sim:
         assert find(sim.robot)
     assert (sim.cell, sim.contacts) == ((0, 5), 0)
@@ -84,7 +84,7 @@ def test_a_pushed_robot_finds_its_place_and_goes_on(shove):
 def reasons_to_stop(sim):
     """A list that gains what was seen, each time that the robot gives up its path."""
     reasons, pilot = [], sim.robot._pilot
-    sim._world.watchers.append(lambda: pilot.trouble and reasons.append(pilot.trouble.seen))
+    sim.world.watchers.append(lambda: pilot.trouble and reasons.append(pilot.trouble.seen))
     return reasons
 
 
@@ -96,7 +96,7 @@ def push_knowingly(sim, right):
 def test_a_robot_that_is_far_off_its_path_stops_before_it_steers_back():
     sim = Simulation(hall(1, 4))
     reasons = reasons_to_stop(sim)
-    once(sim, lambda: sim._world.chassis.y > 170, lambda: push_knowingly(sim, 33))
+    once(sim, lambda: sim.world.chassis.y > 170, lambda: push_knowingly(sim, 33))
     with sim:
         assert all(sim.robot.move("up") for _ in range(3))
     assert "off its path" in reasons[0]
@@ -123,7 +123,7 @@ def test_a_robot_that_has_overshot_the_card_goes_back_to_look_at_it():
 
 def test_a_floor_that_turns_pale_only_past_the_middle_is_not_taken_for_the_cheese():
     sim = Simulation(hall(1, 3))
-    once(sim, lambda: sim._world.chassis.y > 125, lambda: setattr(sim._world, "card_held", True))
+    once(sim, lambda: sim.world.chassis.y > 125, lambda: setattr(sim.world, "card_held", True))
     assert sim.robot.move("up")
     sim.robot.settle()
     with pytest.raises(RobotFault, match="partly pale and partly dark"):
@@ -132,7 +132,7 @@ def test_a_floor_that_turns_pale_only_past_the_middle_is_not_taken_for_the_chees
 
 def test_a_robot_that_the_walls_keep_contradicting_stops():
     sim = Simulation(hall(1, 9))
-    reasons, front = reasons_to_stop(sim), sim._world.sensors["front"]
+    reasons, front = reasons_to_stop(sim), sim.world.sensors["front"]
     once(sim, lambda: sim.cell == (0, 1), lambda: setattr(front, "covered", 60))
     with suppress(RobotFault), sim:
         sim.robot.expect({(0, wall): False for wall in range(1, 16, 2)})
@@ -146,7 +146,7 @@ def test_a_robot_that_sees_nothing_for_three_cells_stops():
     no_posts = frozenset((x, y) for x in range(3) for y in range(1, 9))
     sim = Simulation(replace(floor, goals=no_posts))
     reasons = reasons_to_stop(sim)
-    once(sim, lambda: reasons, lambda: setattr(sim._world, "button_pressed", True))
+    once(sim, lambda: reasons, lambda: setattr(sim.world, "button_pressed", True))
     with suppress(ButtonStop), sim:
         sim.robot.expect({(x, y): False for x in (-1, 1) for y in range(3, 16, 2)})
         for _ in range(7):
@@ -157,8 +157,8 @@ def test_a_robot_that_sees_nothing_for_three_cells_stops():
 
 def test_a_look_round_stops_short_of_what_is_put_before_the_nose():
     sim = Simulation(hall(1, 2), conditions=replace(STANDARD, tail_starts=1))
-    reasons, front = reasons_to_stop(sim), sim._world.sensors["front"]
-    once(sim, lambda: sim._world.chassis.speed > 50, lambda: setattr(front, "covered", 12))
+    reasons, front = reasons_to_stop(sim), sim.world.sensors["front"]
+    once(sim, lambda: sim.world.chassis.speed > 50, lambda: setattr(front, "covered", 12))
     with pytest.raises(RobotFault), sim:
         sim.robot.walls()
     assert "nearer than the robot believed" in reasons[0]
@@ -173,7 +173,7 @@ def test_a_robot_that_is_lost_again_and_again_gives_up():
         if pilot.localiser.scan is None:
             pilot.give_up_path("A test.", lost=True)
 
-    sim._world.watchers.append(lose_it)
+    sim.world.watchers.append(lose_it)
     with pytest.raises(RobotFault, match="Looking round has not helped"), sim:
         sim.robot.move("up")
 
@@ -181,7 +181,7 @@ def test_a_robot_that_is_lost_again_and_again_gives_up():
 def test_a_robot_that_is_lost_on_a_route_looks_round_and_drives_the_rest():
     maze = load_maze("small")
     sim = Simulation(maze)
-    route = plan(WallMap.of(maze), sim._rig.agility)
+    route = plan(WallMap.of(maze), sim.rig.agility)
     once(sim, lambda: sim.cell == (2, 2), lambda: sim.robot._pilot.give_up_path("A test.", lost=True))
     with sim:
         seconds = sim.robot.follow(route)
@@ -193,7 +193,7 @@ def test_a_robot_that_is_lost_on_a_route_looks_round_and_drives_the_rest():
 def test_a_robot_that_is_moved_by_nearly_half_a_cell_gives_no_wrong_answer():
     comb = carve(2, 9, lambda cell, side: side == "right" or cell[0] == 0, cheese=(0, 8))
     sim, found = Simulation(comb), None
-    once(sim, lambda: sim._world.chassis.y > 400, lambda: push(sim, 0, -75))
+    once(sim, lambda: sim.world.chassis.y > 400, lambda: push(sim, 0, -75))
     with suppress(RobotFault), sim:
         found = find(sim.robot)
     assert found is None or (found, sim.robot._cell) == (True, sim.cell)
@@ -216,7 +216,7 @@ def test_a_start_in_a_cell_of_another_size_is_a_fault():
 
 def test_a_robot_that_is_held_while_its_wheels_turn_gives_no_answer():
     sim = Simulation(hall(1, 2), conditions=replace(STANDARD, tail_starts=0))
-    chassis = sim._world.chassis
+    chassis = sim.world.chassis
     chassis._move = lambda ahead, aside, turn: None
     with pytest.raises(RobotFault, match="the walls stand still"), sim:
         sim.robot.walls()
@@ -225,14 +225,14 @@ def test_a_robot_that_is_held_while_its_wheels_turn_gives_no_answer():
 def test_a_turn_that_is_made_during_a_stall_is_not_taken_for_being_held():
     with Simulation(hall(1, 2)) as sim:
         assert sim.robot.move("up")
-        stall = partial(sim._world.scheduler.add_stall, 0.15, every=1000, first=0)
-        once(sim, lambda: abs(sim._world.chassis.turn_rate) > 3, stall)
+        stall = partial(sim.world.scheduler.add_stall, 0.15, every=1000, first=0)
+        once(sim, lambda: abs(sim.world.chassis.turn_rate) > 3, stall)
         assert sim.robot.move("down")
 
 
 def test_a_place_that_one_sensor_contradicts_is_not_taken_for_found():
     sim = Simulation(hall(1, 1))
-    sim._world.sensors["left"].optics.offset += 45
+    sim.world.sensors["left"].optics.offset += 45
     with pytest.raises(RobotFault, match="cannot find its place in the start cell"), sim:
         sim.robot.walls()
 
@@ -250,8 +250,8 @@ def test_steering_keeps_within_its_limits_through_stalls():
     maze, rates = load_maze("practice", goals=[(2, 1)]), []
     stalling = replace(STANDARD, stall_seconds=0.06, stall_every=2)
     sim = Simulation(maze, load_robot("ukmarsbot"), seed=5, wire=True, conditions=stalling)
-    set_speeds = sim._rig.board.set_speeds
-    sim._rig.board.set_speeds = lambda speed, rate: rates.append(rate) or set_speeds(speed, rate)
+    set_speeds = sim.rig.board.set_speeds
+    sim.rig.board.set_speeds = lambda speed, rate: rates.append(rate) or set_speeds(speed, rate)
     with sim:
         assert find(sim.robot)
     assert sim.contacts == 0
@@ -263,7 +263,7 @@ def test_a_host_that_keeps_stalling_slows_the_robot_down(name):
     maze, speeds = load_maze("practice"), []
     stalling = replace(STANDARD, stall_seconds=0.1, stall_every=1)
     sim = Simulation(maze, load_robot(name), wire=True, conditions=stalling)
-    sim._world.watchers.append(lambda: speeds.append(sim._world.chassis.speed))
+    sim.world.watchers.append(lambda: speeds.append(sim.world.chassis.speed))
     with sim:
         assert find(sim.robot)
     assert (sim.cell in maze.goals, sim.contacts) == (True, 0)
@@ -279,7 +279,7 @@ def test_a_first_stall_anywhere_in_a_corner_ends_at_no_wall(name, monkeypatch):
         assert sim.robot.move("up")
         for corner in range(12):
             assert sim.robot.move(lap[(2 * corner + 1) % 8])
-            sim._world.scheduler.add_stall(0.1, every=1000, first=sim._world.time + 0.04 * corner)
+            sim.world.scheduler.add_stall(0.1, every=1000, first=sim.world.time + 0.04 * corner)
             assert sim.robot.move(lap[(2 * corner + 2) % 8])
     assert sim.contacts == 0
 
@@ -340,7 +340,7 @@ def test_a_refusal_that_proves_wrong_is_a_fault_wherever_the_robot_is_by_then():
 def test_a_cell_that_turns_pale_after_a_no_is_a_fault():
     with Simulation(hall(1, 4)) as sim:
         assert not sim.robot.hasCheese()
-        sim._world.card_held = True
+        sim.world.card_held = True
         with pytest.raises(RobotFault, match="pale now"):
             sim.robot.move("up")
 
@@ -348,8 +348,8 @@ def test_a_cell_that_turns_pale_after_a_no_is_a_fault():
 def test_readings_whose_time_stands_still_cut_the_motors():
     sim = Simulation(hall(1, 9))
     sim.robot.move("up")
-    last, began = sim._rig.board.read(), sim.seconds
-    sim._rig.board.read = lambda: last
+    last, began = sim.rig.board.read(), sim.seconds
+    sim.rig.board.read = lambda: last
     with pytest.raises(RobotFault, match="time stands still"):
         sim.robot.move("up")
     assert sim.seconds - began < 0.3

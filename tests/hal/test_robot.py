@@ -15,7 +15,7 @@ UP, RIGHT, DOWN, LEFT = Direction
 
 
 def off_centre(sim):
-    chassis, (x, y), pitch = sim._world.chassis, sim.cell, sim._world.arena.pitch
+    chassis, (x, y), pitch = sim.world.chassis, sim.cell, sim.world.arena.pitch
     return math.dist((chassis.x, chassis.y), (pitch * x, pitch * y))
 
 
@@ -86,7 +86,7 @@ def test_corners_are_arcs_without_a_stop():
         at_the_start = sim.stops
         assert all(sim.robot.move(side) for side in [UP, RIGHT] * 3)
         assert sim.stops == at_the_start
-        assert sim._world.chassis.speed > 200
+        assert sim.world.chassis.speed > 200
 
 
 def test_a_caller_who_pauses_finds_the_robot_at_rest_in_the_centre():
@@ -94,14 +94,14 @@ def test_a_caller_who_pauses_finds_the_robot_at_rest_in_the_centre():
         for side in (UP, RIGHT, RIGHT, LEFT):
             sim.robot.move(side)
             sim.robot.pause(1)
-            assert sim._world.chassis.speed == 0
+            assert sim.world.chassis.speed == 0
             assert off_centre(sim) < 12  # there are only posts to go by
 
 
 def test_cheese_is_confirmed_at_rest():
     with Simulation(hall(1, 4, cheese=(0, 2))) as sim:
         assert find(sim.robot)
-        assert abs(sim._world.chassis.speed) < 5
+        assert abs(sim.world.chassis.speed) < 5
         assert off_centre(sim) < 8
 
 
@@ -110,7 +110,7 @@ def test_ten_times_the_wild_readings_change_nothing():
 
 
 def test_the_same_seed_gives_the_same_run():
-    times = [assert_clean_find(load_maze("practice"), seed=seed)._world.chassis.x for seed in (5, 5, 6)]
+    times = [assert_clean_find(load_maze("practice"), seed=seed).world.chassis.x for seed in (5, 5, 6)]
     assert times[0] == times[1] != times[2]
 
 
@@ -127,8 +127,8 @@ def test_an_exception_cuts_the_motors_for_good():
     with suppress(ZeroDivisionError), sim:
         sim.robot.move(UP)
         raise ZeroDivisionError
-    assert not sim._world.powered
-    assert sim._world.chassis.speed == 0
+    assert not sim.world.powered
+    assert sim.world.chassis.speed == 0
     with pytest.raises(RobotFault, match="ZeroDivisionError"):
         sim.robot.move(UP)
 

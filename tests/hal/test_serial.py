@@ -13,7 +13,7 @@ from hal import RobotFault, load_robot
 from hal.hardware.boards.ukmarsey import lease
 from hal.hardware.host import Host
 from hal.hardware.inputs import pin
-from hal.hardware.rig import Rig
+from hal.rig import Rig
 from simulator import Simulation, load_maze
 from simulator.wire.host import VirtualHost
 from simulator.world import World
@@ -41,8 +41,8 @@ def test_leases(arguments, line):
 
 def spied(name, **options):
     sim, sent = Simulation(load_maze("practice"), load_robot(name), wire=True, **options), []
-    write = sim._host.firmware.write
-    sim._host.firmware.write = lambda data: sent.append(data) or write(data)
+    write = sim.host.firmware.write
+    sim.host.firmware.write = lambda data: sent.append(data) or write(data)
     return sim, sent
 
 
@@ -60,7 +60,7 @@ def test_a_run_keeps_to_the_buffer_and_to_safe_commands(name):
 
 def test_small_negative_volts_are_not_minus_zero():
     sim, sent = spied("ukmarsbot")
-    sim._rig.board.set_volts(-0.01, -5.96)
+    sim.rig.board.set_volts(-0.01, -5.96)
     assert sent[-1].endswith(b"\nN0.0,-6.0\n")
 
 
@@ -105,7 +105,7 @@ def test_target_and_button_on_the_pis_own_pins(name):
 @pytest.mark.parametrize("name", SERIAL_ROBOTS)
 def test_a_reply_that_comes_late_is_waited_for(name):
     sim, _ = spied(name)
-    firmware, read = sim._host.firmware, sim._host.firmware.read
+    firmware, read = sim.host.firmware, sim.host.firmware.read
     firmware.read = lambda size: b"" if math.fmod(sim.seconds, 0.5) < 0.021 else read(size)
     with sim:
         assert find(sim.robot)
@@ -125,12 +125,12 @@ def test_a_port_may_be_a_url_and_never_waits():
 def test_a_read_between_cr_and_lf_loses_nothing(name):
     sim, _ = spied(name)
     for _ in range(2000):
-        sim._world.advance_to(sim._world.time + 0.00008)
-        assert sim._rig.board.read().counts
+        sim.world.advance_to(sim.world.time + 0.00008)
+        assert sim.rig.board.read().counts
 
 
 def test_the_bridges_pull_ups_come_back_after_a_reset_at_rest():
     sim, _ = spied("arduino-bridge")
-    sim._host.firmware.reset()
-    buttons = [readings.button for readings in sim._rig.steps(2, stop_button=False)]
+    sim.host.firmware.reset()
+    buttons = [readings.button for readings in sim.rig.steps(2, stop_button=False)]
     assert buttons[-20:] == [1] * 20

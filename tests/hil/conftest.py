@@ -19,13 +19,13 @@ PRACTICE = load_maze("practice")
 class VirtualBench:
     def __init__(self, name, stack):
         self._sim = stack.enter_context(Simulation(PRACTICE, load_robot(name), wire=True))
-        self._operator = VirtualOperator(self._sim._world)
+        self._operator = VirtualOperator(self._sim.world)
 
     def at_start(self):
-        return self._sim._rig
+        return self._sim.rig
 
     def wheel_findings(self):
-        return list(check_wheels(self._sim._rig, self._operator))
+        return list(check_wheels(self._sim.rig, self._operator))
 
     def is_cleanly_in(self, cell):
         return (self._sim.cell, self._sim.contacts) == (cell, 0)

@@ -10,7 +10,7 @@ import pytest
 from hal import load_robot
 from hal.connection import with_port
 from hal.hardware.host import Host
-from hal.hardware.rig import Rig
+from hal.rig import Rig
 from hal.setup.doctor import sample
 from micromouse.bench.link import emulation
 from tests.helpers import SERIAL_ROBOTS

@@ -8,9 +8,9 @@ from controller.race import Race
 from hal import load_robot
 from hal.config.load import read_robot_file
 from micromouse.bench import race, scale
-from micromouse.bench.find import Trial
+from micromouse.bench.find import FindTrial
 from micromouse.bench.pool import Case
-from micromouse.racing import Result, RunResult
+from micromouse.racing import RaceResult, RunResult
 from micromouse.runs import Level, NamedConditions, Run
 from simulator.mazefile import SHIPPED
 from tests.helpers import EXAMPLES, hall
@@ -47,14 +47,14 @@ def test_a_failure_comes_with_the_command_that_repeats_it(cli, tmp_path):
 )
 def test_silent_mistakes_are_caught(run, problem):
     assert (
-        Trial(Case(Path(), hall(1, 2, cheese=(0, 1)), 0), Level.PHYSICS, run, 1).mistake
+        FindTrial(Case(Path(), hall(1, 2, cheese=(0, 1)), 0), Level.PHYSICS, run, 1).mistake
         == f"wrong answer: {problem}"
     )
 
 
 def test_every_speed_run_is_counted_and_not_only_the_best(monkeypatch):
     runs = [RunResult(5.0, 0, 5, 20), RunResult(4.0, 1, 4, 40), RunResult(None, 0, 4, 60)]
-    monkeypatch.setattr(race, "run_race", lambda _, walls, *limits: Result(Race(walls), runs))
+    monkeypatch.setattr(race, "run_race", lambda _, walls, *limits: RaceResult(Race(walls), runs))
     monkeypatch.setattr(race, "run_all", lambda job, cases, title: list(map(job, cases)))
     cases = [Case(Path(), hall(1, 2, cheese=(0, 1)), seed) for seed in range(2)]
     figures = race.measure(cases, "pi-zero", load_robot(), Level.PHYSICS, NamedConditions(), None)

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 
 from controller import find
-from controller.mms import play_mms
+from controller.mms_player import play_mms
 from hal.mms import MmsMouse
 from hal.model.grid import middle
 from simulator import Maze, generate_maze, load_maze

@@ -6,7 +6,7 @@ from contextlib import closing
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from micromouse.view.logfile import read_log
+from micromouse.logs.logfile import read_log
 from micromouse.view.page import LiveServer, page
 from micromouse.view.story import Story
 from simulator.mazefile import SHIPPED

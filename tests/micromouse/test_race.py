@@ -59,7 +59,7 @@ def test_known_straights_are_driven_fast():
         sim.robot.rush("up", 3)
         assert sim.robot.move("up")
         assert sim.robot.move("up")
-        assert sim._world.chassis.speed > 900
+        assert sim.world.chassis.speed > 900
         assert sim.robot.move("up")
     assert (sim.cell, sim.contacts) == ((0, 3), 0)
 
@@ -88,7 +88,7 @@ def test_after_a_crash_it_is_put_back_keeps_its_map_and_slows_down(monkeypatch, 
 
     def with_a_shove(setting):
         sim, done = simulation(setting), []
-        chassis = sim._world.chassis
+        chassis = sim.world.chassis
 
         def shove():
             if not done and (
@@ -99,7 +99,7 @@ def test_after_a_crash_it_is_put_back_keeps_its_map_and_slows_down(monkeypatch, 
                 done.append(sim.seconds)
                 chassis.heading += 0.8
 
-        sim._world.watchers.append(shove)
+        sim.world.watchers.append(shove)
         return sim
 
     setting = Setting(load_robot(), SMALL)
@@ -127,7 +127,7 @@ def test_maps_are_saved_only_at_rest_and_each_can_be_resumed_from(cli, tmp_path,
     monkeypatch.setattr("controller.race._SAVE_SECONDS", 1)
     monkeypatch.setattr(
         "micromouse.racing.write_atomically",
-        lambda _, text: saves.append((text, sims[0]._world.chassis.speed if sims else 0)),
+        lambda _, text: saves.append((text, sims[0].world.chassis.speed if sims else 0)),
     )
     best = cli("race", "small", "--map", tmp_path / "map.json", "--runs", 1, "--json").json["route"]
     monkeypatch.undo()

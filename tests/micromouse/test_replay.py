@@ -12,9 +12,9 @@ from xml.etree import ElementTree
 import pytest
 
 from hal.config.load import edited, read_robot_file
-from micromouse.view import logfile
+from micromouse.logs import logfile
+from micromouse.outputs import _live_map
 from micromouse.view.page import LiveServer
-from micromouse.view.session import _live_map
 from micromouse.view.story import Story
 from tests.helpers import ROBOTS, SAMPLES
 

@@ -10,7 +10,7 @@ import pytest
 from controller.race import Race, TimedRun
 from hal import load_robot
 from hal.config.load import read_robot_file
-from micromouse.view.truth import Witness
+from micromouse.logs.truth import Witness
 from simulator.conditions import IDEAL
 from simulator.world import World
 from tests.helpers import EXAMPLES, hall

@@ -101,7 +101,7 @@ def test_a_sample_blends_all_that_passed_in_its_window():
 @pytest.mark.parametrize("wire", [False, True])
 def test_warnings_reach_the_robot_as_a_distance_or_as_no_echo(wire):
     sim = Simulation(CELL, conditions=replace(IDEAL, tof_warnings=0.4), wire=wire)
-    seen = Counter(readings.ranges[1] for readings in sim._rig.steps(20))
+    seen = Counter(readings.ranges[1] for readings in sim.rig.steps(20))
     assert set(seen) == {44, math.inf, None}
     assert (seen[44], seen[math.inf]) == approx((800, 200), abs=40)
 

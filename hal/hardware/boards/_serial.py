@@ -10,12 +10,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import ClassVar
 
-from hal.config.sections import RobotConfig
+from hal.config.sections import BoardChannel, RobotConfig
 from hal.errors import RobotFault
 from hal.hardware.board import Counts, Readings
 from hal.hardware.driver import BoardWiring
 from hal.hardware.host import Host
-from hal.hardware.inputs import board
 from hal.hardware.pi_inputs import PiInputs
 
 _BOOT_SECONDS = 5.0  # opening the port resets an Arduino, and its bootloader is deaf for a while
@@ -59,7 +58,7 @@ class SerialBoard:
         self._wiring, self._host, self._clock = wiring, host, host.clock
         self._patience = 1.5 * config.driving.period
         self._channels = {
-            name: w.channel for name, w in config.inputs().items() if isinstance(w, board.Wiring)
+            name: w.channel for name, w in config.inputs().items() if isinstance(w, BoardChannel)
         }
         self._port = host.open_port(wiring.port, wiring.baud)
         self._pi_inputs = PiInputs(config, host)

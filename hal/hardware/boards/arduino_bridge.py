@@ -11,19 +11,19 @@ from hal.hardware.board import Board, Counts, Readings
 from hal.hardware.boards._serial import ANALOGUE, COUNT, SerialBoard, SerialWiring
 from hal.hardware.driver import Part, cure_by_key
 from hal.hardware.host import Host
-from hal.safety.battery import Supply
+from hal.hardware.supply import Supply
 
 
 @dataclass(frozen=True)
-class WheelWiring:
+class WheelPolarity:
     reverse_motor: bool = False
     reverse_encoder: bool = False
 
 
 @dataclass(frozen=True)
 class Wiring(SerialWiring):
-    left: WheelWiring = WheelWiring()
-    right: WheelWiring = WheelWiring()
+    left: WheelPolarity = WheelPolarity()
+    right: WheelPolarity = WheelPolarity()
     baud = 57_600
     stop_bytes = b"\ro 0 0\r" * 3
     channels = ("A0", "A1", "A2", "A3", "A6", "A7", "D4", "D7", "D8", "D11")  # the rest are taken

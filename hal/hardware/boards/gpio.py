@@ -4,15 +4,16 @@ from contextlib import closing, suppress
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
-from hal.config.schema import Pin, Range
+from hal.config.schema import Pin
 from hal.config.sections import RobotConfig
 from hal.errors import RobotFault
 from hal.hardware.board import Board, Readings
 from hal.hardware.driver import BoardWiring, Part, cure_by_key
 from hal.hardware.host import Host, failing_as, need
 from hal.hardware.pi_inputs import PiInputs
+from hal.hardware.supply import Supply
 from hal.model.limits import Limits
-from hal.safety.battery import Supply
+from hal.model.ranges import Range
 
 _STEPS = 100  # lgpio takes whole percent
 _CURE = "Check that no other program or overlay has them."

@@ -20,7 +20,7 @@ class ShutdownWiring(InputWiring):
         return (self.xshut,)
 
 
-class TimeOfFlight(Input):
+class TimeOfFlightInput(Input):
     slow = True
 
     def __init__(self, wiring: ShutdownWiring, host: Host, period: float) -> None:

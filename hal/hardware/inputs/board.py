@@ -1,10 +1,5 @@
-"""An input on the microcontroller. The board's driver reads it."""
+"""An input on the microcontroller. It has no driver of its own: the board's reads it."""
 
-from dataclasses import dataclass
+from hal.config.sections import BoardChannel
 
-from hal.hardware.driver import InputWiring
-
-
-@dataclass(frozen=True)
-class Wiring(InputWiring):
-    channel: str
+Wiring = BoardChannel

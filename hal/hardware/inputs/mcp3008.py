@@ -5,9 +5,9 @@ import warnings
 from dataclasses import dataclass
 from typing import Annotated
 
-from hal.config.schema import Range
 from hal.hardware.driver import Input, InputWiring
 from hal.hardware.host import Host, failing_as, need
+from hal.model.ranges import Range
 
 
 @dataclass(frozen=True)

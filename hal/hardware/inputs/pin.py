@@ -14,13 +14,13 @@ class Wiring(InputWiring):
     pull: Literal["up", "down"] = "up"
 
     def open(self, host: Host, period: float) -> Input:
-        return Level(self, host)
+        return PinLevel(self, host)
 
     def pins(self) -> tuple[int, ...]:
         return (self.pin,)
 
 
-class Level(Input):
+class PinLevel(Input):
     """The bare pin: gpiozero's `Button` and `LineSensor` add threads and lag."""
 
     def __init__(self, wiring: Wiring, host: Host) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 
 from hal.hardware.driver import Input
 from hal.hardware.host import Host, need
-from hal.hardware.inputs._tof import ShutdownWiring, TimeOfFlight
+from hal.hardware.inputs._tof import ShutdownWiring, TimeOfFlightInput
 
 _NO_ECHO = 8190, 8191  # the driver passes these on as if they were distances
 _FARTHEST = 2500
@@ -15,10 +15,10 @@ _FARTHEST = 2500
 @dataclass(frozen=True)
 class Wiring(ShutdownWiring):
     def open(self, host: Host, period: float) -> Input:
-        return Sensor(self, host, period)
+        return Vl53l0xInput(self, host, period)
 
 
-class Sensor(TimeOfFlight):
+class Vl53l0xInput(TimeOfFlightInput):
     def _begin(self, bus: Any) -> Any:
         if self._period < 0.02:
             raise ValueError("a VL53L0X needs a period of 0.02 or more")

@@ -6,7 +6,7 @@ from typing import Any
 
 from hal.hardware.driver import Input
 from hal.hardware.host import Host, need
-from hal.hardware.inputs._tof import ShutdownWiring, TimeOfFlight
+from hal.hardware.inputs._tof import ShutdownWiring, TimeOfFlightInput
 
 _RANGED = {0, 1}  # valid, or valid but noisier than the chip's threshold
 _NO_ECHO = {2, 4, 7, 12}  # too little signal, or its phase is out of bounds or wrapped: nothing is in range
@@ -15,10 +15,10 @@ _NO_ECHO = {2, 4, 7, 12}  # too little signal, or its phase is out of bounds or 
 @dataclass(frozen=True)
 class Wiring(ShutdownWiring):
     def open(self, host: Host, period: float) -> Input:
-        return Sensor(self, host, period)
+        return Vl53l4cdInput(self, host, period)
 
 
-class Sensor(TimeOfFlight):
+class Vl53l4cdInput(TimeOfFlightInput):
     def _begin(self, bus: Any) -> Any:
         chip = need("adafruit_vl53l4cd").VL53L4CD(bus)
         chip.set_address(self._address)

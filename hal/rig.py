@@ -9,6 +9,7 @@ from hal.config.sections import RobotConfig
 from hal.errors import ButtonStop, RobotFault
 from hal.hardware.board import Board, Readings
 from hal.hardware.clock import Clock
+from hal.hardware.driver import board_wiring
 from hal.hardware.host import Host, failing_as, need
 from hal.journal.recorder import Journal, RecordedRobot
 from hal.model.route import Agility
@@ -33,7 +34,7 @@ class Rig:
     @classmethod
     def open(cls, config: RobotConfig, host: Host) -> Self:
         try:
-            board = config.board.open(config, host)
+            board = board_wiring(config).open(config, host)
             if not config.led:
                 return cls(board, config, host.clock)
             with failing_as("Cannot take the LED's pin", "Check that no other program has it."):

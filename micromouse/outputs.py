@@ -10,8 +10,8 @@ from rich.live import Live
 
 from hal.journal.recorder import Journal, Record
 from micromouse.files import write_atomically
-from micromouse.output import err, out
-from micromouse.view import logfile
+from micromouse.logs import logfile
+from micromouse.terminal import err, out
 from micromouse.view.page import LiveServer, page
 from micromouse.view.story import Story
 

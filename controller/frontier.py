@@ -16,7 +16,7 @@ _NARROWNESS = 0.5  # moves that it is worth to look where the hoped-for routes a
 _HASTE = 1.42  # by which a hasty search overrates what is left, and so ends far sooner
 
 
-class Shortest:
+class ShortestFrontier:
     """For the route with the fewest cells."""
 
     def __init__(self, walls: WallMap) -> None:
@@ -40,7 +40,7 @@ class Shortest:
         ways = walls.shortest_ways(self._home, self._goals)
         if not ways:
             return 0
-        if walls.flood(self._home, self._goals, hopeful=False)[: len(ways)][-1] & self._goals:
+        if walls.flood(self._home, self._goals, optimistic=False)[: len(ways)][-1] & self._goals:
             return None
         by_width: dict[int, Cells] = {}
         for pair in pairwise(ways):
@@ -59,7 +59,7 @@ class Shortest:
         return best[1]
 
 
-class Fastest(Shortest):
+class FastestFrontier(ShortestFrontier):
     """A search for the fastest route takes longer than a move may wait, so it is spread over many.
 
     Meanwhile the mouse looks along the last route and the shortest ones, where the next is likely to lie.

@@ -6,7 +6,7 @@ from heapq import heappop, heappush
 from typing import NamedTuple
 
 from controller.explore import Explorer
-from controller.prospects import Shortest
+from controller.frontier import ShortestFrontier
 from controller.wallmap import Cells, WallMap
 from hal.mms import HEADINGS, MmsMouse, ResetPressed, cell_of, effective_distance
 from hal.model.grid import Direction, Site, middle
@@ -15,7 +15,7 @@ _WORTH = 1.0  # points that a hoped-for route must promise, for each cell of det
 _TURNS = (0, 1, 1, 2, 2, 2, 1, 1)  # commands, by eighths
 
 
-class _Drive(NamedTuple):
+class _Itinerary(NamedTuple):
     cost: float
     legs: list[tuple[int, int]]
     """Each a heading, and its half steps."""
@@ -23,8 +23,8 @@ class _Drive(NamedTuple):
 
 
 def _cheapest(
-    walls: WallMap, origin: Site, heading: int | None, ends: Collection[Site], hopeful: bool, stride: int
-) -> _Drive | None:
+    walls: WallMap, origin: Site, heading: int | None, ends: Collection[Site], optimistic: bool, stride: int
+) -> _Itinerary | None:
     """With `stride` 2, by whole cells and quarter turns. Without a `heading`, the first turn is free."""
     seen, right, top = walls.seen, 2 * walls.width - 2, 2 * walls.height - 2
     first = origin, -1 if heading is None else heading
@@ -45,7 +45,7 @@ def _cheapest(
                     (state[0][0] + n * HEADINGS[way][0], state[0][1] + n * HEADINGS[way][1])
                     for n in reversed(range(steps))
                 ]
-            return _Drive(cost, legs[::-1], places[::-1])
+            return _Itinerary(cost, legs[::-1], places[::-1])
         for way in range(0, 8, stride):
             (i, j), (di, dj), steps = place, HEADINGS[way], 0
             turned = cost + (_TURNS[way - facing] if facing >= 0 else 0)
@@ -54,7 +54,7 @@ def _cheapest(
                 if (
                     i & j & 1
                     or not (0 <= i <= right and 0 <= j <= top)
-                    or ((i + j) & 1 and seen.get((i, j), not hopeful))
+                    or ((i + j) & 1 and seen.get((i, j), not optimistic))
                 ):
                     break
                 total, following = turned + effective_distance(steps), ((i, j), way)
@@ -64,7 +64,7 @@ def _cheapest(
     return None
 
 
-class _Player(Shortest):
+class _Player(ShortestFrontier):
     """To the explorer it is both mouse and prospects. It moves mms's mouse only when there is something to
     look at, and then by the cheapest way, since long moves and diagonals cost less."""
 
@@ -73,7 +73,7 @@ class _Player(Shortest):
         self._mouse, self._stride, self._cell = mouse, 1 + whole_cells, walls.start
         near_goals = ((2 * x + i, 2 * y + j) for x, y in walls.goals for i in (-1, 0) for j in (-1, 0))
         self._finish = set(near_goals)
-        self._hope: _Drive | None = None
+        self._hope: _Itinerary | None = None
 
     def play(self) -> bool:
         walls, mouse = self._map, self._mouse
@@ -82,7 +82,7 @@ class _Player(Shortest):
         explorer.reached_goal = bool(walls.shortest_route())
         while explorer.step():
             pass
-        if not (run := self._best_run(hopeful=False)):
+        if not (run := self._best_run(optimistic=False)):
             return False
         self._catch_up()
         mouse.show_route(list(dict.fromkeys(map(cell_of, run.places))))
@@ -110,7 +110,7 @@ class _Player(Shortest):
     def targets(self, here: Cells) -> Cells | None:
         walls = self._map
         if not self._hope or any(map(walls.seen.get, self._hope.places)):
-            self._hope = self._best_run(hopeful=True)
+            self._hope = self._best_run(optimistic=True)
         if not (hope := self._hope):
             return 0
         unseen = [(i, j) for i, j in hope.places if (i + j) % 2 and (i, j) not in walls.seen]
@@ -123,14 +123,14 @@ class _Player(Shortest):
         )
         if (
             detour > 2
-            and (known := self._best_run(hopeful=False))
+            and (known := self._best_run(optimistic=False))
             and known.cost - hope.cost < _WORTH * detour
         ):
             return None
         return cells
 
-    def _best_run(self, hopeful: bool) -> _Drive | None:
-        return _cheapest(self._map, (0, 0), None, self._finish, hopeful, self._stride)
+    def _best_run(self, optimistic: bool) -> _Itinerary | None:
+        return _cheapest(self._map, (0, 0), None, self._finish, optimistic, self._stride)
 
     def _catch_up(self) -> None:
         mouse, centre = self._mouse, (2 * self._cell[0], 2 * self._cell[1])

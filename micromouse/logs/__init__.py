@@ -1,0 +1,1 @@
+"""Logs: their files, and what a simulator adds to a robot's records."""
