@@ -3,29 +3,48 @@
 from simulator.maze import Maze, MazeError
 
 _SIDE = 16
+_SIZE = _SIDE**2  # bytes
+_NORTH, _EAST, _SOUTH, _WEST = 1, 2, 4, 8
+_WALL_BITS = 0x0F
+_LONGEST_GUESS = 4096  # bytes; a judgement: a shorter file of only wall bits is a maze of the wrong size
 
 
 def recognises(data: bytes) -> bool:
-    """Some programs keep flags in the upper four bits; then the outer wall gives a maze away."""
-    edges = {8: data[:_SIDE], 4: data[:256:_SIDE], 2: data[-_SIDE:], 1: data[_SIDE - 1 : 256 : _SIDE]}
-    walled = len(data) == _SIDE**2 and all(byte & bit for bit, edge in edges.items() for byte in edge)
-    return walled or (len(data) < 4096 and bool(data.strip()) and max(data) < 16)
+    """Say whether a file is meant as a binary maze.
+
+    Some programs keep flags in the upper four bits; then the outer wall gives a maze away.
+    """
+    if len(data) == _SIZE and _has_outer_wall(data):
+        return True
+    return len(data) < _LONGEST_GUESS and bool(data.strip()) and max(data) <= _WALL_BITS
+
+
+def _has_outer_wall(data: bytes) -> bool:
+    edges = {
+        _WEST: data[:_SIDE],
+        _SOUTH: data[::_SIDE],
+        _EAST: data[-_SIDE:],
+        _NORTH: data[_SIDE - 1 :: _SIDE],
+    }
+    return all(byte & wall for wall, edge in edges.items() for byte in edge)
 
 
 def read(data: bytes) -> Maze:
-    if len(data) != _SIDE**2:
-        raise MazeError(f"a binary maze has {_SIDE**2} bytes, not {len(data)}")
+    """Read the walls; the format marks no start or goal. A MazeError names any wrong byte."""
+    if len(data) != _SIZE:
+        raise MazeError(f"a binary maze has {_SIZE} bytes, not {len(data)}")
     maze = Maze(_SIDE, _SIDE, _flipped(data))
     maze.check_walls(lambda cell: f"byte {_SIDE * cell[0] + cell[1]}: ")
     return maze
 
 
 def write(maze: Maze) -> bytes:
+    """Write the walls of a 16 x 16 maze. Any other size is a MazeError."""
     if (maze.width, maze.height) != (_SIDE, _SIDE):
         raise MazeError(f"a binary maze is {_SIDE} x {_SIDE}, not {maze.width} x {maze.height}")
     return _flipped(maze.openings)
 
 
 def _flipped(cells: bytes) -> bytes:
-    """Columns for rows, and openings for walls."""
-    return bytes(~cells[_SIDE * x + y] & 15 for y in range(_SIDE) for x in range(_SIDE))
+    """Swap columns for rows and openings for walls, which converts in either direction."""
+    return bytes(~cells[_SIDE * x + y] & _WALL_BITS for y in range(_SIDE) for x in range(_SIDE))

@@ -10,58 +10,70 @@ o---o---o
 import re
 from collections.abc import Sequence
 
-from hal.model.grid import Direction
-from simulator.formats.text import Line, Marks, body
-from simulator.maze import OPEN, Maze, check_size
+from hal.model.grid import Cell, Direction
+from simulator.formats.text import OPEN_BITS, Line, Marks, body
+from simulator.maze import Maze, check_size
 
 _POSTS = "o+.O"
-_UP, _RIGHT, _DOWN, _LEFT = (OPEN[side] for side in Direction)
 _OUTER_WALL = re.compile(r"\s*[oO+.](-{2,3})[oO+.]")
+# The beginning of a row of posts, or a whole row of cells.
 _ROW = re.compile(r"\s*(?:[oO+.](?:-{2,3}| {2,3})[oO+.]|\|[ SGsg]{2,3}[ |](?:[ |SGsg]*$))")
+_WORDS = re.compile("[a-zA-Z]{2} [a-zA-Z]|[a-z]{3}")
 
 
 def recognises(lines: Sequence[Line]) -> bool:
-    """A wall between two posts, with a row of cells next to it."""
-    return any(
-        _OUTER_WALL.match(line.text)
-        and any("|" in other.text for other in lines[max(index - 1, 0) : index + 2])
-        for index, line in enumerate(lines)
-    )
+    """Say whether the lines hold a drawing: a wall between two posts, with a row of cells next to it."""
+    for index, line in enumerate(lines):
+        if _OUTER_WALL.match(line.text):
+            nearby = lines[max(index - 1, 0) : index + 2]
+            if any("|" in other.text for other in nearby):
+                return True
+    return False
 
 
 def read(lines: Sequence[Line]) -> tuple[Maze, Marks]:
-    rows = list(
-        body(lines, lambda text: _ROW.match(text) and not re.search("[a-zA-Z]{2} [a-zA-Z]|[a-z]{3}", text))
-    )
-    if (
-        len(rows) > 2 and rows[0].text == rows[0].text.lstrip()
-    ):  # a paste often leaves its first line flush left
-        rows[0] = rows[0]._replace(
-            text=rows[0].text.rjust(len(rows[0].text) + rows[-1].text.find(rows[-1].text.lstrip()))
-        )
+    """Read the drawing and its marks from among any titles and notes. A MazeError names the wrong line."""
+    rows = _with_first_indented(body(lines, _is_row))
     top = rows[0] if rows else lines[0]
     first_wall = _OUTER_WALL.match(top.text)
     if not first_wall:
         raise top.error("a gap in the outer wall: a drawing begins with a row such as o---o---o")
-    indent, pitch = first_wall.start(1) - 1, len(first_wall[1]) + 1
-    width, height = (len(top.text) - indent - 1) // pitch, len(rows) // 2
+    indent = first_wall.start(1) - 1
+    pitch = len(first_wall[1]) + 1  # characters from post to post
+    width = (len(top.text) - indent - 1) // pitch
+    height = len(rows) // 2
     check_size(width, max(height, 1))
     if len(rows) % 2 == 0 or not height:
         raise rows[-1].error("the drawing ends without its outer wall, or a line above is missing")
     rows = [_trimmed(row, indent, width * pitch + 1) for row in rows]
 
-    floors = [_read_floor(row, pitch, outer=row is rows[0] or row is rows[-1]) for row in rows[::2]]
+    floors = [_read_floor(row, pitch, outer=index in (0, height)) for index, row in enumerate(rows[::2])]
     marks = Marks()
-    cells = []
+    openings = []
     for index, row in enumerate(rows[1::2]):
         sides = _read_sides(row, pitch)
         _read_marks(row, pitch, height - 1 - index, marks)
-        around = zip(floors[index], sides[1:], floors[index + 1], sides, strict=False)
-        cells.append(bytes(u * _UP + r * _RIGHT + d * _DOWN + w * _LEFT for u, r, d, w in around))
-    return Maze(width, height, b"".join(reversed(cells))), marks
+        cells = zip(floors[index], sides[1:], floors[index + 1], sides, strict=False)  # up, right, down, left
+        openings.append(bytes([OPEN_BITS[cell] for cell in cells]))
+    return Maze(width, height, b"".join(reversed(openings))), marks
+
+
+def _is_row(text: str) -> bool:
+    """Say whether a line looks like part of a drawing, and not like a title or a note."""
+    return bool(_ROW.match(text)) and not _WORDS.search(text)
+
+
+def _with_first_indented(rows: Sequence[Line]) -> Sequence[Line]:
+    """Indent the first row as the last, if it is flush left, as a paste often leaves it."""
+    if len(rows) < 3 or rows[0].text != rows[0].text.lstrip():
+        return rows
+    first, last = rows[0], rows[-1]
+    indent = len(last.text) - len(last.text.lstrip())
+    return [Line(first.number, " " * indent + first.text), *rows[1:]]
 
 
 def _trimmed(line: Line, indent: int, length: int) -> Line:
+    """Take the indent off a row, which must then be `length` characters long."""
     if line.text[:indent].strip() or len(line.text) != indent + length:
         raise line.error(
             f"this row ends in column {len(line.text)}, but the first runs from column {indent + 1} to "
@@ -71,7 +83,7 @@ def _trimmed(line: Line, indent: int, length: int) -> Line:
 
 
 def _read_floor(line: Line, pitch: int, outer: bool) -> list[bool]:
-    """Whether each side on a row of posts is open."""
+    """Read whether each side on a row of posts is open. On an `outer` row none may be."""
     if stray := line.text[::pitch].strip(_POSTS + " "):
         raise line.error(f"expected a row of posts (o or +), but found {stray[0]!r} in place of one")
     sides = [line.text[at : at + pitch - 1] for at in range(1, len(line.text), pitch)]
@@ -84,7 +96,7 @@ def _read_floor(line: Line, pitch: int, outer: bool) -> list[bool]:
 
 
 def _read_sides(line: Line, pitch: int) -> list[bool]:
-    """Whether each side on a row of cells is open."""
+    """Read whether each side on a row of cells is open."""
     sides = line.text[::pitch]
     if stray := sides.strip("| "):
         raise _not_a_wall(line, stray[0], "|")
@@ -94,12 +106,14 @@ def _read_sides(line: Line, pitch: int) -> list[bool]:
 
 
 def _not_a_wall(line: Line, found: str, wall: str) -> Exception:
+    """Make the error for what was `found` in place of a wall or a gap."""
     if found.strip() == ".":
         return line.error("a wall is marked as not yet seen ('.'): this is a map of part of a maze")
     return line.error(f"expected a wall ({wall}) or blank space, but found {found!r}")
 
 
 def _read_marks(line: Line, pitch: int, y: int, marks: Marks) -> None:
+    """Add the start and the goals on a row of cells to `marks`."""
     if line.text.count("|") != line.text[::pitch].count("|"):
         raise line.error("a wall (|) does not line up with the posts")
     for mark in re.finditer(r"[^ |]", line.text):
@@ -113,14 +127,23 @@ def _read_marks(line: Line, pitch: int, y: int, marks: Marks) -> None:
 
 
 def write(maze: Maze) -> str:
+    """Draw a maze with o for its posts, S in its start and G in each goal."""
+    labels = _labels(maze)
     lines = ["o" + "---o" * maze.width]
     for y in reversed(range(maze.height)):
         row, floor = ["|"], ["o"]
         for x in range(maze.width):
             exits = maze.exits((x, y))
-            start, goal = (x, y) == maze.start, (x, y) in maze.goals
-            row.append("SG " if start and goal else " S " if start else " G " if goal else "   ")
+            row.append(labels.get((x, y), "   "))
             row.append(" " if Direction.RIGHT in exits else "|")
             floor.append("   o" if Direction.DOWN in exits else "---o")
-        lines += "".join(row), "".join(floor)
+        lines.append("".join(row))
+        lines.append("".join(floor))
     return "\n".join(lines) + "\n"
+
+
+def _labels(maze: Maze) -> dict[Cell, str]:
+    """Return the three characters inside each marked cell."""
+    labels = dict.fromkeys(maze.goals, " G ")
+    labels[maze.start] = "SG " if maze.start in maze.goals else " S "
+    return labels
