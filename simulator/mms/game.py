@@ -7,23 +7,29 @@ from hal.mms import HEADINGS, NORTH, cell_of
 from hal.model.grid import Cell, Site, middle
 from simulator.mms.score import Score
 
-_LOOKS = {
-    "Front": 0,
-    "FrontLeft": 1,
-    "Left": 2,
-    "BackLeft": 3,
-    "Back": 4,
-    "BackRight": 5,
-    "Right": 6,
-    "FrontRight": 7,
+_START = (0, 0)
+
+# Angles are in eighths of a turn to the left, and distances in half steps.
+_WALL_QUERIES = {
+    "wallFront": 0,
+    "wallFrontLeft": 1,
+    "wallLeft": 2,
+    "wallBackLeft": 3,
+    "wallBack": 4,
+    "wallBackRight": 5,
+    "wallRight": 6,
+    "wallFrontRight": 7,
 }
-_WALL_QUERIES = {f"wall{name}": eighths for name, eighths in _LOOKS.items()}
 _TURNS = {
-    f"turn{side}{size}": way * eighths
-    for side, way in (("Left", 1), ("Right", -1))
-    for size, eighths in (("", 2), ("90", 2), ("45", 1))
+    "turnLeft": 2,
+    "turnLeft90": 2,
+    "turnLeft45": 1,
+    "turnRight": -2,
+    "turnRight90": -2,
+    "turnRight45": -1,
 }
 _MOVES = {"moveForward": 2, "moveForwardHalf": 1}
+# The commands that only draw in mms's window, and get no reply.
 _DRAWING = re.compile(
     r"(set|clear)Wall( +-?\d+){2} +[nesw] *|setColor( +-?\d+){2} +[kbacgorwyBCAGRYOV] *|setText( -?\d+){2} .*"
     r"|clear(Color|Text)( +-?\d+){2} *|clearAll(Color|Text) *"
@@ -31,84 +37,125 @@ _DRAWING = re.compile(
 
 
 class UnknownCommand(Exception):
-    """mms gives no reply to this, so an algorithm that waits for one hangs."""
+    """A line that is no command. mms gives it no reply, so an algorithm that waits for one hangs."""
 
 
 class Refused(Exception):
-    """The terrain cannot carry this out."""
+    """A command that the terrain cannot carry out."""
 
 
 class Terrain(Protocol):
+    """What a game's commands act on. A heading is an index into `HEADINGS`."""
+
     def free_steps(self, place: Site, heading: int, most: int) -> int:
-        """How many half steps that way are not blocked."""
+        """Count the half steps that way that are not blocked, up to `most`."""
 
     def go(self, place: Site, heading: int, steps: int) -> int:
         """Take as many of these half steps as are free, and say how many."""
 
-    def turn(self, eighths: int) -> None: ...
+    def turn(self, eighths: int) -> None:
+        """Turn on the spot by eighths of a turn, left positive."""
 
-    def reset(self) -> None: ...
+    def reset(self) -> None:
+        """Put the mouse back at the start."""
 
 
 class Game:
+    """One session of mms: the mouse's place and heading, and its score."""
+
     def __init__(self, width: int, height: int, terrain: Terrain) -> None:
-        self.score, self.crashes, self.motions, self.reset_pressed = Score(), 0, 0, False
-        self._size, self._terrain, self._goals = (
-            {"mazeWidth": width, "mazeHeight": height},
-            terrain,
-            middle(width, height),
-        )
-        self._place, self._heading = (0, 0), NORTH
+        self.score = Score()
+        self.crashes = 0
+        self.motions = 0
+        """How many moves and turns have been made."""
+        self.reset_pressed = False
+        self._width, self._height = width, height
+        self._terrain = terrain
+        self._goals = middle(width, height)
+        self._place = _START
+        self._heading = NORTH
 
     @property
     def cell(self) -> Cell:
+        """The cell that the mouse is in."""
         return cell_of(self._place)
 
     def execute(self, line: str) -> str | None:
+        """Carry out a command, and return its reply if it has one. It may raise UnknownCommand or Refused."""
         line = line.removesuffix("\r")
-        name, *rest = [word for word in line.split(" ") if word] or [""]
-        if name in _WALL_QUERIES and len(rest) <= 1:
-            steps = max(_count(rest), 1)
-            heading = (self._heading + _WALL_QUERIES[name]) % 8
-            return str(self._terrain.free_steps(self._place, heading, steps) < steps).lower()
-        if name in _MOVES and len(rest) <= 1:
-            return self._move(_MOVES[name] * _count(rest))
-        if name == "getStat" and len(rest) == 1 and rest[0] in (stats := self.score.stats()):
-            return f"{stats[rest[0]]:g}"
-        if not rest and (reply := self._plain(name)):
+        words = [word for word in line.split(" ") if word]
+        if words and (reply := self._reply(words[0], words[1:])):
             return reply
         if _DRAWING.fullmatch(line):
             return None
         raise UnknownCommand(line)
 
-    def _plain(self, name: str) -> str | None:
+    def _reply(self, name: str, arguments: list[str]) -> str | None:
+        """Carry out a command that has a reply, and return it; None if this is no such command."""
+        if name in _WALL_QUERIES and len(arguments) <= 1:
+            return self._look(_WALL_QUERIES[name], max(_count(arguments), 1))
+        if name in _MOVES and len(arguments) <= 1:
+            return self._move(_MOVES[name] * _count(arguments))
+        if name == "getStat" and len(arguments) == 1:
+            value = self.score.stats().get(arguments[0])
+            return None if value is None else f"{value:g}"
+        if arguments:
+            return None
         if name in _TURNS:
-            self._terrain.turn(_TURNS[name])
-            self._heading, self.motions = (self._heading + _TURNS[name]) % 8, self.motions + 1
-            self.score.turn()
-            return "ack"
-        if name == "ackReset":
-            self._terrain.reset()
-            self._place, self._heading, self.reset_pressed = (0, 0), NORTH, False
-            self.score.reset()
-            return "ack"
-        if name == "wasReset":
-            return str(self.reset_pressed).lower()
-        return str(self._size[name]) if name in self._size else None
+            return self._turn(_TURNS[name])
+        match name:
+            case "ackReset":
+                return self._reset()
+            case "wasReset":
+                return str(self.reset_pressed).lower()
+            case "mazeWidth":
+                return str(self._width)
+            case "mazeHeight":
+                return str(self._height)
+        return None
+
+    def _look(self, eighths: int, steps: int) -> str:
+        """Answer whether a wall lies within these half steps, at this angle to the heading."""
+        heading = (self._heading + eighths) % len(HEADINGS)
+        blocked = self._terrain.free_steps(self._place, heading, steps) < steps
+        return str(blocked).lower()
+
+    def _turn(self, eighths: int) -> str:
+        self._terrain.turn(eighths)
+        self._heading = (self._heading + eighths) % len(HEADINGS)
+        self.motions += 1
+        self.score.turn()
+        return "ack"
+
+    def _reset(self) -> str:
+        self._terrain.reset()
+        self._place = _START
+        self._heading = NORTH
+        self.reset_pressed = False
+        self.score.reset()
+        return "ack"
 
     def _move(self, wanted: int) -> str:
+        """Go forward by up to `wanted` half steps. To go fewer, or none, is a crash."""
         steps = self._terrain.go(self._place, self._heading, wanted) if wanted > 0 else 0
         if steps:
-            self.score.set_off(wanted, from_start=self.cell == (0, 0))
-            (x, y), (dx, dy) = self._place, HEADINGS[self._heading]
-            self._place, self.motions = (x + steps * dx, y + steps * dy), self.motions + 1
-            self.score.stop(in_goal=self.cell in self._goals, in_start=self.cell == (0, 0))
-        self.crashes += not 0 < steps == wanted
-        return "ack" if 0 < steps == wanted else "crash"
+            self.score.set_off(wanted, from_start=self.cell == _START)
+            x, y = self._place
+            dx, dy = HEADINGS[self._heading]
+            self._place = x + steps * dx, y + steps * dy
+            self.motions += 1
+            self.score.stop(in_goal=self.cell in self._goals, in_start=self.cell == _START)
+        if steps == 0 or steps != wanted:
+            self.crashes += 1
+            return "crash"
+        return "ack"
 
 
-def _count(words: list[str]) -> int:
-    """1 if it is left out, and 0 if it is no 32-bit integer."""
-    if not words:
+def _count(arguments: list[str]) -> int:
+    """Read a command's count: 1 if it is left out, and 0 if it is no 32-bit integer."""
+    if not arguments:
         return 1
-    return int(words[0]) if re.fullmatch(r"[-+]?[0-9]{1,10}", words[0]) and int(words[0]) < 2**31 else 0
+    if not re.fullmatch(r"[-+]?[0-9]{1,10}", arguments[0]):
+        return 0
+    count = int(arguments[0])
+    return count if count < 2**31 else 0

@@ -3,46 +3,63 @@
 from collections.abc import Callable
 
 from hal.mms import HEADINGS
-from hal.model.grid import TOWARDS, Direction, Site
+from hal.model.grid import TOWARDS, Direction, Site, is_post
 from hal.robot import Robot
 from simulator.maze import Maze
-from simulator.mms.game import Refused
+from simulator.mms.game import Refused, Terrain
 
 
-class MazeTerrain:
+class MazeTerrain(Terrain):
+    """The bare maze, as in mms itself: half steps and diagonals are allowed, and nothing slips."""
+
     def __init__(self, maze: Maze) -> None:
         self._maze = maze
 
     def free_steps(self, place: Site, heading: int, most: int) -> int:
-        (i, j), (di, dj) = place, HEADINGS[heading]
+        i, j = place
+        di, dj = HEADINGS[heading]
         for steps in range(most):
             i, j = i + di, j + dj
-            cell, side = (i // 2, j // 2), Direction.RIGHT if i % 2 else Direction.UP
-            if (
-                i % 2 & j % 2
-                or cell not in self._maze
-                or ((i + j) % 2 and side not in self._maze.exits(cell))
-            ):
+            if self._is_blocked((i, j)):
                 return steps
         return most
 
-    go = free_steps
+    def go(self, place: Site, heading: int, steps: int) -> int:
+        return self.free_steps(place, heading, steps)
 
     def turn(self, eighths: int) -> None:
-        """Any turn will do."""
+        """Do nothing: any turn is possible."""
 
     def reset(self) -> None:
-        """The game keeps the place."""
+        """Do nothing: the game keeps the place."""
+
+    def _is_blocked(self, site: Site) -> bool:
+        """Say whether a site is a post, a wall or outside the maze."""
+        i, j = site
+        cell = i // 2, j // 2
+        if is_post(site) or cell not in self._maze:
+            return True
+        if i % 2:
+            return Direction.RIGHT not in self._maze.exits(cell)
+        if j % 2:
+            return Direction.UP not in self._maze.exits(cell)
+        return False
 
 
-class RobotTerrain:
-    """A turn waits for the next move, so that the robot can take the two as a curve."""
+class RobotTerrain(Terrain):
+    """A robot in a maze, which moves by whole cells and quarter turns and refuses anything else.
+
+    A turn waits for the next move, so that the robot can take the two as a curve.
+    """
 
     def __init__(self, robot: Robot, put_back: Callable[[], Robot] | None) -> None:
-        self._robot, self._put_back = robot, put_back
+        """`put_back` gives a robot that is at the start again; it is None for a real one."""
+        self._robot = robot
+        self._put_back = put_back
 
     def free_steps(self, place: Site, heading: int, most: int) -> int:
-        if heading % 2 or TOWARDS[HEADINGS[heading]] in self._robot.walls():
+        diagonal = heading % 2 == 1
+        if diagonal or TOWARDS[HEADINGS[heading]] in self._robot.walls():
             return 0
         if most > 2:
             raise Refused("a robot sees only the walls of its own cell")
