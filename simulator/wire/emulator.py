@@ -12,11 +12,15 @@ from simulator.wire.firmware import TICK
 from simulator.wire.host import FIRMWARES
 from simulator.world import World
 
-_PRESS_SECONDS = 0.3
+# Judgements.
+_PRESS_SECONDS = 0.3  # for which a finger holds the button
 _IDLE_SECONDS = 0.1  # without power, after which the motors count as off
+_READ_SIZE = 4096  # bytes
 
 
 class Emulator:
+    """A virtual serial board that any program can open, at the path `port`."""
+
     def __init__(self, world: World, uart: bool) -> None:
         """On a `uart`, opening the port does not reset the board."""
         driver = world.config.board.driver
@@ -25,8 +29,14 @@ class Emulator:
                 f"{world.config.name} has a {driver} board, which has no serial port to emulate. Use a robot "
                 f"whose board is {' or '.join(FIRMWARES)}."
             )
-        self._world, self._firmware, self._uart = world, FIRMWARES[driver](world), uart
+        self._world = world
+        self._firmware = FIRMWARES[driver](world)
+        self._uart = uart
         self._release_at = 0.0
+        self._in_use = False  # whether a program has the port open
+        self._driving = False
+        self._last_powered = 0.0
+        self._contacts = 0  # that have been reported
         self._master, slave = os.openpty()
         tty.setraw(slave)
         self.port = os.ttyname(slave)
@@ -34,37 +44,24 @@ class Emulator:
         os.set_blocking(self._master, False)
 
     def serve(self, seconds: float, report: Callable[[str, float], None]) -> None:
-        """`report` gets each event, with its time on the monotonic clock."""
-        world, chassis, began = self._world, self._world.chassis, time.monotonic()
-        in_use = driving = False
-        contacts, last_powered = 0, 0.0
+        """Run the board and the world in real time for `seconds`, then close the port.
+
+        `report` gets each event, with its time on the monotonic clock.
+        """
+        began = time.monotonic()
+
+        def announce(event: str, world_time: float) -> None:
+            report(event, began + world_time)
+
         try:
-            while world.time < seconds:
-                if in_use:
-                    select.select([self._master], [], [], TICK / 2)
-                else:
-                    time.sleep(TICK)  # with nobody at the other end, select would not wait
+            while self._world.time < seconds:
+                self._wait()
                 received = self._receive()
-                self._attend()
-                world.advance_to(time.monotonic() - began)
-                if (received is not None) != in_use:
-                    in_use = not in_use
-                    if in_use:
-                        self._put_back()
-                        self._firmware.open(self._firmware.BAUD, dtr=not self._uart)
-                    report("opened" if in_use else "closed", began + world.time)
-                self._firmware.write(received or b"")
-                if (reply := self._firmware.read(4096)) and in_use:
-                    with suppress(OSError):
-                        os.write(self._master, reply)
-                if world.powered:
-                    last_powered = world.time
-                if driving != (world.time - last_powered < _IDLE_SECONDS < world.time):
-                    driving = not driving
-                    report("motors on" if driving else "motors off", began + last_powered)
-                if chassis.contacts > contacts:
-                    contacts = chassis.contacts
-                    report("contact", began + world.time)
+                self._work_button()
+                self._world.advance_to(time.monotonic() - began)
+                self._follow_port(received is not None, announce)
+                self._exchange(received or b"")
+                self._follow_robot(announce)
         finally:
             os.close(self._master)
 
@@ -72,22 +69,62 @@ class Emulator:
         """Put a robot that is at rest back at the start, and press its button. Any thread may call this."""
         self._release_at = self._world.time + _PRESS_SECONDS
 
-    def _attend(self) -> None:
+    def _wait(self) -> None:
+        """Sleep for up to a tick of the firmware, or until bytes come."""
+        if self._in_use:
+            select.select([self._master], [], [], TICK / 2)
+        else:
+            time.sleep(TICK)  # with nobody at the other end, select would not wait
+
+    def _follow_port(self, in_use: bool, announce: Callable[[str, float], None]) -> None:
+        """Act on a program's opening or closing of the port."""
+        if in_use == self._in_use:
+            return
+        self._in_use = in_use
+        if in_use:
+            self._put_back()
+            self._firmware.open(self._firmware.BAUD, dtr=not self._uart)
+        announce("opened" if in_use else "closed", self._world.time)
+
+    def _exchange(self, received: bytes) -> None:
+        """Pass bytes to the firmware, and its reply to the program, if there is one."""
+        self._firmware.write(received)
+        reply = self._firmware.read(_READ_SIZE)
+        if reply and self._in_use:
+            with suppress(OSError):
+                os.write(self._master, reply)
+
+    def _follow_robot(self, announce: Callable[[str, float], None]) -> None:
+        """Announce the motors' going on or off, and any new contact."""
+        world = self._world
+        if world.powered:
+            self._last_powered = world.time
+        driving = world.time > _IDLE_SECONDS and world.time - self._last_powered < _IDLE_SECONDS
+        if driving != self._driving:
+            self._driving = driving
+            announce("motors on" if driving else "motors off", self._last_powered)
+        if world.chassis.contacts > self._contacts:
+            self._contacts = world.chassis.contacts
+            announce("contact", world.time)
+
+    def _work_button(self) -> None:
+        """Press or release the button, as `press_button` has asked."""
         pressed = self._world.time < self._release_at
         if pressed and not self._world.button_pressed:
             self._put_back()
         self._world.button_pressed = pressed
 
     def _receive(self) -> bytes | None:
-        """None while no program has the port open."""
+        """Read what the program has sent, without waiting. Return None while no program has the port open."""
         try:
-            return os.read(self._master, 4096) or None
+            return os.read(self._master, _READ_SIZE) or None
         except BlockingIOError:
             return b""
         except OSError:
             return None
 
     def _put_back(self) -> None:
+        """Put the robot back at the start, if it is at rest."""
         world = self._world
         if not (world.powered or world.chassis.speed):
             world.chassis.place(world.arena.maze.start)

@@ -4,59 +4,80 @@ import errno
 from collections import deque
 
 from hal.config.sections import BoardChannel
+from simulator.optics import FULL_SCALE
 from simulator.world import World
 
 TICK = 0.002
-_BUFFER = 63  # bytes, each way
-_LATENCY = 0.001  # of the host's adapter, each way
-_BOOTLOADER_SECONDS, _POWER_UP_SECONDS = 1.4, 0.07
+"""The seconds from one tick of a board to the next: the period of ukmarsey's control loop."""
+MAX_PWM = 255
+"""Full duty, in an Arduino's 8-bit PWM."""
+
+_BUFFER = 63  # bytes, each way: what the Arduino core's ring buffers of 64 hold
+_BITS_PER_BYTE = 10  # with the start and stop bits of 8N1
+# Judgements, not measurements.
+_LATENCY = 0.001  # seconds in the host's adapter, each way
+_BOOTLOADER_SECONDS = 1.4
+_POWER_UP_SECONDS = 0.07
+_BOOT_JUNK = 6  # bytes of noise on the line at a reset
+_FLIPPED_SHARE = 0.5  # of the bad bytes, those that arrive with one bit flipped; the rest are lost
 
 
 class Firmware:
-    """The line, as the host's `Port`, and the board at its far end as the world's `Electronics`."""
+    """A serial line, as the host's `Port`, and the board at its far end, as the world's `Electronics`.
+
+    A subclass supplies the sketch: `_boot`, `_receive` and `_run`.
+    """
 
     BAUD: int
 
     def __init__(self, world: World) -> None:
         self.plugged = True
-        """False leaves the host with a dead port, as a pulled USB cable does."""
+        """Whether the USB cable is in. Without it the host's port is dead."""
         self.connected = True
-        """False leaves it with a silent one, as a pulled UART cable does."""
+        """Whether the UART cable is in. Without it the host's port is silent."""
         self.due = world.time + TICK
-        self._world, self._byte_time = world, 10 / self.BAUD
+        self._world = world
+        self._byte_time = _BITS_PER_BYTE / self.BAUD
         self._inputs = {
-            w.channel: name for name, w in world.config.inputs().items() if isinstance(w, BoardChannel)
+            wiring.channel: name
+            for name, wiring in world.config.inputs().items()
+            if isinstance(wiring, BoardChannel)
         }
-        self._arriving: deque[tuple[float, int]] = deque()
-        self._buffer: deque[int] = deque()
-        self._leaving: deque[tuple[float, bytes]] = deque()
-        self._arrived_by = self._sent_by = 0.0
+        self._arriving: deque[tuple[float, int]] = deque()  # bytes on the line, each with when it arrives
+        self._buffer: deque[int] = deque()  # bytes that have arrived, and wait for the main loop
+        self._leaving: deque[tuple[float, bytes]] = deque()  # replies, each with when it begins to leave
+        self._arrived_by = self._sent_by = 0.0  # when the line will be free, in each direction
         world.device = self
         self.reset(_POWER_UP_SECONDS)
 
     # The host's end
 
     def open(self, baud: int, dtr: bool = True) -> "Firmware":
-        """On USB, opening the port resets the board. At the wrong speed neither end makes sense."""
+        """Open the port. On USB (`dtr`) that resets the board; at the wrong baud nothing gets through."""
         self._leaving.clear()
-        self.connected = self.connected and baud == self.BAUD
+        if baud != self.BAUD:
+            self.connected = False
         if dtr:
             self.reset(_BOOTLOADER_SECONDS)
-            self._print(self._world.random.randbytes(6).decode("latin-1"))
+            self._print(self._world.random.randbytes(_BOOT_JUNK).decode("latin-1"))
         return self
 
     def write(self, data: bytes) -> int:
+        """Send bytes to the board at the line's speed, and return how many were taken: all of them."""
         self._check_cable()
         moment = max(self._arrived_by, self._world.time + _LATENCY)
-        for byte in self._noisy(data, self._world.conditions.command_errors) if self.connected else b"":
-            moment += self._byte_time
-            self._arriving.append((moment, byte))
+        if self.connected:
+            for byte in self._noisy(data, self._world.conditions.command_errors):
+                moment += self._byte_time
+                self._arriving.append((moment, byte))
         self._arrived_by = moment
         return len(data)
 
     def read(self, size: int) -> bytes:
+        """Return up to `size` of the bytes that have reached the host, without waiting."""
         self._check_cable()
-        data, now = b"", self._world.time - _LATENCY
+        data = b""
+        now = self._world.time - _LATENCY
         while self._leaving and self._leaving[0][0] < now and len(data) < size:
             began, text = self._leaving.popleft()
             done = min(int((now - began) / self._byte_time), size - len(data))
@@ -67,79 +88,109 @@ class Firmware:
         return self._noisy(data, self._world.conditions.reply_errors) if self.connected else b""
 
     def close(self) -> None:
-        """The board runs on."""
+        """Do nothing: the board runs on."""
 
     def _check_cable(self) -> None:
         if not self.plugged:
             raise OSError(errno.EIO, "Input/output error")
 
     def _noisy(self, data: bytes, share: float) -> bytes:
+        """Spoil this share of the bytes: each is lost, or has one bit flipped."""
         if not share:
             return data
-        random, result = self._world.random, bytearray()
+        random = self._world.random
+        result = bytearray()
         for byte in data:
             if random.random() >= share:
                 result.append(byte)
-            elif random.random() < 0.5:
-                result.append(byte ^ 1 << random.randrange(8))
+            elif random.random() < _FLIPPED_SHARE:
+                result.append(byte ^ (1 << random.randrange(8)))
         return bytes(result)
 
     # The board's end
 
     def reset(self, seconds: float = _POWER_UP_SECONDS) -> None:
+        """Restart the board. Its motors stop, and it is deaf for `seconds`."""
         self._now = self._world.time  # how far the main loop has got
         self._boots_at: float | None = self._now + seconds
         self._drive(0, 0)
 
     def tick(self) -> None:
-        now, arriving, buffer = self.due, self._arriving, self._buffer
+        """Run the board up to the time that is due: its main loop, then its timed work."""
+        now = self.due
         self.due += TICK
         if self._boots_at is not None:
-            self._now = now
-            while arriving and arriving[0][0] <= now:
-                arriving.popleft()
-            if now >= self._boots_at:
-                self._boots_at, self._zero = None, self._world.counts()
-                buffer.clear()
-                self._boot()
+            self._run_bootloader(now, self._boots_at)
             return
-        while (
-            self._boots_at is None and self._now <= now and (buffer or (arriving and arriving[0][0] <= now))
-        ):
-            if not buffer:
-                self._now = max(self._now, arriving[0][0])
-            while arriving and arriving[0][0] <= self._now:
-                byte = arriving.popleft()[1]
-                if len(buffer) < _BUFFER:
-                    buffer.append(byte)
-            self._receive(chr(buffer.popleft()))
-        if self._boots_at is None:
-            self._run(idle=self._now <= now)
+        while self._now <= now and (self._buffer or self._has_arrived(now)):
+            self._take_byte()
+            if self._boots_at is not None:  # that byte ended a command to reset
+                return
+        self._run(idle=self._now <= now)
+
+    def _run_bootloader(self, now: float, boots_at: float) -> None:
+        """Throw away what arrives, and start the sketch when its time has come."""
+        self._now = now
+        while self._has_arrived(now):
+            self._arriving.popleft()
+        if now >= boots_at:
+            self._boots_at = None
+            self._zero = self._world.counts()
+            self._buffer.clear()
+            self._boot()
+
+    def _has_arrived(self, moment: float) -> bool:
+        """Say whether the next byte on the line has reached the board by this moment."""
+        return bool(self._arriving) and self._arriving[0][0] <= moment
+
+    def _take_byte(self) -> None:
+        """Give the sketch its next byte. Bytes that came while the buffer was full are lost."""
+        arriving, buffer = self._arriving, self._buffer
+        if not buffer:
+            self._now = max(self._now, arriving[0][0])
+        while arriving and arriving[0][0] <= self._now:
+            _, byte = arriving.popleft()
+            if len(buffer) < _BUFFER:
+                buffer.append(byte)
+        self._receive(chr(buffer.popleft()))
 
     def _print(self, text: str) -> None:
-        """This holds up the main loop while the outgoing buffer is full."""
+        """Send text to the host. This holds up the main loop while the outgoing buffer is full."""
         began = max(self._sent_by, self._now)
         self._sent_by = began + len(text) * self._byte_time
         self._leaving.append((began, text.encode("latin-1")))
         self._now = max(self._now, self._sent_by - _BUFFER * self._byte_time)
 
     def _counts(self) -> tuple[int, int]:
+        """Read the left and right encoder totals since they were last zeroed."""
         left, right = self._world.counts()
         return left - self._zero[0], right - self._zero[1]
 
     def _level(self, channel: str) -> int:
-        return round(min(self._world.level(self._inputs[channel]), 1023)) if channel in self._inputs else 0
+        """Read the input on a channel such as "A0"; 0 if nothing is wired to it."""
+        if channel not in self._inputs:
+            return 0
+        return round(min(self._world.level(self._inputs[channel]), FULL_SCALE))
 
     def _drive(self, left: int, right: int) -> None:
-        self._pwm = min(max(left, -255), 255), min(max(right, -255), 255)
-        self._world.drive(self._pwm[0] / 255, self._pwm[1] / 255)
+        """Set each motor's signed PWM at once."""
+        left, right = clamp_pwm(left), clamp_pwm(right)
+        self._pwm = left, right
+        self._world.drive(left / MAX_PWM, right / MAX_PWM)
 
     def _boot(self) -> None:
+        """Start the sketch, as its `setup()` does."""
         raise NotImplementedError
 
     def _receive(self, character: str) -> None:
+        """Handle one character from the host."""
         raise NotImplementedError
 
     def _run(self, idle: bool) -> None:
-        """Timed work, once a tick. `idle` is whether the main loop has caught up with its input."""
+        """Do the timed work of one tick. `idle` is whether the main loop has caught up with its input."""
         raise NotImplementedError
+
+
+def clamp_pwm(value: int) -> int:
+    """Limit a signed PWM value to full duty either way."""
+    return min(max(value, -MAX_PWM), MAX_PWM)

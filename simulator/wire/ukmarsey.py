@@ -3,35 +3,76 @@
 import math
 import re
 
-from simulator.wire.firmware import Firmware
+from simulator.optics import FULL_SCALE
+from simulator.wire.firmware import MAX_PWM, Firmware
 from simulator.wire.ukmarsey_motion import Axis
 
-_LONGEST = 13
+# From robzed/ukmarsey v1.6: its source, or its binary in an emulator.
+_LONGEST_LINE = 13  # characters
 _MAX_VOLTS = 6.0
-_RANGE, _NO_READ, _TOO_LONG, _UNKNOWN, _UNEXPECTED = range(1, 6)
-_ERRORS = ("", "Out of range", "Read not supported", "Too long", "Unknown ", "Unexpected")
-_NUMBER = r"(-?\d*(?:\.\d*)?)"
-_MOTOR_TESTS = {"1": (1.5, "forward 25%"), "2": (3, "forward 50%"), "3": (4.5, "forward 75%")} | {
+_COUNTS_PER_VOLT = 102.4  # of the battery's reading
+_SENSOR_CHANNELS = 6
+_BUTTON = 16  # what the switches read while the button is down
+_DROP_LINE = "\x03"
+_EMERGENCY_STOP = "\x18"
+_VERBOSE = 2  # the verbosity from which success is answered with OK
+_MOTOR_TEST_SECONDS = 2
+_MOTOR_TESTS = {  # the volts and the reply
+    "1": (1.5, "forward 25%"),
+    "2": (3, "forward 50%"),
+    "3": (4.5, "forward 75%"),
     "4": (-1.5, "reverse 25%"),
     "5": (-3, "reverse 50%"),
     "6": (-4.5, "reverse 75%"),
 }
 
+_OUT_OF_RANGE, _NO_READ, _TOO_LONG, _UNKNOWN, _UNEXPECTED = range(1, 6)
+_ERRORS = {
+    _OUT_OF_RANGE: "Out of range",
+    _NO_READ: "Read not supported",
+    _TOO_LONG: "Too long",
+    _UNKNOWN: "Unknown ",
+    _UNEXPECTED: "Unexpected",
+}
+
+# The settings $2 to $5, with the values that the real binary was measured with.
+_FORWARD_KP, _FORWARD_KD, _ROTATION_KP, _ROTATION_KD = range(2, 6)
+_LOOP_GAINS = {_FORWARD_KP: 0.355, _FORWARD_KD: 7.37, _ROTATION_KP: 0.197, _ROTATION_KD: 4.52}
+_TUNED_FOR = 475  # mm/s for each volt, of the motors that those gains suit
+
+_NUMBER = r"(-?\d*(?:\.\d*)?)"
+
 
 class _Refusal(Exception):
-    """Holds the error's number, and perhaps the line."""
+    """A command that the firmware answers with an error: its number, and any text to add to its name."""
+
+    def __init__(self, error: int, detail: str = "") -> None:
+        super().__init__(error, detail)
+        self.error = error
+        self.detail = detail
 
 
 def _numbers(text: str, count: int) -> list[float]:
+    """Parse `count` numbers with commas between them, or refuse the command."""
     found = re.match(",".join([_NUMBER] * count), text)
     if not found:
         raise _Refusal(_UNEXPECTED)
-    sizes = [(float("0" + number.lstrip("-")), number.startswith("-")) for number in found.groups()]
-    return [-(size or 1) if negative else size for size, negative in sizes]
+    return [_number(field) for field in found.groups()]
+
+
+def _number(field: str) -> float:
+    """Parse a number as the firmware does: an empty field is 0, and minus zero is -1."""
+    size = float("0" + field.lstrip("-"))
+    if not field.startswith("-"):
+        return size
+    return -size if size else -1
 
 
 class UkmarseyFirmware(Firmware):
-    """Its wheel size, track and gains are those of the robot's file, as a careful owner would set them."""
+    """A virtual ukmarsey. A command is a line of one letter and its arguments.
+
+    Its wheel size, track and gains are those of the robot's file, as a careful owner would set them.
+    """
 
     BAUD = 115_200
     _forward: Axis
@@ -39,33 +80,30 @@ class UkmarseyFirmware(Firmware):
 
     def _boot(self) -> None:
         config = self._world.config
-        self._mm_per_count, self._track = config.wheels.mm_per_count, config.wheels.track
-        self._gain = (config.motors.left_gain + config.motors.right_gain) / 2
-        self.settings = {
-            index: gain * 475 / self._gain for index, gain in enumerate((0.355, 7.37, 0.197, 4.52), 2)
-        }
-        self._line = self._line_end = ""
-        self._echo, self._verbosity, self._emitter, self._trim = True, 2, True, 0.0
-        self._totals, self._test_ends = (0, 0), math.inf
+        self._mm_per_count = config.wheels.mm_per_count
+        self._track = config.wheels.track
+        self._motor_gain = (config.motors.left_gain + config.motors.right_gain) / 2
+        self.settings = {index: gain * _TUNED_FOR / self._motor_gain for index, gain in _LOOP_GAINS.items()}
+        self._line = ""
+        self._line_end = ""  # the CR or LF that ended the last line, until its other half has come
+        self._echo = True
+        self._verbosity = _VERBOSE
+        self._emitter = True
+        self._trim = 0.0  # degrees a tick
+        self._totals = (0, 0)
+        self._test_ends = math.inf
         self._stop()
         self._print("\nHello from ukmarsey\r\n")
 
+    # The line editor
+
     def _receive(self, character: str) -> None:
         if " " < character < "\x80":
-            self._line += character
-            self._print(character * self._echo)
-            if len(self._line) > _LONGEST:
-                self._line = ""
-                self._finish(_TOO_LONG)
+            self._add_to_line(character)
         elif character in "\r\n":
-            line, self._line = self._line, ""
-            second_half = not line and self._line_end not in ("", character)
-            self._line_end = "" if second_half else character
-            if not second_half:
-                self._print("\r\n" * self._echo)
-                self._execute(line or "?")
-        elif character in "\x03\x18":
-            if character == "\x18":
+            self._end_line(character)
+        elif character in (_DROP_LINE, _EMERGENCY_STOP):
+            if character == _EMERGENCY_STOP:
                 self._stop()
             self._line = ""
             self._print("\r\n")
@@ -73,62 +111,104 @@ class UkmarseyFirmware(Firmware):
             self._line = self._line[:-1]
             self._print("\b \b")
 
-    def _print(self, text: str) -> None:
-        if text:
-            super()._print(text)
+    def _add_to_line(self, character: str) -> None:
+        """Take one more character. A line that grows too long is dropped, and the rest starts a new one."""
+        self._line += character
+        if self._echo:
+            self._print(character)
+        if len(self._line) > _LONGEST_LINE:
+            self._line = ""
+            self._print_error(_TOO_LONG)
+
+    def _end_line(self, character: str) -> None:
+        """Run the line that a CR or LF ends, unless that is only the second half of a pair."""
+        line = self._line
+        self._line = ""
+        if not line and self._line_end not in ("", character):
+            self._line_end = ""
+            return
+        self._line_end = character
+        if self._echo:
+            self._print("\r\n")
+        self._execute(line)
+
+    # The interpreter
 
     def _execute(self, line: str) -> None:
-        if line[0] in "?h":
+        """Carry out a line, and print its data and its OK or error."""
+        if not line or line[0] in "?h":
             self._print("OK\r\n" if self._verbosity else "@Error:0\r\n")
-        elif line.startswith("^^"):
+            return
+        if line.startswith("^^"):
             self.reset(0)
-        else:
-            try:
-                data = self._query(line[0], line[1:]) or self._command(line[0], line[1:])
-            except _Refusal as refusal:
-                self._finish(*refusal.args)
-            else:
-                self._print(f"{data}\r\n" if data else "")
-                if line[0] == "m":
-                    self._now = self._test_ends = self._now + 2  # deaf, even to 0x18
-                self._finish(0)
-
-    def _finish(self, error: int, line: str = "") -> None:
-        if error:
-            self._print(f"@Error:{_ERRORS[error] + line if self._verbosity else error}\r\n")
-        elif self._verbosity >= 2:
+            return
+        letter, rest = line[0], line[1:]
+        try:
+            data = self._query(letter, rest)
+            if data is None:
+                data = self._command(letter, rest)
+        except _Refusal as refusal:
+            self._print_error(refusal.error, refusal.detail)
+            return
+        if data:
+            self._print(f"{data}\r\n")
+        if letter == "m":
+            self._now += _MOTOR_TEST_SECONDS  # deaf, even to an emergency stop
+            self._test_ends = self._now
+        if self._verbosity >= _VERBOSE:
             self._print("OK\r\n")
 
+    def _print_error(self, error: int, detail: str = "") -> None:
+        """Print an error's name, or at verbosity 0 its number."""
+        text = _ERRORS[error] + detail if self._verbosity else str(error)
+        self._print(f"@Error:{text}\r\n")
+
     def _query(self, letter: str, rest: str) -> str | None:
+        """Answer a command that reads something; None if this letter is no such command."""
         match letter:
             case "C":
-                if rest not in ("", "z"):
-                    raise _Refusal(_RANGE)
-                totals = "{},{}".format(*self._totals)
-                self._command("z" if rest else "l", "")
-                return totals
+                return self._read_encoders(rest)
             case "S":
-                if rest:
-                    raise _Refusal(_UNEXPECTED)
-                return ",".join(str(self._level(f"A{index}") * self._emitter) for index in range(6))
-            case "b":
+                return self._read_sensors(rest)
+            case "b":  # the battery, in millivolts or volts
                 return str(int(1000 * self._battery)) if rest[:1] == "i" else f"{self._battery:.3f}"
-            case "s":
-                return str(16 * self._level("button"))
-            case "r":
+            case "s":  # the switches
+                return str(_BUTTON * self._level("button"))
+            case "r":  # mm for each count of left + right, and degrees for each of right - left
                 return f"{self._mm_per_count / 2:.5f},{math.degrees(self._mm_per_count / self._track):.5f}"
             case "v":
                 return "v1.6"
-            case "=":
-                return f"={rest}" if rest[:1] == "*" else f"{_numbers(rest.removeprefix('F'), 1)[0]:.3f}"
+            case "=" if rest[:1] == "*":  # echo the text
+                return f"={rest}"
+            case "=":  # echo a number
+                return f"{_numbers(rest.removeprefix('F'), 1)[0]:.3f}"
         return None
 
+    def _read_encoders(self, rest: str) -> str:
+        """Answer `C` with the totals; `Cz` also zeroes them."""
+        if rest not in ("", "z"):
+            raise _Refusal(_OUT_OF_RANGE)
+        left, right = self._totals
+        if rest == "z":
+            self._zero_encoders()
+        return f"{left},{right}"
+
+    def _read_sensors(self, rest: str) -> str:
+        """Answer `S` with each channel's level, lit minus dark, which is 0 with the emitter off."""
+        if rest:
+            raise _Refusal(_UNEXPECTED)
+        levels = [self._level(f"A{index}") for index in range(_SENSOR_CHANNELS)]
+        return ",".join(str(level) if self._emitter else "0" for level in levels)
+
     def _command(self, letter: str, rest: str) -> str | None:
+        """Carry out a command that changes something, and return its line of data if it has one."""
         match letter, rest[:1]:
-            case "p" | "R", "?":
+            case "p" | "R", "?":  # meant to tell whether a profile has ended, but it only says OK
                 pass
-            case "p" | "R", _:
-                (self._forward if letter == "p" else self._rotation).start(*_numbers(rest, 4))
+            case "p", _:
+                self._forward.start(*_numbers(rest, 4))
+            case "R", _:
+                self._rotation.start(*_numbers(rest, 4))
             case "T", _:
                 self._trim = _numbers(rest, 1)[0]
             case "c", "0" | "1":
@@ -142,45 +222,52 @@ class UkmarseyFirmware(Firmware):
                 self._stop()
             case "^", _:
                 self._stop()
-                self._echo, self._verbosity = True, 2
+                self._echo = True
+                self._verbosity = _VERBOSE
                 return "RST"
             case "N" | "M" | "m", _:
-                return self._drive_by_hand(letter, rest)
+                return self._drive_open_loop(letter, rest)
             case "E", "0" | "1":
                 self._echo = rest[0] == "1"
             case "*", "0" | "1":
                 self._emitter = rest[0] == "1"
             case "E" | "*", _:
-                raise _Refusal(_RANGE)
+                raise _Refusal(_OUT_OF_RANGE)
             case "V", digit:
                 self._verbosity = int(digit) if digit.isdigit() else 255
             case "$", _:
                 return self._setting(rest)
             case "z", _:
-                self._zero, self._totals = self._world.counts(), (0, 0)
-            case "l", _:
+                self._zero_encoders()
+            case "l", _:  # accepted, but not modelled
                 pass
             case _:
-                raise _Refusal(_UNKNOWN, (letter + rest) * (letter < "~"))
+                raise _Refusal(_UNKNOWN, letter + rest if letter < "~" else "")
         return None
 
-    def _drive_by_hand(self, letter: str, rest: str) -> str | None:
+    def _drive_open_loop(self, letter: str, rest: str) -> str | None:
+        """Switch the controllers off, and set volts (`N`), a motor test (`m`) or one motor's PWM (`M`)."""
         self._controlling = False
         if letter == "N":
             self._set_volts(*_numbers(rest, 2))
-        elif letter == "m":
+            return None
+        if letter == "m":
             volts, name = _MOTOR_TESTS.get(rest[:1], (0, None))
             self._set_volts(volts, volts)
             return name
-        elif found := re.match(r"(\d+)=(-?\d+)", rest):
-            self._drive(
-                *((int(found[2]), self._pwm[1]) if found[1] == "1" else (self._pwm[0], int(found[2])))
-            )
+        found = re.match(r"(\d+)=(-?\d+)", rest)
+        if not found:
+            raise _Refusal(_NO_READ if rest[:1].isdigit() else _OUT_OF_RANGE)
+        left, right = self._pwm
+        if found[1] == "1":
+            left = int(found[2])
         else:
-            raise _Refusal(_NO_READ if rest[:1].isdigit() else _RANGE)
+            right = int(found[2])
+        self._drive(left, right)
         return None
 
     def _setting(self, rest: str) -> str | None:
+        """Read a setting, as for `$2`, or write one, as for `$2=0.5`."""
         index, assigned, value = rest.partition("=")
         if not index.isdigit():
             raise _Refusal(_UNEXPECTED)
@@ -189,31 +276,46 @@ class UkmarseyFirmware(Firmware):
         self.settings[int(index)] = _numbers(value, 1)[0]
         return None
 
+    # The motors
+
+    def _zero_encoders(self) -> None:
+        self._zero = self._world.counts()
+        self._totals = (0, 0)
+
     def _stop(self) -> None:
-        self._controlling, self._forward, self._rotation = False, Axis(), Axis()
+        """Cut the power, switch the controllers off and clear the profiles."""
+        self._controlling = False
+        self._forward = Axis()
+        self._rotation = Axis()
         self._drive(0, 0)
 
     @property
     def _battery(self) -> float:
-        return min(round(self._world.chassis.battery * 102.4), 1023) / 102.4
+        """The battery's volts, as the converter reads them."""
+        return min(round(self._world.chassis.battery * _COUNTS_PER_VOLT), FULL_SCALE) / _COUNTS_PER_VOLT
 
     def _set_volts(self, left: float, right: float) -> None:
-        per_volt = 255 / self._battery
-        left, right = min(max(left, -_MAX_VOLTS), _MAX_VOLTS), min(max(right, -_MAX_VOLTS), _MAX_VOLTS)
+        """Drive the motors with these volts, up to the firmware's cap, allowing for the battery."""
+        per_volt = MAX_PWM / self._battery
+        left = min(max(left, -_MAX_VOLTS), _MAX_VOLTS)
+        right = min(max(right, -_MAX_VOLTS), _MAX_VOLTS)
         self._drive(int(left * per_volt), int(right * per_volt))
 
     def _run(self, idle: bool) -> None:
-        before, self._totals = self._totals, self._counts()
+        """Run both position loops. They gather error even while the controllers are off."""
+        before = self._totals
+        self._totals = self._counts()
         left = (self._totals[0] - before[0]) * self._mm_per_count
         right = (self._totals[1] - before[1]) * self._mm_per_count
+        moved = (left + right) / 2
+        turned = math.degrees((right - left) / self._track)
         gains = self.settings
-        push = self._forward.volts((left + right) / 2, 0, gains[2], gains[3])
-        twist = self._rotation.volts(
-            math.degrees((right - left) / self._track), self._trim, gains[4], gains[5]
-        )
+        push = self._forward.volts(moved, gains[_FORWARD_KP], gains[_FORWARD_KD])
+        twist = self._rotation.volts(turned, gains[_ROTATION_KP], gains[_ROTATION_KD], self._trim)
         if self._controlling:
-            push += self._forward.speed / self._gain
-            twist += math.radians(self._rotation.speed) * self._track / 2 / self._gain
+            # Feedforward, from the speeds that the profiles ask for.
+            push += self._forward.speed / self._motor_gain
+            twist += math.radians(self._rotation.speed) * self._track / 2 / self._motor_gain
             self._set_volts(push - twist, push + twist)
         elif self._world.time >= self._test_ends:
             self._test_ends = math.inf
