@@ -18,6 +18,8 @@ from simulator.maze import Maze
 
 _Item = TypeVar("_Item")
 
+_TILE_MARGIN = 0.01  # mm, so that rounding leaves no block over the edge of its tile
+
 
 class _Lazy(dict[int, _Item]):
     """A list whose items are made on first use. It is quicker to index than a cached function is to call."""
@@ -31,41 +33,55 @@ class _Lazy(dict[int, _Item]):
 
 
 class Arena:
+    """The walls and posts of a maze as blocks on the floor, with the errors of its building."""
+
     def __init__(self, maze: Maze, size: MazeSection, conditions: Conditions = IDEAL, seed: int = 0) -> None:
-        self.maze, self.size = maze, size
+        self.maze = maze
+        self.size = size
         self.pitch = size.cell * (1 + Dice(seed, "pitch").error(conditions.pitch_spread))
         """The true mm from post to post."""
-        self._conditions, self._seed = conditions, seed
-        self._columns, self._rows = self._tile_edges(maze.width), self._tile_edges(maze.height)
+        self._conditions = conditions
+        self._seed = seed
+        self._columns = self._tile_edges(maze.width)
+        self._rows = self._tile_edges(maze.height)
         self.block = cache(self._block)
         """The wall or post at a site, or None."""
         self._near = cache(self._blocks_near)
         self._tiles = _Lazy(lambda column: _Lazy(partial(self._blocks_in_tile, column)))
 
     def cell_at(self, x: float, y: float) -> Cell:
+        """Return the cell that holds a point given in mm."""
         return round(x / self.pitch), round(y / self.pitch)
 
     def is_solid(self, site: Site) -> bool:
+        """Say whether a wall or a post stands at a site."""
         return self._has_post(site) if is_post(site) else self._has_wall(site)
 
     def cast(self, x: float, y: float, angle: float, sight: float) -> Echo | None:
-        """The first surface along a ray, or None if there is none within `sight` mm.
+        """Cast a ray from (x, y) at `angle` radians, and return its first echo within `sight` mm, or None.
 
-        The floor is cut into tiles, one for each post, wall and cell, and the ray walks from tile to tile.
+        The floor is cut into tiles, one for each post, wall and cell, and the ray walks from tile to tile
+        (grid traversal, after Amanatides and Woo).
         """
-        columns, rows, tiles = self._columns, self._rows, self._tiles
+        columns, rows = self._columns, self._rows
+        tiles = self._tiles
         dx, dy = math.cos(angle) or TINY, math.sin(angle) or TINY
         column, row = bisect(columns, x) - 1, bisect(rows, y) - 1
+        # The ray leaves a tile by its east edge (index + 1) or its west edge (index + 0); so too for north.
         east, column_step = (1, 1) if dx > 0 else (0, -1)
         north, row_step = (1, 1) if dy > 0 else (0, -1)
-        to_column, to_row = (columns[column + east] - x) / dx, (rows[row + north] - y) / dy
+        to_column = (columns[column + east] - x) / dx  # mm along the ray
+        to_row = (rows[row + north] - y) / dy
         while True:
             nearest = to_column if to_column < to_row else to_row  # where the ray leaves this tile
-            if blocks := tiles[column][row]:
+            blocks = tiles[column][row]
+            if blocks:
                 first = None
                 for block in blocks:
-                    if (echo := block.echo(x, y, dx, dy)) and echo[0] <= nearest:
-                        nearest, first = echo[0], echo
+                    echo = block.echo(x, y, dx, dy)
+                    if echo and echo[0] <= nearest:
+                        first = echo
+                        nearest = echo[0]
                 if first and nearest <= sight:
                     return first
             if nearest > sight:
@@ -78,41 +94,56 @@ class Arena:
                 to_row = (rows[row + north] - y) / dy
 
     def clearance(self, body: Body, x: float, y: float, heading: float, but: Block | None = None) -> float:
-        """At most the mm between the body and every wall and post `but` one; negative if they overlap."""
+        """Return a lower bound on the mm between the body and every wall and post `but` one.
+
+        It is negative if they overlap. Only nearby blocks are tried, so it is a quarter of a cell at most.
+        """
         shape = outline(body, x, y, heading)
         gaps = [shape.gap(block) for block in self._near(self.cell_at(x, y)) if block is not but]
         return min([self.pitch / 4, *gaps])
 
     def wall_behind(self, x: float, y: float, heading: float) -> Block | None:
-        """The wall on the side of this cell that the heading points away from, if there is one."""
-        (column, row), facing = self.cell_at(x, y), round(heading / (math.pi / 2)) * math.pi / 2
+        """Return the wall on the side of this cell that the heading points away from, if there is one."""
+        column, row = self.cell_at(x, y)
+        facing = round(heading / (math.pi / 2)) * math.pi / 2
         return self.block((2 * column - round(math.cos(facing)), 2 * row - round(math.sin(facing))))
 
     # Finding blocks
 
     def _tile_edges(self, cells: int) -> list[float]:
-        """Along one axis. The strip along each line of posts is wide enough for any post's error."""
-        half = self.size.wall / 2 + self._conditions.post_spread + 0.01
-        lines = [(index - 0.5) * self.pitch for index in range(cells + 1)]
-        return [-math.inf, *(line + side for line in lines for side in (-half, half)), math.inf]
+        """List the edges of the tiles along one axis, in mm.
+
+        The strip along each line of posts is wide enough for any post's error.
+        """
+        half = self.size.wall / 2 + self._conditions.post_spread + _TILE_MARGIN
+        edges = [-math.inf]
+        for index in range(cells + 1):
+            line = (index - 0.5) * self.pitch
+            edges += [line - half, line + half]
+        return [*edges, math.inf]
 
     def _blocks_in_tile(self, column: int, row: int) -> list[Block]:
+        """List the blocks that may reach into a tile. The ends of walls reach into a post's."""
         site = column - 2, row - 2  # tile 0 is the outside, and tile 1 the outer wall
         if is_post(site):
             return self._blocks_at([site, *sites_around(site)])
-        return self._blocks_at([site]) if site[0] % 2 or site[1] % 2 else []
+        is_cell = site[0] % 2 == 0 and site[1] % 2 == 0
+        return [] if is_cell else self._blocks_at([site])
 
     def _blocks_near(self, cell: Cell) -> list[Block]:
-        """The walls and posts round a cell, and the walls that lead away from those posts."""
+        """List the walls and posts round a cell, and the walls that lead away from those posts."""
         posts = [(2 * cell[0] + i, 2 * cell[1] + j) for i in (-1, 1) for j in (-1, 1)]
-        return self._blocks_at([*posts, *{wall for post in posts for wall in sites_around(post)}])
+        walls = {wall for post in posts for wall in sites_around(post)}
+        return self._blocks_at([*posts, *walls])
 
     def _blocks_at(self, sites: list[Site]) -> list[Block]:
-        return [block for site in sites if (block := self.block(site))]
+        blocks = [self.block(site) for site in sites]
+        return [block for block in blocks if block]
 
     # Building blocks
 
     def _block(self, site: Site) -> Block | None:
+        """Build the wall or post at a site, if there is one. Its errors depend only on the seed and site."""
         if not self.is_solid(site):
             return None
         dice = Dice(self._seed, f"site {site}")
@@ -120,26 +151,32 @@ class Arena:
         return self._post(site, dice, brightness) if is_post(site) else self._wall(site, brightness)
 
     def _post(self, site: Site, dice: Dice, brightness: float) -> Block:
+        """Build a square post, a little off the grid."""
         x, y = (index * self.pitch / 2 + dice.error(self._conditions.post_spread) for index in site)
-        return Block(x, y, 1.0, 0.0, self.size.wall / 2, self.size.wall / 2, brightness)
+        half = self.size.wall / 2
+        return Block(x, y, cos=1.0, sin=0.0, half_length=half, half_width=half, brightness=brightness)
 
     def _wall(self, site: Site, brightness: float) -> Block:
-        """It runs from one of its posts to the other, and stops short of each."""
+        """Build a wall that runs from one of its posts to the other, and stops short of each."""
         start, end = self._blocks_at([post for post in sites_around(site) if is_post(post)])
         dx, dy = end.x - start.x, end.y - start.y
-        span, half_width = math.hypot(dx, dy), self.size.wall / 2
+        span = math.hypot(dx, dy)
+        half_width = self.size.wall / 2
         half_length = span / 2 - half_width - self._conditions.post_gap
         x, y = start.x + dx / 2, start.y + dy / 2
-        return Block(x, y, dx / span, dy / span, half_length, half_width, brightness)
+        cos, sin = dx / span, dy / span
+        return Block(x, y, cos, sin, half_length, half_width, brightness)
 
     def _has_wall(self, site: Site) -> bool:
-        cell, side = (site[0] // 2, site[1] // 2), Direction.RIGHT if site[0] % 2 else Direction.UP
+        cell = site[0] // 2, site[1] // 2
+        side = Direction.RIGHT if site[0] % 2 else Direction.UP
         if cell in self.maze:
             return side not in self.maze.exits(cell)
-        return side.beyond(cell) in self.maze
+        return side.beyond(cell) in self.maze  # the outer wall on the left or at the bottom
 
     def _has_post(self, site: Site) -> bool:
-        cells = [(site[0] // 2 + i, site[1] // 2 + j) for i in (0, 1) for j in (0, 1)]
-        if any(map(self._has_wall, sites_around(site))):
+        """Say whether a post stands at a site. One with no wall is absent only inside the goal."""
+        if any(self._has_wall(wall) for wall in sites_around(site)):
             return True
+        cells = [(site[0] // 2 + i, site[1] // 2 + j) for i in (0, 1) for j in (0, 1)]
         return cells[0] in self.maze and not self.maze.goals.issuperset(cells)

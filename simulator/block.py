@@ -24,13 +24,20 @@ class Block:
     brightness: float = 1.0
 
     def echo(self, x: float, y: float, dx: float, dy: float) -> Echo | None:
-        """Where the ray from (x, y) along the unit vector (dx, dy) enters, by the slab method."""
+        """Return where the ray from (x, y) along the unit vector (dx, dy) enters, or None if it misses.
+
+        This is the slab method: the block is where the slab between its ends crosses that between its sides.
+        """
         cos, sin = self.cos, self.sin
-        x, y = self.x - x, self.y - y
-        along, across = dx * cos + dy * sin or TINY, dy * cos - dx * sin or TINY
-        # For the slabs between the ends and between the sides: how far to the middle, and on to the edge.
-        to_ends, in_ends = (x * cos + y * sin) / along, self.half_length / abs(along)
-        to_sides, in_sides = (y * cos - x * sin) / across, self.half_width / abs(across)
+        x, y = self.x - x, self.y - y  # the block's centre, as seen from the ray's start
+        along = (dx * cos + dy * sin) or TINY  # the ray's direction, in the block's axes
+        across = (dy * cos - dx * sin) or TINY
+        # For each slab: how far along the ray to its middle, and from there to its edge.
+        to_ends = (x * cos + y * sin) / along
+        in_ends = self.half_length / abs(along)
+        to_sides = (y * cos - x * sin) / across
+        in_sides = self.half_width / abs(across)
+        # The ray is inside once it has entered both slabs, unless it has already left one.
         distance, incidence = to_sides - in_sides, across
         if to_ends - in_ends > distance:
             distance, incidence = to_ends - in_ends, along
@@ -41,7 +48,10 @@ class Block:
         return distance, abs(incidence), self.brightness
 
     def gap(self, other: "Block") -> float:
-        """The widest gap along either block's axes: at most their distance, and negative if they overlap."""
+        """Return the widest gap in mm along either block's axes: the separating axis test.
+
+        It is at most their distance, and negative if they overlap.
+        """
         x, y = other.x - self.x, other.y - self.y
         cos = abs(self.cos * other.cos + self.sin * other.sin)
         sin = abs(self.cos * other.sin - self.sin * other.cos)
@@ -56,6 +66,8 @@ class Block:
 
 
 def outline(body: Body, x: float, y: float, heading: float) -> Block:
-    """The rectangle of a body whose axle is at (x, y)."""
-    cos, sin, shift = math.cos(heading), math.sin(heading), (body.front - body.rear) / 2
-    return Block(x + shift * cos, y + shift * sin, cos, sin, (body.front + body.rear) / 2, body.width / 2)
+    """Return the rectangle of a body whose axle is at (x, y)."""
+    cos, sin = math.cos(heading), math.sin(heading)
+    shift = (body.front - body.rear) / 2  # from the axle to the centre
+    half_length, half_width = (body.front + body.rear) / 2, body.width / 2
+    return Block(x + shift * cos, y + shift * sin, cos, sin, half_length, half_width)

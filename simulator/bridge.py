@@ -2,18 +2,31 @@
 
 import math
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from simulator.conditions import Conditions, Span
 from simulator.dice import Dice
 
-# The spans of the loss, the dead duty and the bend.
-_MOSFET = (0.0, 0.2), (0.0, 0.005), (0.0, 0.05)
-_L298 = (1.4, 2.0), (0.02, 0.04), (0.15, 0.3)
-_BY_BOARD: dict[str, tuple[Span, Span, Span]] = {"arduino-bridge": _L298}
+
+class _BridgeSpans(NamedTuple):
+    """The spans from which each field of a `Bridge` is drawn, for one kind of chip."""
+
+    loss: Span
+    dead_duty: Span
+    bend: Span
+
+
+# ArminJo/PWMMotorControl measured a MOSFET bridge as straight with almost no loss, and an L298 as concave
+# with a loss of about 2 V. The spans round those findings are judgements.
+_MOSFET = _BridgeSpans(loss=(0.0, 0.2), dead_duty=(0.0, 0.005), bend=(0.0, 0.05))
+_L298 = _BridgeSpans(loss=(1.4, 2.0), dead_duty=(0.02, 0.04), bend=(0.15, 0.3))
+_BY_BOARD = {"arduino-bridge": _L298}
 
 
 @dataclass(frozen=True)
 class Bridge:
+    """The curve of one H-bridge, from duty to volts."""
+
     loss: float
     """Volts lost in its transistors."""
     dead_duty: float
@@ -23,16 +36,15 @@ class Bridge:
 
     @classmethod
     def drawn(cls, board: str, conditions: Conditions, dice: Dice) -> "Bridge":
-        """The bridge of the board with this driver's name, unless the conditions describe another."""
-        loss, dead_duty, bend = _BY_BOARD.get(board, _MOSFET)
-        return cls(
-            dice.uniform(*conditions.bridge_loss or loss),
-            dice.uniform(*conditions.bridge_dead_duty or dead_duty),
-            dice.uniform(*conditions.bridge_bend or bend),
-        )
+        """Draw the bridge of the board with this driver's name, unless the conditions describe another."""
+        usual = _BY_BOARD.get(board, _MOSFET)
+        loss = conditions.bridge_loss or usual.loss
+        dead_duty = conditions.bridge_dead_duty or usual.dead_duty
+        bend = conditions.bridge_bend or usual.bend
+        return cls(dice.uniform(*loss), dice.uniform(*dead_duty), dice.uniform(*bend))
 
     def volts(self, duty: float, battery: float) -> float:
-        """The mean volts across the motor, for a duty from -1 to 1."""
+        """Return the mean volts across the motor, for a duty from -1 to 1 and the battery's volts."""
         share = (abs(duty) - self.dead_duty) / (1 - self.dead_duty)
         if share <= 0 or battery <= self.loss:
             return 0.0

@@ -26,6 +26,7 @@ class Conditions:
     """The sizes of the errors, in mm, seconds, volts and radians. The defaults are the standard conditions.
 
     A `spread` is drawn once a run, evenly within ± its value, and a pair evenly between its two values.
+    The sizes are judgements, guided by datasheets and published measurements where there are any.
     """
 
     wheel_spread: _SizeError = 0.005
@@ -51,7 +52,7 @@ class Conditions:
     reply_errors: _Share = 0.0
     """The share of bytes from a serial board that are lost or changed."""
     command_errors: _Share = 0.0
-    """The same for bytes to it."""
+    """The share of bytes to a serial board that are lost or changed."""
 
     long_stall_seconds: _StallSeconds = 0.1
     long_stall_every: _Interval = 60.0
@@ -64,15 +65,15 @@ class Conditions:
     post_spread: Annotated[float, Range(0, 8)] = 1.5
     pitch_spread: Annotated[float, Range(0, 0.05)] = 0.005
     post_gap: Annotated[float, Range(0, 5)] = 1.0
-    """Between each end of a wall and its post."""
+    """The gap between each end of a wall and its post."""
     brightness_spread: _GainError = 0.08
 
     common_wheel_spread: _SizeError = 0.0
     """An error of size that both wheels share, on top of `wheel_spread`."""
     extra_track_spread: _SizeError = 0.0
-    """On top of `track_spread`."""
+    """A second error of the track, on top of `track_spread`."""
     friction: Annotated[Span, Range(0, 10)] = (1.0, 1.0)
-    """Each motor's, as a multiple of the file's."""
+    """Each motor's friction, as a multiple of the file's."""
     bridge_loss: Annotated[Span | None, Range(0, 5)] = None
     """Volts lost in the H-bridge. Here and in the next two, None is what the robot's board has."""
     bridge_dead_duty: Annotated[Span | None, Range(0, 0.5)] = None
@@ -82,33 +83,34 @@ class Conditions:
     sensor_position_spread: Annotated[float, Range(0, 20)] = 2.0
     sensor_aim_spread: _Angle = 2 * _DEGREE
     sensor_cone: Annotated[Span, Range(0, 3)] = (0.7, 1.3)
-    """As a multiple of the file's `cone`."""
+    """The width of the beam, as a multiple of the file's `cone`."""
     sensor_age: Annotated[Span, Range(0, 3)] = (0.5, 1.0)
-    """From the middle of a sample's window until it is ready, as a multiple of the file's `latency`."""
+    """The time from the middle of a sample's window until it is ready, as a multiple of `latency`."""
     analogue_gain_spread: _GainError = 0.0
-    """Replaces `sensor_gain_spread` for reflective and triangulating sensors, if it is larger."""
+    """The gain error of reflective and triangulating sensors, if it is larger than `sensor_gain_spread`."""
     tof_ranging: tuple[Ranging, ...] = ("mean",)
-    """One is drawn for each time-of-flight sensor."""
+    """The ways of ranging, of which one is drawn for each time-of-flight sensor."""
     tof_falloff: Annotated[Span, Range(0, 10)] = (2.0, 4.0)
     """n in the weight of a ray, cos(incidence) / distance ** n."""
     tof_warnings: _Share = 0.01
     """The share of good echoes to which the chip gives a warning status."""
     incidence_power_spread: Annotated[float, Range(0, 5)] = 0.5
-    """Of k in a reflective sensor's cos(incidence) ** k / (distance + setback) ** 2, round the file's."""
+    """The error of k in a reflective sensor's cos(incidence) ** k / (distance + setback) ** 2."""
     setback_spread: Annotated[float, Range(0, 50)] = 8.0
-    """Of that setback, round the file's `-offset`."""
+    """The error of that setback, round the file's `-offset`."""
     incidence_power: Annotated[Span | None, Range(0, 12)] = None
-    """If given, k is drawn from here, whatever the file says."""
+    """The span from which k is drawn, if given, whatever the file's `incidence_power` says."""
     setback: Annotated[Span | None, Range(0, 200)] = None
-    """The same for the setback. A square wall at 84 mm then still reads as the file says."""
+    """The span of the setback, if given. A square wall at 84 mm then still reads as the file says."""
     triangulating_beam: Annotated[Span, Range(0, 45 * _DEGREE)] = (2 * _DEGREE, 4 * _DEGREE)
 
     def times(self, factor: float) -> "Conditions":
-        """These conditions with every error multiplied by `factor`, as far as each field's range allows."""
-        changes: dict[str, Any] = {name: _held(name, factor * getattr(self, name)) for name in _ERRORS}
+        """Return these conditions with every error multiplied by `factor`, as far as its range allows."""
+        changes: dict[str, Any] = {name: _clamped(name, factor * getattr(self, name)) for name in _ERRORS}
         for name in _SPANS:
-            true = getattr(IDEAL, name)[0]
-            changes[name] = tuple(_held(name, true + factor * (end - true)) for end in getattr(self, name))
+            ideal = getattr(IDEAL, name)[0]
+            ends = [ideal + factor * (end - ideal) for end in getattr(self, name)]
+            changes[name] = tuple(_clamped(name, end) for end in ends)
         return replace(self, **changes)
 
 
@@ -122,13 +124,24 @@ RANGES: dict[str, Range] = {
 # What `times` multiplies: errors that are ideally 0, and spans that ideally shrink to one value.
 _ERRORS = (
     *(name for name in RANGES if name.endswith("_spread")),
-    *("slip", "sag", "sensor_noise", "wild_readings", "wrong_targets", "tof_warnings", "post_gap"),
-    *("stall_seconds", "long_stall_seconds", "jitter", "reply_errors", "command_errors"),
+    "slip",
+    "sag",
+    "sensor_noise",
+    "wild_readings",
+    "wrong_targets",
+    "tof_warnings",
+    "post_gap",
+    "stall_seconds",
+    "long_stall_seconds",
+    "jitter",
+    "reply_errors",
+    "command_errors",
 )
 _SPANS = ("battery", "friction", "sensor_cone", "sensor_age", "tof_falloff", "triangulating_beam")
 
 
-def _held(name: str, value: float) -> float:
+def _clamped(name: str, value: float) -> float:
+    """Limit a value to the range of the field with this name."""
     return min(max(value, RANGES[name].low), RANGES[name].high)
 
 

@@ -4,17 +4,17 @@ import difflib
 import math
 import sys
 import tomllib
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any, get_args
 
 from hal.model.ranges import Range
 from hal.text import decode
-from simulator.conditions import NAMED, RANGES, STANDARD, Conditions, Ranging
+from simulator.conditions import NAMED, RANGES, STANDARD, Conditions, Ranging, Span
 
 FORMAT = 1
-MAX_BYTES = 100_000
+MAX_BYTES = 100_000  # a judgement: far more than every key with a comment
 
 _KEYS = ["format", "base", "times", *(field.name for field in fields(Conditions))]
 _ANGLES = {"heading_spread", "tail_heading_spread", "sensor_aim_spread", "triangulating_beam"}
@@ -29,7 +29,8 @@ def load_conditions(source: str) -> Conditions:
     """Load a conditions file, or the standard, rough or ideal conditions by that name."""
     if source in NAMED:
         return NAMED[source]
-    values, mistakes = {}, []
+    values = {}
+    mistakes = []
     for key, value in _read_table(source).items():
         try:
             values[key] = _checked(key, value)
@@ -38,12 +39,14 @@ def load_conditions(source: str) -> Conditions:
     if mistakes:
         raise ConditionsError("\n".join(mistakes))
     values.pop("format", None)
-    base, factor = NAMED[values.pop("base", "standard")], values.pop("times", 1)
+    base = NAMED[values.pop("base", "standard")]
+    factor = values.pop("times", 1)
     conditions = replace(base, **values)
     return conditions if factor == 1 else conditions.times(factor)
 
 
 def _read_table(source: str) -> dict[str, Any]:
+    """Read and parse a TOML file, or raise a ConditionsError that says why not."""
     if not Path(source).exists() or not source:
         raise ConditionsError(f"{source}: no such file. Conditions that ship: {', '.join(NAMED)}")
     try:
@@ -60,7 +63,7 @@ def _read_table(source: str) -> dict[str, Any]:
 
 
 def _checked(key: str, value: object) -> Any:
-    """A key's value in the units of `Conditions`. A ValueError says what is wrong with it."""
+    """Return a key's value in the units of `Conditions`. A ValueError says what is wrong with it."""
     if key not in _KEYS:
         close = difflib.get_close_matches(key.lower(), _KEYS, n=1)
         hint = f"did you mean {close[0]}?" if close else f"the keys are {', '.join(_KEYS)}"
@@ -80,15 +83,21 @@ def _checked(key: str, value: object) -> Any:
     read = _angle if key in _ANGLES else _number
     if isinstance(getattr(STANDARD, key), float):
         return read(value, RANGES[key])
+    return _span(value, RANGES[key], read)
+
+
+def _span(value: object, allowed: Range, read: Callable[[object, Range], float]) -> Span:
+    """Check a list of the least and the most, and `read` each."""
     if not isinstance(value, list) or len(value) != 2:
         raise ValueError(f"must be a list of two numbers, the least and the most, not {value!r}")
-    least, most = (read(item, RANGES[key]) for item in value)
+    least, most = (read(item, allowed) for item in value)
     if least > most:
         raise ValueError(f"must have the least first, not {value!r}")
     return least, most
 
 
 def _number(value: object, allowed: Range) -> float:
+    """Check that a value is a number in range. An integer too large for a float becomes infinity."""
     if isinstance(value, bool) or not isinstance(value, int | float):
         raise ValueError(f"must be a number, not {value!r}")
     if not allowed.low <= value <= allowed.high:
@@ -97,6 +106,7 @@ def _number(value: object, allowed: Range) -> float:
 
 
 def _angle(degrees: object, radians: Range) -> float:
+    """Check an angle in degrees against a range in radians, and return it in radians."""
     return math.radians(_number(degrees, Range(math.degrees(radians.low), math.degrees(radians.high))))
 
 

@@ -1,4 +1,4 @@
-"""Things that go wrong with a robot, to see whether it names them."""
+"""Fault injection: things that go wrong with a robot, to see whether it names them."""
 
 import math
 from collections.abc import Callable
@@ -6,14 +6,22 @@ from typing import NamedTuple
 
 from simulator.world import World
 
-_FINGER_MM, _NO_ECHO_MM = 20.0, 1e5
+# The size of each fault is a judgement of what may befall a real robot.
+_FINGER_MM = 20.0
+_NO_ECHO_MM = 1e5
+_BEND = math.radians(25)
+_DRAINED = 0.97  # of the volts that the robot's file calls low
+_OVERSIZE = 1.1  # of a wheel's diameter
 _SLIPPERY = 1500.0  # mm/s²
-_LONG_STALL, _LONG_STALL_EVERY = 0.25, 15.0  # too seldom for the robot to slow down for them
+_LONG_STALL = 0.25  # seconds
+_LONG_STALL_EVERY = 15.0  # seconds: too seldom for the robot to slow down for them
 
 
 class Fault(NamedTuple):
+    """One thing that can go wrong, and how to make it happen."""
+
     cause: str
-    """As the robot should name it."""
+    """The cause that the robot should name."""
     inject: Callable[[World], object]
     from_the_start: bool = False
     """Whether the robot was built so. Any other fault strikes on the way."""
@@ -37,7 +45,7 @@ def _swap_the_encoders(world: World) -> None:
 
 
 def _reverse_a_motor(world: World) -> None:
-    world.motor_wiring = lambda left, right: (left, right and -right)
+    world.motor_wiring = lambda left, right: (left, -right if right else right)
 
 
 def _swap_the_motors(world: World) -> None:
@@ -57,20 +65,20 @@ def _blind_a_sensor(world: World) -> None:
 
 
 def _bend_a_sensor(world: World) -> None:
-    world.sensors["left"].aim += math.radians(25)
+    world.sensors["left"].aim += _BEND
 
 
 def _drain_the_battery(world: World) -> None:
-    world.chassis.charge = 0.97 * world.config.battery.low
+    world.chassis.charge = _DRAINED * world.config.battery.low
 
 
 def _enlarge_a_wheel(world: World) -> None:
-    world.chassis.right.size *= 1.1
+    world.chassis.right.size *= _OVERSIZE
 
 
 def _enlarge_the_wheels(world: World) -> None:
-    world.chassis.left.size *= 1.1
-    world.chassis.right.size *= 1.1
+    world.chassis.left.size *= _OVERSIZE
+    world.chassis.right.size *= _OVERSIZE
 
 
 def _dust_the_floor(world: World) -> None:
@@ -102,7 +110,7 @@ FAULTS = {
 
 
 def strike(world: World, fault: Fault, after: float) -> None:
-    """Inject the fault so many seconds from now; or at once, if the robot was built with it."""
+    """Inject the fault `after` seconds from now; or at once, if the robot was built with it."""
     due = world.time + (0 if fault.from_the_start else after)
 
     def watch() -> None:

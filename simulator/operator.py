@@ -2,33 +2,45 @@
 
 from simulator.world import World
 
-_HAND_MM = 40.0
+# Judgements of what a person does and sees.
+_HAND_MM = 40.0  # from a sensor to the hand that covers it
+_VISIBLE_MM = 10  # the least travel of a rim that is noticed
 
 
 class VirtualOperator:
+    """An `Operator` who acts on the simulated world, and never skips a request."""
+
     def __init__(self, world: World) -> None:
         self._world = world
-        self._travel = self._wheels()
+        self._travel = self._wheel_travel()
 
     def cover(self, sensor: str | None) -> bool:
+        """Hold a hand close before this wall sensor alone, or before none."""
         for name, each in self._world.sensors.items():
             each.covered = _HAND_MM if name == sensor else None
         return True
 
     def switch_on(self, name: str, on: bool) -> bool:
-        setattr(self._world, "button_pressed" if name == "button" else "card_held", on)
+        """Press or release the "button"; for the target sensor, show or remove the card."""
+        if name == "button":
+            self._world.button_pressed = on
+        else:
+            self._world.card_held = on
         return True
 
     def lift(self) -> bool:
+        """Lift the robot, and start to watch its wheels."""
         self._world.chassis.lift()
-        self._travel = self._wheels()
+        self._travel = self._wheel_travel()
         return True
 
     def wheel_seen(self) -> tuple[str, bool] | None:
-        before, self._travel = self._travel, self._wheels()
+        """Say which wheel has turned most since the last look, and whether forwards; None if neither has."""
+        before = self._travel
+        self._travel = self._wheel_travel()
         turned = {side: self._travel[side] - before[side] for side in before}
         side = max(turned, key=lambda each: abs(turned[each]))
-        return (side, turned[side] > 0) if abs(turned[side]) > 10 else None
+        return (side, turned[side] > 0) if abs(turned[side]) > _VISIBLE_MM else None
 
-    def _wheels(self) -> dict[str, float]:
+    def _wheel_travel(self) -> dict[str, float]:
         return {"left": self._world.chassis.left.travel, "right": self._world.chassis.right.travel}

@@ -1,4 +1,4 @@
-"""What each kind of wall sensor makes of the echoes of its rays."""
+"""Sensor models: how each kind of wall sensor turns the echoes of its rays into a raw value."""
 
 import math
 from abc import ABC, abstractmethod
@@ -11,7 +11,7 @@ from simulator.conditions import Conditions
 from simulator.dice import Dice
 
 Echoes = Sequence[Echo | None]
-"""One for each ray of a sample; None where it met nothing."""
+"""The echo of each ray of a sample; None where it met nothing."""
 
 FULL_SCALE = 1023  # counts of a 10-bit converter
 _NEAREST = 1.0  # mm: no law is followed nearer than this
@@ -24,16 +24,18 @@ class RangeStatus(Enum):
     NOISY = auto()
     """A warning that still comes with the distance."""
     WEAK = auto()
+    """Too little light came back."""
     WRAPPED = auto()
+    """The phase of the echo is out of range."""
 
 
 class Optics(ABC):
-    """One sensor's law, with the errors that it has for the whole run."""
+    """One sensor's response to walls, with the errors that it has for the whole run."""
 
     sight: float
     """The mm beyond which it sees nothing."""
     pairs = 4
-    """Of rays, in a sample."""
+    """How many pairs of rays make a sample. A judgement: more are smoother, but slower to cast."""
     edge_rays = False
     """Whether a sample also needs the two edges of the cone."""
 
@@ -49,25 +51,28 @@ class Optics(ABC):
 
     @abstractmethod
     def read(self, echoes: Echoes, noise: float) -> float:
-        """The raw value of a sample whose distance is wrong by `noise` mm."""
+        """Return the raw value of a sample whose distance is wrong by `noise` mm."""
 
     @abstractmethod
     def nominal(self, distance: float) -> float:
-        """The raw value that the robot's file takes for this many mm."""
+        """Return the raw value that the robot's file takes for this many mm."""
 
     def status(self, raw: float, dice: Dice) -> RangeStatus:
+        """Draw the status that the sensor gives with this raw value."""
         return RangeStatus.VALID
 
     def _span(self, distance: float) -> float:
+        """Return the mm beyond the offset in the robot's file."""
         return max(distance - self._spec.offset, _NEAREST)
 
 
 class TimeOfFlight(Optics):
-    """Raw values are whole mm, or infinity for no echo."""
+    """A time-of-flight sensor. Raw values are whole mm, or infinity for no echo."""
 
-    sight = 1300.0
+    sight = 1300.0  # the VL53L4CD's stated range
+    # The rest are judgements.
     _LEAST_LIGHT = 1 / 1200**2  # that of a square wall at 1200 mm
-    _WARNINGS = RangeStatus.NOISY, RangeStatus.NOISY, RangeStatus.WEAK, RangeStatus.WRAPPED
+    _WARNINGS = RangeStatus.NOISY, RangeStatus.NOISY, RangeStatus.WEAK, RangeStatus.WRAPPED  # equally likely
 
     def __init__(self, spec: WallSensor, conditions: Conditions, dice: Dice) -> None:
         super().__init__(spec, conditions, dice)
@@ -76,7 +81,7 @@ class TimeOfFlight(Optics):
         self.edge_rays = self.ranging == "nearest"
         if self.ranging == "ray":
             self.cone = 0.0
-        self._warnings = conditions.tof_warnings
+        self._warning_share = conditions.tof_warnings
 
     def read(self, echoes: Echoes, noise: float) -> float:
         distance, light = _weighted_mean(echoes, self.falloff)
@@ -92,15 +97,17 @@ class TimeOfFlight(Optics):
     def status(self, raw: float, dice: Dice) -> RangeStatus:
         if raw == math.inf:
             return dice.choice((RangeStatus.WEAK, RangeStatus.WRAPPED))
-        return dice.choice(self._WARNINGS) if dice.random() < self._warnings else RangeStatus.VALID
+        if dice.random() < self._warning_share:
+            return dice.choice(self._WARNINGS)
+        return RangeStatus.VALID
 
 
 class Triangulating(Optics):
     """A Sharp sensor. Its output peaks at 30 mm and falls on both sides, so that near reads as far."""
 
-    sight = 800.0
-    pairs = 2
-    _PEAK = 30.0  # mm
+    sight = 800.0  # a judgement: well beyond the GP2Y0A41's stated 300 mm
+    pairs = 2  # its beam is narrow
+    _PEAK = 30.0  # mm, from the GP2Y0A41's datasheet
     _FOLD = 1.45  # so that 20 mm reads as 54, as in the GP2Y0A41's datasheet
 
     def __init__(self, spec: WallSensor, conditions: Conditions, dice: Dice) -> None:
@@ -108,7 +115,7 @@ class Triangulating(Optics):
         self.cone = dice.uniform(*conditions.triangulating_beam)
 
     def read(self, echoes: Echoes, noise: float) -> float:
-        distance, light = _weighted_mean(echoes, 2)
+        distance, light = _weighted_mean(echoes, falloff=2)
         if not light:
             return 0
         if distance < self._PEAK:
@@ -120,12 +127,17 @@ class Triangulating(Optics):
 
 
 class Reflective(Optics):
-    """raw = amplitude * the mean of brightness * cos(incidence) ** power / (distance + setback) ** 2."""
+    """An infrared emitter and a phototransistor, which read the brightness of the wall.
 
-    sight = 1300.0
+    raw = amplitude * the mean of brightness * cos(incidence) ** power / (distance + setback) ** 2.
+    """
+
+    sight = 1300.0  # a judgement: next to no light returns from so far
+    # Within what WPISmartmouse/Smartmouse_2018 measured: a peak at 10 to 20 mm, and 64% to 90% of it at 5 mm.
     _PEAK = 15.0  # mm: nearer than this, the lit spot leaves the detector's view
     _FOLD = 0.3  # so that 5 mm gives 72% of the peak
-    _REFERENCE = 84.0  # mm
+    _REFERENCE = 84.0  # mm from the centre of a contest cell to a wall
+    _REFERENCE_RAYS = 20  # over half of the cone
 
     def __init__(self, spec: WallSensor, conditions: Conditions, dice: Dice) -> None:
         super().__init__(spec, conditions, dice)
@@ -136,9 +148,8 @@ class Reflective(Optics):
             self.power = dice.uniform(*conditions.incidence_power)
         if conditions.setback:
             self.setback = dice.uniform(*conditions.setback)
-            cosines = [math.cos(self.cone / 2 * (step + 0.5) / 20) for step in range(20)]
-            square_wall = [(self._REFERENCE / cos, cos, 1.0) for cos in cosines]
-            self.amplitude /= self._span(self._REFERENCE) ** 2 * self._light(square_wall, 1, 0)
+            # Whatever its curve, the sensor reads a square wall at the reference distance as its file says.
+            self.amplitude /= self._span(self._REFERENCE) ** 2 * self._reference_light()
 
     def read(self, echoes: Echoes, noise: float) -> float:
         return _counts(self.amplitude * self._light(echoes, self.gain, self.offset + noise))
@@ -146,8 +157,15 @@ class Reflective(Optics):
     def nominal(self, distance: float) -> float:
         return _counts((self._spec.scale / self._span(distance)) ** 2)
 
+    def _reference_light(self) -> float:
+        """Return the light from a square wall at the reference distance."""
+        rays = self._REFERENCE_RAYS
+        cosines = [math.cos(self.cone / 2 * (ray + 0.5) / rays) for ray in range(rays)]
+        square_wall = [(self._REFERENCE / cos, cos, 1.0) for cos in cosines]
+        return self._light(square_wall, gain=1, offset=0)
+
     def _light(self, echoes: Echoes, gain: float, offset: float) -> float:
-        """The mean over the rays, with each distance taken as `gain` * distance + `offset`."""
+        """Return the mean light of the rays, with each distance taken as `gain` * distance + `offset`."""
         total = 0.0
         for distance, incidence, brightness in filter(None, echoes):
             if distance < self._PEAK:
@@ -163,10 +181,11 @@ BY_RESPONSE: dict[str, type[Optics]] = {
     "inverse": Triangulating,
     "reflective": Reflective,
 }
+"""The model for each `response` in a robot file."""
 
 
 def _weighted_mean(echoes: Echoes, falloff: float) -> tuple[float, float]:
-    """The mean distance, weighted by cos(incidence) / distance ** falloff, and the mean light returned."""
+    """Return the mean distance, weighted by cos(incidence) / distance ** falloff, and the mean light."""
     weights = moment = light = 0.0
     for distance, incidence, brightness in filter(None, echoes):
         if distance < _NEAREST:
@@ -175,8 +194,10 @@ def _weighted_mean(echoes: Echoes, falloff: float) -> tuple[float, float]:
         weights += weight
         moment += weight * distance
         light += brightness * incidence / (distance * distance)
-    return moment / weights if weights else math.inf, light / len(echoes)
+    mean_distance = moment / weights if weights else math.inf
+    return mean_distance, light / len(echoes)
 
 
 def _counts(level: float) -> int:
+    """Digitise a level, as a converter that saturates does."""
     return round(min(level, FULL_SCALE))

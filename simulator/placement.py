@@ -11,23 +11,26 @@ from simulator.dice import Dice
 from simulator.trail import BodyPose
 
 _UP = math.pi / 2
+# Judgements.
 _HAIR = 0.05  # mm between a wall and a tail that rests against it
-_TRIES = 50
+_TRIES = 50  # poses drawn before the exact centre is taken
+_NUDGES = 3  # each closes most of the gap to the rear wall
 
 
 def set_down(arena: Arena, body: Body, cell: Cell, conditions: Conditions, dice: Dice) -> BodyPose:
-    """A pose in `cell`, facing up: near the centre, or with the tail against the rear wall.
+    """Draw a pose in `cell`, facing up: near the centre, or with the tail against the rear wall.
 
     A pose that overlaps a wall is drawn again.
     """
     centre_x, centre_y = cell[0] * arena.pitch, cell[1] * arena.pitch
-    wall = arena.wall_behind(centre_x, centre_y, _UP) if dice.random() < conditions.tail_starts else None
+    tail_start = dice.random() < conditions.tail_starts
+    wall = arena.wall_behind(centre_x, centre_y, _UP) if tail_start else None
     for _ in range(_TRIES):
         x = centre_x + dice.error(conditions.placement_spread)
         if wall:
             heading = _UP + dice.error(conditions.tail_heading_spread)
             y = centre_y
-            for _ in range(3):  # the gap is measured square to the wall, which may be slightly askew
+            for _ in range(_NUDGES):  # the gap is measured square to the wall, which may be slightly askew
                 y -= wall.gap(outline(body, x, y, heading)) - _HAIR
         else:
             heading = _UP + dice.error(conditions.heading_spread)

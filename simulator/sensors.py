@@ -11,16 +11,19 @@ from simulator.dice import Dice
 from simulator.optics import BY_RESPONSE, Echoes, RangeStatus
 from simulator.trail import BodyPose
 
-_CLOCK_SPREAD = 0.01
+_CLOCK_SPREAD = 0.01  # a judgement: the share by which a sensor's own clock may run fast
+_WILD_SPAN = 0.05, 1.25  # a judgement: a wild reading lies between these multiples of the sensor's reach
 _USUAL_NOISE = 2.0  # mm: the `noise` in a robot file for which `Conditions.sensor_noise` holds
 
 
 class RangeSensor:
+    """A simulated wall sensor, which samples on a clock of its own. Sizes are in mm, radians and seconds."""
+
     def __init__(self, spec: WallSensor, arena: Arena, chassis: Chassis, conditions: Conditions, dice: Dice):
         self.samples = -1
-        """How many have become ready."""
+        """The number of the newest sample that is ready, counted from 0."""
         self.covered: float | None = None
-        """The distance of a hand that is held in front of it."""
+        """The mm to a hand that is held in front of it."""
         self.x = spec.x + dice.error(conditions.sensor_position_spread)
         self.y = spec.y + dice.error(conditions.sensor_position_spread)
         self.aim = math.radians(spec.angle) + dice.error(conditions.sensor_aim_spread)
@@ -32,23 +35,29 @@ class RangeSensor:
         self.optics = BY_RESPONSE[spec.response](spec, conditions, dice)
         self._half_window = min(self._period / 2, self.age)
         self._noise = conditions.sensor_noise * spec.noise / _USUAL_NOISE
-        self._wild, self._reach = conditions.wild_readings, spec.reach
-        self._arena, self._chassis, self._dice = arena, chassis, dice
+        self._wild_share = conditions.wild_readings
+        self._reach = spec.reach
+        self._arena = arena
+        self._chassis = chassis
+        self._dice = dice
         self._ready_at = 0.0
         self._reading: tuple[float, RangeStatus] | None = None
 
     def sample(self) -> None:
         """Make the sample that is due ready. Its rays are cast only if somebody asks for it."""
-        self.samples, self._ready_at, self._reading = self.samples + 1, self.due, None
+        self.samples += 1
+        self._ready_at = self.due
+        self._reading = None
         self.due += self._period
 
     @property
     def reading(self) -> tuple[float, RangeStatus]:
-        """The newest sample that is ready, as the sensor holds it."""
+        """The raw value and the status of the newest sample that is ready, as the sensor holds them."""
         if self._reading is None:
-            optics, dice = self.optics, self._dice
-            if dice.random() < self._wild:
-                raw = optics.nominal(dice.uniform(0.05, 1.25) * self._reach)
+            optics = self.optics
+            dice = self._dice
+            if dice.random() < self._wild_share:
+                raw = optics.nominal(dice.uniform(*_WILD_SPAN) * self._reach)
             else:
                 raw = optics.read(self._echoes(), dice.gauss(0, self._noise))
             self._reading = raw, optics.status(raw, dice)
@@ -56,7 +65,7 @@ class RangeSensor:
 
     @property
     def raw(self) -> float:
-        """That sample as a driver hands it on: infinity if its status means "no echo"."""
+        """The newest sample as a driver hands it on: infinity if its status means "no echo"."""
         raw, status = self.reading
         return raw if status is RangeStatus.VALID or status is RangeStatus.NOISY else math.inf
 
@@ -69,23 +78,32 @@ class RangeSensor:
             return [(self.covered, 1.0, 1.0)]
         if self._chassis.lifted:
             return [None]
-        optics, cast, middle = self.optics, self._arena.cast, self._ready_at - self.age
+        middle = self._ready_at - self.age
         x0, y0, aim0 = self._pose_at(middle - self._half_window)
         x1, y1, aim1 = self._pose_at(middle + self._half_window)
-        pairs, half_cone, sight = optics.pairs, optics.cone / 2, optics.sight
-        phase, first = self._dice.random(), int(pairs * self._dice.random())
+        cast = self._arena.cast
+        pairs = self.optics.pairs
+        half_cone = self.optics.cone / 2
+        sight = self.optics.sight
+        phase = self._dice.random()
+        first = int(pairs * self._dice.random())
         echoes: list[Echo | None] = []
         for pair in range(pairs):
-            aside, moment = half_cone * (pair + phase) / pairs, ((pair + first) % pairs + 0.5) / pairs
-            x, y, aim = x0 + moment * (x1 - x0), y0 + moment * (y1 - y0), aim0 + moment * (aim1 - aim0)
-            echoes += cast(x, y, aim + aside, sight), cast(x, y, aim - aside, sight)
-        if optics.edge_rays:
+            aside = half_cone * (pair + phase) / pairs
+            moment = ((pair + first) % pairs + 0.5) / pairs  # as a share of the window
+            x = x0 + moment * (x1 - x0)
+            y = y0 + moment * (y1 - y0)
+            aim = aim0 + moment * (aim1 - aim0)
+            echoes.append(cast(x, y, aim + aside, sight))
+            echoes.append(cast(x, y, aim - aside, sight))
+        if self.optics.edge_rays:
             x, y, aim = self._pose_at(middle)
-            echoes += cast(x, y, aim + half_cone, sight), cast(x, y, aim - half_cone, sight)
+            echoes.append(cast(x, y, aim + half_cone, sight))
+            echoes.append(cast(x, y, aim - half_cone, sight))
         return echoes
 
     def _pose_at(self, time: float) -> BodyPose:
-        """Where the sensor was in the maze, and where it pointed."""
+        """Return where the sensor was in the maze at that time, and where it pointed."""
         x, y, heading = self._chassis.trail.at(time)
         cos, sin = math.cos(heading), math.sin(heading)
         return x + cos * self.x - sin * self.y, y + sin * self.x + cos * self.y, heading + self.aim

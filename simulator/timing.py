@@ -3,37 +3,45 @@
 from simulator.conditions import Conditions
 from simulator.dice import Dice
 
+_INTERVAL_SPAN = 0.5, 1.5  # a judgement: the time between stalls, as multiples of its mean
+
 
 class RecurringStall:
     """A hold-up of `seconds` that comes about `every` so many seconds."""
 
     def __init__(self, seconds: float, every: float, dice: Dice, first: float | None = None) -> None:
-        self._seconds, self._every, self._dice = seconds, every, dice
+        self._seconds = seconds
+        self._every = every
+        self._dice = dice
         self._due = self._interval() if first is None else first
 
     def delay(self, moment: float) -> float:
-        """The seconds that it adds to a wake-up at this moment."""
+        """Return the seconds that it adds to a wake-up at this moment, and if any, plan the next stall."""
         if moment < self._due:
             return 0.0
         self._due = moment + self._seconds + self._interval()
         return self._seconds
 
     def _interval(self) -> float:
-        return self._every * self._dice.uniform(0.5, 1.5)
+        return self._every * self._dice.uniform(*_INTERVAL_SPAN)
 
 
 class Scheduler:
+    """The lateness of the host's wake-ups: jitter, and short and long stalls."""
+
     def __init__(self, conditions: Conditions, dice: Dice) -> None:
-        self._jitter, self._dice = conditions.jitter, dice
+        self._jitter = conditions.jitter
+        self._dice = dice
         self._stalls = [
             RecurringStall(conditions.stall_seconds, conditions.stall_every, dice),
             RecurringStall(conditions.long_stall_seconds, conditions.long_stall_every, dice),
         ]
 
     def add_stall(self, seconds: float, every: float, first: float) -> None:
+        """Add a stall of `seconds` at the time `first`, and about `every` so many seconds after it."""
         self._stalls.append(RecurringStall(seconds, every, self._dice, first))
 
     def wake_up(self, moment: float) -> float:
-        """When a sleeper that asked for `moment` really wakes."""
+        """Return when a sleeper that asked for `moment` really wakes."""
         stalled = sum([stall.delay(moment) for stall in self._stalls])
         return moment + stalled + self._jitter * self._dice.random()

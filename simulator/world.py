@@ -1,4 +1,4 @@
-"""Everything that is really there, and the time in which it moves."""
+"""The simulated world: the maze, the robot in it, and the clock that moves them on."""
 
 import math
 from collections import deque
@@ -15,29 +15,45 @@ from simulator.maze import Maze
 from simulator.sensors import RangeSensor
 from simulator.timing import Scheduler
 
-_LONGEST_STEP, _FAST = 0.005, 500.0  # seconds, or twice as many below this many mm/s
-_EPSILON = 1e-9
-_STOPPED, _UNDER_WAY = 20.0, 60.0  # mm/s
+# The integration step. A judgement: the body moves no more than 5 mm in a step at up to 1 m/s.
+_FAST_STEP = 0.005  # seconds, above _FAST
+_SLOW_STEP = 2 * _FAST_STEP
+_FAST = 500.0  # mm/s
+_EPSILON = 1e-9  # seconds: moments this close are the same
+
+# A stop is a fall from above one speed to below the other. A judgement: far enough apart to ignore ripple.
+_UNDER_WAY = 60.0  # mm/s
+_STOPPED = 20.0  # mm/s
+
+# A switch's raw value, as a multiple of its threshold. A judgement: well to either side.
+_SWITCH_HIGH = 1.6
+_SWITCH_LOW = 0.4
 
 Duty = float | None
-"""From -1 to 1, or None for a motor that is let go."""
+"""A motor's PWM duty from -1 to 1, or None for a motor that coasts."""
 
 
 class Electronics(Protocol):
     """Electronics with a clock of their own."""
 
     due: float
+    """The time of the next tick, in seconds."""
 
-    def tick(self) -> None: ...
+    def tick(self) -> None:
+        """Do the work that is due, and move `due` on."""
 
 
 class World:
-    """Also the robot's `Clock`: the world moves while the robot sleeps."""
+    """The true state of the maze and the robot, in simulated time.
+
+    It is also the robot's `Clock`: the world moves while the robot sleeps.
+    """
 
     runs_by_itself = False
 
     def __init__(self, maze: Maze, config: RobotConfig, seed: int = 0, conditions: Conditions = STANDARD):
-        self.config, self.conditions = config, conditions
+        self.config = config
+        self.conditions = conditions
         self.random = Dice(seed, "noise")
         self.arena = Arena(maze, config.maze, conditions, seed)
         self.chassis = Chassis(self.arena, config, conditions, seed)
@@ -45,7 +61,9 @@ class World:
             name: RangeSensor(spec, self.arena, self.chassis, conditions, Dice(seed, f"sensor {name}"))
             for name, spec in config.sensors.named().items()
         }
-        self.button_pressed = self.card_held = False
+        self.button_pressed = False
+        self.card_held = False
+        """Whether somebody holds a pale card to the target sensor."""
         self.motor_wiring: Callable[[Duty, Duty], tuple[Duty, Duty]] = lambda left, right: (left, right)
         self.encoder_wiring: Callable[[int, int], tuple[int, int]] = lambda left, right: (left, right)
         """What the wires between the board and the wheels make of the duties, and of the counts."""
@@ -54,98 +72,135 @@ class World:
         """Called whenever time has passed."""
         self.time = 0.0
         self.stops = 0
+        """How often the body has come to rest."""
         self.crossings = [(0.0, maze.start)]
         """When each cell was entered."""
         self.contact_times: list[float] = []
-        self._commands: deque[tuple[float, Duty, Duty]] = deque()
+        self._commands: deque[tuple[float, Duty, Duty]] = deque()  # when each acts, left and right
         self._next_slip = 0.0
         self.scheduler = Scheduler(conditions, Dice(seed, "timing"))
         self._under_way = False
 
     @property
     def cell(self) -> Cell:
+        """The cell that holds the middle of the axle."""
         return self.arena.cell_at(self.chassis.x, self.chassis.y)
 
     # What a board reads and writes
 
     def drive(self, left: Duty, right: Duty, delay: float = 0.0) -> None:
-        """Set the motors' duties, from -1 to 1, `delay` seconds from now."""
-        while self._commands and self._commands[-1][0] > self.time + delay:
+        """Set the motors' duties, from -1 to 1, `delay` seconds from now.
+
+        This cancels any command that would have acted later.
+        """
+        moment = self.time + delay
+        while self._commands and self._commands[-1][0] > moment:
             self._commands.pop()
-        self._commands.append((self.time + delay, *self.motor_wiring(left, right)))
+        self._commands.append((moment, *self.motor_wiring(left, right)))
 
     def counts(self) -> tuple[int, int]:
+        """Read the left and right encoder totals."""
         step = self.config.wheels.mm_per_count
         left, right = self.chassis.left.travel, self.chassis.right.travel
         return self.encoder_wiring(math.floor(left / step), math.floor(right / step))
 
     def level(self, name: str) -> float:
-        """The raw value of one of `RobotConfig.inputs`."""
-        config, chassis = self.config, self.chassis
+        """Read the raw value of one of `RobotConfig.inputs`."""
+        config = self.config
         if name == "battery":
-            return round(chassis.battery / config.battery.scale)
+            return round(self.chassis.battery / config.battery.scale)
         if name == "button" and config.button:
-            return _level(config.button, self.button_pressed)
+            return _switch_level(config.button, self.button_pressed)
         if name == "target" and config.target:
-            x = chassis.x + config.target.ahead * math.cos(chassis.heading)
-            y = chassis.y + config.target.ahead * math.sin(chassis.heading)
-            pale = self.card_held or (
-                self.arena.cell_at(x, y) in self.arena.maze.goals and not chassis.lifted
-            )
-            return _level(config.target, pale != (self.random.random() < self.conditions.wrong_targets))
+            seen = self._is_card_at(config.target.ahead)
+            if self.random.random() < self.conditions.wrong_targets:
+                seen = not seen
+            return _switch_level(config.target, seen)
         return self.sensors[name].raw
+
+    def _is_card_at(self, ahead: float) -> bool:
+        """Say whether a pale card, as on each goal cell's floor, shows `ahead` mm in front of the axle."""
+        chassis = self.chassis
+        if self.card_held:
+            return True
+        if chassis.lifted:
+            return False
+        x = chassis.x + ahead * math.cos(chassis.heading)
+        y = chassis.y + ahead * math.sin(chassis.heading)
+        return self.arena.cell_at(x, y) in self.arena.maze.goals
 
     @property
     def powered(self) -> bool:
+        """Whether either motor is being driven."""
         return bool(self.chassis.left.duty or self.chassis.right.duty)
 
     # Time
 
     def now(self) -> float:
+        """Return the simulated time in seconds."""
         return self.time
 
     def sleep_until(self, moment: float) -> None:
+        """Let time pass until the host wakes a sleeper that asked for `moment`, which may be late."""
         self.advance_to(self.scheduler.wake_up(moment))
 
     def advance_to(self, moment: float) -> None:
-        chassis, commands, device, sensors = self.chassis, self._commands, self.device, self.sensors.values()
+        """Run the physics, the sensors and the electronics up to `moment`, then call the watchers.
+
+        A step ends early at a motor command or a tick of the electronics, so that each acts on time.
+        """
+        chassis = self.chassis
+        commands = self._commands
+        device = self.device
+        sensors = self.sensors.values()
         while self.time < moment - _EPSILON:
             while commands and commands[0][0] <= self.time + _EPSILON:
                 _, chassis.left.duty, chassis.right.duty = commands.popleft()
             if self.time >= self._next_slip - _EPSILON:
                 chassis.redraw_slip()
                 self._next_slip += self.config.driving.period
-            longest = _LONGEST_STEP if abs(chassis.speed) > _FAST else 2 * _LONGEST_STEP
-            end = min(moment, self.time + longest, commands[0][0] if commands else moment)
+
+            longest = _FAST_STEP if abs(chassis.speed) > _FAST else _SLOW_STEP
+            end = min(moment, self.time + longest)
+            if commands and commands[0][0] < end:
+                end = commands[0][0]
             if device and device.due < end:
                 end = device.due
             chassis.advance(end - self.time)
             self.time = end
+
             for sensor in sensors:
                 while sensor.due <= end:
                     sensor.sample()
             if device and device.due <= end + _EPSILON:
                 device.tick()
-        self._count_stops()
-        if (cell := self.cell) != self.crossings[-1][1]:
-            self.crossings.append((self.time, cell))
-        self.contact_times += [self.time] * (chassis.contacts - len(self.contact_times))
+        self._record_events()
         for watcher in self.watchers:
             watcher()
 
     def coast(self, longest: float) -> None:
-        """Let time pass until the body is at rest."""
+        """Let time pass until the body is at rest, or for `longest` seconds at most."""
         end = self.time + longest
         while self.time < end and (self.chassis.speed or self.chassis.turn_rate):
-            self.advance_to(self.time + _LONGEST_STEP)
+            self.advance_to(self.time + _FAST_STEP)
 
-    def _count_stops(self) -> None:
+    def _record_events(self) -> None:
+        """Note any new stop, cell or contact."""
         speed = abs(self.chassis.speed)
         if self._under_way and speed < _STOPPED:
             self.stops += 1
         self._under_way = speed > (_STOPPED if self._under_way else _UNDER_WAY)
 
+        cell = self.cell
+        _, last_cell = self.crossings[-1]
+        if cell != last_cell:
+            self.crossings.append((self.time, cell))
 
-def _level(switch: Switch, on: bool) -> float:
-    """A raw value well to one side of the threshold."""
-    return round(switch.threshold * (1.6 if on != switch.active_low else 0.4))
+        while len(self.contact_times) < self.chassis.contacts:
+            self.contact_times.append(self.time)
+
+
+def _switch_level(switch: Switch, on: bool) -> float:
+    """Return a raw value well to one side of the switch's threshold."""
+    high = on != switch.active_low
+    return round(switch.threshold * (_SWITCH_HIGH if high else _SWITCH_LOW))
