@@ -9,11 +9,13 @@ from hal.model.grid import Site
 from hal.model.ranges import Range
 
 Box = tuple[float, float, float, float]
-"""The centre's x and y, and half the size each way."""
+"""An axis-aligned rectangle: its centre's x and y, and half its size each way, in mm."""
 
 
 @dataclass(frozen=True)
 class MazeSection:
+    """The maze's sizes in mm: a cell from post to post, and the thickness of walls and posts."""
+
     cell: Annotated[float, Range(60, 600)]
     wall: Annotated[float, Range(2, 40)]
 
@@ -23,33 +25,48 @@ class MazeSection:
         return (self.cell - self.wall) / 2
 
     def box(self, site: Site) -> Box:
-        """Of a wall or a post."""
-        (i, j), half, skin = site, self.cell / 2, self.wall / 2
-        return i * half, j * half, skin if i % 2 else half - skin, skin if j % 2 else half - skin
+        """Return the rectangle that the wall or post at this site fills."""
+        i, j = site
+        half_cell, half_wall = self.cell / 2, self.wall / 2
+        half_x = half_wall if i % 2 else half_cell - half_wall
+        half_y = half_wall if j % 2 else half_cell - half_wall
+        return i * half_cell, j * half_cell, half_x, half_y
 
 
 @dataclass(frozen=True)
 class Body:
+    """A robot's bounding rectangle in mm: its width, and its reach ahead of the axle and behind it."""
+
     width: Annotated[float, Range(10, 500)]
     front: Annotated[float, Range(5, 300)]
     rear: Annotated[float, Range(5, 300)]
 
     @property
     def radius(self) -> float:
-        """Of the circle that a turn on the spot sweeps."""
+        """The radius in mm of the circle that a turn on the spot sweeps."""
         return math.hypot(self.width / 2, max(self.front, self.rear))
 
     def gap(self, x: float, y: float, heading: float, boxes: Iterable[Box], most: float) -> float:
-        """No more than `most`, nor than the gap to the nearest box; negative if they overlap."""
+        """Measure the mm from the body at this pose to the nearest box, by the separating axis test.
+
+        The result is never more than `most`, nor than the true gap. It is negative if they overlap.
+        """
         cos, sin = math.cos(heading), math.sin(heading)
-        length, width, shift = (self.front + self.rear) / 2, self.width / 2, (self.front - self.rear) / 2
-        x, y = x + shift * cos, y + shift * sin
-        c, s = abs(cos), abs(sin)
-        span_x, span_y = c * length + s * width, s * length + c * width
+        half_length, half_width = (self.front + self.rear) / 2, self.width / 2
+        axle_to_centre = (self.front - self.rear) / 2
+        x, y = x + axle_to_centre * cos, y + axle_to_centre * sin
+        abs_cos, abs_sin = abs(cos), abs(sin)
+        span_x = abs_cos * half_length + abs_sin * half_width
+        span_y = abs_sin * half_length + abs_cos * half_width
         for box_x, box_y, half_x, half_y in boxes:
-            dx, dy = box_x - x, box_y - y
-            if (gap_x := abs(dx) - half_x - span_x) < most and (gap_y := abs(dy) - half_y - span_y) < most:
-                gap_ahead = abs(dx * cos + dy * sin) - length - c * half_x - s * half_y
-                gap_aside = abs(dy * cos - dx * sin) - width - s * half_x - c * half_y
-                most = min(most, max(gap_x, gap_y, gap_ahead, gap_aside))
+            # The maze's axes come first, because they rule out most boxes. Then come the body's own.
+            dx = box_x - x
+            gap_x = abs(dx) - half_x - span_x
+            if gap_x < most:
+                dy = box_y - y
+                gap_y = abs(dy) - half_y - span_y
+                if gap_y < most:
+                    gap_ahead = abs(dx * cos + dy * sin) - half_length - abs_cos * half_x - abs_sin * half_y
+                    gap_aside = abs(dy * cos - dx * sin) - half_width - abs_sin * half_x - abs_cos * half_y
+                    most = min(most, max(gap_x, gap_y, gap_ahead, gap_aside))
         return most

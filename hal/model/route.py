@@ -11,6 +11,8 @@ from hal.model.limits import Limits
 from hal.model.race_turns import Shape
 from hal.model.segments import Leg, Pose
 
+_CURVE_SPACING, _STRAIGHT_SPACING = 20, 100  # the most mm between the points of a drawing; a judgement
+
 
 @dataclass(frozen=True)
 class Agility:
@@ -33,7 +35,7 @@ class RoutePiece(NamedTuple):
 
 @dataclass(frozen=True)
 class Route:
-    """From rest in one cell's centre to rest in another's."""
+    """A planned run, from rest in one cell's centre to rest in another's."""
 
     moves: tuple[Direction, ...]
     braking_moves: int
@@ -41,30 +43,41 @@ class Route:
     pieces: tuple[RoutePiece, ...]
     acceleration: float
     seconds: float
-    """From leaving the first cell to entering the goal."""
+    """The time from leaving the first cell to entering the goal."""
 
     def cells(self, start: Cell) -> list[Cell]:
-        """As far as the first cell of the goal."""
+        """List the cells from `start` as far as the first cell of the goal."""
         return cells_along(start, self.moves[: len(self.moves) - self.braking_moves])
 
     def paced(self, pace: float) -> "Route":
-        """The same, in slow motion: every speed is this share of what it was."""
+        """Return the same route in slow motion: every speed is this share of what it was."""
         pieces = tuple(piece._replace(speed=piece.speed * pace) for piece in self.pieces)
         return replace(
             self, pieces=pieces, acceleration=self.acceleration * pace**2, seconds=self.seconds / pace
         )
 
     def legs(self, x: float, y: float, heading: float | None = None) -> Iterator[Leg]:
-        """From the centre at `x`, `y`. `heading` is that of the first move, give or take whole turns."""
-        pose = Pose(x, y, math.atan2(*reversed(STEPS[self.moves[0]])) if heading is None else heading)
+        """Lay the pieces end to end, from the cell centre at `x`, `y` mm.
+
+        `heading` is that of the first move in radians, give or take whole turns.
+        """
+        if heading is None:
+            dx, dy = STEPS[self.moves[0]]
+            heading = math.atan2(dy, dx)
+        pose = Pose(x, y, heading)
         for piece in self.pieces:
-            yield (leg := Leg(pose, *piece))
+            leg = Leg(pose, piece.length, piece.speed, piece.turn, piece.side)
+            yield leg
             pose = leg.at(leg.length)
 
     def points(self, x: float, y: float) -> list[tuple[float, float]]:
-        """For drawing it, from the centre at `x`, `y`."""
+        """List points along the route for drawing it, from the cell centre at `x`, `y` mm."""
         points = [(x, y)]
-        for leg in self.legs(x, y) if self.moves else ():
-            pieces = math.ceil(leg.length / (20 if leg.turn else 100))
-            points += (leg.at(leg.length * (piece + 1) / pieces)[:2] for piece in range(pieces))
+        if not self.moves:
+            return points
+        for leg in self.legs(x, y):
+            count = math.ceil(leg.length / (_CURVE_SPACING if leg.turn else _STRAIGHT_SPACING))
+            for index in range(1, count + 1):
+                pose = leg.at(leg.length * index / count)
+                points.append((pose.x, pose.y))
         return points
