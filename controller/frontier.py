@@ -1,30 +1,32 @@
-"""Where a better route could still lie. Unseen sides are hoped to be open.
+"""The frontier of an exploration: the cells from which to look for a better route.
 
-A route is proven when the best hoped-for one has no unseen side.
+An optimistic route takes unseen sides to be open. A route is proven when the best optimistic one has no
+unseen side.
 """
 
 import math
-from functools import reduce
 from itertools import pairwise
-from operator import or_
 
 from controller.planner import Planner, Search
 from controller.wallmap import Cells, WallMap
 from hal.model.grid import Cell, Direction, cells_along
 
-_NARROWNESS = 0.5  # moves that it is worth to look where the hoped-for routes are e times fewer abreast
+# Both are judgements. They sway how long a proof takes, and not what it proves.
+_NARROWNESS = 0.5  # moves that it is worth to look where the optimistic routes are e times fewer abreast
 _HASTE = 1.42  # by which a hasty search overrates what is left, and so ends far sooner
 
 
 class ShortestFrontier:
-    """For the route with the fewest cells."""
+    """The frontier for proving the route with the fewest cells."""
 
     def __init__(self, walls: WallMap) -> None:
         self._map = walls
-        self._home, self._goals = walls.bits([walls.start]), walls.bits(walls.goals)
+        self._home = walls.bits([walls.start])
+        self._goals = walls.bits(walls.goals)
 
     @property
     def thinking(self) -> bool:
+        """Whether a long search is under way."""
         return False
 
     def think(self) -> bool:
@@ -32,37 +34,49 @@ class ShortestFrontier:
         return False
 
     def forget(self) -> None:
-        """A wall has gone from the map."""
+        """Drop what was worked out from the map, because a wall has gone from it."""
 
     def targets(self, here: Cells) -> Cells | None:
-        """Cells to look from next: none if no route can be hoped for, and None if none needs looking at."""
+        """Choose the cells to look from next, with the mouse at `here`.
+
+        Return no cells (0) if there is not even an optimistic route, and None if nothing needs looking at.
+        """
         walls = self._map
         ways = walls.shortest_ways(self._home, self._goals)
         if not ways:
             return 0
-        if walls.flood(self._home, self._goals, optimistic=False)[: len(ways)][-1] & self._goals:
-            return None
+        known_layers = walls.flood(self._home, self._goals, optimistic=False)
+        if len(known_layers) <= len(ways) and known_layers[-1] & self._goals:
+            return None  # a known route is as short as any optimistic one
+        return self._best_lookouts(here, self._lookouts_by_width(ways))
+
+    def _lookouts_by_width(self, ways: list[Cells]) -> dict[int, Cells]:
+        """Group the cells beside an unseen side of these ways by how many cells are abreast there."""
         by_width: dict[int, Cells] = {}
         for pair in pairwise(ways):
-            for layer, cells in zip(pair, walls.unseen_between(*pair), strict=True):
-                by_width[layer.bit_count()] = by_width.get(layer.bit_count(), 0) | cells
-        # A wall where the routes are few abreast refutes many at once.
-        best, anywhere = (math.inf, 0), reduce(or_, by_width.values())
-        for distance, layer in enumerate(walls.flood(here)):
-            if layer & anywhere and distance < best[0]:
-                costs = (
-                    (distance + _NARROWNESS * math.log(w), layer & c)
-                    for w, c in by_width.items()
-                    if layer & c
-                )
-                best = min(best, *costs)
-        return best[1]
+            for layer, cells in zip(pair, self._map.unseen_between(*pair), strict=True):
+                width = layer.bit_count()
+                by_width[width] = by_width.get(width, 0) | cells
+        return by_width
+
+    def _best_lookouts(self, here: Cells, by_width: dict[int, Cells]) -> Cells:
+        """Choose cells that are near, and where few routes are abreast: a wall there refutes many at once."""
+        best_cost, best_cells = math.inf, 0
+        for distance, layer in enumerate(self._map.flood(here)):
+            if distance >= best_cost:
+                break
+            for width, cells in by_width.items():
+                if layer & cells:
+                    cost = distance + _NARROWNESS * math.log(width)
+                    best_cost, best_cells = min((best_cost, best_cells), (cost, layer & cells))
+        return best_cells
 
 
 class FastestFrontier(ShortestFrontier):
-    """A search for the fastest route takes longer than a move may wait, so it is spread over many.
+    """The frontier for proving the fastest route.
 
-    Meanwhile the mouse looks along the last route and the shortest ones, where the next is likely to lie.
+    A search for that route takes longer than a move may wait, so it is spread over many. Meanwhile the mouse
+    looks along the last route and the shortest ones, where the next is likely to lie.
     Searches are hasty until one finds nothing unseen; only an exact one proves.
     """
 
@@ -70,7 +84,7 @@ class FastestFrontier(ShortestFrontier):
         super().__init__(walls)
         self._planner = planner
         self._search: Search | None = None
-        self._sides: list[tuple[Cell, Direction]] = []
+        self._sides: list[tuple[Cell, Direction]] = []  # those that the last route found passes
         self.forget()
 
     @property
@@ -81,32 +95,44 @@ class FastestFrontier(ShortestFrontier):
         self._begin(exact=False)
 
     def think(self) -> bool:
-        ended = False
-        if self._search:
-            try:
-                next(self._search)
-            except StopIteration as end:
-                moves = end.value.moves if end.value else ()
-                self._sides = list(zip(cells_along(self._map.start, moves), moves, strict=False))
-                self._search, ended = None, True
-        if not self._search:
-            seen = {self._map.wall(*side) for side in self._sides}
-            if True in seen:
+        ended = self._search_on()
+        if not self.thinking:
+            seen = {self._map.wall(cell, side) for cell, side in self._sides}
+            if True in seen:  # the last route is blocked
                 self._begin(exact=False)
-            elif None not in seen and not self._exact:
+            elif None not in seen and not self._exact:  # it is open, but a hasty search found it
                 self._begin(exact=True)
         return ended
-
-    def _begin(self, exact: bool) -> None:
-        walls, self._exact = self._map, exact
-        haste = 1 if exact else _HASTE
-        self._search = self._planner.search(walls, walls.start, walls.goals, True, haste)
 
     def targets(self, here: Cells) -> Cells | None:
         walls = self._map
         unseen = [(cell, side.beyond(cell)) for cell, side in self._sides if walls.wall(cell, side) is None]
-        along = walls.bits(cell for pair in unseen for cell in pair)
+        along_last = walls.bits(cell for pair in unseen for cell in pair)
         if not self.thinking and self._sides:
-            return along or None
-        shortest = super().targets(here)
-        return shortest if not along or shortest == 0 else along | (shortest or 0)
+            return along_last if along_last else None
+        along_shortest = super().targets(here)
+        if not along_last or along_shortest == 0:
+            return along_shortest
+        if along_shortest is None:
+            return along_last
+        return along_last | along_shortest
+
+    def _begin(self, exact: bool) -> None:
+        """Start a search for the fastest optimistic route."""
+        walls = self._map
+        haste = 1 if exact else _HASTE
+        self._exact = exact
+        self._search = self._planner.search(walls, walls.start, walls.goals, optimistic=True, haste=haste)
+
+    def _search_on(self) -> bool:
+        """Run one slice of the search, if there is one. Return True if that ends it."""
+        if self._search is None:
+            return False
+        try:
+            next(self._search)
+        except StopIteration as end:
+            moves = end.value.moves if end.value else ()
+            self._sides = list(zip(cells_along(self._map.start, moves), moves, strict=False))
+            self._search = None
+            return True
+        return False

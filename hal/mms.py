@@ -9,81 +9,100 @@ HEADINGS = ((1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1)
 """A half step for each heading: eighths of a turn from east, to the left."""
 NORTH = 2
 
-_LOOKS = {0: "wallFront", 2: "wallLeft", 4: "wallBack", 6: "wallRight"}
+_LARGEST_MAZE = 2000  # cells each way; a judgement: a larger answer is not from mms
+_LOOKS = {0: "wallFront", 2: "wallLeft", 4: "wallBack", 6: "wallRight"}  # by eighths to the left
+_TURN_COMMANDS = {1: "turnLeft45", 2: "turnLeft", -1: "turnRight45", -2: "turnRight"}
 _COMPASS = dict(zip(Direction, "nesw", strict=True))
 
 
 def cell_of(place: Site) -> Cell:
-    """An edge belongs to the cell north or east of it."""
+    """Return the cell that a place lies in. An edge belongs to the cell north or east of it."""
     return (place[0] + 1) // 2, (place[1] + 1) // 2
 
 
 def effective_distance(half_steps: int) -> float:
+    """Return the points that mms counts for one forward command. Half steps after the second count half."""
     return half_steps if half_steps <= 2 else half_steps / 2 + 1
 
 
 class ResetPressed(Exception):
-    """The mouse is back at the start."""
+    """mms's Reset button has been pressed, and the mouse is back at the start."""
 
 
 class MmsMouse:
-    """`send` gives mms a line, and `receive` takes its next."""
+    """The mouse in mms, driven by its text protocol. `send` gives mms a line; `receive` takes its next."""
 
     def __init__(self, send: Callable[[str], None], receive: Callable[[], str]) -> None:
         self._send, self._receive = send, receive
         self.place, self.heading = (0, 0), NORTH
         sizes = self._ask("mazeWidth"), self._ask("mazeHeight")
-        if not all(size.isdecimal() and 0 < int(size) <= 2000 for size in sizes):
+        if not all(size.isdecimal() and 0 < int(size) <= _LARGEST_MAZE for size in sizes):
             raise RobotFault(
                 f"Expected a maze's size from mms, not {sizes}. Enter this as mms's Run Command."
             )
         self.width, self.height = map(int, sizes)
 
     def move(self, direction: Direction | str) -> bool:
-        if self._is_wall(direction := Direction(direction)):
+        """Move one cell. Return False, without moving, if a wall is in the way."""
+        direction = Direction(direction)
+        if self._is_wall(direction):
             return False
-        self.advance(HEADINGS.index(STEPS[direction]), 2)
+        self.advance(HEADINGS.index(STEPS[direction]), half_steps=2)
         return True
 
     def hasCheese(self) -> bool:
+        """Tell whether the mouse is in the goal: the middle of the maze."""
         return cell_of(self.place) in middle(self.width, self.height)
 
     def walls(self) -> set[Direction]:
+        """Return the sides of this cell that have a wall."""
         return {side for side in Direction if self._is_wall(side)}
 
     def advance(self, heading: int, half_steps: int) -> None:
+        """Turn to a heading and drive so many half steps. Raise `RobotFault` on a crash."""
         self.check_reset()
-        while eighths := (heading - self.heading + 3) % 8 - 3:
-            size = min(abs(eighths), 2)
-            self._ask(f"turn{'Left' if eighths > 0 else 'Right'}{'45' * (size == 1)}")
-            self.heading = (self.heading + (size if eighths > 0 else -size)) % 8
+        self._turn_to(heading)
         command = f"moveForwardHalf {half_steps}" if half_steps % 2 else f"moveForward {half_steps // 2}"
         if self._ask(command) != "ack":
             raise RobotFault(f"mms reports a crash at {command}. Was the maze changed during the run?")
-        self.place = (
-            self.place[0] + half_steps * HEADINGS[heading][0],
-            self.place[1] + half_steps * HEADINGS[heading][1],
-        )
+        i, j = self.place
+        di, dj = HEADINGS[heading]
+        self.place = i + half_steps * di, j + half_steps * dj
 
     def check_reset(self) -> None:
+        """If Reset has been pressed, acknowledge it and raise `ResetPressed`."""
         if self._ask("wasReset") == "true":
             self._ask("ackReset")
             self.place, self.heading = (0, 0), NORTH
             raise ResetPressed
 
     def show_route(self, cells: list[Cell]) -> None:
+        """Colour these cells green in mms's window, and no others."""
         self._send("clearAllColor")
         for x, y in cells:
             self._send(f"setColor {x} {y} G")
 
+    def _turn_to(self, heading: int) -> None:
+        """Turn the shorter way round, by commands of 90° and 45°. A half turn goes to the left."""
+        while self.heading != heading:
+            to_the_left = (heading - self.heading + 3) % 8 - 3  # eighths, from -3 to 4
+            eighths = max(-2, min(to_the_left, 2))
+            self._ask(_TURN_COMMANDS[eighths])
+            self.heading = (self.heading + eighths) % 8
+
     def _is_wall(self, side: Direction) -> bool:
-        wall = self._ask(_LOOKS[(HEADINGS.index(STEPS[side]) - self.heading) % 8]) == "true"
+        """Ask mms whether this side has a wall, and draw the wall in its window if so."""
+        eighths = (HEADINGS.index(STEPS[side]) - self.heading) % 8
+        wall = self._ask(_LOOKS[eighths]) == "true"
         if wall:
-            self._send("setWall {} {} {}".format(*cell_of(self.place), _COMPASS[side]))
+            x, y = cell_of(self.place)
+            self._send(f"setWall {x} {y} {_COMPASS[side]}")
         return wall
 
     def _ask(self, command: str) -> str:
+        """Send a command, and return mms's reply."""
         self._send(command)
-        if not (reply := self._receive()):
+        reply = self._receive()
+        if not reply:
             raise RobotFault(f"mms has gone: there is no reply to {command}.")
         return reply.strip()
