@@ -1,1 +1,1 @@
-"""What takes a builder from parts to a first run: checks, calibration and the systemd unit."""
+"""What takes a builder from parts to a first run: checks and calibration."""

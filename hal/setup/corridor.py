@@ -9,10 +9,15 @@ from hal.model.body import MazeSection
 
 Floats = NDArray[np.float64]
 Places = NDArray[np.complex128]
+"""Points as x + iy, in mm."""
 
-_RAYS = 9
+_RAYS = 9  # in a beam; a judgement, and odd so that one lies on the axis
 _FAN = (np.arange(_RAYS) + 0.5) / _RAYS - 0.5  # each ray's angle from the axis, in beam widths
 AXIS = _RAYS // 2
+"""The column of `Hits` that holds the ray on each beam's axis."""
+BRIGHTNESS = 2
+"""Which of the flaws in `Corridor.flaws` is that of returning less light."""
+_TINY = 1e-9  # so that a ray along a wall meets it far away, and is not divided by zero
 
 
 class Hits(NamedTuple):
@@ -20,17 +25,18 @@ class Hits(NamedTuple):
 
     distance: Floats
     cosine: Floats
-    """Of the angle of incidence."""
+    """The cosine of the angle of incidence."""
     on_side: NDArray[np.bool_]
+    """Whether the ray meets a side wall, and not an end."""
     spot: Places
 
     def ranged(self, falloff: float) -> Floats:
-        """The mean distance of each beam, its rays weighted by cos(incidence) / distance ** falloff."""
+        """Return each beam's mean distance, its rays weighted by cos(incidence) / distance ** falloff."""
         weight = self.cosine * (self.distance.min(axis=1, keepdims=True) / self.distance) ** falloff
         return np.asarray((weight * self.distance).sum(axis=1) / weight.sum(axis=1))
 
     def reflected(self, offset: float, incidence_power: float) -> Floats:
-        """The light that each beam returns, to the power of -1/2: mm, before the sensor's offset."""
+        """Return the light from each beam to the power of -1/2: mm, before the sensor's offset."""
         light = self.cosine**incidence_power / np.maximum(self.distance - offset, 1) ** 2
         return np.asarray(light.mean(axis=1) ** -0.5)
 
@@ -41,33 +47,40 @@ class Corridor:
     def __init__(self, maze: MazeSection, cells: int) -> None:
         self.cells, self.pitch = cells, maze.cell
         self.room = maze.room
-        """From a cell's centre to its walls."""
+        """The mm from a cell's centre to its walls."""
         self.last = (cells - 1) * maze.cell
-        """The centre of the last cell."""
+        """The x of the centre of the last cell."""
         self.panels = 2 * cells + 2
-        """Walls from post to post."""
+        """The number of walls, each from post to post."""
 
     def cast(self, origin: Places, angle: Floats, width: float) -> Hits:
         """Trace a beam of this width in radians from each origin."""
         ray = np.exp(1j * angle)[:, None] * np.exp(1j * width * _FAN)
-        along, across = np.abs(ray.real) + 1e-9, np.abs(ray.imag) + 1e-9
-        start = origin[:, None] - self.last / 2
+        along, across = np.abs(ray.real) + _TINY, np.abs(ray.imag) + _TINY
+        start = origin[:, None] - self.last / 2  # from the corridor's middle
         to_end = (self.last / 2 + self.room - np.sign(ray.real) * start.real) / along
         to_side = (self.room - np.sign(ray.imag) * start.imag) / across
-        on_side, distance = to_side < to_end, np.maximum(np.minimum(to_side, to_end), 1)
-        return Hits(distance, np.where(on_side, across, along), on_side, origin[:, None] + distance * ray)
+        on_side = to_side < to_end
+        distance = np.maximum(np.minimum(to_side, to_end), 1)
+        cosine = np.where(on_side, across, along)
+        return Hits(distance, cosine, on_side, spot=origin[:, None] + distance * ray)
 
     def flaws(self, hits: Hits, offset: float) -> Floats:
-        """By what share each beam's range grows with each panel's flaws: beams by flaws by panels.
+        """Find by what share each beam's range grows with each panel's flaws: beams by flaws by panels.
 
         The flaws are standing a mm farther out, a mm farther out at one end and in at the other, and
         returning less light. `offset` is that of a reflective sensor, or 0.
         """
         x, y = hits.spot.real / self.pitch, hits.spot.imag / self.pitch
         cell = np.clip(np.rint(x), 0, self.cells - 1)
-        panel = np.where(hits.on_side, 2 * cell + (y > 0), 2 * self.cells + (x > 0)).astype(int)
+        # Panels are numbered right and left of each cell in turn, then the near end and the far one.
+        side_panel = np.where(y > 0, 2 * cell + 1, 2 * cell)
+        end_panel = np.where(x > 0, 2 * self.cells + 1, 2 * self.cells)
+        panel = np.where(hits.on_side, side_panel, end_panel).astype(int)
         outward = 1 / (hits.cosine * np.maximum(hits.distance - offset, 1))
-        effects = outward, outward * 2 * np.where(hits.on_side, x - cell, y), np.ones_like(outward)
+        tilt = outward * 2 * np.where(hits.on_side, x - cell, y)
+        effects = outward, tilt, np.ones_like(outward)
+        # Average each effect over the rays of a beam, panel by panel.
         beams = len(panel)
         index = (np.arange(beams)[:, None] * self.panels + panel).ravel()
         sums = [np.bincount(index, effect.ravel(), beams * self.panels) for effect in effects]

@@ -4,7 +4,10 @@ from typing import NamedTuple
 
 
 class Finding(NamedTuple):
+    """What a check found, and what to do about it."""
+
     what: str
     cure: str | None = None
-    """None if all is well."""
+    """The fix, or None if all is well."""
     checked: bool = True
+    """False if the check was skipped."""

@@ -16,13 +16,14 @@ from hal.setup.corridor import Floats
 from hal.setup.moves import Step
 from hal.setup.unknowns import within
 
+# These are judgements.
 _TICK = 0.02  # seconds each side of a speed's moment
 _SPAN = 8  # ticks: long against the encoders' steps, and short against a start
 _SLOWEST = 25.0  # mm/s; below this a wheel may be sticking
 
 
 class _Spans(NamedTuple):
-    """One wheel's means over each span."""
+    """One wheel's means over each span: volts, mm/s and mm/s²."""
 
     volts: Floats
     speed: Floats
@@ -30,7 +31,10 @@ class _Spans(NamedTuple):
 
 
 def fit_motors(motors: Motors, steps: Sequence[Step], size: float = 1.0) -> Motors:
-    """The motors as measured, within the robot file's ranges. `size` turns the steps' mm into true ones."""
+    """Fit the motor constants by weighted least squares. `size` turns the steps' mm into true ones.
+
+    Each is kept within its range in the robot file.
+    """
     found = []
     for volts, speed, acceleration in _spans(steps, size):
         terms = np.stack([speed, acceleration, np.sign(speed)], axis=1)
@@ -48,26 +52,34 @@ def fit_motors(motors: Motors, steps: Sequence[Step], size: float = 1.0) -> Moto
 
 
 def volts_missed(motors: Motors, steps: Sequence[Step], size: float) -> float:
-    """The mean volts by which these constants miss what the wheels really took."""
-    misses = [
-        (speed + motors.time_constant * acceleration) / gain + motors.friction * np.sign(speed) - volts
-        for (volts, speed, acceleration), gain in zip(
-            _spans(steps, size), (motors.left_gain, motors.right_gain), strict=True
-        )
-    ]
+    """Measure the mean volts by which these constants miss what the wheels really took."""
+    gains = motors.left_gain, motors.right_gain
+    misses = []
+    for (volts, speed, acceleration), gain in zip(_spans(steps, size), gains, strict=True):
+        expected = (speed + motors.time_constant * acceleration) / gain + motors.friction * np.sign(speed)
+        misses.append(expected - volts)
     return float(np.abs(np.concatenate(misses)).mean())
 
 
 def _spans(steps: Sequence[Step], size: float) -> list[_Spans]:
-    table = np.array([(step.time, step.left, step.right, *step.volts) for step in steps])
-    time, seconds = table[:, 0], _SPAN * _TICK
-    ticks, delay = np.arange(time[0], time[-1], _TICK), np.median(np.diff(time))  # volts act a step late
-    spans = []
-    for rolled, volts in zip(table[:, 1:3].T, table[:, 3:].T, strict=True):
-        place = np.interp(ticks, time, size * np.cumsum(rolled))
-        push = np.interp(ticks - delay, time[1:], np.cumsum(volts[:-1] * np.diff(time)))
-        speed = np.gradient(place, _TICK)
-        windows = np.lib.stride_tricks.sliding_window_view(speed, _SPAN + 1)
-        rolling = (windows.min(axis=1) > _SLOWEST) | (windows.max(axis=1) < -_SLOWEST)
-        spans.append(_Spans(*((v[_SPAN:] - v[:-_SPAN])[rolling] / seconds for v in (push, place, speed))))
-    return spans
+    """Cut the steps into spans, for the left wheel and for the right."""
+    time = np.array([step.time for step in steps])
+    rolled = np.array([(step.left, step.right) for step in steps])
+    volts = np.array([step.volts for step in steps], dtype=float)
+    return [_wheel_spans(time, size * np.cumsum(rolled[:, wheel]), volts[:, wheel]) for wheel in (0, 1)]
+
+
+def _wheel_spans(time: Floats, travel: Floats, volts: Floats) -> _Spans:
+    """Resample a wheel's mm and volts at even ticks, and average over each span in which it keeps rolling."""
+    ticks = np.arange(time[0], time[-1], _TICK)
+    delay = np.median(np.diff(time))  # volts act a step late
+    place = np.interp(ticks, time, travel)
+    volt_seconds = np.interp(ticks - delay, time[1:], np.cumsum(volts[:-1] * np.diff(time)))
+    speed = np.gradient(place, _TICK)
+    windows = np.lib.stride_tricks.sliding_window_view(speed, _SPAN + 1)
+    rolling = (windows.min(axis=1) > _SLOWEST) | (windows.max(axis=1) < -_SLOWEST)
+
+    def mean_rate(total: Floats) -> Floats:
+        return np.asarray((total[_SPAN:] - total[:-_SPAN])[rolling] / (_SPAN * _TICK))
+
+    return _Spans(volts=mean_rate(volt_seconds), speed=mean_rate(place), acceleration=mean_rate(speed))

@@ -22,30 +22,42 @@ from hal.safety.button import Button
 from hal.safety.diagnosis import mention_stall
 from hal.safety.stalls import LONG_SECONDS
 
+# These are judgements, with the reason beside each that has one.
 SPEED, TURN_RATE = 150.0, 2.0  # mm/s and radians a second: a sample every 3 mm or 2°, at 50 Hz
 _ACCELERATION = 900.0  # mm/s² at a wheel: far within any tyre's grip, so that odometry holds
 _LAG = 0.06  # seconds from a command to its effect: three steps of the slowest shipped robot
 _STEERING = 5.0  # radians a second for each radian off course; well damped with that lag
-_LOOK_AHEAD = 0.6  # seconds
-_SETTLING = 0.16  # seconds
+_LOOK_AHEAD = 0.6  # seconds of driving to the point on the line that is steered for
+_SETTLING = 0.16  # seconds for which the wheels are held still after a move
+_BRAKING = 0.75  # of the acceleration, on a straight
+_NEAR_ENOUGH, _TURNED_ENOUGH = 0.5, 0.005  # mm and radians from the end of a move
+_LEAST_TURN = math.radians(3)  # on the spot, before a straight; steering takes up less
+_FRONT_SAMPLES = 5  # whose median is the range ahead, so that wild ones are ignored
+_FACING_END = 0.99  # the cosine of a heading that is within 8° of the corridor's
+_STARTED, _BACKWARDS = 1, -3  # mm that show a wheel to be rolling, or to be wired the wrong way
 _RAMP, _RAMP_EXCESS = 1.5, 0.25  # V/s, and the volts that it gains while a wheel rolls its first mm
 _WORST_STRAIN = 1.6  # more than in a run, since the motors are not yet known
 _LONGEST_STRAIN = 0.4  # seconds; a shorter one is the wheels catching up after a stall of the loop
 _LONGEST_SILENCE = 0.25  # seconds
 _LONGEST_MOVE = 20.0  # seconds
 
+FRONT = 1
+"""The index of the front sensor, among left, front and right."""
+
 Commands = Iterator[tuple[float, float]]
 """A speed and a turn rate for each step."""
 
 
 class Step(NamedTuple):
+    """The record of one control step."""
+
     time: float
     left: float
     right: float
-    """mm since the step before, by the file's wheel size."""
+    """The mm rolled since the step before, by the file's wheel size."""
     ranges: tuple[float | None, ...]
     volts: tuple[float, float]
-    """As commanded after this reading."""
+    """The left and right volts, as commanded after this reading."""
 
 
 class Rolling(NamedTuple):
@@ -57,25 +69,52 @@ class Rolling(NamedTuple):
     """By what share the right wheel is larger than the left."""
 
 
+class _Tick(NamedTuple):
+    """Fresh readings, the seconds since the last, and the mm that each wheel has rolled in them."""
+
+    readings: Readings
+    elapsed: float
+    left: float
+    right: float
+
+    def step(self, volts: tuple[float, float]) -> Step:
+        """Make the record of this step, in which `volts` were commanded."""
+        return Step(self.readings.time, self.left, self.right, self.readings.ranges, volts)
+
+
 class Mover:
-    """Each move starts at rest and ends with the motors cut, so that a fit may follow it."""
+    """The robot, driven by dead reckoning, with a record of its steps.
+
+    Each move starts at rest and ends with the motors cut, so that a fit may follow it.
+    """
 
     def __init__(self, board: Board, config: RobotConfig, clock: Clock, length: float) -> None:
         """`length` is the mm from the centre of the first cell to the far wall."""
         self.steps: list[Step] = []
-        self.place, self.heading, self.rolling = 0j, 0.0, Rolling()
-        self.motors, self.front = config.motors, config.sensors.front
-        """The best descriptions so far. The motors' is in the file's mm."""
-        self._board, self._config, self._clock, self._length = board, config, clock, length
-        self._period, self._limits = config.driving.period, config.limits & board.limits
-        self._odometer, self._button = Odometer(config), Button(config.button)
-        self._battery, self._ahead = BatteryWatch(config), deque([math.inf] * 5, maxlen=5)
-        self._began, self._stall = clock.now(), 0.0
+        self.place, self.heading = 0j, 0.0
+        # The best descriptions so far. The motors' is in the file's mm.
+        self.rolling = Rolling()
+        self.motors = config.motors
+        self.front = config.sensors.front
+
+        self._board = board
+        self._config = config
+        self._clock = clock
+        self._length = length
+        self._period = config.driving.period
+        self._limits = config.limits & board.limits
+        self._odometer = Odometer(config)
+        self._button = Button(config.button)
+        self._battery = BatteryWatch(config)
+        self._ahead = deque([math.inf] * _FRONT_SAMPLES, maxlen=_FRONT_SAMPLES)  # the latest front ranges
+        self._began = clock.now()
+        self._stall = 0.0  # the most seconds by which a step has been late
 
     def annotate(self, fault: RobotFault) -> None:
         """Say when and where a fault has struck, and whether the loop had stalled on the way."""
         mention_stall(fault, self._stall if self._stall > LONG_SECONDS else 0)
-        fault.time, fault.phase = self._clock.now() - self._began, "calibrating"
+        fault.time = self._clock.now() - self._began
+        fault.phase = "calibrating"
         fault.cell = 0, round(self.place.real / self._config.maze.cell)
 
     def find_friction(self) -> None:
@@ -83,18 +122,22 @@ class Mover:
 
         The wheel loop cannot start a motor whose friction, or whose bridge's loss, is far above the file's.
         """
-        levels, rolled = [0.0, 0.0], [0.0, 0.0]
+        levels = [0.0, 0.0]  # the volts that the left and the right motor have come to
+        rolled = [0.0, 0.0]
         try:
-            for readings, _, left, right in self._readings():
-                rolled = [rolled[0] + left, rolled[1] + right]
-                waiting = [mm < 1 for mm in rolled]
-                levels = [v + _RAMP * self._period * w for v, w in zip(levels, waiting, strict=True)]
-                if min(rolled) < -3 or max(levels) > self.motors.max_volts:
+            for tick in self._ticks():
+                rolled = [rolled[0] + tick.left, rolled[1] + tick.right]
+                waiting = [wheel for wheel in (0, 1) if rolled[wheel] < _STARTED]
+                volts = [0.0, 0.0]
+                for wheel in waiting:
+                    levels[wheel] += _RAMP * self._period
+                    volts[wheel] = levels[wheel]
+                if min(rolled) < _BACKWARDS or max(levels) > self.motors.max_volts:
                     raise _stuck()
-                volts = levels[0] * waiting[0], levels[1] * waiting[1]
-                self._board.set_volts(*volts)
-                self.steps.append(Step(readings.time, left, right, readings.ranges, volts))
-                if not any(waiting):
+                left_volts, right_volts = volts
+                self._board.set_volts(left_volts, right_volts)
+                self.steps.append(tick.step((left_volts, right_volts)))
+                if not waiting:
                     break
         finally:
             self._board.stop()
@@ -107,32 +150,46 @@ class Mover:
     def go_to(self, place: complex, speed: float = SPEED) -> None:
         """Drive straight to a place, forward or backward, whichever needs the smaller turn first."""
         heading = self.heading + math.remainder(cmath.phase(place - self.place) - self.heading, math.pi)
-        if abs(heading - self.heading) > math.radians(3):  # steering takes up less
+        if abs(heading - self.heading) > _LEAST_TURN:
             self.turn_to(heading)
         self._run(self._driving(place, heading, min(speed, self._limits.search_speed)))
 
     def _turning(self, heading: float, top: float) -> Commands:
+        """Command a turn on the spot, at up to `top` radians a second."""
         acceleration = min(2 * _ACCELERATION / self._config.wheels.track, self._limits.turn_acceleration(-1))
-        side, rate, spot = math.copysign(1, heading - self.heading), 0.0, self.place
-        while (left := side * (heading - self.heading) - rate * _LAG) > 0.005:
-            rate = min(top, rate + acceleration * self._period, math.sqrt(acceleration * left))
+        side = math.copysign(1, heading - self.heading)
+        spot = self.place
+        rate = 0.0
+        while True:
+            remaining = side * (heading - self.heading) - rate * _LAG
+            if not remaining > _TURNED_ENOUGH:
+                return
+            rate = min(top, rate + acceleration * self._period, math.sqrt(acceleration * remaining))
             behind = ((spot - self.place) / cmath.rect(1, self.heading)).real  # unequal motors wander
             yield _STEERING * behind, side * rate
 
     def _driving(self, goal: complex, heading: float, top: float) -> Commands:
-        acceleration, axis = min(_ACCELERATION, self._limits.acceleration), cmath.rect(1, heading)
-        way, speed = math.copysign(1, ((goal - self.place) / axis).real), 0.0
-        while (left := way * ((goal - self.place) / axis).real - speed * _LAG) > 0.5:
+        """Command a straight at up to `top` mm/s, along the line through `goal` with this heading."""
+        acceleration = min(_ACCELERATION, self._limits.acceleration)
+        axis = cmath.rect(1, heading)
+        way = math.copysign(1, ((goal - self.place) / axis).real)  # 1 forward, -1 backward
+        speed = 0.0
+        while True:
+            to_goal = (goal - self.place) / axis  # along the line, and to the left of it
+            remaining = way * to_goal.real - speed * _LAG
+            if not remaining > _NEAR_ENOUGH:
+                return
             self._check_ahead()
-            speed = min(top, speed + acceleration * self._period, math.sqrt(1.5 * acceleration * left))
-            aside = ((goal - self.place) / axis).imag
-            course = heading + way * math.atan2(aside, _LOOK_AHEAD * top)
+            stoppable = math.sqrt(2 * _BRAKING * acceleration * remaining)
+            speed = min(top, speed + acceleration * self._period, stoppable)
+            course = heading + way * math.atan2(to_goal.imag, _LOOK_AHEAD * top)
             yield way * speed, _STEERING * (course - self.heading)
 
     def _check_ahead(self) -> None:
         """Stop for a wall across the corridor that is less than half as far as its end should be."""
-        seen, expected = sorted(self._ahead)[2], self._length - self.place.real - self.front.x
-        if math.cos(self.heading) > 0.99 and seen < min(expected, self._config.maze.cell) / 2:
+        seen = sorted(self._ahead)[_FRONT_SAMPLES // 2]
+        expected = self._length - self.place.real - self.front.x
+        if math.cos(self.heading) > _FACING_END and seen < min(expected, self._config.maze.cell) / 2:
             raise RobotFault(
                 f"The front sensor sees a wall at {seen:.0f} mm, where the corridor should go on for "
                 f"{expected:.0f} mm. Check its length against --cells, and that the robot began in an end "
@@ -141,13 +198,14 @@ class Mover:
             )
 
     def _run(self, motion: Commands) -> None:
+        """Give the wheel loop these commands, one a step, and then let the robot settle."""
         wheels = drive_for(self._board, replace(self._config, motors=self.motors))
         commands = chain(motion, repeat((0.0, 0.0), round(_SETTLING / self._period)))
-        self._ahead.extend([math.inf] * 5)
-        strained = 0.0
+        self._ahead.extend([math.inf] * _FRONT_SAMPLES)
+        strained = 0.0  # seconds on end
         try:
-            for readings, elapsed, left, right in self._readings():
-                wheels.observe(left, right, elapsed)
+            for tick in self._ticks():
+                wheels.observe(tick.left, tick.right, tick.elapsed)
                 strained = strained + self._period if wheels.strain > _WORST_STRAIN else 0.0
                 if strained > _LONGEST_STRAIN:
                     raise _stuck()
@@ -156,17 +214,19 @@ class Mover:
                     wheels.drive(*command)
                 else:
                     wheels.rest()
-                self.steps.append(Step(readings.time, left, right, readings.ranges, wheels.volts))
+                self.steps.append(tick.step(wheels.volts))
                 if not command:
                     return
         finally:
             self._board.stop()
 
-    def _readings(self) -> Iterator[tuple[Readings, float, float, float]]:
-        """Each step's readings, the seconds since the last, and the mm that each wheel has rolled."""
-        clock, before = self._clock, self._board.read().time
+    def _ticks(self) -> Iterator[_Tick]:
+        """Read the board at the control rate, and yield each fresh reading. Raise if the move never ends."""
+        clock = self._clock
+        before = self._board.read().time
         due = clock.now()
-        end, silence = due + _LONGEST_MOVE, 0.0
+        end = due + _LONGEST_MOVE
+        silence = 0.0  # seconds without the encoders
         while due < end:
             due = max(due + self._period, clock.now())
             clock.sleep_until(due)
@@ -180,27 +240,35 @@ class Mover:
                     causes=["cable"],
                 )
             if fresh:
-                if self._button.pressed(readings):
-                    raise ButtonStop("Stopped by the robot's button.", causes=["button"])
-                self._battery.check(readings)
-                elapsed, before = min(readings.time - before, _LONGEST_SILENCE), readings.time
-                left, right = self._odometer.roll(readings.counts, elapsed)
-                self._reckon(left, right)
-                if (raw := readings.ranges[1]) is not None:
-                    self._ahead.append(self.front.distance(raw))
-                yield readings, elapsed, left, right
+                yield self._take_in(readings, elapsed=min(readings.time - before, _LONGEST_SILENCE))
+                before = readings.time
         raise RobotFault(
             "A calibration move did not end. Check the wheels and the corridor.", causes=["obstacle"]
         )
 
+    def _take_in(self, readings: Readings, elapsed: float) -> _Tick:
+        """Check the button and the battery, move the pose on, and note the range ahead."""
+        if self._button.pressed(readings):
+            raise ButtonStop("Stopped by the robot's button.", causes=["button"])
+        self._battery.check(readings)
+        left, right = self._odometer.roll(readings.counts, elapsed)
+        self._reckon(left, right)
+        raw = readings.ranges[FRONT]
+        if raw is not None:
+            self._ahead.append(self.front.distance(raw))
+        return _Tick(readings, elapsed, left, right)
+
     def _reckon(self, left: float, right: float) -> None:
-        rolled, (size, turn, veer) = (left + right) / 2, self.rolling
+        """Move the pose on by the mm that each wheel has rolled."""
+        size, turn, veer = self.rolling
+        rolled = (left + right) / 2
         turned = ((right - left) * turn + rolled * veer) / self._config.wheels.track
         self.place += cmath.rect(rolled * size, self.heading + turned / 2)
         self.heading += turned
 
 
 def _stuck() -> RobotFault:
+    """Make the fault for wheels that do not turn as they are told."""
     return RobotFault(
         "The wheels do not follow. Check that they are free, then run `micromouse robot doctor`.",
         causes=["obstacle", "motor power"],

@@ -4,7 +4,7 @@ from typing import Protocol
 
 
 class Operator(Protocol):
-    """Each request returns False if the operator would rather skip it."""
+    """The requests that the doctor makes of a person. Each returns False if they would rather skip it."""
 
     def cover(self, sensor: str | None) -> bool:
         """Hold a hand close before this wall sensor alone, or before none."""
@@ -16,4 +16,4 @@ class Operator(Protocol):
         """Support the robot with its wheels in the air, and watch them."""
 
     def wheel_seen(self) -> tuple[str, bool] | None:
-        """Which wheel has just turned, "left" or "right", and whether forwards. None if neither did."""
+        """Say which wheel has just turned, "left" or "right", and whether forwards; None if neither did."""

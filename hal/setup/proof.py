@@ -10,28 +10,33 @@ from hal.config.sections import RobotConfig
 from hal.errors import RobotFault
 from hal.setup.fit import Misses
 from hal.setup.guards import missed
+from hal.setup.moves import Rolling
 from hal.setup.unknowns import Prior, SensorUnknowns, Unknowns
 
 Say = Callable[[str], None]
 
+# Both are judgements.
 _POOR = 3.0  # mm by which a score may exceed the file's `noise`; a well described sensor scores about that
 _START_DOUBT = 2.0, 2.0, 0.02  # mm, mm and radians
+
+_LEAST_SPEED, _LEAST_ACCELERATION = 50, 200  # mm/s and mm/s²: the least that a robot file may state
 
 
 def path_prior(
     config: RobotConfig, old: RobotConfig, fitted: Unknowns, start: tuple[float, float, float]
 ) -> Prior:
-    """A prior that holds the robot to `config`, and leaves only its path free.
+    """Make a prior that holds the robot to `config`, and leaves only its path free.
 
     What no robot file states (the walls' flaws, the samples' age, the veer) is as `fitted` found it.
     The steps' mm are those of `old`.
     """
     size = config.wheels.diameter / old.wheels.diameter
-    rolling = size, size * old.wheels.track / config.wheels.track, fitted.rolling[2]
+    turn = size * old.wheels.track / config.wheels.track
+    rolling = Rolling(size, turn, veer=Rolling(*fitted.rolling).veer)
     sensors = zip(config.sensors.named().values(), fitted.optics, strict=True)
     optics = [SensorUnknowns.stated(sensor, SensorUnknowns(*row).age) for sensor, row in sensors]
-    guess = Unknowns(np.array(rolling), np.array(optics), fitted.panels, np.array([start]))
-    return Prior(guess, Unknowns(*map(np.zeros_like, guess))._replace(slips=np.array([_START_DOUBT])))
+    guess = Unknowns(np.array(rolling), np.array(optics), fitted.panels, slips=np.array([start]))
+    return Prior(guess, doubt=guess.zeroed()._replace(slips=np.array([_START_DOUBT])))
 
 
 def better_geometry(
@@ -42,20 +47,22 @@ def better_geometry(
     cells: int,
     say: Say,
 ) -> RobotConfig:
-    """Whichever has the better wheels and sensors, on the same samples. `RobotFault` if `new` is poor."""
-    chosen = [each.visible for each in new_misses]
-    before, after = (list(map(Misses.score, misses, chosen)) for misses in (old_misses, new_misses))
+    """Choose the description with the better wheels and sensors, scored on the same samples.
+
+    Raise `RobotFault` if `new` is poor.
+    """
+    before = [each.score(other.visible) for each, other in zip(old_misses, new_misses, strict=True)]
+    after = [each.score(each.visible) for each in new_misses]
     for (name, sensor), miss in zip(old.sensors.named().items(), after, strict=True):
-        if not miss <= sensor.noise + _POOR:
+        if not miss <= sensor.noise + _POOR:  # NaN fails too
             raise missed(name, miss, "in the proof", cells)
     mean_before, mean_after = sum(before) / len(before), sum(after) / len(after)
-    return (
-        new if improves("The wheels and sensors miss the walls", mean_before, mean_after, "mm", say) else old
-    )
+    better = improves("The wheels and sensors miss the walls", mean_before, mean_after, "mm", say)
+    return new if better else old
 
 
 def improves(what: str, before: float, after: float, unit: str, say: Say) -> bool:
-    """Whether the new score is the lower one. Says both."""
+    """Say both scores, and return whether the new one is the lower."""
     verdict = "" if after < before else " The old values are kept."
     say(
         f"{what} by {before:.2f} {unit} with the old values, and by {after:.2f} {unit} with the new.{verdict}"
@@ -64,13 +71,17 @@ def improves(what: str, before: float, after: float, unit: str, say: Say) -> boo
 
 
 def within_checks(config: RobotConfig, say: Say) -> RobotConfig:
-    """The robot, slowed by up to half if its motors are too weak for its file. `RobotFault` if it fails."""
+    """Return the robot, slowed by up to half if its motors are too weak for its file.
+
+    Raise `RobotFault` if it fails the file's checks even so.
+    """
     stated = config.driving
     for percent in range(100, 45, -5):
-        speed = max(stated.search_speed * percent / 100, 50)
-        acceleration = max(stated.acceleration * percent / 100, 200)
+        speed = max(stated.search_speed * percent / 100, _LEAST_SPEED)
+        acceleration = max(stated.acceleration * percent / 100, _LEAST_ACCELERATION)
         slowed = replace(config, driving=replace(stated, search_speed=speed, acceleration=acceleration))
-        if not (mistakes := conflicts(slowed)):
+        mistakes = conflicts(slowed)
+        if not mistakes:
             if percent < 100:
                 say(f"The motors are too weak for search_speed and acceleration: both are cut to {percent}%.")
             return slowed

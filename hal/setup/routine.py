@@ -7,7 +7,7 @@ import math
 from collections.abc import Callable
 from dataclasses import replace
 
-from hal.config.sections import RobotConfig
+from hal.config.sections import Motors, RobotConfig
 from hal.errors import RobotFault
 from hal.hardware.board import Board, SpeedBoard
 from hal.hardware.clock import Clock
@@ -16,38 +16,46 @@ from hal.setup.beam_kinds import beam_kinds
 from hal.setup.corridor import Corridor
 from hal.setup.fit import RecordedDrive
 from hal.setup.motor_fit import fit_motors, volts_missed
-from hal.setup.moves import SPEED, TURN_RATE, Mover, Rolling
+from hal.setup.moves import FRONT, SPEED, TURN_RATE, Mover, Rolling
 from hal.setup.unknowns import SensorUnknowns, prior_for
 
+# These are judgements, with the reason beside each that has one.
 _FEW, _MANY, _ALL = 400, 1200, 4000  # samples of each sensor: to find the pose, to compare, and to measure
 _WIGGLE = math.radians(5)  # enough to change a side sensor's reading, and safe from any placement
 _LONGEST_LEG = 2.0  # cells; over more, slip may carry the robot too near a wall to turn
 _SHUTTLE_GAP = 0.11  # cells left between the body and a wall: room for a stalled loop to run on
 _SHUTTLE_SPEED = 80.0  # mm/s, for a sample every 2 mm
 _OFF_CENTRE = 0.4  # of the room to spare in a turn; the rest is for the pose's error and the posts'
+_FIRST_SWEEP = math.radians(150)  # of the first turn, before it comes back to face a side wall
+_BRISK, _EASY = 1.5, 0.6  # of the usual turn rate and of a search's speed, so that speeds vary
+_NOISE_LEEWAY = 1.2  # the most of a sample that counts towards a sensor's `noise`; see `Misses.leeway`
 
 
 class Routine:
-    """One calibration."""
+    """One calibration of a robot in a corridor of `cells` cells. `say` is told the progress."""
 
     def __init__(
         self, board: Board, config: RobotConfig, clock: Clock, cells: int, say: Callable[[str], None]
     ) -> None:
-        self._old, self._say, self._has_motors = config, say, not isinstance(board, SpeedBoard)
-        self._corridor = corridor = Corridor(config.maze, cells)
-        self._mover = Mover(board, config, clock, corridor.last + corridor.room)
+        corridor = Corridor(config.maze, cells)
+        self._corridor = corridor
+        self._old = config
+        self._say = say
+        self._has_motors = not isinstance(board, SpeedBoard)  # such a board runs its own wheel loop
+        self._mover = Mover(board, config, clock, length=corridor.last + corridor.room)
         self._prior = prior_for(config, corridor.panels, ["any"] * 3)
         self._values = self._prior.guess
-        self._first = self._checked = 0  # the step at which the fitted drive begins, and the first unchecked
+        self._first = 0  # the step at which the fitted drive begins
+        self._checked = 0  # the first step that the guards have not seen
         self._slack = corridor.room - config.body.radius  # mm to spare in a turn on the spot
 
     def run(self) -> RobotConfig:
-        """Drive, fit and prove. Returns the description to use from now on."""
+        """Drive, fit and prove. Return the description to use from now on."""
         try:
             self._say("Finding the middle of the corridor.")
             self._edge_out()
             self._say("Turning, and driving to the far end and back.")
-            self._survey()
+            self._tour()
             self._say("Fitting.")
             new = self._describe()
             self._say("Proving the result on another drive.")
@@ -62,32 +70,40 @@ class Routine:
         The nose sweeps wider than the tail. So the robot stands a little to one side and turns to the other,
         which leaves both the same room: more than a hand misplaces it by.
         """
-        mover, body, pitch = self._mover, self._old.body, self._corridor.pitch
+        mover = self._mover
+        body = self._old.body
+        pitch = self._corridor.pitch
         if self._has_motors:
             mover.find_friction()
         mover.go_to(pitch / 4)
         mover.turn_to(_WIGGLE)
         mover.turn_to(-_WIGGLE)
         self._locate("at the start")
-        side, home = math.copysign(1, mover.place.imag - self._middle()), mover.place.real
-        lane = side * (math.hypot(body.width / 2, body.front) - math.hypot(body.width / 2, body.rear)) / 2
+        home = mover.place.real
+        side = math.copysign(1, mover.place.imag - self._middle())
+        nose_sweep = math.hypot(body.width / 2, body.front)
+        tail_sweep = math.hypot(body.width / 2, body.rear)
+        lane = side * (nose_sweep - tail_sweep) / 2
         mover.go_to(complex(home + pitch / 3, self._middle() + lane))
         mover.turn_to(0)
         self._locate("at the start")
         mover.go_to(complex(home, self._middle() + lane))
-        mover.turn_to(-side * math.radians(150))
+        mover.turn_to(-side * _FIRST_SWEEP)
         mover.turn_to(-side * math.pi / 2)
         self._locate("in the first turn", turned=True)
 
     def _middle(self) -> float:
-        """The y to take for the centre line before the first turn.
+        """Return the y to take for the centre line before the first turn.
 
         Until then reflective sensors show how far the robot has drifted, but not from where. Their guess at
         that can be worse than the hand that set it down, so the start is taken to be on the line.
         """
-        return float(self._values.slips[0, 1]) if self._old.sensors.left.response == "reflective" else 0.0
+        if self._old.sensors.left.response != "reflective":
+            return 0.0
+        _, start_y, _ = self._values.slips[0]
+        return float(start_y)
 
-    def _survey(self) -> None:
+    def _tour(self) -> None:
         """Show each sensor the walls from many distances and angles, and the motors the speed of a search."""
         pitch, last = self._corridor.pitch, self._corridor.last
         self._spin(to=math.tau)
@@ -99,12 +115,13 @@ class Routine:
         self._shuttle(3 * math.pi, "at the far end")
         self._drive(pitch / 2, "on the way back", self._old.limits.search_speed)
         self._drive(self._slack, "on the way back")
-        self._spin(to=0, rate=1.5 * TURN_RATE)
+        self._spin(to=0, rate=_BRISK * TURN_RATE)
         self._locate("in the first cell")
 
     def _shuttle(self, heading: float, where: str) -> None:
         """Drive toward each side wall and away, which tells offsets from scales; then face `heading`."""
-        mover, body = self._mover, self._old.body
+        mover = self._mover
+        body = self._old.body
         room = self._corridor.room - _SHUTTLE_GAP * self._corridor.pitch
         self._locate(where)
         for across in (heading + math.pi / 2, heading - math.pi / 2):
@@ -116,46 +133,61 @@ class Routine:
         mover.turn_to(heading)
 
     def _describe(self) -> RobotConfig:
-        """The robot that best explains the survey."""
+        """Fit the whole tour, and return the robot that best explains it."""
         mover = self._mover
-        drive, prior = self._recorded(_MANY), self._prior
+        prior = self._prior
         if any(sensor.response == "linear" for sensor in self._old.sensors.named().values()):
+            drive = self._recorded(_MANY)
             kinds = beam_kinds(self._old, drive, drive.fit(self._values, prior))
             prior = prior_for(self._old, self._corridor.panels, kinds)
         drive = self._recorded(_ALL)
         self._values = drive.fit(self._values, prior)
-        noises = [misses.spread(most_leeway=1.2) for misses in drive.misses(self._values)]
+        noises = [misses.spread(most_leeway=_NOISE_LEEWAY) for misses in drive.misses(self._values)]
         new = self._values.applied_to(self._old, noises)
         if self._has_motors:
-            mover.motors = fit_motors(new.motors, mover.steps)
-            new = replace(new, motors=fit_motors(new.motors, mover.steps, float(self._values.rolling[0])))
+            mover.motors = fit_motors(new.motors, mover.steps)  # the mover keeps to the old file's mm
+            size = Rolling(*self._values.rolling.tolist()).size
+            new = replace(new, motors=fit_motors(new.motors, mover.steps, size))
         self._adopt(drive)
         return new
 
     def _prove(self, new: RobotConfig) -> RobotConfig:
         """Drive the corridor again by the new description, and keep what does better there than the old."""
-        mover, old, fitted = self._mover, self._old, self._values
+        mover = self._mover
+        old = self._old
+        fitted = self._values
         start = mover.place.real, mover.place.imag, mover.heading
         self._first = len(mover.steps)
         self._prior = proof.path_prior(new, old, fitted, start)
         self._values = self._prior.guess
-        self._drive(self._corridor.last - self._slack, "in the proof", old.limits.search_speed)
-        self._spin(to=-math.pi)
-        self._locate("in the proof")
-        self._drive(self._slack, "in the proof", 0.6 * old.limits.search_speed)
-        self._spin(to=0)
-        mover.go_to(complex(0, mover.place.imag))
+        self._drive_proof()
 
-        drive, old_prior = self._recorded(_MANY), proof.path_prior(old, old, fitted, start)
+        drive = self._recorded(_MANY)
+        old_prior = proof.path_prior(old, old, fitted, start)
         new_misses = drive.misses(drive.fit(self._values, self._prior))
         old_misses = drive.misses(drive.fit(old_prior.guess, old_prior))
         best = proof.better_geometry(old, new, old_misses, new_misses, self._corridor.cells, self._say)
         if self._has_motors:
-            steps, size = mover.steps[self._first :], best.wheels.diameter / old.wheels.diameter
-            before, after = (volts_missed(each.motors, steps, size) for each in (old, new))
-            better = proof.improves("The motor constants miss", before, after, "V", self._say)
-            best = replace(best, motors=new.motors if better else old.motors)
+            best = replace(best, motors=self._better_motors(new, best.wheels.diameter / old.wheels.diameter))
         return proof.within_checks(best, self._say)
+
+    def _drive_proof(self) -> None:
+        """Drive to the far end and back, at two speeds, and stop at the first cell's centre."""
+        search_speed = self._old.limits.search_speed
+        self._drive(self._corridor.last - self._slack, "in the proof", search_speed)
+        self._spin(to=-math.pi)
+        self._locate("in the proof")
+        self._drive(self._slack, "in the proof", _EASY * search_speed)
+        self._spin(to=0)
+        self._mover.go_to(complex(0, self._mover.place.imag))
+
+    def _better_motors(self, new: RobotConfig, size: float) -> Motors:
+        """Choose the motor constants that miss less in the proof. `size` turns its mm into true ones."""
+        steps = self._mover.steps[self._first :]
+        before = volts_missed(self._old.motors, steps, size)
+        after = volts_missed(new.motors, steps, size)
+        better = proof.improves("The motor constants miss", before, after, "V", self._say)
+        return new.motors if better else self._old.motors
 
     def _drive(self, x: float, where: str, speed: float = SPEED) -> None:
         """Go to this point of the centre line, and find the pose there and after each leg on the way."""
@@ -179,7 +211,9 @@ class Routine:
 
         Unless the robot has just `turned`, the front sensor may have had nothing to see.
         """
-        drive, steps, cells = self._recorded(_FEW), self._mover.steps, self._corridor.cells
+        drive = self._recorded(_FEW)
+        steps = self._mover.steps
+        cells = self._corridor.cells
         guards.check_alive(self._old, steps, turned)
         self._values = drive.fit(self._values, self._prior)
         misses = self._recorded(_ALL).misses(self._values)
@@ -190,10 +224,12 @@ class Routine:
 
     def _adopt(self, drive: RecordedDrive) -> None:
         """Steer by the newest fit from here on."""
-        mover, path = self._mover, drive.path(self._values)
+        mover = self._mover
+        path = drive.path(self._values)
         mover.place, mover.heading = complex(path.place[-1]), float(path.heading[-1])
         mover.rolling = Rolling(*self._values.rolling.tolist())
-        mover.front = SensorUnknowns(*self._values.optics[1]).applied_to(mover.front, mover.front.noise)
+        mover.front = SensorUnknowns(*self._values.optics[FRONT]).applied_to(mover.front, mover.front.noise)
 
     def _recorded(self, most: int) -> RecordedDrive:
+        """Prepare the drive so far for a fit, with at most so many samples of each sensor."""
         return RecordedDrive(self._old, self._corridor, self._mover.steps[self._first :], most)

@@ -13,11 +13,35 @@ from hal.setup.moves import Rolling
 BeamKind = Literal["any", "plain", "thin", "nearest"]
 """What a time-of-flight sensor reports: not yet known, its cone's mean, one ray, or the nearest point."""
 
-# Doubts are standard deviations: about 0.6 of the most by which a robot as first built may be off.
+# A doubt is the standard deviation of a prior: about 0.6 of the most by which a robot as first built may
+# be off. The simulator's rough conditions have those limits.
 ROLLING_DOUBT = Rolling(size=0.04, turn=0.06, veer=0.006)
 SLIP_DOUBT = 0.5, 0.5, 0.007  # mm, mm and radians in one stretch, for wheels that slip by 2% a step
-START, START_DOUBT = (-15.0, 0.0, 0.0), (25.0, 8.0, 0.08)  # between the centre and the rear wall
+START = -15.0, 0.0, 0.0  # x, y and heading: between the centre and the rear wall
+START_DOUBT = 25.0, 8.0, 0.08
 PANEL_DOUBT = 0.7, 0.7, 0.025  # posts within 1.5 mm of the grid, and brightness within 8%
+
+_USUAL_AGE = 0.75  # of a sensor's `latency`: a sample's true age is between half of it and all
+_LEAST_FALLOFF = 0.01  # so that it has a logarithm
+
+
+class _BeamPrior(NamedTuple):
+    """What a kind of beam is like. The doubts are of logarithms, so 0.15 is 15%."""
+
+    width: float | None
+    """In degrees; None for the sensor's `cone`."""
+    width_doubt: float
+    falloff: float
+    falloff_doubt: float
+
+
+# These are judgements. A steep falloff leaves only the nearest ray in the mean.
+_BEAM_PRIORS: dict[BeamKind, _BeamPrior] = {
+    "any": _BeamPrior(width=None, width_doubt=0.6, falloff=3.0, falloff_doubt=1.2),
+    "plain": _BeamPrior(width=None, width_doubt=0.15, falloff=3.0, falloff_doubt=0.15),
+    "thin": _BeamPrior(width=1.0, width_doubt=0.0, falloff=3.0, falloff_doubt=0.0),
+    "nearest": _BeamPrior(width=None, width_doubt=0.25, falloff=30.0, falloff_doubt=0.0),
+}
 
 
 class SensorUnknowns(NamedTuple):
@@ -35,19 +59,20 @@ class SensorUnknowns(NamedTuple):
 
     @classmethod
     def stated(cls, sensor: WallSensor, age: float) -> Self:
+        """Take the values that a robot file states, with samples that are `age` seconds old."""
         return cls(
-            math.log(sensor.scale),
-            sensor.offset,
-            math.radians(sensor.angle),
-            0.0,
-            age,
-            math.log(sensor.beam_width),
-            math.log(max(sensor.falloff, 0.01)),
-            sensor.incidence_power,
+            log_scale=math.log(sensor.scale),
+            offset=sensor.offset,
+            aim=math.radians(sensor.angle),
+            aside=0.0,
+            age=age,
+            log_beam=math.log(sensor.beam_width),
+            log_falloff=math.log(max(sensor.falloff, _LEAST_FALLOFF)),
+            incidence_power=sensor.incidence_power,
         )
 
     def applied_to(self, sensor: WallSensor, noise: float) -> WallSensor:
-        """The sensor with these values, each within the robot file's range."""
+        """Return the sensor with these values, each kept within its range in the robot file."""
         sensor = replace(
             sensor,
             scale=within(math.exp(self.log_scale), 1e-3, 1e7),
@@ -64,8 +89,10 @@ class SensorUnknowns(NamedTuple):
 
 
 class Unknowns(NamedTuple):
+    """The parameters of the fit, in blocks. The same shape holds their doubts."""
+
     rolling: Floats
-    """As `Rolling`."""
+    """The odometry's factors, as `Rolling`."""
     optics: Floats
     """A row for each sensor, as `SensorUnknowns`."""
     panels: Floats
@@ -74,20 +101,28 @@ class Unknowns(NamedTuple):
     """The pose at the start; then by how much x, y and heading jump after each stretch of the path."""
 
     def flat(self) -> Floats:
+        """Join the blocks into one vector."""
         return np.concatenate([part.ravel() for part in self])
 
     def plus(self, change: Floats) -> "Unknowns":
+        """Add a vector that is laid out as `flat`."""
         pieces = np.split(change, np.cumsum([part.size for part in self])[:-1])
         return Unknowns(*(part + each.reshape(part.shape) for part, each in zip(self, pieces, strict=True)))
 
+    def zeroed(self) -> "Unknowns":
+        """Return zeros of the same shape. As doubts, they hold every unknown at its guess."""
+        return Unknowns(*(np.zeros_like(part) for part in self))
+
     def extended(self, stretches: int, slip: tuple[float, ...] = (0, 0, 0)) -> "Unknowns":
-        """For a path that has grown to so many stretches."""
-        return self._replace(slips=np.vstack([self.slips, *[slip] * (stretches - len(self.slips))]))
+        """Add rows of `slip`, for a path that has grown to so many stretches."""
+        new_rows = [slip] * (stretches - len(self.slips))
+        return self._replace(slips=np.vstack([self.slips, *new_rows]))
 
     def applied_to(self, config: RobotConfig, noises: list[float]) -> RobotConfig:
-        """The robot with these wheels and sensors."""
+        """Return the robot with these wheels and sensors, each value kept within its range in the file."""
         size, turn, _ = self.rolling.tolist()
-        diameter, track = config.wheels.diameter * size, config.wheels.track * size / turn
+        diameter = config.wheels.diameter * size
+        track = config.wheels.track * size / turn
         wheels = replace(config.wheels, diameter=within(diameter, 5, 200), track=within(track, 10, 500))
         rows = zip(config.sensors.named().items(), self.optics.tolist(), noises, strict=True)
         sensors = {
@@ -97,30 +132,49 @@ class Unknowns(NamedTuple):
 
 
 class Prior(NamedTuple):
+    """A Gaussian prior: the mean and the standard deviation of each unknown."""
+
     guess: Unknowns
     doubt: Unknowns
     """An unknown with no doubt is not fitted."""
 
 
 def prior_for(config: RobotConfig, panels: int, kinds: list[BeamKind]) -> Prior:
-    """What may be assumed of a robot that has just been set down, given a kind of beam for each sensor."""
-    sensors = zip(config.sensors.named().values(), kinds, strict=True)
-    guesses, doubts = zip(*(_optics(s, kind, config.driving.period) for s, kind in sensors), strict=True)
+    """Make the prior for a robot that has just been set down, given a kind of beam for each sensor."""
+    guesses, doubts = [], []
+    for sensor, kind in zip(config.sensors.named().values(), kinds, strict=True):
+        guess, doubt = _optics(sensor, kind, config.driving.period)
+        guesses.append(guess)
+        doubts.append(doubt)
     return Prior(
-        Unknowns(np.array(Rolling()), np.array(guesses), np.zeros((3, panels)), np.array([START])),
-        Unknowns(
-            np.array(ROLLING_DOUBT),
-            np.array(doubts),
-            np.outer(PANEL_DOUBT, np.ones(panels)),
-            np.array([START_DOUBT]),
+        guess=Unknowns(
+            rolling=np.array(Rolling()),
+            optics=np.array(guesses),
+            panels=np.zeros((len(PANEL_DOUBT), panels)),
+            slips=np.array([START]),
+        ),
+        doubt=Unknowns(
+            rolling=np.array(ROLLING_DOUBT),
+            optics=np.array(doubts),
+            panels=np.outer(PANEL_DOUBT, np.ones(panels)),
+            slips=np.array([START_DOUBT]),
         ),
     )
 
 
 def _optics(sensor: WallSensor, kind: BeamKind, period: float) -> tuple[SensorUnknowns, SensorUnknowns]:
-    """A guess at a sensor's unknowns, and their doubts."""
-    guess = SensorUnknowns.stated(sensor, age=0.75 * sensor.latency + min(sensor.period, period) / 2)
-    doubt = SensorUnknowns(0.2, 7.0, math.radians(2.5), 1.2, 0.005 + sensor.latency / 4, 0.0, 0.0, 0.0)
+    """Return a guess at a sensor's unknowns, and their doubts. `period` is the control step's seconds."""
+    guess = SensorUnknowns.stated(sensor, age=_USUAL_AGE * sensor.latency + min(sensor.period, period) / 2)
+    doubt = SensorUnknowns(
+        log_scale=0.2,
+        offset=7.0,
+        aim=math.radians(2.5),
+        aside=1.2,
+        age=0.005 + sensor.latency / 4,
+        log_beam=0.0,
+        log_falloff=0.0,
+        incidence_power=0.0,
+    )
     if sensor.response == "reflective":  # published sensors have offsets of -5 to -58, powers of 1 to 3.5
         return (
             guess._replace(offset=-25.0, log_beam=math.log(math.radians(sensor.cone)), incidence_power=2.0),
@@ -128,18 +182,14 @@ def _optics(sensor: WallSensor, kind: BeamKind, period: float) -> tuple[SensorUn
         )
     if sensor.response == "inverse":
         return guess, doubt
-    # The doubts are of logarithms, so 0.15 is 15%.
-    beam, beam_doubt, falloff, falloff_doubt = {
-        "any": (sensor.cone, 0.6, 3.0, 1.2),
-        "plain": (sensor.cone, 0.15, 3.0, 0.15),
-        "thin": (1.0, 0.0, 3.0, 0.0),
-        "nearest": (sensor.cone, 0.25, 30.0, 0.0),
-    }[kind]
+    beam = _BEAM_PRIORS[kind]
+    width = sensor.cone if beam.width is None else beam.width
     return (
-        guess._replace(log_beam=math.log(math.radians(beam)), log_falloff=math.log(falloff)),
-        doubt._replace(log_beam=beam_doubt, log_falloff=falloff_doubt),
+        guess._replace(log_beam=math.log(math.radians(width)), log_falloff=math.log(beam.falloff)),
+        doubt._replace(log_beam=beam.width_doubt, log_falloff=beam.falloff_doubt),
     )
 
 
 def within(value: float, low: float, high: float) -> float:
+    """Clamp a value to a range, as a plain float."""
     return float(min(max(value, low), high))
