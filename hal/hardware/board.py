@@ -6,17 +6,21 @@ from typing import NamedTuple, Protocol, runtime_checkable
 from hal.model.limits import Limits
 
 Counts = tuple[int, int]
+"""The left and right encoder totals."""
 
 
 class Readings(NamedTuple):
-    """Raw values; the robot file says what they mean. None is "unknown": failed, stale or not fitted."""
+    """A board's raw values at one time; the robot file says what they mean.
+
+    None is "unknown": failed, stale or not fitted.
+    """
 
     time: float
-    """When the encoders were read. If it has not advanced, there is nothing new."""
+    """When the encoders were read, in seconds. If it has not advanced, there is nothing new."""
     counts: Counts | None
     """The left and right encoder totals; forward is positive."""
     ranges: tuple[float | None, ...]
-    """Left, front and right. Each sample is given once; infinity means nothing in range."""
+    """The left, front and right wall sensors. Each sample is given once; infinity means nothing in range."""
     target: float | None = None
     battery: float | None = None
     button: float | None = None
@@ -25,29 +29,35 @@ class Readings(NamedTuple):
 
     @classmethod
     def of(cls, time: float, counts: Counts | None, inputs: Mapping[str, float | None]) -> "Readings":
-        """From values named as in `RobotConfig.inputs`."""
+        """Gather readings from values that are named as in `RobotConfig.inputs`."""
         get = inputs.get
         ranges = get("left"), get("front"), get("right")
-        return cls(time, counts, ranges, get("target"), get("battery"), get("button"))
+        return cls(time, counts, ranges, target=get("target"), battery=get("battery"), button=get("button"))
 
 
 class Board(Protocol):
+    """A robot's motors and sensors, real or simulated."""
+
     @property
-    def limits(self) -> Limits: ...
+    def limits(self) -> Limits:
+        """The speeds and accelerations that the electronics allow."""
 
     def read(self) -> Readings:
-        """The newest readings, without waiting."""
+        """Return the newest readings, without waiting."""
 
-    def set_volts(self, left: float, right: float) -> None: ...
+    def set_volts(self, left: float, right: float) -> None:
+        """Put these volts on the motors. Forward is positive."""
 
     def stop(self) -> None:
         """Cut the motors' power now. This raises nothing, even if the board has gone."""
 
-    def close(self) -> None: ...
+    def close(self) -> None:
+        """Stop the motors, and release the hardware."""
 
 
 @runtime_checkable
 class SpeedBoard(Board, Protocol):
     """A board that closes the speed loop itself. `set_volts(0, 0)` lets go of the wheels."""
 
-    def set_speeds(self, speed: float, turn_rate: float) -> None: ...
+    def set_speeds(self, speed: float, turn_rate: float) -> None:
+        """Drive at a speed in mm/s, and a turn rate in radians a second, left positive."""

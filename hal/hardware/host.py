@@ -15,17 +15,25 @@ import serial
 from hal.errors import RobotFault
 from hal.hardware.clock import Clock, RealClock
 
+_HEADER_I2C_BUS = 1  # on GPIO 2 and 3
+_WRITE_TIMEOUT_SECONDS = 0.25  # a judgement; by default a full buffer blocks a write for ever
+
 
 class Closable(Protocol):
-    def close(self) -> None: ...
+    """A device or a port that must be released."""
+
+    def close(self) -> None:
+        """Give back the pins or the port that it holds."""
 
 
 class Port(Closable, Protocol):
     """The part of pyserial that the drivers use. Neither call waits; trouble is an OSError."""
 
-    def read(self, size: int, /) -> bytes: ...
+    def read(self, size: int, /) -> bytes:
+        """Return the bytes that have arrived, at most `size` of them."""
 
-    def write(self, data: bytes, /) -> int | None: ...
+    def write(self, data: bytes, /) -> int | None:
+        """Queue bytes for sending."""
 
 
 Device = TypeVar("Device", bound=Closable)
@@ -35,20 +43,26 @@ class Host:
     """A real computer. Each resource is opened when first asked for, and released by `close`."""
 
     sure_edge_rate = 3600.0
-    """Encoder edges a second that are allowed until `doctor` has measured this Pi."""
+    """Encoder edges a second that are allowed until `doctor` has measured this Pi.
+
+    A judgement: two wheels give this many at 500 mm/s, with 0.28 mm to an edge.
+    """
 
     def __init__(self, clock: Clock | None = None) -> None:
         self.clock = clock or RealClock()
         self._closing = ExitStack()
 
     def keep(self, device: Device) -> Device:
+        """Have `close` close this device, and return it."""
         self.on_close(device.close)
         return device
 
     def on_close(self, action: Callable[[], object]) -> None:
+        """Have `close` call `action`."""
         self._closing.callback(action)
 
     def close(self) -> None:
+        """Release everything, the newest first."""
         self._closing.close()
 
     @cached_property
@@ -65,16 +79,21 @@ class Host:
 
     @cached_property
     def i2c(self) -> Any:
+        """The header's I2C bus, in the form that Adafruit's drivers take."""
         with failing_as("Cannot open the I2C bus", "Enable I2C with raspi-config, and join the group i2c."):
-            return need("adafruit_extended_bus").ExtendedI2C(1, frequency=None)
+            return need("adafruit_extended_bus").ExtendedI2C(_HEADER_I2C_BUS, frequency=None)
 
     def open_port(self, name: str, baud: int, exclusive: bool = True) -> Port:
+        """Open a serial port by its path or its pyserial URL.
+
+        An `exclusive` port is refused to others who also ask for it exclusively.
+        """
         cure = (
             "Check the cable, the port's name, that you are in the group dialout, and that it is not in use."
         )
         with failing_as(f"Cannot open the port {name}", cure):
             # rfc2217 refuses a write time-out, and has one of its own.
-            patience = None if name.startswith("rfc2217:") else 0.25
+            patience = None if name.startswith("rfc2217:") else _WRITE_TIMEOUT_SECONDS
             port = serial.serial_for_url(name, baud, timeout=0, write_timeout=patience, exclusive=exclusive)
         with suppress(AttributeError, NotImplementedError, ValueError):
             port.set_low_latency_mode(True)  # or an FTDI adapter holds each reply for 16 ms
@@ -82,6 +101,7 @@ class Host:
 
 
 def need(module: str, cure: str = 'In the micromouse folder, run `pip install ".[pi]"`.') -> ModuleType:
+    """Import a library that only some robots need, or raise a fault that says how to install it."""
     try:
         return importlib.import_module(module)
     except ImportError:
@@ -90,7 +110,10 @@ def need(module: str, cure: str = 'In the micromouse folder, run `pip install ".
 
 @contextmanager
 def failing_as(what: str, cure: str) -> Iterator[None]:
-    """Device libraries raise errors of every kind. The builder needs one that says what to do."""
+    """Turn any error into a `RobotFault` that says `what` failed, and its `cure`.
+
+    Device libraries raise errors of every kind. The builder needs one that says what to do.
+    """
     try:
         yield
     except RobotFault:
@@ -100,7 +123,7 @@ def failing_as(what: str, cure: str) -> Iterator[None]:
 
 
 def _header_chip(lgpio: ModuleType, devices: Path = Path("/dev")) -> int:
-    """By its label, since its number differs between Pi models and between kernels."""
+    """Find the number of the header's GPIO chip by its label: it differs between Pi models and kernels."""
     for number in sorted(int(path.name.removeprefix("gpiochip")) for path in devices.glob("gpiochip*")):
         with suppress(lgpio.error):
             handle = lgpio.gpiochip_open(number)

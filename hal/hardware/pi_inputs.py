@@ -8,27 +8,26 @@ from hal.hardware.driver import Input, InputWiring
 from hal.hardware.host import Host, failing_as
 from hal.hardware.realtime import ask_for_priority
 
-_POLL_SECONDS = 0.004
-_FRESH_SECONDS = 0.03
+# All three are judgements.
+_POLL_SECONDS = 0.004  # between the thread's rounds of the slow inputs
+_FRESH_SECONDS = 0.03  # an older sample is dropped
+_JOIN_SECONDS = 0.2  # for the thread to end, since a hung bus may hold it for ever
 
 
 class PiInputs:
+    """All of a robot's inputs on the Pi. In real time a thread polls the slow ones."""
+
     def __init__(self, config: RobotConfig, host: Host) -> None:
         self._clock = host.clock
-        periods = {name: sensor.period for name, sensor in config.sensors.named().items()}
-        inputs: dict[str, Input] = {}
-        for name, wiring in config.inputs().items():
-            if isinstance(wiring, InputWiring):
-                with failing_as(f"Cannot open the {name} input", "Check that no other program has its pins."):
-                    inputs[name] = wiring.open(host, periods.get(name, 0.0))
-        for name, device in inputs.items():
-            with failing_as(f"The {name} sensor does not start", "Check its cable, and its input's keys."):
-                device.start()
-
-        in_thread = host.clock.runs_by_itself
-        self._polled = {name: device for name, device in inputs.items() if device.slow and in_thread}
-        self._direct = {name: device for name, device in inputs.items() if name not in self._polled}
+        self._polled: dict[str, Input] = {}
+        self._direct: dict[str, Input] = {}
+        for name, device in _start_inputs(config, host).items():
+            if device.slow and host.clock.runs_by_itself:
+                self._polled[name] = device
+            else:
+                self._direct[name] = device
         self._samples: dict[str, tuple[float, float]] = {}
+        """The time and the value of each polled input's newest sample, until `read` takes it."""
         self._closing = threading.Event()
         self._thread = threading.Thread(target=self._poll, name="sensors", daemon=True)
         if self._polled:
@@ -36,28 +35,49 @@ class PiInputs:
             host.on_close(self._close)
 
     def read(self) -> dict[str, float | None]:
+        """Return raw values by name. A polled input is left out unless it has a new, fresh sample."""
         values = {name: _read(device) for name, device in self._direct.items()}
         for name in self._polled:
-            if (sample := self._samples.pop(name, None)) and self._clock.now() - sample[0] < _FRESH_SECONDS:
-                values[name] = sample[1]
+            sample = self._samples.pop(name, None)
+            if sample is not None:
+                asked, value = sample
+                if self._clock.now() - asked < _FRESH_SECONDS:
+                    values[name] = value
         if self._polled and not self._thread.is_alive():
             raise RobotFault("The thread that reads the sensors has ended. This is a bug: please report it.")
         return values
 
     def _poll(self) -> None:
+        """Sample the slow inputs until the host closes. This is the thread's body."""
         ask_for_priority()
         while not self._closing.wait(_POLL_SECONDS):
             for name, device in self._polled.items():
                 asked = self._clock.now()
-                if (value := _read(device)) is not None:
+                value = _read(device)
+                if value is not None:
                     self._samples[name] = asked, value
 
     def _close(self) -> None:
         self._closing.set()
-        self._thread.join(timeout=0.2)
+        self._thread.join(timeout=_JOIN_SECONDS)
+
+
+def _start_inputs(config: RobotConfig, host: Host) -> dict[str, Input]:
+    """Open every input that is wired to the Pi, and then start them one by one."""
+    periods = {name: sensor.period for name, sensor in config.sensors.named().items()}
+    inputs = {}
+    for name, wiring in config.inputs().items():
+        if isinstance(wiring, InputWiring):
+            with failing_as(f"Cannot open the {name} input", "Check that no other program has its pins."):
+                inputs[name] = wiring.open(host, periods.get(name, 0.0))
+    for name, device in inputs.items():
+        with failing_as(f"The {name} sensor does not start", "Check its cable, and its input's keys."):
+            device.start()
+    return inputs
 
 
 def _read(device: Input) -> float | None:
+    """Read an input. An error on its bus counts as no sample."""
     try:
         return device.read()
     except OSError:

@@ -7,12 +7,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 PRIORITY = 20
-"""Above every ordinary program, and below the kernel's interrupt threads, which the drivers need."""
-_THREAD_SWITCH_SECONDS = 0.001  # so that a caller who thinks hard does not delay the control loop
+"""The real-time priority that the robot's threads ask for.
+
+It is above every ordinary program, and below the kernel's interrupt threads, which the drivers need.
+"""
+_THREAD_SWITCH_SECONDS = 0.001  # a judgement, so that a caller who thinks hard does not delay the loop
 
 
 def ask_for_priority() -> bool:
-    """Put the calling thread under real-time scheduling. Returns whether the system allowed it."""
+    """Put the calling thread under real-time scheduling. Return whether the system allowed it."""
     try:
         os.sched_setscheduler(0, os.SCHED_FIFO, os.sched_param(PRIORITY))
     except (AttributeError, OSError):  # not Linux, or not permitted
@@ -22,8 +25,9 @@ def ask_for_priority() -> bool:
 
 @contextmanager
 def undisturbed() -> Iterator[None]:
-    """Meanwhile threads take turns quickly, and garbage is collected only by `collect_garbage`."""
-    interval, collecting = sys.getswitchinterval(), gc.isenabled()
+    """Make threads take turns quickly, and leave garbage to `collect_garbage`, while the block runs."""
+    interval = sys.getswitchinterval()
+    collecting = gc.isenabled()
     sys.setswitchinterval(_THREAD_SWITCH_SECONDS)
     gc.collect()
     gc.disable()
@@ -36,6 +40,9 @@ def undisturbed() -> Iterator[None]:
 
 
 def collect_garbage() -> None:
-    """For a robot at rest. It looks only at what is new since the last time, so it is quick."""
+    """Collect the garbage that `undisturbed` has left. Call it while the robot is at rest.
+
+    It looks only at what is new since the last time, so it is quick.
+    """
     if not gc.isenabled():
         gc.collect(0)

@@ -8,7 +8,7 @@ import math
 import re
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 from hal.config.sections import BoardChannel, RobotConfig
 from hal.errors import RobotFault
@@ -17,21 +17,30 @@ from hal.hardware.driver import BoardWiring
 from hal.hardware.host import Host
 from hal.hardware.pi_inputs import PiInputs
 
+# All of these are judgements.
 _BOOT_SECONDS = 5.0  # opening the port resets an Arduino, and its bootloader is deaf for a while
-_RETRY_SECONDS = 0.25
-_MISSES_DRIVING, _MISSES_IDLE = 5, 100  # cycles in a row without a good reply
-_LONGEST_REPLY = 1000
+_RETRY_SECONDS = 0.25  # before a request of the handshake is sent again
+_POLL_SECONDS = 0.01  # between looks for its answer
+_PATIENCE_PERIODS = 1.5  # control periods for which a cycle's reply is awaited
+_MISSES_DRIVING = 5  # cycles in a row without a good reply that make a fault
+_MISSES_IDLE = 100  # the same while the motors are off
+_LONGEST_REPLY = 1000  # characters; older ones are dropped
+_READ_BYTES = 4096  # taken from the port at a time
 
 ANALOGUE = r"\d{1,3}|10[01]\d|102[0-3]"
+"""The pattern of a 10-bit analogue reading, 0 to 1023."""
 COUNT = r"-?\d{1,10}"
+"""The pattern of a 32-bit encoder total."""
 
 
 @dataclass(frozen=True)
 class SerialWiring(BoardWiring):
+    """The driver of a board on a serial port. A subclass sets `baud` and `stop_bytes`."""
+
     port: str
     baud: ClassVar[int]
     stop_bytes: ClassVar[bytes]
-    """They stop the motors even after half a line, and say it again in case a byte is lost."""
+    """What stops the motors, even after half a line. It is repeated, in case a byte is lost."""
 
     @property
     def address(self) -> str:
@@ -42,35 +51,111 @@ class SerialWiring(BoardWiring):
         host.open_port(self.port, self.baud, exclusive=False).write(self.stop_bytes)
 
 
+class Resync(NamedTuple):
+    """What to send first after a bad cycle, to put the firmware back into a known state."""
+
+    text: str = ""
+    lines: int = 0
+    """How many lines of reply that draws."""
+
+
+class _SentCycle(NamedTuple):
+    """A cycle that has been sent, and whose reply is awaited."""
+
+    time: float
+    pi_values: dict[str, float | None]
+    """What the Pi's own inputs read at that time."""
+    commands: int
+    """How many commands it gave. Each must answer OK."""
+    lines: int
+    """How many lines the whole reply has."""
+
+
 class SerialBoard:
-    """A subclass sets `_queries` and `_answers`, calls `_begin`, and drives with `_cycle`."""
+    """The base of a board that is polled over a serial port.
+
+    A subclass shakes hands with `_ask`, sets `_queries` and `_answers`, and calls `_begin`. From then on it
+    drives with `_cycle`.
+    """
 
     _queries: str
+    """The text that asks for all readings."""
     _answers: str
-    """A pattern with the groups `left` and `right`, and one named after each channel."""
+    """The pattern of their replies, with the groups `left` and `right`, and one named after each channel."""
     _end_of_command: ClassVar[str]
-    _resync: tuple[str, int] = "", 0
-    """What to send first after a bad cycle, and how many lines that draws."""
+    _resync = Resync()
     _banner: ClassVar[str | None] = None
+    """What the firmware prints when it starts, if anything."""
 
     def __init__(self, wiring: SerialWiring, config: RobotConfig, host: Host) -> None:
         self.limits = wiring.limits(config)
-        self._wiring, self._host, self._clock = wiring, host, host.clock
-        self._patience = 1.5 * config.driving.period
+        self._wiring = wiring
+        self._host = host
+        self._clock = host.clock
+        self._patience = _PATIENCE_PERIODS * config.driving.period
         self._channels = {
-            name: w.channel for name, w in config.inputs().items() if isinstance(w, BoardChannel)
+            name: source.channel
+            for name, source in config.inputs().items()
+            if isinstance(source, BoardChannel)
         }
         self._port = host.open_port(wiring.port, wiring.baud)
         self._pi_inputs = PiInputs(config, host)
         self._latest = Readings.of(-math.inf, None, {})
+        self._awaited: _SentCycle | None = None
         self._received = ""
-        self._asked: float | None = None  # when the cycle under way was sent,
-        self._values: dict[str, float | None] = {}  # and what the Pi's inputs read then
-        self._commands = self._lines = self._misses = 0
-        self._driving = self._heard = False
+        self._driving = False
+        self._misses = 0  # cycles since the last good reply
+        self._garbled = False  # whether anything at all came in those
 
     def read(self) -> Readings:
+        """Return the newest readings without waiting, and start a cycle if none is under way."""
         self._receive()
+        self._check_for_reset()
+        if self._awaited is None:
+            self._cycle()
+        elif self._is_over(self._awaited):
+            self._take_reply(self._awaited)
+        return self._latest
+
+    def stop(self) -> None:
+        """Cut the motors' power now. This raises nothing, even if the port has gone."""
+        self._driving = False
+        with suppress(OSError):
+            self._port.write(self._wiring.stop_bytes)
+
+    def close(self) -> None:
+        """Stop the motors, and release the port and the Pi's inputs."""
+        self.stop()
+        self._host.close()
+
+    def _value(self, channel: str, text: str) -> float:
+        """Turn a channel's part of the reply into its raw value."""
+        return int(text)
+
+    def _counts(self, reply: re.Match[str]) -> Counts:
+        """Take the left and right encoder totals from a reply."""
+        return int(reply["left"]), int(reply["right"])
+
+    def _begin(self) -> None:
+        """Wait for the first good cycle, to have readings at hand before anybody asks."""
+        while not self.read().counts:
+            self._clock.sleep_until(self._clock.now() + self._patience / 2)
+
+    def _cycle(self, *commands: str) -> None:
+        """Ask for all readings, then give these commands, in one write. Each must answer OK."""
+        resync = self._resync if self._misses else Resync()
+        self._awaited = _SentCycle(
+            time=self._clock.now(),
+            pi_values=self._pi_inputs.read(),
+            commands=len(commands),
+            lines=resync.lines + self._answers.count("\n") + len(commands),
+        )
+        if commands:
+            self._driving = True
+        orders = "".join(command + self._end_of_command for command in commands)
+        self._send(resync.text + self._queries + orders)
+
+    def _check_for_reset(self) -> None:
         if self._banner and self._banner in self._received:
             self._received = ""
             raise RobotFault(
@@ -78,100 +163,91 @@ class SerialBoard:
                 "motors start.",
                 causes=["board reset"],
             )
-        if self._asked is None:
-            self._cycle()
-            return self._latest
+
+    def _is_over(self, cycle: _SentCycle) -> bool:
+        """Tell whether all lines of a cycle's reply have come, or its time has run out."""
         ended = self._received.removesuffix("\r")  # its LF is still on the way
         lines = max(ended.count("\r"), ended.count("\n"))  # either may have been lost
-        if lines < self._lines and self._clock.now() - self._asked < self._patience:
-            return self._latest
+        return lines >= cycle.lines or self._clock.now() - cycle.time >= self._patience
 
-        reply = re.search(rf"(?:\A|\n){self._answers}(?:OK\r\n){{{self._commands}}}\Z", self._received)
+    def _take_reply(self, cycle: _SentCycle) -> None:
+        """End a cycle, and make what has been received the latest readings."""
+        received = self._received
+        self._received = ""
+        self._awaited = None
+        reply = re.search(rf"(?:\A|\n){self._answers}(?:OK\r\n){{{cycle.commands}}}\Z", received)
         if reply:
-            self._misses, self._heard = 0, False
-            self._values |= {
-                name: self._value(channel, reply[channel]) for name, channel in self._channels.items()
-            }
-        self._latest = Readings.of(self._asked, self._counts(reply) if reply else None, self._values)
-        self._heard = self._heard or (not reply and bool(self._received))
-        self._asked, self._received = None, ""
-        if not reply:
-            self._miss()
-        return self._latest
+            self._misses = 0
+            self._garbled = False
+            values = {name: self._value(channel, reply[channel]) for name, channel in self._channels.items()}
+            self._latest = Readings.of(cycle.time, self._counts(reply), cycle.pi_values | values)
+        else:
+            self._latest = Readings.of(cycle.time, None, cycle.pi_values)
+            self._miss(received)
 
-    def stop(self) -> None:
-        self._driving = False
-        with suppress(OSError):
-            self._port.write(self._wiring.stop_bytes)
-
-    def close(self) -> None:
-        self.stop()
-        self._host.close()
-
-    def _value(self, channel: str, text: str) -> float:
-        return int(text)
-
-    def _counts(self, reply: re.Match[str]) -> Counts:
-        return int(reply["left"]), int(reply["right"])
-
-    def _begin(self) -> None:
-        """Have readings at hand before anybody asks."""
-        while not self.read().counts:
-            self._clock.sleep_until(self._clock.now() + self._patience / 2)
-
-    def _cycle(self, *commands: str) -> None:
-        """Ask for all readings, then give these commands. Each must answer OK."""
-        first, lines = self._resync if self._misses else ("", 0)
-        self._asked, self._values = self._clock.now(), self._pi_inputs.read()
-        self._commands, self._lines = len(commands), lines + self._answers.count("\n") + len(commands)
-        self._driving = self._driving or bool(commands)
-        self._send(first + self._queries + "".join(command + self._end_of_command for command in commands))
-
-    def _ask(self, request: str, answer: str) -> re.Match[str]:
-        """Repeat a request until it is answered, through a reset and whatever that prints."""
-        deadline, heard = self._clock.now() + _BOOT_SECONDS, ""
-        while self._clock.now() < deadline:
-            self._send(request)
-            retry = self._clock.now() + _RETRY_SECONDS
-            while self._clock.now() < retry:
-                self._clock.sleep_until(self._clock.now() + 0.01)
-                self._receive()
-                if found := re.search(answer, self._received):
-                    self._received = ""
-                    return found
-            heard, self._received = self._received or heard, ""
-        wiring = self._wiring
-        raise RobotFault(
-            f"No {wiring.driver} firmware answers on {wiring.port} at {wiring.baud} baud; "
-            f"{f'it sent {heard[:60]!r}' if heard else 'nothing came'}. Check the port, the board's power, "
-            "its firmware, and that no login console uses the port."
-        )
-
-    def _miss(self) -> None:
+    def _miss(self, received: str) -> None:
+        """Count a cycle without a good reply, and raise a fault after too many in a row."""
         self._misses += 1
-        if self._misses >= (_MISSES_DRIVING if self._driving else _MISSES_IDLE):
+        if received:
+            self._garbled = True
+        if self._misses < (_MISSES_DRIVING if self._driving else _MISSES_IDLE):
+            return
+        if self._garbled:
             raise RobotFault(
                 "The board's replies are garbled or late. Check the cable and its ground, keep it away "
-                "from the motors, and check the computer's load."
-                if self._heard
-                else "The board has stopped answering: its cable is out, or it has lost power or been reset. "
-                "Check the cable and its supply.",
-                causes=["cable", "stall" if self._heard else "board reset"],
+                "from the motors, and check the computer's load.",
+                causes=["cable", "stall"],
             )
+        raise RobotFault(
+            "The board has stopped answering: its cable is out, or it has lost power or been reset. "
+            "Check the cable and its supply.",
+            causes=["cable", "board reset"],
+        )
+
+    def _ask(self, request: str, answer: str) -> re.Match[str]:
+        """Repeat a request until the pattern `answer` comes, through a reset and whatever that prints."""
+        deadline = self._clock.now() + _BOOT_SECONDS
+        heard = ""
+        while self._clock.now() < deadline:
+            self._send(request)
+            found = self._listen_for(answer)
+            if self._received:
+                heard = self._received
+            self._received = ""
+            if found:
+                return found
+        wiring = self._wiring
+        instead = f"it sent {heard[:60]!r}" if heard else "nothing came"
+        raise RobotFault(
+            f"No {wiring.driver} firmware answers on {wiring.port} at {wiring.baud} baud; {instead}. "
+            "Check the port, the board's power, its firmware, and that no login console uses the port."
+        )
+
+    def _listen_for(self, answer: str) -> re.Match[str] | None:
+        """Receive until the pattern `answer` comes. Return None when it is time to ask again."""
+        retry = self._clock.now() + _RETRY_SECONDS
+        while self._clock.now() < retry:
+            self._clock.sleep_until(self._clock.now() + _POLL_SECONDS)
+            self._receive()
+            if found := re.search(answer, self._received):
+                return found
+        return None
 
     def _send(self, text: str) -> None:
         try:
             self._port.write(text.encode())
         except OSError as error:
-            raise self._gone(error) from error
+            raise self._port_gone(error) from error
 
     def _receive(self) -> None:
+        """Add what has arrived at the port to `_received`."""
         try:
-            self._received = (self._received + self._port.read(4096).decode("latin-1"))[-_LONGEST_REPLY:]
+            arrived = self._port.read(_READ_BYTES).decode("latin-1")
         except OSError as error:
-            raise self._gone(error) from error
+            raise self._port_gone(error) from error
+        self._received = (self._received + arrived)[-_LONGEST_REPLY:]
 
-    def _gone(self, error: OSError) -> RobotFault:
+    def _port_gone(self, error: OSError) -> RobotFault:
         return RobotFault(
             f"The port {self._wiring.port} has gone ({error}). Check the board's cable.", causes=["cable"]
         )

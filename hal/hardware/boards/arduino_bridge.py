@@ -1,6 +1,16 @@
 """An Arduino with the ros_arduino_bridge firmware.
 
 The speed loop stays on the host: the firmware's own is coarser, and never starts at low speeds.
+
+These of its commands are used. Each ends in CR, and draws one line.
+
+    b        the baud rate, which is all that identifies the firmware
+    e        the encoder totals
+    a N      read analogue pin N
+    d N      read digital pin N
+    c N 0    make pin N an input
+    w N 1    turn its pull-up on
+    o L R    set the motors' duties, from -255 to 255
 """
 
 import re
@@ -8,7 +18,7 @@ from dataclasses import dataclass
 
 from hal.config.sections import RobotConfig
 from hal.hardware.board import Board, Counts, Readings
-from hal.hardware.boards._serial import ANALOGUE, COUNT, SerialBoard, SerialWiring
+from hal.hardware.boards._serial import ANALOGUE, COUNT, Resync, SerialBoard, SerialWiring
 from hal.hardware.driver import Part, cure_by_key
 from hal.hardware.host import Host
 from hal.hardware.supply import Supply
@@ -16,12 +26,16 @@ from hal.hardware.supply import Supply
 
 @dataclass(frozen=True)
 class WheelPolarity:
+    """The keys of `[board.left]` and `[board.right]`: which parts of a wheel are wired backwards."""
+
     reverse_motor: bool = False
     reverse_encoder: bool = False
 
 
 @dataclass(frozen=True)
 class Wiring(SerialWiring):
+    """The keys of `[board]` with `driver = "arduino-bridge"`."""
+
     left: WheelPolarity = WheelPolarity()
     right: WheelPolarity = WheelPolarity()
     baud = 57_600
@@ -36,26 +50,20 @@ class Wiring(SerialWiring):
 
 
 class ArduinoBridge(SerialBoard):
+    """A `Board` that sends the firmware a duty for each motor."""
+
     _end_of_command = "\r"
 
     def __init__(self, wiring: Wiring, config: RobotConfig, host: Host) -> None:
         super().__init__(wiring, config, host)
         self._supply = Supply(config)
-        self._motor_signs = [-1 if wheel.reverse_motor else 1 for wheel in (wiring.left, wiring.right)]
-        self._encoder_signs = [-1 if wheel.reverse_encoder else 1 for wheel in (wiring.left, wiring.right)]
+        self._left, self._right = wiring.left, wiring.right
         self._ask("\ro 0 0\rb\r", r"57600\r\n\Z")  # the first CR runs any half line, hence the stop
 
-        self._queries, self._answers = "e\r", f"(?P<left>{COUNT}) (?P<right>{COUNT})\r\n"
+        self._queries = "e\r"
+        self._answers = f"(?P<left>{COUNT}) (?P<right>{COUNT})\r\n"
         for channel in sorted(set(self._channels.values())):
-            kind, number = channel[0].lower(), channel[1:]
-            self._queries += f"{kind} {number}\r"
-            self._answers += f"(?P<{channel}>{ANALOGUE if kind == 'a' else '[01]'})\r\n"
-            if kind == "d":
-                self._ask(f"c {number} 0\rw {number} 1\r", "OK\r\nOK\r\n")  # an input with its pull-up,
-                self._resync = (
-                    f"{self._resync[0]}w {number} 1\r",
-                    self._resync[1] + 1,
-                )  # which a glitch clears
+            self._add_channel(channel)
         self._begin()
 
     def read(self) -> Readings:
@@ -64,9 +72,33 @@ class ArduinoBridge(SerialBoard):
         return readings
 
     def set_volts(self, left: float, right: float) -> None:
-        levels = self._supply.levels(left * self._motor_signs[0], right * self._motor_signs[1])
-        self._cycle("o {} {}".format(*levels))
+        """Send the duties that give these volts at the battery's present voltage."""
+        left_duty, right_duty = self._supply.levels(
+            -left if self._left.reverse_motor else left,
+            -right if self._right.reverse_motor else right,
+        )
+        self._cycle(f"o {left_duty} {right_duty}")
 
     def _counts(self, reply: re.Match[str]) -> Counts:
         left, right = super()._counts(reply)
-        return left * self._encoder_signs[0], right * self._encoder_signs[1]
+        return (
+            -left if self._left.reverse_encoder else left,
+            -right if self._right.reverse_encoder else right,
+        )
+
+    def _add_channel(self, channel: str) -> None:
+        """Have every cycle read a pin, such as "A0" or "D4"."""
+        pin = channel[1:]
+        if channel.startswith("A"):
+            self._queries += f"a {pin}\r"
+            self._answers += f"(?P<{channel}>{ANALOGUE})\r\n"
+        else:
+            self._queries += f"d {pin}\r"
+            self._answers += f"(?P<{channel}>[01])\r\n"
+            self._pull_up(pin)
+
+    def _pull_up(self, pin: str) -> None:
+        """Make a pin an input with its pull-up. A glitch clears that, so it is renewed after a bad cycle."""
+        pull_up = f"w {pin} 1\r"
+        self._ask(f"c {pin} 0\r{pull_up}", "OK\r\nOK\r\n")
+        self._resync = Resync(self._resync.text + pull_up, self._resync.lines + 1)

@@ -2,7 +2,7 @@
 
 from contextlib import closing, suppress
 from dataclasses import dataclass
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from hal.config.schema import Pin
 from hal.config.sections import RobotConfig
@@ -15,12 +15,20 @@ from hal.hardware.supply import Supply
 from hal.model.limits import Limits
 from hal.model.ranges import Range
 
-_STEPS = 100  # lgpio takes whole percent
+_FULL_DUTY = 100  # lgpio takes whole percent
+_NUDGE = 1e-6  # added to a duty, since lgpio cuts the fraction off and 0.29 * 100 is just under 29
+_PHASE, _ENABLE = 0, 1  # the order of the `motor` pins of a phase-enable bridge
 _CURE = "Check that no other program or overlay has them."
+
+# A judgement: the wheels are at rest once two looks give the same counts, or after 0.4 s.
+_BRAKING_LOOKS = 10
+_LOOK_SECONDS = 0.04
 
 
 @dataclass(frozen=True)
 class WheelWiring:
+    """The keys of `[board.left]` and `[board.right]`: a wheel's pins, and what is wired backwards."""
+
     motor: tuple[Pin, Pin]
     encoder: tuple[Pin, Pin]
     reverse_motor: bool = False
@@ -29,35 +37,41 @@ class WheelWiring:
 
 @dataclass(frozen=True)
 class Wiring(BoardWiring):
+    """The keys of `[board]` with `driver = "gpio"`."""
+
     bridge: Literal["two-input", "phase-enable"]
     pwm_frequency: Annotated[float, Range(100, 10_000)]
     left: WheelWiring
     right: WheelWiring
     edge_rate: Annotated[float, Range(500, 1e6)] | None = None
+    """The encoder edges a second, of both wheels together, that the Pi can count."""
 
     def open(self, config: RobotConfig, host: Host) -> Board:
         return GpioBoard(self, config, host)
 
     def cut_motors(self, host: Host) -> None:
         with failing_as("Cannot take the motors' pins", _CURE):
-            for pin in (*self.left.motor[::-1], *self.right.motor[::-1]):  # an enable pin before its phase
-                host.keep(need("gpiozero").OutputDevice(pin, initial_value=False, pin_factory=host.pins))
+            for wheel in (self.left, self.right):
+                for pin in reversed(wheel.motor):  # an enable pin before its phase
+                    host.keep(need("gpiozero").OutputDevice(pin, initial_value=False, pin_factory=host.pins))
 
     def prepare_to_cut(self) -> None:
         with suppress(RobotFault), closing(Host()) as host:  # the program itself reports what is amiss
-            host.pins.board_info  # noqa: B018
+            host.pins.board_info  # noqa: B018 (asking loads the libraries)
 
     def pins(self) -> dict[str, tuple[int, ...]]:
-        wheels = {"left": self.left, "right": self.right}
         return {
-            f"{side}.{part}": getattr(wheels[side], part) for side in wheels for part in ("motor", "encoder")
+            "left.motor": self.left.motor,
+            "left.encoder": self.left.encoder,
+            "right.motor": self.right.motor,
+            "right.encoder": self.right.encoder,
         }
 
     def limits(self, config: RobotConfig) -> Limits:
         return _edge_limits(self.edge_rate, config) if self.edge_rate else Limits()
 
     def duty_steps(self) -> int:
-        return _STEPS
+        return _FULL_DUTY
 
     def cure_reversed(self, part: Part, side: str) -> str:
         return cure_by_key(self, part, side)
@@ -67,36 +81,36 @@ class Wiring(BoardWiring):
 
 
 def _edge_limits(rate: float, config: RobotConfig) -> Limits:
+    """Work out the speeds at which both encoders together give `rate` edges a second."""
     speed = rate / 2 * config.wheels.mm_per_count
     return Limits(search_speed=speed, top_speed=speed, turn_rate=speed / (config.wheels.track / 2))
 
 
 class Motor:
-    """Between pulses the bridge brakes rather than coasts, which keeps the speed linear in the duty."""
+    """One motor on an H-bridge, driven by PWM.
+
+    Between pulses the bridge brakes rather than coasts, which keeps the speed linear in the duty.
+    """
 
     def __init__(self, wheel: WheelWiring, wiring: Wiring, host: Host) -> None:
-        gpiozero, self._phased = need("gpiozero"), wiring.bridge == "phase-enable"
+        gpiozero = need("gpiozero")
+        self._phase_enable = wiring.bridge == "phase-enable"
         self._sign = -1 if wheel.reverse_motor else 1
-        self._outputs = [
-            host.keep(
-                gpiozero.OutputDevice(pin, pin_factory=host.pins)
-                if self._phased and index == 0
-                else gpiozero.PWMOutputDevice(pin, frequency=wiring.pwm_frequency, pin_factory=host.pins)
-            )
-            for index, pin in enumerate(wheel.motor)
-        ]
-        self._percents = [0, 0]
+        self._outputs = []
+        for index, pin in enumerate(wheel.motor):
+            if self._phase_enable and index == _PHASE:
+                output = gpiozero.OutputDevice(pin, pin_factory=host.pins)
+            else:
+                output = gpiozero.PWMOutputDevice(pin, frequency=wiring.pwm_frequency, pin_factory=host.pins)
+            self._outputs.append(host.keep(output))
+        self._percents = [0, 0]  # what each output was last given
 
-    def drive(self, level: int) -> None:
-        level *= self._sign
-        if not self._phased:
-            self._write(0, _STEPS + min(level, 0))
-            self._write(1, _STEPS - max(level, 0))
-            return
-        if level and (level < 0) != bool(self._percents[0]):
-            self._write(1, 0)
-            self._write(0, _STEPS * (level < 0))
-        self._write(1, abs(level))
+    def drive(self, duty: int) -> None:
+        """Set the duty, in percent from -100 to 100. Forward is positive."""
+        if self._phase_enable:
+            self._drive_phase_enable(self._sign * duty)
+        else:
+            self._drive_two_inputs(self._sign * duty)
 
     def stop(self) -> None:
         """Brake, if it was driven. Should a pin fail, try to let go of the motor altogether."""
@@ -108,30 +122,46 @@ class Motor:
                 with suppress(Exception):
                     output.off()
 
+    def _drive_two_inputs(self, duty: int) -> None:
+        """Hold one input high, and pulse the other low. With both high the bridge brakes."""
+        self._write(0, _FULL_DUTY + min(duty, 0))
+        self._write(1, _FULL_DUTY - max(duty, 0))
+
+    def _drive_phase_enable(self, duty: int) -> None:
+        """Set the direction on the phase pin, and pulse the enable pin, which is low while that changes."""
+        phase = _FULL_DUTY if duty < 0 else 0
+        if duty != 0 and phase != self._percents[_PHASE]:
+            self._write(_ENABLE, 0)
+            self._write(_PHASE, phase)
+        self._write(_ENABLE, abs(duty))
+
     def _write(self, index: int, percent: int) -> None:
+        """Set one output's duty, if it has changed."""
         if percent != self._percents[index]:
-            # lgpio cuts the fraction off, and 0.29 * 100 is just under 29.
-            self._outputs[index].value = min(percent / _STEPS + 1e-6, 1) if percent else 0
+            self._outputs[index].value = min(percent / _FULL_DUTY + _NUDGE, 1) if percent else 0
             self._percents[index] = percent
 
 
 class Encoder:
-    """Counts all four edges of each cycle; gpiozero's `RotaryEncoder` counts one, at a quarter of the speed.
+    """A quadrature encoder, counted on all four edges of each cycle.
 
-    The callbacks cannot raise, since that would end the one thread that runs them all.
+    gpiozero's `RotaryEncoder` counts one of the four, at a quarter of the speed. The callbacks must not
+    raise, since that would end the one thread that runs them all.
     """
 
     def __init__(self, wheel: WheelWiring, host: Host) -> None:
         self.count = 0
+        """The total of edges; forward is positive."""
         self.lost = 0
         """Edges known to have been missed: a pin came up with the level that it already had."""
-        pins = wheel.encoder[::-1] if wheel.reverse_encoder else wheel.encoder
-        a, b = (
-            host.keep(need("gpiozero").InputDevice(p, pull_up=True, pin_factory=host.pins)).pin for p in pins
-        )
+        first, second = wheel.encoder
+        if wheel.reverse_encoder:
+            first, second = second, first
+        a, b = _pulled_up_pin(first, host), _pulled_up_pin(second, host)
         self._a, self._b = a.state, b.state
         for pin, callback in ((a, self._a_changed), (b, self._b_changed)):
-            pin.edges, pin.when_changed = "both", callback  # held weakly: the board keeps this encoder alive
+            pin.edges = "both"
+            pin.when_changed = callback  # held weakly: the board keeps this encoder alive
 
     def _a_changed(self, ticks: float, level: int) -> None:
         if level == self._a:
@@ -148,10 +178,18 @@ class Encoder:
             self.count += 1 if level == self._a else -1
 
 
+def _pulled_up_pin(number: int, host: Host) -> Any:
+    """Open an input with its pull-up, and return gpiozero's bare pin."""
+    return host.keep(need("gpiozero").InputDevice(number, pull_up=True, pin_factory=host.pins)).pin
+
+
 class GpioBoard:
+    """A `Board` with no microcontroller: the Pi itself pulses the motors and counts the encoders."""
+
     def __init__(self, wiring: Wiring, config: RobotConfig, host: Host) -> None:
         self.limits = _edge_limits(wiring.edge_rate or host.sure_edge_rate, config)
-        self._host, self._supply = host, Supply(config)
+        self._host = host
+        self._supply = Supply(config)
         with failing_as("Cannot take the motors' and encoders' pins", _CURE):
             self._motors = Motor(wiring.left, wiring, host), Motor(wiring.right, wiring, host)
             self._encoders = Encoder(wiring.left, host), Encoder(wiring.right, host)
@@ -159,30 +197,40 @@ class GpioBoard:
 
     @property
     def lost_edges(self) -> int:
+        """The number of edges that both encoders are known to have missed."""
         return sum(encoder.lost for encoder in self._encoders)
 
     def read(self) -> Readings:
+        """Read the encoders and the inputs, without waiting."""
         left, right = self._encoders
         readings = Readings.of(self._host.clock.now(), (left.count, right.count), self._inputs.read())
         self._supply.observe(readings.battery)
         return readings
 
     def set_volts(self, left: float, right: float) -> None:
-        for motor, level in zip(self._motors, self._supply.levels(left, right), strict=True):
-            motor.drive(level)
+        """Set the duties that give these volts at the battery's present voltage."""
+        for motor, duty in zip(self._motors, self._supply.levels(left, right), strict=True):
+            motor.drive(duty)
 
     def stop(self) -> None:
+        """Brake both motors. This raises nothing."""
         for motor in self._motors:
             motor.stop()
 
     def close(self) -> None:
-        """Released pins let the motors coast, so the wheels get a moment to stop first."""
+        """Brake, and release the pins. Then the motors coast, so the wheels get a moment to stop first."""
         self.stop()
-        clock, before = self._host.clock, None
         try:
-            for _ in range(10):
-                if before == (before := [encoder.count for encoder in self._encoders]):
-                    break
-                clock.sleep_until(clock.now() + 0.04)
+            self._wait_for_rest()
         finally:
             self._host.close()
+
+    def _wait_for_rest(self) -> None:
+        clock = self._host.clock
+        before = None
+        for _ in range(_BRAKING_LOOKS):
+            counts = [encoder.count for encoder in self._encoders]
+            if counts == before:
+                return
+            before = counts
+            clock.sleep_until(clock.now() + _LOOK_SECONDS)

@@ -7,12 +7,14 @@ from hal.config.schema import Pin
 from hal.hardware.driver import Input, InputWiring
 from hal.hardware.host import Host, need
 
-_BOOT_SECONDS = 0.01
-_FIRST_ADDRESS = 0x30
+_BOOT_SECONDS = 0.01  # a judgement: how long a sensor is held in reset, and then given to boot
+_FIRST_ADDRESS = 0x30  # plus its XSHUT pin's number: an I2C address of its own, clear of the 0x29 at waking
 
 
 @dataclass(frozen=True)
 class ShutdownWiring(InputWiring):
+    """The keys of an I2C sensor that is held in reset by its shutdown pin, XSHUT."""
+
     xshut: Pin
     bus = "i2c"
 
@@ -21,11 +23,15 @@ class ShutdownWiring(InputWiring):
 
 
 class TimeOfFlightInput(Input):
+    """The base of a time-of-flight sensor. A subclass offers `_begin` and `read`."""
+
     slow = True
 
     def __init__(self, wiring: ShutdownWiring, host: Host, period: float) -> None:
-        """Holds the sensor in reset, which also clears an address left from the last run."""
-        self._host, self._period, self._address = host, period, _FIRST_ADDRESS + wiring.xshut
+        """Hold the sensor in reset, which also clears an address left from the last run."""
+        self._host = host
+        self._period = period
+        self._address = _FIRST_ADDRESS + wiring.xshut
         self._awake = host.keep(need("gpiozero").OutputDevice(wiring.xshut, pin_factory=host.pins))
 
     def start(self) -> None:
@@ -36,5 +42,5 @@ class TimeOfFlightInput(Input):
         self._chip = self._begin(self._host.i2c)
 
     def _begin(self, bus: Any) -> Any:
-        """The maker's driver, moved to `_address` and ranging."""
+        """Move the chip to `_address`, start it ranging, and return the maker's driver for it."""
         raise NotImplementedError

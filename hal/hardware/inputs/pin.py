@@ -10,6 +10,8 @@ from hal.hardware.host import Host, need
 
 @dataclass(frozen=True)
 class Wiring(InputWiring):
+    """The keys of an `input` with `driver = "pin"`."""
+
     pin: Pin
     pull: Literal["up", "down"] = "up"
 
@@ -21,7 +23,7 @@ class Wiring(InputWiring):
 
 
 class PinLevel(Input):
-    """The bare pin: gpiozero's `Button` and `LineSensor` add threads and lag."""
+    """A pin's level, 0 or 1. The pin is bare: gpiozero's `Button` and `LineSensor` add threads and lag."""
 
     def __init__(self, wiring: Wiring, host: Host) -> None:
         device = need("gpiozero").InputDevice(wiring.pin, pull_up=wiring.pull == "up", pin_factory=host.pins)
