@@ -13,22 +13,31 @@ from simulator import Maze
 CellLabels = Mapping[Cell, tuple[str, str]]
 """For some cells, a character and its style."""
 
-_LARGEST = 64  # cells each way
+_LARGEST = 64  # cells each way; a judgement of what a terminal can show
+
+# The text and style for a wall (True), an opening (False) and a side that has not been seen (None).
 _SIDES = {True: ("|", "red"), False: (" ", ""), None: (".", "dim")}
 _FLOORS = {True: ("---", "red"), False: ("   ", ""), None: (" . ", "dim")}
+
 _ARROWS = {(0, 1): "^", (1, 0): ">", (0, -1): "v", (-1, 0): "<"}
 
 
 def route_marks(route: Sequence[Cell]) -> CellLabels:
-    return {a: (_ARROWS[b[0] - a[0], b[1] - a[1]], "bold cyan") for a, b in pairwise(route)}
+    """Mark each cell of a route with an arrow to the next."""
+    marks = {}
+    for (x, y), (next_x, next_y) in pairwise(route):
+        marks[x, y] = _ARROWS[next_x - x, next_y - y], "bold cyan"
+    return marks
 
 
 def trail_marks(start: Cell, moves: Iterable[Direction]) -> CellLabels:
-    """Arrows along the way to where the moves end, and dots where they were taken back."""
-    route, tried = [start], set()
+    """Mark the way to where the moves end with arrows, and cells that were tried and left with dots."""
+    route = [start]
+    tried = set()
     for move in moves:
         cell = move.beyond(route[-1])
-        if route[-2:-1] == [cell]:
+        going_back = len(route) > 1 and cell == route[-2]
+        if going_back:
             tried.add(route.pop())
         else:
             route.append(cell)
@@ -36,28 +45,45 @@ def trail_marks(start: Cell, moves: Iterable[Direction]) -> CellLabels:
 
 
 def draw(maze: Maze, marks: CellLabels, legend: str) -> None:
+    """Print a maze with its marks, and a legend that explains them."""
     _draw(maze, lambda cell, side: side not in maze.exits(cell), marks, legend)
 
 
 def draw_map(walls: WallMap, marks: CellLabels, legend: str) -> None:
+    """Print a robot's map as `draw` prints a maze. Sides that it has not seen are dotted."""
     _draw(walls, walls.wall, marks, legend)
 
 
 def _draw(
     maze: Maze | WallMap, wall: Callable[[Cell, Direction], bool | None], marks: CellLabels, legend: str
 ) -> None:
+    """Print the rows from the top down. `wall` tells whether a side is walled, or None if unknown."""
     if max(maze.width, maze.height) > _LARGEST:
         out.print(f"({maze.width} x {maze.height} cells are too many to draw.)", style="dim")
         return
     out.print("o" + "---o" * maze.width, style="red")
     for y in reversed(range(maze.height)):
-        row, floor = Text.assemble(("|", "red")), Text.assemble(("o", "red"))
-        for cell in ((x, y) for x in range(maze.width)):
-            label = "S" * (cell == maze.start) + "G" * (cell in maze.goals)
-            solid = not label and all(wall(cell, side) for side in Direction)
-            inside = Text.assemble((label, "bold green"), marks.get(cell, ("###" * solid, "red")))
-            inside.align("center", 3)
-            row.append_text(inside).append(*_SIDES[wall(cell, Direction.RIGHT)])
-            floor.append(*_FLOORS[wall(cell, Direction.DOWN)]).append("o", "red")
+        row = Text.assemble(("|", "red"))
+        floor = Text.assemble(("o", "red"))
+        for x in range(maze.width):
+            cell = x, y
+            solid = all(wall(cell, side) for side in Direction)
+            row.append_text(_inside(maze, cell, marks, solid))
+            row.append(*_SIDES[wall(cell, Direction.RIGHT)])
+            floor.append(*_FLOORS[wall(cell, Direction.DOWN)])
+            floor.append("o", "red")
         out.print(row, floor, sep="\n")
     out.print(f"S start   G goal   {legend}".rstrip(), style="dim")
+
+
+def _inside(maze: Maze | WallMap, cell: Cell, marks: CellLabels, solid: bool) -> Text:
+    """Fill a cell's three characters: S or G, and its mark. An empty `solid` one, all walls, is hatched."""
+    label = ""
+    if cell == maze.start:
+        label += "S"
+    if cell in maze.goals:
+        label += "G"
+    filling = "###" if solid and not label else ""
+    inside = Text.assemble((label, "bold green"), marks.get(cell, (filling, "red")))
+    inside.align("center", 3)
+    return inside

@@ -6,6 +6,10 @@ from pathlib import Path
 
 
 def write_atomically(path: Path, content: str | bytes) -> None:
+    """Write a draft beside the file, flush it to the disk, and rename it into place.
+
+    The file keeps its permissions, and a symbolic link is followed. An error names the file, not the draft.
+    """
     data = content.encode() if isinstance(content, str) else content
     if path.exists() and not path.is_file():  # a device or a pipe is written to, never replaced
         path.write_bytes(data)

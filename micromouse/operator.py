@@ -6,7 +6,11 @@ import sys
 from hal import RobotFault
 from micromouse.terminal import err
 
-_PATIENCE = 600.0
+# Both are judgements.
+_PATIENCE = 600.0  # seconds to wait for an answer
+_MOST_TRIES = 5  # at a question whose answer is not understood
+
+# For each answer, which wheel turned and whether forwards.
 _WHEELS = {
     "lf": ("left", True),
     "lb": ("left", False),
@@ -17,25 +21,31 @@ _WHEELS = {
 
 
 def ask(question: str) -> str | None:
-    """None if there is nobody to ask."""
+    """Ask a question, and return the answer in lower case, or None if there is nobody to ask."""
     err.print(question, end=" ", style="bold")
-    if sys.stdin.isatty() and not select.select([sys.stdin], [], [], _PATIENCE)[0]:
-        raise RobotFault(f"No answer within {_PATIENCE:.0f} s. Run the command again.")
+    at_terminal = sys.stdin.isatty()
+    if at_terminal:
+        ready, _, _ = select.select([sys.stdin], [], [], _PATIENCE)
+        if not ready:
+            raise RobotFault(f"No answer within {_PATIENCE:.0f} s. Run the command again.")
     line = sys.stdin.readline()
-    if not sys.stdin.isatty():
-        err.print(line.strip())
+    if not at_terminal:
+        err.print(line.strip())  # as a terminal would echo it
     return line.strip().lower() if line else None
 
 
 def confirm(question: str) -> bool:
+    """Ask a question of yes or no. Anything but yes is no."""
     return ask(f"{question} [y/N]") in ("y", "yes")
 
 
 class ConsoleOperator:
+    """The `Operator` of a real robot: each request is a question at the terminal."""
+
     def cover(self, sensor: str | None) -> bool:
-        return sensor is not None and confirm(
-            f"With no wall near, hold a hand 4 cm before the {sensor} wall sensor alone. Ready?"
-        )
+        if sensor is None:
+            return False
+        return confirm(f"With no wall near, hold a hand 4 cm before the {sensor} wall sensor alone. Ready?")
 
     def switch_on(self, name: str, on: bool) -> bool:
         if name == "button":
@@ -46,7 +56,7 @@ class ConsoleOperator:
         return confirm("Prop the robot up with both wheels in the air, and watch them. May they turn?")
 
     def wheel_seen(self) -> tuple[str, bool] | None:
-        for _ in range(5):
+        for _ in range(_MOST_TRIES):
             answer = ask(
                 "Which wheel turned? lf, lb: the left, forwards or backwards; rf, rb: the right; n: neither."
             )

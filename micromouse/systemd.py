@@ -5,18 +5,17 @@ from pathlib import Path
 
 from hal.hardware.realtime import PRIORITY
 
-_GROUPS = ("gpio", "i2c", "spi", "dialout")
+_GROUPS = ("gpio", "i2c", "spi", "dialout")  # those that own the Pi's pins, buses and serial ports
 
 
 def unit_text(command: str, robot: Path, user: str) -> str:
-    """`command` is `find` or `race`."""
+    """Write a unit that runs `command`, "find" or "race", as `user` with the robot file `robot`."""
     import grp  # not on Windows
 
-    groups = " ".join(sorted({group.gr_name for group in grp.getgrall()}.intersection(_GROUPS)))
-    program, file = (
-        f"{_quoted(sys.executable)} -m micromouse",
-        _quoted(str(robot.absolute())).replace("$", "$$"),
-    )
+    existing = {group.gr_name for group in grp.getgrall()}
+    groups = " ".join(sorted(existing.intersection(_GROUPS)))
+    program = f"{_quoted(sys.executable)} -m micromouse"
+    file = _quoted(str(robot.absolute())).replace("$", "$$")  # in an argument, $ would start a variable
     return f"""\
 [Unit]
 Description=micromouse: waits for the button, then runs
@@ -45,11 +44,14 @@ WantedBy=multi-user.target
 
 
 def _quoted(text: str) -> str:
-    """One word, whatever it holds."""
-    escaped = (
-        c
-        if c.isprintable() and c not in '"\\'
-        else "".join(f"\\x{b:02x}" for b in c.encode(errors="surrogateescape"))
-        for c in text
-    )
-    return '"' + "".join(escaped).replace("%", "%%") + '"'
+    """Quote text as one word of a unit's command line, whatever it holds."""
+    escaped = "".join(_escaped(character) for character in text)
+    return f'"{escaped}"'
+
+
+def _escaped(character: str) -> str:
+    if character == "%":  # it would start one of systemd's specifiers
+        return "%%"
+    if character.isprintable() and character not in '"\\':
+        return character
+    return "".join(f"\\x{byte:02x}" for byte in character.encode(errors="surrogateescape"))

@@ -9,12 +9,16 @@ from rich.console import Console
 
 from hal import RobotFault
 
+_BROKEN_PIPE = 141  # 128 + SIGPIPE, as a shell reports it
+
 
 class _Console(Console):
+    """A console that ends quietly when its reader has gone, as after `| head`."""
+
     def on_broken_pipe(self) -> None:
         """Leave as a shell tool does. Rich's own status, 1, would mean "no"."""
         os.dup2(os.open(os.devnull, os.O_WRONLY), self.file.fileno())
-        sys.exit(141)
+        sys.exit(_BROKEN_PIPE)
 
 
 out = _Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
@@ -22,27 +26,34 @@ err = _Console(markup=False, emoji=False, highlight=False, soft_wrap=True, stder
 
 
 class Status(IntEnum):
+    """A command's exit status."""
+
     YES = 0
     NO = 1
     BAD_INPUT = 2
     FAULT = 3
-    INTERRUPTED = 130
+    INTERRUPTED = 130  # 128 + SIGINT, as a shell reports it
 
 
 def print_json(result: object) -> None:
+    """Print a result to standard output as one line of JSON."""
     out.print(json.dumps(result))
 
 
 def count(number: int, noun: str) -> str:
+    """Put a number before its noun: "1 move", "1,024 moves"."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def describe_fault(fault: BaseException | None) -> str | None:
-    return None if fault is None else str(fault) or "Interrupted."
+    """Give a fault's message, or None if there was no fault. Ctrl-C has no message of its own."""
+    if fault is None:
+        return None
+    return str(fault) or "Interrupted."
 
 
 def fault_as_json(fault: BaseException | None) -> dict[str, object]:
-    """The keys `fault`, its message, and `fault_details`."""
+    """Give a result's keys `fault`, which is the message, and `fault_details`."""
     details = None
     if isinstance(fault, RobotFault):
         time = None if fault.time is None else round(fault.time, 3)

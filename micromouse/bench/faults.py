@@ -12,25 +12,38 @@ from micromouse.bench.pool import Case, run_all
 from micromouse.runs import Setting, run_find
 from simulator.faults import FAULTS, strike
 
+# Both are judgements.
 _STRIKES_BETWEEN = 8.0, 16.0  # seconds: the robot has found its place, and is under way
-_MOST_MOVES = 120
+_MOST_MOVES = 120  # enough for the fault to strike and to show
 
 
 class FaultTrial(NamedTuple):
+    """One search with an injected fault, and what came of it."""
+
     case: Case
     kind: str
+    """What was injected: a key of `FAULTS`."""
     fault: RobotFault | None
-    """None if the robot carried on."""
+    """What the robot reported, or None if it carried on."""
     mistake: str | None
+    """What is wrong with its answer or its last cell, if anything."""
 
     @property
     def named(self) -> bool:
+        """Whether the first cause that the robot named is the true one."""
         return self.fault is not None and self.fault.causes[:1] == [FAULTS[self.kind].cause]
+
+    @property
+    def failed(self) -> bool:
+        """Whether the robot gave a wrong answer, or named a wrong cause."""
+        return bool(self.mistake) or (self.fault is not None and not self.named)
 
 
 def _try(setting: Setting, job: tuple[Case, str]) -> FaultTrial:
+    """Search one maze, and inject one kind of fault on the way."""
     case, kind = job
-    injection = partial(strike, fault=FAULTS[kind], after=Random(case.seed).uniform(*_STRIKES_BETWEEN))
+    seconds = Random(case.seed).uniform(*_STRIKES_BETWEEN)
+    injection = partial(strike, fault=FAULTS[kind], after=seconds)
     run = run_find(replace(setting, maze=case.maze, seed=case.seed, prepare=injection), _MOST_MOVES)
     fault = run.fault
     if not isinstance(fault, RobotFault) or isinstance(fault, MoveLimitError):
@@ -39,7 +52,7 @@ def _try(setting: Setting, job: tuple[Case, str]) -> FaultTrial:
 
 
 def measure(cases: list[Case], setting: Setting) -> dict[str, object]:
-    """Each maze gets one kind of fault, in turn."""
+    """Run the trials, and return the figures of `bench faults`. Each maze gets one kind of fault, in turn."""
     kinds = list(FAULTS)
     jobs = [(case, kinds[index % len(kinds)]) for index, case in enumerate(cases)]
     trials = run_all(partial(_try, setting), jobs, "faults")
@@ -49,11 +62,13 @@ def measure(cases: list[Case], setting: Setting) -> dict[str, object]:
         "injected": len(trials),
         "faults": faults.total(),
         "named": named.total(),
-        "wrong_answers": sum(bool(trial.mistake) for trial in trials),
+        "wrong_answers": sum(1 for trial in trials if trial.mistake),
         "kinds": {kind: {"faults": faults[kind], "named": named[kind]} for kind in kinds},
-        "failures": [
-            {"maze": str(t.case.path), "problem": f"{t.kind}: {t.mistake or t.fault}", "command": None}
-            for t in trials
-            if t.mistake or (t.fault and not t.named)
-        ],
+        "failures": [_failure(trial) for trial in trials if trial.failed],
     }
+
+
+def _failure(trial: FaultTrial) -> dict[str, object]:
+    """Describe a failed trial for the report. No command line can repeat an injection."""
+    problem = trial.mistake or trial.fault
+    return {"maze": str(trial.case.path), "problem": f"{trial.kind}: {problem}", "command": None}

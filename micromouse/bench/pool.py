@@ -4,7 +4,7 @@ import multiprocessing
 import shlex
 import signal
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from multiprocessing.pool import Pool
 from pathlib import Path
@@ -19,31 +19,35 @@ Job = TypeVar("Job")
 Outcome = TypeVar("Outcome")
 
 _NOT_MAZES = {".md", ".csv"}
+_SEEDS_EACH = 100_000  # each `--seed` has a block of this many, from which a maze's file name picks one
 
 
 @dataclass(frozen=True)
 class Case:
+    """One maze of a benchmark, and the seed of its run."""
+
     path: Path
     maze: Maze
     seed: int
 
     def command(self, name: str, robot: str, level: str, conditions: str) -> str:
-        """The command line that repeats this case alone."""
+        """Write the command line that repeats this case alone."""
         options = ["--robot", robot, "--sim", level, "--conditions", conditions, "--seed", str(self.seed)]
         return shlex.join(["micromouse", name, str(self.path), *options])
 
 
 def load_cases(folder: Path, seed: int, sample: int | None) -> tuple[list[Case], list[str]]:
-    """The mazes under `folder`, each with a seed of its own, and why any other file is not one."""
-    cases, skipped = [], []
-    for path in sorted(folder.rglob("*")):
-        hidden = any(part.startswith(".") for part in path.relative_to(folder).parts)
-        if path.is_file() and not hidden and path.suffix not in _NOT_MAZES:
-            try:
-                name = path.name.encode(errors="replace")
-                cases.append(Case(path, load_maze(path), seed * 100_000 + zlib.crc32(name) % 100_000))
-            except MazeError as error:
-                skipped.append(str(error))
+    """Load the mazes under `folder`, or an evenly spread `sample` of them, each with a seed of its own.
+
+    Also return why any other file is not a maze.
+    """
+    cases = []
+    skipped = []
+    for path in _candidates(folder):
+        try:
+            cases.append(Case(path, load_maze(path), _seed_for(path, seed)))
+        except MazeError as error:
+            skipped.append(str(error))
     if not cases:
         raise MazeError("\n".join([f"{folder}: holds no maze", *skipped]))
     if sample and sample < len(cases):
@@ -51,8 +55,23 @@ def load_cases(folder: Path, seed: int, sample: int | None) -> tuple[list[Case],
     return cases, skipped
 
 
+def _candidates(folder: Path) -> Iterator[Path]:
+    """Yield the files under `folder` that may be mazes, in order."""
+    for path in sorted(folder.rglob("*")):
+        hidden = any(part.startswith(".") for part in path.relative_to(folder).parts)
+        if path.is_file() and not hidden and path.suffix not in _NOT_MAZES:
+            yield path
+
+
+def _seed_for(path: Path, seed: int) -> int:
+    """Derive a maze's seed from its file's name, so that it does not depend on the other files."""
+    return seed * _SEEDS_EACH + zlib.crc32(path.name.encode(errors="replace")) % _SEEDS_EACH
+
+
 def run_all(job: Callable[[Job], Outcome], cases: Sequence[Job], title: str) -> list[Outcome]:
+    """Run `job` on each case, on all cores, and show the progress. The results keep the cases' order."""
     results: list[Outcome] = []
+    report_every = max(len(cases) // 10, 10)  # where there is no terminal for a progress bar
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
     with (
         workers() as pool,
@@ -60,13 +79,16 @@ def run_all(job: Callable[[Job], Outcome], cases: Sequence[Job], title: str) -> 
     ):
         for result in progress.track(pool.imap(job, cases), len(cases), description=title):
             results.append(result)
-            if not err.is_terminal and len(results) % max(len(cases) // 10, 10) == 0:
+            if not err.is_terminal and len(results) % report_every == 0:
                 err.print(f"{title}: {len(results)}/{len(cases)}")
     return results
 
 
 def workers(tasks_each: int | None = None) -> Pool:
-    """One process for each core. They are born deaf to Ctrl-C, and leave it to the parent."""
+    """Start one process for each core. They are born deaf to Ctrl-C, and leave it to the parent.
+
+    Each is replaced after `tasks_each` tasks, if that is given.
+    """
     handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
     try:
         return multiprocessing.get_context("spawn").Pool(maxtasksperchild=tasks_each)

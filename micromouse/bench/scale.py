@@ -11,33 +11,42 @@ from micromouse.bench.pool import workers
 from simulator import GridMouse, generate_maze, load_maze
 from simulator.formats import drawing
 
-SIDES = (500, 1000)
+SIDES = (500, 1000)  # cells
+_LOOPS = 0.05  # a judgement: the share of spare walls taken out, so that there is more than one way
 
 
 def measure(sides: tuple[int, ...] = SIDES) -> list[dict[str, object]]:
-    """Each job has a process of its own, so that the peak memory is that job's."""
+    """Time `find` and `compass` on a square maze of each size.
+
+    Each job has a process of its own, so that the peak memory is that job's.
+    """
     with (
         tempfile.TemporaryDirectory() as folder,
         workers(tasks_each=1) as pool,
     ):
         files = pool.starmap(_write, [(Path(folder), side) for side in sides], chunksize=1)
-        return pool.starmap(
-            _time, [(job, file) for job in ("find", "compass") for file in files], chunksize=1
-        )
+        jobs = [(job, file) for job in ("find", "compass") for file in files]
+        return pool.starmap(_time, jobs, chunksize=1)
 
 
 def _write(folder: Path, side: int) -> Path:
+    """Generate a maze of `side` cells each way, and save it in `folder`."""
     path = folder / f"{side}.txt"
-    path.write_text(drawing.write(generate_maze(side, side, loops=0.05)))
+    path.write_text(drawing.write(generate_maze(side, side, loops=_LOOPS)))
     return path
 
 
 def _time(job: str, path: Path) -> dict[str, object]:
+    """Load a maze and run `job`, "find" or "compass". Return the time and this process's peak memory."""
     import resource  # not on Windows
 
     began = time.perf_counter()
     maze = replace(load_maze(path), goals=frozenset())  # with no goal, every cell must be tried
-    find(GridMouse(maze)) if job == "find" else compass(maze)
+    if job == "find":
+        find(GridMouse(maze))
+    else:
+        compass(maze)
     seconds = time.perf_counter() - began
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    unit = 1 if sys.platform == "darwin" else 1024  # macOS counts bytes, and Linux kibibytes
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit
     return {"job": job, "side": maze.width, "seconds": seconds, "megabytes": peak / 1e6}

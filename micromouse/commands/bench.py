@@ -1,4 +1,4 @@
-"""`micromouse bench`"""
+"""`micromouse bench`: the benchmarks behind the figures in the docs."""
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -48,7 +48,8 @@ def find(
     json: options.Json = False,
 ) -> None:
     """Run find in every maze, on all cores. Exits 1 if any run is not clean."""
-    config, named = load_robot(robot), options.open_conditions(conditions)
+    config = load_robot(robot)
+    named = options.open_conditions(conditions)
     cases, skipped = load_cases(folder, seed, sample)
     method = find_bench.Method(config, named, calibrate, honesty)
     figures = find_bench.measure(cases, robot, sim, method) | {"skipped": skipped}
@@ -75,7 +76,8 @@ def race(
     json: options.Json = False,
 ) -> None:
     """Explore and race in every maze, on all cores. Exits 1 if any has no proven route or no clean run."""
-    config, named = load_robot(robot), options.open_conditions(conditions)
+    config = load_robot(robot)
+    named = options.open_conditions(conditions)
     cases, skipped = load_cases(folder, seed, sample)
     figures = race_bench.measure(cases, robot, config, sim, named, peers) | {"skipped": skipped}
     _report(figures, _race_rows(figures, f"{config.name}, {sim}, {named.name}"), json)
@@ -94,14 +96,8 @@ def faults(
     """Inject one fault into a search in every maze. Exits 1 if a fault's first-named cause is ever wrong."""
     setting = Setting(load_robot(robot), None, Level(sim), conditions=options.open_conditions(conditions))
     cases, skipped = load_cases(folder, seed, sample)
-    figures: dict[str, Any] = faults_bench.measure(cases, setting) | {"skipped": skipped}
-    rows = [
-        ("Runs that ended in a fault", _share(figures["faults"], figures["injected"])),
-        ("Wrong answers or cells without a fault", str(figures["wrong_answers"])),
-        ("Faults whose first-named cause is the true one", _share(figures["named"], figures["faults"])),
-        *((f"    {kind}", _share(each["named"], each["faults"])) for kind, each in figures["kinds"].items()),
-    ]
-    _report(figures, rows, json)
+    figures = faults_bench.measure(cases, setting) | {"skipped": skipped}
+    _report(figures, _fault_rows(figures), json)
 
 
 @app.command(epilog="Example: micromouse bench link --robot arduino-bridge")
@@ -115,17 +111,12 @@ def link(
     options.open_maze(maze)
     if not isinstance(load_robot(robot).board, SerialWiring):
         raise typer.BadParameter(f"{robot} has no serial board", param_hint="--robot")
-    figures: dict[str, Any] = link_bench.measure(maze, robot, repeats)
-    rows = [
-        ("The run", figures["fault"] or f"found: {figures['found']}; {figures['truth']}"),
-        ("Control period", f"{figures['loop_period_ms']} ms"),
-        ("Worst lateness", f"{figures['worst_lateness_ms']} ms"),
-        *((f"Motors off after {name}, at worst", f"{ms:.0f} ms") for name, ms in figures["stop_ms"].items()),
-    ]
-    _report(figures | {"skipped": [], "failures": []}, rows, json)
+    figures = link_bench.measure(maze, robot, repeats)
+    _report(figures | {"skipped": [], "failures": []}, _link_rows(figures), json)
 
 
 def _find_rows(figures: dict[str, Any], setting: str) -> Iterator[tuple[str, str]]:
+    """Yield the label and the value of each line of `bench find`'s table."""
     yield "Right answer on the grid", _share(figures["grid_right"], figures["mazes"])
     yield "Wrong answers or cells without a fault", str(figures["wrong_answers"])
     if "clean" in figures:
@@ -145,6 +136,8 @@ def _find_rows(figures: dict[str, Any], setting: str) -> Iterator[tuple[str, str
 
 
 def _race_rows(figures: dict[str, Any], setting: str) -> Iterator[tuple[str, str]]:
+    """Yield the label and the value of each line of `bench race`'s table."""
+
     def shown(key: str, style: str) -> str:
         return "none" if figures[key] is None else style.format(figures[key])
 
@@ -170,22 +163,53 @@ def _race_rows(figures: dict[str, Any], setting: str) -> Iterator[tuple[str, str
         yield "Driven over planned time", shown("driven_over_planned", "{:.3f}")
 
 
+def _fault_rows(figures: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    """Yield the label and the value of each line of `bench faults`' table."""
+    yield "Runs that ended in a fault", _share(figures["faults"], figures["injected"])
+    yield "Wrong answers or cells without a fault", str(figures["wrong_answers"])
+    yield "Faults whose first-named cause is the true one", _share(figures["named"], figures["faults"])
+    for kind, counts in figures["kinds"].items():
+        yield f"    {kind}", _share(counts["named"], counts["faults"])
+
+
+def _link_rows(figures: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    """Yield the label and the value of each line of `bench link`'s table."""
+    if figures["fault"]:
+        yield "The run", figures["fault"]
+    else:
+        yield "The run", f"found: {figures['found']}; {figures['truth']}"
+    yield "Control period", f"{figures['loop_period_ms']} ms"
+    yield "Worst lateness", f"{figures['worst_lateness_ms']} ms"
+    for name, ms in figures["stop_ms"].items():
+        yield f"Motors off after {name}, at worst", f"{ms:.0f} ms"
+
+
 def _share(part: int, whole: int) -> str:
+    """Write a share as "3 of 4 (75.0%)"."""
     return f"{part} of {whole} ({part / whole:.1%})" if whole else "none to try"
 
 
 def _report(figures: dict[str, Any], rows: Iterable[tuple[str, str]], json: bool) -> None:
+    """Print the figures, as JSON or as the table `rows`, and exit: with 1 if there were failures."""
     if json:
         print_json(figures)
     else:
-        for reason in figures["skipped"]:
-            out.print(f"Skipped {reason}", style="yellow")
-        for failure in figures["failures"]:
-            out.print(f"{failure['maze']}: {failure['problem']}", style="red")
-            if failure["command"]:
-                out.print(f"    {failure['command']}")
-        table = list(rows)
-        width = max(len(label) for label, _ in table)
-        for label, value in table:
-            out.print(f"{label:<{width}}  {value}")
+        _print_problems(figures)
+        _print_table(list(rows))
     raise typer.Exit(Status.NO if figures["failures"] else Status.YES)
+
+
+def _print_problems(figures: dict[str, Any]) -> None:
+    """Print the files that were skipped, and each failure with the command that repeats it."""
+    for reason in figures["skipped"]:
+        out.print(f"Skipped {reason}", style="yellow")
+    for failure in figures["failures"]:
+        out.print(f"{failure['maze']}: {failure['problem']}", style="red")
+        if failure["command"]:
+            out.print(f"    {failure['command']}")
+
+
+def _print_table(rows: list[tuple[str, str]]) -> None:
+    width = max(len(label) for label, _ in rows)
+    for label, value in rows:
+        out.print(f"{label:<{width}}  {value}")

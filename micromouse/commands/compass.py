@@ -1,15 +1,17 @@
-"""`micromouse compass`"""
+"""`micromouse compass`: how often the way out of a maze needs a compass."""
 
 from typing import Annotated
 
 import typer
 
 import controller
+from controller import CompassRoute
 from micromouse import draw
 from micromouse.commands import options
 from micromouse.files import write_atomically
 from micromouse.terminal import Status, count, out, print_json
 from micromouse.view.svg import maze_svg
+from simulator import Maze
 
 app = typer.Typer()
 
@@ -31,22 +33,41 @@ def compass(
         raise typer.BadParameter("needs --budget K", param_hint="--exact")
     maze = options.open_maze(maze_name, start, goal)
     route = controller.compass(maze)
-    enough = route is not None and (
-        budget is None or (route.needed == budget if exact else route.needed <= budget)
-    )
+    enough = _is_enough(route, budget, exact)
     if svg:
-        routes = {f"{count(route.needed, 'use')} of the compass": route.cells} if route else {}
-        write_atomically(svg, maze_svg(maze, routes, route.uses if route else ()))
+        write_atomically(svg, _picture(maze, route))
     if json:
-        print_json({"needed": route and route.needed, "enough": enough, "uses": route and route.uses})
+        needed = route.needed if route else None
+        uses = route.uses if route else None
+        print_json({"needed": needed, "enough": enough, "uses": uses})
     elif route is None:
         draw.draw(maze, {}, "")
         out.print("There is no way out.", style="bold")
     else:
-        marks = {**draw.route_marks(route.cells), **dict.fromkeys(route.uses, ("*", "bold yellow"))}
-        draw.draw(maze, marks, "^>v< the route   * compass used")
-        out.print(f"The best route needs {count(route.needed, 'use')} of the compass.", style="bold")
+        _print_route(maze, route)
         if budget is not None:
             question = f"Exactly {budget} needed?" if exact else f"Is {budget} enough?"
             out.print(question, "Yes." if enough else "No.")
     raise typer.Exit(Status.YES if enough else Status.NO)
+
+
+def _is_enough(route: CompassRoute | None, budget: int | None, exact: bool) -> bool:
+    """Tell whether there is a way out within the budget, or with `exact`, one that needs just that."""
+    if route is None:
+        return False
+    if budget is None:
+        return True
+    return route.needed == budget if exact else route.needed <= budget
+
+
+def _picture(maze: Maze, route: CompassRoute | None) -> str:
+    """Draw the maze as SVG, with the route and a dot for each use of the compass."""
+    if route is None:
+        return maze_svg(maze, {})
+    return maze_svg(maze, {f"{count(route.needed, 'use')} of the compass": route.cells}, spots=route.uses)
+
+
+def _print_route(maze: Maze, route: CompassRoute) -> None:
+    marks = {**draw.route_marks(route.cells), **dict.fromkeys(route.uses, ("*", "bold yellow"))}
+    draw.draw(maze, marks, "^>v< the route   * compass used")
+    out.print(f"The best route needs {count(route.needed, 'use')} of the compass.", style="bold")

@@ -1,6 +1,7 @@
-"""`micromouse maze`"""
+"""`micromouse maze`: showing, checking, converting and generating mazes."""
 
 import sys
+from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
@@ -14,7 +15,7 @@ from micromouse.terminal import Status, count, err, out, print_json
 from micromouse.view.svg import maze_svg
 from simulator import Maze, generate_maze
 from simulator.mazefile import Format, losses, write_maze
-from simulator.rules import check_rules
+from simulator.rules import RuleReport, check_rules
 
 app = typer.Typer(
     help="Show, check, convert and generate mazes.",
@@ -75,31 +76,7 @@ def check(
     if json:
         print_json({"legal": report.legal, **asdict(report)})
     else:
-        posts, hands = report.bare_posts, " or ".join(report.wall_following)
-        for kept, text in (
-            (
-                report.start_walls == 3,
-                f"The start is walled on {count(report.start_walls, 'side')}; the rule is 3.",
-            ),
-            (
-                report.goal_entrances == 1,
-                f"The goal has {count(report.goal_entrances, 'entrance')}; the rule is 1.",
-            ),
-            (
-                not posts,
-                f"No wall touches {count(len(posts), 'post')}, such as that at the top right of {posts[0]}."
-                if posts
-                else "A wall touches every post outside the goal.",
-            ),
-            (report.solvable, f"The goal {'can' if report.solvable else 'cannot'} be reached."),
-            (
-                not hands,
-                f"Following the {hands} wall finds the goal."
-                if hands
-                else "Following a wall does not find the goal.",
-            ),
-            (True, f"{count(report.unreachable_cells, 'cell')} cannot be reached; the rules allow that."),
-        ):
+        for kept, text in _verdicts(report):
             out.print(f"{'ok' if kept else 'NO':<4}{text}", style="green" if kept else "red")
     raise typer.Exit(Status.YES if report.legal else Status.NO)
 
@@ -130,12 +107,37 @@ def generate(
     force: options.Force = False,
 ) -> None:
     """Make a random maze, with its start at the bottom left and its goal in the middle."""
-    _write(
-        generate_maze(*options.pair(size, "--size"), seed=seed, loops=loops, contest=contest), file, to, force
-    )
+    width, height = options.pair(size, "--size")
+    _write(generate_maze(width, height, seed=seed, loops=loops, contest=contest), file, to, force)
+
+
+def _verdicts(report: RuleReport) -> Iterator[tuple[bool, str]]:
+    """Yield for each contest rule whether the maze keeps it, and a sentence that says how."""
+    walls, entrances = report.start_walls, report.goal_entrances
+    yield walls == 3, f"The start is walled on {count(walls, 'side')}; the rule is 3."
+    yield entrances == 1, f"The goal has {count(entrances, 'entrance')}; the rule is 1."
+
+    posts = report.bare_posts
+    if posts:
+        yield (
+            False,
+            f"No wall touches {count(len(posts), 'post')}, such as that at the top right of {posts[0]}.",
+        )
+    else:
+        yield True, "A wall touches every post outside the goal."
+
+    yield report.solvable, f"The goal {'can' if report.solvable else 'cannot'} be reached."
+
+    if report.wall_following:
+        yield False, f"Following the {' or '.join(report.wall_following)} wall finds the goal."
+    else:
+        yield True, "Following a wall does not find the goal."
+
+    yield True, f"{count(report.unreachable_cells, 'cell')} cannot be reached; the rules allow that."
 
 
 def _write(maze: Maze, file: Path | None, to: Format | None, force: bool) -> None:
+    """Write a maze to a file or to standard output, and warn of what the format cannot keep."""
     ending = file.suffix.lower() if file else ""
     if ending == ".maz" and not to:
         raise typer.BadParameter(".maz is used for three formats: add --to binary, num or drawing")

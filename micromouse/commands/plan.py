@@ -1,20 +1,21 @@
-"""`micromouse plan`"""
+"""`micromouse plan`: the fastest and the shortest route through a known maze."""
 
 import typer
 
 import controller
 from controller.planner import plan_shortest
 from hal import load_robot
+from hal.model.route import Agility, Route
 from micromouse import draw
 from micromouse.commands import options
 from micromouse.files import write_atomically
 from micromouse.terminal import Status, count, out, print_json
 from micromouse.view.svg import maze_svg
-from simulator import MazeError
+from simulator import Maze, MazeError
 
 app = typer.Typer()
 
-_LARGEST = 256  # cells each way
+_LARGEST = 256  # cells each way; a judgement, since planning grows slow
 
 
 @app.command(epilog="Example: micromouse plan contest --robot ukmarsbot")
@@ -27,34 +28,56 @@ def plan(
     json: options.Json = False,
 ) -> None:
     """Draw the fastest and the shortest route, with their times. Exits 1 if there is none."""
-    maze, agility = options.open_maze(maze_name, start, goal), load_robot(robot).agility
+    maze = options.open_maze(maze_name, start, goal)
+    agility = load_robot(robot).agility
     if max(maze.width, maze.height) > _LARGEST:
         raise MazeError(f"{maze_name}: plan takes at most {_LARGEST} cells each way")
-    routes = dict.fromkeys(("fastest", "shortest"))
-    if maze.goals:
-        walls = controller.WallMap.of(maze)
-        routes = {"fastest": controller.plan(walls, agility), "shortest": plan_shortest(walls, agility)}
-    found = {name: (route.seconds, route.cells(maze.start)) for name, route in routes.items() if route}
+    routes = _plan_routes(maze, agility)
     if svg:
-        cell, (x, y) = agility.cell, maze.start
-        lines = {
-            f"The {name} route: {route.seconds:.2f} s": [
-                (a / cell, b / cell) for a, b in route.points(x * cell, y * cell)
-            ]
-            for name, route in routes.items()
-            if route
-        }
-        write_atomically(svg, maze_svg(maze, lines))
+        write_atomically(svg, _picture(maze, routes, agility.cell))
     if json:
-        each = {
-            name: {"seconds": round(s, 3), "moves": len(cells) - 1, "cells": cells}
-            for name, (s, cells) in found.items()
-        }
-        print_json({"found": bool(found), **dict.fromkeys(routes), **each})
-    elif not found:
-        out.print("The goal cannot be reached.", style="bold")
+        print_json(
+            {
+                "found": bool(routes),
+                "fastest": _as_json(maze, routes.get("fastest")),
+                "shortest": _as_json(maze, routes.get("shortest")),
+            }
+        )
+    elif routes:
+        for name, route in routes.items():
+            _print_route(maze, name, route)
     else:
-        for name, (seconds, cells) in found.items():
-            draw.draw(maze, draw.route_marks(cells), f"^>v< the {name} route")
-            out.print(f"The {name} route: {count(len(cells) - 1, 'move')}, {seconds:.2f} s.", style="bold")
-    raise typer.Exit(Status.YES if found else Status.NO)
+        out.print("The goal cannot be reached.", style="bold")
+    raise typer.Exit(Status.YES if routes else Status.NO)
+
+
+def _plan_routes(maze: Maze, agility: Agility) -> dict[str, Route]:
+    """Plan the "fastest" and the "shortest" route. There are none if no goal can be reached."""
+    if not maze.goals:
+        return {}
+    walls = controller.WallMap.of(maze)
+    routes = {"fastest": controller.plan(walls, agility), "shortest": plan_shortest(walls, agility)}
+    return {name: route for name, route in routes.items() if route}
+
+
+def _picture(maze: Maze, routes: dict[str, Route], pitch: float) -> str:
+    """Draw the routes as SVG, with their curves as they are driven. `pitch` is a cell's size in mm."""
+    start_x, start_y = maze.start
+    lines = {}
+    for name, route in routes.items():
+        points = route.points(start_x * pitch, start_y * pitch)
+        lines[f"The {name} route: {route.seconds:.2f} s"] = [(x / pitch, y / pitch) for x, y in points]
+    return maze_svg(maze, lines)
+
+
+def _as_json(maze: Maze, route: Route | None) -> dict[str, object] | None:
+    if route is None:
+        return None
+    cells = route.cells(maze.start)
+    return {"seconds": round(route.seconds, 3), "moves": len(cells) - 1, "cells": cells}
+
+
+def _print_route(maze: Maze, name: str, route: Route) -> None:
+    cells = route.cells(maze.start)
+    draw.draw(maze, draw.route_marks(cells), f"^>v< the {name} route")
+    out.print(f"The {name} route: {count(len(cells) - 1, 'move')}, {route.seconds:.2f} s.", style="bold")

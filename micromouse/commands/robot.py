@@ -45,6 +45,9 @@ Rehearse = Annotated[
     typer.Option("--sim", help="Rehearse on a virtual board, with a virtual operator."),
 ]
 
+_LIVE_ORDER = ("left", "front", "right", "target", "button", "battery")
+_FAR = 1000  # mm; a longer range does not fit its three digits
+
 
 @app.command(epilog="Example: micromouse robot init my.toml --robot ukmarsbot")
 def init(
@@ -56,7 +59,8 @@ def init(
 ) -> None:
     """Write a commented robot file, starting from one that ships."""
     options.check_free(file, force)
-    write_atomically(file, robotfile.edited(robotfile.read_robot_file(robot), robot, {"name": file.stem}))
+    text = robotfile.read_robot_file(robot)
+    write_atomically(file, robotfile.edited(text, robot, {"name": file.stem}))
     out.print(f"Wrote {file}. Edit it to match your robot, then run `micromouse robot doctor` with it.")
 
 
@@ -73,16 +77,8 @@ def doctor(
     config = with_port(load_robot(robot), port)
     problems = 0 if sim else _report(check_host(config))
     if not problems:
-        with _rig(config, sim, actual, seed, hall(3, 3)) as (rig, operator):
-            with Live(console=out, auto_refresh=False, transient=True) as live:
-                seen = checks.sample(
-                    rig, seconds, lambda now: live.update(_values(now), refresh=out.is_terminal)
-                )
-            out.print(_values(seen))
-            problems += _report(checks.check_inputs(rig, seen))
-            problems += _report(checks.check_sensors(rig, operator))
-            problems += _report(checks.check_switches(rig, operator))
-            problems += _report(checks.check_wheels(rig, operator))
+        with _rig(config, hall(3, 3), sim=sim, actual=actual, seed=seed) as (rig, operator):
+            problems = _check_robot(rig, operator, seconds)
     out.print(
         f"{count(problems, 'thing')} to fix." if problems else "All that was checked is well.", style="bold"
     )
@@ -114,11 +110,10 @@ def calibrate(
     )
     if not (sim or yes or confirm(question)):
         raise typer.Exit(Status.NO)
-    with _rig(config, sim, actual, seed, corridor(cells), conditions) as (rig, _):
+    with _rig(config, corridor(cells), sim=sim, actual=actual, seed=seed, conditions=conditions) as (rig, _):
         measured = calibration.calibrate(rig.board, config, rig.clock, cells=cells, say=out.print)
-    before, after = _measurable(config), _measurable(measured)
-    rounded = {key: float(f"{value:.4g}") for key, value in after.items() if value != before.get(key)}
-    changes = {key: value for key, value in rounded.items() if value != before.get(key)}
+    before = _measurable(config)
+    changes = _changes(before, _measurable(measured))
     for key, value in changes.items():
         old = f"{before[key]:g}" if key in before else "unset"
         out.print(f"{key:<30}{old:>10} -> {value:g}")
@@ -137,7 +132,8 @@ def stop(
     ] = False,
 ) -> None:
     """End the program that has the robot, if any, and cut the motors."""
-    if ended := stop_robot(with_port(load_robot(robot), port), end_others=not if_free):
+    ended = stop_robot(with_port(load_robot(robot), port), end_others=not if_free)
+    if ended:
         out.print(f"Ended process {ended}.")
     out.print("The motors have been cut.")
 
@@ -159,12 +155,11 @@ def emulate(
     if sys.stdin.isatty() and os.tcgetpgrp(0) == os.getpgrp():  # a job in the background may not read
         err.print("Press Enter to press the robot's button.")
         threading.Thread(target=_on_enter, args=(emulator.press_button,), daemon=True).start()
-    emulator.serve(
-        seconds,
-        lambda event, when: out.print(
-            f"{when:.3f} {event}: cell {world.cell}, {count(world.chassis.contacts, 'contact')}"
-        ),
-    )
+
+    def announce(event: str, when: float) -> None:
+        out.print(f"{when:.3f} {event}: cell {world.cell}, {count(world.chassis.contacts, 'contact')}")
+
+    emulator.serve(seconds, announce)
 
 
 @app.command(epilog="Example: micromouse robot install --robot my.toml --dry-run")
@@ -176,31 +171,41 @@ def install(
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Print the unit instead.")] = False,
 ) -> None:
     """Write a systemd unit that waits for the robot's button, runs, and waits again."""
-    import pwd  # not on Windows
-
     if not load_robot(robot).button:
         raise RobotFileError(f"{robot} has no [button], so the robot would drive off at every boot.")
-    you = os.environ.get("SUDO_USER") or getpass.getuser()
-    user = user or ("pi" if you == "root" else you)
-    known = {account.pw_name: account.pw_uid for account in pwd.getpwall()}
-    if (
-        known.get(user) == 0
-        or not re.fullmatch(r"[A-Za-z_][\w.-]*", user, re.ASCII)
-        or not (dry_run or user in known)
-    ):
-        raise typer.BadParameter(f"{user!r} is not an ordinary user of this computer", param_hint="--user")
-    text = unit_text(
-        "race" if race else "find", robot if robot.is_file() else robotfile.SHIPPED[str(robot)], user
-    )
+    user = user or _default_user()
+    _check_user(user, must_exist=not dry_run)
+    file = robot if robot.is_file() else robotfile.SHIPPED[str(robot)]
+    text = unit_text("race" if race else "find", file, user)
     if dry_run:
         out.print(text, end="")
         return
-    write_atomically(folder / "micromouse.service", text)
-    out.print(f"Wrote {folder / 'micromouse.service'}. Start it, now and at every boot, with:")
+    unit = folder / "micromouse.service"
+    write_atomically(unit, text)
+    out.print(f"Wrote {unit}. Start it, now and at every boot, with:")
     out.print("    sudo systemctl daemon-reload && sudo systemctl enable --now micromouse")
 
 
+def _default_user() -> str:
+    """Name whoever gave the command, also under sudo. For root itself it is "pi"."""
+    you = os.environ.get("SUDO_USER") or getpass.getuser()
+    return "pi" if you == "root" else you
+
+
+def _check_user(user: str, must_exist: bool) -> None:
+    """Refuse root, a name that is unsafe in a unit, and with `must_exist` one that has no account."""
+    import pwd  # not on Windows
+
+    uids = {account.pw_name: account.pw_uid for account in pwd.getpwall()}
+    is_root = uids.get(user) == 0
+    well_formed = re.fullmatch(r"[A-Za-z_][\w.-]*", user, re.ASCII)
+    missing = must_exist and user not in uids
+    if is_root or missing or not well_formed:
+        raise typer.BadParameter(f"{user!r} is not an ordinary user of this computer", param_hint="--user")
+
+
 def _on_enter(action: Callable[[], None]) -> None:
+    """Call `action` whenever a line is typed, until standard input ends."""
     while os.read(0, 1000):
         action()
 
@@ -208,15 +213,18 @@ def _on_enter(action: Callable[[], None]) -> None:
 @contextmanager
 def _rig(
     config: RobotConfig,
+    maze: Maze,
+    *,
     sim: str | None,
     actual: str | None,
     seed: int,
-    maze: Maze,
     conditions: str | None = None,
 ) -> Iterator[tuple[Rig, Operator]]:
+    """Open the real robot, with the person at the terminal; or with `sim`, a virtual pair in `maze`."""
     if sim:
         built = load_robot(actual) if actual else None
-        errors, wire = options.open_conditions(conditions).errors, sim == Level.WIRE
+        errors = options.open_conditions(conditions).errors
+        wire = sim == Level.WIRE
         with Simulation(maze, config, seed=seed, conditions=errors, wire=wire, actual=built) as simulation:
             try:
                 yield simulation.rig, VirtualOperator(simulation.world)
@@ -231,31 +239,69 @@ def _rig(
             yield rig, ConsoleOperator()
 
 
+def _check_robot(rig: Rig, operator: Operator, seconds: float) -> int:
+    """Show live values for `seconds`, then check each part. Return how many things need a fix."""
+    with Live(console=out, auto_refresh=False, transient=True) as live:
+        seen = checks.sample(rig, seconds, lambda now: live.update(_values(now), refresh=out.is_terminal))
+    out.print(_values(seen))
+    problems = _report(checks.check_inputs(rig, seen))
+    problems += _report(checks.check_sensors(rig, operator))
+    problems += _report(checks.check_switches(rig, operator))
+    problems += _report(checks.check_wheels(rig, operator))
+    return problems
+
+
 def _report(findings: Iterable[Finding]) -> int:
+    """Print each finding as it comes, and return how many need a fix."""
     problems = 0
     for what, cure, checked in findings:
-        label, style = ("FIX", "red") if cure else ("ok", "green") if checked else ("skip", "yellow")
+        if cure:
+            label, style = "FIX", "red"
+            problems += 1
+        elif checked:
+            label, style = "ok", "green"
+        else:
+            label, style = "skip", "yellow"
         out.print(f"{label:<5}{what} {cure or ''}".rstrip(), style=style)
-        problems += bool(cure)
     return problems
 
 
 def _values(values: dict[str, float]) -> Text:
-    def shown(name: str, value: float) -> str:
-        if name in ("target", "button"):
-            return "on" if value else "off"
-        return f"{value:.1f} V" if name == "battery" else f"{value:3.0f} mm" if value < 1000 else "   far"
+    """Put the inputs' values on one line."""
+    return Text("   ".join(f"{name} {_value(name, values[name])}" for name in _LIVE_ORDER if name in values))
 
-    order = ("left", "front", "right", "target", "button", "battery")
-    return Text("   ".join(f"{name} {shown(name, values[name])}" for name in order if name in values))
+
+def _value(name: str, value: float) -> str:
+    """Write one input's value, with its unit."""
+    if name in ("target", "button"):
+        return "on" if value else "off"
+    if name == "battery":
+        return f"{value:.1f} V"
+    return f"{value:3.0f} mm" if value < _FAR else "   far"
 
 
 def _measurable(config: RobotConfig) -> dict[str, float]:
-    parts: dict[str, object] = {"wheels": config.wheels, "motors": config.motors, "driving": config.driving}
-    parts |= {f"sensors.{name}": sensor for name, sensor in config.sensors.named().items()}
-    return {
-        f"{section}.{key}": value
-        for section, part in parts.items()
-        for key, value in vars(part).items()
-        if isinstance(value, float)
+    """Collect the numbers of the sections that calibration may change, by their keys in the robot file."""
+    sections: dict[str, object] = {
+        "wheels": config.wheels,
+        "motors": config.motors,
+        "driving": config.driving,
     }
+    for name, sensor in config.sensors.named().items():
+        sections[f"sensors.{name}"] = sensor
+    numbers = {}
+    for name, section in sections.items():
+        for key, value in vars(section).items():
+            if isinstance(value, float):
+                numbers[f"{name}.{key}"] = value
+    return numbers
+
+
+def _changes(before: dict[str, float], after: dict[str, float]) -> dict[str, float]:
+    """Round the values that have changed to four figures, and return those that still differ."""
+    changes = {}
+    for key, value in after.items():
+        rounded = float(f"{value:.4g}")
+        if value != before.get(key) and rounded != before.get(key):
+            changes[key] = rounded
+    return changes

@@ -1,45 +1,90 @@
-"""A maze to scale, with routes, as SVG."""
+"""A maze to scale, with routes, as SVG.
 
-from collections.abc import Iterable, Mapping, Sequence
+The unit is one cell, and the origin is the centre of the top left cell. SVG's y runs down, and the maze's up.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from html import escape
 
 from hal.model.grid import Cell, Direction
 from simulator import Maze
 
 Points = Sequence[tuple[float, float]]
-"""In cells."""
+"""The points of a line, in cells."""
 
 _WALL = 'fill="none" stroke="#343a40" stroke-width=".067" stroke-linecap="square"'
 _LINE = 'fill="none" stroke-linejoin="round" stroke-linecap="round"'
-_FONT = 'font-family="sans-serif" font-size="16"'
-_COLOURS = ("#e8590c", "#1971c2")
+_FONT_SIZE = 16
+_FONT = f'font-family="sans-serif" font-size="{_FONT_SIZE}"'
+_PAPER, _SOLID, _GOAL, _START = "#fbfaf7", "#868e96", "#ffe8a3", "#c3efd0"
+_ROUTE_COLOURS = ("#e8590c", "#1971c2")
+_ROUTE_WIDTHS = (0.12, 0.06)  # cells
+_SPOT = "#1971c2"
+
+# The layout, which is a matter of taste.
+_LEGEND_CELLS = 8  # the least width that leaves room for a legend
+_LETTERS_ACROSS = 36  # the width, in heights of the legend's text
+_LINE_SPACING = 1.5
+_PIXELS_PER_CELL = 40
+_MOST_PIXELS = 900
 
 
 def maze_svg(maze: Maze, routes: Mapping[str, Points], spots: Iterable[Cell] = ()) -> str:
-    """The routes' names make the legend."""
-    top, text = maze.height - 1, max(maze.width, 8) / 36
-    walls = [f"M-.5 -.5h{maze.width}v{maze.height}h-{maze.width}z"]
-    for x, y in maze.cells():
-        walls += [f"M{x - 0.5} {top - y - 0.5}h1"] * (y < top and Direction.UP not in maze.exits((x, y)))
-        walls += [f"M{x + 0.5} {top - y - 0.5}v1"] * (
-            x < maze.width - 1 and Direction.RIGHT not in maze.exits((x, y))
-        )
-    width, height = max(maze.width, 8 * bool(routes)) + 1, maze.height + 1 + 1.5 * text * len(routes)
-    parts = [f'<rect x="-1" y="-1" width="{width}" height="{height:g}" fill="#fbfaf7"/>']
+    """Draw a maze with up to two routes, whose names make the legend, and a dot in each cell of `spots`."""
+    top = maze.height - 1
+    legend_width = max(maze.width, _LEGEND_CELLS)
+    text_height = legend_width / _LETTERS_ACROSS
+    width = (legend_width if routes else maze.width) + 1
+    height = maze.height + 1 + _LINE_SPACING * text_height * len(routes)
+    pixels = min(_PIXELS_PER_CELL * width, _MOST_PIXELS)
+
+    parts = [
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="-1 -1 {width} {height:g}" width="{pixels}">',
+        f'<rect x="-1" y="-1" width="{width}" height="{height:g}" fill="{_PAPER}"/>',
+        *_floor(maze),
+        _walls(maze),
+    ]
+    for index, name in reversed(list(enumerate(routes))):  # the first route lies on top
+        parts.append(_route(maze, routes[name], index))
+        parts.append(_legend(maze, name, index, text_height))
+    for x, y in spots:
+        parts.append(f'<circle cx="{x}" cy="{top - y}" r=".22" fill="{_SPOT}"/>')
+    parts.append("</svg>\n")
+    return "\n".join(parts)
+
+
+def _floor(maze: Maze) -> Iterator[str]:
+    """Colour the cells that are walled all round, the goals and the start."""
+    top = maze.height - 1
     solid = [cell for cell in maze.cells() if not maze.exits(cell)]
-    for cells, colour in ((solid, "#868e96"), (sorted(maze.goals), "#ffe8a3"), ([maze.start], "#c3efd0")):
-        parts += (
-            f'<rect x="{x - 0.5}" y="{top - y - 0.5}" width="1" height="1" fill="{colour}"/>'
-            for x, y in cells
-        )
-    parts.append(f'<path d="{"".join(walls)}" {_WALL}/>')
-    for index, (name, points) in reversed(list(enumerate(routes.items()))):
-        line, colour = " ".join(f"{x:.2f},{top - y:.2f}" for x, y in points), _COLOURS[index]
-        parts.append(
-            f'<polyline points="{line}" stroke="{colour}" stroke-width="{0.12 - 0.06 * index}" {_LINE}/>'
-        )
-        place = f"translate(-.5 {maze.height - 0.3 + text * (1 + 1.5 * index):.2f}) scale({text / 16:.4f})"
-        parts.append(f'<text transform="{place}" {_FONT} fill="{colour}">{escape(name)}</text>')
-    parts += (f'<circle cx="{x}" cy="{top - y}" r=".22" fill="{_COLOURS[1]}"/>' for x, y in spots)
-    frame = f'viewBox="-1 -1 {width} {height:g}" width="{min(40 * width, 900)}"'
-    return "\n".join([f'<svg xmlns="http://www.w3.org/2000/svg" {frame}>', *parts, "</svg>\n"])
+    for cells, colour in ((solid, _SOLID), (sorted(maze.goals), _GOAL), ([maze.start], _START)):
+        for x, y in cells:
+            yield f'<rect x="{x - 0.5}" y="{top - y - 0.5}" width="1" height="1" fill="{colour}"/>'
+
+
+def _walls(maze: Maze) -> str:
+    """Draw the border and the inner walls as one path."""
+    top = maze.height - 1
+    strokes = [f"M-.5 -.5h{maze.width}v{maze.height}h-{maze.width}z"]
+    for x, y in maze.cells():
+        exits = maze.exits((x, y))
+        if y < top and Direction.UP not in exits:
+            strokes.append(f"M{x - 0.5} {top - y - 0.5}h1")
+        if x < maze.width - 1 and Direction.RIGHT not in exits:
+            strokes.append(f"M{x + 0.5} {top - y - 0.5}v1")
+    return f'<path d="{"".join(strokes)}" {_WALL}/>'
+
+
+def _route(maze: Maze, points: Points, index: int) -> str:
+    """Draw the route of this index as a line."""
+    top = maze.height - 1
+    line = " ".join(f"{x:.2f},{top - y:.2f}" for x, y in points)
+    stroke = f'stroke="{_ROUTE_COLOURS[index]}" stroke-width="{_ROUTE_WIDTHS[index]}"'
+    return f'<polyline points="{line}" {stroke} {_LINE}/>'
+
+
+def _legend(maze: Maze, name: str, index: int, text_height: float) -> str:
+    """Write the name of the route of this index below the maze, in its colour."""
+    baseline = maze.height - 0.3 + text_height * (1 + _LINE_SPACING * index)
+    place = f"translate(-.5 {baseline:.2f}) scale({text_height / _FONT_SIZE:.4f})"
+    return f'<text transform="{place}" {_FONT} fill="{_ROUTE_COLOURS[index]}">{escape(name)}</text>'
