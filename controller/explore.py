@@ -2,31 +2,49 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from itertools import takewhile
+from enum import Enum, auto
 from typing import NamedTuple, Protocol
 
+from controller.arguments import A_MOUSE, require
 from controller.frontier import FastestFrontier, ShortestFrontier
 from controller.planner import Planner
 from controller.wallmap import Cells, WallMap
 from hal.errors import RobotFault
-from hal.model.grid import Cell, Direction, Site, cells_along, wall_site
+from hal.model.grid import Cell, Direction, Site, wall_site
 from hal.model.route import Agility
 from hal.mouse import RacingMouse
 
 _SIDES = tuple(Direction)
-_MOST_CORRECTIONS = 12  # of one side; after that the readings are not to be trusted at all
+_MOST_CORRECTIONS = 12  # of one side; a judgement of when the readings are not to be trusted at all
 
 
 class Scout(Protocol):
+    """A `SensingMouse` that need not know of cheese."""
+
     def move(self, direction: Direction, /) -> bool: ...
 
     def walls(self) -> set[Direction]: ...
 
 
 class Exploration(NamedTuple):
+    """What has been learned of a maze."""
+
     map: WallMap
     route: list[Cell] | None
     """From the start to the first cell of the goal. None if the goal cannot be reached."""
+
+
+class _Phase(Enum):
+    """What the explorer is after."""
+
+    SEEKING = auto()
+    """The goal."""
+    PROVING = auto()
+    """The unseen sides on a route that could be better than the best known."""
+    RETURNING = auto()
+    """Home, with nothing left to look at."""
+    RETREATING = auto()
+    """Home, by a known way if there is one, since the time is up or the goal is walled off."""
 
 
 def explore(
@@ -38,158 +56,215 @@ def explore(
     *,
     agility: Agility | None = None,
 ) -> Exploration:
-    """Ends at `start`, having proven the route with the fewest cells or, given `agility`, the fastest."""
+    """Explore until the route with the fewest cells is proven or, given `agility`, the fastest.
+
+    The mouse begins and ends at `start`.
+    """
+    require(mouse, ("move", "walls"), A_MOUSE)
     walls = WallMap(width, height, goals, start)
-    planner = Planner(agility, width) if agility else None
-    explorer = Explorer(
-        mouse, walls, walls.start, FastestFrontier(walls, planner) if planner else ShortestFrontier(walls)
-    )
-    while explorer.step():
-        pass
-    if planner:
-        route = planner.plan(walls, walls.start, walls.goals)
-        return Exploration(walls, route.cells(walls.start) if route else None)
-    return Exploration(walls, walls.shortest_route())
+    if not agility:
+        Explorer(mouse, walls, walls.start, ShortestFrontier(walls)).run()
+        return Exploration(walls, walls.shortest_route())
+    planner = Planner(agility, width)
+    Explorer(mouse, walls, walls.start, FastestFrontier(walls, planner)).run()
+    route = planner.plan(walls, walls.start, walls.goals)
+    return Exploration(walls, route.cells(walls.start) if route else None)
 
 
 class Explorer:
+    """Drives a mouse, one move at a time, and fills in a map. The frontier says where to look."""
+
     def __init__(self, mouse: Scout, walls: WallMap, cell: Cell, frontier: ShortestFrontier) -> None:
-        self.cell, self.heading, self.moves = cell, Direction.UP, 0
-        self.reached_goal = self.giving_up = False
-        self.corrections: Counter[Site] = Counter()
-        """How often each side has turned out other than the map had it."""
+        self.cell = cell
+        self.moves = 0
+        self.reached_goal = False
+        self.giving_up = False
         self._mouse, self._map, self._frontier = mouse, walls, frontier
         self._racer = mouse if isinstance(mouse, RacingMouse) else None
         self._home, self._goals = walls.bits([walls.start]), walls.bits(walls.goals)
+        self._heading = Direction.UP
+
+        self._plan: list[Direction] = []  # moves that still stand, the next one last
+        self._plan_is_stale = False
+        self._promised = 0  # of those moves, to a mouse that rushes
+
         self._visited: set[Cell] = set()
         self._driven: set[Site] = set()  # no reading outweighs that; only a refused move does
+        self._corrections: Counter[Site] = Counter()  # how often a side has proved other than the map had it
         self._doubted: set[Site] = set()
         self._untried: set[Site] = set()  # doubted, and yet to be put to the test of a move
-        self._ahead: list[Direction] = []  # moves that still stand, the next one last
-        self._promised = 0
-        self._rethink = False
-
-    def step(self) -> bool:
-        """Look, decide and make one move. False once the mouse is home with nothing left to do."""
-        if not self._promised:
-            self.look()
-        if self.reached_goal and not self.giving_up:
-            self._rethink |= self._frontier.think()
-        if not self._promised:
-            if (self._rethink or not self._ahead) and not self._decide():
-                return False
-            self._promise()
-        self._promised = max(self._promised - 1, 0)
-        self.move(self._ahead.pop())
-        return True
 
     @property
     def rushing(self) -> bool:
         """Whether the mouse has been promised further moves."""
-        return bool(self._promised)
+        return self._promised > 0
+
+    def run(self) -> None:
+        """Explore to the end."""
+        while self.step():
+            pass
+
+    def step(self) -> bool:
+        """Look, decide and make one move. Returns False once the mouse is home with nothing left to do."""
+        if not self.rushing:
+            self.look()
+        if self.reached_goal and not self.giving_up and self._frontier.think():
+            self._plan_is_stale = True
+        if not self.rushing:
+            if (self._plan_is_stale or not self._plan) and not self._decide():
+                return False
+            self._promise()
+        self._promised = max(self._promised - 1, 0)
+        self.move(self._plan.pop())
+        return True
 
     def look(self) -> None:
+        """Put this cell's walls on the map."""
         blocked = self._mouse.walls()
         for side in _SIDES:
             if wall_site(self.cell, side) not in self._driven:
                 self._record(side, side in blocked)
         self._visited.add(self.cell)
         if self.cell in self._map.goals and not self.reached_goal:
-            self.reached_goal = self._rethink = True
+            self.reached_goal = self._plan_is_stale = True
 
     def move(self, side: Direction) -> bool:
+        """Try one move, and put what it shows on the map. Returns whether the mouse has moved."""
         moved = self._mouse.move(side)
         self._record(side, not moved)
         if moved:
             self._driven.add(wall_site(self.cell, side))
-            self.cell, self.heading, self.moves = side.beyond(self.cell), side, self.moves + 1
+            self.cell, self._heading = side.beyond(self.cell), side
+            self.moves += 1
         return moved
 
     def give_up(self) -> None:
         """Head for home."""
-        self._rethink |= not self.giving_up
-        self.giving_up = True
+        if not self.giving_up:
+            self.giving_up = self._plan_is_stale = True
 
     def _record(self, side: Direction, wall: bool) -> None:
+        """Put a side of this cell on the map. News ends the plan."""
         site = wall_site(self.cell, side)
-        correction = site in self._map.seen
+        seen_before = site in self._map.seen
         if not self._map.record(self.cell, side, wall):
             return
-        self._rethink, self._promised = True, 0
-        if correction:
-            self.corrections[site] += 1
-            if self.corrections[site] > _MOST_CORRECTIONS:
+        self._plan_is_stale = True
+        self._promised = 0
+        if seen_before:
+            self._corrections[site] += 1
+            if self._corrections[site] > _MOST_CORRECTIONS:
                 raise RobotFault(f"The {side} side of {self.cell} keeps changing. Check the wall sensors.")
             if not wall:
                 self._frontier.forget()
 
+    # Deciding
+
     def _decide(self) -> bool:
-        walls, here = self._map, self._map.bits([self.cell])
-        while True:
-            for side in _SIDES if self._untried else ():
-                if (site := wall_site(self.cell, side)) in self._untried:
-                    self._untried.remove(site)
-                    self._ahead, self._rethink = [side], True
-                    return True
-            targets = (
-                None if self.giving_up else self._frontier.targets(here) if self.reached_goal else self._goals
-            )
-            ends = self._home if targets is None else targets
-            sure = walls.shortest_ways(here, ends, optimistic=False) if self.giving_up else None
-            ways = sure or walls.shortest_ways(here, ends)
-            if ways and len(ways) > 1:
-                first = self.heading if self.reached_goal or sure else self._roomiest(ways)
-                self._ahead, self._rethink = walls.walk(ways, first, optimistic=not sure)[::-1], False
-                return True
+        """Make a new plan. Returns False if there is nothing left to do."""
+        here = self._map.bits([self.cell])
+        while not self._plan_to_try_a_wall():
+            phase, ends = self._aim(here)
+            ways, optimistic = self._ways(phase, here, ends)
             if not ways:
-                if not self._doubt(here):
-                    if targets is None:
-                        raise RobotFault(
-                            "Walls now shut the mouse off from its start. Check that none was moved."
-                        )
-                    self.giving_up = True
-            elif targets is not None:
+                self._get_out(phase, here)
+            elif len(ways) > 1:
+                self._plan_along(ways, optimistic)
+                break
+            elif phase in (_Phase.SEEKING, _Phase.PROVING):
                 self.look()  # a side of this very cell is in doubt
                 self._frontier.think()
-            elif self._frontier.thinking and not self.giving_up:
+            elif phase is _Phase.RETURNING and self._frontier.thinking:
                 self._frontier.think()  # at home, the mouse may as well finish its thought
             else:
                 return False
+        return True
+
+    def _aim(self, here: Cells) -> tuple[_Phase, Cells]:
+        """Name the phase, and the cells to head for in it."""
+        if self.giving_up:
+            return _Phase.RETREATING, self._home
+        if not self.reached_goal:
+            return _Phase.SEEKING, self._goals
+        targets = self._frontier.targets(here)
+        if targets is None:
+            return _Phase.RETURNING, self._home
+        return _Phase.PROVING, targets
+
+    def _ways(self, phase: _Phase, here: Cells, ends: Cells) -> tuple[list[Cells] | None, bool]:
+        """Find the shortest ways to these ends, and say whether they may cross unseen sides."""
+        if phase is _Phase.RETREATING:
+            known_ways = self._map.shortest_ways(here, ends, optimistic=False)
+            if known_ways:
+                return known_ways, False
+        return self._map.shortest_ways(here, ends), True
+
+    def _plan_along(self, ways: list[Cells], optimistic: bool) -> None:
+        first = self._heading
+        if optimistic and not self.reached_goal:
+            first = self._roomiest(ways)
+        self._plan = self._map.walk(ways, first, optimistic)[::-1]
+        self._plan_is_stale = False
 
     def _roomiest(self, ways: list[Cells]) -> Direction:
-        """The first move that leaves the most shortest ways open, since any one of them may prove blocked."""
-        walls, counts = self._map, dict.fromkeys(self._map.cells(ways[-1]), 1)
-        if ways[1].bit_count() > 1:
-            for layer, following in zip(ways[-2:0:-1], ways[:1:-1], strict=True):
-                for cell in walls.cells(layer):
-                    counts[cell] = sum(
-                        counts[s.beyond(cell)] for s in _SIDES if walls.leads(cell, s, following)
-                    )
-        sides = [side for side in (self.heading, *_SIDES) if walls.leads(self.cell, side, ways[1])]
-        return max(sides, key=lambda side: counts.get(side.beyond(self.cell), 0))
-
-    def _doubt(self, here: Cells) -> bool:
-        """Forget the walls that shut the mouse in, each once, so that they are looked at again."""
+        """Choose the first move that leaves the most shortest ways open, since any may prove blocked."""
         walls = self._map
-        inside = set(walls.cells(sum(walls.flood(here))))
-        border = [
-            (c, s) for c in inside for s in _SIDES if s.beyond(c) in walls and s.beyond(c) not in inside
-        ]
-        doubts = [side for side in border if wall_site(*side) not in self._doubted]
-        for cell, side in doubts:
-            self._doubted.add(wall_site(cell, side))
-            self._untried.add(wall_site(cell, side))
-            self._visited.discard(cell)
-            walls.record(cell, side, None)
-        self._frontier.forget()
-        self.look()
-        return bool(doubts)
+        ways_from = dict.fromkeys(walls.cells(ways[-1]), 1)
+        if ways[1].bit_count() > 1:
+            for step in reversed(range(1, len(ways) - 1)):
+                for cell in walls.cells(ways[step]):
+                    onward = [side for side in _SIDES if walls.leads(cell, side, ways[step + 1])]
+                    ways_from[cell] = sum(ways_from[side.beyond(cell)] for side in onward)
+        sides = [side for side in (self._heading, *_SIDES) if walls.leads(self.cell, side, ways[1])]
+        return max(sides, key=lambda side: ways_from.get(side.beyond(self.cell), 0))
 
     def _promise(self) -> None:
-        """A straight through cells that were visited before teaches nothing, so it can be fast."""
-        if self._racer:
-            side = self._ahead[-1]
-            straight = cells_along(self.cell, takewhile(side.__eq__, reversed(self._ahead)))[1:]
-            if (cells := len(list(takewhile(self._visited.__contains__, straight)))) > 1:
-                self._promised = cells
-                self._racer.rush(side, cells)
+        """Promise the straight ahead as far as it has been visited: it teaches nothing, so it can be fast."""
+        if not self._racer:
+            return
+        side, cell, cells = self._plan[-1], self.cell, 0
+        for move in reversed(self._plan):
+            cell = move.beyond(cell)
+            if move is not side or cell not in self._visited:
+                break
+            cells += 1
+        if cells > 1:
+            self._promised = cells
+            self._racer.rush(side, cells)
+
+    # When the map shows no way
+
+    def _get_out(self, phase: _Phase, here: Cells) -> None:
+        """Doubt the walls that are in the way. If all have been doubted before, give up."""
+        if self._doubt_the_walls_round(here):
+            return
+        if phase in (_Phase.RETURNING, _Phase.RETREATING):
+            raise RobotFault("Walls now shut the mouse off from its start. Check that none was moved.")
+        self.giving_up = True
+
+    def _doubt_the_walls_round(self, here: Cells) -> bool:
+        """Forget the walls that shut the mouse in, each only once. Returns whether there were any."""
+        walls = self._map
+        inside = set(walls.cells(sum(walls.flood(here))))
+        doubted_before = len(self._doubted)
+        for cell in inside:
+            for side in _SIDES:
+                site, beyond = wall_site(cell, side), side.beyond(cell)
+                if beyond in walls and beyond not in inside and site not in self._doubted:
+                    self._doubted.add(site)
+                    self._untried.add(site)
+                    self._visited.discard(cell)
+                    walls.record(cell, side, None)
+        self._frontier.forget()
+        self.look()
+        return len(self._doubted) > doubted_before
+
+    def _plan_to_try_a_wall(self) -> bool:
+        """Plan to move through a doubted side of this cell, if it has one. Returns whether it has."""
+        for side in _SIDES:
+            site = wall_site(self.cell, side)
+            if site in self._untried:
+                self._untried.remove(site)
+                self._plan, self._plan_is_stale = [side], True
+                return True
+        return False

@@ -1,5 +1,6 @@
 """Blind depth-first search for the cheese."""
 
+from controller.arguments import A_MOUSE, require
 from hal.errors import RobotFault
 from hal.model.grid import Cell, Direction
 from hal.mouse import Mouse
@@ -18,6 +19,7 @@ def find(mouse: Mouse, max_moves: int | None = None) -> bool:
     Cells are recognised by counting steps from the start, so loops do no harm: n reachable cells
     take at most 2(n-1) moves. A maze that is not closed has no end; `max_moves` gives it one.
     """
+    require(mouse, ("move", "hasCheese"), A_MOUSE)
     here: Cell = (0, 0)
     seen = {here}
     trail: list[Direction] = []
@@ -34,7 +36,8 @@ def find(mouse: Mouse, max_moves: int | None = None) -> bool:
         if moved is None:
             raise TypeError("move() returned None. It must return True if it moved, and False for a wall.")
         if moved:
-            here, moves = direction.beyond(here), moves + 1
+            here = direction.beyond(here)
+            moves += 1
         return moved
 
     while True:

@@ -10,6 +10,7 @@ from heapq import heappop, heappush
 from itertools import pairwise, product
 from typing import NamedTuple
 
+from controller.arguments import AN_AGILITY, require
 from controller.lattice import GOAL, Lattice, Primitive, PrimitivesByGate, moves_along
 from controller.route_costs import RouteCosts
 from controller.wallmap import WallMap
@@ -38,6 +39,7 @@ class _Finish(NamedTuple):
 
 def plan(walls: WallMap, agility: Agility) -> Route | None:
     """Find the fastest route from the start to the goal through sides seen to be open, or None."""
+    require(walls, ("seen",), "a WallMap, such as `WallMap.of(maze)`")
     return Planner(agility, walls.width).plan(walls, walls.start, walls.goals)
 
 
@@ -57,6 +59,7 @@ class Planner:
     """A route planner for one robot in mazes of one width. It keeps its tables from search to search."""
 
     def __init__(self, agility: Agility, width: int) -> None:
+        require(agility, ("shapes",), AN_AGILITY)
         self._costs = RouteCosts(agility)
         self._lattice = Lattice(self._costs.shapes, width)
 

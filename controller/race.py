@@ -6,53 +6,61 @@ from typing import Protocol
 
 from controller.explore import Explorer
 from controller.frontier import FastestFrontier
+from controller.map_trust import MapTrust
 from controller.mapfile import MapError
 from controller.planner import Planner
+from controller.time_budget import SPARE_SECONDS, TimeBudget, TurningPoint
 from controller.wallmap import WallMap
 from hal.errors import Crash
-from hal.model.grid import Cell, Site, cells_along
+from hal.model.grid import Cell, cells_along
 from hal.model.route import Agility, Route
 from hal.mouse import RacingMouse
 
-_FIRST_PACE = 0.7  # slow enough to come through a stall of the host, so that a race has a time
+# A pace is a share of the planned speeds.
+_FIRST_PACE = 0.7  # found in simulation to come through a stall of the host, so that a race has a time
+
+# Set by judgement.
 _RETURN_PACE, _SLOWEST_PACE = 0.8, 0.4
 _SLOWING = 0.85  # after a crash
 _MOST_CRASHES = 5
-_MOST_SURPRISES = 2  # sides that may differ from a saved map, as misreadings would
 _SAVE_SECONDS = 30.0  # between stops to save the map
-_RUN_SHARE = 0.5  # of the time that exploring takes for a cell, the most that a run does
-_SPARE_SECONDS = 1.2  # for coming to rest, turning to face the way, and leaving the cell
 
 
 class Contest(Protocol):
+    """Where a race is held: on the grid, in a simulation or on the floor."""
+
+    @property
+    def agility(self) -> Agility:
+        """What a planner must know of the robot."""
+
     def now(self) -> float:
-        """Seconds since it began."""
+        """Get the seconds since it began."""
 
     def start(self, patience: float, pace: float) -> RacingMouse:
-        """A mouse in the start cell, facing up. After a crash, this waits for it to be put back."""
+        """Get a mouse in the start cell, facing up, that searches at this pace.
+
+        After a crash, this waits up to `patience` seconds for it to be put back.
+        """
 
 
 @dataclass
 class TimedRun:
+    """One speed run, as the robot saw it. `began` and `ended` are by the contest's clock."""
+
     began: float
-    """By the contest's clock."""
     planned: float
+    """The seconds that it should take."""
     ended: float | None = None
     seconds: float | None = None
-    """By the robot's own estimate; None if it did not arrive."""
+    """None if it did not arrive."""
 
 
 @dataclass
-class Race:
-    """Holds its results as it goes, so that they outlive a fault."""
-
-    walls: WallMap
-    time_limit: float = 600.0
-    most_runs: int = 5
-    save: Callable[[], None] | None = None
-    """Called only at rest."""
+class Scorecard:
+    """What a race has achieved so far. It is filled in on the way, so that it outlives a fault."""
 
     found: bool = False
+    """Whether the goal has been reached."""
     out_of_time: bool = False
     """Whether the clock cut the exploring short."""
     explore_moves: int = 0
@@ -60,184 +68,205 @@ class Race:
     runs: list[TimedRun] = field(default_factory=list)
     crashes: list[str] = field(default_factory=list)
 
-    def run(self, contest: Contest, agility: Agility) -> None:
-        self._contest, self._planner = contest, Planner(agility, self.walls.width)
-        self._inherited = dict(self.walls.seen)
-        self._trusted, self._ceiling, self._last_pace = not self._inherited, 1.0, 1.0
-        self._saved = self._contest.now()
-        crashed_runs = 0
+
+class Race:
+    """The strategy of one race. It fills in the map and the scorecard that it is given."""
+
+    def __init__(
+        self,
+        contest: Contest,
+        walls: WallMap,
+        card: Scorecard,
+        *,
+        time_limit: float,
+        most_runs: int,
+        save: Callable[[], None] | None = None,
+    ) -> None:
+        """`save` stores the map, and is called only while the robot is at rest."""
+        self._contest, self._map, self._card = contest, walls, card
+        self._most_runs = most_runs
+        self._budget = TimeBudget(contest.now, time_limit)
+        self._trust = MapTrust(walls)
+        self._planner = Planner(contest.agility, walls.width)
+        self._save, self._last_saved = save, contest.now()
+        self._highest_pace = self._last_pace = 1.0
+        self._crashed_runs = 0
+
+    def run(self) -> None:
+        """Race until the runs or the time are used up. Raises the last of too many crashes."""
         while True:
-            self._mouse = self._contest.start(max(self._time_left(), 0), self._ceiling)
+            self._mouse = self._contest.start(max(self._budget.left, 0), self._highest_pace)
             try:
                 self._compete()
                 return
             except Crash as crash:
-                self.crashes.append(str(crash))
-                self._save()
-                if self.runs and self.runs[-1].ended is None:
-                    self.runs[-1].ended, crashed_runs = self._contest.now(), crashed_runs + 1
-                    self._trusted &= crashed_runs % 2 == 1  # perhaps the map is wrong, and not the pace
-                self._ceiling = max(_SLOWING * min(self._ceiling, self._last_pace), _SLOWEST_PACE)
-                if len(self.runs) == self.most_runs or self._time_left() <= 0:
+                self._learn_from(crash)
+                if self._has_no_run_left or self._budget.is_spent:
                     return
-                if len(self.crashes) == _MOST_CRASHES:
+                if len(self._card.crashes) == _MOST_CRASHES:
                     raise
 
     def _compete(self) -> None:
-        self._teach()
-        if not (self.out_of_time or self._is_proven()):
-            self._explore(self._explorer())
-        while len(self.runs) < self.most_runs:
-            self.route = route = self._planner.plan(self.walls, self.walls.start, self.walls.goals)
+        """Explore if need be. Then drive to the goal and back, again and again."""
+        card = self._card
+        self._mouse.expect(self._trust.sites_to_expect())
+        if not card.out_of_time and not self._is_proven():
+            self._explore(self._explorer(self._map.start))
+        while not self._has_no_run_left:
+            card.route = route = self._plan()
             if not route:
                 return
-            if self._time_left() < self._duration(route):
-                self.out_of_time |= not self.runs
+            if self._budget.left < self._least_seconds(route):
+                if not card.runs:
+                    card.out_of_time = True
                 return
-            if not (cell := self._run(route) if self._trusted else self._check(route)):
-                continue
-            if len(self.runs) == self.most_runs or (self.runs and not route.moves):
+            arrival = self._speed_run(route) if self._trust.trusted else self._check_run(route)
+            if arrival is not None and not self._come_home(arrival, route):
                 return
-            if not (back := self._planner.plan(self.walls, cell, [self.walls.start])):
-                return
-            back = back.paced(_RETURN_PACE * self._ceiling)
-            if self._time_left() < back.seconds + _SPARE_SECONDS + self._duration(route):
-                return
-            if self._mouse.follow(back) is None:
-                self._explore(self._explorer(cell))
+
+    def _learn_from(self, crash: Crash) -> None:
+        """Note a crash, and slow down."""
+        card = self._card
+        card.crashes.append(str(crash))
+        self._save_map()
+        if card.runs and card.runs[-1].ended is None:
+            card.runs[-1].ended = self._contest.now()
+            self._crashed_runs += 1
+            if self._crashed_runs % 2 == 0:  # perhaps the map is wrong, and not the pace
+                self._trust.trusted = False
+        self._highest_pace = max(_SLOWING * min(self._highest_pace, self._last_pace), _SLOWEST_PACE)
 
     # Runs
 
-    def _pace(self, run: int) -> float:
-        share = run / (self.most_runs - 1) if self.most_runs > 1 else 1
-        return min(_FIRST_PACE + (1 - _FIRST_PACE) * share, self._ceiling)
+    @property
+    def _has_no_run_left(self) -> bool:
+        return len(self._card.runs) >= self._most_runs
 
-    def _duration(self, route: Route) -> float:
-        """At the least."""
-        return route.seconds / self._ceiling + _SPARE_SECONDS
+    def _plan(self, optimistic: bool = False) -> Route | None:
+        return self._planner.plan(self._map, self._map.start, self._map.goals, optimistic)
 
-    def _run(self, route: Route) -> Cell | None:
-        """Returns where the mouse rests, or None if it is still at the start."""
-        hurried = route.seconds / max(self._time_left() - _SPARE_SECONDS, 1e-3)
-        self._last_pace = min(max(self._pace(len(self.runs)), hurried), self._ceiling)
+    def _least_seconds(self, route: Route) -> float:
+        """Find the time that a run needs at the highest pace that is still allowed."""
+        return route.seconds / self._highest_pace + SPARE_SECONDS
+
+    def _next_pace(self, route: Route) -> float:
+        """Choose a pace that rises from run to run, and is higher still if time is short."""
+        progress = len(self._card.runs) / (self._most_runs - 1) if self._most_runs > 1 else 1
+        in_turn = _FIRST_PACE + (1 - _FIRST_PACE) * progress
+        return min(max(in_turn, self._budget.pace_needed(route.seconds)), self._highest_pace)
+
+    def _speed_run(self, route: Route) -> Cell | None:
+        """Drive the route against the clock. Returns where the mouse rests; None if it has not set off."""
+        self._last_pace = self._next_pace(route)
         route = route.paced(self._last_pace)
-        self.runs.append(run := TimedRun(self._contest.now(), route.seconds))
+        run = TimedRun(began=self._contest.now(), planned=route.seconds)
+        self._card.runs.append(run)
         run.seconds = self._mouse.follow(route)
         if run.seconds is None:  # the mouse knows of a wall that the map lacks
-            self.runs.pop()
-            self._trusted = False
+            self._card.runs.pop()
+            self._trust.trusted = False
             return None
-        run.ended, self.found = self._contest.now(), True
-        return cells_along(self.walls.start, route.moves)[-1]
+        run.ended = self._contest.now()
+        self._card.found = True
+        return cells_along(self._map.start, route.moves)[-1]
 
-    def _check(self, route: Route) -> Cell | None:
-        """Drive the route cell by cell, looking. If it is wrong, explore on from there, and come home."""
-        explorer = self._explorer()
+    def _check_run(self, route: Route) -> Cell | None:
+        """Drive the route cell by cell, looking. Returns where the mouse rests; None if that is no goal.
+
+        If the route is wrong, the mouse explores on from there, and comes home.
+        """
+        explorer = self._explorer(self._map.start)
         for move in route.moves[: len(route.moves) - route.braking_moves]:
-            self._look(explorer)
-            if self._time_left() <= 0:
-                self.out_of_time = True
+            explorer.look()
+            self._check_map()
+            if self._budget.is_spent:
+                self._card.out_of_time = True
                 return None
             if not explorer.move(move):
                 self._explore(explorer)
                 return None
-            self.explore_moves += 1
-        self.found = True
-        self._look(explorer)
-        self._trust()
+            self._card.explore_moves += 1
+        self._card.found = True
+        explorer.look()
+        self._check_map()
+        self._confirm_map()
         return explorer.cell
+
+    def _come_home(self, cell: Cell, route: Route) -> bool:
+        """Drive back to the start, if another run of this route can follow. Returns whether it can."""
+        if self._has_no_run_left or (self._card.runs and not route.moves):
+            return False
+        back = self._planner.plan(self._map, cell, [self._map.start])
+        if not back:
+            return False
+        back = back.paced(_RETURN_PACE * self._highest_pace)
+        if self._budget.left < back.seconds + SPARE_SECONDS + self._least_seconds(route):
+            return False
+        if self._mouse.follow(back) is None:
+            self._explore(self._explorer(cell))
+        return True
 
     # Exploring
 
-    def _explorer(self, cell: Cell | None = None) -> Explorer:
-        return Explorer(
-            self._mouse, self.walls, cell or self.walls.start, FastestFrontier(self.walls, self._planner)
-        )
-
     def _is_proven(self) -> bool:
-        known = self._planner.plan(self.walls, self.walls.start, self.walls.goals)
-        hoped = known and self._planner.plan(self.walls, self.walls.start, self.walls.goals, optimistic=True)
-        return bool(known and hoped and known.seconds <= hoped.seconds + 1e-9)
+        """Tell whether no unseen side could give a faster route than the known ones do."""
+        known = self._plan()
+        if not known:
+            return False
+        optimistic = self._plan(optimistic=True)
+        return optimistic is not None and known.seconds <= optimistic.seconds + 1e-9
+
+    def _explorer(self, cell: Cell) -> Explorer:
+        return Explorer(self._mouse, self._map, cell, FastestFrontier(self._map, self._planner))
 
     def _explore(self, explorer: Explorer) -> None:
-        began, earlier_moves = self._contest.now(), self.explore_moves - explorer.moves
-        self._could_turn_back = False
-        if self.found:
+        """Explore until the mouse is home, or the time is up. It turns back in time for one run."""
+        card, began = self._card, self._contest.now()
+        earlier_moves = card.explore_moves - explorer.moves
+        turning_point = TurningPoint(self._budget, self._map)
+        if card.found:
             explorer.reached_goal = True
         while explorer.step():
-            self.explore_moves = earlier_moves + explorer.moves
-            arrived = not self.found and explorer.cell in self.walls.goals
-            self.found |= arrived
-            self._compare()
-            per_move = (self._contest.now() - began) / max(explorer.moves, 1)
-            if not explorer.giving_up and self.found and self._must_turn_back(explorer.cell, per_move):
-                self.out_of_time = True
+            card.explore_moves = earlier_moves + explorer.moves
+            first_arrival = not card.found and explorer.cell in self._map.goals
+            if first_arrival:
+                card.found = True
+            self._check_map()
+            seconds_a_move = (self._contest.now() - began) / max(explorer.moves, 1)
+            if (
+                card.found
+                and not explorer.giving_up
+                and turning_point.is_reached(explorer.cell, seconds_a_move)
+            ):
+                card.out_of_time = True
                 explorer.give_up()
             if explorer.rushing:
-                continue
-            if self._time_left() <= 0:
-                self.out_of_time = True
+                continue  # it cannot stop now
+            if self._budget.is_spent:
+                card.out_of_time = True
                 break
-            if self.save and (arrived or self._contest.now() - self._saved > _SAVE_SECONDS):
+            if self._save and (first_arrival or self._contest.now() - self._last_saved > _SAVE_SECONDS):
                 self._mouse.settle()
-                self._save()
-        self.found |= explorer.reached_goal
-        self._trust()
-
-    def _must_turn_back(self, cell: Cell, per_move: float) -> bool:
-        """Whether there is just time to go home and run once. With less, only a better route can help."""
-        walls = self.walls
-        if self._time_left() > 2 * walls.width * walls.height * per_move:
-            self._could_turn_back = True
-            return False
-        from_home = walls.bits([walls.start])
-        home = len(walls.flood(from_home, walls.bits([cell]), optimistic=False))
-        run = len(walls.flood(from_home, walls.bits(walls.goals), optimistic=False))
-        spare = self._time_left() - (home + _RUN_SHARE * run) * per_move - _SPARE_SECONDS
-        self._could_turn_back |= spare > 0
-        return self._could_turn_back and spare < 6 * per_move + _SPARE_SECONDS
+                self._save_map()
+        if explorer.reached_goal:
+            card.found = True
+        self._confirm_map()
 
     # The map
 
-    def _look(self, explorer: Explorer) -> None:
-        explorer.look()
-        self._compare()
-
-    def _surprises(self) -> list[Site]:
-        return [site for site, wall in self._inherited.items() if self.walls.seen.get(site, wall) != wall]
-
-    def _compare(self) -> None:
-        if len(self._surprises()) > _MOST_SURPRISES:
+    def _check_map(self) -> None:
+        if self._trust.is_of_another_maze:
             self._mouse.settle()
             raise MapError("it is of another maze: several of its walls are not as the robot sees them")
 
-    def _trust(self) -> None:
+    def _confirm_map(self) -> None:
+        """Stop, trust the map from now on, save it, and pass its walls on to the mouse."""
         self._mouse.settle()
-        if self.found or not self._surprises():
-            self._inherited = {}
-        self._trusted = True
-        self._save()
-        self._teach()
+        self._trust.confirm(self._card.found)
+        self._save_map()
+        self._mouse.expect(self._trust.sites_to_expect())
 
-    def _teach(self) -> None:
-        """Walls help the mouse to keep its place, but only a map that has been checked is passed on."""
-        walls = self.walls
-        corners = (((x, y), (x + 1, y), (x, y + 1), (x + 1, y + 1)) for x, y in walls.goals)
-        sites = {
-            (2 * four[0][0] + 1, 2 * four[0][1] + 1): False
-            for four in corners
-            if walls.goals.issuperset(four)
-        }
-        if self._trusted:
-            sites |= walls.seen
-        x, y = walls.start
-        self._mouse.expect({(i - 2 * x, j - 2 * y): solid for (i, j), solid in sites.items()})
-
-    def _save(self) -> None:
-        """Never over a map that may yet prove to be another maze's."""
-        self._saved = self._contest.now()
-        if self.save and not self._surprises():
-            self.save()
-
-    def _time_left(self) -> float:
-        return self.time_limit - self._contest.now()
+    def _save_map(self) -> None:
+        self._last_saved = self._contest.now()
+        if self._save and self._trust.may_be_saved:
+            self._save()

@@ -3,17 +3,23 @@
 from collections.abc import Iterable, Iterator
 from itertools import product
 
+from controller.arguments import require
 from controller.compass import Chart
-from hal.model.grid import Cell, Direction, Site, cells_along, wall_site
+from hal.model.grid import Cell, Direction, Site, as_cell, as_goals, cells_along, wall_site
 
 Cells = int
 """A set of cells, as bits: (x, y) is bit y * width + x. A flood then takes a few operations a step."""
 
 
 class WallMap:
+    """A maze of known size, whose sides are walls, open or unseen.
+
+    An *optimistic* search takes unseen sides to be open, and any other takes them for walls.
+    """
+
     def __init__(self, width: int, height: int, goals: Iterable[Cell], start: Cell = (0, 0)) -> None:
         self.width, self.height = width, height
-        self.goals, self.start = frozenset((x, y) for x, y in goals), (start[0], start[1])
+        self.goals, self.start = as_goals(goals), as_cell(start, "start")
         if not self.goals:
             raise ValueError("there is no goal cell")
         for name, cell in (("start", self.start), *(("goal", goal) for goal in sorted(self.goals))):
@@ -21,14 +27,17 @@ class WallMap:
                 raise ValueError(f"the {name} {cell} lies outside the {width} x {height} maze")
         self.seen: dict[Site, bool] = {}
         """Whether each inner side that has been seen is a wall."""
-        row = (1 << width - 1) - 1
-        self._inner = (1 << width * (height - 1)) - 1, sum(row << y * width for y in range(height))
+        below_the_top = (1 << width * (height - 1)) - 1
+        row_but_its_end = (1 << (width - 1)) - 1
+        left_of_the_edge = sum(row_but_its_end << (y * width) for y in range(height))
         # The cells whose top, and whose right side, is known to be open; and those where it may be.
-        self._open, self._not_blocked = [0, 0], list(self._inner)
+        self._open = [0, 0]
+        self._not_blocked = [below_the_top, left_of_the_edge]
 
     @classmethod
     def of(cls, maze: Chart) -> "WallMap":
-        """All the walls of a maze that is known whole."""
+        """Map all the walls of a maze that is known whole."""
+        require(maze, ("exits",), "a maze, such as `load_maze(name)`")
         walls = cls(maze.width, maze.height, maze.goals, maze.start)
         for cell in product(range(maze.width), range(maze.height)):
             for side in (Direction.UP, Direction.RIGHT):
@@ -39,63 +48,83 @@ class WallMap:
         return 0 <= cell[0] < self.width and 0 <= cell[1] < self.height
 
     def wall(self, cell: Cell, side: Direction | str) -> bool | None:
-        """None if that side has not been seen."""
+        """Tell whether that side of a cell is a wall; None if it has not been seen."""
         side = Direction(side)
-        return self.seen.get(wall_site(cell, side)) if side.beyond(cell) in self else True
+        if side.beyond(cell) not in self:
+            return True
+        return self.seen.get(wall_site(cell, side))
 
     def record(self, cell: Cell, side: Direction, wall: bool | None) -> bool:
-        """None forgets. Returns whether the map has changed."""
+        """Note whether a side is a wall, or with None forget it. Returns whether the map has changed."""
         site = wall_site(cell, side)
         if side.beyond(cell) not in self or self.seen.get(site) == wall:
             return False
-        axis, bit = site[0] % 2, 1 << site[1] // 2 * self.width + site[0] // 2
-        self._open[axis] = self._open[axis] & ~bit | bit * (wall is False)
-        self._not_blocked[axis] = self._not_blocked[axis] & ~bit | bit * (not wall)
+        top_or_right = site[0] % 2
+        owner = self.bits([(site[0] // 2, site[1] // 2)])  # the cell below that side, or left of it
+        self._open[top_or_right] &= ~owner
+        self._not_blocked[top_or_right] |= owner
         if wall is None:
             del self.seen[site]
+            return True
+        self.seen[site] = wall
+        if wall:
+            self._not_blocked[top_or_right] &= ~owner
         else:
-            self.seen[site] = wall
+            self._open[top_or_right] |= owner
         return True
 
     def shortest_route(self) -> list[Cell] | None:
-        """From the start to the goal, through sides seen to be open."""
+        """Find the fewest cells from the start to the goal, through sides seen to be open; or None."""
         ways = self.shortest_ways(self.bits([self.start]), self.bits(self.goals), optimistic=False)
         return cells_along(self.start, self.walk(ways, optimistic=False)) if ways else None
 
     # For searches
 
     def bits(self, cells: Iterable[Cell]) -> Cells:
-        return sum(1 << y * self.width + x for x, y in set(cells))
+        """Pack cells into a set of bits."""
+        return sum(1 << (y * self.width + x) for x, y in set(cells))
 
     def cells(self, bits: Cells) -> Iterator[Cell]:
+        """Unpack a set of bits."""
         while bits:
-            y, x = divmod((bits & -bits).bit_length() - 1, self.width)
+            lowest = bits & -bits
+            y, x = divmod(lowest.bit_length() - 1, self.width)
             yield x, y
-            bits &= bits - 1
+            bits ^= lowest
 
     def spread(self, cells: Cells, optimistic: bool) -> Cells:
-        """Those one move away. The hopeful take unseen sides to be open."""
-        (up, right), width = self._not_blocked if optimistic else self._open, self.width
-        return (cells & up) << width | cells >> width & up | (cells & right) << 1 | cells >> 1 & right
+        """Find the cells that are one move away."""
+        tops, rights = self._not_blocked if optimistic else self._open
+        up, down = (cells & tops) << self.width, (cells >> self.width) & tops
+        right, left = (cells & rights) << 1, (cells >> 1) & rights
+        return up | down | right | left
 
     def unseen_between(self, these: Cells, those: Cells) -> tuple[Cells, Cells]:
-        """The cells of each set that have an unseen side towards a cell of the other."""
-        near = far = 0
-        for hoped, sure, shift in zip(self._not_blocked, self._open, (self.width, 1), strict=True):
-            onward, back = these & those >> shift & (hoped ^ sure), those & these >> shift & (hoped ^ sure)
-            near, far = near | onward | back << shift, far | onward << shift | back
-        return near, far
+        """Find the cells of each set that have an unseen side towards a cell of the other."""
+        of_these = of_those = 0
+        for not_blocked, known_open, shift in zip(
+            self._not_blocked, self._open, (self.width, 1), strict=True
+        ):
+            unseen = not_blocked ^ known_open
+            onward = these & (those >> shift) & unseen  # with one of those above, or to the right
+            back = those & (these >> shift) & unseen
+            of_these |= onward | (back << shift)
+            of_those |= (onward << shift) | back
+        return of_these, of_those
 
     def flood(self, sources: Cells, until: Cells = 0, optimistic: bool = True) -> list[Cells]:
-        """The cells at each distance from `sources`, as far as the first that are in `until`."""
+        """List the cells at each distance from `sources`, as far as the first that are in `until`."""
         layers, reached = [sources], sources
-        while not layers[-1] & until and (layer := self.spread(layers[-1], optimistic) & ~reached):
+        while not layers[-1] & until:
+            layer = self.spread(layers[-1], optimistic) & ~reached
+            if not layer:
+                break
             layers.append(layer)
             reached |= layer
         return layers
 
     def shortest_ways(self, sources: Cells, ends: Cells, optimistic: bool = True) -> list[Cells] | None:
-        """For each step, the cells that some shortest way passes; None if there is no way."""
+        """List, for each step, the cells that some shortest way passes; None if there is no way."""
         layers = self.flood(sources, ends, optimistic)
         layers[-1] &= ends
         for step in reversed(range(len(layers) - 1)):
@@ -105,7 +134,7 @@ class WallMap:
     def walk(
         self, ways: list[Cells], heading: Direction = Direction.UP, optimistic: bool = True
     ) -> list[Direction]:
-        """One of those ways, which must begin in one cell. It goes straight on where it can."""
+        """Pick one of those ways, which must begin in one cell. It goes straight on where it can."""
         moves, cell = [], next(self.cells(ways[0]))
         for layer in ways[1:]:
             heading = next(
@@ -116,7 +145,8 @@ class WallMap:
         return moves
 
     def leads(self, cell: Cell, side: Direction, into: Cells, optimistic: bool = True) -> bool:
+        """Tell whether a move through this side is possible, and ends in one of these cells."""
         x, y = side.beyond(cell)
-        if not (0 <= x < self.width and 0 <= y < self.height and into >> y * self.width + x & 1):
+        if (x, y) not in self or not (into >> (y * self.width + x)) & 1:
             return False
-        return not self.seen.get((cell[0] + x, cell[1] + y), not optimistic)
+        return not self.seen.get(wall_site(cell, side), not optimistic)

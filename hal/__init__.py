@@ -9,8 +9,12 @@ from hal.connection import connect
 from hal.errors import RobotFault, RobotFileError
 from hal.hardware.board import Board, Readings
 from hal.hardware.clock import Clock
+from hal.hardware.driver import BoardWiring, Input, InputWiring
+from hal.hardware.host import Host
+from hal.hardware.pi_inputs import PiInputs
 from hal.model.grid import Cell, Direction
 from hal.model.limits import Limits
+from hal.model.ranges import Range
 from hal.model.route import Route
 from hal.mouse import Mouse, RacingMouse, SensingMouse
 from hal.robot import Robot
@@ -18,12 +22,18 @@ from hal.setup.calibrate import calibrate
 
 __all__ = [
     "Board",
+    "BoardWiring",
     "Cell",
     "Clock",
     "Direction",
+    "Host",
+    "Input",
+    "InputWiring",
     "Limits",
     "Mouse",
+    "PiInputs",
     "RacingMouse",
+    "Range",
     "Readings",
     "Robot",
     "RobotConfig",

@@ -2,63 +2,106 @@
 
 import os
 import signal
-import socket
 import threading
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import replace
+from types import TracebackType
 
+from hal.config.load import RobotSource, as_config
 from hal.config.sections import RobotConfig
 from hal.errors import RobotFault, RobotFileError
-from hal.hardware.board import Board, Readings, SpeedBoard
 from hal.hardware.boards._serial import SerialWiring
 from hal.hardware.driver import board_wiring
 from hal.hardware.host import Host
 from hal.hardware.realtime import undisturbed
+from hal.journal.records import Journal
 from hal.rig import Rig
 from hal.robot import Robot
+from hal.safety.guarded_board import guarded
 from hal.safety.lock import RobotInUse, exclusive
 from hal.safety.watchdog import Watchdog, cut_motors
 
-_GRACE_SECONDS = 1.0
+_BUTTON_SECONDS = 3600.0  # as long as anybody would leave a robot waiting
+_GRACE_SECONDS = 1.0  # for a program to end in good order, which takes it about half of that
+_POLL_SECONDS = 0.02
 
 
-@contextmanager
-def connect(config: RobotConfig, port: str | None = None) -> Iterator[Robot]:
-    """The real robot. `port` overrides its file's. SIGTERM and SIGHUP raise KeyboardInterrupt meanwhile."""
-    with open_rig(with_port(config, port)) as rig:
-        yield rig.robot()
+class Connection:
+    """A real robot. Its `with` block opens it, gives the `Robot`, and closes it."""
+
+    def __init__(self, config: RobotConfig, wait: bool = False) -> None:
+        if wait and not config.button:
+            raise RobotFileError(f"{config.name} has no [button] to wait for.")
+        self.config = config
+        self.journal: Journal | None = None
+        """Set it before the robot is opened, to have it recorded."""
+        self._wait = wait
+
+    @contextmanager
+    def rig(self) -> Iterator[Rig]:
+        """Open the board and, if so asked, wait for the button."""
+        with open_rig(self.config) as rig:
+            rig.journal = self.journal
+            if self._wait:
+                rig.wait_for_button(_BUTTON_SECONDS)
+            yield rig
+
+    def __enter__(self) -> Robot:
+        with ExitStack() as stack:
+            robot = stack.enter_context(self.rig()).robot()
+            self._open = stack.pop_all()
+        return robot
+
+    def __exit__(
+        self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
+    ) -> None:
+        self._open.__exit__(kind, error, trace)
+
+
+def connect(config: RobotSource, port: str | None = None, *, wait: bool = False) -> Connection:
+    """Get the real robot, for a `with` block. SIGTERM and SIGHUP raise KeyboardInterrupt inside it.
+
+    `port` overrides its file's. With `wait`, the block begins once the robot's button has been pressed.
+    """
+    return Connection(with_port(as_config(config), port), wait)
 
 
 def with_port(config: RobotConfig, port: str | None) -> RobotConfig:
+    """Give a serial robot another port, unless that is None."""
     if port is None:
         return config
     if not isinstance(config.board, SerialWiring):
-        raise RobotFileError(f"{config.name} has a {config.board.driver} board, which has no port.")
+        raise RobotFileError(
+            f"{config.name} has a {config.board.driver} board, which has no port to override."
+        )
     return replace(config, board=replace(config.board, port=port))
 
 
 @contextmanager
 def open_rig(config: RobotConfig) -> Iterator[Rig]:
+    """Open a real board under all safeguards: the lock, the signal handlers and the watchdog."""
+    wiring = board_wiring(config)
     with ExitStack() as stack:
-        stack.enter_context(exclusive(board_wiring(config).address))
+        stack.enter_context(exclusive(wiring.address))
         stack.enter_context(_signals_interrupt())
         stack.enter_context(undisturbed())
-        watchdog = stack.enter_context(closing(Watchdog(board_wiring(config))))
+        watchdog = stack.enter_context(closing(Watchdog(wiring)))
         rig = stack.enter_context(Rig.open(config, Host()))
-        rig.board = (_GuardedSpeeds if isinstance(rig.board, SpeedBoard) else _Guarded)(rig.board, watchdog)
+        rig.board = guarded(rig.board, watchdog)
         yield rig
 
 
 def stop_robot(config: RobotConfig, end_others: bool = True) -> int | None:
     """End the program that has the robot, if any, and cut the motors. Returns that program's process."""
-    ended, began = None, time.monotonic()
+    wiring, began = board_wiring(config), time.monotonic()
+    ended = None
     while True:
         try:
-            with exclusive(board_wiring(config).address):
-                cut_motors(board_wiring(config))
-                if isinstance(config.board, SerialWiring):  # only an answer shows that the board has heard
+            with exclusive(wiring.address):
+                cut_motors(wiring)
+                if isinstance(wiring, SerialWiring):  # only an answer shows that the board has heard
                     Rig.open(config, Host()).board.close()
             return ended
         except RobotInUse as in_use:
@@ -66,73 +109,39 @@ def stop_robot(config: RobotConfig, end_others: bool = True) -> int | None:
             if not end_others:
                 raise
             if waited > 3 * _GRACE_SECONDS:
-                cut_motors(board_wiring(config))
+                cut_motors(wiring)
                 raise
-            try:
-                if in_use.process and (in_use.process != ended or waited > _GRACE_SECONDS):
-                    os.kill(in_use.process, signal.SIGKILL if in_use.process == ended else signal.SIGTERM)
-                    ended = in_use.process
-            except PermissionError:
-                raise RobotFault(
-                    f"Process {in_use.process} has the robot, and is another user's. Use sudo."
-                ) from None
-            except ProcessLookupError:
-                pass
-            time.sleep(0.02)
+            if in_use.process and in_use.process != ended:
+                _send(signal.SIGTERM, in_use.process)
+                ended = in_use.process
+            elif in_use.process and waited > _GRACE_SECONDS:
+                _send(signal.SIGKILL, in_use.process)
+            time.sleep(_POLL_SECONDS)
+
+
+def _send(number: signal.Signals, process: int) -> None:
+    """Send a signal to a process, unless it has ended."""
+    try:
+        with suppress(ProcessLookupError):
+            os.kill(process, number)
+    except PermissionError:
+        raise RobotFault(f"Process {process} has the robot, and is another user's. Use sudo.") from None
 
 
 @contextmanager
 def _signals_interrupt() -> Iterator[None]:
-    """gpiozero stops nothing on these. A caller's own handler is left alone, and so is SIGHUP under nohup."""
+    """Have SIGINT, SIGTERM and SIGHUP raise KeyboardInterrupt meanwhile: gpiozero stops nothing on them.
+
+    A caller's own handler is left alone, and so is SIGHUP under nohup. Only the main thread may set handlers.
+    """
+    replaceable = {
+        signal.SIGINT: (signal.SIG_DFL, signal.SIG_IGN),
+        signal.SIGTERM: (signal.SIG_DFL, signal.SIG_IGN),
+        signal.SIGHUP: (signal.SIG_DFL,),
+    }
     with ExitStack() as stack:
-        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-            unhandled = (signal.SIG_DFL,) if number == signal.SIGHUP else (signal.SIG_DFL, signal.SIG_IGN)
-            if (
-                threading.current_thread() is threading.main_thread()
-                and signal.getsignal(number) in unhandled
-            ):
-                stack.callback(signal.signal, number, signal.signal(number, signal.default_int_handler))
+        for number, handlers in replaceable.items():
+            if threading.current_thread() is threading.main_thread() and signal.getsignal(number) in handlers:
+                before = signal.signal(number, signal.default_int_handler)
+                stack.callback(signal.signal, number, before)
         yield
-
-
-class _Guarded:
-    """A board whose use feeds our watchdog, and systemd's."""
-
-    def __init__(self, board: Board, watchdog: Watchdog) -> None:
-        self.inner, self.limits, self._watchdog = board, board.limits, watchdog
-        self._next_notice = 0.0
-
-    def read(self) -> Readings:
-        if time.monotonic() > self._next_notice:
-            self._next_notice = time.monotonic() + 0.5
-            _notify_systemd("READY=1\nWATCHDOG=1")
-        return self.inner.read()
-
-    def set_volts(self, left: float, right: float) -> None:
-        self._watchdog.beat()
-        self.inner.set_volts(left, right)
-
-    def stop(self) -> None:
-        self.inner.stop()
-        self._watchdog.rest()
-
-    def close(self) -> None:
-        self.stop()
-        _notify_systemd("STOPPING=1")
-        self.inner.close()
-
-
-class _GuardedSpeeds(_Guarded):
-    inner: SpeedBoard
-
-    def set_speeds(self, speed: float, turn_rate: float) -> None:
-        self._watchdog.beat()
-        self.inner.set_speeds(speed, turn_rate)
-
-
-def _notify_systemd(state: str) -> None:
-    if address := os.environ.get("NOTIFY_SOCKET"):
-        with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as sender, suppress(OSError):
-            sender.sendto(
-                state.encode(), socket.MSG_DONTWAIT, "\0" + address[1:] if address[0] == "@" else address
-            )

@@ -8,20 +8,26 @@ from hal.model.route import Route
 
 
 class Mouse(Protocol):
+    """All that a blind search needs."""
+
     def move(self, direction: Direction, /) -> bool:
         """Go one cell. False means a wall, and nothing else: the mouse is still where it was."""
 
     def hasCheese(self) -> bool:
-        """Whether the current cell holds the cheese."""
+        """Tell whether the current cell holds the cheese."""
 
 
 class SensingMouse(Mouse, Protocol):
+    """A mouse that can look before it moves."""
+
     def walls(self) -> set[Direction]:
-        """The blocked sides of the current cell."""
+        """List the blocked sides of the current cell."""
 
 
 @runtime_checkable
 class RacingMouse(SensingMouse, Protocol):
+    """A mouse that can drive fast where the maze is known."""
+
     def rush(self, direction: Direction, cells: int, /) -> None:
         """Promise that the next moves go this way, through cells seen before, so that they can be fast."""
 

@@ -11,15 +11,19 @@ from hal.hardware.board import Board, Readings
 from hal.hardware.clock import Clock
 from hal.hardware.driver import board_wiring
 from hal.hardware.host import Host, failing_as, need
-from hal.journal.recorder import Journal, RecordedRobot
+from hal.journal.recorder import Recorder
+from hal.journal.records import Journal
 from hal.model.route import Agility
 from hal.robot import Robot
 from hal.safety.button import Button
 
-_HANDS_OFF_SECONDS = 1.0  # between the button and the start
+_HANDS_OFF_SECONDS = 1.0  # between the button and the start: time for a hand to let go
+_FLUSH_SECONDS = 0.05  # two cycles of the slowest shipped board, so that no reading is from before
 
 
 class Rig:
+    """Owns a board, and lends it to one `Robot` after another. Use it in a `with` block."""
+
     def __init__(
         self,
         board: Board,
@@ -27,47 +31,52 @@ class Rig:
         clock: Clock,
         light: Callable[[bool], None] = lambda lit: None,
     ) -> None:
-        self.board, self.config, self.clock, self._light = board, config, clock, light
+        """`light` switches the robot's LED."""
+        self.board, self.config, self.clock = board, config, clock
         self.journal: Journal | None = None
+        """Set it to have each later robot recorded."""
+        self._light = light
         self._robot: Robot | None = None
 
     @classmethod
     def open(cls, config: RobotConfig, host: Host) -> Self:
+        """Open the board and the LED on this host. If that fails, the host is closed."""
         try:
             board = board_wiring(config).open(config, host)
             if not config.led:
                 return cls(board, config, host.clock)
             with failing_as("Cannot take the LED's pin", "Check that no other program has it."):
                 led = host.keep(need("gpiozero").OutputDevice(config.led.pin, pin_factory=host.pins))
-            return cls(board, config, host.clock, lambda lit: led.on() if lit else led.off())
+            return cls(board, config, host.clock, lambda lit: setattr(led, "value", lit))
         except BaseException:
             host.close()
             raise
 
     @property
     def agility(self) -> Agility:
-        """As the file says, and as the board allows."""
+        """What a planner must know of the robot: as its file says, and as its board allows."""
         return replace(self.config.agility, limits=self.config.limits & self.board.limits)
 
     def robot(self, *, wall_correction: bool = True, pace: float = 1.0) -> Robot:
-        """One that starts where it now stands, at this share of its speeds. Any earlier one is closed."""
-        self._release()
-        for _ in self.steps(0.05):  # what the board still holds is from before
-            pass
+        """Close any earlier robot, and make one that starts where it stands, at this share of its speeds."""
+        self.idle(_FLUSH_SECONDS)
         self._light(True)
-        if self.journal:
-            self._robot = RecordedRobot(self.board, self.config, self.clock, self.journal, pace)
-        else:
-            config = self.config.paced(pace)
-            self._robot = Robot(
-                self.board, config, self.clock, wall_correction=wall_correction, owns_board=False
-            )
+        recorder = Recorder(self.board, self.journal, pace) if self.journal else None
+        self._robot = Robot(
+            recorder.board if recorder else self.board,
+            self.config.paced(pace),
+            self.clock,
+            wall_correction=wall_correction,
+            owns_board=False,
+            observer=recorder,
+        )
         return self._robot
 
     def steps(self, seconds: float, *, stop_button: bool = True) -> Iterator[Readings]:
-        """Each control step's readings, for driving by hand. The motors are cut when the loop is left."""
+        """Give each control step's readings, for driving by hand. The motors are cut at the end."""
         self._release()
-        clock, button, seen = self.clock, Button(self.config.button), self.board.read().time
+        clock, button = self.clock, Button(self.config.button)
+        latest = self.board.read().time
         due = clock.now()
         end = due + seconds
         try:
@@ -75,16 +84,21 @@ class Rig:
                 due = max(due + self.config.driving.period, clock.now())
                 clock.sleep_until(due)
                 readings = self.board.read()
-                if readings.time > seen:
-                    seen = readings.time
+                if readings.time > latest:
+                    latest = readings.time
                     if stop_button and button.pressed(readings):
                         raise ButtonStop("Stopped by the robot's button.")
                     yield readings
         finally:
             self.board.stop()
 
+    def idle(self, seconds: float, *, stop_button: bool = True) -> None:
+        """Go on reading the board for so many seconds, with the motors off."""
+        for _ in self.steps(seconds, stop_button=stop_button):
+            pass
+
     def wait_for_button(self, seconds: float) -> None:
-        """The LED blinks meanwhile."""
+        """Blink the LED until the button is pressed, or raise a fault after so many seconds."""
         button = Button(self.config.button)
         for readings in self.steps(seconds, stop_button=False):
             self._light(readings.time % 1 < 0.5)
@@ -95,8 +109,7 @@ class Rig:
                 f"Nobody pressed the button within {seconds:.0f} s. Press it, or check its wiring."
             )
         self._light(True)
-        for _ in self.steps(_HANDS_OFF_SECONDS, stop_button=False):
-            pass
+        self.idle(_HANDS_OFF_SECONDS, stop_button=False)
 
     def __enter__(self) -> Self:
         return self
@@ -111,6 +124,7 @@ class Rig:
             self.board.close()
 
     def _release(self) -> None:
+        """Take the board back from the robot that has it."""
         if self._robot:
             self._robot.close()
             self._robot = None

@@ -49,6 +49,7 @@ def _options(
 
 
 def main(arguments: list[str] | None = None) -> None:
+    """Run a command, and turn what it raises into a message and an exit status."""
     try:
         app(arguments, prog_name="micromouse")
     except (ConditionsError, LogError, MapError, MazeError, RobotFileError) as error:

@@ -3,6 +3,20 @@
 import os
 import shutil
 from pathlib import Path
+from typing import NamedTuple
+
+
+class OutputKind(NamedTuple):
+    """A kind of file that we write, and the bytes by which it is known."""
+
+    name: str
+    beginning: bytes
+
+
+LOG = OutputKind("log", b'{"kind":"header"')
+PAGE = OutputKind("page", b"<!doctype html>")
+SIGNALS = OutputKind("table of signals", b"seconds,")
+SVG = OutputKind("SVG", b"<svg")
 
 
 def write_atomically(path: Path, content: str | bytes) -> None:
@@ -28,3 +42,15 @@ def write_atomically(path: Path, content: str | bytes) -> None:
         raise OSError(error.errno, error.strerror, str(path)) from None
     finally:
         draft.unlink(missing_ok=True)
+
+
+def check_replaceable(path: Path, kind: OutputKind) -> None:
+    """Raise ValueError unless a file of this kind may be written here. It may replace only its like."""
+    if path.is_file():
+        with path.open("rb") as file:
+            if not kind.beginning.startswith(file.read(len(kind.beginning))):
+                raise ValueError(f"{path} exists, and is no {kind.name}")
+    elif path.is_dir():
+        raise ValueError(f"{path} is a folder")
+    elif not path.parent.is_dir():
+        raise ValueError(f"there is no folder {path.parent}")

@@ -1,33 +1,39 @@
 """A race on the grid, in simulation or on the real robot, and its outcome."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from controller import WallMap
 from controller.mapfile import MapError, dump_map, load_map
-from controller.race import Contest, Race
-from hal import RobotFault
+from controller.race import Contest, Race, Scorecard, TimedRun
+from hal import Cell, RobotConfig, RobotFault
+from hal.config.sections import LARGEST_RACE
+from hal.connection import Connection
 from hal.errors import Crash
-from hal.model.route import Agility
+from hal.model.grid import middle
 from hal.mouse import RacingMouse
 from hal.rig import Rig
 from hal.text import decode
 from micromouse.files import write_atomically
-from micromouse.runs import Level, Setting
+from micromouse.setting import Venue
 from micromouse.terminal import err
-from simulator import Maze, Simulation
+from simulator import Maze, MazeError, Simulation
 
-_MAP_BYTES = 1_000_000
+TIME_LIMIT, RUNS = 600.0, 5  # by default: ten minutes and five runs, as in many contests
+_MAP_BYTES = 1_000_000  # a hundred times the largest map
 
 
 class RunResult(NamedTuple):
+    """One speed run. Under simulation its time and its contacts are the true ones."""
+
     seconds: float | None
     """None if it did not arrive."""
     contacts: int | None
+    """None for the real robot, which cannot tell."""
     planned_seconds: float
     ended: float
     """By the race's clock."""
@@ -38,10 +44,20 @@ class RunResult(NamedTuple):
         return self.seconds is not None and not self.contacts
 
 
-@dataclass
+@dataclass(frozen=True)
 class RaceResult:
-    race: Race
+    """How a race has gone."""
+
+    map: WallMap = field(repr=False)
+    found: bool = False
+    """Whether the robot says that it has reached the goal."""
+    out_of_time: bool = False
+    """Whether the clock cut the exploring short."""
+    explore_moves: int = 0
+    route: list[Cell] | None = field(default=None, repr=False)
+    """The fastest that is known, from the start to the first cell of the goal."""
     runs: list[RunResult] = field(default_factory=list)
+    crashes: list[str] = field(default_factory=list)
     robot_seconds: float = 0.0
     contacts: int | None = 0
     fault: RobotFault | KeyboardInterrupt | None = None
@@ -51,19 +67,95 @@ class RaceResult:
     @property
     def unreachable(self) -> bool:
         """Whether the robot's answer is that the goal cannot be reached."""
-        race = self.race
-        return not (race.found or race.out_of_time or race.crashes or self.fault)
+        return not (self.found or self.out_of_time or self.crashes or self.fault)
 
     @property
     def best(self) -> RunResult | None:
         """The fastest run that arrived without a contact."""
         return min((run for run in self.runs if run.clean), key=lambda run: run.seconds or 0, default=None)
 
+    @property
+    def best_seconds(self) -> float | None:
+        """The time of that run."""
+        return self.best.seconds if self.best else None
+
+    @property
+    def outcome(self) -> str:
+        """The result in a sentence."""
+        if self.mistake:
+            return f"Wrong: {self.mistake}."
+        if self.best:
+            return f"Best run: {self.best_seconds:.2f} s."
+        if self.found:
+            return "The goal was reached, but no speed run was completed."
+        return "The goal cannot be reached." if self.unreachable else "The goal was not reached."
+
+
+def empty_map(
+    maze: Maze | None,
+    config: RobotConfig,
+    size: tuple[int, int] | None = None,
+    start: Cell | None = None,
+    goals: Iterable[Cell] | None = None,
+) -> WallMap:
+    """Make the map that a race begins with: of this maze or, in a real race, as stated here or in [race]."""
+    if maze:
+        size, start, goals = (maze.width, maze.height), maze.start, maze.goals
+    stated = config.race
+    width, height = size or (stated.width, stated.height)
+    if min(width, height) < 1 or max(width, height) > LARGEST_RACE:
+        raise MazeError(f"a race has 1 to {LARGEST_RACE} cells each way, not {width} x {height}")
+    if goals is None:
+        goals = stated.goals or middle(width, height)
+    return WallMap(width, height, goals, start or stated.start)
+
+
+def run_race(
+    venue: Venue, walls: WallMap, time_limit: float, runs: int, map_file: Path | None = None
+) -> RaceResult:
+    """Hold a race. A fault or Ctrl-C is part of the result, and is not raised."""
+    card = Scorecard()
+    contest: Contest | None = None
+    fault: RobotFault | KeyboardInterrupt | None = None
+    try:
+        if map_file:
+            _resume(map_file, walls)
+        save = partial(_save, map_file, walls) if map_file else None
+        with _contest(venue, card) as contest:
+            Race(contest, walls, card, time_limit=time_limit, most_runs=runs, save=save).run()
+    except (RobotFault, KeyboardInterrupt) as error:
+        fault = error
+    except MapError as error:
+        raise MapError(f"{map_file}: {error}. Give another --map, or remove this one.") from None
+
+    seconds = contest.now() if contest else 0.0
+    result = RaceResult(
+        map=walls,
+        found=card.found,
+        out_of_time=card.out_of_time,
+        explore_moves=card.explore_moves,
+        route=card.route.cells(walls.start) if card.route else None,
+        runs=[_judge_run(run, venue, seconds) for run in card.runs],
+        crashes=card.crashes,
+        robot_seconds=seconds,
+        contacts=venue.contacts if isinstance(venue, Simulation) else _unwitnessed_contacts(venue),
+        fault=fault,
+    )
+    return replace(result, mistake=_mistake(result, card, venue))
+
+
+# The contest
+
 
 class _RigContest:
+    """A contest for a robot with a body, real or simulated."""
+
     def __init__(self, rig: Rig, put_back: Callable[[float], None]) -> None:
+        """`put_back` waits up to so many seconds for the robot to stand at the start again."""
+        self.agility = rig.agility
         self._rig, self._put_back = rig, put_back
-        self._began, self._started = rig.clock.now(), False
+        self._began = rig.clock.now()
+        self._started = False
 
     def now(self) -> float:
         return self._rig.clock.now() - self._began
@@ -75,23 +167,27 @@ class _RigContest:
         return self._rig.robot(pace=pace)
 
 
-def run_race(
-    setting: Setting, walls: WallMap, time_limit: float, runs: int, map_file: Path | None = None
-) -> RaceResult:
-    try:
-        if map_file:
-            _resume(map_file, walls)
-        result = RaceResult(
-            Race(walls, time_limit, runs, partial(_save, map_file, walls) if map_file else None)
-        )
-        try:
-            with _contest(setting, result) as (contest, agility):
-                result.race.run(contest, agility)
-        except (RobotFault, KeyboardInterrupt) as fault:
-            result.fault = fault
-        return result
-    except MapError as error:
-        raise MapError(f"{map_file}: {error}. Give another --map, or remove this one.") from None
+@contextmanager
+def _contest(venue: Venue, card: Scorecard) -> Iterator[Contest]:
+    if isinstance(venue, Connection):
+        with venue.rig() as rig:
+            yield _RigContest(rig, partial(_ask_to_put_back, rig, card))
+    elif isinstance(venue, Simulation):
+        with venue:
+            yield _RigContest(venue.rig, lambda patience: venue.put_back())
+    else:
+        yield venue
+
+
+def _ask_to_put_back(rig: Rig, card: Scorecard, patience: float) -> None:
+    if not rig.config.button:
+        raise Crash(f"{card.crashes[-1]} With a [button], the race could have gone on.")
+    err.print(card.crashes[-1], style="red")
+    err.print("Put the robot in the start cell, facing up, and press its button.", style="bold")
+    rig.wait_for_button(patience)
+
+
+# The map's file
 
 
 def _save(path: Path, walls: WallMap) -> None:
@@ -109,49 +205,32 @@ def _resume(path: Path, walls: WallMap) -> None:
         write_atomically(path, dump_map(walls))  # a path that will not do is found before the robot moves
 
 
-@contextmanager
-def _contest(setting: Setting, result: RaceResult) -> Iterator[tuple[Contest, Agility]]:
-    """However the block ends, `result` is told the runs' times: under simulation, the true ones."""
-    config, truth = setting.config, None
-    contest: Contest | None = None
-    result.contacts = 0 if setting.maze else None
-    try:
-        if not setting.maze:
-            with setting.real_rig() as rig:
-                yield (contest := _RigContest(rig, partial(_ask_to_put_back, rig, result.race))), rig.agility
-        elif setting.level is Level.GRID:
-            yield (contest := setting.grid_mouse()), config.agility
-        else:
-            with setting.simulation() as truth:
-                yield (contest := _RigContest(truth.rig, lambda _: truth.put_back())), truth.rig.agility
-    finally:
-        result.robot_seconds = contest.now() if contest else 0.0
-        for run in result.race.runs:
-            seconds, contacts = run.seconds, result.contacts
-            if truth:
-                seconds, contacts = truth.time_run(run.began, run.ended or truth.seconds)
-            result.runs.append(RunResult(seconds, contacts, run.planned, run.ended or result.robot_seconds))
-        if truth:
-            result.contacts = truth.contacts
-    if setting.maze:
-        result.mistake = _mistake(result, setting.maze, truth)
+# The judge
 
 
-def _mistake(result: RaceResult, maze: Maze, truth: Simulation | None) -> str | None:
-    """Where the robot's claims and the truth part. A mouse on the grid, with no `truth`, is never lost."""
-    if result.unreachable and maze.shortest_moves() is not None:
+def _unwitnessed_contacts(venue: Venue) -> int | None:
+    """Give the contacts where no physics counts them: unknown on the floor, and none on the grid."""
+    return None if isinstance(venue, Connection) else 0
+
+
+def _judge_run(run: TimedRun, venue: Venue, race_ended: float) -> RunResult:
+    """Take a run's time from the simulator if there is one, and otherwise from the robot."""
+    ended = run.ended or race_ended
+    if isinstance(venue, Simulation):
+        seconds, contacts = venue.time_run(run.began, ended)
+        return RunResult(seconds, contacts, run.planned, ended)
+    return RunResult(run.seconds, _unwitnessed_contacts(venue), run.planned, ended)
+
+
+def _mistake(result: RaceResult, card: Scorecard, venue: Venue) -> str | None:
+    """Say where the robot's claims and a simulator's truth part."""
+    if result.fault or isinstance(venue, Connection):
+        return None
+    if result.unreachable and venue.maze.shortest_moves() is not None:
         return "the robot reports that the goal cannot be reached, but it can"
-    if truth and result.race.found and not truth.reached_goal:
+    if isinstance(venue, Simulation) and result.found and not venue.reached_goal:
         return "the robot reports the goal, but was never in it"
-    for number, (claimed, true) in enumerate(zip(result.race.runs, result.runs, strict=True), start=1):
+    for number, (claimed, true) in enumerate(zip(card.runs, result.runs, strict=True), start=1):
         if claimed.seconds is not None and true.seconds is None:
             return f"the robot reports that run {number} reached the goal, but it did not"
     return None
-
-
-def _ask_to_put_back(rig: Rig, race: Race, patience: float) -> None:
-    if not rig.config.button:
-        raise Crash(f"{race.crashes[-1]} With a [button], the race could have gone on.")
-    err.print(race.crashes[-1], style="red")
-    err.print("Put the robot in the start cell, facing up, and press its button.", style="bold")
-    rig.wait_for_button(patience)

@@ -1,101 +1,21 @@
-"""Where a run takes place, and the outcome of a run of `find`."""
+"""A run of `find`, and its outcome."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from enum import StrEnum
-from typing import NamedTuple
 
 from controller import MoveLimitError, find
-from hal import Cell, Direction, Mouse, RobotConfig, RobotFault
-from hal.connection import open_rig
+from hal import Cell, Direction, Mouse, RobotFault
+from hal.connection import Connection
 from hal.control.loop import LoopTiming
-from hal.journal.recorder import Journal
 from hal.model.grid import cells_along
-from hal.rig import Rig
-from micromouse.logs.truth import RecordedGridMouse, Witness
-from simulator import Conditions, Maze, Simulation
-from simulator.conditions import STANDARD
-from simulator.grid import GridRacer
-from simulator.world import World
-
-_BUTTON_SECONDS = 3600.0
-
-
-class Level(StrEnum):
-    GRID = "grid"
-    PHYSICS = "physics"
-    WIRE = "wire"
-
-
-class NamedConditions(NamedTuple):
-    name: str = "standard"
-    """As given to --conditions."""
-    errors: Conditions = STANDARD
-
-
-@dataclass(frozen=True)
-class Setting:
-    config: RobotConfig
-    maze: Maze | None
-    """None for the real robot."""
-    level: Level = Level.PHYSICS
-    seed: int = 0
-    actual: RobotConfig | None = None
-    wait: bool = False
-    """For the real robot's button."""
-
-    journal: Journal | None = None
-    conditions: NamedConditions = field(default_factory=NamedConditions)
-    prepare: Callable[[World], None] | None = None
-    """What is done to the simulated world before the robot starts."""
-
-    @property
-    def label(self) -> str:
-        """The robot's name and, under simulation, what it takes to repeat the run."""
-        if not self.maze:
-            return self.config.name
-        conditions = (
-            "" if self.level is Level.GRID else f", seed {self.seed}, {self.conditions.name} conditions"
-        )
-        return f"{self.config.name}, simulated ({self.level}{conditions})"
-
-    def grid_mouse(self) -> GridRacer:
-        assert self.maze
-        agility = self.config.agility
-        return (
-            RecordedGridMouse(self.maze, agility, self.journal)
-            if self.journal
-            else GridRacer(self.maze, agility)
-        )
-
-    def simulation(self) -> Simulation:
-        assert self.maze
-        truth = Simulation(
-            self.maze,
-            self.config,
-            seed=self.seed,
-            conditions=self.conditions.errors,
-            wire=self.level is Level.WIRE,
-            actual=self.actual,
-        )
-        truth.rig.journal = self.journal and Witness(self.journal, truth.world)
-        if self.prepare:
-            self.prepare(truth.world)
-        return truth
-
-    @contextmanager
-    def real_rig(self) -> Iterator[Rig]:
-        with open_rig(self.config) as rig:
-            rig.journal = self.journal
-            if self.wait:
-                rig.wait_for_button(_BUTTON_SECONDS)
-            yield rig
+from micromouse.setting import Setting, Venue
+from simulator import Maze, Simulation
 
 
 @dataclass
 class Run:
-    """Under simulation, `cell`, `contacts` and the time are the simulator's truth."""
+    """How a search has gone. Under simulation, `cell`, `contacts` and the time are the simulator's truth."""
 
     cell: Cell = (0, 0)
     found: bool | None = None
@@ -109,7 +29,7 @@ class Run:
     timing: LoopTiming = field(default_factory=LoopTiming)
 
     def mistake(self, maze: Maze | None) -> str | None:
-        """What is wrong with a simulated run that raised no fault: the worst outcome."""
+        """Say what is wrong with a simulated run that raised no fault: the worst outcome."""
         if not maze or self.fault:
             return None
         if self.found != (maze.shortest_moves() is not None):
@@ -122,10 +42,11 @@ class Run:
         return None
 
 
-class _Recorder:
+class _TracedMouse:
+    """A mouse that adds each move that it makes to a list."""
+
     def __init__(self, mouse: Mouse, moves: list[Direction]) -> None:
         self._mouse, self._moves = mouse, moves
-        self.hasCheese = mouse.hasCheese
 
     def move(self, direction: Direction) -> bool:
         moved = self._mouse.move(direction)
@@ -133,13 +54,17 @@ class _Recorder:
             self._moves.append(direction)
         return moved
 
+    def hasCheese(self) -> bool:
+        return self._mouse.hasCheese()
+
 
 def run_find(setting: Setting, max_moves: int | None = None) -> Run:
+    """Search for the cheese. A fault or Ctrl-C is part of the outcome, and is not raised."""
     run = Run()
     try:
-        with _mouse(setting, run) as mouse:
+        with _mouse(setting.venue(), run) as mouse:
             try:
-                run.found = find(_Recorder(mouse, run.moves), max_moves)
+                run.found = find(_TracedMouse(mouse, run.moves), max_moves)
             except MoveLimitError as limit:  # no emergency: the robot may come to rest
                 run.fault = limit
     except (RobotFault, KeyboardInterrupt) as fault:
@@ -148,30 +73,27 @@ def run_find(setting: Setting, max_moves: int | None = None) -> Run:
 
 
 @contextmanager
-def _mouse(setting: Setting, run: Run) -> Iterator[Mouse]:
-    """However the block ends, `run` is told where the mouse is and what it took."""
-    if not setting.maze:
+def _mouse(venue: Venue, run: Run) -> Iterator[Mouse]:
+    """Open the venue's mouse. However the block ends, `run` is told where that is and what it took."""
+    if isinstance(venue, Connection):
         run.contacts = None
         try:
-            with setting.real_rig() as rig:
-                robot = rig.robot()
+            with venue as robot:
                 run.timing = robot.timing
                 yield robot
         finally:
             run.cell = cells_along(run.cell, run.moves)[-1]
             run.robot_seconds = run.timing.elapsed
-    elif setting.level is Level.GRID:
-        mouse = setting.grid_mouse()
+    elif isinstance(venue, Simulation):
         try:
-            yield mouse
+            with venue:
+                run.timing = venue.robot.timing
+                yield venue.robot
         finally:
-            run.cell = mouse.cell
+            run.cell, run.robot_seconds = venue.cell, venue.seconds
+            run.contacts, run.stops = venue.contacts, venue.stops
     else:
-        truth = setting.simulation()
         try:
-            with truth:
-                run.timing = truth.robot.timing
-                yield truth.robot
+            yield venue
         finally:
-            run.cell, run.robot_seconds = truth.cell, truth.seconds
-            run.contacts, run.stops = truth.contacts, truth.stops
+            run.cell = venue.cell

@@ -34,6 +34,13 @@ class Status(IntEnum):
     FAULT = 3
     INTERRUPTED = 130  # 128 + SIGINT, as a shell reports it
 
+    @classmethod
+    def of_answer(cls, found: bool | None, mistake: str | None) -> "Status":
+        """Give the status of a run that has raised no fault. A wrong answer counts as one."""
+        if mistake:
+            return cls.FAULT
+        return cls.YES if found else cls.NO
+
 
 def print_json(result: object) -> None:
     """Print a result to standard output as one line of JSON."""

@@ -16,13 +16,14 @@ class MazeError(ValueError):
 
 
 def check_size(width: int, height: int) -> None:
+    """Raise MazeError unless a maze may have this many cells each way."""
     if not (1 <= width <= MAX_SIDE and 1 <= height <= MAX_SIDE):
         raise MazeError(f"a maze has 1 to {MAX_SIDE} cells each way, not {width} x {height}")
 
 
 @dataclass(frozen=True)
 class Maze:
-    """Build one with `Maze.from_rows`, `load_maze` or `generate_maze`."""
+    """A maze's walls, start and goals. Build one with `Maze.from_rows`, `load_maze` or `generate_maze`."""
 
     width: int
     height: int
@@ -43,7 +44,8 @@ class Maze:
         cls, rows: Sequence[Sequence[Iterable[str]]], start: Cell = (0, 0), cheese: Cell | None = None
     ) -> "Maze":
         """Build a maze from rows, top first, that give each cell's open directions."""
-        height, width = len(rows), len(rows[0]) if rows else 0
+        height = len(rows)
+        width = len(rows[0]) if rows else 0
         check_size(width, height)
         openings = bytearray()
         for y, row in enumerate(reversed(rows)):
@@ -62,7 +64,10 @@ class Maze:
         return maze
 
     def check_walls(self, place: Callable[[Cell], str] = lambda cell: "") -> None:
-        """Raise MazeError unless the outer wall is closed and all neighbours agree."""
+        """Raise MazeError unless the outer wall is closed and all neighbours agree.
+
+        `place` says where in a file a cell stands, as the beginning of a message.
+        """
         for cell in self.cells():
             for side in self.exits(cell):
                 neighbour = side.beyond(cell)
@@ -79,21 +84,23 @@ class Maze:
         return 0 <= cell[0] < self.width and 0 <= cell[1] < self.height
 
     def cells(self) -> Iterator[Cell]:
+        """List all cells, row by row from the bottom."""
         return ((x, y) for y in range(self.height) for x in range(self.width))
 
     def exits(self, cell: Cell) -> tuple[Direction, ...]:
-        """The open sides of `cell`."""
+        """List the open sides of `cell`."""
         x, y = cell
         if not (0 <= x < self.width and 0 <= y < self.height):
             raise MazeError(f"{cell} lies outside the {self.width} x {self.height} maze")
         return _EXITS[self.openings[y * self.width + x]]
 
     def inner_walls(self) -> int:
+        """Count the walls between cells."""
         places = 2 * self.width * self.height - self.width - self.height
         return places - int.from_bytes(self.openings).bit_count() // 2
 
     def distances(self) -> dict[Cell, int]:
-        """The fewest moves from the start to each cell that can be reached."""
+        """Find the fewest moves from the start to each cell that can be reached."""
         moves = {self.start: 0}
         queue = [self.start]
         for cell in queue:
@@ -105,6 +112,6 @@ class Maze:
         return moves
 
     def shortest_moves(self) -> int | None:
-        """The fewest moves to a goal, or None if none can be reached."""
+        """Find the fewest moves to a goal, or None if none can be reached."""
         moves = self.distances()
         return min((moves[goal] for goal in self.goals if goal in moves), default=None)

@@ -1,97 +1,118 @@
 """A simulated robot in a maze, and the truth about its run."""
 
-from functools import cached_property
 from types import TracebackType
 from typing import Self
 
-from hal.config.load import load_robot
-from hal.config.sections import RobotConfig
-from hal.hardware.host import Host
+from hal.config.load import RobotSource, as_config, load_robot
+from hal.errors import RobotFault
 from hal.model.grid import Cell
 from hal.rig import Rig
 from hal.robot import Robot
 from simulator.board import PhysicsBoard
 from simulator.conditions import STANDARD, Conditions
-from simulator.maze import Maze
+from simulator.conditionsfile import load_conditions
+from simulator.mazefile import MazeSource, as_maze
 from simulator.world import World
 
-_COASTING_SECONDS = 3.0
-_FETCHING_SECONDS = 5.0
+_COASTING_SECONDS = 3.0  # far more than a robot rolls on with its motors cut
+_FETCHING_SECONDS = 5.0  # a guess at what it takes somebody to put the robot back
 
 
 class Simulation:
-    """Hand `robot` to a controller, and read the truth here. The same seed gives the same run.
-
-    With `wire`, the board's production driver runs against virtual pins or firmware. `actual` is the robot
-    as it was really built, if `config` describes it wrongly.
-    """
+    """A robot in a maze, in physics. Hand `robot` to a controller, and read the truth here."""
 
     def __init__(
         self,
-        maze: Maze,
-        config: RobotConfig | None = None,
+        maze: MazeSource,
+        config: RobotSource | None = None,
         *,
         seed: int = 0,
-        conditions: Conditions = STANDARD,
+        conditions: Conditions | str = STANDARD,
         wire: bool = False,
-        actual: RobotConfig | None = None,
+        actual: RobotSource | None = None,
         wall_correction: bool = True,
     ) -> None:
-        config = config or load_robot()
-        self.world = world = World(maze, actual or config, seed, conditions)
+        """Build the maze and the robot, with errors that `seed` draws from the `conditions`.
+
+        With `wire`, the board's production driver runs against virtual pins or firmware. `actual` is the
+        robot as it was really built, if `config` describes it wrongly.
+        """
+        self.maze, self.seed, self.wire = as_maze(maze), seed, wire
+        self.config = as_config(config) if config else load_robot()
+        if isinstance(conditions, str):
+            conditions = load_conditions(conditions)
+        self.world = World(self.maze, as_config(actual or self.config), seed, conditions)
         if wire:
             from simulator.wire.host import VirtualHost  # importing gpiozero takes a while
 
-            self.host: Host = VirtualHost(world)
-            self.rig = Rig.open(config, self.host)
+            self.host = VirtualHost(self.world)
+            self.rig = Rig.open(self.config, self.host)
         else:
-            self.rig = Rig(PhysicsBoard(world, config), config, world)
-        self._wall_correction, self._began = wall_correction, world.time
+            self.rig = Rig(PhysicsBoard(self.world, self.config), self.config, self.world)
+        self._wall_correction = wall_correction
+        self._began = self.world.time
+        self._robot: Robot | None = None
+        self._ended = False
 
-    @cached_property
+    @property
     def robot(self) -> Robot:
-        return self.rig.robot(wall_correction=self._wall_correction)
+        """The mouse for a controller. It is switched on when first asked for."""
+        if not self._robot:
+            if self._ended:
+                raise RobotFault("This simulation has ended. Use its robot inside the `with` block.")
+            self._robot = self.rig.robot(wall_correction=self._wall_correction)
+        return self._robot
+
+    @property
+    def is_fresh(self) -> bool:
+        """Whether its robot has yet to be switched on."""
+        return not self._robot and not self._ended
 
     @property
     def cell(self) -> Cell:
+        """Where in the maze the robot really is."""
         return self.world.cell
 
     @property
     def seconds(self) -> float:
-        """Since the board was ready."""
+        """The simulated time since the board was ready."""
         return self.world.time - self._began
 
     @property
     def contacts(self) -> int:
+        """How often the body has touched a wall or a post."""
         return self.world.chassis.contacts
 
     @property
     def stops(self) -> int:
+        """How often the robot has come to a halt."""
         return self.world.stops
 
     @property
     def reached_goal(self) -> bool:
         """Whether the robot has ever been in a goal cell."""
-        return any(cell in self.world.arena.maze.goals for _, cell in self.world.crossings)
+        return any(cell in self.maze.goals for _, cell in self.world.crossings)
 
     def put_back(self) -> None:
-        """After a crash, somebody fetches the robot and sets it down at the start."""
-        world = self.world
-        for _ in self.rig.steps(_FETCHING_SECONDS):
-            pass
-        world.chassis.place(world.arena.maze.start)
+        """Have somebody fetch the robot, as after a crash, and set it down at the start."""
+        self.rig.idle(_FETCHING_SECONDS)
+        self.world.chassis.place(self.maze.start)
 
     def time_run(self, began: float, ended: float) -> tuple[float | None, int]:
-        """In that time: the seconds from leaving the start cell to entering the goal, and the contacts."""
-        world, began, ended = self.world, began + self._began, ended + self._began
-        crossings = [(time, cell) for time, cell in world.crossings if began < time <= ended]
-        arrivals = [time - crossings[0][0] for time, cell in crossings if cell in world.arena.maze.goals]
-        contacts = sum(
-            began < time <= ended + _FETCHING_SECONDS * (not arrivals) for time in world.contact_times
-        )
-        return 0.0 if world.arena.maze.start in world.arena.maze.goals else min(
-            arrivals, default=None
-        ), contacts
+        """Judge a speed run that was made between these `seconds`.
+
+        Returns the seconds from leaving the start cell to entering the goal, or None; and the contacts.
+        """
+        began += self._began
+        ended += self._began
+        crossings = [(time, cell) for time, cell in self.world.crossings if began < time <= ended]
+        arrivals = [time - crossings[0][0] for time, cell in crossings if cell in self.maze.goals]
+        if not arrivals:
+            ended += _FETCHING_SECONDS  # it may roll on into a wall
+        contacts = len([time for time in self.world.contact_times if began < time <= ended])
+        if self.maze.start in self.maze.goals:
+            return 0.0, contacts
+        return min(arrivals, default=None), contacts
 
     def __enter__(self) -> Self:
         return self
@@ -99,7 +120,10 @@ class Simulation:
     def __exit__(
         self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
     ) -> None:
-        """A robot whose motors are cut at speed rolls on, and what it then hits counts."""
+        """Close the robot. One whose motors are cut at speed rolls on, and what it then hits counts."""
+        if self._ended:
+            return
+        self._ended = True
         try:
             self.rig.__exit__(kind, error, trace)
         finally:

@@ -1,11 +1,15 @@
-"""Mazes and conditions that several tests use."""
+"""Mazes, worlds and tools that several tests use."""
 
+import math
+import runpy
+from dataclasses import replace
 from pathlib import Path
 
 from hypothesis import strategies as st
 
-from hal import Direction
-from simulator import Maze
+from hal import Direction, load_robot
+from hal.model.segments import Pose
+from simulator import IDEAL, Maze, Simulation
 
 ROOT = Path(__file__).parent.parent
 EXAMPLES = ROOT / "examples"
@@ -51,3 +55,33 @@ def simple_routes(maze, route=None):
     for side in maze.exits(route[-1]):
         if (cell := side.beyond(route[-1])) not in route:
             yield from simple_routes(maze, [*route, cell])
+
+
+def toy_world(config=None):
+    """The example's L of three cells: a board and a clock that owe nothing to the simulator."""
+    return runpy.run_path(str(EXAMPLES / "toy_world.py"))["ToyWorld"](config or load_robot())
+
+
+def skip_the_look_round(robot):
+    """Tell a robot that it stands in the centre of its cell, which saves a test most of its time."""
+    robot._pilot.estimate.place(Pose(0, 0, math.pi / 2), Pose(2, 2, 0.01))
+    robot._pilot.localiser.end_scan()
+    return robot
+
+
+def exact_start(maze, config=None):
+    """A simulation with noisy sensors and no other error, whose robot knows where it is."""
+    sim = Simulation(maze, config, conditions=replace(IDEAL, sensor_noise=2))
+    skip_the_look_round(sim.robot)
+    return sim
+
+
+def once(sim, when, action):
+    """Do something as soon as a condition holds in the simulation."""
+
+    def watch():
+        if when():
+            sim.world.watchers.remove(watch)
+            action()
+
+    sim.world.watchers.append(watch)

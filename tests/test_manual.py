@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from contextlib import chdir
 
 import pytest
 import typer
@@ -14,9 +15,8 @@ SHELL = [line for block in re.findall(r"```sh\n(.*?)```", README, re.DOTALL) for
 
 
 @pytest.mark.parametrize("line", [line for line in SHELL if line.startswith("micromouse")])
-def test_the_readmes_commands(line, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    with pytest.raises(SystemExit) as end:
+def test_the_readmes_commands(line, tmp_path):
+    with chdir(tmp_path), pytest.raises(SystemExit) as end:
         main(shlex.split(line, comments=True)[1:])
     assert end.value.code == 0
 

@@ -5,7 +5,7 @@ import os
 import re
 import tomllib
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import fields
+from dataclasses import asdict, fields
 from functools import reduce
 from operator import getitem
 from pathlib import Path
@@ -21,8 +21,12 @@ from hal.config.sections import FORMAT, BoardSection, InputSection, RobotConfig
 from hal.errors import RobotFileError
 from hal.text import decode
 
-MAX_BYTES = 100_000
+MAX_BYTES = 100_000  # some thirty times a shipped file
 SHIPPED = {path.stem: path for path in sorted(Path(__file__).with_name("robots").glob("*.toml"))}
+
+
+RobotSource = RobotConfig | str | os.PathLike[str]
+"""A robot's description, its file, or the name of one that ships."""
 
 
 def load_robot(source: str | os.PathLike[str] = "pi-zero") -> RobotConfig:
@@ -30,7 +34,28 @@ def load_robot(source: str | os.PathLike[str] = "pi-zero") -> RobotConfig:
     return parse_robot(read_robot_file(source), str(source))
 
 
+def as_config(robot: RobotSource) -> RobotConfig:
+    """Load a robot, unless it has been loaded already."""
+    if isinstance(robot, RobotConfig):
+        return robot
+    if not isinstance(robot, str | os.PathLike):
+        raise TypeError(
+            "a robot is a file, a name such as 'pi-zero', or what load_robot gives; "
+            f"not a {type(robot).__name__}"
+        )
+    return load_robot(robot)
+
+
+def dump_robot(config: RobotConfig) -> str:
+    """Write a robot file, without comments, that reads back as this robot."""
+    table = asdict(
+        config, dict_factory=lambda items: {key: value for key, value in items if value is not None}
+    )
+    return tomlkit.dumps(table)
+
+
 def read_robot_file(source: str | os.PathLike[str]) -> str:
+    """Read the text of a robot file, or of the shipped robot of that name."""
     path = Path(source)
     if not path.is_file():
         path = SHIPPED.get(str(source), path)
@@ -47,6 +72,7 @@ def read_robot_file(source: str | os.PathLike[str]) -> str:
 
 
 def parse_robot(text: str, source: str) -> RobotConfig:
+    """Parse and check a robot file's text. Messages name it as `source`."""
     try:
         table = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
@@ -66,18 +92,20 @@ def parse_robot(text: str, source: str) -> RobotConfig:
 
 
 def edited(text: str, source: str, values: Mapping[str, object]) -> str:
-    """A robot file with these dotted keys set, and its comments kept. It is checked before and after."""
+    """Set these dotted keys in a robot file, keeping its comments. It is checked before and after."""
     parse_robot(text, source)
     newline = "\r\n" if "\r\n" in text else "\n"
     document: Any = tomlkit.parse(text.replace(newline, "\n"))
     for key, value in values.items():
         *sections, name = key.split(".")
         reduce(getitem, sections, document)[name] = value
-    parse_robot(text := tomlkit.dumps(document).replace("\n", newline), source)
+    text = tomlkit.dumps(document).replace("\n", newline)
+    parse_robot(text, source)
     return text
 
 
 def _mistakes(error: BaseException, path: tuple[str, ...]) -> Iterator[tuple[str, str]]:
+    """Unpack what cattrs has raised into dotted keys, each with its cause."""
     if isinstance(error, cattrs.BaseValidationError):
         for inner in error.exceptions:
             names = [n.name for n in getattr(inner, "__notes__", ()) if hasattr(n, "name")]
@@ -93,7 +121,7 @@ def _mistakes(error: BaseException, path: tuple[str, ...]) -> Iterator[tuple[str
 
 
 def _line(text: str, key: str) -> str:
-    """Where `key` stands or, failing that, the nearest table that should hold it."""
+    """Name the line of `key` or, failing that, of the nearest table that should hold it."""
     places, table = {}, ""
     for number, line in enumerate(text.splitlines(), start=1):
         if header := re.match(r"\s*\[\s*([\w.-]+)\s*\]", line):
@@ -107,7 +135,7 @@ def _line(text: str, key: str) -> str:
 
 
 def _exactly(value: object, kind: type) -> Any:
-    """cattrs would turn "no" into True and 1.5 into 1; a robot file means what it says."""
+    """Insist on a value of this type. cattrs would turn "no" into True, and 1.5 into 1."""
     if kind is float and type(value) is int:
         return float(value) if abs(value) < 1e300 else float("inf")
     if type(value) is not kind:

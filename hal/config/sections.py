@@ -16,8 +16,8 @@ from hal.model.route import Agility
 
 FORMAT = 1
 LARGEST_RACE = 64  # cells each way
-_HEADROOM = 0.8  # of the volts; the rest is for a weak motor, and for steering
-_SAMPLES_PER_CELL = 16  # with fewer, a wall is reached before it is judged
+_HEADROOM = 0.8  # of the volts, by judgement; the rest is for a weak motor, and for steering
+_SAMPLES_PER_CELL = 16  # found in simulation: with fewer, a wall is reached before it is judged
 
 
 @dataclass(frozen=True)
@@ -63,17 +63,22 @@ class BoardSection:
 
 @dataclass(frozen=True)
 class Wheels:
+    """`[wheels]`: their size, and their encoders."""
+
     diameter: Annotated[float, Range(5, 200)]
     track: Annotated[float, Range(10, 500)]
     counts_per_turn: Annotated[float, Range(20, 100_000)]
 
     @property
     def mm_per_count(self) -> float:
+        """The mm that a wheel rolls from one encoder edge to the next."""
         return math.pi * self.diameter / self.counts_per_turn
 
 
 @dataclass(frozen=True)
 class Motors:
+    """`[motors]`: a first-order model of each. Gains are in mm/s a volt, and friction is in volts."""
+
     left_gain: Annotated[float, Range(20, 5000)]
     right_gain: Annotated[float, Range(20, 5000)]
     time_constant: Annotated[float, Range(0.03, 2)]
@@ -83,6 +88,8 @@ class Motors:
 
 @dataclass(frozen=True)
 class Battery:
+    """`[battery]`: its nominal and its lowest volts. `scale` is the volts for each raw count."""
+
     volts: Annotated[float, Range(2, 30)]
     low: Annotated[float, Range(0, 30)]
     scale: Annotated[float, Range(1e-6, 100)] = 1.0
@@ -91,6 +98,8 @@ class Battery:
 
 @dataclass(frozen=True)
 class Driving:
+    """`[driving]`: the control loop's rate, and how hard the robot may be driven."""
+
     rate: Annotated[float, Range(40, 200)]
     search_speed: Annotated[float, Range(50, 2000)]
     top_speed: Annotated[float, Range(50, 6000)]
@@ -101,15 +110,18 @@ class Driving:
 
     @property
     def period(self) -> float:
+        """The seconds from one control step to the next."""
         return 1 / self.rate
 
 
-_SPOT_DEGREES = 3.0
+_SPOT_DEGREES = 3.0  # of a triangulating sensor: the middle of the standard conditions' 2° to 4°
 _POWERS = {"linear": 1.0, "inverse": -1.0, "reflective": -0.5}
 
 
 @dataclass(frozen=True)
 class WallSensor:
+    """`[sensors.NAME]`: where a wall sensor sits, when it samples, and how raw values become mm."""
+
     x: Annotated[float, Range(-300, 300)]
     y: Annotated[float, Range(-300, 300)]
     angle: Annotated[float, Range(-90, 90)]
@@ -132,27 +144,30 @@ class WallSensor:
 
     @property
     def beam_width(self) -> float:
-        """In radians. A triangulating sensor ranges on one small spot, whatever its field of view."""
+        """The radians over which it averages. A triangulating one ranges on a spot, whatever its cone."""
         usual = min(self.cone, _SPOT_DEGREES) if self.response == "inverse" else self.cone
         return math.radians(self.beam or usual)
 
     def straighten(self, raw: float) -> float:
-        """A raw reading, bent so that it is linear in distance."""
+        """Bend a raw reading so that it is linear in distance."""
         power = _POWERS[self.response]
         return math.inf if raw <= 0 and power < 0 else math.pow(raw, power)
 
     def distance(self, raw: float) -> float:
+        """Turn a raw reading into mm."""
         return self.scale * self.straighten(raw) + self.offset
 
 
 @dataclass(frozen=True)
 class WallSensors:
+    """`[sensors]`: all three."""
+
     left: WallSensor
     front: WallSensor
     right: WallSensor
 
     def named(self) -> dict[str, WallSensor]:
-        """In the order of `Readings.ranges`."""
+        """List the sensors by name, in the order of `Readings.ranges`."""
         return {"left": self.left, "front": self.front, "right": self.right}
 
 
@@ -165,11 +180,14 @@ class Switch:
     active_low: bool = False
 
     def is_on(self, raw: float) -> bool:
+        """Tell whether a raw value means "on"."""
         return (raw > self.threshold) != self.active_low
 
 
 @dataclass(frozen=True, kw_only=True)
 class Target(Switch):
+    """`[target]`: the sensor that looks down for the cheese, so many mm `ahead` of the axle."""
+
     ahead: Annotated[float, Range(-300, 300)]
 
 
@@ -178,7 +196,7 @@ Coordinate = Annotated[int, Range(0, LARGEST_RACE - 1)]
 
 @dataclass(frozen=True)
 class RaceSection:
-    """The maze in which a real robot races."""
+    """`[race]`: the maze in which a real robot races."""
 
     width: Annotated[int, Range(1, LARGEST_RACE)] = 16
     height: Annotated[int, Range(1, LARGEST_RACE)] = 16
@@ -189,12 +207,14 @@ class RaceSection:
 
 @dataclass(frozen=True)
 class Led:
+    """`[led]`: it blinks while the robot waits, and is lit during a run."""
+
     pin: Pin
 
 
 @dataclass(frozen=True)
 class RobotConfig:
-    """Made by `load_robot`."""
+    """A whole robot file, as `load_robot` gives it."""
 
     format: int
     name: str
@@ -212,7 +232,7 @@ class RobotConfig:
     race: RaceSection = RaceSection()
 
     def inputs(self) -> dict[str, InputSection]:
-        """Those that are fitted, by name."""
+        """List the inputs that are fitted, by name."""
         parts: dict[str, WallSensor | Switch | Battery | None] = {
             **self.sensors.named(),
             "target": self.target,
@@ -222,7 +242,7 @@ class RobotConfig:
         return {name: part.input for name, part in parts.items() if part and part.input}
 
     def paced(self, pace: float) -> "RobotConfig":
-        """The same robot, searching in slow motion."""
+        """Slow the robot's search down: every speed becomes this share of what it was."""
         old = self.driving
         slow = replace(
             old,
@@ -235,27 +255,36 @@ class RobotConfig:
 
     @property
     def limits(self) -> Limits:
-        """The file's limits and its board's together."""
+        """How hard the robot may be driven: by its file, its sensors, its volts and its board."""
         driving = self.driving
-        turning = driving.acceleration / (self.wheels.track / 2)
-        slowest = max(max(sensor.period, sensor.latency) for sensor in self.sensors.named().values())
-        motors = self.motors
-        volts = _HEADROOM * (min(motors.max_volts, self.battery.volts) - motors.friction)
-        within_volts = (
-            volts * min(motors.left_gain, motors.right_gain) - motors.time_constant * driving.acceleration
-        )
+        turn_acceleration = driving.acceleration / (self.wheels.track / 2)
         own = Limits(
-            min(driving.search_speed, driving.top_speed, self.maze.cell / _SAMPLES_PER_CELL / slowest),
-            min(driving.top_speed, max(within_volts, driving.search_speed)),
-            min(driving.acceleration, driving.grip),
-            driving.grip,
-            math.radians(driving.turn_rate),
-            turning,
-            turning,
-            driving.diagonal_speed,
+            search_speed=min(driving.search_speed, driving.top_speed, self._sensed_speed),
+            top_speed=min(driving.top_speed, max(self._powered_speed, driving.search_speed)),
+            acceleration=min(driving.acceleration, driving.grip),
+            grip=driving.grip,
+            turn_rate=math.radians(driving.turn_rate),
+            left_turn_acceleration=turn_acceleration,
+            right_turn_acceleration=turn_acceleration,
+            diagonal_speed=driving.diagonal_speed,
         )
         return own & self.board.limits(self)
 
     @property
     def agility(self) -> Agility:
+        """What a planner must know of the robot."""
         return Agility(self.limits, self.maze.cell, self.wheels.track, shapes_for(self.body, self.maze))
+
+    @property
+    def _sensed_speed(self) -> float:
+        """The most mm/s at which the slowest sensor still gives enough samples."""
+        slowest = max(max(sensor.period, sensor.latency) for sensor in self.sensors.named().values())
+        return self.maze.cell / _SAMPLES_PER_CELL / slowest
+
+    @property
+    def _powered_speed(self) -> float:
+        """The most mm/s at which the weaker motor can still give the full acceleration."""
+        motors = self.motors
+        volts = _HEADROOM * (min(motors.max_volts, self.battery.volts) - motors.friction)
+        gain = min(motors.left_gain, motors.right_gain)
+        return volts * gain - motors.time_constant * self.driving.acceleration

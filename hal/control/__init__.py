@@ -1,1 +1,1 @@
-"""The control step: following a path, and driving the wheels."""
+"""Making the robot go: moves become a path, and each control step follows it and drives the wheels."""

@@ -9,6 +9,7 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
+from typing import NamedTuple
 
 from hal.config.sections import RobotConfig
 from hal.control.room import Room
@@ -17,58 +18,85 @@ from hal.estimation.scan_match import GRID, Guess, Matcher, View, grid_round, su
 from hal.model.grid import Site
 from hal.model.segments import Pose
 
-_SET_DOWN = Pose(18.0, 18.0, math.radians(8))  # how far from the centre a hand may put the robot
-_ROUNDS = 14
+_QUARTER = math.pi / 2
+_SET_DOWN = Pose(18.0, 18.0, math.radians(8))  # the 15 mm and 8° that a hand may be off, on the guesses' grid
+_WALL_BEHIND = 0, -1  # the site of the start cell's rear wall
+
+# All that follows was tuned in simulation.
+_GUESS_REACH = 2.3  # standard deviations round a pose that is known roughly
 _PLAUSIBLE = 5.0  # the most by which a guess that is heeded may cost more than the best
-# Shares of the guesses' spread that are heeded, tried in turn until the robot can move.
-_CAUTION = 1.0, 0.85, 0.7, 0.5, 0.25
+_MOST_ROUNDS = 14
+
+# When it is over
 _SURE = Pose(6.0, 6.0, math.radians(3.5))  # standard deviations from which the Kalman filter can take over
 _CENTRED = 0.05  # of a cell
+_WORST_MISFIT = 0.3  # the share of a sensor's views that may stay unexplained in the end,
+_HOPELESS_MISFIT = 1.5 * _WORST_MISFIT  # and after half a turn
+_TELLING_VIEWS = 20  # with fewer, any two sensors agree on some pose
+
+# Choosing a move
+_CAUTION = 1.0, 0.85, 0.7, 0.5, 0.25  # shares of the guesses' spread, heeded in turn until the robot can move
 _DETOURS = 0.0, 0.07, -0.07, 0.14, -0.14, 0.22, -0.22  # of a cell past its centre, to make room for a turn
 _SMALLEST_TURN = math.radians(8)
-_QUARTER = math.pi / 2
-_WORST_MISFIT = 0.3  # the share of a sensor's views that may stay unexplained
-_TELLING_VIEWS = 20  # with fewer, any two sensors agree on some pose
+_LEVER_MM = 50.0  # that a corner of the body moves for each radian
 
 
 @dataclass(frozen=True)
 class Round:
-    """Where the robot is, with standard deviations, and what it should do next."""
+    """Where the robot is, with standard deviations, and what it should do next.
+
+    With no shift, no turn and nothing found, the search has failed.
+    """
 
     pose: Pose
     doubt: Pose
     found: bool = False
     shift: float = 0.0
+    """mm straight on, and then"""
     turn: float = 0.0
-    """With no shift, no turn and nothing found, the search has failed."""
+    """radians to the left."""
+
+
+class _Manoeuvre(NamedTuple):
+    """So many mm straight on, and then so many radians to the left."""
+
+    shift: float
+    turn: float
 
 
 def at_the_start(config: RobotConfig) -> list[Guess]:
-    """Near the centre of the cell, or with the tail against the wall behind."""
+    """Guess where a hand has put the robot: near the cell's centre, or with its tail against the wall."""
     centred = grid_round(Pose(0, 0, _QUARTER), _SET_DOWN)
-    backed = grid_round(
-        Pose(0, config.body.rear - config.maze.room, _QUARTER), Pose(_SET_DOWN.x, 0, GRID.heading)
-    )
-    return [*(Guess(0, pose, 0) for pose in centred), *(Guess(0, pose, 0, (0, -1)) for pose in backed)]
+    against_the_wall = Pose(0, config.body.rear - config.maze.room, _QUARTER)
+    backed = grid_round(against_the_wall, Pose(_SET_DOWN.x, 0, GRID.heading))
+    guesses = [Guess(cost=0, pose=pose, prior=0) for pose in centred]
+    return guesses + [Guess(cost=0, pose=pose, prior=0, wall=_WALL_BEHIND) for pose in backed]
 
 
 def near(pose: Pose, doubt: Pose) -> list[Guess]:
-    """Round a pose that has these standard deviations. The far ones cost less than a normal law has it."""
+    """Guess round a pose that has these standard deviations. Far ones cost half of what a normal law says."""
     guesses = []
-    for guess in grid_round(pose, Pose(*(2.3 * deviation for deviation in doubt))):
-        cost = sum(((a - b) / deviation) ** 2 for a, b, deviation in zip(guess, pose, doubt, strict=True)) / 4
-        guesses.append(Guess(cost, guess, cost))
+    for guess in grid_round(pose, Pose(*(_GUESS_REACH * deviation for deviation in doubt))):
+        misses = [(a - b) / deviation for a, b, deviation in zip(guess, pose, doubt, strict=True)]
+        cost = sum(miss**2 for miss in misses) / 4
+        guesses.append(Guess(cost=cost, pose=guess, prior=cost))
     return sorted(guesses)
 
 
 class LookRound:
-    def __init__(self, config: RobotConfig, localiser: Localiser, guesses: list[Guess], least: float) -> None:
-        """The robot turns through `least` radians before it believes a match."""
-        self._config, self._localiser, self._guesses, self._least = config, localiser, guesses, least
-        self._matcher = Matcher(config.maze, localiser.sensors, localiser.hollow)
-        self._first_guesses = guesses
+    """One search for the pose. Call `decide` at rest, make the move that it gives, and call it again."""
+
+    def __init__(
+        self, config: RobotConfig, localiser: Localiser, guesses: list[Guess], least_sweep: float
+    ) -> None:
+        """The robot turns through `least_sweep` radians before it believes a match."""
+        self._config, self._localiser = config, localiser
+        self._first_guesses = self._guesses = guesses
+        self._least_sweep = least_sweep
+        self._matcher = self._new_matcher()
         self._headings = [0.0]  # that it has faced, counted from the first
-        self._side, self._reheard = 1, False
+        self._side = 1  # to which it last turned; left is positive
+        self._second_hearing_held = False
 
     @property
     def belief(self) -> tuple[Pose, Pose]:
@@ -77,65 +105,80 @@ class LookRound:
 
     def decide(self, views: Sequence[View], verdicts: Mapping[Site, bool], since: Pose) -> Round:
         """Match the views, of a robot that has moved by `since` from where the scan began. This is slow."""
-        config, matcher = self._config, self._matcher
-        matcher.assume(verdicts)
         self._headings.append(since.heading)
-        swept = max(self._headings) - min(self._headings)
-        guesses = matcher.rank(self._guesses, views)
-        if not self._reheard and swept >= self._least and _is_sure(summarise(guesses, since)[1]):
-            self._reheard = True  # with all that is known now, the guesses that were dropped get a hearing
-            kept = {guess.pose for guess in guesses}
-            guesses = matcher.rank([*guesses, *(g for g in self._first_guesses if g.pose not in kept)], views)
-        self._guesses, (pose, doubt) = guesses, summarise(guesses, since)
-        room = Room(config, verdicts, pose)
+        rounds, swept = len(self._headings), max(self._headings) - min(self._headings)
+        swept_enough = swept >= self._least_sweep
+        self._matcher.assume(verdicts)
+        self._rank(views, since, swept_enough)
+        pose, doubt = summarise(self._guesses, since)
+        room = Room(self._config, verdicts, pose)
 
-        sure = swept >= self._least and _is_sure(doubt)
-        seen_all = swept > 3 * _QUARTER or len(self._headings) > _ROUNDS - 2
-        off_centre = math.dist(pose[:2], room.centre) / config.maze.cell
-        misfit = max(matcher.misfits(guesses[0].pose, views))
-        if (sure or seen_all) and off_centre < _CENTRED:
+        seen_all = swept > 3 * _QUARTER or rounds > _MOST_ROUNDS - 2
+        sure = (swept_enough and _is_sure(doubt)) or seen_all
+        off_centre = math.dist((pose.x, pose.y), room.centre) / self._config.maze.cell
+        misfit = max(self._matcher.misfits(self._guesses[0].pose, views))
+        if sure and off_centre < _CENTRED:
             return Round(pose, doubt, found=misfit <= _WORST_MISFIT)
-        if len(self._headings) > _ROUNDS or (swept > 2 * _QUARTER and misfit > 1.5 * _WORST_MISFIT):
+        if rounds > _MOST_ROUNDS or (swept > 2 * _QUARTER and misfit > _HOPELESS_MISFIT):
             return Round(pose, doubt)
-
-        plausible = _outermost(
-            [g.pose.then(since) for g in guesses if g.cost <= guesses[0].cost + _PLAUSIBLE]
-        )
-        for caution in _CAUTION:
-            poses = [_towards(pose, each, caution) for each in plausible]
-            shift, turn = self._best_move(room, pose, poses, sure or seen_all)
-            if (shift and not turn) or self._is_progress(turn, sure or seen_all):
-                break
+        shift, turn = self._safest_move(room, pose, since, sure)
         self._side = 1 if turn >= 0 else -1
         return Round(pose, doubt, shift=shift, turn=turn)
 
     def odd_sensor(self, views: Sequence[View]) -> int | None:
-        """The sensor that misses the walls when the others alone are matched, if any. This is slow."""
+        """Find the sensor that misses the walls when the others alone are matched, if any. This is slow."""
         if len(views) < _TELLING_VIEWS:
             return None
-        matcher, verdicts = Matcher(self._config.maze, self._localiser.sensors, self._localiser.hollow), []
+        matcher, odd_ones = self._new_matcher(), []
         for sensor in {view.sensor for view in views}:
             others = [view for view in views if view.sensor != sensor]
-            misfits = matcher.misfits(matcher.rank(self._first_guesses[::2], others)[0].pose, views)
+            best = matcher.rank(self._first_guesses[::2], others)[0]  # half of them, to save time
+            misfits = matcher.misfits(best.pose, views)
             own = misfits.pop(sensor)
             if own > max(_WORST_MISFIT / 2, 2 * max(misfits)):
-                verdicts.append((own - max(misfits), sensor))
-        return max(verdicts)[1] if verdicts else None
+                odd_ones.append((own - max(misfits), sensor))
+        if not odd_ones:
+            return None
+        _, oddest = max(odd_ones)
+        return oddest
 
-    def _best_move(self, room: Room, pose: Pose, poses: list[Pose], sure: bool) -> tuple[float, float]:
-        """The shift, as near to the centre as may be, after which the robot can turn farthest."""
+    def _new_matcher(self) -> Matcher:
+        return Matcher(self._config.maze, self._localiser.sensors, self._localiser.hollow)
+
+    def _rank(self, views: Sequence[View], since: Pose, swept_enough: bool) -> None:
+        """Rank the guesses anew. When the pose first seems sure, those that were dropped get a hearing."""
+        self._guesses = self._matcher.rank(self._guesses, views)
+        if self._second_hearing_held or not swept_enough:
+            return
+        _, doubt = summarise(self._guesses, since)
+        if _is_sure(doubt):
+            self._second_hearing_held = True
+            kept = {guess.pose for guess in self._guesses}
+            dropped = [guess for guess in self._first_guesses if guess.pose not in kept]
+            self._guesses = self._matcher.rank(self._guesses + dropped, views)
+
+    def _safest_move(self, room: Room, pose: Pose, since: Pose, sure: bool) -> _Manoeuvre:
+        """Choose a move that is safe from all plausible poses or, failing that, from the likelier ones."""
+        worst_cost = self._guesses[0].cost + _PLAUSIBLE
+        plausible = _outermost(
+            [guess.pose.then(since) for guess in self._guesses if guess.cost <= worst_cost]
+        )
+        for caution in _CAUTION:
+            poses = [_part_way(pose, each, caution) for each in plausible]
+            move = self._best_move(room, pose, poses, sure)
+            if self._is_progress(move, sure):
+                break
+        return move
+
+    def _best_move(self, room: Room, pose: Pose, poses: list[Pose], sure: bool) -> _Manoeuvre:
+        """Choose the shift, as near to the centre as may be, after which the robot can turn farthest."""
         pitch = self._config.maze.cell
         ahead, aside, _ = pose.offset_of(Pose(*room.centre, pose.heading))
         if sure and abs(aside) < 0.8 * _CENTRED * pitch and room.allows_shift(poses, ahead):
-            return ahead, 0.0
-        # The guess that is farthest behind must get room to turn right round, or it may never be ruled out.
-        behind = min(pose.offset_of(each).x for each in poses)
-        clear = ahead - behind - room.slack
-        shifts = [*(ahead + detour * pitch for detour in _DETOURS), 0.0]
-        if not sure and clear > ahead and room.allows_shift(poses, clear):
-            shifts = [clear, *(shift for shift in shifts if shift > clear)]
-        moves = [(0.0, 0.0, 0.0)]
-        for shift in shifts:
+            return _Manoeuvre(ahead, 0.0)
+
+        by_worth = [(0.0, _Manoeuvre(0.0, 0.0))]
+        for shift in self._shifts_to_try(room, pose, poses, ahead, sure):
             if not room.allows_shift(poses, shift):
                 continue
             shifted = [each.advanced(shift, 0) for each in poses]
@@ -143,22 +186,38 @@ class LookRound:
                 square = _to_next_square(pose.heading, side)
                 wanted = square if sure else square + side * _QUARTER  # so that the next round can go on
                 safe = room.safe_turn(shifted, wanted)
-                turn = side * min(abs(safe), abs(square))
+                move = _Manoeuvre(shift, side * min(abs(safe), abs(square)))
                 if safe == wanted and side == self._side:
-                    return shift, turn
-                moves.append(
-                    (abs(safe) / 3 + self._unseen(safe) - abs(shift - ahead) / pitch / 4, shift, turn)
-                )
-        return max(moves)[1:]
+                    return move
+                # A radian that is new counts most, then any radian; a detour counts against it.
+                worth = abs(safe) / 3 + self._unseen(safe) - abs(shift - ahead) / pitch / 4
+                by_worth.append((worth, move))
+        _, best = max(by_worth)
+        return best
 
-    def _is_progress(self, turn: float, sure: bool) -> bool:
-        """Any turn is at first, but in the end the robot must see something new."""
-        if len(self._headings) < _ROUNDS / 2:
-            return bool(turn)
-        return (abs(turn) if sure else self._unseen(turn)) >= _SMALLEST_TURN
+    def _shifts_to_try(
+        self, room: Room, pose: Pose, poses: list[Pose], ahead: float, sure: bool
+    ) -> list[float]:
+        """List shifts in mm, best first, for a robot that has the cell's centre so far `ahead`."""
+        shifts = [ahead + detour * self._config.maze.cell for detour in _DETOURS] + [0.0]
+        # The guess that is farthest behind must get room to turn right round, or it may never be ruled out.
+        behind = min(pose.offset_of(each).x for each in poses)
+        clear = ahead - behind - room.slack
+        if not sure and clear > ahead and room.allows_shift(poses, clear):
+            return [clear] + [shift for shift in shifts if shift > clear]
+        return shifts
+
+    def _is_progress(self, move: _Manoeuvre, sure: bool) -> bool:
+        """Tell whether a move is worth making. At first any is, but in the end it must show something new."""
+        if move.turn == 0:
+            return move.shift != 0
+        if len(self._headings) < _MOST_ROUNDS / 2:
+            return True
+        useful = abs(move.turn) if sure else self._unseen(move.turn)
+        return useful >= _SMALLEST_TURN
 
     def _unseen(self, turn: float) -> float:
-        """The radians of this turn through which the robot has not yet looked."""
+        """Find the radians of this turn through which the robot has not yet looked."""
         heading = self._headings[-1] + turn
         return max(heading - max(self._headings), min(self._headings) - heading, 0)
 
@@ -168,21 +227,20 @@ def _is_sure(doubt: Pose) -> bool:
 
 
 def _to_next_square(heading: float, side: int) -> float:
-    """The turn to that side which faces a wall squarely, and is more than half a quarter."""
+    """Find the turn to that side which faces a wall squarely, and is more than half a quarter."""
     return (round(heading / _QUARTER) + side) * _QUARTER - heading
 
 
-def _towards(start: Pose, end: Pose, share: float) -> Pose:
+def _part_way(start: Pose, end: Pose, share: float) -> Pose:
     return Pose(*(a + share * (b - a) for a, b in zip(start, end, strict=True)))
 
 
 def _outermost(poses: list[Pose]) -> list[Pose]:
-    """Those that stand for all: if these keep clear of the walls, so do the others."""
-    lever = 50.0  # mm that a corner of the body moves for each radian
-    return list(
-        {
-            max(poses, key=lambda pose: x * pose.x + y * pose.y + turn * lever * pose.heading)
-            for x, y, turn in product((-1, -0.1, 0.1, 1), (-1, -0.1, 0.1, 1), (-1, 1))
-            if 1 in (abs(x), abs(y))
-        }
-    )
+    """Pick the poses that stand for all: if these keep clear of the walls, so do the others."""
+
+    def farthest(x: float, y: float, turn: float) -> Pose:
+        return max(poses, key=lambda pose: x * pose.x + y * pose.y + turn * _LEVER_MM * pose.heading)
+
+    weights = -1, -0.1, 0.1, 1
+    directions = [(x, y) for x, y in product(weights, weights) if abs(x) == 1 or abs(y) == 1]
+    return list({farthest(x, y, turn) for x, y in directions for turn in (-1, 1)})

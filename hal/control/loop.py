@@ -1,6 +1,10 @@
-"""Running the control step at a fixed rate: in a thread on real time, in the caller on simulated time."""
+"""Running the control step at a fixed rate: in a thread on real time, in the caller on simulated time.
+
+docs/time.md explains both.
+"""
 
 import threading
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass
@@ -11,38 +15,69 @@ from hal.hardware.realtime import ask_for_priority
 
 Result = TypeVar("Result")
 
+_JOIN_SECONDS = 1.0  # many periods; a thread that needs more has hung, and is left to the watchdog
+
 
 @dataclass
 class LoopTiming:
+    """How the control loop has kept time. Times are in seconds."""
+
     steps: int = 0
     busy_seconds: float = 0.0
     """Processor time spent in steps, apart from reading the board."""
     elapsed: float = 0.0
+    """From the loop's creation to its latest step."""
     worst_lateness: float = 0.0
     real_time_priority: bool = False
 
 
-class Loop:
-    def __init__(
-        self, step: Callable[[], None], period: float, clock: Clock, abort: Callable[[Exception], None]
-    ) -> None:
-        """If the thread fails, its last act is to call `abort`."""
+class Loop(ABC):
+    """Runs a step every `period` seconds, and lets a caller wait for what the steps bring about."""
+
+    def __init__(self, clock: Clock, period: float) -> None:
         self.lock = threading.Condition()
         """Held during each step. Hold it to touch what the step touches."""
         self.timing = LoopTiming()
-        self._step, self._period, self._clock, self._abort = step, period, clock, abort
+        self._clock, self._period = clock, period
         self._began = self._due = clock.now()
-        self._running = True
-        self._thread = threading.Thread(target=self._run, name="control", daemon=True)
 
-    def start(self) -> None:
-        if self._clock.runs_by_itself:
-            self._thread.start()
+    def start(self, step: Callable[[], None], abort: Callable[[Exception], None]) -> None:
+        """Begin to call `step`. An error that no caller could catch is passed to `abort`."""
+        self._step, self._abort = step, abort
+
+    @abstractmethod
+    def wait(self, done: Callable[[], object], timeout: float) -> bool:
+        """Let steps run until `done()`, or for `timeout` seconds. Returns whether it is done.
+
+        The caller holds the lock.
+        """
+
+    def meanwhile(self, job: Callable[[], Result]) -> Future[Result]:
+        """Begin a slow job that must not hold up the steps. Simulated time stands still for it."""
+        future: Future[Result] = Future()
+        _fulfil(future, job)
+        return future
+
+    def close(self) -> None:  # noqa: B027 (only a thread needs ending)
+        """Run no more steps."""
+
+    def _tick(self) -> None:
+        """Run one step, and work out when the next is due."""
+        now, timing = self._clock.now(), self.timing
+        self._step()
+        timing.steps += 1
+        timing.elapsed = now - self._began
+        lateness = now - self._due
+        timing.worst_lateness = max(timing.worst_lateness, lateness)
+        if lateness > self._period / 2:
+            self._due = now  # missed steps are dropped: a burst of them would only upset the controllers
+        self._due += self._period
+
+
+class SimulatedLoop(Loop):
+    """Runs the steps in the caller, and only while it waits."""
 
     def wait(self, done: Callable[[], object], timeout: float) -> bool:
-        """Let steps run until `done()`, or for `timeout` seconds. The caller holds the lock."""
-        if self._clock.runs_by_itself:
-            return bool(self.lock.wait_for(done, timeout))
         deadline = self._clock.now() + timeout
         while not done():
             if self._clock.now() >= deadline:
@@ -51,26 +86,30 @@ class Loop:
             self._tick()
         return True
 
+
+class ThreadLoop(Loop):
+    """Runs the steps in a thread of their own, whatever the caller does."""
+
+    def __init__(self, clock: Clock, period: float) -> None:
+        super().__init__(clock, period)
+        self._running = True
+        self._thread = threading.Thread(target=self._run, name="control", daemon=True)
+
+    def start(self, step: Callable[[], None], abort: Callable[[Exception], None]) -> None:
+        super().start(step, abort)
+        self._thread.start()
+
+    def wait(self, done: Callable[[], object], timeout: float) -> bool:
+        return bool(self.lock.wait_for(done, timeout))
+
     def meanwhile(self, job: Callable[[], Result]) -> Future[Result]:
-        """Begin a slow job that must not hold up the steps. Simulated time stands still for it."""
         future: Future[Result] = Future()
-
-        def work() -> None:
-            try:
-                future.set_result(job())
-            except Exception as error:
-                future.set_exception(error)
-
-        if self._clock.runs_by_itself:
-            threading.Thread(target=work, name="thinking", daemon=True).start()
-        else:
-            work()
+        threading.Thread(target=_fulfil, args=(future, job), name="thinking", daemon=True).start()
         return future
 
     def close(self) -> None:
         self._running = False
-        if self._thread.is_alive():
-            self._thread.join(timeout=1)
+        self._thread.join(_JOIN_SECONDS)
 
     def _run(self) -> None:
         self.timing.real_time_priority = ask_for_priority()
@@ -85,12 +124,15 @@ class Loop:
                 self._abort(error)
                 self.lock.notify_all()
 
-    def _tick(self) -> None:
-        now, timing = self._clock.now(), self.timing
-        self._step()
-        timing.steps += 1
-        timing.elapsed = now - self._began
-        lateness = now - self._due
-        timing.worst_lateness = max(timing.worst_lateness, lateness)
-        # Missed steps are dropped: a burst of them would only upset the controllers.
-        self._due = (now if lateness > self._period / 2 else self._due) + self._period
+
+def loop_for(clock: Clock, period: float) -> Loop:
+    """Make the kind of loop that suits this clock."""
+    return ThreadLoop(clock, period) if clock.runs_by_itself else SimulatedLoop(clock, period)
+
+
+def _fulfil(future: Future[Result], job: Callable[[], Result]) -> None:
+    """Run a job, and leave its result or its error in `future`."""
+    try:
+        future.set_result(job())
+    except Exception as error:
+        future.set_exception(error)

@@ -1,6 +1,7 @@
 """From moves between cells to the path that the robot follows."""
 
 import math
+from typing import NamedTuple
 
 from hal.config.sections import RobotConfig
 from hal.control.follower import Follower
@@ -12,89 +13,123 @@ from hal.model.segments import Leg, Pivot, Pose, Segment
 
 # A corner is driven so slowly that a stall, and the steps until the robot has answered it, cover no more
 # than the gap beside the body. Any faster, and a stall in a corner often ends at a wall.
-_STALL_SECONDS, _ANSWERING_STEPS = 0.1, 4
+_STALL_SECONDS = 0.1  # the longest of the standard conditions
+_ANSWERING_STEPS = 4  # tuned in simulation
 _TURN_REACH = 1 / 3  # of a cell, each side of its centre. Wider turns leave no time to judge the next cell.
+_LEFT, _RIGHT = 1, -1  # in quarter turns
+
+
+class _Undo(NamedTuple):
+    """Where the path ended before the last move was added."""
+
+    cell: Cell
+    last: Segment | None
+    """None if there was no path, or if a corner has changed it."""
 
 
 class PathBuilder:
+    """Adds to the end of the follower's path, which is always the centre of a cell.
+
+    The last third of each move is a leg of its own, the tail. If the next move turns a quarter and comes in
+    time, a curve replaces the tail, and the robot takes the corner without a stop.
+    """
+
     def __init__(self, follower: Follower, config: RobotConfig) -> None:
-        self._follower, self._limits, self._pitch = follower, follower.limits, config.maze.cell
+        self._follower, self._limits = follower, follower.limits
+        self._pitch = config.maze.cell
         self._reach = self._pitch * _TURN_REACH
         self._corner = corner(self._reach)
         gap = config.maze.room - config.body.width / 2
-        unsteered = _STALL_SECONDS + _ANSWERING_STEPS * config.driving.period
-        fastest = min(self._limits.search_speed, gap / unsteered)
+        unsteered_seconds = _STALL_SECONDS + _ANSWERING_STEPS * config.driving.period
+        fastest = min(self._limits.search_speed, gap / unsteered_seconds)
         self._corner_speeds = {
             side: min(self._corner.speed(self._limits, config.wheels.track, side), fastest)
-            for side in (1, -1)
+            for side in (_LEFT, _RIGHT)
         }
         self._cell: Cell = (0, 0)  # where the path ends,
         self._heading = math.pi / 2  # and facing which way
-        self._tail: Leg | None = None  # its last leg, which a corner may replace
-        self._undo: tuple[Cell, Segment | None] = self._cell, None
+        self._tail: Leg | None = None
+        self._undo = _Undo(self._cell, None)
 
     def restart(self, cell: Cell, heading: float) -> None:
         """Begin a new path in this cell, by squaring up from this heading."""
-        self._cell, self._heading = cell, round(heading / (math.pi / 2)) * math.pi / 2
-        self._tail, self._undo = None, (cell, None)
+        self._cell, self._heading = cell, _squared(heading)
+        self._tail = None
+        self._undo = _Undo(cell, None)
         self._follower.limits = self._limits
         self._follower.path.append(Pivot(self._heading, self._centre()))
 
     def quarter_turns(self, side: Direction) -> int:
-        """From -1 to 2: an about-turn goes to the left."""
+        """Count the quarter turns to the left from the path's end to that side, from -1 to 2."""
         dx, dy = STEPS[side]
-        return (round((math.atan2(dy, dx) - self._heading) / (math.pi / 2)) + 1) % 4 - 1
+        quarters = round((math.atan2(dy, dx) - self._heading) / (math.pi / 2))
+        return (quarters + 1) % 4 - 1
 
     def face(self, side: Direction) -> None:
-        """Stop, and turn to that side."""
+        """Stop, and turn on the spot to that side."""
         self._heading += self.quarter_turns(side) * math.pi / 2
         self._follower.path.append(Pivot(self._heading, self._centre()))
         self._tail = None
 
     def extend(self, side: Direction, cells: int = 1) -> None:
-        """Straight on for one cell at search speed, or for more as fast as may be."""
-        follower, limits, pitch, reach = self._follower, self._limits, self._pitch, self._reach
-        speed = limits.search_speed if cells == 1 else limits.rush_speed
-        quarters, tail = self.quarter_turns(side), self._tail
-        stay, begun = None, 0.0
-        follower.limits = limits
-        if tail and abs(quarters) == 1 and follower.can_slow_to(self._corner_speeds[quarters], tail):
-            follower.path[-1] = Leg(
-                tail.start, self._corner.length, self._corner_speeds[quarters], self._corner, quarters
-            )
-            self._heading += quarters * math.pi / 2
-            begun = reach
+        """Go on to that side: for one cell at search speed, or for more as fast as may be."""
+        path = self._follower.path
+        speed = self._limits.search_speed if cells == 1 else self._limits.rush_speed
+        self._follower.limits = self._limits
+        quarters = self.quarter_turns(side)
+        if self._curve(quarters):
+            begins = self._reach
+            self._undo = _Undo(self._cell, None)
         else:
             if quarters:
                 self.face(side)
-            elif tail:
-                tail.speed = speed
-            stay = follower.path[-1] if follower.path else None
-        centre, length = Pose(*self._centre(), self._heading), cells * pitch - reach
-        self._tail = Leg(centre.advanced(length, 0), reach, min(self._corner_speeds.values()))
-        follower.path += Leg(centre.advanced(begun, 0), length - begun, speed), self._tail
-        self._undo = self._cell, stay
-        self._cell = self._cell[0] + cells * STEPS[side][0], self._cell[1] + cells * STEPS[side][1]
+            elif self._tail:
+                self._tail.speed = speed
+            begins = 0.0
+            self._undo = _Undo(self._cell, path[-1] if path else None)
+
+        centre = Pose(*self._centre(), self._heading)
+        tail_begins = cells * self._pitch - self._reach
+        self._tail = Leg(centre.advanced(tail_begins, 0), self._reach, min(self._corner_speeds.values()))
+        path.append(Leg(centre.advanced(begins, 0), tail_begins - begins, speed))
+        path.append(self._tail)
+        (x, y), (dx, dy) = self._cell, STEPS[side]
+        self._cell = x + cells * dx, y + cells * dy
 
     def take_back(self) -> bool:
-        """Undo the last `extend`, unless the robot has begun it."""
-        (cell, stay), path = self._undo, self._follower.path
-        if not any(piece is stay for piece in path):
+        """Undo the last `extend`, unless the robot has begun it. Returns whether it was undone."""
+        path, last = self._follower.path, self._undo.last
+        if not any(segment is last for segment in path):
             return False
-        while path[-1] is not stay:
+        while path[-1] is not last:
             path.pop()
-        self._cell, self._tail = cell, None
+        self._cell = self._undo.cell
+        self._tail = None
         return True
 
     def add(self, route: Route) -> None:
-        """The path must have ended."""
+        """Lay a whole route, for a robot that is at rest."""
         self.face(route.moves[0])
         legs = list(route.legs(*self._centre(), self._heading))
-        self._follower.path += legs
+        self._follower.path.extend(legs)
         self._follower.limits = self._limits & Limits(acceleration=route.acceleration)
-        x, y, heading = legs[-1].at(legs[-1].length)
-        self._cell = round(x / self._pitch), round(y / self._pitch)
-        self._heading = round(heading / (math.pi / 2)) * math.pi / 2
+        end = legs[-1].at(legs[-1].length)
+        self._cell = round(end.x / self._pitch), round(end.y / self._pitch)
+        self._heading = _squared(end.heading)
+
+    def _curve(self, quarters: int) -> bool:
+        """Replace the tail with a corner, if this is a quarter turn and there is time. Returns whether."""
+        tail, speed = self._tail, self._corner_speeds.get(quarters)
+        if not (tail and speed and self._follower.can_slow_to(speed, tail)):
+            return False
+        self._follower.path[-1] = Leg(tail.start, self._corner.length, speed, self._corner, side=quarters)
+        self._heading += quarters * math.pi / 2
+        return True
 
     def _centre(self) -> tuple[float, float]:
         return self._cell[0] * self._pitch, self._cell[1] * self._pitch
+
+
+def _squared(heading: float) -> float:
+    """Round a heading to whole quarter turns."""
+    return round(heading / (math.pi / 2)) * math.pi / 2

@@ -1,57 +1,61 @@
 """Carrying out a look round: at the start, and whenever the robot has had to stop on its way."""
 
 import math
-from collections import deque
 from collections.abc import Callable
 from functools import partial
 
 from hal.config.sections import RobotConfig
 from hal.control import look_round
 from hal.control.look_round import LookRound
-from hal.control.loop import Loop, Result
+from hal.control.loop import Result
 from hal.control.step import Pilot, Trouble
+from hal.control.supervisor import Supervisor
 from hal.errors import RobotFault
 from hal.estimation.pose_filter import WHEELS
 from hal.estimation.scan_match import Guess
 from hal.model.segments import Pivot, Pose, Shift
 
-Wait = Callable[[Callable[[], bool], float], bool]
-"""Lets control steps run until a condition holds, or for so many seconds. Returns whether it holds."""
-
-_LISTENING_SAMPLES = 4
+# Tuned in simulation.
+_LISTENING_SAMPLES = 4  # of the slowest sensor, at rest, before each match
 _LEAST_SWEEP = math.radians(70)  # before a match from scratch is believed
 _LOST_DOUBT = Pose(15.0, 15.0, math.radians(7))  # standard deviations of a pose that the walls contradict
-_TURN_DOUBT = 0.015  # of a turn by the encoders
+_WIDEST_DOUBT = 1.4  # times that, which bounds the number of guesses
 _SUSPECT_SECONDS = 0.6  # before the robot knew that it was lost, in which it may have misjudged walls
-_MOST_STOPS, _MOST_LOSSES, _EPISODE_SECONDS = 6, 3, 6.0  # with less driving than that between them
-_PATIENCE_SECONDS = 30.0
+_MOST_STOPS, _MOST_LOSSES = 6, 3  # in a row, with less driving between them than:
+_IN_A_ROW_SECONDS = 6.0
+
+_TURN_DOUBT = 0.015  # of a turn by the encoders: the filter's own prior for the track
+_PATIENCE_SECONDS = 30.0  # for one motion or one match; a guess at many times what a Pi Zero needs
 
 
 class Recovery:
-    def __init__(self, config: RobotConfig, pilot: Pilot, loop: Loop, wait: Wait) -> None:
-        self._config, self._pilot, self._loop, self._wait = config, pilot, loop, wait
-        self._episode: deque[Trouble] = deque()
-        self._ended = -math.inf
+    """Finds the robot's place. `LookRound` decides each move; this has it driven."""
+
+    def __init__(self, config: RobotConfig, pilot: Pilot, supervisor: Supervisor) -> None:
+        self._config, self._pilot, self._supervisor = config, pilot, supervisor
+        self._in_a_row: list[Trouble] = []
+        self._last_ended = -math.inf
 
     @property
     def needed(self) -> bool:
+        """Whether the robot has given up its path, or has yet to find its place at all."""
         return bool(self._pilot.trouble) or self._pilot.localiser.scan is not None
 
     def run(self) -> None:
         """Leave the robot at rest near the centre of a cell, and sure of its pose; or raise a fault."""
-        starting = self._ended == -math.inf
+        starting = self._last_ended == -math.inf
         while self.needed:
             if trouble := self._pilot.trouble:
                 self._find_again(trouble)
             else:
                 self._find_start()
-            self._ended = self._pilot.time
+            self._last_ended = self._pilot.time
         if starting:
             self._pilot.estimate.jump = 0j  # no wheel has told where it was put down
 
     def rest(self) -> None:
         """Wait until the robot stands still."""
-        if not self._wait(lambda: self._pilot.at_rest, _PATIENCE_SECONDS):
+        if not self._supervisor.wait(lambda: self._pilot.at_rest, _PATIENCE_SECONDS):
             raise self._pilot.fault("The robot does not come to rest.", ["obstacle", "motor power"])
 
     def _find_start(self) -> None:
@@ -60,23 +64,27 @@ class Recovery:
         self._look_round(guesses, _LEAST_SWEEP, seen, ["placement", "cell size", "wheel size"])
 
     def _find_again(self, trouble: Trouble) -> None:
-        pilot, estimate, episode = self._pilot, self._pilot.estimate, self._episode
-        if trouble.time - self._ended > _EPISODE_SECONDS:
-            episode.clear()
-        episode.append(trouble)
+        """Look round near the believed pose, unless that has been tried too often in a row."""
+        pilot, estimate = self._pilot, self._pilot.estimate
+        if trouble.time - self._last_ended > _IN_A_ROW_SECONDS:
+            self._in_a_row.clear()
+        self._in_a_row.append(trouble)
         self.rest()
         suspects = pilot.diagnosis.drift_suspects
-        if len(episode) > _MOST_STOPS or sum(each.lost for each in episode) > _MOST_LOSSES:
+        losses = [each for each in self._in_a_row if each.lost]
+        if len(self._in_a_row) > _MOST_STOPS or len(losses) > _MOST_LOSSES:
             raise pilot.fault(f"{trouble.seen} Looking round has not helped.", suspects)
 
-        doubt = estimate.doubt
+        doubt, least_sweep = estimate.doubt, 0.0
         if trouble.lost:
-            doubt = Pose(*map(max, doubt, _LOST_DOUBT))
+            doubt, least_sweep = Pose(*map(max, doubt, _LOST_DOUBT)), _LEAST_SWEEP
             pilot.localiser.judge.retract(trouble.time - _SUSPECT_SECONDS)
             estimate.unlearn(WHEELS, 1.0)
-        doubt = Pose(*map(min, doubt, (1.4 * limit for limit in _LOST_DOUBT)))
-        guesses, sweep = look_round.near(estimate.pose, doubt), _LEAST_SWEEP if trouble.lost else 0.0
-        self._look_round(guesses, sweep, f"{trouble.seen} A look round did not find its place.", suspects)
+        widest = [_WIDEST_DOUBT * deviation for deviation in _LOST_DOUBT]
+        guesses = look_round.near(estimate.pose, Pose(*map(min, doubt, widest)))
+        self._look_round(
+            guesses, least_sweep, f"{trouble.seen} A look round did not find its place.", suspects
+        )
 
     def _look_round(self, guesses: list[Guess], least_sweep: float, seen: str, suspects: list[str]) -> None:
         """Look until the pose is found or there is new trouble. On failure, raise the fault of `seen`."""
@@ -84,31 +92,33 @@ class Recovery:
         search = LookRound(self._config, localiser, guesses, least_sweep)
         estimate.place(*search.belief)
         scan = localiser.begin_scan()
-        pilot.trouble, pilot.follower.stopping = None, False
-        while True:
+        pilot.resume_driving()
+        while not pilot.trouble:  # after which the scan no longer holds together
             self._listen()
             since = scan.origin.offset_of(estimate.dead_reckoning)
-            step = self._think(partial(search.decide, scan.views(), dict(pilot.walls.verdicts), since))
-            x, y, heading = step.doubt
-            estimate.place(step.pose, Pose(x, y, math.hypot(heading, _TURN_DOUBT * since.heading)))
-            if step.found:
+            plan = self._think(partial(search.decide, scan.views(), dict(pilot.walls.verdicts), since))
+            heading_doubt = math.hypot(plan.doubt.heading, _TURN_DOUBT * since.heading)
+            estimate.place(plan.pose, plan.doubt._replace(heading=heading_doubt))
+            if plan.found:
                 localiser.end_scan()
                 return
-            if not (step.shift or step.turn):
+            if not (plan.shift or plan.turn):
                 odd = self._think(partial(search.odd_sensor, scan.views()))
                 raise pilot.diagnosis.look_round_fault(seen, suspects, pilot.time, odd)
-            spot = step.pose.advanced(step.shift, 0)
-            pilot.follower.path += Shift(spot), Pivot(spot.heading + step.turn, spot[:2], gentle=True)
+            spot = plan.pose.advanced(plan.shift, 0)
+            pilot.follower.path.append(Shift(spot))
+            pilot.follower.path.append(Pivot(spot.heading + plan.turn, (spot.x, spot.y), gentle=True))
             self.rest()
-            if pilot.trouble:  # the wheels have skidded, so the scan no longer holds together
-                return
 
     def _think(self, job: Callable[[], Result]) -> Result:
-        future = self._loop.meanwhile(job)
-        if not self._wait(future.done, _PATIENCE_SECONDS):
+        """Run a slow job while the control steps go on."""
+        future = self._supervisor.loop.meanwhile(job)
+        if not self._supervisor.wait(future.done, _PATIENCE_SECONDS):
             raise RobotFault("Matching a look round takes too long. Check the Pi's load.", causes=["stall"])
         return future.result()
 
     def _listen(self) -> None:
-        slowest = max(s.period + s.latency for s in self._config.sensors.named().values())
-        self._wait(lambda: False, _LISTENING_SAMPLES * max(slowest / 2, self._config.driving.period))
+        """Stand still until each sensor has given a few samples from here."""
+        slowest = max(sensor.period + sensor.latency for sensor in self._config.sensors.named().values())
+        each = max(slowest / 2, self._config.driving.period)
+        self._supervisor.wait(lambda: False, _LISTENING_SAMPLES * each)

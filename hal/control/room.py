@@ -7,12 +7,13 @@ from hal.config.sections import RobotConfig
 from hal.model.grid import Site, sites_around
 from hal.model.segments import Pose
 
-_MARGIN = 3.0  # mm
+_MARGIN = 3.0  # mm between the body and a wall: twice what a post may stand off the grid
+# A move is tried in such steps. Each moves a corner of the body by less than a post's 12 mm.
 _SHIFT_STEP, _TURN_STEP = 8.0, math.radians(6)
 
 
 class Room:
-    """The cell that holds a pose. Each wall counts, unless it has been judged open."""
+    """The free space in the cell that holds a pose. Each wall counts, unless it has been judged open."""
 
     def __init__(self, config: RobotConfig, verdicts: Mapping[Site, bool], pose: Pose) -> None:
         maze, self._body = config.maze, config.body
@@ -25,12 +26,12 @@ class Room:
         self._boxes = [maze.box(site) for site in (*posts, *walls)]
 
     def allows_turn(self, pose: Pose, heading: float) -> bool:
-        """Whether the body can turn on the spot to this heading."""
+        """Tell whether the body can turn on the spot to this heading."""
         angle = heading - pose.heading
-        return not angle or self.safe_turn([pose], angle) == angle
+        return angle == 0 or self.safe_turn([pose], angle) == angle
 
     def _allows_spin(self, pose: Pose) -> bool:
-        """Whether the body can turn right round."""
+        """Tell whether the body can turn right round."""
         return all(
             math.hypot(max(abs(pose.x - x) - half_x, 0), max(abs(pose.y - y) - half_y, 0))
             > self._body.radius + _MARGIN
@@ -38,20 +39,21 @@ class Room:
         )
 
     def allows_shift(self, poses: Sequence[Pose], distance: float) -> bool:
-        """Whether the body can go this many mm straight on from each pose."""
+        """Tell whether the body can go this many mm straight on from each pose."""
         steps = math.ceil(abs(distance) / _SHIFT_STEP)
         return all(self._clear_steps(pose, distance / max(steps, 1), 0, steps) == steps for pose in poses)
 
     def safe_turn(self, poses: Sequence[Pose], angle: float) -> float:
-        """As much of this turn on the spot as can be made from each pose."""
-        steps = clear = math.ceil(abs(angle) / _TURN_STEP)
+        """Find how many radians of this turn on the spot can be made from every pose."""
+        steps = math.ceil(abs(angle) / _TURN_STEP)
+        clear = steps
         for pose in poses:
             if not self._allows_spin(pose):
                 clear = self._clear_steps(pose, 0, angle / steps, clear)
         return angle if clear == steps else angle * clear / steps
 
     def _clear_steps(self, pose: Pose, forward: float, turn: float, most: int) -> int:
-        """How many such steps keep the margin or, from a pose that lacks it, come no nearer."""
+        """Count the steps, up to `most`, that keep the margin or, if it is lacking, come no nearer."""
         least = self._body.gap(*pose, self._boxes, _MARGIN) - 0.01
         for step in range(most):
             pose = pose.advanced(forward, turn)

@@ -1,4 +1,4 @@
-"""The control step: read, estimate, judge, steer."""
+"""The control step: read, estimate, check, steer."""
 
 import math
 from typing import NamedTuple
@@ -21,17 +21,21 @@ from hal.safety.sensor_watch import SensorWatch
 from hal.safety.stalls import StallWatch
 from hal.safety.wheel_watch import WheelTrouble, WheelWatch
 
+_SILENCE_SECONDS = 0.25  # without new readings; with two steps of 40 Hz, within the 0.3 s that is promised
+_GAP_SECONDS = (
+    0.015  # by which readings may be late before steps count as missed: five times the usual jitter
+)
+_OFF_PATH = 0.17  # cells: 31 mm, where pi-zero has 42 beside it. From here it stops rather than steers back.
+_WORST_JUMP = 0.3  # cells. Walls repeat, so near a half they could as well be the next cell's.
+
+# Tuned in simulation.
 _STILL_SECONDS = 0.06  # without a wheel turning, after which the robot is at rest
 _HOLD_SECONDS = 0.25  # after a path's end, the longest that the wheels are held to it
-_GAP_SECONDS = 0.015  # by which readings may be later than their period, before steps count as missed
-_OFF_PATH = 0.17  # of a cell, from which the robot stops rather than steers back
-_WORST_JUMP = 0.3  # of a cell. Walls repeat, so near a half they could as well be the next cell's.
 _SKID_SECONDS = 0.5  # after a long stall, in which wheels that do not follow may merely be skidding
-_SILENCE_SECONDS = 0.25
+_INQUEST_SECONDS = 0.25  # for which the sensors are heard after the wheels have failed
 _NOSE_GAP_MM = 6.0  # at which a look round stops short
-_INQUEST_SECONDS = 0.25
-_MOST_UNSEEN_CELLS = 3.0
-_DOUBTFUL_PACE = 0.5
+_MOST_UNSEEN_CELLS = 3.0  # of driving without sight of a wall or a post
+_DOUBTFUL_PACE = 0.5  # while readings contradict the pose
 
 
 class Trouble(NamedTuple):
@@ -43,137 +47,234 @@ class Trouble(NamedTuple):
     """Whether the pose itself is in doubt."""
 
 
+class _Travel(NamedTuple):
+    """What the wheels have done since the last step."""
+
+    left: float
+    right: float
+    """mm."""
+    seconds: float
+
+
+class _WheelFailure(NamedTuple):
+    trouble: WheelTrouble
+    time: float
+    """When the motors were cut for it."""
+
+
 class Pilot:
+    """Turns each step's readings into a belief and a command. It knows of paths, and nothing of moves."""
+
     def __init__(self, board: Board, config: RobotConfig, wall_correction: bool) -> None:
+        self._board, self._config = board, config
+        self._period = config.driving.period
+        self.readings = board.read()
+        """The latest that were new."""
+        _check_shape(self.readings, config)
+
+        # Estimating
+        self._odometer = Odometer(config)
         self.localiser = Localiser(config, wall_correction)
-        self.estimate, self.walls = self.localiser.estimate, self.localiser.judge.votes
+        self.estimate = self.localiser.estimate
+        self.walls = self.localiser.judge.votes
         self.floor = FloorJudge(config)
-        self.follower = Follower(
-            config.limits & board.limits, config.wheels.track, config.driving.period, board.limits
-        )
-        self.trouble: Trouble | None = None
-        """Why the robot is braking, or has stopped, to find its place again."""
-        self._board, self._config, self._period = board, config, config.driving.period
-        self._drive, self._odometer = drive_for(board, config), Odometer(config)
-        self._battery, self._button = BatteryWatch(config), Button(config.button)
-        self._last, self._last_new = board.read(), math.inf
-        self._stalls = StallWatch(self._period)
-        models = zip(config.sensors.named(), (sensor.model for sensor in self.localiser.sensors), strict=True)
-        self._sensor_watch = SensorWatch(dict(models), config.maze, self._last.time)
+
+        # Checking
+        models = [sensor.model for sensor in self.localiser.sensors]
+        named_models = dict(zip(config.sensors.named(), models, strict=True))
+        self._sensor_watch = SensorWatch(named_models, config.maze, self.time)
         self._wheel_watch = WheelWatch(self._period)
+        self._stalls = StallWatch(self._period)
+        self._battery = BatteryWatch(config)
+        self._button = Button(config.button)
         self.diagnosis = Diagnosis(
             config, self.localiser, self._sensor_watch, self._wheel_watch, self._stalls
         )
+        self.trouble: Trouble | None = None
+        """Why the robot is braking, or has stopped, to find its place again."""
+        self._failure: _WheelFailure | None = None
+
+        # Steering
+        self.follower = Follower(
+            config.limits & board.limits, config.wheels.track, self._period, board.limits
+        )
+        self._drive = drive_for(board, config)
+        self._known_to_fit: Segment | None = None  # the last turn on the spot that had room
+
+        self._last_new = math.inf  # the host's time of the latest readings,
+        self._silent_since = math.inf  # and of the first step in a row that had no new ones
         self._last_driven = self._last_rolled = -math.inf
-        self._failure: tuple[WheelTrouble, float] | None = None  # and when the motors were cut for it
-        self._silent_since = math.inf  # the first step in a row that had no new readings
-        self._checked: Segment | None = None  # the last that was known to have room
 
     @property
     def time(self) -> float:
-        """Of the latest readings."""
-        return self._last.time
+        """The board's time of the latest readings, in seconds."""
+        return self.readings.time
 
     @property
     def at_rest(self) -> bool:
-        busy = self.follower.path or self._failure
-        return not busy and self._last.time - self._last_rolled >= _STILL_SECONDS
+        """Whether the path has ended, and the wheels stand still."""
+        if self.follower.path or self._failure:
+            return False
+        return self.time - self._last_rolled >= _STILL_SECONDS
 
     @property
     def cell(self) -> Cell:
+        """The cell that holds the believed pose."""
         x, y, _ = self.estimate.pose
         return round(x / self._config.maze.cell), round(y / self._config.maze.cell)
 
     def step(self, readings: Readings, now: float) -> None:
-        """Take one step's readings, at the host's time `now`, and command the motors."""
+        """Take one step's readings, at the host's time `now`, and command the motors. May raise a fault."""
         self._stalls.observe(now)
-        elapsed = readings.time - self._last.time
-        if elapsed <= 0:
+        elapsed = readings.time - self.time
+        if not elapsed > 0:  # a time that is no number is no news either
             self._check_silence(now)
             return
         # After a stall, a serial board's readings are those that were asked for before it.
-        stale = max(now - self._last_new - elapsed, 0)
-        self._last, self._last_new, self._silent_since = readings, now, math.inf
+        stale_seconds = now - self._last_new - elapsed
+        self.readings = readings
+        self._last_new, self._silent_since = now, math.inf
+
         if self._button.pressed(readings):
             raise ButtonStop("Stopped by the robot's button.", causes=["button"])
         self._battery.check(readings)
 
-        left, right = self._odometer.roll(readings.counts, elapsed)
-        if abs(left) + abs(right) > 1e-6:
-            self._last_rolled = readings.time
-        missed_steps = elapsed > self._period + _GAP_SECONDS and self.follower.path
-        if missed_steps:
-            self.estimate.roll_through_gap(readings.time, left, right, self._drive.speeds)
-        else:
-            self.estimate.roll(readings.time, left, right)
-        self._take_ranges(readings, elapsed)
-        if self._config.target and readings.target is not None:
-            pale = self._config.target.is_on(readings.target)
-            self.floor.take(pale, self.estimate.pose, moving=bool(self.follower.path))
-
+        travel = _Travel(*self._odometer.roll(readings.counts, elapsed), elapsed)
+        missed_steps = elapsed > self._period + _GAP_SECONDS and bool(self.follower.path)
+        self._predict(travel, missed_steps)
+        self._take_ranges(elapsed)
+        self._take_floor()
         if self._failure:
-            self._hold_inquest(*self._failure)
+            self._hold_inquest(self._failure)
             return
+
         if missed_steps:
-            self.follower.resume(*self._drive.resume(left, right, elapsed))
-        forward, turn = self._drive.observe(left, right, elapsed)
-        speeds = left / elapsed, right / elapsed
-        drive = self._drive
-        if trouble := self._wheel_watch.trouble(
-            readings.time, speeds, drive.speeds, drive.expected, drive.strain
-        ):
-            self.give_up_path(trouble.seen, lost=True)
-            if not self._stalls.longest(_SKID_SECONDS):
-                self._board.stop()
-                self._failure = trouble, readings.time
-                return
-        if stale > _GAP_SECONDS:
-            forward, turn = forward + stale * self.follower.speed, turn + stale * self.follower.turn_rate
+            self.follower.resume(*self._drive.resume(*travel))
+        forward, turn = self._drive.observe(*travel)
+        self._check_wheels(travel)
+        if self._failure:
+            return
+        if stale_seconds > _GAP_SECONDS:
+            forward += stale_seconds * self.follower.speed
+            turn += stale_seconds * self.follower.turn_rate
         self._steer(forward, turn)
 
     def give_up_path(self, seen: str, lost: bool = False) -> None:
-        """Brake to a stop along the path."""
+        """Brake to a stop along the path, because of what was `seen`. If `lost`, the pose is in doubt."""
         if not self.trouble:
             self.trouble = Trouble(seen, self.time, lost)
             self.diagnosis.note_trouble(self.time)
         self.follower.stopping = True
 
+    def resume_driving(self) -> None:
+        """Undo `give_up_path`, so that a new path can be followed."""
+        self.trouble = None
+        self.follower.stopping = False
+
     def fault(self, seen: str, suspects: list[str]) -> RobotFault:
-        """The fault for what was `seen`, which alone points to these `suspects`, likeliest first."""
+        """Make the fault for what was `seen`, which alone points to these `suspects`, likeliest first."""
         return self.diagnosis.fault(seen, suspects, self.time)
 
-    def _check_silence(self, now: float) -> None:
-        self._silent_since = min(self._silent_since, now)
-        if now - self._silent_since > _SILENCE_SECONDS + self._stalls.longest(_SILENCE_SECONDS):
-            raise RobotFault(
-                "The board's readings have stopped: their time stands still. Check its cable and its driver.",
-                causes=["cable"],
-            )
+    # Estimating
 
-    def _take_ranges(self, readings: Readings, elapsed: float) -> None:
+    def _predict(self, travel: _Travel, missed_steps: bool) -> None:
+        """Move the pose on by the wheels' travel."""
+        if abs(travel.left) + abs(travel.right) > 1e-6:
+            self._last_rolled = self.time
+        if missed_steps:
+            self.estimate.roll_through_gap(self.time, travel.left, travel.right, self._drive.speeds)
+        else:
+            self.estimate.roll(self.time, travel.left, travel.right)
+
+    def _take_ranges(self, elapsed: float) -> None:
+        """Judge walls and correct the pose by each new range, and check that the sensors make sense."""
         watch, localiser = self._sensor_watch, self.localiser
-        for index, (sensor, raw) in enumerate(zip(localiser.sensors, readings.ranges, strict=True)):
+        for index, (sensor, raw) in enumerate(zip(localiser.sensors, self.readings.ranges, strict=True)):
             if raw is not None:
                 reading = sensor.model.spec.distance(raw)
-                fit = localiser.take(index, reading, readings.time, elapsed)
-                watch.hear(index, raw, reading, fit)
+                agreement = localiser.take(index, reading, self.time, elapsed)
+                watch.hear(index, raw, reading, agreement)
         localiser.catch_up()
-        watch.end_step(readings.time, self.estimate.dead_reckoning, bool(self.follower.path))
+        watch.end_step(self.time, self.estimate.dead_reckoning, moving=bool(self.follower.path))
         if watch.blind:
             raise self.fault("No wall sensor sees the walls and posts that should be there.", ["lifted"])
         if watch.held and self._wheel_watch.wired_right:
             raise self.fault("The wheels turn the robot, but the walls stand still.", ["obstacle", "grip"])
 
+    def _take_floor(self) -> None:
+        sensor, raw = self._config.target, self.readings.target
+        if sensor and raw is not None:
+            self.floor.take(sensor.is_on(raw), self.estimate.pose, moving=bool(self.follower.path))
+
+    # Checking
+
+    def _check_silence(self, now: float) -> None:
+        """Raise a fault if the board's time has stood still for too long, by the host's clock."""
+        self._silent_since = min(self._silent_since, now)
+        if now - self._silent_since > _SILENCE_SECONDS:
+            raise RobotFault(
+                "The board's readings have stopped: their time stands still. Check its cable and its driver.",
+                causes=["cable"],
+            )
+
+    def _check_wheels(self, travel: _Travel) -> None:
+        """Cut the motors if the wheels do not follow; but just after a stall, only brake."""
+        drive = self._drive
+        measured = travel.left / travel.seconds, travel.right / travel.seconds
+        trouble = self._wheel_watch.trouble(self.time, measured, drive.speeds, drive.expected, drive.strain)
+        if not trouble:
+            return
+        self.give_up_path(trouble.seen, lost=True)
+        if not self._stalls.longest(_SKID_SECONDS):
+            self._board.stop()
+            self._failure = _WheelFailure(trouble, self.time)
+
+    def _hold_inquest(self, failure: _WheelFailure) -> None:
+        """Raise the wheels' fault, once the sensors have had time to tell a lift from a skid or a crash."""
+        if self.time - failure.time > _INQUEST_SECONDS:
+            raise self.diagnosis.wheel_fault(failure.trouble, self.time)
+
+    def _check_path(self) -> None:
+        """Give up the path if it is no longer safe to follow."""
+        follower, pitch = self.follower, self._config.maze.cell
+        jump = abs(self.estimate.jump)
+        if jump > _WORST_JUMP * pitch:
+            seen = f"The walls are {jump:.0f} mm from where the wheels say, so the cell itself is in doubt."
+            raise self.fault(seen, self.diagnosis.drift_suspects)
+        if self.localiser.lost:
+            self.give_up_path("The wall sensors contradict the known walls and posts.", lost=True)
+        elif self.localiser.adrift or self._sensor_watch.unseen_cells > _MOST_UNSEEN_CELLS:
+            self.give_up_path("The robot has seen too little to keep its place.", lost=True)
+        elif follower.off_path > _OFF_PATH * pitch:
+            self.give_up_path(f"The robot is {follower.off_path:.0f} mm off its path.")
+        else:
+            self._check_room(follower.path[0])
+
+    def _check_room(self, segment: Segment) -> None:
+        """Give up the path if a turn on the spot is about to begin that would touch a wall."""
+        if isinstance(segment, Pivot) and segment is not self._known_to_fit:
+            self._known_to_fit = segment
+            pose = self.estimate.pose
+            if not Room(self._config, self.walls.verdicts, pose).allows_turn(pose, segment.heading):
+                self.give_up_path("The robot stands too near a wall to turn.")
+
+    def _check_nose(self) -> None:
+        """Stop a look round short of what lies ahead. The pose is not known yet, so go by the bare range."""
+        if self.follower.speed > 0 and self._sensor_watch.nose_gap(self._config.body.front) < _NOSE_GAP_MM:
+            self.give_up_path("A wall is nearer than the robot believed.", lost=True)
+
+    # Steering
+
     def _steer(self, forward: float, turn: float) -> None:
-        """The robot will have gone this much farther by the time that a command acts."""
-        follower, now = self.follower, self._last.time
+        """Command the motors. The robot will go `forward` mm and `turn` radians before the command acts."""
+        follower = self.follower
         if follower.path:
-            self._last_driven = now
+            self._last_driven = self.time
             if self.localiser.scan is None:
                 self._check_path()
-            elif follower.speed > 0 and self._sensor_watch.nose_gap(self._config.body.front) < _NOSE_GAP_MM:
-                self.give_up_path("A wall is nearer than the robot believed.", lost=True)
-        if now - self._last_driven > _HOLD_SECONDS or self.at_rest:
+            else:
+                self._check_nose()
+        if self.time - self._last_driven > _HOLD_SECONDS or self.at_rest:
             self._last_driven = -math.inf
             follower.resume(0, 0)
             self._drive.rest()
@@ -181,25 +282,16 @@ class Pilot:
         follower.pace = self._stalls.pace(follower.limits.search_speed)
         if self.localiser.doubtful:
             follower.pace = min(follower.pace, _DOUBTFUL_PACE)
-        self._drive.drive(*follower.step(self.estimate.pose.advanced(forward, turn)))
+        speed, turn_rate = follower.step(self.estimate.pose.advanced(forward, turn))
+        self._drive.drive(speed, turn_rate)
 
-    def _check_path(self) -> None:
-        follower, segment = self.follower, self.follower.path[0]
-        if (jump := abs(self.estimate.jump)) > _WORST_JUMP * self._config.maze.cell:
-            seen = f"The walls are {jump:.0f} mm from where the wheels say, so the cell itself is in doubt."
-            raise self.fault(seen, self.diagnosis.drift_suspects)
-        if self.localiser.lost:
-            self.give_up_path("The wall sensors contradict the known walls and posts.", lost=True)
-        elif self.localiser.adrift or self._sensor_watch.unseen_cells > _MOST_UNSEEN_CELLS:
-            self.give_up_path("The robot has seen too little to keep its place.", lost=True)
-        elif follower.off_path > _OFF_PATH * self._config.maze.cell:
-            self.give_up_path(f"The robot is {follower.off_path:.0f} mm off its path.")
-        elif isinstance(segment, Pivot) and segment is not self._checked:
-            self._checked, pose = segment, self.estimate.pose
-            if not Room(self._config, self.walls.verdicts, pose).allows_turn(pose, segment.heading):
-                self.give_up_path("The robot stands too near a wall to turn.")
 
-    def _hold_inquest(self, trouble: WheelTrouble, since: float) -> None:
-        """The motors are cut. What the sensors see meanwhile tells a lift from a skid, or from a crash."""
-        if self.time - since > _INQUEST_SECONDS:
-            raise self.diagnosis.wheel_fault(trouble, self.time)
+def _check_shape(readings: Readings, config: RobotConfig) -> None:
+    """Name the usual slips in a new board's `read`, before the robot moves."""
+    if not isinstance(readings, Readings):
+        raise TypeError(f"a board's read() must return a hal.Readings, not {readings!r}")
+    names = config.sensors.named()
+    if len(readings.ranges) != len(names):
+        raise ValueError(
+            f"Readings.ranges needs a value or None for each of {', '.join(names)}, in that order"
+        )

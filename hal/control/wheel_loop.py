@@ -1,152 +1,220 @@
-"""The wheel-speed loop: from a wanted speed and turn rate to volts.
+"""The wheel-speed loop: from a wanted speed and turn rate to volts. docs/motion.md derives it.
 
-Most of the voltage comes from the motor constants in the robot file. Feedback on each wheel's position
-supplies the rest, with gains derived from the same constants, and teaches the loop each motor's real gain
-and friction.
+A motor with gain K (mm/s a volt), time constant T and friction volts f obeys
+
+    T dv/dt + v = K (volts - f sign v)
+
+Feedforward inverts that model, and gives most of the volts. Feedback on the wheel's position gives the rest,
+with gains derived from the same constants, and teaches the loop each motor's real gain and friction.
 """
 
 import math
 
 from hal.config.sections import Motors, RobotConfig
 from hal.hardware.board import Board
+from hal.model.numbers import clamp
 
+# The feedback's design.
 _BANDWIDTH = 0.19  # radians a step; the command's delay of one step allows little more
-_DAMPING = 0.85
-_LEARNING = 3.0  # a second
-_MOST_FRICTION = 1.0  # volts beyond the file's
+_SHORTEST_PERIOD = 0.01  # seconds; a faster loop gets no more bandwidth, since it only sees coarser counts
+_DAMPING = 0.85  # just below critical
+
+# Tuned in simulation.
+_RATE_SMOOTHING = 0.7  # the weight of the newest step in the lag's rate
 _STICTION_SPEED = 25.0  # mm/s at which all of the friction is made up for
-_GRIP_RESERVE = 1.28  # corrections may use this much more grip than a plan does
-WORST_LAG = 25.0  # mm
-_WORST_EFFORT = 1.5  # volts
+_LEARNING = 3.0  # a second
+_BOOSTS = 0.6, 1.7  # the least and the most; they span motors that are 30% off, behind a lossy bridge
+_MOST_FRICTION = 1.0  # volts beyond the file's
+_GRIP_RESERVE = 1.28  # times the file's grip: a file gives about three quarters of the tyres'
+_EFFORT_SECONDS = 0.1  # over which the effort is smoothed
+WORST_LAG = 25.0  # mm, and
+_WORST_EFFORT = 1.5  # volts, beyond which a wheel does not follow
 
 
 class Wheel:
+    """The speed loop of one wheel. In each step call `observe`, and then `drive`."""
+
     def __init__(self, gain: float, motors: Motors, period: float) -> None:
         self.owed = 0.0
-        """mm that the wheel has been told to roll but has not yet."""
+        """The mm that the wheel has been told to roll but has not yet."""
         self.lag = 0.0
-        """The part of that which is overdue."""
-        self.boost, self.friction = 1.0, motors.friction
-        """As learned: the factor on the volts for a speed, and the volts that friction takes."""
+        """The part of that which is overdue: the position error."""
+        self.boost = 1.0
+        """The factor on the feedforward, as learned."""
+        self.friction = motors.friction
+        """The volts that friction takes, as learned."""
         self.effort = 0.0
-        """Volts of feedback, smoothed: near 0 while the motor behaves as described."""
+        """The volts of feedback, smoothed: near 0 while the motor behaves as described."""
         self.expected = 0.0
-        """The speed that the volts so far should give."""
+        """The mm/s that the volts so far should give."""
+        self.speed = 0.0
+        """The mm/s that it was meant to have at the last reading. A command acts one step late."""
         self.volts = 0.0
+        self._asked = 0.0  # mm/s, in the last command
+        self._lag_rate = 0.0  # mm/s
+        self._resumed = False
         self._gain, self._motors, self._period = gain, motors, period
-        self._speeds = 0.0, 0.0  # asked for two steps ago, and in the last
-        self._lag_rate, self._resumed = 0.0, False
-        self._response = 1 - math.exp(-period / motors.time_constant)
-
-    @property
-    def speed(self) -> float:
-        """The mm/s that it was meant to have at the last reading."""
-        return self._speeds[0]
+        self._omega = _BANDWIDTH / max(period, _SHORTEST_PERIOD)  # radians a second
+        self._response = 1 - math.exp(
+            -period / motors.time_constant
+        )  # the share of a change made in one step
 
     def observe(self, rolled: float, elapsed: float) -> None:
-        speed = sum(self._speeds) / 2
+        """Take the mm that the wheel has rolled in the last `elapsed` seconds, and update its lag."""
+        mean_speed = (self.speed + self._asked) / 2
+        under_way = mean_speed * self._period  # asked for, but not yet due
         if self._resumed:
-            self._resumed, self.owed = False, self.lag + speed * self._period
+            self._resumed = False
+            self.owed = self.lag + under_way
             return
-        self.owed += speed * elapsed - rolled
-        lag = self.owed - speed * self._period
-        self._lag_rate += 0.7 * ((lag - self.lag) / max(elapsed, self._period) - self._lag_rate)
+        self.owed += mean_speed * elapsed - rolled
+        lag = self.owed - under_way
+        lag_rate = (lag - self.lag) / max(elapsed, self._period)
+        self._lag_rate += _RATE_SMOOTHING * (lag_rate - self._lag_rate)
         self.lag = lag
 
     def resume(self, rolled: float, elapsed: float) -> float:
-        """Start again from the speed that the wheel has reached while its volts stood still. Returns that.
+        """Start again after missed steps, in which the volts stood still. Returns the mm/s to go on from.
 
-        What it has missed is left to the steering: making up for it here would spin the wheel.
+        What the wheel has missed is left to the steering: making up for it here would spin the wheel.
         """
-        before, spans = self._speeds[0], elapsed / self._motors.time_constant
-        risen = 1 - math.exp(-spans)
-        final = before + (rolled / elapsed - before) / (1 - risen / spans)  # where those volts lead
-        self.expected = now = before + (final - before) * risen
-        self._speeds = now, now + (self._pull() - now) * self._response
+        # Under steady volts v(t) = before + (final - before) (1 - exp(-t / T)), whose mean is known.
+        before, time_constants = self.speed, elapsed / self._motors.time_constant
+        risen = 1 - math.exp(-time_constants)
+        final = before + (rolled / elapsed - before) / (1 - risen / time_constants)
+        self.speed = self.expected = before + (final - before) * risen
+        self._asked = self._one_step_on(self.speed)
         self._lag_rate, self._resumed = 0.0, True
-        return self._speeds[1]
+        return self._asked
 
     def drive(self, speed: float, traction: float) -> float:
-        """`traction` is the acceleration that the tyre has left: a spinning wheel cannot be controlled."""
-        motors, last = self._motors, self._speeds[1]
-        self._speeds = last, speed
-        omega, lag_time = _BANDWIDTH / max(self._period, 0.01), motors.time_constant
-        feed = (last + (speed - last) / self._response) / self._gain
-        damping = max(2 * _DAMPING * omega * lag_time - 1, 0)
-        feedback = (omega * omega * lag_time * self.lag + damping * self._lag_rate) / self._gain
-        moving = min(max(((last + speed) / 2 + omega * self.lag / 2) / _STICTION_SPEED, -1), 1)
-        self._learn(feedback, feed, moving)
-        self.effort += (feedback - self.effort) * self._period / 0.1
-        planned, volts_each = (speed - last) / self._period, lag_time / self._gain
-        feedback = min(max(feedback, (-traction - planned) * volts_each), (traction - planned) * volts_each)
-        volts = feed * self.boost + feedback + self.friction * moving
-        self.expected += (self._pull() - self.expected) * self._response
-        self.volts = min(max(volts, -motors.max_volts), motors.max_volts)
+        """Work out the volts that bring the wheel to `speed` mm/s in one step.
+
+            volts = boost * feedforward + feedback + friction * direction
+
+        `traction` is the mm/s² that the tyre has left: a spinning wheel cannot be controlled.
+        """
+        last = self._asked
+        self.speed, self._asked = last, speed
+        feedforward = (last + (speed - last) / self._response) / self._gain
+        feedback = self._feedback()
+        direction = self._direction((last + speed) / 2)
+
+        self._learn(feedback, feedforward, direction)
+        self.effort += (feedback - self.effort) * self._period / _EFFORT_SECONDS
+        feedback = self._within_traction(feedback, (speed - last) / self._period, traction)
+
+        volts = feedforward * self.boost + feedback + self.friction * direction
+        self.expected = self._one_step_on(self.expected)
+        self.volts = clamp(volts, -self._motors.max_volts, self._motors.max_volts)
         return self.volts
 
     def release(self) -> None:
-        self.owed = self.lag = self._lag_rate = self.effort = self.expected = self.volts = 0.0
-        self._speeds = 0.0, 0.0
+        """Let go of the wheel. What has been learned of the motor stays."""
+        self.speed = self._asked = self.expected = 0.0
+        self.owed = self.lag = self._lag_rate = 0.0
+        self.effort = self.volts = 0.0
 
-    def _learn(self, feedback: float, feed: float, moving: float) -> None:
-        """Shift lasting feedback into the motor's gain and friction, by normalised least mean squares."""
-        lesson = _LEARNING * self._period * feedback / (1 + feed * feed)
-        self.boost = min(max(self.boost + lesson * feed, 0.6), 1.7)
-        self.friction = min(
-            max(self.friction + lesson * moving / 2, 0), self._motors.friction + _MOST_FRICTION
+    def _feedback(self) -> float:
+        """Work out the volts of a PD controller that makes the lag e obey e'' + 2ζω e' + ω² e = 0.
+
+        By the motor's model that takes (ω² T e + (2ζω T - 1) e') / K.
+        """
+        omega, time_constant = self._omega, self._motors.time_constant
+        stiffness = omega * omega * time_constant
+        damping = max(2 * _DAMPING * omega * time_constant - 1, 0)
+        return (stiffness * self.lag + damping * self._lag_rate) / self._gain
+
+    def _direction(self, speed: float) -> float:
+        """Give the sign of the wheel's motion, catching up included, as a ramp from -1 to 1."""
+        return clamp((speed + self._omega * self.lag / 2) / _STICTION_SPEED, -1, 1)
+
+    def _within_traction(self, feedback: float, planned: float, traction: float) -> float:
+        """Limit the feedback, so that with the `planned` mm/s² it asks no more than the tyre has."""
+        per_acceleration = self._motors.time_constant / self._gain
+        return clamp(
+            feedback, (-traction - planned) * per_acceleration, (traction - planned) * per_acceleration
         )
 
-    def _pull(self) -> float:
-        """The speed to which the present volts would bring the motor, as it has been learned."""
-        return math.copysign(max(abs(self.volts) - self.friction, 0), self.volts) * self._gain / self.boost
+    def _learn(self, feedback: float, feedforward: float, direction: float) -> None:
+        """Shift lasting feedback into the motor's gain and friction, by normalised least mean squares."""
+        lesson = _LEARNING * self._period * feedback / (1 + feedforward * feedforward)
+        self.boost = clamp(self.boost + lesson * feedforward, *_BOOSTS)
+        self.friction = clamp(
+            self.friction + lesson * direction / 2, 0, self._motors.friction + _MOST_FRICTION
+        )
+
+    def _one_step_on(self, speed: float) -> float:
+        """Predict the mm/s after one step of the present volts, by the motor as it has been learned."""
+        driving_volts = math.copysign(max(abs(self.volts) - self.friction, 0), self.volts)
+        steady_speed = driving_volts * self._gain / self.boost
+        return speed + (steady_speed - speed) * self._response
 
 
 class WheelLoop:
+    """The speed loops of both wheels, for a board that takes volts. Pairs are left and right."""
+
     def __init__(self, board: Board, config: RobotConfig) -> None:
         motors, period = config.motors, config.driving.period
-        self.wheels = Wheel(motors.left_gain, motors, period), Wheel(motors.right_gain, motors, period)
+        self.left = Wheel(motors.left_gain, motors, period)
+        self.right = Wheel(motors.right_gain, motors, period)
         self._board, self._track = board, config.wheels.track
         self._grip = _GRIP_RESERVE * config.driving.grip
 
     @property
     def expected(self) -> tuple[float, float]:
-        """The speeds at which sound wheels would be turning."""
-        return self.wheels[0].expected, self.wheels[1].expected
+        """The mm/s at which sound wheels would be turning."""
+        return self.left.expected, self.right.expected
 
     @property
     def speeds(self) -> tuple[float, float]:
-        """Those that the wheels were meant to have at the last reading."""
-        return self.wheels[0].speed, self.wheels[1].speed
+        """The mm/s that the wheels were meant to have at the last reading."""
+        return self.left.speed, self.right.speed
 
     @property
     def volts(self) -> tuple[float, float]:
-        return self.wheels[0].volts, self.wheels[1].volts
+        """The last command."""
+        return self.left.volts, self.right.volts
 
     @property
     def strain(self) -> float:
-        """Above 1 when a wheel cannot be made to follow."""
-        return max(
-            max(abs(wheel.lag) / WORST_LAG, abs(wheel.effort) / _WORST_EFFORT) for wheel in self.wheels
-        )
+        """How hard the worse wheel is to control: above 1, it cannot be made to follow."""
+        lag = max(abs(self.left.lag), abs(self.right.lag))
+        effort = max(abs(self.left.effort), abs(self.right.effort))
+        return max(lag / WORST_LAG, effort / _WORST_EFFORT)
 
     def observe(self, left: float, right: float, elapsed: float) -> tuple[float, float]:
-        """Take the mm that each wheel has rolled. Returns the distance and turn still on their way."""
-        left_wheel, right_wheel = self.wheels
-        left_wheel.observe(left, elapsed)
-        right_wheel.observe(right, elapsed)
-        return (left_wheel.owed + right_wheel.owed) / 2, (right_wheel.owed - left_wheel.owed) / self._track
+        """Take the mm that each wheel has rolled. Returns the mm and radians that are still on their way."""
+        self.left.observe(left, elapsed)
+        self.right.observe(right, elapsed)
+        return forward_and_turn(self.left.owed, self.right.owed, self._track)
 
     def resume(self, left: float, right: float, elapsed: float) -> tuple[float, float]:
-        """After missed steps, call this before `observe`. Returns the speed and turn rate to go on from."""
-        left, right = self.wheels[0].resume(left, elapsed), self.wheels[1].resume(right, elapsed)
-        return (left + right) / 2, (right - left) / self._track
+        """Start again after missed steps, before `observe`. Returns the mm/s and radians/s to go on from."""
+        return forward_and_turn(
+            self.left.resume(left, elapsed), self.right.resume(right, elapsed), self._track
+        )
 
     def drive(self, speed: float, turn_rate: float) -> None:
-        (left, right), spin = self.wheels, turn_rate * self._track / 2
+        """Command this many mm/s, and radians a second to the left."""
+        # What the friction circle leaves after cornering, but never less than half of the grip.
         traction = math.sqrt(max(self._grip**2 - (speed * turn_rate) ** 2, self._grip**2 / 4))
-        self._board.set_volts(left.drive(speed - spin, traction), right.drive(speed + spin, traction))
+        left, right = wheel_speeds(speed, turn_rate, self._track)
+        self._board.set_volts(self.left.drive(left, traction), self.right.drive(right, traction))
 
     def rest(self) -> None:
-        for wheel in self.wheels:
-            wheel.release()
+        """Stop driving the wheels."""
+        self.left.release()
+        self.right.release()
         self._board.set_volts(0, 0)
+
+
+def forward_and_turn(left: float, right: float, track: float) -> tuple[float, float]:
+    """Turn the wheels' mm into the body's mm and radians; or their speeds into its speed and turn rate."""
+    return (left + right) / 2, (right - left) / track
+
+
+def wheel_speeds(speed: float, turn_rate: float, track: float) -> tuple[float, float]:
+    """Turn the body's mm/s and radians a second into the left and the right wheel's mm/s."""
+    spin = turn_rate * track / 2
+    return speed - spin, speed + spin

@@ -4,11 +4,13 @@ import math
 from typing import NamedTuple
 
 from hal.config.sections import WallSensor
-from hal.estimation.pose_filter import HEADING, Motion, PoseFilter, SensorStates, X, Y
+from hal.estimation.motion_history import Motion
+from hal.estimation.pose_filter import HEADING, PoseFilter, SensorStates, X, Y
 from hal.estimation.sensor_models import model_for, slant
 from hal.model.segments import Pose
 
-_USUAL_AGE = 0.75  # of the file's latency, which is the most that a sample's age should be
+_USUAL_AGE = 0.75  # of the file's latency: the middle of the standard conditions' 50% to 100%
+_NEAREST_MM = 20  # a nearer reading is taken to be this far, since bearings are divided by it
 
 
 class Sample(NamedTuple):
@@ -32,19 +34,31 @@ class Beam(NamedTuple):
     doubt: Pose
     """Standard deviations of its place and its direction."""
 
+    @property
+    def place_doubt(self) -> float:
+        """The larger standard deviation of its place, in mm."""
+        return max(self.doubt.x, self.doubt.y)
+
     def bearing_doubt(self, distance: float) -> float:
-        """The standard deviation, in radians, of where in the beam something this far away lies."""
+        """Find the standard deviation, in radians, of where in the beam something this far away lies."""
         x, y, angle = self.doubt
         across = math.hypot(x * math.sin(self.angle), y * math.cos(self.angle))
-        return math.hypot(across / max(distance, 20), angle)
+        return math.hypot(across / max(distance, _NEAREST_MM), angle)
 
 
 class LearnedSensor:
+    """A sensor's model, corrected by the errors that the filter has learned of it.
+
+    An `incidence` is the cosine of the angle between a ray and the normal of the wall that it meets.
+    """
+
     def __init__(self, spec: WallSensor, estimate: PoseFilter, states: SensorStates) -> None:
-        self.model, self.states = model_for(spec), states
-        self._estimate, self._angle = estimate, math.radians(spec.angle)
-        self.used = -math.inf
+        self.model = model_for(spec)
+        self.states = states
+        self.last_used = -math.inf
         """When a sample was last used."""
+        self._estimate = estimate
+        self._angle = math.radians(spec.angle)
 
     @property
     def mount(self) -> Pose:
@@ -54,40 +68,44 @@ class LearnedSensor:
 
     @property
     def offset(self) -> float:
+        """The mm by which it reads too long."""
         return self._estimate.x[self.states.offset]
 
     def gain(self, incidence: float) -> float:
+        """Get the factor by which it reads too long."""
         x = self._estimate.x
         return 1 + x[self.states.gain] + x[self.states.slant] * slant(incidence)
 
     def expected(self, ideal: float, incidence: float) -> float:
-        """What this sensor reads where its model reads `ideal`."""
+        """Predict the mm that this sensor reads where its model reads `ideal`."""
         return ideal * self.gain(incidence) + self.offset
 
     def doubt(self, reading: float, incidence: float) -> float:
-        """The standard deviation of `expected` that comes of what is yet to be learned."""
+        """Find the standard deviation of `expected` that comes of what is yet to be learned."""
         states = self.states
         H = {states.gain: reading, states.offset: 1.0, states.slant: reading * slant(incidence)}
         return math.sqrt(self._estimate.variance(H))
 
     def sample(self, reading: float, now: float, elapsed: float) -> Sample:
         """Date a reading that has become ready within the last `elapsed` seconds."""
-        spec, wait = self.model.spec, min(elapsed, self.model.spec.period)
-        age = wait / 2 + _USUAL_AGE * spec.latency + self._estimate.x[self.states.age]
-        motion = self._estimate.recall(now - age)
-        spot = (abs(motion.speed) + abs(motion.turn_rate) * spec.reach / 2) * min(now - self.used, 1.0)
-        return Sample(reading, now - age, motion, wait / math.sqrt(12), spot)
+        spec = self.model.spec
+        longest_wait = min(elapsed, spec.period)  # it became ready at any moment of that, all equally likely
+        age = longest_wait / 2 + _USUAL_AGE * spec.latency + self._estimate.x[self.states.age]
+        motion = self._estimate.history.at(now - age)
+        spot_speed = abs(motion.speed) + abs(motion.turn_rate) * spec.reach / 2
+        moved = spot_speed * min(now - self.last_used, 1.0)
+        return Sample(reading, now - age, motion, jitter=longest_wait / math.sqrt(12), moved=moved)
 
     def beam(self, sample: Sample) -> Beam:
+        """Work out where a sample's beam lay: back from the present pose, by dead reckoning."""
         estimate, states, motion = self._estimate, self.states, sample.motion
-        since = estimate.dead_reckoning.offset_of(motion.pose)
-        x, y, angle = estimate.pose.then(since).then(self.mount)
-        P = estimate.P
-        heading = estimate.x[HEADING]
-        timing = sample.jitter**2 + P[states.age][states.age]
+        back_then = estimate.dead_reckoning.offset_of(motion.pose)
+        x, y, angle = estimate.pose.then(back_then).then(self.mount)
+        P, heading = estimate.P, estimate.x[HEADING]
+        time_variance = sample.jitter**2 + P[states.age][states.age]
         doubt = Pose(
-            math.sqrt(P[X][X] + timing * (motion.speed * math.cos(heading)) ** 2),
-            math.sqrt(P[Y][Y] + timing * (motion.speed * math.sin(heading)) ** 2),
-            math.sqrt(P[HEADING][HEADING] + P[states.aim][states.aim] + timing * motion.turn_rate**2),
+            math.sqrt(P[X][X] + time_variance * (motion.speed * math.cos(heading)) ** 2),
+            math.sqrt(P[Y][Y] + time_variance * (motion.speed * math.sin(heading)) ** 2),
+            math.sqrt(P[HEADING][HEADING] + P[states.aim][states.aim] + time_variance * motion.turn_rate**2),
         )
         return Beam(x, y, angle, doubt)

@@ -18,12 +18,13 @@ class KalmanFilter:
             self.P[i][i] = deviation**2
 
     def predict(self, F: Mapping[int, Row], Q: Row) -> None:
-        """P = F P Fᵀ + Q, after the caller has moved `x`.
+        """Propagate the covariance, P = F P Fᵀ + Q, after the caller has moved `x`.
 
         `F` holds the rows that differ from the identity's, and `Q` the diagonal.
         """
         P = self.P
         FP = {i: self._times(row) for i, row in F.items()}
+        # Only those rows and columns of P change. Where they do not cross, F P Fᵀ is just F P.
         for i, row in FP.items():
             P[i] = row.copy()
             for other, value in zip(P, row, strict=True):  # P is symmetric
@@ -43,6 +44,8 @@ class KalmanFilter:
 
         `y` is the innovation, measured less predicted; `H` the prediction's Jacobian; `R` the variance
         of the noise; and `gate` the largest innovation that is believed, in standard deviations.
+
+            S = H P Hᵀ + R      K = P Hᵀ / S      x += K y      P -= K H P
         """
         PHt = self._times(H)
         S = _dot(H, PHt) + R
@@ -57,7 +60,7 @@ class KalmanFilter:
         return True
 
     def variance(self, H: Row) -> float:
-        """H P Hᵀ: the variance of a quantity whose Jacobian is `H`."""
+        """Find the variance H P Hᵀ of a quantity whose Jacobian is `H`."""
         total = 0.0
         for i, h in H.items():
             total += h * _dot(H, self.P[i])
@@ -71,7 +74,7 @@ class KalmanFilter:
         self.P[i][i] = deviation**2
 
     def _times(self, H: Row) -> list[float]:
-        """H P, which is also P Hᵀ."""
+        """Multiply out H P, which is also P Hᵀ."""
         weights = tuple(H.values())
         columns = zip(*[self.P[i] for i in H], strict=True)
         return [sum(map(mul, weights, column)) for column in columns]

@@ -1,70 +1,66 @@
-"""Where the robot believes it is: the Kalman filter's state, and how the encoders move it.
+"""The pose filter: the Kalman filter's state, and its motion model. docs/pose-filter.md explains it.
 
 Beside the pose it learns what a robot file cannot know, so that those errors stop adding up. Positions
 are on the file's grid: in a maze whose pitch is 1% long, a millimetre of the pose is 1% long too.
+A *doubt* is a standard deviation.
 """
 
 import math
-from collections import deque
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from hal.config.sections import RobotConfig, WallSensor
 from hal.estimation.kalman import KalmanFilter, Row
+from hal.estimation.motion_history import MotionHistory
+from hal.model.numbers import clamp
 from hal.model.segments import Pose
 
 X, Y, HEADING, SCALE, MISMATCH, TURN_SCALE = range(6)
-"""SCALE is the wheels' size over the maze's pitch, MISMATCH the right wheel's size over the left's, and
-TURN_SCALE the true turn over the counted one; each less 1."""
+"""The first states. SCALE is the wheels' size over the maze's pitch, MISMATCH the right wheel's size over the
+left's, and TURN_SCALE the true turn over the counted one; each less 1."""
 WHEELS = SCALE, MISMATCH, TURN_SCALE
 
-# Standard deviations before anything is learned: those of a good file in a real maze, with some to spare.
+# These doubts come from the standard conditions (docs/simulating.md), with a little to spare. An error that
+# is drawn evenly within ± a has the doubt 0.58 a.
 _POSE_PRIOR = 10.0, 25.0, math.radians(5)
 _WHEEL_PRIOR = 0.0055, 0.006, 0.015
-_BOUND = 6.0  # of those deviations, beyond which nothing is learned: that takes `calibrate`
+_SLIP = 0.022  # of a wheel's travel in one step, as a share
+WALL_PLACING = 1.0  # mm, of a wall from its place on the grid
 
-_SLIP = 0.022  # standard deviation of a wheel's travel in one step, as a fraction
+_GATE = 3.5  # deviations beyond which an innovation is an outlier: one sound reading in 2,000 is
+_BOUND = 6.0  # priors, beyond which nothing is learned: that takes `calibrate`
+
+# Tuned in simulation, until `micromouse bench find --honesty` bore the filter's doubt out.
 _CREEP = 0.001  # mm² of variance for each mm that a wheel rolls, however slowly
 _SCRUB = 0.5  # mm² of variance in position for each radian turned: tyres slide sideways
-WALL_PLACING = 1.0  # mm: the standard deviation of a wall from its place on the grid
 _FORGETTING_MM = 200_000.0  # rolled by both wheels, in which what has been learned could change altogether
-_STRIDE_MM = 22.0
-_GAP_PIECES = 5
+_STRIDE_MM = 22.0  # between two predictions of the covariance
+_GAP_PIECES = 5  # in which missed steps are made up
 _GAP_SKID = 0.04  # mm that an unsteered robot may slide, for each mm driven and radian turned
 _JUMP_MEMORY_MM = 1500.0
-_KNOWN = 0.8  # of the doubt at the start
-_GATE = 3.5  # standard deviations
-_HISTORY_SECONDS = 0.4
+_KNOWN_DOUBT, _KNOWN_ERROR = 0.8, 2  # priors, within which the wheels' size counts as borne out
 
 
 class SensorStates(NamedTuple):
-    """Where the filter keeps one sensor's errors."""
+    """Where in the state the filter keeps one sensor's errors."""
 
     gain: int
+    """The share by which it reads too long."""
     offset: int
-    """mm."""
+    """The mm by which it does."""
     aim: int
-    """Radians."""
+    """The radians by which it points too far left."""
     age: int
-    """Seconds by which a sample is older than expected."""
+    """The seconds by which a sample is older than expected."""
     slant: int
     """Further gain for each unit of -ln cos(incidence). It stands in for the beam's true shape."""
 
 
 def _sensor_prior(sensor: WallSensor) -> tuple[float, ...]:
-    """Standard deviations, in the order of `SensorStates`."""
-    reflective = sensor.response == "reflective"
-    offset, slant = (5.0, 0.18) if reflective else (2.2, 0.08)
-    return 0.025, offset, math.radians(1.4), 0.002 + 0.15 * sensor.latency, slant
-
-
-class Motion(NamedTuple):
-    """The robot at a moment of the recent past."""
-
-    pose: Pose
-    """By dead reckoning."""
-    speed: float
-    turn_rate: float
+    """List a sensor's doubts under the standard conditions, in the order of `SensorStates`."""
+    gain, aim, age = 0.025, math.radians(1.4), 0.002 + 0.15 * sensor.latency
+    offset, slant = (5.0, 0.18) if sensor.response == "reflective" else (2.2, 0.08)
+    return gain, offset, aim, age, slant
 
 
 @dataclass
@@ -74,14 +70,20 @@ class _Stride:
     dx: float = 0.0
     dy: float = 0.0
     veer: float = 0.0
+    """The turn for each unit of MISMATCH."""
     spun: float = 0.0
+    """The counted turn."""
     rolled: float = 0.0
+    """The mm of both wheels together."""
     shift_variance: float = 0.0
     turn_variance: float = 0.0
 
 
 class PoseFilter(KalmanFilter):
-    """The origin is the centre of the start cell, and the robot starts facing about +y."""
+    """Estimates the pose, in mm and radians. The origin is the start cell's centre, and "up" is +y.
+
+    `roll` is the prediction, and `correct` the update.
+    """
 
     def __init__(self, config: RobotConfig) -> None:
         self._prior = [*_POSE_PRIOR, *_WHEEL_PRIOR]
@@ -92,20 +94,17 @@ class PoseFilter(KalmanFilter):
             self.sensors.append(SensorStates(*range(first, len(self._prior))))
         super().__init__(self._prior)
         self.x[HEADING] = math.pi / 2
-        self.dead_reckoning = Pose(0, 0, 0)
-        """By the encoders alone."""
+        self.history = MotionHistory(config.driving.rate)
         self.knows_wheels = False
         """Whether the walls have shown that the wheels' size is about right."""
         self.jump = 0j
-        """x + iy: the mm by which the walls have lately moved the pose from where the wheels had it."""
-        self._track, self._stride = config.wheels.track, _Stride()
-        # (time, total distance, total turn)
-        self._history = deque(
-            [(-2e9, 0.0, 0.0), (-1e9, 0.0, 0.0)], maxlen=round(_HISTORY_SECONDS * config.driving.rate)
-        )
+        """The mm, as x + iy, by which the walls have lately moved the pose from where the wheels had it."""
+        self._track = config.wheels.track
+        self._stride = _Stride()
 
     @property
     def pose(self) -> Pose:
+        """Where the middle of the axle is believed to be."""
         return Pose(self.x[X], self.x[Y], self.x[HEADING])
 
     @property
@@ -113,6 +112,11 @@ class PoseFilter(KalmanFilter):
         """The standard deviations of `pose`, counting that walls stand a little off the grid."""
         x, y, heading = (math.sqrt(self.P[i][i]) for i in (X, Y, HEADING))
         return Pose(math.hypot(x, WALL_PLACING), math.hypot(y, WALL_PLACING), heading)
+
+    @property
+    def dead_reckoning(self) -> Pose:
+        """The pose by the encoders alone, counted from the first."""
+        return self.history.pose
 
     def place(self, pose: Pose, doubt: Pose) -> None:
         """Start again from this pose, with these standard deviations. What has been learned stays."""
@@ -122,18 +126,16 @@ class PoseFilter(KalmanFilter):
             self.reset(i, pose[i], doubt[i])
         self._note_jump(before)
 
+    # Prediction
+
     def roll(self, time: float, left: float, right: float) -> None:
-        """Follow the wheels, which have turned this many mm since the last call."""
+        """Predict the pose at `time`, from the mm that each wheel has rolled since the last call."""
         x, track = self.x, self._track
         rolled, spun = (left + right) / 2, (right - left) / track
         veer = rolled / track
         forward = rolled * (1 + x[SCALE])
         turn = spun * (1 + x[TURN_SCALE]) + veer * x[MISMATCH]
-        _, distance, turned = self._history[-1]
-        self._history.append((time, distance + forward, turned + turn))
-        if not (left or right):
-            return
-        self.dead_reckoning = self.dead_reckoning.advanced(forward, turn)
+        self.history.add(time, forward, turn)
         course = x[HEADING] + turn / 2
         dx, dy = forward * math.cos(course), forward * math.sin(course)
         x[X] += dx
@@ -154,21 +156,23 @@ class PoseFilter(KalmanFilter):
             self._end_stride()
 
     def roll_through_gap(self, time: float, left: float, right: float, speeds: tuple[float, float]) -> None:
-        """`roll` after missed steps, in which each wheel sped up or slowed steadily from these `speeds`."""
-        began = self._history[-1][0]
+        """Predict across missed steps, in which each wheel sped up or slowed steadily from these `speeds`."""
+        began = self.history.time
         span = time - began
+
+        def piece_of(rolled: float, speed: float, middle: float) -> float:
+            return (speed * span + 2 * middle * (rolled - speed * span)) / _GAP_PIECES
+
         for piece in range(_GAP_PIECES):
-            middle = (piece + 0.5) / _GAP_PIECES
-            left_piece, right_piece = (
-                (speed * span + 2 * middle * (rolled - speed * span)) / _GAP_PIECES
-                for rolled, speed in zip((left, right), speeds, strict=True)
-            )
-            self.roll(began + span * (piece + 1) / _GAP_PIECES, left_piece, right_piece)
+            middle, ends = (piece + 0.5) / _GAP_PIECES, began + span * (piece + 1) / _GAP_PIECES
+            self.roll(ends, piece_of(left, speeds[0], middle), piece_of(right, speeds[1], middle))
         skid = _GAP_SKID * abs(left + right) / 2 * abs(right - left) / self._track
         self.widen({X: skid**2, Y: skid**2})
 
     def _end_stride(self) -> None:
-        stride, self._stride = self._stride, _Stride()
+        """Bring the covariance up to date: F is the Jacobian of `roll` over the stride, and Q its noise."""
+        stride = self._stride
+        self._stride = _Stride()
         F = {
             X: {X: 1.0, HEADING: -stride.dy, SCALE: stride.dx},
             Y: {Y: 1.0, HEADING: stride.dx, SCALE: stride.dy},
@@ -180,44 +184,35 @@ class PoseFilter(KalmanFilter):
         self.jump += self.x[SCALE] * complex(stride.dx, stride.dy)  # or a false scale would hide it
         self.jump *= math.exp(-stride.rolled / 2 / _JUMP_MEMORY_MM)
 
-    def _note_jump(self, before: Pose) -> None:
-        self.jump += complex(self.x[X] - before.x, self.x[Y] - before.y)
-
-    def recall(self, time: float) -> Motion:
-        """How the robot stood and moved at about the time of the last few steps."""
-        entries = reversed(self._history)
-        newest = later = next(entries)
-        earlier = next(entries)
-        for entry in entries:
-            if earlier[0] <= time:
-                break
-            later, earlier = earlier, entry
-        span, back = later[0] - earlier[0], later[0] - time
-        speed, rate = (later[1] - earlier[1]) / span, (later[2] - earlier[2]) / span
-        forward, turn = later[1] - speed * back - newest[1], later[2] - rate * back - newest[2]
-        return Motion(self.dead_reckoning.advanced(forward, turn), speed, rate)
+    # Update
 
     def correct(self, y: float, H: Row, R: float) -> bool:
-        """`update`, with what is learned kept within its bounds."""
+        """Take in a measurement as `update` does, and keep what is learned within its bounds."""
         before = self.pose
         if not self.update(y, H, R, _GATE):
             return False
         self._note_jump(before)
-        if self.P[SCALE][SCALE] < (_KNOWN * self._prior[SCALE]) ** 2 and self.surprise((SCALE,)) < 2:
+        scale_is_sure = self.P[SCALE][SCALE] < (_KNOWN_DOUBT * self._prior[SCALE]) ** 2
+        if scale_is_sure and self.surprise((SCALE,)) < _KNOWN_ERROR:
             self.knows_wheels = True
         for i in (*WHEELS, *H):
-            if i > HEADING and abs(self.x[i]) > _BOUND * self._prior[i]:
-                self.x[i] = math.copysign(_BOUND * self._prior[i], self.x[i])
+            if i not in (X, Y, HEADING):
+                self.x[i] = clamp(self.x[i], -_BOUND * self._prior[i], _BOUND * self._prior[i])
         return True
 
+    def _note_jump(self, before: Pose) -> None:
+        self.jump += complex(self.x[X] - before.x, self.x[Y] - before.y)
+
+    # What has been learned
+
     def unlearn(self, states: tuple[int, ...], share: float) -> None:
-        """Doubt what has been learned of these states, by this share of the doubt at the start."""
+        """Doubt what has been learned of these states, by this share of their priors."""
         self.widen({i: (share * self._prior[i]) ** 2 for i in states})
 
     def strayed(self, state: int) -> float:
-        """How far this state has risen above the file's value, in deviations of a good file."""
+        """Measure how far this state has risen above the file's value, in priors."""
         return self.x[state] / self._prior[state]
 
     def surprise(self, states: tuple[int, ...]) -> float:
-        """How far the worst of these states has strayed, either way."""
+        """Measure how far the worst of these states has strayed either way, in priors."""
         return max(abs(self.strayed(state)) for state in states)

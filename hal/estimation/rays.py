@@ -15,12 +15,17 @@ class Hit(NamedTuple):
     incidence: float
     """The cosine of the angle between the ray and the surface's normal."""
     face: tuple[int, int]
-    """The surface's line: its axis, 0 for one across x, and its place in half cells."""
+    """The surface's line: its `normal`, and its place along that axis in half cells."""
     site: Site
     inset: float
     """mm along the surface to the nearest post; not above 0 on a post."""
     known: bool
     """Whether it is known to be there."""
+
+    @property
+    def normal(self) -> int:
+        """The axis that is square to the surface: 0 for x, and 1 for y."""
+        return self.face[0]
 
 
 class Walls:
@@ -32,35 +37,46 @@ class Walls:
         self._verdicts, self._hollow = verdicts, hollow
 
     def cast(self, x: float, y: float, angle: float, reach: float, beyond: float = -1.0) -> Hit | None:
-        """The first hit that is farther than `beyond`, and nearer than `reach`."""
+        """Find the first hit that is farther than `beyond` mm, and nearer than `reach`.
+
+        The faces of walls and posts lie on lines across x and across y. The ray walks from line to line.
+        """
         pitch, skin = self._pitch, self._skin
         cos, sin = math.cos(angle), math.sin(angle)
         facing_x, facing_y = abs(cos) or 1e-9, abs(sin) or 1e-9
-        step_x, step_y = 1 if cos > 0 else -1, 1 if sin > 0 else -1
-        # The next line of wall faces across each axis: its place in cells, and the ray's length to it.
-        line_x = math.floor((step_x * x + skin) / pitch + 0.5) + 0.5
-        line_y = math.floor((step_y * y + skin) / pitch + 0.5) + 0.5
-        to_x = (line_x * pitch - skin - step_x * x) / facing_x
-        to_y = (line_y * pitch - skin - step_y * y) / facing_y
+        sign_x = 1 if cos > 0 else -1
+        sign_y = 1 if sin > 0 else -1
+        # The next line across each axis: its place in cells, counted the ray's way, and the mm to it.
+        line_x = math.floor((sign_x * x + skin) / pitch + 0.5) + 0.5
+        line_y = math.floor((sign_y * y + skin) / pitch + 0.5) + 0.5
+        to_x = (line_x * pitch - skin - sign_x * x) / facing_x
+        to_y = (line_y * pitch - skin - sign_y * y) / facing_y
 
         while to_x < reach or to_y < reach:
             if to_x < to_y:
-                axis, distance, facing, line, along = 0, to_x, facing_x, step_x * line_x, y + to_x * sin
-                line_x, to_x = line_x + 1, to_x + pitch / facing_x
+                normal, distance, incidence = 0, to_x, facing_x
+                across, along = int(2 * sign_x * line_x), y + to_x * sin
+                line_x += 1
+                to_x += pitch / facing_x
             else:
-                axis, distance, facing, line, along = 1, to_y, facing_y, step_y * line_y, x + to_y * cos
-                line_y, to_y = line_y + 1, to_y + pitch / facing_y
+                normal, distance, incidence = 1, to_y, facing_y
+                across, along = int(2 * sign_y * line_y), x + to_y * cos
+                line_y += 1
+                to_y += pitch / facing_y
             if distance <= beyond:
                 continue
+
+            # The ray crosses the line `along` mm from the origin: on a wall's place, or on a post.
             cell = math.floor(along / pitch + 0.5)
             off_middle = along - cell * pitch
             inset = pitch / 2 - skin - abs(off_middle)
-            across = int(2 * line)
-            aside = 2 * cell if inset > 0 else 2 * cell + (1 if off_middle > 0 else -1)
-            site = (aside, across) if axis else (across, aside)
+            aside = 2 * cell
             if inset <= 0:
-                return Hit(distance, facing, (axis, across), site, inset, site not in self._hollow)
+                aside += 1 if off_middle > 0 else -1
+            site = (aside, across) if normal else (across, aside)
+            if inset <= 0:
+                return Hit(distance, incidence, (normal, across), site, inset, site not in self._hollow)
             verdict = self._verdicts.get(site)
             if verdict is not False:
-                return Hit(distance, facing, (axis, across), site, inset, verdict is True)
+                return Hit(distance, incidence, (normal, across), site, inset, verdict is True)
         return None

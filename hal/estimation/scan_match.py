@@ -13,16 +13,21 @@ from typing import NamedTuple
 
 from hal.estimation.beam import LearnedSensor
 from hal.estimation.rays import Hit, Walls
-from hal.estimation.sensor_models import Fan, slant
+from hal.estimation.sensor_models import GRAZING, Fan, slant
 from hal.model.body import MazeSection
 from hal.model.grid import Site
 from hal.model.segments import Pose
 
 GRID = Pose(6.0, 6.0, math.radians(4))
-"""The steps between guesses."""
-_VIEW_MM, _VIEW_ANGLE = 14.0, math.radians(13)  # samples from nearer together than this make one view
+"""The steps between guesses: about the doubt from which the Kalman filter can take over."""
+
+# All that follows was tuned in simulation.
+_VIEW_MM, _VIEW_ANGLE = 14.0, math.radians(13)  # samples from nearer together than this make one view,
+_MOST_SAMPLES = 8  # which keeps its first sample and so many of its latest
 _TOLERANCE_MM, _TOLERANCE, _EDGE_TOLERANCE = 3.0, 0.02, 0.08  # deviations: mm, and shares of the reading
 _UNEXPLAINED, _UNEXPLAINED_AT_EDGE = 0.002, 0.15  # the likelihood of a reading that misses altogether
+_ALMOST = 0.9  # of a sensor's farthest, from which a reading fits "nothing near"
+_UNTELLING = 0.5  # the likelihood of any reading, from too near a wall
 _SHARED = 0.6  # views share a sensor's errors, so each counts for this much of one
 _MISSED = 0.04  # a likelihood below which a view counts as unexplained
 _PASSED = 0.78  # of a reading: a wall that would read less than this has not sent it
@@ -57,15 +62,16 @@ class Scan:
         self._groups: dict[int, list[list[View]]] = {}
 
     def add(self, sensor: int, reading: float, pose: Pose) -> None:
-        """`pose` is by dead reckoning."""
-        groups, pose = self._groups.setdefault(sensor, []), self.origin.offset_of(pose)
+        """Add a reading in mm, taken at this pose by dead reckoning."""
+        groups = self._groups.setdefault(sensor, [])
+        pose = self.origin.offset_of(pose)
         if not groups or not _are_near(groups[-1][0].pose, pose):
             groups.append([])
         groups[-1].append(View(sensor, reading, pose))
-        del groups[-1][1:-8]
+        del groups[-1][1:-_MOST_SAMPLES]
 
     def views(self) -> list[View]:
-        """The sample with the middle reading from each group, so that a wild one is passed over."""
+        """Pick the sample with the median reading from each group, so that a wild one is passed over."""
         return [sorted(group)[len(group) // 2] for groups in self._groups.values() for group in groups]
 
 
@@ -74,14 +80,14 @@ def _are_near(a: Pose, b: Pose) -> bool:
 
 
 def _spread_out(views: Sequence[View]) -> list[View]:
-    """Some of the views, in an order whose every beginning is spread over the whole scan."""
+    """Pick some of the views, in an order whose every beginning is spread over the whole scan."""
     golden = (math.sqrt(5) - 1) / 2
     order = sorted(range(len(views)), key=lambda index: index * golden % 1)
     return [views[index] for index in order[:_MOST_VIEWS]]
 
 
 def grid_round(centre: Pose, reach: Pose) -> list[Pose]:
-    """Guesses as far as `reach` each way."""
+    """List the poses of the grid round `centre`, as far as `reach` each way."""
     axes = []
     for middle, most, step in zip(centre, reach, GRID, strict=True):
         steps = math.ceil(most / step - 1e-9)
@@ -90,9 +96,13 @@ def grid_round(centre: Pose, reach: Pose) -> list[Pose]:
 
 
 class Matcher:
+    """Scores guesses against views, by casting each view's beam from each guess."""
+
     def __init__(self, maze: MazeSection, sensors: Sequence[LearnedSensor], hollow: set[Site]) -> None:
         self._maze, self._sensors, self._hollow = maze, sensors, hollow
-        self._doubts = [(s.doubt(maze.cell / 2, 1), s.doubt(maze.cell / 2, 1 / math.e)) for s in sensors]
+        # The mm that are yet to be learned of each sensor: on a square wall, and at one unit of slant.
+        self._square_doubts = [sensor.doubt(maze.cell / 2, 1) for sensor in sensors]
+        self._slanted_doubts = [sensor.doubt(maze.cell / 2, 1 / math.e) for sensor in sensors]
         self._settled: dict[View, dict[Pose, float]] = {}  # likelihoods that no later verdict can change
         self.assume({})
 
@@ -102,43 +112,55 @@ class Matcher:
         self._walls = Walls(self._maze, walls, self._hollow)
 
     def rank(self, guesses: Sequence[Guess], views: Sequence[View]) -> list[Guess]:
-        """The guesses that are still possible, with their new costs, best first."""
-        gone = {guess.wall for guess in guesses if guess.wall and self._verdicts.get(guess.wall) is False}
-        costs = [(guess.prior + (2 * _HOPELESS if guess.wall in gone else 0), guess) for guess in guesses]
+        """Work out the guesses' costs anew. Returns those that are still possible, best first.
+
+        Hopeless guesses are dropped after each view, which saves most of the work.
+        """
+        costs = [(self._cost_beforehand(guess), guess) for guess in guesses]
         for count, view in enumerate(_spread_out(views), start=1):
             likelihoods = self._likelihoods([guess.pose for _, guess in costs], view)
             costs = [
-                (cost - _SHARED * math.log(each), g)
-                for (cost, g), each in zip(costs, likelihoods, strict=True)
+                (cost - _SHARED * math.log(likelihood), guess)
+                for (cost, guess), likelihood in zip(costs, likelihoods, strict=True)
             ]
             costs.sort(key=itemgetter(0))
-            most = _MOST_GUESSES if count > _FIRST_VIEWS else None
-            costs = [each for each in costs[:most] if each[0] <= costs[0][0] + _HOPELESS]
+            if count > _FIRST_VIEWS:
+                del costs[_MOST_GUESSES:]
+            least, _ = costs[0]
+            costs = [(cost, guess) for cost, guess in costs if cost <= least + _HOPELESS]
         return [guess._replace(cost=cost) for cost, guess in costs]
 
     def misfits(self, pose: Pose, views: Sequence[View]) -> list[float]:
-        """For each sensor, the share of its views that a scan begun at `pose` leaves unexplained."""
+        """Find, for each sensor, the share of its views that a scan begun at `pose` leaves unexplained."""
         missed: list[list[bool]] = [[] for _ in self._sensors]
         for view in views:
-            missed[view.sensor].append(self._likelihoods([pose], view)[0] < _MISSED)
-        return [statistics.fmean(each or [0]) for each in missed]
+            (likelihood,) = self._likelihoods([pose], view)
+            missed[view.sensor].append(likelihood < _MISSED)
+        return [statistics.fmean(each) if each else 0.0 for each in missed]
+
+    def _cost_beforehand(self, guess: Guess) -> float:
+        """Get a guess's prior cost. It is hopeless if the wall that it needs has been judged open."""
+        if guess.wall and self._verdicts.get(guess.wall) is False:
+            return guess.prior + 2 * _HOPELESS
+        return guess.prior
 
     def _likelihoods(self, starts: Sequence[Pose], view: View) -> list[float]:
-        """From 0 to 1, of a view in scans begun at each of these poses."""
-        settled, likelihoods = self._settled.setdefault(view, {}), []
+        """Find a view's likelihood, from 0 to 1, in a scan begun at each of these poses."""
+        settled = self._settled.setdefault(view, {})
+        likelihoods = []
         sensor = view.pose.then(self._sensors[view.sensor].mount)
         for start in starts:
             likelihood = settled.get(start)
             if likelihood is None:
                 fan, known = self._fan(view, *start.then(sensor))
-                likelihood = self._fit(view, fan)
+                likelihood = self._likelihood(view, fan)
                 if known:
                     settled[start] = likelihood
             likelihoods.append(likelihood)
         return likelihoods
 
     def _fan(self, view: View, x: float, y: float, angle: float) -> tuple[Fan, bool]:
-        """What the beam's axis meets and, near an edge, its two sides; and whether all that is known."""
+        """Cast the beam's axis and, near an edge, its two sides. Also returns whether all hits are known."""
         spread = max(self._sensors[view.sensor].model.width / 3, GRID.heading)
         axis, known = self._cast(view, x, y, angle)
         if axis and axis.inset * axis.incidence > 1.5 * spread * axis.distance:
@@ -148,7 +170,7 @@ class Matcher:
         return [axis, right, left], known and right_known and left_known
 
     def _cast(self, view: View, x: float, y: float, angle: float) -> tuple[Hit | None, bool]:
-        """What a ray meets, and whether that is known. An unjudged wall is open if the beam passed it."""
+        """Cast a ray, and tell whether its hit is known. An unjudged wall is open if the beam passed it."""
         model = self._sensors[view.sensor].model
         reading = view.reading if view.reading < model.farthest else math.inf
         hit = self._walls.cast(x, y, angle, model.horizon)
@@ -157,22 +179,26 @@ class Matcher:
             hit = self._walls.cast(x, y, angle, model.horizon, beyond=hit.distance)
         return hit, known
 
-    def _fit(self, view: View, fan: Fan) -> float:
-        """The likelihood of a view whose beam is this fan, with its axis first."""
+    def _likelihood(self, view: View, fan: Fan) -> float:
+        """Find the likelihood of a view whose beam is this fan, with its axis first.
+
+        It is a bell curve round the expected reading, on a floor that allows for wild ones.
+        """
         sensor = self._sensors[view.sensor]
         model, hits = sensor.model, [hit for hit in fan if hit]
         if not hits:
-            return 1.0 if view.reading > 0.9 * model.farthest else _UNEXPLAINED
+            return 1.0 if view.reading > _ALMOST * model.farthest else _UNEXPLAINED
         nearest = min(hits)
         if nearest.distance < model.nearest:
-            return 0.5
+            return _UNTELLING
 
         ideal = model.reading(fan if model.rays > 1 else fan[:1])
         expected = min(sensor.expected(ideal, nearest.incidence), model.farthest)
         flat = len(hits) == len(fan) and all(hit.face == nearest.face for hit in hits)
         share = _TOLERANCE + model.surface_error + (0 if flat else _EDGE_TOLERANCE)
-        share += GRID.heading * (1 - nearest.incidence) * model.stretch(max(nearest.incidence, 0.3))
-        square, slanted = self._doubts[view.sensor]
+        # On a slanted wall, the coarse steps of heading between the guesses add to it.
+        share += GRID.heading * (1 - nearest.incidence) * model.stretch(max(nearest.incidence, GRAZING))
+        square, slanted = self._square_doubts[view.sensor], self._slanted_doubts[view.sensor]
         unlearned = square + (slanted - square) * slant(nearest.incidence)
         deviation = math.hypot(_TOLERANCE_MM + share * expected, unlearned)
         miss = (min(view.reading, model.farthest) - expected) / deviation
@@ -181,12 +207,12 @@ class Matcher:
 
 
 def summarise(guesses: Sequence[Guess], since: Pose) -> tuple[Pose, Pose]:
-    """The mean and the standard deviations of the pose that is reached by the move `since` the scan began."""
+    """Find the mean and the standard deviations of the pose, after the move `since` the scan began."""
     weights = [math.exp(guesses[0].cost - guess.cost) for guess in guesses]
+    poses = [guess.pose.then(since) for guess in guesses]
     means, deviations = [], []
-    for values, step in zip(
-        zip(*(guess.pose.then(since) for guess in guesses), strict=True), GRID, strict=True
-    ):
+    for axis, step in enumerate(GRID):
+        values = [pose[axis] for pose in poses]
         mean = statistics.fmean(values, weights)
         spread = statistics.fmean([(value - mean) ** 2 for value in values], weights)
         means.append(mean)

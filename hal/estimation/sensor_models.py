@@ -11,9 +11,12 @@ from hal.config.sections import WallSensor
 from hal.estimation.rays import Hit
 
 _RAY_SPACING = math.radians(3.6)  # a post at a side wall's distance meets two or three rays
-_NARROWEST_SPACING = math.radians(2.5)
+_NARROWEST_SPACING = math.radians(2.5)  # of the fan round a thin beam, so that it needs few rays
+GRAZING = 0.3  # the cosine of 72°, beyond which no law is followed
+
+# Tuned in simulation.
 _HORIZON = 1.5  # reaches, beyond which the walls are not looked up
-_BACKGROUND = 2.2, 0.7  # what a ray past the horizon is taken to meet: reaches away, and its incidence
+_BACKGROUND_REACHES, _BACKGROUND_INCIDENCE = 2.2, 0.7  # of what a ray past the horizon is taken to meet
 
 Fan = Sequence[Hit | None]
 
@@ -23,47 +26,49 @@ class SensorModel:
 
     nearest = 10.0
     """mm within which a reading means little."""
-    surface_error = 0.008
+    surface_error = 0.008  # tuned in simulation
     """The share by which one wall may read otherwise than the next; a standard deviation."""
 
     def __init__(self, spec: WallSensor) -> None:
-        self.spec, self.width = spec, spec.beam_width
+        self.spec = spec
+        self.width = spec.beam_width
+        """In radians."""
         self.rays = 2 * round((self.width / _RAY_SPACING - 1) / 2) + 1
         """How many stand for the beam: an odd number, `spacing` radians apart."""
         self.spacing = self.width / self.rays if self.rays > 1 else max(self.width, _NARROWEST_SPACING)
         self.horizon = _HORIZON * spec.reach
         self.farthest = spec.reach
         """A reading from here on means "nothing near"."""
-        self._background = _BACKGROUND[0] * spec.reach, _BACKGROUND[1]
+        self._background = _BACKGROUND_REACHES * spec.reach, _BACKGROUND_INCIDENCE
 
     def reading(self, fan: Fan) -> float:
-        """What the sensor reads when its beam is this fan."""
+        """Predict the mm that the sensor reads when its beam is this fan."""
         light = total = 0.0
         falloff, unit = self.spec.falloff, self.farthest
         for hit in fan:
-            distance, incidence = hit[:2] if hit else self._background
+            distance, incidence = (hit.distance, hit.incidence) if hit else self._background
             weight = incidence * (unit / (distance + 0.1)) ** falloff
             light += weight
             total += weight * distance
         return total / light
 
     def stretch(self, incidence: float) -> float:
-        """mm of reading for each mm of distance, on a wall that is met with this cosine."""
+        """Get the mm of reading for each mm of distance, on a wall that is met with this cosine."""
         return 1.0
 
     def noise(self, reading: float) -> float:
-        """The variance from one sample to the next: the file's, and that of whole counts."""
+        """Get the variance in mm² from one sample to the next: the file's, and that of whole counts."""
         return self.spec.noise**2 + self._count(reading) ** 2 / 12
 
     def _count(self, reading: float) -> float:
-        """The mm that one raw count stands for."""
+        """Get the mm that one raw count stands for, at this reading."""
         return self.spec.scale
 
 
 class TriangulatingModel(SensorModel):
     """A sensor such as Sharp's: a thin beam, which takes very near for far."""
 
-    nearest = 34.0
+    nearest = 34.0  # just beyond the 30 mm at which a GP2Y0A41's output peaks
 
     def _count(self, reading: float) -> float:
         return (reading - self.spec.offset) ** 2 / self.spec.scale
@@ -72,8 +77,8 @@ class TriangulatingModel(SensorModel):
 class ReflectiveModel(SensorModel):
     """An emitter and a phototransistor: the light from the whole beam, so slanted walls seem farther."""
 
-    nearest = 32.0  # it saturates
-    surface_error = 0.025
+    nearest = 32.0  # about here ukmarsbot's sensors saturate
+    surface_error = 0.025  # a brightness within 8% is a distance within 4%
 
     def __init__(self, spec: WallSensor) -> None:
         super().__init__(spec)
@@ -84,7 +89,7 @@ class ReflectiveModel(SensorModel):
     def reading(self, fan: Fan) -> float:
         light, power, offset = 0.0, self.spec.incidence_power, self.spec.offset
         for hit in fan:
-            distance, incidence = hit[:2] if hit else self._background
+            distance, incidence = (hit.distance, hit.incidence) if hit else self._background
             light += incidence**power / max(distance - offset, 1) ** 2
         return offset + math.sqrt(len(fan) / light)
 
@@ -95,12 +100,14 @@ class ReflectiveModel(SensorModel):
         return (reading - self.spec.offset) ** 3 / (2 * self.spec.scale**2)
 
 
+_MODELS = {"linear": SensorModel, "inverse": TriangulatingModel, "reflective": ReflectiveModel}
+
+
 def model_for(spec: WallSensor) -> SensorModel:
-    return {"linear": SensorModel, "inverse": TriangulatingModel, "reflective": ReflectiveModel}[
-        spec.response
-    ](spec)
+    """Make the model for a sensor's `response`."""
+    return _MODELS[spec.response](spec)
 
 
 def slant(incidence: float) -> float:
-    """0 on a square wall, 0.35 at 45 degrees: what a beam's shape does to a reading grows about so."""
-    return -math.log(max(incidence, 0.3))
+    """Measure how slanted a wall is: 0 if square, 0.35 at 45°. The effect of a beam's shape grows so."""
+    return -math.log(max(incidence, GRAZING))

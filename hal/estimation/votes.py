@@ -3,15 +3,19 @@
 from collections.abc import Callable, Hashable
 from typing import Generic, TypeVar
 
+from hal.model.numbers import clamp
+
 Key = TypeVar("Key", bound=Hashable)
 
-_MAJORITY = 3
+# Leads of one side's votes over the other's.
+# With 0.5% of readings wild, three wild ones in a row come once in 8 million.
 _LEANING = 2
-_MEMORY = 8
+_MAJORITY = 3
+_MEMORY = 8  # the most, so that a wall which is moved is noticed within a few more votes
 
 
 class Votes(Generic[Key]):
-    """Yes-or-no questions. A verdict takes a lead of three readings, and so does turning it round."""
+    """Counts votes on yes-or-no questions. A verdict takes a lead of three, and so does turning it round."""
 
     def __init__(self) -> None:
         self.verdicts: dict[Key, bool] = {}
@@ -23,8 +27,10 @@ class Votes(Generic[Key]):
         self._disputed: set[Key] = set()  # by their latest vote
 
     def cast(self, key: Key, yes: bool) -> None:
+        """Count one vote."""
         lead = self._leads.get(key, 0) + (1 if yes else -1)
-        self._leads[key] = lead = min(max(lead, -_MEMORY), _MEMORY)
+        lead = int(clamp(lead, -_MEMORY, _MEMORY))
+        self._leads[key] = lead
         if abs(lead) >= _MAJORITY:
             self._conclude(key, lead > 0)
         elif key not in self.verdicts:
@@ -37,32 +43,35 @@ class Votes(Generic[Key]):
             self._disputed.add(key)
 
     def dispute(self, key: Key, yes: bool) -> None:
-        """A reading that is too poor to be a vote, yet enough to unsettle a verdict that it goes against."""
+        """Unsettle a verdict that a reading goes against, though it is too poor to be a vote."""
         if self.verdicts.get(key) != yes:
             self._disputed.add(key)
 
     def decide(self, key: Key, yes: bool) -> None:
+        """Give a firm verdict, whatever the votes."""
         self._leads[key] = _MEMORY if yes else -_MEMORY
         self._disputed.discard(key)
         self._conclude(key, yes)
 
     def presume(self, key: Key, yes: bool) -> None:
-        """A verdict on hearsay, unless there is one already."""
+        """Give a verdict on hearsay, unless there is one already."""
         if key not in self.verdicts:
             self._leads[key] = _MAJORITY if yes else -_MAJORITY
             self._disputed.discard(key)
             self._conclude(key, yes)
 
     def forget(self, key: Key) -> None:
+        """Drop the votes and the verdict."""
         self._leads.pop(key, None)
         self.verdicts.pop(key, None)
         self.leanings.pop(key, None)
 
     def is_settled(self, key: Key) -> bool:
-        """Whether there is a verdict with its full majority, and the latest vote agrees."""
+        """Tell whether there is a verdict with its full majority, and the latest vote agrees."""
         return abs(self._leads.get(key, 0)) >= _MAJORITY and key not in self._disputed
 
     def is_firm(self, key: Key) -> bool:
+        """Tell whether the lead is as large as it can be."""
         return abs(self._leads.get(key, 0)) == _MEMORY
 
     def _conclude(self, key: Key, yes: bool) -> None:

@@ -1,165 +1,105 @@
-"""A `Robot` that tells a journal all that goes in and out."""
+"""Recording a run: an observer that turns what a `Robot` does into records."""
 
-import math
-from collections.abc import Callable, Mapping
-from dataclasses import asdict
-from typing import Any, TypeVar
-
-from hal.config.sections import RobotConfig
+from hal.control.observer import Observer
 from hal.errors import RobotFault
+from hal.estimation.pose_filter import PoseFilter
 from hal.hardware.board import Board, Readings, SpeedBoard
-from hal.hardware.clock import Clock
-from hal.model.curve import Turn
-from hal.model.grid import Direction, Site
-from hal.model.route import Route, RoutePiece
+from hal.journal.records import (
+    AnswerRecord,
+    CallRecord,
+    Command,
+    FaultRecord,
+    Journal,
+    ResumeRecord,
+    StartRecord,
+    StepRecord,
+    WallRecord,
+)
+from hal.model.grid import Cell, Site
 from hal.model.segments import Pose
-from hal.robot import Robot
-
-Record = dict[str, Any]
-Journal = Callable[[Record], None]
-Answer = TypeVar("Answer")
-
-FAR = "far"  # JSON has no infinity
 
 
 class _Tap:
-    """A board that remembers the last step's readings and command."""
+    """A board that passes everything on, and remembers its last command."""
 
     def __init__(self, board: Board) -> None:
-        self._board, self.limits = board, board.limits
-        self.stop, self.close = board.stop, board.close
-        self.step: Record = {}
+        self.command: Command | None = None
+        self.limits = board.limits
+        self._board = board
 
     def read(self) -> Readings:
-        readings = self._board.read()
-        time, counts, ranges, target, battery, button, _ = readings
-        self.step = {
-            "t": time,
-            "counts": counts,
-            "ranges": [FAR if raw == math.inf else raw for raw in ranges],
-        }
-        self.step |= {"target": target, "battery": battery, "button": button}
-        return readings
+        return self._board.read()
 
     def set_volts(self, left: float, right: float) -> None:
-        self.step["volts"] = [round(left, 4), round(right, 4)]
+        self.command = Command("volts", (round(left, 4), round(right, 4)))
         self._board.set_volts(left, right)
+
+    def stop(self) -> None:
+        self._board.stop()
+
+    def close(self) -> None:
+        self._board.close()
 
 
 class _SpeedTap(_Tap):
     _board: SpeedBoard
 
     def set_speeds(self, speed: float, turn_rate: float) -> None:
-        self.step["speeds"] = [round(speed, 4), round(turn_rate, 4)]
+        self.command = Command("speeds", (round(speed, 4), round(turn_rate, 4)))
         self._board.set_speeds(speed, turn_rate)
 
 
-class RecordedRobot(Robot):
-    def __init__(
-        self, board: Board, config: RobotConfig, clock: Clock, journal: Journal, pace: float
-    ) -> None:
-        self._journal, self._tap = journal, (_SpeedTap if isinstance(board, SpeedBoard) else _Tap)(board)
-        self._told_start = False
-        limits = {name: value for name, value in asdict(board.limits).items() if value != math.inf}
-        self._start = {
-            "kind": "start",
-            "pace": pace,
-            "limits": limits,
-            "speed_board": isinstance(board, SpeedBoard),
-        }
-        super().__init__(self._tap, config.paced(pace), clock, owns_board=False)
-        with self._loop.lock:
-            self._tell_start()
+class Recorder(Observer):
+    """Tells a journal all that a replay needs: `Robot(recorder.board, config, clock, observer=recorder)`."""
 
-    def move(self, direction: Direction | str) -> bool:
-        return self._call("move", [Direction(direction)], super().move, direction)
+    def __init__(self, board: Board, journal: Journal, pace: float = 1.0) -> None:
+        """`pace` is the share of its file's speeds that the robot has been slowed to."""
+        self.board = _SpeedTap(board) if isinstance(board, SpeedBoard) else _Tap(board)
+        self._journal, self._pace = journal, pace
+        self._step: tuple[float, Readings] | None = None  # the one under way, and the host's time of it
 
-    def hasCheese(self) -> bool:
-        return self._call("hasCheese", [], super().hasCheese)
+    def started(self, readings: Readings, estimate: PoseFilter) -> None:
+        self._estimate = estimate
+        speed_board = isinstance(self.board, SpeedBoard)
+        self._journal(StartRecord(_copied(readings), self._pace, self.board.limits, speed_board))
 
-    def walls(self) -> set[Direction]:
-        return self._call("walls", [], super().walls)
+    def called(self, name: str, arguments: tuple[object, ...], cell: Cell) -> None:
+        self._journal(CallRecord(name, arguments, cell))
 
-    def rush(self, direction: Direction | str, cells: int) -> None:
-        self._call("rush", [direction, cells], super().rush, direction, cells)
+    def resumed(self, done: bool) -> None:
+        self._journal(ResumeRecord(done))
 
-    def follow(self, route: Route) -> float | None:
-        return self._call("follow", [route_as_json(route), self._cell], super().follow, route)
+    def answered(self, name: str, answer: object) -> None:
+        if isinstance(answer, set):
+            answer = frozenset(answer)  # the caller may change its own before the record is written
+        if answer is not None:
+            self._journal(AnswerRecord(name, answer))
 
-    def expect(self, sites: Mapping[Site, bool]) -> None:
-        self._call("expect", [list(sites.items())], super().expect, sites)
+    def step_began(self, now: float, readings: Readings) -> None:
+        self._step = now, _copied(readings)
+        self.board.command = None
 
-    def settle(self) -> None:
-        self._call("settle", [], super().settle)
+    def judged(self, site: Site, wall: bool) -> None:
+        self._journal(WallRecord(site, wall))
 
-    def pause(self, seconds: float) -> None:
-        self._call("pause", [seconds], super().pause, seconds)
+    def step_ended(self) -> None:
+        if not self._step:
+            return
+        now, readings = self._step
+        self._step = None
+        pose, doubt = _rounded(self._estimate.pose), _rounded(self._estimate.doubt)
+        self._journal(StepRecord(readings.time, now, pose, doubt, readings, self.board.command))
 
-    def _call(self, name: str, told: list[Any], method: Callable[..., Answer], *arguments: Any) -> Answer:
-        with self._loop.lock:  # so that the call has its true place among the steps
-            self._journal({"kind": "call", "name": name, "arguments": told})
-            answer = method(*arguments)
-            if answer is not None:
-                self._journal({"kind": "answer", "name": name, "answer": plain(answer)})
-            return answer
-
-    def _wait(self, done: Callable[[], bool], seconds: float) -> bool:
-        finished = super()._wait(done, seconds)
-        self._journal({"kind": "resume", "done": finished})  # on real time, a caller may wake steps late
-        return finished
-
-    def _tell_start(self) -> None:
-        if not self._told_start:
-            self._told_start = True
-            self._journal(self._start | self._tap.step)
-            self._walls.listener = self._tell_verdict
-
-    def _tell_verdict(self, site: Site, wall: bool) -> None:
-        self._journal({"kind": "wall", "site": site, "wall": wall})
-
-    def _step(self) -> None:
-        self._tell_start()
-        if not self._fault:
-            self._tap.step = {}
-            super()._step()
-            self._tell_step()
-
-    def _tell_step(self) -> None:
-        if step := self._tap.step:
-            if self._now != step["t"]:
-                step["now"] = self._now
-            estimate = self._pilot.estimate
-            self._journal(
-                {"kind": "step", **step, "pose": _rounded(estimate.pose), "doubt": _rounded(estimate.doubt)}
-            )
-            self._tap.step = {}
-
-    def _halt(self, fault: RobotFault) -> None:
-        with self._loop.lock:
-            first = not self._fault
-            super()._halt(fault)
-            if first and not self._closed:
-                self._tell_step()
-                self._journal({"kind": "fault", "message": str(fault), "causes": fault.causes})
+    def halted(self, fault: RobotFault) -> None:
+        self.step_ended()
+        self._journal(FaultRecord(str(fault), list(fault.causes)))
 
 
-def _rounded(pose: Pose) -> list[float]:
-    return [round(pose.x, 1), round(pose.y, 1), round(pose.heading, 4)]
+def _copied(readings: Readings) -> Readings:
+    """Copy what a board might give as a list, and fill again in its next step."""
+    counts = None if readings.counts is None else (readings.counts[0], readings.counts[1])
+    return readings._replace(counts=counts, ranges=tuple(readings.ranges))
 
 
-def plain(answer: object) -> object:
-    return sorted(answer) if isinstance(answer, set) else answer
-
-
-def route_as_json(route: Route) -> Record:
-    sections = [[*s[:2], s.turn and [s.turn.angle, s.turn.length, s.turn.ramp], s.side] for s in route.pieces]
-    return {k: v for k, v in vars(route).items() if k != "pieces"} | {"sections": sections}
-
-
-def route_from_json(data: Record) -> Route:
-    sections = tuple(
-        RoutePiece(length, speed, turn and Turn(*turn), side)
-        for length, speed, turn, side in data["sections"]
-    )
-    moves = tuple(map(Direction, data["moves"]))
-    return Route(moves, data["braking_moves"], sections, data["acceleration"], data["seconds"])
+def _rounded(pose: Pose) -> Pose:
+    return Pose(round(pose.x, 1), round(pose.y, 1), round(pose.heading, 4))

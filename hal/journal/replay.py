@@ -1,145 +1,191 @@
-"""Feeding a recorded run to today's `Robot`, to see where it would now act otherwise."""
+"""Feeding a recorded run to today's `Robot`, to see where it would now act otherwise.
+
+The robot is a plain one. Its board and its clock give the recorded readings, and its loop runs the steps
+where the log has them among the calls, so that a run on real time replays as exactly as a simulated one.
+"""
 
 import math
 from collections.abc import Callable, Iterable, Iterator
-from typing import NamedTuple
+from contextlib import suppress
+from typing import NamedTuple, NoReturn, TypeVar
 
 from hal.config.sections import RobotConfig
+from hal.control.loop import Loop
+from hal.control.observer import Observer
 from hal.errors import RobotFault
 from hal.hardware.board import Readings
-from hal.journal.recorder import FAR, Record, plain, route_from_json
-from hal.model.limits import Limits
+from hal.journal.records import (
+    AnswerRecord,
+    CallRecord,
+    Command,
+    EndRecord,
+    FaultRecord,
+    Record,
+    ResumeRecord,
+    StartRecord,
+    StepRecord,
+)
 from hal.robot import Robot
 
-_TOLERANCE = 2e-3
+_TOLERANCE = 2e-3  # of a command: far above a log's rounding, and far below a step of duty
+_EVENTS = {StepRecord: "a step", CallRecord: "a call", ResumeRecord: "a wake-up", AnswerRecord: "an answer"}
+
+_Awaited = TypeVar("_Awaited", CallRecord, ResumeRecord, AnswerRecord)
 
 
 class Difference(NamedTuple):
+    """Where today's robot parts from the log, and what each of them does there."""
+
     step: int
     time: float
-    recorded: object
-    now: object
+    recorded: str
+    now: str
 
 
-class _Ended(BaseException):
-    """The replay of one robot is over, with a `Difference` or without."""
+def first_difference(config: RobotConfig, records: Iterable[Record]) -> tuple[int, Difference | None]:
+    """Replay each robot of a log in turn. Returns how many steps were replayed, and the first difference."""
+    records, steps = iter(records), 0
+    for record in records:
+        start = record if isinstance(record, StartRecord) else None
+        while start:
+            replay = _Replay(config, start, records, steps)
+            replay.run()
+            if replay.difference:
+                return replay.steps, replay.difference
+            start, steps = replay.next_start, replay.steps
+    return steps, None
 
 
 class _Tape:
-    """The board and the clock of a replay."""
+    """The board and the clock of a replay. Nothing waits, and nothing moves."""
 
     runs_by_itself = False
 
-    def __init__(self, record: Record) -> None:
-        self.record, self.limits = record, Limits(**record["limits"])
-        self.command: Record = {}
+    def __init__(self, start: StartRecord) -> None:
+        self.limits = start.limits
+        self.readings, self.time = start.readings, start.readings.time
+        self.command: Command | None = None
 
     def read(self) -> Readings:
-        record = self.record
-        ranges = tuple(math.inf if raw == FAR else raw for raw in record["ranges"])
-        return Readings(
-            record["t"], record["counts"], ranges, record["target"], record["battery"], record["button"]
-        )
-
-    def now(self) -> float:
-        return float(self.record["now" if "now" in self.record else "t"])
+        return self.readings
 
     def set_volts(self, left: float, right: float) -> None:
-        self.command = {"volts": [left, right]}
+        self.command = Command("volts", (left, right))
 
-    def sleep_until(self, moment: float = 0) -> None:
-        """Nothing waits, and nothing moves."""
+    def stop(self) -> None:
+        pass
 
-    stop = close = sleep_until
+    def close(self) -> None:
+        pass
+
+    def now(self) -> float:
+        return self.time
+
+    def sleep_until(self, moment: float) -> None:
+        pass
 
 
 class _SpeedTape(_Tape):
     def set_speeds(self, speed: float, turn_rate: float) -> None:
-        self.command = {"speeds": [speed, turn_rate]}
+        self.command = Command("speeds", (speed, turn_rate))
 
 
-class _Replayed(Robot):
-    def __init__(self, start: Record, config: RobotConfig, records: Iterator[Record], steps: int) -> None:
-        self.steps, self._records = steps, records
-        self._tape = (_SpeedTape if start["speed_board"] else _Tape)(start)
-        super().__init__(self._tape, config.paced(start["pace"]), self._tape)
+class _ReplayOver(Exception):
+    """This robot's records have ended, or it has parted from them. To the robot it is a caller's error."""
 
-    def play(self) -> None:
-        while True:
-            record, answer = self._next("call"), None
-            arguments = record["arguments"]
-            if record["name"] == "follow":
-                arguments = [route_from_json(arguments[0])]
-            elif record["name"] == "expect":
-                arguments = [{tuple(site): solid for site, solid in arguments[0]}]
-            if record["name"] not in (
-                "move",
-                "hasCheese",
-                "walls",
-                "rush",
-                "follow",
-                "expect",
-                "settle",
-                "pause",
-            ):
-                raise ValueError(f"no call is named {record['name']!r}")
-            try:
-                answer = getattr(self, record["name"])(*arguments)
-            except RobotFault as fault:
-                self._next("fault", f"a fault: {fault}")
-            if isinstance(answer, bool | set) and (recorded := self._next("answer")["answer"]) != plain(
-                answer
-            ):
-                self._differ(f"{record['name']} gives {recorded}", f"it gives {plain(answer)}")
 
-    def _wait(self, done: Callable[[], bool], seconds: float) -> bool:
-        recorded = self._next("resume")["done"]
-        if recorded and not done():
+class _Replay(Loop, Observer):
+    """The replay of one robot, from its start record to its end. It is that robot's loop."""
+
+    def __init__(
+        self, config: RobotConfig, start: StartRecord, records: Iterator[Record], steps: int
+    ) -> None:
+        self.steps = steps
+        """How many have been replayed, with those of earlier robots."""
+        self.difference: Difference | None = None
+        self.next_start: StartRecord | None = None
+        """The next robot's start, if that is what ended this one."""
+        self._records = records
+        self._fault: RobotFault | None = None
+        self._tape = _SpeedTape(start) if start.speed_board else _Tape(start)
+        super().__init__(self._tape, config.driving.period)
+        self._robot = Robot(self._tape, config.paced(start.pace), self._tape, observer=self, loop=self)
+
+    def run(self) -> None:
+        """Make the recorded calls until the records end or the robot parts from them."""
+        with suppress(_ReplayOver):
+            while True:
+                self._make(self._play_until(CallRecord))
+
+    def wait(self, done: Callable[[], object], timeout: float) -> bool:
+        resume = self._play_until(ResumeRecord)
+        if resume.done and not done():
             self._differ("the robot has done what it was asked", "it has not")
-        return bool(recorded)
+        return resume.done
 
-    def _next(self, kind: str, state: str = "") -> Record:
-        """Run the steps that come before the next record of this kind."""
-        for record in self._records:
-            if record["kind"] in ("fault", "end", "start"):
-                raise _Ended(None, record)
-            if record["kind"] == kind:
-                return record
-            if record["kind"] == "step" and not state:
-                self._check_step(record)
-            elif record["kind"] in ("step", "call", "resume"):
-                self._differ(f"a {record['kind']}", state or f"the robot is waiting for a {kind}")
-        raise _Ended(None, None)
+    def halted(self, fault: RobotFault) -> None:
+        self._fault = fault
 
-    def _check_step(self, record: Record) -> None:
-        self.steps += 1
-        self._tape.record, self._tape.command = record, {}
-        self._step()
-        recorded: Record = {key: record[key] for key in ("volts", "speeds") if key in record}
-        now = self._tape.command
-        if recorded.keys() != now.keys() or any(
-            math.dist(recorded[key], now[key]) > _TOLERANCE for key in now
-        ):
-            rounded = {key: [round(value, 4) for value in now[key]] for key in now}
-            self._differ(recorded or "no command", rounded or f"no command. {self._fault or ''}".strip())
-
-    def _differ(self, recorded: object, now: object) -> None:
-        raise _Ended(Difference(self.steps, self._tape.now(), recorded, now), None)
-
-
-def first_difference(config: RobotConfig, records: Iterable[Record]) -> tuple[int, Difference | None]:
-    """Returns how many steps were replayed, and where the first difference is."""
-    records, steps = iter(records), 0
-    record = next(records, None)
-    while record:
-        if record["kind"] != "start":
-            record = next(records, None)
-            continue
-        robot = _Replayed(record, config, records, steps)
+    def _make(self, call: CallRecord) -> None:
+        """Make one call, and compare its answer. The time of a route is not compared."""
         try:
-            robot.play()
-        except _Ended as end:
-            (difference, record), steps = end.args, robot.steps
-            if difference:
-                return steps, difference
-    return steps, None
+            answer = getattr(self._robot, call.name)(*call.arguments)
+        except RobotFault as fault:
+            self._expect_fault(fault)
+        if answer is not None:
+            recorded = self._play_until(AnswerRecord).answer
+            if recorded != answer and call.name != "follow":
+                self._differ(f"{call.name} gives {_shown(recorded)}", f"it gives {_shown(answer)}")
+
+    def _play_until(self, kind: type[_Awaited]) -> _Awaited:
+        """Run the steps that come before the next record of this kind, and return that record."""
+        while True:
+            record = self._next_event()
+            if isinstance(record, kind):
+                return record
+            if not isinstance(record, StepRecord):
+                self._differ(_EVENTS[type(record)], f"the robot is waiting for {_EVENTS[kind]}")
+            self._check_step(record)
+
+    def _expect_fault(self, fault: RobotFault) -> NoReturn:
+        """End the replay after a fault. It differs unless the recorded robot ends here too."""
+        self._differ(_EVENTS[type(self._next_event())], f"a fault: {fault}")
+
+    def _next_event(self) -> Record:
+        """Get the next record that the robot takes part in, or raise `_ReplayOver` if it has no more."""
+        for record in self._records:
+            if type(record) in _EVENTS:
+                return record
+            if isinstance(record, StartRecord):
+                self.next_start = record
+            if isinstance(record, StartRecord | FaultRecord | EndRecord):
+                break
+        raise _ReplayOver
+
+    def _check_step(self, record: StepRecord) -> None:
+        """Run one step on the recorded readings, and compare its command."""
+        if not record.readings:
+            raise ValueError("a step has no readings")
+        tape = self._tape
+        tape.readings, tape.time, tape.command = record.readings, record.now, None
+        self.steps += 1
+        self._step()
+        if not _is_same(record.command, tape.command):
+            silent = f"no command. {self._fault}" if self._fault else "no command"
+            self._differ(str(record.command or "no command"), str(tape.command or silent))
+
+    def _differ(self, recorded: str, now: str) -> NoReturn:
+        self.difference = Difference(self.steps, self._tape.time, recorded, now)
+        raise _ReplayOver
+
+
+def _is_same(recorded: Command | None, now: Command | None) -> bool:
+    if recorded is None or now is None:
+        return recorded is now
+    return recorded.kind == now.kind and math.dist(recorded.values, now.values) <= _TOLERANCE
+
+
+def _shown(answer: object) -> str:
+    if isinstance(answer, set | frozenset):
+        return ", ".join(sorted(answer)) or "no wall"
+    return str(answer)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from enum import IntEnum, auto
+from typing import NamedTuple
 
 from hal.config.sections import RobotConfig
 from hal.errors import Crash, RobotFault
@@ -36,6 +37,9 @@ _ADVICE_FOR_A_PART = {
     f"check it, and {_CALIBRATE}.",
 }
 
+_MOST_CAUSES = 3
+
+# Tuned in simulation, with `micromouse bench faults`.
 _AFTERMATH_SECONDS, _HABIT_SECONDS = 0.8, 10.0  # after a stall, in which it is a likely cause, or a possible
 _RUINOUS_SECONDS = 0.2  # a longer stall can leave the robot anywhere, so it stays a likely cause
 _EPISODE_SECONDS = 12.0  # between two troubles that have one cause
@@ -44,7 +48,6 @@ _LAGGING = 0.8  # such deviations
 _STANDS_OUT = 1.5  # times the next sensor's surprise
 _SKIDS = 2  # steps with a spinning wheel
 _CRASH_SECONDS = 0.3  # before the trouble, in which a crash itself may have spun the wheels
-_MOST_CAUSES = 3
 
 
 class Weight(IntEnum):
@@ -65,11 +68,18 @@ class Weight(IntEnum):
     CERTAIN = auto()
 
 
-Evidence = tuple[str, Weight]
+class Evidence(NamedTuple):
+    """A cause, and how strongly something speaks for it."""
+
+    cause: str
+    weight: Weight
 
 
 class Diagnosis:
-    """A crash makes sound parts look broken, so what is noticed when the trouble begins counts for most."""
+    """Makes faults that list their causes, likeliest first.
+
+    A crash makes sound parts look broken, so what is noticed when the trouble begins counts for most.
+    """
 
     def __init__(
         self,
@@ -80,81 +90,89 @@ class Diagnosis:
         stalls: StallWatch,
     ) -> None:
         self._names = list(config.sensors.named())
-        self._localiser, self._sensors, self._wheels, self._stalls = localiser, sensors, wheels, stalls
-        self._onset: list[Evidence] = []
-        self._troubled, self._stall = -math.inf, 0.0
+        self._localiser, self._estimate = localiser, localiser.estimate
+        self._sensors, self._wheels, self._stalls = sensors, wheels, stalls
+        # Of the present episode of troubles:
+        self._kept: list[Evidence] = []
+        self._last_trouble = -math.inf
+        self._longest_stall = 0.0
 
     @property
     def drift_suspects(self) -> list[str]:
         """What may have parted the robot from its belief, likeliest first."""
-        if self._localiser.estimate.knows_wheels:
+        if self._estimate.knows_wheels:
             return ["grip", "pushed", "cell size"]
         return ["wheel size", "cell size", "grip"]
 
     def note_trouble(self, now: float) -> None:
         """Keep the evidence of this moment, for a fault that may follow."""
-        if first := now - self._troubled > _EPISODE_SECONDS:
-            self._onset, self._stall = [], 0.0
-        self._troubled = now
-        self._onset += list(self._evidence(Weight.ONSET if first else Weight.LATE))
+        weight = Weight.LATE
+        if now - self._last_trouble > _EPISODE_SECONDS:
+            self._kept, self._longest_stall = [], 0.0
+            weight = Weight.ONSET
+        self._last_trouble = now
+        self._kept.extend(self._evidence(weight))
 
     def fault(self, seen: str, suspects: Sequence[str], now: float, *more: Evidence) -> RobotFault:
-        """The fault for what was `seen`, which alone points to these `suspects`, likeliest first."""
-        if now - self._troubled > _EPISODE_SECONDS:
+        """Make the fault for what was `seen`, which alone points to these `suspects`, likeliest first."""
+        if now - self._last_trouble > _EPISODE_SECONDS:
             self.note_trouble(now)
-        evidence = [*more, *self._onset, *self._evidence(Weight.LATE)]
-        evidence += [(cause, Weight.SYMPTOM) for cause in suspects]
-        evidence.sort(key=lambda each: -each[1])
-        ranked = list(dict.fromkeys(cause for cause, _ in evidence))
-        most = 1 if evidence[0][1] is Weight.CERTAIN else _MOST_CAUSES
-        causes = [cause for rank, cause in enumerate(ranked) if rank < most or cause == "stall"]
-
-        advice = list(map(self._advice, causes))
+        evidence = [*more, *self._kept, *self._evidence(Weight.LATE)]
+        evidence += [Evidence(cause, Weight.SYMPTOM) for cause in suspects]
+        causes = _likeliest(evidence)
+        advice = [self._advice(cause) for cause in causes]
         if len(advice) > 1:
             advice = ["Likeliest first:", *(f"{rank}. {text}" for rank, text in enumerate(advice, start=1))]
         return Crash(" ".join([seen, *advice]), causes=causes)
 
     def wheel_fault(self, trouble: WheelTrouble, now: float) -> RobotFault:
-        """The fault of wheels that did not follow, once the robot has stood for a moment."""
-        sensors, (seen, causes) = self._sensors, trouble
+        """Make the fault of wheels that did not follow, once the robot has stood for a moment."""
+        seen, causes = trouble
         if causes[0].endswith(("reversed", "swapped")):
-            return self.fault(seen, causes, now, (causes[0], Weight.DIRECT))
+            return self.fault(seen, causes, now, Evidence(causes[0], Weight.DIRECT))
 
+        sensors = self._sensors
         crashed = sensors.at_a_wall
-        skidded = self._has_skidded(self._troubled - _CRASH_SECONDS if crashed else self._troubled)
+        skidded = self._has_skidded(self._last_trouble - _CRASH_SECONDS if crashed else self._last_trouble)
         misled = crashed and (sensors.suspects or sensors.unseeing)
-        if "obstacle" not in causes and not (skidded or misled):  # one wheel has failed
-            if self._localiser.doubtful:
-                causes = causes[::-1]  # the walls show that it did turn
-            if crashed:
-                causes = (*causes, "obstacle")  # a wall or a post can hold one wheel
-            return self.fault(seen, causes, now, *((cause, Weight.DIRECT) for cause in causes))
+        if "obstacle" not in causes and not skidded and not misled:
+            return self._fault_of_one_wheel(trouble, now)
         if sensors.sees_nothing:
-            return self.fault(f"{seen} No wall is in sight.", causes, now, ("lifted", Weight.DIRECT))
+            return self.fault(f"{seen} No wall is in sight.", causes, now, Evidence("lifted", Weight.DIRECT))
 
-        more: list[Evidence] = []
+        more = []
         if crashed:
             seen += " The robot is at a wall."
-            more += [(f"{name} sensor", Weight.CLUE) for name in sensors.unseeing]
-            if not self._localiser.estimate.knows_wheels:
-                more.append(("wheel size", Weight.DRIFT))
-        if skidded or causes[0] == "grip":
-            more.append(("grip", Weight.CLUE if skidded else Weight.LATE))
+            more += [Evidence(f"{name} sensor", Weight.CLUE) for name in sensors.unseeing]
+            if not self._estimate.knows_wheels:
+                more.append(Evidence("wheel size", Weight.DRIFT))
+        if skidded:
+            more.append(Evidence("grip", Weight.CLUE))
+        elif causes[0] == "grip":
+            more.append(Evidence("grip", Weight.LATE))
         return self.fault(seen, causes, now, *more)
 
     def look_round_fault(self, seen: str, suspects: Sequence[str], now: float, odd: int | None) -> RobotFault:
-        """`odd` is the one sensor, if any, without which the others agree on a pose."""
-        weight = Weight.CLUE if self._localiser.estimate.knows_wheels else Weight.LATE
+        """Make the fault of a failed look round. Without the `odd` sensor, if any, the others agree."""
+        weight = Weight.CLUE if self._estimate.knows_wheels else Weight.LATE
         sensors = [] if self._lags else [self._first_dissenter(now), odd]
-        more = [(f"{self._names[index]} sensor", weight) for index in sensors if index is not None]
+        more = [Evidence(f"{self._names[index]} sensor", weight) for index in sensors if index is not None]
         return self.fault(seen, suspects, now, *more)
 
     def mention_stall(self, fault: RobotFault) -> None:
         """Add a recent stall to the causes of a fault that one part has raised, since it can mislead any."""
         mention_stall(fault, self._stalls.longest(_HABIT_SECONDS))
 
+    def _fault_of_one_wheel(self, trouble: WheelTrouble, now: float) -> RobotFault:
+        causes = list(trouble.causes)
+        if self._localiser.doubtful:
+            causes.reverse()  # the walls show that it did turn, so the encoder comes first
+        if self._sensors.at_a_wall:
+            causes.append("obstacle")  # a wall or a post can hold one wheel
+        return self.fault(trouble.seen, causes, now, *(Evidence(cause, Weight.DIRECT) for cause in causes))
+
     def _first_dissenter(self, now: float) -> int | None:
-        """The sensor that was first to contradict the belief, unless all of them have lately.
+        """Find the sensor that was first to contradict the belief, unless all of them have lately.
 
         The filter gives way to a sensor that keeps lying, and then it is the others that seem wrong.
         """
@@ -164,59 +182,69 @@ class Diagnosis:
     @property
     def _lags(self) -> bool:
         """Whether every sensor's samples seem old, as they do if the body trails its skidding wheels."""
-        estimate = self._localiser.estimate
+        estimate = self._estimate
         late = all(estimate.strayed(states.age) > _LAGGING for states in estimate.sensors)
         return late and estimate.knows_wheels  # wheels of the wrong size can look the same
 
     def _has_skidded(self, before: float) -> bool:
-        return sum(0 <= before - time < _HABIT_SECONDS for time in self._wheels.skids) >= _SKIDS
+        """Tell whether the wheels were spinning up now and then, before that time."""
+        skids = [time for time in self._wheels.skids if 0 <= before - time < _HABIT_SECONDS]
+        return len(skids) >= _SKIDS
 
     def _evidence(self, weight: Weight) -> Iterator[Evidence]:
-        """What is to be noticed now. The signs that trouble itself can cause get this `weight`."""
+        """List what is to be noticed now. The signs that trouble itself can cause get this `weight`."""
         stall = self._stalls.longest(_HABIT_SECONDS)
-        self._stall = max(self._stall, stall)
-        after_a_stall = stall > _RUINOUS_SECONDS or self._stalls.longest(_AFTERMATH_SECONDS)
-        if self._stall:
-            yield "stall", weight if after_a_stall else Weight.POSSIBLE
+        self._longest_stall = max(self._longest_stall, stall)
+        after_a_stall = stall > _RUINOUS_SECONDS or self._stalls.longest(_AFTERMATH_SECONDS) > 0
+        if self._longest_stall:
+            yield Evidence("stall", weight if after_a_stall else Weight.POSSIBLE)
         if self._sensors.blind:
-            yield "lifted", weight if after_a_stall else Weight.CERTAIN
-        if weight is Weight.ONSET and self._has_skidded(self._troubled - _CRASH_SECONDS):
-            yield "grip", weight
-        estimate = self._localiser.estimate
-        if not estimate.knows_wheels and estimate.surprise(WHEELS) > _ASTONISHING:
-            yield "wheel size", weight
-        for name in (*self._sensors.suspects, *self._sensors.unseeing):
-            yield f"{name} sensor", weight
+            yield Evidence("lifted", weight if after_a_stall else Weight.CERTAIN)
+        if weight is Weight.ONSET and self._has_skidded(self._last_trouble - _CRASH_SECONDS):
+            yield Evidence("grip", weight)
+        if not self._estimate.knows_wheels and self._estimate.surprise(WHEELS) > _ASTONISHING:
+            yield Evidence("wheel size", weight)
+        for name in self._sensors.suspects + self._sensors.unseeing:
+            yield Evidence(f"{name} sensor", weight)
         yield from self._surprises()
 
     def _surprises(self) -> Iterator[Evidence]:
-        """The parts that the filter has learned to be far from the file."""
-        estimate = self._localiser.estimate
+        """List the parts that the filter has learned to be far from the file."""
+        estimate = self._estimate
         # Wheels keep their size, so once the walls have borne them out it takes more to suspect them.
         if estimate.knows_wheels:
             drifting = estimate.surprise(WHEELS) > _ASTONISHING
         else:
             drifting = estimate.surprise(WHEELS) > _SURPRISING or self._localiser.doubtful
         if drifting:
-            yield "wheel size", Weight.DRIFT
+            yield Evidence("wheel size", Weight.DRIFT)
 
         if self._lags:
-            yield "grip", Weight.CLUE
+            yield Evidence("grip", Weight.CLUE)
 
-        surprises = zip(map(estimate.surprise, estimate.sensors), self._names, strict=True)
-        *_, (next_most, _), (most, name) = sorted(surprises)
+        surprises = sorted(zip(map(estimate.surprise, estimate.sensors), self._names, strict=True))
+        (most, name), (next_most, _) = surprises[-1], surprises[-2]
         if most > _SURPRISING:
-            yield f"{name} sensor", Weight.LATE if most > _STANDS_OUT * next_most else Weight.POSSIBLE
+            stands_out = most > _STANDS_OUT * next_most
+            yield Evidence(f"{name} sensor", Weight.LATE if stands_out else Weight.POSSIBLE)
 
     def _advice(self, cause: str) -> str:
         if cause in _ADVICE:
-            return _ADVICE[cause].format(stall=self._stall)
+            return _ADVICE[cause].format(stall=self._longest_stall)
         name, _, part = cause.rpartition(" ")
         return _ADVICE_FOR_A_PART[part].format(name)
 
 
+def _likeliest(evidence: list[Evidence]) -> list[str]:
+    """Rank the causes by their strongest evidence, and keep the first few. A stall is always kept."""
+    by_weight = sorted(evidence, key=lambda each: each.weight, reverse=True)
+    ranked = list(dict.fromkeys(each.cause for each in by_weight))
+    most = 1 if by_weight[0].weight is Weight.CERTAIN else _MOST_CAUSES
+    return [cause for rank, cause in enumerate(ranked) if rank < most or cause == "stall"]
+
+
 def mention_stall(fault: RobotFault, seconds: float) -> None:
     """Add a stall of so many seconds, unless that is 0, to the causes of a fault."""
-    if seconds and fault.causes and not {"stall", "button"} & set(fault.causes):
+    if seconds and fault.causes and "stall" not in fault.causes and "button" not in fault.causes:
         fault.causes.append("stall")
         fault.args = (f"{fault.args[0]} {_ADVICE['stall'].format(stall=seconds)}",)

@@ -11,6 +11,8 @@ from hal.errors import RobotFault
 
 
 class RobotInUse(RobotFault):
+    """Another program has the robot: `process`, if that is known."""
+
     def __init__(self, address: str, process: int | None) -> None:
         super().__init__(
             f"Another program (process {process or 'unknown'}) is using this robot ({address}). "
@@ -21,12 +23,12 @@ class RobotInUse(RobotFault):
 
 @contextmanager
 def exclusive(address: str) -> Iterator[None]:
+    """Hold the lock of the robot at this address meanwhile, or raise `RobotInUse`."""
     import fcntl  # here, so that the package can be imported on Windows
 
     name = os.path.realpath(address) if os.path.exists(address) else address
-    path = Path(
-        tempfile.gettempdir(), f"micromouse-{hashlib.sha256(os.fsencode(name)).hexdigest()[:16]}.lock"
-    )
+    digest = hashlib.sha256(os.fsencode(name)).hexdigest()[:16]
+    path = Path(tempfile.gettempdir(), f"micromouse-{digest}.lock")
     with suppress(FileExistsError):
         path.touch(exist_ok=False)
         path.chmod(0o666)  # the next program may be another user's

@@ -2,8 +2,7 @@
 
 import math
 from collections import deque
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from hal.errors import RobotFault
 from hal.estimation.range_update import Agreement
@@ -11,196 +10,252 @@ from hal.estimation.sensor_models import SensorModel
 from hal.model.body import MazeSection
 from hal.model.segments import Pose
 
-_SILENCE = 0.3  # seconds without a sample
-_REPEATS, _SUSPECT_REPEATS = 20, 8  # equal readings in a row, while moving, of a sensor that is lively:
-_LIVELY = 0.6  # the share of its readings that differ from the last
-_STEADY_MM = 6.0
-_SURE_TURN, _SUSPECT_TURN = math.radians(120), math.radians(80)  # in which no true reading stays steady
+_SILENCE_SECONDS = 0.3  # without a sample: over four periods of the slowest sensor that a file may have
+_STEP_SECONDS = 0.05  # the longest that is no stall: twice the slowest loop's period
+_AHEAD = 20.0  # degrees within which a sensor looks ahead, as in the file's checks; any other must see posts
 _HELD_TURN = math.radians(65)  # one reading of a flat wall stays steady for at most 58°
-_BLIND_MISSES, _SUSPECT_MISSES = 3, 10
 _MISSES = Agreement.MISSES_A_WALL, Agreement.MISSES_AN_EDGE, Agreement.MOVES_AN_EDGE, Agreement.TOO_NEAR
-_AHEAD = 20.0  # degrees within which a sensor looks ahead; any other must see a post
-_POSTS_EVERY = 2.2  # so many cells: a thin beam may slip past one
-_STEP_SECONDS = 0.05  # the longest that is no stall
+
+# Tuned in simulation, with `micromouse bench faults`.
+_REPEATS, _SUSPECT_REPEATS = 20, 8  # equal readings in a row, while moving, of a sensor that is lively:
+_LIVELY = 0.6  # the share of its readings that differ from the last,
+_LIVELY_SAMPLES = 10  # over about so many
+_STEADY_MM = 6.0  # within which a sensor sees the same thing
+_SURE_TURN, _SUSPECT_TURN = math.radians(120), math.radians(80)  # in which no true reading stays steady
+_BLIND_MISSES, _SUSPECT_MISSES = 3, 10  # of known walls
 _BLIND_SECONDS = 0.2
+_POSTS_EVERY = 2.2  # so many cells: a thin beam may slip past one
 _CLOSE, _NEAR = 0.6, 0.8  # of what a sensor reads from the centre of a closed cell
 
 
 @dataclass
+class _Spell:
+    """What has happened while a sensor has kept seeing the same thing. Seeing nothing counts too."""
+
+    reading: float = math.inf
+    heading: float = 0.0
+    """The robot's, when it began."""
+    samples: int = 0
+    """Those that were taken under way."""
+    misses: int = 0
+    """Of known walls and posts."""
+    driven: float = 0.0
+    """mm."""
+    turned: float = 0.0
+    """Radians, either way."""
+
+
 class _SensorHistory:
-    name: str
-    model: SensorModel
-    heard: float
-    raw: float = math.inf
-    repeats: int = 0
-    liveliness: float = 0.0
-    recent: deque[float] = field(default_factory=lambda: deque([math.inf] * 3, maxlen=3))
-    steady_at: float = math.inf
-    steady_since: float = 0.0
-    """The reading near which it has stayed, and the robot's heading when that began."""
-    steady_samples: int = 0
-    steady_misses: int = 0
-    steady_driven: float = 0.0
-    steady_turned: float = 0.0
-    """The samples under way, the known walls missed, the mm driven and the radians turned either way,
-    meanwhile. A sensor that sees nothing counts as steady."""
+    """What one sensor has lately given."""
+
+    def __init__(self, name: str, model: SensorModel, maze: MazeSection, heard: float) -> None:
+        self.name, self.model = name, model
+        self.looks_ahead = abs(model.spec.angle) <= _AHEAD
+        self.heard = heard
+        """When its last sample came."""
+        self.recent = deque([math.inf] * 3, maxlen=3)
+        """Its last readings in mm; infinity where nothing was near."""
+        self.spell = _Spell()
+        self.raw = math.inf
+        self.repeats = 0
+        """How often that raw value has come again, under way."""
+        self.liveliness = 0.0
+        """The share of its samples that have differed from the one before."""
+        self._to_wall, self._incidence = _from_the_centre(model, maze)
 
     @property
     def reading(self) -> float:
-        """mm, with a wild one passed over; infinity if nothing is near."""
+        """The median of the last three, in mm, so that a wild one is passed over."""
         return sorted(self.recent)[1]
 
-    @property
-    def looks_ahead(self) -> bool:
-        return abs(self.model.spec.angle) <= _AHEAD
+    def is_within(self, share: float) -> bool:
+        """Tell whether it reads less than this share of what it would from the centre of a closed cell."""
+        return self.reading < max(
+            share * self._to_wall * self.model.stretch(self._incidence), self.model.nearest
+        )
+
+    def count_repeats(self, raw: float, moving: bool) -> None:
+        """Take a raw value. Infinity is a considered "no echo", which may well repeat."""
+        if raw != self.raw or raw == math.inf:
+            # A running mean, which takes in the run of repeats and the change that has ended it.
+            self.liveliness += (1 - self.liveliness * (self.repeats + 1)) / (self.repeats + _LIVELY_SAMPLES)
+            self.raw, self.repeats = raw, 0
+        elif moving:
+            self.repeats += 1
+
+    def repeats_oddly(self, times: int) -> bool:
+        """Tell whether a sensor that is usually noisy has given the same raw value so many times."""
+        return self.repeats >= times and self.liveliness > _LIVELY
 
 
 class SensorWatch:
+    """Holds the sensors' readings against the robot's motion. `hear` each sample, then `end_step`."""
+
     def __init__(self, models: dict[str, SensorModel], maze: MazeSection, now: float) -> None:
-        first_due = now + _SILENCE  # the first sample may take longer
-        self._records = [_SensorHistory(name, model, first_due) for name, model in models.items()]
-        self._maze, self._now, self._last_sight = maze, now, now
+        first_due = now + _SILENCE_SECONDS  # the first sample may take longer
+        self._sensors = [_SensorHistory(name, model, maze, first_due) for name, model in models.items()]
+        self._ahead = [sensor for sensor in self._sensors if sensor.looks_ahead]
+        self._aside = [sensor for sensor in self._sensors if not sensor.looks_ahead]
+        self._maze = maze
+        self._now = self._last_sight = now
         self._pose = self._pose_at_sight = Pose(0, 0, 0)
         self._moving = False
 
-    def hear(self, index: int, raw: float, reading: float, fit: Agreement) -> None:
-        """Take a sample, and raise the fault of a sensor that is stuck."""
-        record = self._records[index]
-        record.heard = self._now
-        record.recent.append(reading if reading < record.model.farthest else math.inf)
-        reading = record.reading
-        if reading < math.inf or (fit is Agreement.AGREES_AT_AN_EDGE and record.recent[-1] < math.inf):
+    def hear(self, index: int, raw: float, reading: float, agreement: Agreement) -> None:
+        """Take a sample, raw and in mm. Raises the fault of a sensor that is stuck."""
+        sensor, in_reach = self._sensors[index], reading < self._sensors[index].model.farthest
+        sensor.heard = self._now
+        sensor.recent.append(reading if in_reach else math.inf)
+        median = sensor.reading
+        glimpsed_an_edge = in_reach and agreement is Agreement.AGREES_AT_AN_EDGE
+        if median < math.inf or glimpsed_an_edge:
             self._last_sight, self._pose_at_sight = self._now, self._pose
-        if abs(reading - record.steady_at) > _STEADY_MM:  # false if both are infinite
-            record.steady_at, record.steady_since = reading, self._pose.heading
-            record.steady_samples = record.steady_misses = 0
-            record.steady_driven = record.steady_turned = 0.0
-        record.steady_samples += self._moving
-        record.steady_misses += fit in _MISSES
 
-        if raw == record.raw != math.inf:  # infinity is a considered "no echo", and may well repeat
-            record.repeats += self._moving
-        else:
-            record.liveliness += (1 - record.liveliness * (record.repeats + 1)) / (record.repeats + 10)
-            record.raw, record.repeats = raw, 0
-        if record.repeats >= _SUSPECT_REPEATS and self._is_stuck(record):
+        if not math.isclose(median, sensor.spell.reading, abs_tol=_STEADY_MM):
+            sensor.spell = _Spell(median, self._pose.heading)
+        if self._moving:
+            sensor.spell.samples += 1
+        if agreement in _MISSES:
+            sensor.spell.misses += 1
+
+        sensor.count_repeats(raw, self._moving)
+        if self._is_stuck(sensor):
             raise RobotFault(
-                f"The {record.name} wall sensor is stuck at a raw value of {raw:g}. Check its cable, and "
+                f"The {sensor.name} wall sensor is stuck at a raw value of {raw:g}. Check its cable, and "
                 "that nothing covers it.",
-                causes=[f"{record.name} sensor"],
+                causes=[f"{sensor.name} sensor"],
             )
 
     def end_step(self, now: float, pose: Pose, moving: bool) -> None:
-        """Raise the fault of a sensor that has fallen silent. `pose` is by dead reckoning."""
+        """Take the pose by dead reckoning. Raises the fault of a sensor that has fallen silent."""
         driven, turn = math.dist(pose[:2], self._pose[:2]), pose.heading - self._pose.heading
-        stalled = max(now - self._now - _STEP_SECONDS, 0)  # nobody was listening
+        stalled_seconds = now - self._now - _STEP_SECONDS
         self._now, self._pose, self._moving = now, pose, moving
-        for record in self._records:
-            if stalled:
-                record.heard += stalled
-                record.steady_since += turn
-            record.steady_driven += driven
-            record.steady_turned += abs(turn)
-            if now - record.heard > _SILENCE:
+        for sensor in self._sensors:
+            if stalled_seconds > 0:  # nobody was listening
+                sensor.heard += stalled_seconds
+                sensor.spell.heading += turn
+            sensor.spell.driven += driven
+            sensor.spell.turned += abs(turn)
+            if now - sensor.heard > _SILENCE_SECONDS:
                 raise RobotFault(
-                    f"The {record.name} wall sensor is silent. Check its cable and its power.",
-                    causes=[f"{record.name} sensor"],
+                    f"The {sensor.name} wall sensor is silent. Check its cable and its power.",
+                    causes=[f"{sensor.name} sensor"],
                 )
 
-    @property
-    def suspects(self) -> list[str]:
-        """The sensor that may be stuck, covered or unplugged."""
-        names = [record.name for record in self._records if self._is_suspect(record)]
-        return names if len(names) == 1 else []  # several at once are a robot that is stuck itself
+    # What has become of the robot
 
     @property
     def sees_nothing(self) -> bool:
+        """Whether no sensor has had anything in reach for a moment."""
         return self._now - self._last_sight > _BLIND_SECONDS
 
     @property
+    def unseen_cells(self) -> float:
+        """How many cells the robot has come since it saw anything. Posts should pass in every cell."""
+        return math.dist(self._pose[:2], self._pose_at_sight[:2]) / self._maze.cell
+
+    @property
     def blind(self) -> bool:
-        """Whether the walls and posts have surely gone."""
+        """Whether the walls and posts have surely gone. It takes less once posts should have passed."""
         if not self.sees_nothing:
             return False
-        passed_posts = self.unseen_cells > 1
-        if min(record.steady_turned for record in self._records) > (1 if passed_posts else 2) * _SURE_TURN:
+        if self.unseen_cells > 1:
+            sure_turn, sure_misses = _SURE_TURN, 1
+        else:
+            sure_turn, sure_misses = 2 * _SURE_TURN, _BLIND_MISSES
+        if all(sensor.spell.turned > sure_turn for sensor in self._sensors):
             return True
-        enough = 1 if passed_posts else _BLIND_MISSES
-        return sum(record.steady_misses >= enough for record in self._records) >= 2
+        missing = [sensor for sensor in self._sensors if sensor.spell.misses >= sure_misses]
+        return len(missing) >= 2
 
     @property
     def held(self) -> bool:
         """Whether the wheels have turned the robot, while every sensor has gone on seeing the same."""
-        for record in self._records:
-            if (
-                record.steady_samples < _SUSPECT_REPEATS
-                or abs(self._pose.heading - record.steady_since) < _HELD_TURN
-            ):
+        spells = [sensor.spell for sensor in self._sensors]
+        for spell in spells:
+            if spell.samples < _SUSPECT_REPEATS or abs(self._pose.heading - spell.heading) < _HELD_TURN:
                 return False
-        return any(record.steady_at < math.inf for record in self._records)
-
-    @property
-    def unseen_cells(self) -> float:
-        """How far the robot has come since it saw anything. Posts should pass in every cell."""
-        return math.dist(self._pose[:2], self._pose_at_sight[:2]) / self._maze.cell
+        return any(spell.reading < math.inf for spell in spells)
 
     @property
     def at_a_wall(self) -> bool:
-        return any(map(self._is_close, self._records))
-
-    @property
-    def unseeing(self) -> Sequence[str]:
-        """The sensors that look ahead and see nothing, though those on both sides see a wall close by."""
-        ahead = [record for record in self._records if record.looks_ahead]
-        aside = [record for record in self._records if not record.looks_ahead]
-        boxed_in = all(self._is_close(record, _NEAR) for record in aside)
-        return [record.name for record in ahead if boxed_in and record.reading == math.inf]
+        """Whether any sensor sees something close by."""
+        return any(sensor.is_within(_CLOSE) for sensor in self._sensors)
 
     def nose_gap(self, front: float) -> float:
-        """The mm to what lies ahead, from a nose that is `front` mm before the axle."""
-        ahead = (record for record in self._records if record.looks_ahead)
-        return min((record.reading + record.model.spec.x - front for record in ahead), default=math.inf)
+        """Find the mm to what lies ahead, from a nose that is `front` mm before the axle."""
+        return min((sensor.reading + sensor.model.spec.x - front for sensor in self._ahead), default=math.inf)
 
-    def _is_close(self, record: _SensorHistory, share: float = _CLOSE) -> bool:
-        spec, angle = record.model.spec, math.radians(record.model.spec.angle)
-        cos, sin = abs(math.cos(angle)), abs(math.sin(angle))
-        distance, incidence = min(
-            ((self._maze.room - abs(place)) / max(facing, 0.1), facing)
-            for place, facing in ((spec.x, cos), (spec.y, sin))
-        )
-        return record.reading < max(share * distance * record.model.stretch(incidence), record.model.nearest)
+    # What has become of a sensor
 
-    def _is_stuck(self, record: _SensorHistory) -> bool:
-        """Whether a raw value that repeats cannot be true."""
-        if self._steady_turn(record) > _SURE_TURN:
-            return True
-        if record.repeats < _REPEATS or record.liveliness <= _LIVELY:
+    @property
+    def suspects(self) -> list[str]:
+        """The name of the one sensor that may be stuck, covered or unplugged, if there is one."""
+        names = [sensor.name for sensor in self._sensors if self._is_suspect(sensor)]
+        return names if len(names) == 1 else []  # several at once are a robot that is stuck itself
+
+    @property
+    def unseeing(self) -> list[str]:
+        """The sensors that look ahead and see nothing, though those on both sides see a wall close by."""
+        return [sensor.name for sensor in self._ahead if self._boxed_in and sensor.reading == math.inf]
+
+    @property
+    def _boxed_in(self) -> bool:
+        return all(sensor.is_within(_NEAR) for sensor in self._aside)
+
+    def _is_stuck(self, sensor: _SensorHistory) -> bool:
+        """Tell whether a raw value repeats, and cannot be true."""
+        if sensor.repeats < _SUSPECT_REPEATS:
             return False
-        if record.model.nearest < record.reading < math.inf:
+        if self._steady_turn(sensor) > _SURE_TURN:
+            return True
+        if not sensor.repeats_oddly(_REPEATS):
+            return False
+        if sensor.model.nearest < sensor.reading < math.inf:
             return True
         # At either end of its range a sound sensor repeats too, so there the walls must contradict it.
         return (
-            record.steady_misses >= _BLIND_MISSES and self.suspects == [record.name] and not self.sees_nothing
+            sensor.spell.misses >= _BLIND_MISSES and self.suspects == [sensor.name] and not self.sees_nothing
         )
 
-    def _is_suspect(self, record: _SensorHistory) -> bool:
-        if record.reading == math.inf:
-            unseen = not record.looks_ahead and record.steady_driven / self._maze.cell > _POSTS_EVERY
-            others = max(other.steady_misses for other in self._records if other is not record)
-            missing = record.steady_misses >= max(_SUSPECT_MISSES, 2 * others)
-            return unseen or missing or record.steady_turned > 2 * _SURE_TURN
-        repeating = record.repeats >= _SUSPECT_REPEATS and record.liveliness > _LIVELY
-        if record.steady_misses >= _BLIND_MISSES:
-            covered = self._is_close(record, _NEAR) and record.steady_driven > self._maze.room / 2
-        else:
-            covered = self._is_close(record) and record.steady_driven > self._maze.room
-        return repeating or (covered and not self._is_pinned()) or self._steady_turn(record) > _SUSPECT_TURN
+    def _is_suspect(self, sensor: _SensorHistory) -> bool:
+        if sensor.reading == math.inf:
+            return self._seems_unplugged(sensor)
+        return (
+            sensor.repeats_oddly(_SUSPECT_REPEATS)
+            or self._seems_covered(sensor)
+            or self._steady_turn(sensor) > _SUSPECT_TURN
+        )
 
-    def _is_pinned(self) -> bool:
-        """Whether both sides have long been near, as when the wheels spin with the nose against a wall."""
-        aside = [record for record in self._records if not record.looks_ahead]
-        return all(self._is_close(each, _NEAR) and each.steady_driven > self._maze.room / 3 for each in aside)
+    def _seems_unplugged(self, sensor: _SensorHistory) -> bool:
+        """Tell whether a sensor that sees nothing should have seen something by now."""
+        spell = sensor.spell
+        missed_posts = not sensor.looks_ahead and spell.driven / self._maze.cell > _POSTS_EVERY
+        others = max(other.spell.misses for other in self._sensors if other is not sensor)
+        missed_walls = spell.misses >= max(_SUSPECT_MISSES, 2 * others)
+        return missed_posts or missed_walls or spell.turned > 2 * _SURE_TURN
 
-    def _steady_turn(self, record: _SensorHistory) -> float:
-        """The radians through which the robot has turned while the sensor saw the same thing."""
-        return abs(self._pose.heading - record.steady_since) if record.steady_at < math.inf else 0.0
+    def _seems_covered(self, sensor: _SensorHistory) -> bool:
+        """Tell whether something close has come along with the sensor."""
+        room = self._maze.room
+        if self._boxed_in and all(each.spell.driven > room / 3 for each in self._aside):
+            return False  # the wheels spin, with the nose against a wall
+        if sensor.spell.misses >= _BLIND_MISSES:
+            return sensor.is_within(_NEAR) and sensor.spell.driven > room / 2
+        return sensor.is_within(_CLOSE) and sensor.spell.driven > room
+
+    def _steady_turn(self, sensor: _SensorHistory) -> float:
+        """Find the radians through which the robot has turned while the sensor saw the same thing."""
+        if sensor.spell.reading == math.inf:
+            return 0.0
+        return abs(self._pose.heading - sensor.spell.heading)
+
+
+def _from_the_centre(model: SensorModel, maze: MazeSection) -> tuple[float, float]:
+    """Find the mm along a sensor's axis to a wall, from the centre of a closed cell; and its incidence."""
+    spec, angle = model.spec, math.radians(model.spec.angle)
+    cos, sin = abs(math.cos(angle)), abs(math.sin(angle))
+    to_front = (maze.room - abs(spec.x)) / max(cos, 0.1)
+    to_side = (maze.room - abs(spec.y)) / max(sin, 0.1)
+    return min((to_front, cos), (to_side, sin))

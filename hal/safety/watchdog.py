@@ -11,22 +11,26 @@ import subprocess
 import sys
 import time
 from contextlib import closing, suppress
-from typing import BinaryIO
+from typing import IO
 
 from hal.errors import RobotFault
 from hal.hardware.driver import BoardWiring
 from hal.hardware.host import Host
 
 PATIENCE = 0.3
+"""The seconds without a beat that count as a hang: three times the longest stall that a robot rides out."""
 _BEAT, _REST = b"b", b"r"
-_START_SECONDS = 30.0
-_RETRY_SECONDS = 2.0
+_START_SECONDS = 30.0  # for its imports; a guess at many times what a Pi Zero needs
+_RETRY_SECONDS = 2.0  # for the kernel to free a dead program's pins or port
 
 
 class Watchdog:
+    """The guarded program's end of the pipe."""
+
     def __init__(self, wiring: BoardWiring) -> None:
+        """Start the process, and wait until it is ready to cut this board's motors."""
         # In a session of its own, it does not get the terminal's Ctrl-C, Ctrl-Z or hang-up.
-        self._process = process = subprocess.Popen(
+        self._process = subprocess.Popen(
             [sys.executable, "-P", "-c", "from hal.safety.watchdog import main; main()"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
@@ -34,37 +38,44 @@ class Watchdog:
             start_new_session=True,
             env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
         )
-        assert process.stdin
-        assert process.stdout
-        self._pipe = process.stdin
-        with process.stdout, suppress(BrokenPipeError):
-            pickle.dump((os.getpid(), PATIENCE, wiring), self._pipe)
-            if select.select([process.stdout], [], [], _START_SECONDS)[0] and process.stdout.read(1):
-                os.set_blocking(self._pipe.fileno(), False)
-                return
-        self.close()
-        raise RobotFault("The watchdog did not start, so the robot will not move. Reinstall micromouse.")
+        assert self._process.stdin
+        self._pipe = self._process.stdin
+        if not self._brief(wiring):
+            self.close()
+            raise RobotFault("The watchdog did not start, so the robot will not move. Reinstall micromouse.")
+        os.set_blocking(self._pipe.fileno(), False)
 
     def beat(self) -> None:
+        """Arm the watchdog, or put its time-out off. Raises a fault if it has ended."""
         try:
             self._pipe.write(_BEAT)
         except BrokenPipeError:
             raise RobotFault("The watchdog has ended, so the robot stops. Check what killed it.") from None
 
     def rest(self) -> None:
+        """Disarm the watchdog, since the motors have been cut."""
         with suppress(BrokenPipeError, ValueError):
             self._pipe.write(_REST)
 
     def close(self) -> None:
+        """End the process. If it is still armed, it cuts the motors first."""
         self._pipe.close()
         try:
             self._process.wait(timeout=_RETRY_SECONDS)
         except subprocess.TimeoutExpired:
             self._process.kill()
 
+    def _brief(self, wiring: BoardWiring) -> bool:
+        """Tell the process what to guard. Returns whether it answers that it is ready."""
+        assert self._process.stdout
+        with self._process.stdout as answer, suppress(BrokenPipeError):
+            pickle.dump((os.getpid(), PATIENCE, wiring), self._pipe)
+            return _is_readable(answer, _START_SECONDS) and bool(answer.read(1))
+        return False
+
 
 def cut_motors(wiring: BoardWiring) -> None:
-    """A program that has just been killed may hold the pins or the port for a moment yet."""
+    """Cut a board's motors. This tries for a while, since a killed program may hold the pins or the port."""
     deadline = time.monotonic() + _RETRY_SECONDS
     while True:
         try:
@@ -77,16 +88,20 @@ def cut_motors(wiring: BoardWiring) -> None:
             time.sleep(0.01)
 
 
-def _watch(pipe: BinaryIO, guarded: int, patience: float) -> str | None:
-    """Returns what went wrong, or None after an orderly end."""
+def _is_readable(pipe: IO[bytes], seconds: float | None) -> bool:
+    readable, _, _ = select.select([pipe], [], [], seconds)
+    return bool(readable)
+
+
+def _watch(pipe: IO[bytes], guarded: int, patience: float) -> str | None:
+    """Listen to the program until it ends, and kill it if it hangs. Returns what went wrong, if anything."""
     armed = False
-    while select.select([pipe], [], [], patience if armed else None)[
-        0
-    ]:  # at rest, as long as the program lives
-        if not (signs := os.read(pipe.fileno(), 4096)):
+    while _is_readable(pipe, patience if armed else None):  # at rest, for as long as the program lives
+        signs = os.read(pipe.fileno(), 4096)
+        if not signs:
             return "The program was killed while it drove the robot." if armed else None
         armed = signs.endswith(_BEAT)
-    if os.getppid() == guarded:
+    if os.getppid() == guarded:  # or it has died, and its number may be another's
         os.kill(guarded, signal.SIGKILL)
     return (
         f"The control loop hung for {patience} s, so the program was ended. Check the Pi's load and supply."
@@ -94,6 +109,7 @@ def _watch(pipe: BinaryIO, guarded: int, patience: float) -> str | None:
 
 
 def main() -> None:
+    """Be the watchdog process."""
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, signal.SIG_IGN)  # it ends when the program that it guards does
     guarded, patience, wiring = pickle.load(sys.stdin.buffer)

@@ -1,34 +1,95 @@
-"""Noticing that the wheels do not do as they are told, and telling from their speeds why."""
+"""Noticing that the wheels do not do as they are told, and telling from their speeds why.
+
+Each explanation predicts the last speeds as a multiple of those that were due: 0 for a blocked wheel, -1 for
+a reversed one. The explanation with the smallest misfit wins.
+"""
 
 import math
 from collections import deque
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+# All were tuned in simulation, with `micromouse bench faults`.
 _EVIDENCE_SECONDS = 0.25
 _SURGE = 500.0  # mm/s that a wheel's speed may stray, on average, from what it should be
 _SKID = 250.0  # mm/s by which a wheel that has lost its grip outruns its volts
 _STILL_MM = 16.0  # that a wheel may be asked for without turning; friction alone holds one for half that
 _PROVING_MM = 50.0  # by which the wheels must have outrun each other as told, to rule out wrong wiring
-
+_HELD, _FREE = 0.2, 1.2  # the shares of their due speed that held wheels, and spinning ones, reach
+_RUNAWAY = 0.4  # the weight against a swap of the spin that a board's own steering loop makes of it
+_HUNTING_STEPS = 7  # within which a spinning wheel's loop takes a change back
 
 Speeds = tuple[float, float]
 """Left and right, in mm/s."""
 
 
 class WheelTrouble(NamedTuple):
+    """What is wrong with the wheels."""
+
     seen: str
     causes: tuple[str, ...]
     """Likeliest first, as far as the wheels can tell."""
 
 
+_SPINNING = WheelTrouble("The wheels spin freely.", ("grip", "obstacle"))
+_BOTH_HELD = WheelTrouble("Neither wheel turns as it should.", ("obstacle", "motor power"))
+_SWAPPED = WheelTrouble("Each wheel does what the other is told.", ("swapped",))
+_BOTH_REVERSED = WheelTrouble("Both wheels count backwards.", ("left reversed", "right reversed"))
+
+
+class _Explanation(NamedTuple):
+    misfit: float
+    trouble: WheelTrouble
+
+
+class _WheelHistory:
+    """One wheel's recent speeds, in mm/s: as measured, and as its volts should have made them."""
+
+    def __init__(self, side: str, steps: int) -> None:
+        self.measured: deque[float] = deque(maxlen=steps)
+        self.due: deque[float] = deque(maxlen=steps)
+        self.missed = 0.0
+        """The mm that it has been asked for since it last turned."""
+        self.still = WheelTrouble(
+            f"The {side} wheel is driven but does not count.", (f"{side} wheel", f"{side} encoder")
+        )
+        self.reversed = WheelTrouble(f"The {side} wheel counts backwards.", (f"{side} reversed",))
+
+    def add(self, measured: float, due: float, asked: float, period: float) -> None:
+        """Take one step's speeds."""
+        self.measured.append(measured)
+        self.due.append(due)
+        turning = abs(measured) > abs(asked) / 4
+        self.missed = 0 if turning else self.missed + abs(asked) * period
+
+    def misfit(self, factor: float) -> float:
+        """Measure how far its latest speeds are from `factor` times those that were due."""
+        return _misfit(self.measured, self.due, factor)
+
+    @property
+    def hunting(self) -> float:
+        """The largest change of speed that was at once taken back."""
+        changes = [after - before for before, after in pairwise(self.measured)]
+        largest = 0.0
+        for step, change in enumerate(changes):
+            for later in changes[step : step + _HUNTING_STEPS]:
+                if change * later < 0:
+                    largest = max(largest, min(abs(change), abs(later)))
+        return largest
+
+
 class WheelWatch:
+    """Compares the wheels' speeds with their commands, step by step."""
+
     def __init__(self, period: float) -> None:
-        self._recent: deque[tuple[float, ...]] = deque(maxlen=round(_EVIDENCE_SECONDS / period))
-        self._period, self._surge, self._steered = period, 0.0, 0.0
         self.skids: deque[float] = deque(maxlen=50)
         """When a wheel has lately spun up."""
-        self._missed = [0.0, 0.0]  # mm that each wheel has been asked for since it last turned
+        steps = round(_EVIDENCE_SECONDS / period)
+        self._left, self._right = _WheelHistory("left", steps), _WheelHistory("right", steps)
+        self._period = period
+        self._surge = 0.0  # mm/s by which the worse wheel has strayed, smoothed
+        self._steered = 0.0  # mm by which one wheel has outrun the other as told
 
     @property
     def wired_right(self) -> bool:
@@ -38,74 +99,74 @@ class WheelWatch:
     def trouble(
         self, now: float, measured: Speeds, asked: Speeds, expected: Speeds, strain: float
     ) -> WheelTrouble | None:
-        """`expected` is what the volts should give. `strain` is above 1 when the wheels cannot follow."""
-        self._recent.append((*measured, *expected))
+        """Take one step's speeds, and say what is wrong, if anything.
+
+        `expected` is what the volts should give. `strain` is above 1 when the wheels cannot follow.
+        """
+        self._left.add(measured[0], expected[0], asked[0], self._period)
+        self._right.add(measured[1], expected[1], asked[1], self._period)
         error = max(abs(measured[0] - expected[0]), abs(measured[1] - expected[1]))
         self._surge += (error - self._surge) * self._period / _EVIDENCE_SECONDS
-        if error > _SKID and max(map(abs, measured)) > max(map(abs, expected)) + _SKID:
+        if max(map(abs, measured)) > max(map(abs, expected)) + _SKID:
             self.skids.append(now)
-        for side in (0, 1):
-            turning = abs(measured[side]) > abs(asked[side]) / 4
-            self._missed[side] = 0 if turning else self._missed[side] + abs(asked[side]) * self._period
-        if strain > 1 or self._surge > _SURGE or max(self._missed) > _STILL_MM:
-            return self._story()
-        if error < abs(expected[1] - expected[0]) / 3:
-            self._steered += abs(expected[1] - expected[0]) * self._period
+        if strain > 1 or self._surge > _SURGE or max(self._left.missed, self._right.missed) > _STILL_MM:
+            return self._explain()
+        steering = abs(expected[1] - expected[0])
+        if error < steering / 3:
+            self._steered += steering * self._period
         return None
 
-    def _story(self) -> WheelTrouble:
-        """The one that fits the last moments best."""
-        left, right, left_due, right_due = (list(column) for column in zip(*self._recent, strict=True))
-        latest = max(len(left) // 5, 2)
+    def _explain(self) -> WheelTrouble:
+        """Choose the explanation that fits the last moments best."""
+        left, right = self._left, self._right
+        standing = self._standing_wheel()
+        if not standing and self._are_spinning():
+            return _SPINNING
 
-        def misfit(speeds: list[float], due: list[float], factor: float) -> float:
-            return math.dist(speeds[-latest:], [factor * speed for speed in due[-latest:]])
-
-        spinning = WheelTrouble("The wheels spin freely.", ("grip", "obstacle"))
-        fastest, fastest_due = max(map(abs, left + right)), max(map(abs, left_due + right_due))
-        milder, wilder = sorted((_hunting(left), _hunting(right)))
-        one_is_still = max(self._missed) > 3 * min(self._missed) + _STILL_MM / 8
-        if not one_is_still and (milder > _SURGE / 2 or min(wilder, fastest - fastest_due) > _SURGE):
-            return spinning
-
-        held = WheelTrouble("Neither wheel turns as it should.", ("obstacle", "motor power"))
-        stories = [
-            (misfit(left, left_due, 0.2) + misfit(right, right_due, 0.2), held),
-            (misfit(left, left_due, 1.2) + misfit(right, right_due, 1.2), spinning),
+        mishaps = [
+            _Explanation(left.misfit(_HELD) + right.misfit(_HELD), _BOTH_HELD),
+            _Explanation(left.misfit(_FREE) + right.misfit(_FREE), _SPINNING),
         ]
-        miswirings = []
-        for side, speeds, due, other in (
-            ("left", left, left_due, misfit(right, right_due, 1)),
-            ("right", right, right_due, misfit(left, left_due, 1)),
-        ):
-            still = WheelTrouble(
-                f"The {side} wheel is driven but does not count.", (f"{side} wheel", f"{side} encoder")
+        miswirings = self._miswirings_of_both()
+        going_one_way = sum(left.due) * sum(right.due) >= 0
+        for wheel, other in ((left, right), (right, left)):
+            surely_still = wheel is standing and self.wired_right
+            mishaps.append(
+                _Explanation(0 if surely_still else wheel.misfit(0) + other.misfit(1), wheel.still)
             )
-            backwards = WheelTrouble(f"The {side} wheel counts backwards.", (f"{side} reversed",))
-            stands = one_is_still and self._missed[side == "right"] == max(self._missed)
-            stories.append((0 if stands and self.wired_right else misfit(speeds, due, 0) + other, still))
-            miswirings.append((misfit(speeds, due, -1) + other, backwards))
-            if (
-                sum(speeds) * sum(due) < 0 <= sum(left_due) * sum(right_due)
-            ):  # it may have backed into a wall, and been held there
-                miswirings.append((0.99 * min(stories)[0], backwards))
+            miswirings.append(_Explanation(wheel.misfit(-1) + other.misfit(1), wheel.reversed))
+            if going_one_way and sum(wheel.measured) * sum(wheel.due) < 0:
+                # It may have backed into a wall, and been held there. So this just beats any mishap.
+                miswirings.append(_Explanation(0.99 * min(mishaps).misfit, wheel.reversed))
+        return min(mishaps if self.wired_right else mishaps + miswirings).trouble
 
-        swapped = WheelTrouble("Each wheel does what the other is told.", ("swapped",))
-        both = WheelTrouble("Both wheels count backwards.", ("left reversed", "right reversed"))
-        spins = [(b - a) / 2 for a, b in zip(left, right, strict=True)]
-        means = [(a + b) / 2 for a, b in zip(left, right, strict=True)]
-        miswirings += [
-            (misfit(left, right_due, 1) + misfit(right, left_due, 1), swapped),
-            # A board's own steering loop runs away when they are swapped.
-            (misfit(means, left_due, 1) + misfit(means, right_due, 1) + misfit(spins, spins, 0.6), swapped),
-        ]
-        if left_due[-1] * right_due[-1] > 0:  # in a turn on the spot, this looks just like a swap
-            miswirings.append((misfit(left, left_due, -1) + misfit(right, right_due, -1), both))
-        return min(stories if self.wired_right else stories + miswirings)[1]
+    def _standing_wheel(self) -> _WheelHistory | None:
+        """Find the wheel that has missed far more travel than the other, if one has."""
+        better, worse = sorted((self._left, self._right), key=lambda wheel: wheel.missed)
+        return worse if worse.missed > 3 * better.missed + _STILL_MM / 8 else None
+
+    def _are_spinning(self) -> bool:
+        """Tell whether both wheels hunt, or one hunts wildly and far outruns its volts."""
+        left, right = self._left, self._right
+        milder, wilder = sorted((left.hunting, right.hunting))
+        fastest = max(map(abs, left.measured + right.measured))
+        fastest_due = max(map(abs, left.due + right.due))
+        return milder > _SURGE / 2 or (wilder > _SURGE and fastest - fastest_due > _SURGE)
+
+    def _miswirings_of_both(self) -> list[_Explanation]:
+        left, right = self._left, self._right
+        pairs = list(zip(left.measured, right.measured, strict=True))
+        means, spins = [(a + b) / 2 for a, b in pairs], [(b - a) / 2 for a, b in pairs]
+        crossed = _misfit(left.measured, right.due) + _misfit(right.measured, left.due)
+        # A board's own steering loop runs away when they are swapped, but their mean still holds.
+        runaway = _misfit(means, left.due) + _misfit(means, right.due) + _misfit(spins, spins, 1 - _RUNAWAY)
+        explanations = [_Explanation(crossed, _SWAPPED), _Explanation(runaway, _SWAPPED)]
+        if left.due[-1] * right.due[-1] > 0:  # in a turn on the spot, this looks just like a swap
+            explanations.append(_Explanation(left.misfit(-1) + right.misfit(-1), _BOTH_REVERSED))
+        return explanations
 
 
-def _hunting(speeds: list[float]) -> float:
-    """The largest change of speed that was at once taken back."""
-    changes = [b - a for a, b in pairwise(speeds)]
-    swings = [min(abs(a), abs(b)) for i, a in enumerate(changes) for b in changes[i : i + 7] if a * b < 0]
-    return max(swings, default=0)
+def _misfit(speeds: Sequence[float], due: Sequence[float], factor: float = 1.0) -> float:
+    """Measure the distance of the last fifth of some speeds from `factor` times those that were due."""
+    latest = max(len(speeds) // 5, 2)
+    return math.dist(list(speeds)[-latest:], [factor * speed for speed in list(due)[-latest:]])

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from hal.config.load import RobotSource, as_config
 from hal.config.sections import RobotConfig
 from hal.hardware.board import Board
 from hal.hardware.clock import Clock
@@ -11,7 +12,7 @@ CELLS = 3
 
 def calibrate(
     board: Board,
-    config: RobotConfig,
+    config: RobotSource,
     clock: Clock,
     *,
     cells: int = CELLS,
@@ -30,6 +31,6 @@ def calibrate(
 
         if cells < 2:
             raise ValueError(f"a corridor has at least 2 cells, not {cells}")
-        return Routine(board, config, clock, cells, say).run()
+        return Routine(board, as_config(config), clock, cells, say).run()
     finally:
         board.stop()

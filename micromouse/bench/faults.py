@@ -9,7 +9,8 @@ from typing import NamedTuple
 from controller import MoveLimitError
 from hal import RobotFault
 from micromouse.bench.pool import Case, run_all
-from micromouse.runs import Setting, run_find
+from micromouse.runs import run_find
+from micromouse.setting import Setting
 from simulator.faults import FAULTS, strike
 
 # Both are judgements.

@@ -6,16 +6,19 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from hal import RobotConfig, RobotFault, calibrate
-from hal.journal.recorder import Record
+from hal.journal.records import Record, StepRecord
 from hal.setup.calibrate import CELLS
 from micromouse.bench.pool import Case, run_all
-from micromouse.runs import Level, NamedConditions, Run, Setting, run_find
+from micromouse.runs import Run, run_find
+from micromouse.setting import Level, NamedConditions, Setting
 from micromouse.terminal import count
 from simulator.generate import corridor
 
 
 @dataclass(frozen=True)
 class FindTrial:
+    """One run, and the processor time that it took."""
+
     case: Case
     level: Level
     run: Run
@@ -24,35 +27,38 @@ class FindTrial:
 
     @property
     def solvable(self) -> bool:
+        """Whether the cheese can be reached."""
         return self.case.maze.shortest_moves() is not None
 
     @property
     def mistake(self) -> str | None:
+        """What is wrong with an answer that came without a fault."""
         mistake = self.run.mistake(self.case.maze)
-        return mistake and f"wrong answer: {mistake}"
+        return f"wrong answer: {mistake}" if mistake else None
 
     @property
     def problem(self) -> str | None:
         """Why the run was not clean."""
-        return (
-            self.mistake
-            or (str(self.run.fault) if self.run.fault else None)
-            or (count(self.run.contacts, "contact") if self.run.contacts else None)
-        )
+        if self.mistake:
+            return self.mistake
+        if self.run.fault:
+            return str(self.run.fault)
+        return count(self.run.contacts, "contact") if self.run.contacts else None
 
 
 class _Honesty:
     """A journal that counts the steps in which the true pose is within three of the stated deviations."""
 
     def __init__(self, start: tuple[float, float]) -> None:
-        self.steps = self.honest = 0
+        """`start` is the mm of the start cell's centre, from which the robot's poses count."""
+        self.honest_steps = 0
         self._origin = *start, 0.0
 
     def __call__(self, record: Record) -> None:
-        if record["kind"] == "step":
-            rows = zip(record["pose"], self._origin, record["truth"], record["doubt"], strict=True)
-            self.steps += 1
-            self.honest += all(abs(pose + origin - truth) <= 3 * doubt for pose, origin, truth, doubt in rows)
+        if isinstance(record, StepRecord) and record.truth and record.doubt:
+            axes = zip(record.pose, self._origin, record.truth, record.doubt, strict=True)
+            if all(abs(pose + origin - truth) <= 3 * doubt for pose, origin, truth, doubt in axes):
+                self.honest_steps += 1
 
 
 @dataclass(frozen=True)
@@ -80,11 +86,11 @@ def _try(method: Method, level: Level, case: Case) -> FindTrial:
         setting = replace(setting, journal=honesty)
     began = time.process_time()
     run = run_find(setting)
-    return FindTrial(case, level, run, time.process_time() - began, honesty.honest)
+    return FindTrial(case, level, run, time.process_time() - began, honesty.honest_steps)
 
 
 def _calibrated(setting: Setting) -> RobotConfig:
-    """The same seed draws the same robot in the corridor as in the maze."""
+    """Calibrate the robot in a corridor. The same seed draws the same robot there as in the maze."""
     with replace(setting, maze=corridor(CELLS)).simulation() as simulation:
         rig = simulation.rig
         measured = calibrate(rig.board, setting.config, rig.clock)
@@ -94,6 +100,7 @@ def _calibrated(setting: Setting) -> RobotConfig:
 
 
 def measure(cases: list[Case], robot: str, level: Level, method: Method) -> dict[str, object]:
+    """Search each maze on the grid, and at this level. Returns the figures as JSON has them."""
     on_grid = run_all(partial(_try, method, Level.GRID), cases, "grid")
     driven = [] if level is Level.GRID else run_all(partial(_try, method, level), cases, level)
     figures: dict[str, object] = {
@@ -111,28 +118,36 @@ def measure(cases: list[Case], robot: str, level: Level, method: Method) -> dict
         ],
     }
     if driven:
-        solvable = [trial for trial in driven if trial.solvable]
-        runs = [trial.run for trial in solvable or driven]
-        moves = max(sum(len(run.moves) for run in runs), 1)
-        steps = max(sum(run.timing.steps for run in runs), 1)
-        figures |= {
-            "solvable": len(solvable),
-            "clean": sum(not trial.problem for trial in solvable),
-            "seconds_per_move": sum(run.robot_seconds for run in runs) / moves,
-            "stops_per_move": sum(run.stops for run in runs) / moves,
-            "times_real_time": sum(t.run.robot_seconds for t in driven)
-            / (sum(t.cpu_seconds for t in driven) or 1),
-            "control_step_ms": 1000 * sum(run.timing.busy_seconds for run in runs) / steps,
-            "faults": sum(bool(trial.run.fault) for trial in driven),
-            "faults_naming_a_stall": sum("stall" in getattr(t.run.fault, "causes", ()) for t in driven),
-        }
-        if method.honesty:
-            figures["within_3_sigma"] = sum(t.honest_steps for t in solvable or driven) / steps
+        figures |= _driven_figures(driven, method)
+    return figures
+
+
+def _driven_figures(trials: list[FindTrial], method: Method) -> dict[str, object]:
+    """Sum up the runs of a robot with a body. Means are over the solvable mazes, if there are any."""
+    solvable = [trial for trial in trials if trial.solvable]
+    counted = solvable or trials
+    runs = [trial.run for trial in counted]
+    moves = max(sum(len(run.moves) for run in runs), 1)
+    steps = max(sum(run.timing.steps for run in runs), 1)
+    faults = [trial.run.fault for trial in trials if isinstance(trial.run.fault, RobotFault)]
+    cpu_seconds = sum(trial.cpu_seconds for trial in trials) or 1
+    figures: dict[str, object] = {
+        "solvable": len(solvable),
+        "clean": sum(not trial.problem for trial in solvable),
+        "seconds_per_move": sum(run.robot_seconds for run in runs) / moves,
+        "stops_per_move": sum(run.stops for run in runs) / moves,
+        "times_real_time": sum(trial.run.robot_seconds for trial in trials) / cpu_seconds,
+        "control_step_ms": 1000 * sum(run.timing.busy_seconds for run in runs) / steps,
+        "faults": len(faults),
+        "faults_naming_a_stall": sum("stall" in fault.causes for fault in faults),
+    }
+    if method.honesty:
+        figures["within_3_sigma"] = sum(trial.honest_steps for trial in counted) / steps
     return figures
 
 
 def _command(trial: FindTrial, robot: str, method: Method) -> str:
-    """What repeats the run."""
+    """Write the command line that repeats a run."""
     conditions = method.conditions.name
     if not method.calibrate:
         return trial.case.command("find", robot, trial.level, conditions)

@@ -18,7 +18,7 @@ from simulator import Maze, MazeError, load_maze
 Job = TypeVar("Job")
 Outcome = TypeVar("Outcome")
 
-_NOT_MAZES = {".md", ".csv"}
+_NOT_MAZES = {".md", ".csv", ".py", ".pyc", ".toml"}
 _SEEDS_EACH = 100_000  # each `--seed` has a block of this many, from which a maze's file name picks one
 
 

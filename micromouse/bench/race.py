@@ -14,15 +14,16 @@ from hal import Direction, RobotConfig
 from hal.config.sections import LARGEST_RACE
 from hal.text import decode
 from micromouse.bench.pool import Case, run_all
-from micromouse.racing import RunResult, run_race
-from micromouse.runs import Level, NamedConditions, Setting
+from micromouse.racing import RUNS, TIME_LIMIT, RunResult, empty_map, run_race
+from micromouse.setting import Level, NamedConditions, Setting
 from simulator import GridMouse, Maze, MazeError, generate_maze
 
-_TIME_LIMIT, _RUNS = 600.0, 5
+_AIMS = "shortest", "fastest"
+_CLASSIC_SIDE = 16  # cells; decisions are timed in mazes up to this size
 
 
 class _Stopwatch(GridMouse):
-    """Notes the processor time between each move and the next: the explorer's decisions."""
+    """A mouse that notes the processor time between each move and the next: the explorer's decisions."""
 
     def __init__(self, maze: Maze, decisions: list[float]) -> None:
         super().__init__(maze)
@@ -37,6 +38,8 @@ class _Stopwatch(GridMouse):
 
 @dataclass
 class RaceTrial:
+    """What one maze has shown. Dictionaries are by the aim of the exploration."""
+
     case: Case
     solvable: bool
     cells: dict[str, int] = field(default_factory=dict)
@@ -50,36 +53,46 @@ class RaceTrial:
 
 
 def _try(config: RobotConfig, conditions: NamedConditions, level: Level, case: Case) -> RaceTrial:
-    maze, agility = case.maze, config.agility
-    trial = RaceTrial(case, maze.shortest_moves() is not None)
-    whole, began = WallMap.of(maze), time.thread_time()
+    trial = RaceTrial(case, solvable=case.maze.shortest_moves() is not None)
+    _explore(trial, config)
+    if level is not Level.GRID:
+        _race(trial, Setting(config, case.maze, level, case.seed, conditions=conditions))
+    return trial
+
+
+def _explore(trial: RaceTrial, config: RobotConfig) -> None:
+    """Explore on the grid for each aim, and hold the route against that of the whole maze."""
+    maze, agility = trial.case.maze, config.agility
+    whole = WallMap.of(maze)
+    began = time.thread_time()
     fastest = plan(whole, agility)
     trial.planning = time.thread_time() - began
 
-    for aim, limits in (("shortest", None), ("fastest", agility)):
+    for aim in _AIMS:
         mouse = _Stopwatch(maze, trial.decisions.setdefault(aim, []))
-        learned, route = explore(mouse, maze.width, maze.height, maze.goals, maze.start, agility=limits)
+        racing = agility if aim == "fastest" else None
+        learned, route = explore(mouse, maze.width, maze.height, maze.goals, maze.start, agility=racing)
         trial.cells[aim] = mouse.moves
-        if limits and fastest:
-            proven = bool((known := plan(learned, agility)) and known.seconds < fastest.seconds + 1e-6)
+        if racing and fastest:
+            known = plan(learned, agility)
+            proven = known is not None and known.seconds < fastest.seconds + 1e-6
         else:
             proven = (len(route) - 1 if route else None) == maze.shortest_moves()
         if not proven or mouse.cell != maze.start:
             trial.problem = f"explore did not come home with the {aim} route"
 
-    if level is not Level.GRID:
-        walls = WallMap(maze.width, maze.height, maze.goals, maze.start)
-        setting = Setting(config, maze, level, case.seed, conditions=conditions)
-        result = run_race(setting, walls, _TIME_LIMIT, _RUNS)
-        trial.best, trial.contacts = result.best, result.contacts or 0
-        trial.runs, trial.mistake = result.runs, result.mistake
-        if trial.best and trial.best.ended > _TIME_LIMIT:
-            trial.best = None
-        if trial.mistake:
-            trial.problem = f"wrong answer: {trial.mistake}"
-        elif bool(trial.best) != trial.solvable:
-            trial.problem = str(result.fault or "no clean speed run inside the time limit")
-    return trial
+
+def _race(trial: RaceTrial, setting: Setting) -> None:
+    """Hold a whole race. A best run counts only if it has ended in time."""
+    result = run_race(setting.venue(), empty_map(setting.maze, setting.config), TIME_LIMIT, RUNS)
+    trial.runs, trial.mistake = result.runs, result.mistake
+    trial.contacts = result.contacts or 0
+    if result.best and result.best.ended <= TIME_LIMIT:
+        trial.best = result.best
+    if trial.mistake:
+        trial.problem = f"wrong answer: {trial.mistake}"
+    elif bool(trial.best) != trial.solvable:
+        trial.problem = str(result.fault or "no clean speed run inside the time limit")
 
 
 def measure(
@@ -90,8 +103,9 @@ def measure(
     conditions: NamedConditions,
     peers: Path | None,
 ) -> dict[str, object]:
+    """Explore and race in each maze. Returns the figures as JSON has them."""
     others = _read_peers(peers) if peers else {}
-    raceable = [c for c in cases if c.maze.goals and max(c.maze.width, c.maze.height) <= LARGEST_RACE]
+    raceable = [case for case in cases if case.maze.goals and _side(case.maze) <= LARGEST_RACE]
     if not raceable:
         raise MazeError(f"no maze here has a goal and at most {LARGEST_RACE} cells each way")
     trials = run_all(partial(_try, config, conditions, level), raceable, level)
@@ -101,42 +115,61 @@ def measure(
         "solvable": len(solvable),
         "failures": [
             {
-                "maze": str(t.case.path),
-                "problem": t.problem,
-                "command": t.case.command("race", robot, level, conditions.name),
+                "maze": str(trial.case.path),
+                "problem": trial.problem,
+                "command": trial.case.command("race", robot, level, conditions.name),
             }
-            for t in trials
-            if t.problem
+            for trial in trials
+            if trial.problem
         ],
-        "planning_seconds": max(_plan_large(config), *(t.planning for t in trials)),
+        "planning_seconds": max(_plan_large(config), *(trial.planning for trial in trials)),
     }
-    for aim in ("shortest", "fastest"):
-        decisions = sorted(
-            d for t in trials if max(t.case.maze.width, t.case.maze.height) <= 16 for d in t.decisions[aim]
-        )
+    for aim in _AIMS:
         figures[f"cells_{aim}"] = _mean([trial.cells[aim] for trial in solvable])
-        figures[f"decision_ms_{aim}"] = 1000 * decisions[int(0.99 * len(decisions))] if decisions else None
-    figures["peers"] = {
-        peer: {"mazes": len(totals), "cells": _mean(totals)}
-        for peer, by_maze in others.items()
-        if (
-            totals := [by_maze[key] for t in solvable if (key := t.case.path.resolve().parts[-2:]) in by_maze]
-        )
-    }
+        figures[f"decision_ms_{aim}"] = _slow_decision_ms(trials, aim)
+    figures["peers"] = _peer_figures(others, solvable)
     if level is not Level.GRID:
-        best = [trial.best for trial in solvable if trial.best]
-        figures |= {
-            "clean": len(best),
-            "speed_runs": sum(len(trial.runs) for trial in trials),
-            "clean_speed_runs": sum(run.clean for trial in trials for run in trial.runs),
-            "wrong_answers": sum(bool(trial.mistake) for trial in trials),
-            "without_contact": sum(not trial.contacts for trial in solvable),
-            "best_seconds": _mean([run.seconds or 0 for run in best]),
-            "driven_over_planned": _mean(
-                [run.seconds / run.planned_seconds for run in best if run.seconds and run.planned_seconds]
-            ),
-        }
+        figures |= _driven_figures(trials, solvable)
     return figures
+
+
+def _side(maze: Maze) -> int:
+    return max(maze.width, maze.height)
+
+
+def _slow_decision_ms(trials: list[RaceTrial], aim: str) -> float | None:
+    """Find the 99th percentile of the explorer's time for a decision."""
+    timed = [trial for trial in trials if _side(trial.case.maze) <= _CLASSIC_SIDE]
+    decisions = sorted(seconds for trial in timed for seconds in trial.decisions[aim])
+    return 1000 * decisions[int(0.99 * len(decisions))] if decisions else None
+
+
+def _peer_figures(
+    peers: dict[str, dict[tuple[str, ...], float]], trials: list[RaceTrial]
+) -> dict[str, object]:
+    """Average each peer's cells over those of these mazes that it has explored."""
+    names = [trial.case.path.resolve().parts[-2:] for trial in trials]
+    figures: dict[str, object] = {}
+    for peer, by_maze in peers.items():
+        totals = [by_maze[name] for name in names if name in by_maze]
+        if totals:
+            figures[peer] = {"mazes": len(totals), "cells": _mean(totals)}
+    return figures
+
+
+def _driven_figures(trials: list[RaceTrial], solvable: list[RaceTrial]) -> dict[str, object]:
+    best = [trial.best for trial in solvable if trial.best]
+    return {
+        "clean": len(best),
+        "speed_runs": sum(len(trial.runs) for trial in trials),
+        "clean_speed_runs": sum(run.clean for trial in trials for run in trial.runs),
+        "wrong_answers": sum(bool(trial.mistake) for trial in trials),
+        "without_contact": sum(not trial.contacts for trial in solvable),
+        "best_seconds": _mean([run.seconds or 0 for run in best]),
+        "driven_over_planned": _mean(
+            [run.seconds / run.planned_seconds for run in best if run.seconds and run.planned_seconds]
+        ),
+    }
 
 
 def _mean(values: list[float] | list[int]) -> float | None:
@@ -144,18 +177,19 @@ def _mean(values: list[float] | list[int]) -> float | None:
 
 
 def _plan_large(config: RobotConfig) -> float:
-    """The longest of three 32 x 32 mazes, from narrow to nearly open, with the goal in the far corner."""
+    """Time the longest plan in three 32 x 32 mazes, from narrow to nearly open, from corner to corner."""
     times = []
     for loops in (0.05, 0.4, 0.8):
         walls = WallMap.of(generate_maze(32, 32, loops=loops))
-        walls.goals, began = frozenset([(31, 31)]), time.thread_time()
+        walls.goals = frozenset([(31, 31)])
+        began = time.thread_time()
         plan(walls, config.agility)
         times.append(time.thread_time() - began)
     return max(times)
 
 
 def _read_peers(path: Path) -> dict[str, dict[tuple[str, ...], float]]:
-    """For each peer, the cells until home in each maze, by its folder and name."""
+    """Read, for each peer, the cells until home in each maze, by its folder and name."""
     peers: dict[str, dict[tuple[str, ...], float]] = defaultdict(dict)
     rows = csv.DictReader(io.StringIO(decode(path.read_bytes()), newline=""))
     try:

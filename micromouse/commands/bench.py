@@ -15,7 +15,7 @@ from micromouse.bench import race as race_bench
 from micromouse.bench import scale
 from micromouse.bench.pool import load_cases
 from micromouse.commands import options
-from micromouse.runs import Level, Setting
+from micromouse.setting import Level, Setting
 from micromouse.terminal import Status, err, out, print_json
 
 app = typer.Typer(

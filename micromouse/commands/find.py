@@ -1,4 +1,4 @@
-"""`micromouse find`"""
+"""`micromouse find`: a blind search for the cheese."""
 
 from typing import Annotated
 
@@ -6,8 +6,9 @@ import typer
 
 from micromouse import draw
 from micromouse.commands import options, recording
-from micromouse.runs import Level, Run, Setting, run_find
-from micromouse.terminal import Status, count, describe_fault, fault_as_json, out, print_json
+from micromouse.runs import Run, run_find
+from micromouse.setting import Level, Setting
+from micromouse.terminal import Status, count, fault_as_json, out, print_json
 
 app = typer.Typer()
 
@@ -43,19 +44,30 @@ def find(
         raise typer.BadParameter(
             "a real find is blind, and has no use for them", param_hint="--start, --goal"
         )
-    setting = options.setting(maze_name, robot, sim, seed, actual, real, port, wait, start, goal, conditions)
+    setting = options.setting(
+        maze_name,
+        robot,
+        sim=sim,
+        seed=seed,
+        real=real,
+        port=port,
+        wait=wait,
+        actual=actual,
+        conditions=conditions,
+        start=start,
+        goals=goal,
+    )
     if not setting.config.target and setting.level is not Level.GRID:
         raise typer.BadParameter(
             f"{robot} has no [target] sensor, so it cannot find cheese", param_hint="--robot"
         )
-    outputs = recording.outputs(setting, log, no_log, html, watch, watch_at, json)
-    with recording.recorded(setting, outputs, options.title("find", maze_name, real), robot) as (
-        setting,
-        end,
-    ):
+    outputs = recording.outputs(
+        setting, log=log, no_log=no_log, html=html, watch=watch, watch_at=watch_at, json=json
+    )
+    with recording.recorded(setting, outputs, options.title("find", maze_name, real), robot) as setting:
         run = run_find(setting, max_moves)
         mistake = run.mistake(setting.maze)
-        end(f"{_outcome(run, mistake)} {describe_fault(run.fault) or ''}".strip())
+        recording.end(setting, _outcome(run, mistake), run.fault)
     if json:
         correct = None if run.fault else not mistake
         print_json(_as_json(run) | (_loop_figures(run) if real else {"correct": correct}))
@@ -63,24 +75,21 @@ def find(
         _describe(setting, run, mistake)
     if run.fault:
         raise run.fault
-    raise typer.Exit(Status.FAULT if mistake else Status.YES if run.found else Status.NO)
+    raise typer.Exit(Status.of_answer(run.found, mistake))
 
 
 def _describe(setting: Setting, run: Run, mistake: str | None) -> None:
-    maze, name = setting.maze, setting.config.name
-    if maze:
+    """Print the way taken, the answer, and what it took."""
+    if maze := setting.maze:
         draw.draw(maze, draw.trail_marks(maze.start, run.moves), "^>v< the way taken   . tried and left")
     out.print(_outcome(run, mistake), style="bold red" if mistake else "bold")
+    took = f"{setting.label}: {run.robot_seconds:.1f} s"
     if run.contacts is None:
-        period, late, _ = _loop_figures(run).values()
-        out.print(
-            f"{name}: {run.robot_seconds:.1f} s; a control step every {period} ms, at worst {late} ms late."
-        )
+        loop = _loop_figures(run)
+        period, late = loop["loop_period_ms"], loop["worst_lateness_ms"]
+        out.print(f"{took}; a control step every {period} ms, at worst {late} ms late.")
     elif setting.level is not Level.GRID:
-        out.print(
-            f"{setting.label}: {run.robot_seconds:.1f} s, "
-            f"{count(run.stops, 'stop')}, {count(run.contacts, 'contact')}."
-        )
+        out.print(f"{took}, {count(run.stops, 'stop')}, {count(run.contacts, 'contact')}.")
 
 
 def _outcome(run: Run, mistake: str | None) -> str:

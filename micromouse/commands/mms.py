@@ -1,4 +1,4 @@
-"""`micromouse mms`"""
+"""`micromouse mms`: an algorithm for the mms simulator, and a judge for others' algorithms."""
 
 import shutil
 import signal
@@ -21,7 +21,7 @@ from hal.mms import MmsMouse, ResetPressed
 from hal.model.grid import middle
 from micromouse.bench.pool import Case, load_cases, run_all
 from micromouse.commands import options
-from micromouse.runs import Level, Setting
+from micromouse.setting import Level, Setting
 from micromouse.terminal import Status, count, err, out, print_json
 from simulator import MazeError, Simulation
 from simulator.mms.game import Game
@@ -35,13 +35,15 @@ app = typer.Typer(
     no_args_is_help=True,
 )
 
-_COLUMNS = (
-    "score",
-    "best-run-effective-distance",
-    "best-run-turns",
-    "total-effective-distance",
-    "total-turns",
-)
+_ROBOT_SECONDS = 600  # for each maze, by default: as long as a race
+_COLUMNS = {
+    "score": 10,
+    "best-run-effective-distance": 16,
+    "best-run-turns": 7,
+    "total-effective-distance": 17,
+    "total-turns": 7,
+}
+"""The statistics in the table, and their widths."""
 
 
 @app.command(epilog="Example: enter `micromouse mms solve`, with its full path, as the Run Command in mms")
@@ -53,10 +55,7 @@ def solve(
 ) -> None:
     """Be an mms algorithm: explore, draw what is learned, and make a speed run."""
     mouse = MmsMouse(partial(print, flush=True), sys.stdin.readline)
-    found = None if blind else play_mms(mouse, whole_cells)
-    while found is None:
-        with suppress(ResetPressed):
-            found = find(mouse)
+    found = _find_blind(mouse) if blind else play_mms(mouse, whole_cells)
     err.print("Reached the goal." if found else "The goal cannot be reached.")
     raise typer.Exit(Status.YES if found else Status.NO)
 
@@ -94,19 +93,11 @@ def judge(
             f"there is no program {command[0]!r}" if command else "add -- and the algorithm's command"
         )
     folder = Path(name) if name and Path(name).is_dir() else None
-    setting = options.setting(
-        None if folder else name,
-        robot,
-        sim if real else sim or Level.GRID,
-        seed,
-        None,
-        real,
-        port,
-        False,
-        None,
-        None,
-    )
-    bounds = Bounds(timeout or (Bounds.seconds if setting.level is Level.GRID else 600), idle, max_commands)
+    level = sim if real else sim or Level.GRID
+    setting = options.setting(None if folder else name, robot, sim=level, seed=seed, real=real, port=port)
+    if timeout is None:
+        timeout = Bounds.seconds if setting.level is Level.GRID else _ROBOT_SECONDS
+    bounds = Bounds(timeout, idle, max_commands)
     skipped: list[str] = []
     _exit_on_signals()
     if folder:
@@ -124,8 +115,15 @@ def judge(
     raise typer.Exit(Status.YES if all(result["reached_goal"] for result in results) else Status.NO)
 
 
+def _find_blind(mouse: MmsMouse) -> bool:
+    """Search with plain `find`, and anew after each Reset."""
+    while True:
+        with suppress(ResetPressed):
+            return find(mouse)
+
+
 def _exit_on_signals() -> None:
-    """By way of the clean-up that ends the algorithm."""
+    """Have SIGTERM and SIGHUP exit by way of the clean-up that ends the algorithm."""
     for number in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, lambda *_: sys.exit(Status.INTERRUPTED))
 
@@ -138,6 +136,8 @@ def _judge_case(setting: Setting, command: list[str], bounds: Bounds, case: Case
 
 
 def _judge(setting: Setting, command: list[str], bounds: Bounds, name: str, chatty: bool) -> dict[str, Any]:
+    """Run the algorithm in one maze, and give its result as JSON has it. If `chatty`, show its stderr."""
+
     def log(text: str) -> None:
         if chatty or text.startswith(("Warning: unknown command", "As in mms")):
             err.print(text if chatty else f"{name}: {text}", end="")
@@ -167,9 +167,10 @@ def _judge(setting: Setting, command: list[str], bounds: Bounds, name: str, chat
 
 @contextmanager
 def _game(setting: Setting, result: dict[str, Any]) -> Iterator[Game]:
+    """Set up a game. With a simulated robot, `result` is told the truth when the block ends."""
     maze, race = setting.maze, setting.config.race
     if not maze:
-        with setting.real_rig() as rig:
+        with setting.connection().rig() as rig:
             yield Game(race.width, race.height, RobotTerrain(rig.robot(), None))
     elif setting.level is Level.GRID:
         yield Game(maze.width, maze.height, MazeTerrain(maze))
@@ -207,8 +208,7 @@ def _report(results: list[dict[str, Any]], folder: bool, json: bool) -> None:
         style="bold",
     )
     for result in results:
-        figures = zip((result["stats"][column] for column in _COLUMNS), (10, 16, 7, 17, 7), strict=True)
-        cells = "".join(f"{'-' if value < 0 else f'{value:g}':>{size}}" for value, size in figures)
+        cells = "".join(_statistic(result["stats"][name]).rjust(size) for name, size in _COLUMNS.items())
         line = f"{result['maze']:<{width}}{cells}{result['crashes']:>9}  {result['ending']}"
         out.print(line, style="" if result["reached_goal"] else "red")
     if folder:
@@ -221,3 +221,8 @@ def _report(results: list[dict[str, Any]], folder: bool, json: bool) -> None:
             f"The robot took {results[0]['robot_seconds']:.1f} s, with "
             f"{count(results[0]['contacts'], 'contact')}."
         )
+
+
+def _statistic(value: float) -> str:
+    """Show one of mms's statistics, which are -1 until they are known."""
+    return "-" if value < 0 else f"{value:g}"

@@ -1,6 +1,7 @@
 """Arguments and options that several commands share."""
 
 import re
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -9,7 +10,8 @@ import typer
 from hal import Cell, load_robot
 from hal.config import load as robotfile
 from hal.connection import with_port
-from micromouse.runs import Level, NamedConditions, Setting
+from micromouse import files
+from micromouse.setting import Level, NamedConditions, Setting
 from micromouse.terminal import err
 from simulator import Maze, load_maze, mazefile
 from simulator.conditionsfile import load_conditions
@@ -19,16 +21,15 @@ DEFAULT_MAZE = "contest"
 DEFAULT_ROBOT = "pi-zero"
 
 
-def output(kind: str, beginning: bytes, *names: str, help: str) -> Any:
-    """An option for a file to write. It may replace an earlier file of its kind, and no other."""
+def output(kind: files.OutputKind, *names: str, help: str) -> Any:
+    """Make an option for a file to write. It may replace an earlier file of its kind, and no other."""
 
     def check(path: Path | None) -> Path | None:
-        if path and path.is_file():
-            with path.open("rb") as file:
-                if not beginning.startswith(file.read(len(beginning))):
-                    raise typer.BadParameter(f"{path} exists, and is no {kind}")
-        elif path and not path.parent.is_dir():
-            raise typer.BadParameter(f"there is no folder {path.parent}")
+        try:
+            if path:
+                files.check_replaceable(path, kind)
+        except ValueError as error:
+            raise typer.BadParameter(str(error)) from None
         return path
 
     return typer.Option(*names, metavar="FILE", dir_okay=False, callback=check, help=help)
@@ -80,23 +81,32 @@ Goals = Annotated[
     typer.Option("--goal", metavar="X,Y", help="A goal cell, in place of the file's. May be repeated."),
 ]
 Force = Annotated[bool, typer.Option("--force", help="Overwrite a file that exists.")]
-Svg = Annotated[Path | None, output("SVG", b"<svg", help="Also draw it as SVG.")]
-Html = Annotated[Path | None, output("page", b"<!doctype html>", help="Write a page that plays the run.")]
+Svg = Annotated[Path | None, output(files.SVG, help="Also draw it as SVG.")]
+Html = Annotated[Path | None, output(files.PAGE, help="Write a page that plays the run.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object, and nothing else.")]
 
 
 def pair(text: str, option: str) -> tuple[int, int]:
-    if not (found := re.fullmatch(r"[\s(\[]*(\d{1,9})\s*[,xX ]\s*(\d{1,9})[\s)\]]*", text)):
+    """Read two whole numbers, as people type a cell or a size."""
+    found = re.fullmatch(r"[\s(\[]*(\d{1,9})\s*[,xX ]\s*(\d{1,9})[\s)\]]*", text)
+    if not found:
         raise typer.BadParameter(f"{text!r} is not two whole numbers, such as 7,8", param_hint=option)
     return int(found[1]), int(found[2])
 
 
-def goal_cells(goals: list[str] | None) -> frozenset[Cell]:
-    return frozenset(pair(goal, "--goal") for goal in goals or ())
+def start_cell(start: str | None) -> Cell | None:
+    """Read --start, if it is given."""
+    return pair(start, "--start") if start else None
+
+
+def goal_cells(goals: list[str] | None) -> frozenset[Cell] | None:
+    """Read each --goal, if any is given."""
+    return frozenset(pair(goal, "--goal") for goal in goals) if goals else None
 
 
 def open_maze(name: str, start: str | None = None, goals: list[str] | None = None) -> Maze:
-    maze = load_maze(name, start=pair(start, "--start") if start else None, goals=goal_cells(goals) or None)
+    """Load a maze, and warn if it marks no goal."""
+    maze = load_maze(name, start=start_cell(start), goals=goal_cells(goals))
     if maze.default_goal:
         err.print(f"{name} marks no goal, so the goal is the middle of the maze.", style="yellow")
     elif not maze.goals:
@@ -105,48 +115,58 @@ def open_maze(name: str, start: str | None = None, goals: list[str] | None = Non
 
 
 def open_conditions(name: str | None) -> NamedConditions:
+    """Load the conditions that --conditions names; by default the standard ones."""
     return NamedConditions() if name is None else NamedConditions(name, load_conditions(name))
 
 
 def setting(
     maze: str | None,
     robot: str,
+    *,
     sim: Level | None,
     seed: int,
-    actual: str | None,
     real: bool,
     port: str | None,
-    wait: bool,
-    start: str | None,
-    goals: list[str] | None,
+    wait: bool = False,
+    actual: str | None = None,
     conditions: str | None = None,
+    start: str | None = None,
+    goals: list[str] | None = None,
 ) -> Setting:
-    simulated = {"MAZE": maze, "--sim": sim, "--actual": actual, "--conditions": conditions}
-    misplaced = simulated if real else {"--port": port, "--wait": wait}
-    for name in (name for name, given in misplaced.items() if given):
-        raise typer.BadParameter(
-            "is for simulations, not --real" if real else "needs --real", param_hint=name
-        )
+    """Read the options that say where a run takes place, and refuse those that do not go together."""
+    if real:
+        simulated = {"MAZE": maze, "--sim": sim, "--actual": actual, "--conditions": conditions}
+        _refuse(simulated, "is for simulations, not --real")
+    else:
+        _refuse({"--port": port, "--wait": wait}, "needs --real")
     config = with_port(load_robot(robot), port)
     if wait and not config.button:
         raise typer.BadParameter(f"{robot} has no [button]", param_hint="--wait")
     if real:
-        return Setting(config, None, wait=wait)
-    built = load_robot(actual) if actual else None
+        return Setting(config, maze=None, wait=wait)
     return Setting(
         config,
-        open_maze(DEFAULT_MAZE if maze is None else maze, start, goals),
-        sim or Level.PHYSICS,
-        seed,
-        built,
+        actual=load_robot(actual) if actual else None,
+        maze=open_maze(DEFAULT_MAZE if maze is None else maze, start, goals),
+        level=sim or Level.PHYSICS,
+        seed=seed,
         conditions=open_conditions(conditions),
     )
 
 
 def check_free(path: Path, force: bool) -> None:
+    """Refuse to overwrite a file without --force."""
     if path.exists() and not force:
         raise typer.BadParameter(f"{path} exists; add --force to overwrite it")
 
 
 def title(command: str, maze: str | None, real: bool) -> str:
+    """Name a run, for its page."""
     return command if real else f"{command} {Path(maze or DEFAULT_MAZE).name}"
+
+
+def _refuse(options: Mapping[str, object], why: str) -> None:
+    """Refuse the first of these options that has been given."""
+    for name, given in options.items():
+        if given:
+            raise typer.BadParameter(why, param_hint=name)

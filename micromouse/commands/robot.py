@@ -26,7 +26,7 @@ from hal.setup.operator import Operator
 from micromouse.commands import options
 from micromouse.files import write_atomically
 from micromouse.operator import ConsoleOperator, confirm
-from micromouse.runs import Level
+from micromouse.setting import Level
 from micromouse.systemd import unit_text
 from micromouse.terminal import Status, count, err, out
 from simulator import Maze, Simulation

@@ -1,20 +1,28 @@
 """Logs as JSON Lines: a header, then a record a line."""
 
 import json
+import math
 import os
 import threading
 import time
 from collections import deque
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from hal.journal.recorder import Record
+from hal.journal.records import EndRecord, Record
+from micromouse.logs.encoding import JsonObject, from_json, to_json
+from micromouse.logs.header import FORMAT, LogHeader
 
-FORMAT = 1
-FILE_BYTES, FOLDER_BYTES = 50_000_000, 200_000_000  # for the logs that real runs keep by default
-_BACKLOG = 30_000  # records that may wait for a slow card
-_LONGEST_LINE = 20_000_000
+# For the logs that real runs keep by default: about 40 minutes each, and little of a Pi's card in all.
+FILE_BYTES, FOLDER_BYTES = 50_000_000, 200_000_000
+
+# Set by judgement.
+_BATCH = 500  # records that a patient writer gathers
+_WRITE_EVERY_SECONDS = 0.05  # so little is lost at a power cut
+_BACKLOG = 30_000  # records that may wait for a slow card: some minutes' worth
+_CLOSING_SECONDS = 5.0
+_LONGEST_LINE = 20_000_000  # characters; a header with the largest maze has 16 million
 
 
 class LogError(ValueError):
@@ -22,12 +30,17 @@ class LogError(ValueError):
 
 
 class LogWriter:
-    """With `patient` false, the caller never waits for the disk. Trouble ends the log, never the run."""
+    """A journal that writes a log. Trouble with the disk ends the log, never the run."""
 
-    def __init__(self, path: Path, patient: bool, most_bytes: float = float("inf")) -> None:
-        self.path, self.trouble = path, ""
-        self._file, self._room, self._patient = path.open("ab", buffering=0), most_bytes, patient
+    def __init__(self, path: Path, header: LogHeader, patient: bool, most_bytes: float = math.inf) -> None:
+        """A `patient` writer has its caller wait for the disk. Any other leaves that to a thread."""
+        self.path = path
+        self.trouble = ""
+        """Why the log has ended early, if it has."""
         self.begun = False
+        """Whether the file has been touched. A run that never begins must not cost an earlier log."""
+        self._file = path.open("ab", buffering=0)
+        self._header, self._patient, self._room = header, patient, most_bytes
         self._waiting: deque[Record] = deque()
         self._closing = threading.Event()
         self._thread = threading.Thread(target=self._run, name="log", daemon=True)
@@ -38,78 +51,118 @@ class LogWriter:
         if self.trouble:
             return
         self._waiting.append(record)
-        if self._patient and len(self._waiting) > 500:
+        if self._patient and len(self._waiting) > _BATCH:
             self._write()
         elif len(self._waiting) > _BACKLOG:
             self.trouble = "the disk is too slow"
 
     def close(self) -> None:
+        """Write what is left, and close the file."""
         self._closing.set()
         if self._patient:
             self._run()
         else:
-            self._thread.join(timeout=5)
+            self._thread.join(_CLOSING_SECONDS)
 
     def _run(self) -> None:
-        while not self._closing.wait(0.05):
+        while not self._closing.wait(_WRITE_EVERY_SECONDS):
             self._write()
         self._write()
         with suppress(OSError):
             self._file.close()
 
     def _write(self) -> None:
-        if not self.begun and len(self._waiting) <= 2:
-            return  # a header and an end: a run that never began must not cost an earlier log
-        lines = [
-            json.dumps(self._waiting.popleft(), separators=(",", ":")) for _ in range(len(self._waiting))
-        ]
-        data = "".join(line + "\n" for line in lines).encode()
+        """Write the records that are waiting; before the first, the header."""
+        records = [self._waiting.popleft() for _ in range(len(self._waiting))]
+        lines = [to_json(record) for record in records]
         try:
-            if not self.begun and self.path.is_file():
-                self._file.truncate(0)
-            self.begun = True
-            if self._room >= len(data) and self._file.write(data) == len(data):
+            if not self.begun:
+                if all(isinstance(record, EndRecord) for record in records):
+                    return
+                self.begun = True
+                lines.insert(0, self._header.to_json())
+                if self.path.is_file():
+                    self._file.truncate(0)
+            data = "".join(json.dumps(line, separators=(",", ":")) + "\n" for line in lines).encode()
+            if len(data) <= self._room and self._file.write(data) == len(data):
                 self._room -= len(data)
-                return
-            self.trouble = self.trouble or "it has no more room"
+            else:
+                self._end("it has no more room")
         except OSError as error:
-            self.trouble = self.trouble or str(error.strerror)
+            self._end(str(error.strerror))
+
+    def _end(self, why: str) -> None:
+        """Write nothing more, so that the log has no gap."""
+        self.trouble = self.trouble or why
         self._room = -1
 
 
 def new_default_path() -> Path:
-    """Makes room for it, by deleting the oldest such logs."""
+    """Name the log of a real run, and make room for it by deleting the oldest such logs."""
     state = Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local" / "state") / "micromouse"
     folder = Path(os.environ.get("STATE_DIRECTORY") or state)
     folder.mkdir(parents=True, exist_ok=True)
+    newest_first = sorted(folder.glob("run-*-*-*.jsonl"), key=lambda path: path.stat().st_mtime, reverse=True)
     used = FILE_BYTES
-    for old in sorted(folder.glob("run-*-*-*.jsonl"), key=lambda path: path.stat().st_mtime, reverse=True):
-        if (used := used + old.stat().st_size) > FOLDER_BYTES:
+    for old in newest_first:
+        used += old.stat().st_size
+        if used > FOLDER_BYTES:
             old.unlink()
     return folder / f"run-{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}.jsonl"
 
 
-def read_log(path: Path) -> Iterator[Record]:
-    """The header comes first. A last line that a power cut has left broken is passed over."""
-    broken, number = None, 0
-    with path.open(encoding="utf-8-sig", errors="replace") as file:
-        for number, line in enumerate(iter(lambda: file.readline(_LONGEST_LINE), ""), start=1):
-            if not line.strip("\0 \r\n"):
-                continue
-            if broken:
-                raise LogError(f"{path}: line {broken} is damaged")
-            try:
-                record = json.loads(line)
-                record["kind"]
-            except (ValueError, LookupError, TypeError, RecursionError):
-                record, broken = {}, number
-            if number == 1 and record.get("kind") != "header":
-                raise LogError(f"{path}: this is no micromouse log")
-            if number == 1 and record.get("format") != FORMAT:
-                raise LogError(
-                    f"{path}: it has format {record.get('format')!r}; this micromouse reads format {FORMAT}"
-                )
-            if record:
-                yield record
-    if not number:
+def read_log(path: Path) -> tuple[LogHeader, Iterator[Record]]:
+    """Read a log's header, and its records as they are asked for. Either may raise `LogError`.
+
+    A last line that a power cut has left broken is passed over.
+    """
+    lines = _lines(path)
+    first = next(lines, None)
+    if first is None:
         raise LogError(f"{path}: the file is empty")
+    _, header = first
+    if not header or header["kind"] != "header":
+        raise LogError(f"{path}: this is no micromouse log")
+    if header.get("format") != FORMAT:
+        raise LogError(
+            f"{path}: it has format {header.get('format')!r}; this micromouse reads format {FORMAT}"
+        )
+    with blaming_the_log(f"{path}: line 1"):
+        return LogHeader.from_json(header), _records(path, lines)
+
+
+@contextmanager
+def blaming_the_log(place: object) -> Iterator[None]:
+    """Turn the errors that nonsense in a record leads to into a `LogError` that names this place."""
+    try:
+        yield
+    except LogError:
+        raise
+    except (LookupError, TypeError, ValueError, ArithmeticError) as error:
+        raise LogError(f"{place}: a record is damaged ({error!r})") from None
+
+
+def _records(path: Path, lines: Iterator[tuple[int, JsonObject | None]]) -> Iterator[Record]:
+    for number, line in lines:
+        if line:
+            with blaming_the_log(f"{path}: line {number}"):
+                record = from_json(line)
+            yield record
+        elif next(lines, None):
+            raise LogError(f"{path}: line {number} is damaged")
+
+
+def _lines(path: Path) -> Iterator[tuple[int, JsonObject | None]]:
+    """Give the number of each line that is not blank, and its object; None if it holds no record."""
+    with path.open(encoding="utf-8-sig", errors="replace") as file:
+        for number, text in enumerate(iter(lambda: file.readline(_LONGEST_LINE), ""), start=1):
+            if text.strip("\0 \r\n"):
+                yield number, _parse(text)
+
+
+def _parse(text: str) -> JsonObject | None:
+    try:
+        line = json.loads(text)
+    except (ValueError, RecursionError):
+        return None
+    return line if isinstance(line, dict) and "kind" in line else None

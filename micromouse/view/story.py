@@ -1,113 +1,179 @@
 """A run's records, boiled down to what a view shows. Lists only grow, so another thread may read them."""
 
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 from hal.config.load import parse_robot
-from hal.journal.recorder import FAR, Record, route_from_json
-from hal.model.grid import Cell, is_post
+from hal.config.sections import RobotConfig
+from hal.journal.records import (
+    AnswerRecord,
+    CallRecord,
+    CoastRecord,
+    ContactRecord,
+    EndRecord,
+    FaultRecord,
+    Record,
+    StartRecord,
+    StepRecord,
+    WallRecord,
+)
+from hal.model.grid import Cell, Site, is_post
+from hal.model.route import Route
+from hal.model.segments import Pose
+from micromouse.logs.header import LogHeader
 from simulator.arena import Arena
 from simulator.mazefile import parse_maze
 
-_FRAME_SECONDS = 0.039
-_LARGEST_DRAWN = 128  # cells each way of a true maze
+_FRAME_SECONDS = 0.039  # every fourth step at 100 Hz, and every second at 50 Hz
+_LARGEST_DRAWN = 128  # cells each way of a true maze; a judgement of what a page can show
+
+
+class Frame(NamedTuple):
+    """One moment of a run. Poses count from the maze's cell (0, 0)."""
+
+    time: float
+    believed: Pose
+    truth: Pose | None
+    speed: int
+    """mm/s."""
+    ranges: tuple[int | None, ...]
+    """The sensors' latest mm."""
+
+    def row(self) -> list[float | None]:
+        """Flatten it, as page.js reads it."""
+        truth = self.truth or (None, None, None)
+        return [self.time, *self.believed, *truth, self.speed, *self.ranges]
 
 
 class Story:
-    def __init__(self, header: Record) -> None:
-        self._config = config = parse_robot(header["robot_file"], "the log's robot file")
-        self._sensors = list(config.sensors.named().values())
-        self._start: Cell = header["start"]
-        self.facts = {key: header[key] for key in ("title", "subtitle", "size", "start", "goals")}
-        self.facts |= {"maze": vars(config.maze), "body": vars(config.body), "truth": None}
-        self.facts["sensors"] = [
-            [s.x, s.y, math.radians(s.angle), math.radians(s.cone), s.reach] for s in self._sensors
-        ]
-        if header["maze"] and max(header["size"]) <= _LARGEST_DRAWN:
-            arena, (width, height) = Arena(parse_maze(header["maze"]), config.maze), header["size"]
-            sites = ((i, j) for i in range(-1, 2 * width) for j in range(-1, 2 * height) if i % 2 or j % 2)
-            self.facts["truth"] = [site for site in sites if not is_post(site) and arena.is_solid(site)]
-        self.frames: list[list[float | None]] = []
-        """Time; the believed x, y and heading; the true ones; speed; the three ranges."""
+    """A journal that keeps frames and events for the views."""
+
+    def __init__(self, header: LogHeader) -> None:
+        self.config = parse_robot(header.robot_file, "the log's robot file")
+        self.facts = _facts(header, self.config)
+        """What stays the same through the run."""
+        self.frames: list[Frame] = []
         self.events: list[list[Any]] = []
-        """Time, kind, and what goes with that kind."""
-        self.walls: dict[tuple[int, int], bool] = {}
+        """Each is a time, a kind, and what goes with that kind."""
+        self.walls: dict[Site, bool] = {}
+        """The robot's verdicts so far."""
+        self._start, self._pitch = header.start, self.config.maze.cell
+        self._goals = {(x, y) for x, y in header.goals}
+        self._sensors = list(self.config.sensors.named().values())
+
+        # The latest step:
         self._began: float | None = None
         self._time = 0.0
-        self._ranges: list[float | None] = [None] * 3
-        self._last: tuple[float, float, float] | None = None
-        self._pose, self._runs, self._errand = [0.0] * 3, 0, ""
-        self._unshown: Record | None = None
+        self._pose = Pose(0.0, 0.0, 0.0)
+        self._truth: Pose | None = None
+        self._ranges: list[int | None] = [None] * len(self._sensors)
+        self._has_a_frame = True
+        # The latest frame of this robot, for its speed:
+        self._frame_time: float | None = None
+        self._frame_place = 0.0, 0.0
+        self._runs = 0
+        self._errand = ""
 
     def __call__(self, record: Record) -> None:
-        (x, y), kind = self._start, record["kind"]
-        if kind in ("step", "coast"):
-            if kind == "coast":
-                self._ranges = [None] * 3
-            self._pose = record.get("pose", self._pose)
-            self._step(record | {"pose": self._pose})
-            return
-        if kind in ("contact", "fault", "end") and self._unshown:
-            self._frame(self._unshown)
-        if kind == "wall":
-            site = record["site"][0] + 2 * x, record["site"][1] + 2 * y
-            self.walls[site] = record["wall"]
-            self._tell("wall", *site, record["wall"])
-        elif kind == "start":
-            self._last, self._time = None, 0 if self._began is None else record["t"] - self._began
-            self._tell("start")
-        elif kind == "call" and record["name"] == "follow":
-            route, (i, j), cell = (
-                route_from_json(record["arguments"][0]),
-                record["arguments"][1],
-                self._config.maze.cell,
-            )
-            to_goal = list(route.cells((x + i, y + j))[-1]) in map(list, self.facts["goals"])
-            self._runs += to_goal
-            self._errand = f"Run {self._runs}" if to_goal else "The way home"
-            points = route.points((x + i) * cell, (y + j) * cell)
-            self._tell(
-                "route",
-                [[round(a), round(b)] for a, b in points],
-                f"{self._errand}: planned at {route.seconds:.2f} s",
-            )
-        elif kind == "answer" and record["name"] == "follow":
-            self._tell("note", f"{self._errand}: driven in {record['answer']:.2f} s")
-        elif kind == "answer" and record["name"] == "hasCheese" and record["answer"]:
-            self._tell("note", "Cheese")
-        elif kind == "call" and record["name"] == "move":
-            self._tell("move", record["arguments"][0])
-        elif kind == "contact":
-            self._tell("contact", *record["at"])
-        elif kind in ("fault", "end"):
-            self._tell(kind, record["message"])
+        match record:
+            case StepRecord():
+                self._pose = record.pose
+                if record.readings:
+                    self._hear(record.readings.ranges)
+                self._step(record.time, record.truth)
+            case CoastRecord(time, truth):
+                self._ranges = [None] * len(self._sensors)
+                self._step(time, truth)
+            case StartRecord(readings):
+                self._frame_time = None
+                self._time = 0 if self._began is None else readings.time - self._began
+                self._tell("start")
+            case WallRecord((i, j), wall):
+                site = i + 2 * self._start[0], j + 2 * self._start[1]
+                self.walls[site] = wall
+                self._tell("wall", *site, wall)
+            case CallRecord("move", (direction,)):
+                self._tell("move", direction)
+            case CallRecord("follow", (route,), cell):
+                self._tell_route(route, cell)
+            case AnswerRecord("follow", seconds):
+                self._tell("note", f"{self._errand}: driven in {seconds:.2f} s")
+            case AnswerRecord("hasCheese", True):
+                self._tell("note", "Cheese")
+            case ContactRecord(at):
+                self._tell_with_a_frame("contact", *at)
+            case FaultRecord(message):
+                self._tell_with_a_frame("fault", message)
+            case EndRecord(message):
+                self._tell_with_a_frame("end", message)
 
     def _tell(self, *event: object) -> None:
         self.events.append([round(self._time, 3), *event])
 
-    def _step(self, record: Record) -> None:
-        if not math.isfinite(record["t"]):
-            raise ValueError("a time is not a number")
-        self._began = record["t"] if self._began is None else self._began
-        self._time, self._unshown = record["t"] - self._began, record
-        for index, (sensor, raw) in enumerate(zip(self._sensors, record.get("ranges", ()), strict=False)):
-            if raw is not None:
-                self._ranges[index] = round(
-                    min(math.inf if raw == FAR else sensor.distance(raw), sensor.reach)
-                )
-        if not self._last or self._time - self._last[0] >= _FRAME_SECONDS:
-            self._frame(record)
+    def _tell_with_a_frame(self, *event: object) -> None:
+        """Add an event whose very moment should be seen."""
+        if not self._has_a_frame:
+            self._add_frame()
+        self._tell(*event)
 
-    def _frame(self, record: Record) -> None:
-        x, y = (
-            along + index * self._config.maze.cell
-            for along, index in zip(record["pose"], self._start, strict=False)
+    def _tell_route(self, route: Route, cell: Cell) -> None:
+        x, y = self._start[0] + cell[0], self._start[1] + cell[1]
+        if route.cells((x, y))[-1] in self._goals:
+            self._runs += 1
+            self._errand = f"Run {self._runs}"
+        else:
+            self._errand = "The way home"
+        points = [[round(a), round(b)] for a, b in route.points(x * self._pitch, y * self._pitch)]
+        self._tell("route", points, f"{self._errand}: planned at {route.seconds:.2f} s")
+
+    def _hear(self, ranges: tuple[float | None, ...]) -> None:
+        for index, (sensor, raw) in enumerate(zip(self._sensors, ranges, strict=True)):
+            if raw is not None:
+                distance = math.inf if raw == math.inf else sensor.distance(raw)
+                self._ranges[index] = round(min(distance, sensor.reach))
+
+    def _step(self, time: float, truth: Pose | None) -> None:
+        if self._began is None:
+            self._began = time
+        self._time, self._truth = time - self._began, truth
+        self._has_a_frame = False
+        if self._frame_time is None or self._time - self._frame_time >= _FRAME_SECONDS:
+            self._add_frame()
+
+    def _add_frame(self) -> None:
+        x = self._pose.x + self._start[0] * self._pitch
+        y = self._pose.y + self._start[1] * self._pitch
+        place = (self._truth.x, self._truth.y) if self._truth else (x, y)
+        speed = 0.0
+        if self._frame_time is not None and self._time > self._frame_time:
+            speed = math.dist(place, self._frame_place) / (self._time - self._frame_time)
+        self._frame_time, self._frame_place, self._has_a_frame = self._time, place, True
+
+        believed = Pose(round(x, 1), round(y, 1), round(self._pose.heading, 3))
+        self.frames.append(
+            Frame(round(self._time, 3), believed, self._truth, round(speed), tuple(self._ranges))
         )
-        truth = record.get("truth") or [None] * 3
-        here = (truth[0], truth[1]) if record.get("truth") else (x, y)
-        before, self._last, self._unshown = self._last, (self._time, *here), None
-        speed = (
-            math.dist(here, before[1:]) / (self._time - before[0]) if before and self._time > before[0] else 0
-        )
-        pose = round(x, 1), round(y, 1), round(record["pose"][2], 3)
-        self.frames.append([round(self._time, 3), *pose, *truth, round(speed), *self._ranges])
+
+
+def _facts(header: LogHeader, config: RobotConfig) -> dict[str, Any]:
+    sensors = config.sensors.named().values()
+    return {
+        "title": header.title,
+        "subtitle": header.subtitle,
+        "size": header.size,
+        "start": header.start,
+        "goals": header.goals,
+        "maze": vars(config.maze),
+        "body": vars(config.body),
+        "truth": _true_walls(header, config),
+        "sensors": [[s.x, s.y, math.radians(s.angle), math.radians(s.cone), s.reach] for s in sensors],
+    }
+
+
+def _true_walls(header: LogHeader, config: RobotConfig) -> list[Site] | None:
+    """List the sites of a simulated maze's walls, unless it is too large to draw."""
+    if not (header.maze and header.size and max(header.size) <= _LARGEST_DRAWN):
+        return None
+    arena, (width, height) = Arena(parse_maze(header.maze), config.maze), header.size
+    sites = ((i, j) for i in range(-1, 2 * width) for j in range(-1, 2 * height) if i % 2 or j % 2)
+    return [site for site in sites if not is_post(site) and arena.is_solid(site)]

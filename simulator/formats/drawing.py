@@ -44,7 +44,7 @@ def read(lines: Sequence[Line]) -> tuple[Maze, Marks]:
     height = len(rows) // 2
     check_size(width, max(height, 1))
     if len(rows) % 2 == 0 or not height:
-        raise rows[-1].error("the drawing ends without its outer wall, or a line above is missing")
+        raise (rows or lines)[-1].error("the drawing ends without its outer wall, or a line above is missing")
     rows = [_trimmed(row, indent, width * pitch + 1) for row in rows]
 
     floors = [_read_floor(row, pitch, outer=index in (0, height)) for index, row in enumerate(rows[::2])]

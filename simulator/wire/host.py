@@ -12,17 +12,25 @@ from simulator.wire.ukmarsey import UkmarseyFirmware
 from simulator.world import World
 
 FIRMWARES: dict[str, type[Firmware]] = {"ukmarsey": UkmarseyFirmware, "arduino-bridge": ArduinoBridgeFirmware}
+_BOARDS = "gpio", *FIRMWARES
+_INPUTS = "board", "mcp3008", "pin", "vl53l0x", "vl53l4cd"
 
 
 class VirtualHost(Host):
-    sure_edge_rate = 0.8 * EDGE_RATE
+    """Gives the production drivers virtual pins, a virtual bus, and a port with virtual firmware on it."""
+
+    sure_edge_rate = 0.8 * EDGE_RATE  # as `doctor` would set it
 
     def __init__(self, world: World) -> None:
         super().__init__(world)
-        self._world, driver = world, world.config.board.driver
-        if driver not in ("gpio", *FIRMWARES):
-            raise RobotFileError(f"There is no virtual {driver} board. Use --sim physics.")
-        self.firmware = FIRMWARES[driver](world) if driver in FIRMWARES else None
+        self._world = world
+        board = world.config.board.driver
+        if board not in _BOARDS:
+            raise RobotFileError(f"There is no virtual {board} board. Use --sim physics.")
+        for wiring in world.config.inputs().values():
+            if wiring.driver not in _INPUTS:
+                raise RobotFileError(f"There is no virtual {wiring.driver} input. Use --sim physics.")
+        self.firmware = FIRMWARES[board](world) if board in FIRMWARES else None
 
     @cached_property
     def pins(self) -> Header:

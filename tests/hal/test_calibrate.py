@@ -51,10 +51,10 @@ def with_range(readings, index, raw):
     return readings._replace(ranges=(*readings.ranges[:index], raw, *readings.ranges[index + 1 :]))
 
 
-def spoil_fit(monkeypatch, spoil):
+def spoil_fit(mocker, spoil):
     """Make the survey come out with a worse description than it found."""
     describe = routine.Routine._describe
-    monkeypatch.setattr(routine.Routine, "_describe", lambda self: spoil(describe(self)))
+    mocker.patch.object(routine.Routine, "_describe", lambda self: spoil(describe(self)))
 
 
 def with_left(config, **changes):
@@ -150,15 +150,15 @@ def test_an_interruption_cuts_the_motors():
         bench.calibrate()
 
 
-def test_a_fit_that_fails_its_proof_is_a_fault(monkeypatch):
-    spoil_fit(monkeypatch, lambda new: with_left(new, scale=new.sensors.left.scale * 0.85))
-    monkeypatch.setattr(guards, "_LOST", math.inf)  # so that the proof's own verdict is what is tested
+def test_a_fit_that_fails_its_proof_is_a_fault(mocker):
+    spoil_fit(mocker, lambda new: with_left(new, scale=new.sensors.left.scale * 0.85))
+    mocker.patch.object(guards, "_LOST", math.inf)  # so that the proof's own verdict is what is tested
     with pytest.raises(RobotFault, match=r"sensor's readings miss the walls .* in the proof"):
         Bench().calibrate()
 
 
-def test_geometry_that_does_worse_is_not_kept(monkeypatch):
-    spoil_fit(monkeypatch, lambda new: with_left(new, offset=new.sensors.left.offset + 3))
+def test_geometry_that_does_worse_is_not_kept(mocker):
+    spoil_fit(mocker, lambda new: with_left(new, offset=new.sensors.left.offset + 3))
     bench = Bench(conditions=replace(IDEAL, friction=(2, 2)))
     measured = bench.calibrate()
     assert (measured.wheels, measured.sensors) == (bench.config.wheels, bench.config.sensors)
@@ -166,8 +166,8 @@ def test_geometry_that_does_worse_is_not_kept(monkeypatch):
     assert ["The old values are kept." in line for line in bench.said[-2:]] == [True, False]
 
 
-def test_motors_that_do_worse_are_not_kept(monkeypatch):
-    spoil_fit(monkeypatch, lambda new: replace(new, motors=replace(new.motors, friction=2.5)))
+def test_motors_that_do_worse_are_not_kept(mocker):
+    spoil_fit(mocker, lambda new: replace(new, motors=replace(new.motors, friction=2.5)))
     bench = Bench(conditions=ROUGH)
     measured = bench.calibrate()
     assert measured.motors == bench.config.motors

@@ -1,16 +1,14 @@
 """Ending a real program from outside. It drives a virtual board in another process."""
 
 import signal
-import socket
 import subprocess
 import sys
-import tempfile
 from contextlib import contextmanager
 
 import pytest
 
 from hal import RobotFault, connect, load_robot
-from hal.connection import _notify_systemd, stop_robot, with_port
+from hal.connection import stop_robot, with_port
 from micromouse.bench.link import emulation
 
 # It spins on the spot without feedback, and the watchdog is patient, so that a busy machine changes nothing.
@@ -85,12 +83,3 @@ def test_a_missing_port_is_a_fault_that_leaves_the_signals_as_they_were(tmp_path
     ):
         pass
     assert signal.getsignal(signal.SIGTERM) == before
-
-
-def test_systemd_hears_from_us(monkeypatch):
-    with tempfile.TemporaryDirectory() as folder, socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as systemd:
-        systemd.bind(f"{folder}/notify")
-        systemd.settimeout(10)
-        monkeypatch.setenv("NOTIFY_SOCKET", f"{folder}/notify")
-        _notify_systemd("WATCHDOG=1")
-        assert systemd.recv(100) == b"WATCHDOG=1"

@@ -101,17 +101,6 @@ def test_a_target_sensor_that_flickers_gives_no_answer(seed):
     assert fault_of(sim).causes == ["target sensor"]
 
 
-def test_a_board_that_raises_an_os_error_is_no_bug():
-    def fail():
-        raise OSError(121, "Remote I/O error")
-
-    sim = Simulation(hall(1, 3))
-    sim.robot.pause(0.1)
-    sim.rig.board.read = fail
-    fault = fault_of(sim)
-    assert (fault.causes, "Remote I/O error" in str(fault)) == (["cable"], True)
-
-
 def test_a_wheel_that_spins_and_then_stands_is_blamed_on_the_grip():
     sim = Simulation(load_maze("practice"), conditions=replace(STANDARD, grip=3000))
     assert fault_of(sim).causes[0] == "grip"

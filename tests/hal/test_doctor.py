@@ -29,11 +29,7 @@ def problems(check, sim):
 def test_each_miswired_wheel_is_named_and_nothing_else(name, verdict):
     sim = Simulation(hall(3, 3), load_robot(name), wire=True)
     world, (part, change) = sim.world, MISWIRINGS[verdict]
-    drive, counts = world.drive, world.counts
-    if part == "drive":
-        world.drive = lambda left, right, delay=0.0: drive(*change(left, right), delay)
-    else:
-        world.counts = lambda: change(*counts())
+    setattr(world, "motor_wiring" if part == "drive" else "encoder_wiring", change)
     assert [finding.what for finding in problems(check_wheels, sim)] == [verdict]
 
 
@@ -84,13 +80,13 @@ def test_host_problems_come_with_their_cure(tmp_path, name, files, cure):
     )
 
 
-def test_a_missing_group_and_a_sound_host(tmp_path, monkeypatch):
+def test_a_missing_group_and_a_sound_host(tmp_path, mocker):
     config, root = (
         load_robot("ukmarsbot"),
         host(tmp_path, {"dev/serial0": b"", "proc/cmdline": b"console=tty1"}),
     )
     assert [finding.cure for finding in check_host(config, root)] == [None]
-    monkeypatch.setattr("os.access", lambda *_: False)
+    mocker.patch("os.access", return_value=False)
     assert "usermod -aG dialout" in next(check_host(config, root)).cure
 
 

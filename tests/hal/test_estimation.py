@@ -13,10 +13,12 @@ from hal import Direction, load_robot
 from hal.estimation.kalman import KalmanFilter
 from hal.estimation.odometry import Odometer
 from hal.estimation.pose_filter import SCALE, PoseFilter
-from hal.estimation.rays import Walls
+from hal.estimation.rays import Hit, Walls
 from hal.estimation.sensor_models import model_for
 from hal.estimation.votes import Votes
+from hal.journal.records import StepRecord
 from hal.model.grid import cells_along
+from micromouse.logs.truth import Witness
 from simulator import IDEAL, STANDARD, Simulation, load_maze
 from tests.helpers import ROBOTS, carve, hall
 
@@ -95,6 +97,14 @@ def test_each_kind_of_sensor_on_a_wall_at_45_degrees():
     assert slanted_wall(model_for(replace(reflective, incidence_power=2))) == approx(128, rel=0.02)
 
 
+@pytest.mark.parametrize("power", [1, 2])
+def test_a_slanted_wall_sends_a_reflective_sensor_less_light_and_so_seems_farther(power):
+    model = model_for(replace(load_robot("ukmarsbot").sensors.left, incidence_power=power, offset=0))
+    square, at_60_degrees = (Hit(80, cosine, (0, 1), (1, 0), 50, True) for cosine in (1, 0.5))
+    assert (model.reading([square]), model.stretch(1)) == approx((80, 1))
+    assert (model.reading([at_60_degrees]) / 80, model.stretch(0.5)) == approx((2 ** (power / 2),) * 2)
+
+
 def test_a_sensors_noise_comes_from_its_file():
     assert model_for(replace(ROBOT.sensors.left, noise=5)).noise(90) == approx(25 + 1 / 12)
 
@@ -109,18 +119,11 @@ def test_a_verdict_is_not_settled_while_the_latest_vote_disputes_it():
 
 @pytest.mark.parametrize("name", ROBOTS)
 def test_the_stated_doubt_is_honest_and_small(name):
-    sim, steps = Simulation(load_maze("small"), load_robot(name), seed=2), []
-    world, estimate = sim.world, sim.robot._pilot.estimate
-    step, scale = sim.robot._pilot.step, 180 / world.arena.pitch
-
-    def watched(*arguments):
-        step(*arguments)
-        truth = world.chassis.x * scale, world.chassis.y * scale, world.chassis.heading
-        steps.append((np.subtract(estimate.pose, truth), estimate.doubt))
-
-    sim.robot._pilot.step = watched
+    sim, records = Simulation(load_maze("small"), load_robot(name), seed=2), []
+    sim.rig.journal = Witness(records.append, sim.world)
     with sim:
         find(sim.robot)
+    steps = [(np.subtract(r.pose, r.truth), r.doubt) for r in records if isinstance(r, StepRecord)]
     errors, doubts = np.array(steps).swapaxes(0, 1)
     assert np.mean(np.all(abs(errors) <= 3 * doubts, axis=1)) >= 0.97
     assert np.all(np.median(doubts[len(doubts) // 2 :], axis=0) < (4, 4, math.radians(1.5)))

@@ -47,18 +47,14 @@ def drive_into_trouble(name, trouble, after=1.0, maze=None, seed=0):
 
 def rewire_counts(change):
     def trouble(sim):
-        counts, at = sim.world.counts, sim.world.counts()
-        sim.world.counts = lambda: change(counts(), at)
+        at = sim.world.counts()
+        sim.world.encoder_wiring = lambda *now: change(now, at)
 
     return trouble
 
 
 def rewire_motors(change):
-    def trouble(sim):
-        drive = sim.world.drive
-        sim.world.drive = lambda left, right, delay=0.0: drive(*change(left, right), delay)
-
-    return trouble
+    return lambda sim: setattr(sim.world, "motor_wiring", change)
 
 
 WHEEL_FAULTS = {
@@ -97,7 +93,7 @@ def test_a_robot_that_starts_in_the_air_gives_up_within_its_first_look_round(nam
 @pytest.mark.parametrize("side", ["left", "front", "right"])
 @pytest.mark.parametrize("kind", ["frozen", "unplugged"])
 @pytest.mark.parametrize("name", ROBOTS)
-def test_a_failed_wall_sensor_is_named(name, kind, side):
+def test_a_failed_wall_sensor_is_named(mocker, name, kind, side):
     def trouble(sim):
         world = sim.world
         if kind == "frozen":
@@ -106,16 +102,15 @@ def test_a_failed_wall_sensor_is_named(name, kind, side):
             sim.host.i2c.chips[side].plugged = False
         else:
             level = world.level
-            world.level = lambda each: 0 if each == side else level(each)
+            mocker.patch.object(world, "level", lambda each: 0 if each == side else level(each))
 
     fault, _, _ = drive_into_trouble(name, trouble, maze=load_maze("small"))
     assert fault.causes[0] == f"{side} sensor"
 
 
-def test_a_sensor_whose_samples_repeat_is_named():
+def test_a_sensor_whose_samples_repeat_is_named(mocker):
     def trouble(sim):
-        chip = sim.host.i2c.chips["left"]
-        chip._measured = lambda distance, status: None
+        mocker.patch.object(sim.host.i2c.chips["left"], "_measured")
 
     assert "left wall sensor is stuck" in str(drive_into_trouble("pi-zero", trouble)[0])
 
@@ -136,11 +131,15 @@ def test_the_button_cuts_the_motors_within_100_ms(name):
 
 @pytest.mark.parametrize("name", ROBOTS)
 def test_an_exception_cuts_the_motors_within_100_ms(name):
+    """The board is never closed here, so no later clean-up can pass this test."""
     sim = Simulation(hall(1, 12), load_robot(name), wire=True)
     sim.robot.move("up")
+    began = sim.seconds
     assert sim.world.powered
-    sim.rig.__exit__(ValueError, ValueError(), None)
-    sim.world.advance_to(sim.world.time + 0.1)
+    with suppress(ZeroDivisionError), sim.robot:
+        raise ZeroDivisionError
+    sim.world.advance_to(sim.world.time + 0.1 - (sim.seconds - began))
+    assert sim.seconds == pytest.approx(began + 0.1)
     assert not sim.world.powered
 
 
@@ -195,7 +194,7 @@ def test_bad_command_bytes_never_give_a_wrong_answer(name, seed):
 
 
 @pytest.mark.parametrize(("name", "lasting"), [*product(ROBOTS, [False]), ("pi-zero", True)])
-def test_wild_encoder_counts_leave_the_run_clean(name, lasting):
+def test_wild_encoder_counts_leave_the_run_clean(mocker, name, lasting):
     maze = load_maze("small")
     sim = Simulation(maze, load_robot(name), wire=True)
     board, steps = sim.rig.board, []
@@ -205,10 +204,10 @@ def test_wild_encoder_counts_leave_the_run_clean(name, lasting):
         readings = read()
         steps.append(readings.time)
         wilds, phase = divmod(len(steps), 97)
-        size = sizes[wilds % len(sizes)] * bool(wilds) * (lasting or phase == 0)
+        size = sizes[wilds % len(sizes)] if wilds and (lasting or phase == 0) else 0
         return readings._replace(counts=readings.counts and (readings.counts[0] + size, readings.counts[1]))
 
-    board.read = wild_read
+    mocker.patch.object(board, "read", wild_read)
     assert_clean(sim, maze)
 
 

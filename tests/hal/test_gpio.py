@@ -133,10 +133,12 @@ def test_ranges_are_in_mm_each_given_once_and_no_echo_is_no_distance(changes):
     [(9, 123), (6, 123), (4, math.inf), (5, math.inf), (7, math.inf), (23, math.inf), (3, None)],
     ids=["valid", "noisy", "weak", "bad phase", "wrapped", "too weak", "hardware failure"],
 )
-def test_a_samples_status_says_whether_it_is_a_distance_no_echo_or_unknown(register, expected):
+def test_a_samples_status_says_whether_it_is_a_distance_no_echo_or_unknown(mocker, register, expected):
     board, world, host = opened()
     chip, measured = host.i2c.chips["left"], host.i2c.chips["left"]._measured
-    chip._measured = lambda _, status: (measured(123, status), chip._put(0x89, bytes([register])))
+    mocker.patch.object(
+        chip, "_measured", lambda _, status: (measured(123, status), chip._put(0x89, bytes([register])))
+    )
     world.advance_to(world.time + 0.05)
     assert board.read().ranges[0] == expected
 
@@ -149,7 +151,7 @@ def test_a_missing_sensor_is_named_at_the_start():
         Rig.open(world.config, host)
 
 
-def test_on_real_time_a_hung_bus_does_not_hold_up_a_read(monkeypatch):
+def test_on_real_time_a_hung_bus_does_not_hold_up_a_read(mocker):
     entered, released = threading.Event(), threading.Event()
 
     def hang(sensor):
@@ -157,7 +159,7 @@ def test_on_real_time_a_hung_bus_does_not_hold_up_a_read(monkeypatch):
         released.wait(60)
         return 50
 
-    monkeypatch.setattr(vl53l4cd.Vl53l4cdInput, "read", hang)
+    mocker.patch.object(vl53l4cd.Vl53l4cdInput, "read", hang)
     world = World(hall(1, 1), load_robot())
     with closing(VirtualHost(world)) as host:
         host.clock = RealClock()
@@ -165,8 +167,7 @@ def test_on_real_time_a_hung_bus_does_not_hold_up_a_read(monkeypatch):
         assert entered.wait(60)
         assert inputs.read().keys() == {"target", "battery", "button"}
         time.sleep(0.05)
-        stale = dict(inputs._samples, left=(host.clock.now() - 1, 50))
-        inputs._samples = stale
+        mocker.patch.dict(inputs._samples, left=(host.clock.now() - 1, 50))
         assert "left" not in inputs.read()
         released.set()
 

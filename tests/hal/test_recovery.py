@@ -2,7 +2,6 @@
 
 import gc
 import math
-import threading
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -10,28 +9,13 @@ from functools import partial
 import pytest
 
 from controller import WallMap, find, plan
-from hal import Robot, RobotFault, load_robot
-from hal.control.follower import Follower
-from hal.control.loop import Loop
+from hal import RobotFault, load_robot
 from hal.errors import ButtonStop
 from hal.estimation.pose_filter import X, Y
-from hal.hardware.clock import RealClock
 from hal.hardware.realtime import collect_garbage, undisturbed
-from hal.model.segments import Leg, Pose
 from hal.safety.stalls import StallWatch
 from simulator import STANDARD, Simulation, load_maze
-from simulator.board import PhysicsBoard
-from simulator.world import World
-from tests.helpers import ROBOTS, carve, hall
-
-
-def once(sim, when, action):
-    def watch():
-        if when():
-            sim.world.watchers.remove(watch)
-            action()
-
-    sim.world.watchers.append(watch)
+from tests.helpers import ROBOTS, carve, hall, once
 
 
 def push(sim, right, up, degrees=0):
@@ -61,7 +45,7 @@ def test_a_look_round_does_not_skid_on_a_dusty_floor():
     sim, skids = Simulation(hall(1, 2), conditions=replace(STANDARD, grip=2500)), []
     wheel = sim.world.chassis.left
     sim.world.watchers.append(lambda: skids.append(abs(wheel.rim_speed - wheel.floor_speed)))
-    sim.robot._persevere(lambda: None)
+    sim.robot._navigator._with_recovery(lambda: None)
     assert max(skids) < 50
 
 
@@ -164,20 +148,6 @@ def test_a_look_round_stops_short_of_what_is_put_before_the_nose():
     assert "nearer than the robot believed" in reasons[0]
 
 
-def test_a_robot_that_is_lost_again_and_again_gives_up():
-    sim = Simulation(hall(1, 2))
-    pilot = sim.robot._pilot
-
-    def lose_it():
-        assert sim.seconds < 60
-        if pilot.localiser.scan is None:
-            pilot.give_up_path("A test.", lost=True)
-
-    sim.world.watchers.append(lose_it)
-    with pytest.raises(RobotFault, match="Looking round has not helped"), sim:
-        sim.robot.move("up")
-
-
 def test_a_robot_that_is_lost_on_a_route_looks_round_and_drives_the_rest():
     maze = load_maze("small")
     sim = Simulation(maze)
@@ -196,14 +166,7 @@ def test_a_robot_that_is_moved_by_nearly_half_a_cell_gives_no_wrong_answer():
     once(sim, lambda: sim.world.chassis.y > 400, lambda: push(sim, 0, -75))
     with suppress(RobotFault), sim:
         found = find(sim.robot)
-    assert found is None or (found, sim.robot._cell) == (True, sim.cell)
-
-
-def test_walls_that_keep_moving_the_pose_are_a_fault_before_a_cell_is_miscounted():
-    sim = Simulation(hall(1, 12))
-    once(sim, lambda: sim.cell == (0, 1), lambda: setattr(sim.robot._pilot.estimate, "jump", 70j))
-    with pytest.raises(RobotFault, match="the cell itself is in doubt"), sim:
-        find(sim.robot)
+    assert found is None or (found, sim.robot._navigator.cell) == (True, sim.cell)
 
 
 def test_a_start_in_a_cell_of_another_size_is_a_fault():
@@ -214,10 +177,9 @@ def test_a_start_in_a_cell_of_another_size_is_a_fault():
     assert fault.value.phase == "finding its place"
 
 
-def test_a_robot_that_is_held_while_its_wheels_turn_gives_no_answer():
+def test_a_robot_that_is_held_while_its_wheels_turn_gives_no_answer(mocker):
     sim = Simulation(hall(1, 2), conditions=replace(STANDARD, tail_starts=0))
-    chassis = sim.world.chassis
-    chassis._move = lambda ahead, aside, turn: None
+    mocker.patch.object(sim.world.chassis, "_move")
     with pytest.raises(RobotFault, match="the walls stand still"), sim:
         sim.robot.walls()
 
@@ -237,24 +199,15 @@ def test_a_place_that_one_sensor_contradicts_is_not_taken_for_found():
         sim.robot.walls()
 
 
-def test_a_robot_that_is_fast_and_far_askew_is_steered_within_its_limit():
-    config = load_robot("ukmarsbot")
-    follower = Follower(config.limits, config.wheels.track, config.driving.period, config.limits)
-    follower.path.append(Leg(Pose(0, 0, 0), 2000, 400))
-    follower.resume(1000, 0)
-    rates = [follower.step(Pose(20 * step, -10, -0.6))[1] for step in range(20)]
-    assert max(rates) == pytest.approx(config.limits.turn_rate)
-
-
-def test_steering_keeps_within_its_limits_through_stalls():
-    maze, rates = load_maze("practice", goals=[(2, 1)]), []
+def test_steering_keeps_within_its_limits_through_stalls(mocker):
+    maze = load_maze("practice", goals=[(2, 1)])
     stalling = replace(STANDARD, stall_seconds=0.06, stall_every=2)
     sim = Simulation(maze, load_robot("ukmarsbot"), seed=5, wire=True, conditions=stalling)
-    set_speeds = sim.rig.board.set_speeds
-    sim.rig.board.set_speeds = lambda speed, rate: rates.append(rate) or set_speeds(speed, rate)
+    set_speeds = mocker.spy(sim.rig.board, "set_speeds")
     with sim:
         assert find(sim.robot)
     assert sim.contacts == 0
+    rates = [call.args[1] for call in set_speeds.call_args_list]
     assert 200 < math.degrees(max(map(abs, rates))) <= 340.001
 
 
@@ -271,8 +224,8 @@ def test_a_host_that_keeps_stalling_slows_the_robot_down(name):
 
 
 @pytest.mark.parametrize("name", ROBOTS)
-def test_a_first_stall_anywhere_in_a_corner_ends_at_no_wall(name, monkeypatch):
-    monkeypatch.setattr(StallWatch, "pace", lambda *_: 1.0)  # so that each stall is a first one
+def test_a_first_stall_anywhere_in_a_corner_ends_at_no_wall(name, mocker):
+    mocker.patch.object(StallWatch, "pace", return_value=1.0)  # so that each stall is a first one
     ring = carve(3, 3, lambda cell, side: (1, 1) not in (cell, side.beyond(cell)))
     lap = ["up", "up", "right", "right", "down", "down", "left", "left"]
     with Simulation(ring, load_robot(name), wire=True) as sim:
@@ -284,40 +237,6 @@ def test_a_first_stall_anywhere_in_a_corner_ends_at_no_wall(name, monkeypatch):
     assert sim.contacts == 0
 
 
-def test_one_stall_is_no_habit_and_a_habit_is_forgotten():
-    watch, paces = StallWatch(0.01), []
-    for step in range(2000):
-        watch.observe(step * 0.01 + 0.1 * (step > 100) + 0.1 * (step > 300))
-        paces.append(watch.pace(400))
-    assert (paces[200], paces[400], paces[1999]) == pytest.approx((1, 0.4, 1))
-
-
-def test_any_board_and_clock_will_do():
-    class Bare:
-        """Only the members that the contract names."""
-
-        def __init__(self, whole, *names):
-            vars(self).update({name: getattr(whole, name) for name in names})
-
-    config = load_robot()
-    world = World(load_maze("practice"), config)
-    board = Bare(PhysicsBoard(world, config), "limits", "read", "set_volts", "stop", "close")
-    with Robot(board, config, Bare(world, "runs_by_itself", "now", "sleep_until")) as robot:
-        assert find(robot)
-
-
-def test_the_control_thread_asks_for_priority_and_steps_on_while_the_robot_thinks(monkeypatch):
-    askers, stepped = [], threading.Event()
-    monkeypatch.setattr("os.sched_setscheduler", lambda *_: askers.append(threading.current_thread().name))
-    loop = Loop(stepped.set, 0.01, RealClock(), abort=pytest.fail)
-    with loop.lock:
-        loop.start()
-        thought = loop.meanwhile(lambda: stepped.wait(30))
-        assert loop.wait(thought.done, 60)
-    loop.close()
-    assert (thought.result(), askers, loop.timing.real_time_priority) == (True, ["control"], True)
-
-
 def test_garbage_is_collected_only_when_asked_for():
     passes = []
     with undisturbed():
@@ -327,29 +246,3 @@ def test_garbage_is_collected_only_when_asked_for():
         collect_garbage()
         gc.callbacks.remove(listener)
     assert (passes, gc.isenabled()) == (["start", "stop"], True)
-
-
-def test_a_refusal_that_proves_wrong_is_a_fault_wherever_the_robot_is_by_then():
-    with Simulation(hall(1, 4)) as sim:
-        assert [sim.robot.move(side) for side in ("left", "up", "up")] == [False, True, True]
-        sim.robot._walls.decide((-1, 0), False)
-        with pytest.raises(RobotFault, match="refused an earlier move"):
-            sim.robot.move("left")
-
-
-def test_a_cell_that_turns_pale_after_a_no_is_a_fault():
-    with Simulation(hall(1, 4)) as sim:
-        assert not sim.robot.hasCheese()
-        sim.world.card_held = True
-        with pytest.raises(RobotFault, match="pale now"):
-            sim.robot.move("up")
-
-
-def test_readings_whose_time_stands_still_cut_the_motors():
-    sim = Simulation(hall(1, 9))
-    sim.robot.move("up")
-    last, began = sim.rig.board.read(), sim.seconds
-    sim.rig.board.read = lambda: last
-    with pytest.raises(RobotFault, match="time stands still"):
-        sim.robot.move("up")
-    assert sim.seconds - began < 0.3

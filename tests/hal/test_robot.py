@@ -122,19 +122,14 @@ def test_a_robot_without_a_target_sensor_says_so():
         find(sim.robot)
 
 
-def test_an_exception_cuts_the_motors_for_good():
+def test_an_exception_in_a_simulation_cuts_the_motors_at_once_and_for_good(mocker):
     sim = Simulation(hall(1, 9))
+    mocker.patch.object(sim.rig.board, "close")  # which would cut them too
     with suppress(ZeroDivisionError), sim:
         sim.robot.move(UP)
+        drive = mocker.spy(sim.world, "drive")
         raise ZeroDivisionError
-    assert not sim.world.powered
-    assert sim.world.chassis.speed == 0
+    assert drive.call_args_list == [mocker.call(0, 0)]
+    assert (sim.world.powered, sim.world.chassis.speed) == (False, 0)
     with pytest.raises(RobotFault, match="ZeroDivisionError"):
         sim.robot.move(UP)
-
-
-def test_a_misspelt_direction_is_refused_and_harms_nothing():
-    with Simulation(hall(1, 2)) as sim:
-        with pytest.raises(ValueError, match="north"):
-            sim.robot.move("north")
-        assert sim.robot.move("up")

@@ -39,16 +39,17 @@ def test_leases(arguments, line):
     assert lease(*arguments) == line
 
 
-def spied(name, **options):
+def spied(mocker, name, **options):
+    """A simulation, and a list that gains each write to its board."""
     sim, sent = Simulation(load_maze("practice"), load_robot(name), wire=True, **options), []
     write = sim.host.firmware.write
-    sim.host.firmware.write = lambda data: sent.append(data) or write(data)
+    mocker.patch.object(sim.host.firmware, "write", lambda data: sent.append(data) or write(data))
     return sim, sent
 
 
 @pytest.mark.parametrize("name", SERIAL_ROBOTS)
-def test_a_run_keeps_to_the_buffer_and_to_safe_commands(name):
-    sim, sent = spied(name)
+def test_a_run_keeps_to_the_buffer_and_to_safe_commands(mocker, name):
+    sim, sent = spied(mocker, name)
     with sim:
         assert find(sim.robot)
     assert max(map(len, sent)) < 64
@@ -58,8 +59,8 @@ def test_a_run_keeps_to_the_buffer_and_to_safe_commands(name):
     assert max(speeds, default=0) <= 400
 
 
-def test_small_negative_volts_are_not_minus_zero():
-    sim, sent = spied("ukmarsbot")
+def test_small_negative_volts_are_not_minus_zero(mocker):
+    sim, sent = spied(mocker, "ukmarsbot")
     sim.rig.board.set_volts(-0.01, -5.96)
     assert sent[-1].endswith(b"\nN0.0,-6.0\n")
 
@@ -80,11 +81,11 @@ def test_the_wrong_firmware_is_named():
         Simulation(hall(1, 1), load_robot("ukmarsbot"), wire=True, actual=load_robot("arduino-bridge"))
 
 
-def test_the_samples_soft_gains_are_refused():
+def test_the_samples_soft_gains_are_refused(mocker):
     world = World(hall(1, 1), load_robot("ukmarsbot"))
     host = VirtualHost(world)
     boot = host.firmware._boot
-    host.firmware._boot = lambda: boot() or host.firmware.settings.update({2: 0.01})
+    mocker.patch.object(host.firmware, "_boot", lambda: boot() or host.firmware.settings.update({2: 0.01}))
     with pytest.raises(RobotFault, match=r"\$2=0.01\) is too soft"):
         Rig.open(world.config, host)
 
@@ -103,10 +104,12 @@ def test_target_and_button_on_the_pis_own_pins(name):
 
 
 @pytest.mark.parametrize("name", SERIAL_ROBOTS)
-def test_a_reply_that_comes_late_is_waited_for(name):
-    sim, _ = spied(name)
+def test_a_reply_that_comes_late_is_waited_for(mocker, name):
+    sim, _ = spied(mocker, name)
     firmware, read = sim.host.firmware, sim.host.firmware.read
-    firmware.read = lambda size: b"" if math.fmod(sim.seconds, 0.5) < 0.021 else read(size)
+    mocker.patch.object(
+        firmware, "read", lambda size: b"" if math.fmod(sim.seconds, 0.5) < 0.021 else read(size)
+    )
     with sim:
         assert find(sim.robot)
     assert sim.contacts == 0
@@ -122,15 +125,15 @@ def test_a_port_may_be_a_url_and_never_waits():
 
 
 @pytest.mark.parametrize("name", SERIAL_ROBOTS)
-def test_a_read_between_cr_and_lf_loses_nothing(name):
-    sim, _ = spied(name)
+def test_a_read_between_cr_and_lf_loses_nothing(mocker, name):
+    sim, _ = spied(mocker, name)
     for _ in range(2000):
         sim.world.advance_to(sim.world.time + 0.00008)
         assert sim.rig.board.read().counts
 
 
-def test_the_bridges_pull_ups_come_back_after_a_reset_at_rest():
-    sim, _ = spied("arduino-bridge")
+def test_the_bridges_pull_ups_come_back_after_a_reset_at_rest(mocker):
+    sim, _ = spied(mocker, "arduino-bridge")
     sim.host.firmware.reset()
     buttons = [readings.button for readings in sim.rig.steps(2, stop_button=False)]
     assert buttons[-20:] == [1] * 20

@@ -4,14 +4,14 @@ from pathlib import Path
 
 import pytest
 
-from controller.race import Race
 from hal import load_robot
 from hal.config.load import read_robot_file
 from micromouse.bench import race, scale
 from micromouse.bench.find import FindTrial
 from micromouse.bench.pool import Case
 from micromouse.racing import RaceResult, RunResult
-from micromouse.runs import Level, NamedConditions, Run
+from micromouse.runs import Run
+from micromouse.setting import Level, NamedConditions
 from simulator.mazefile import SHIPPED
 from tests.helpers import EXAMPLES, hall
 
@@ -52,10 +52,10 @@ def test_silent_mistakes_are_caught(run, problem):
     )
 
 
-def test_every_speed_run_is_counted_and_not_only_the_best(monkeypatch):
+def test_every_speed_run_is_counted_and_not_only_the_best(mocker):
     runs = [RunResult(5.0, 0, 5, 20), RunResult(4.0, 1, 4, 40), RunResult(None, 0, 4, 60)]
-    monkeypatch.setattr(race, "run_race", lambda _, walls, *limits: RaceResult(Race(walls), runs))
-    monkeypatch.setattr(race, "run_all", lambda job, cases, title: list(map(job, cases)))
+    mocker.patch.object(race, "run_race", lambda _, walls, *limits: RaceResult(walls, runs=runs))
+    mocker.patch.object(race, "run_all", lambda job, cases, title: list(map(job, cases)))
     cases = [Case(Path(), hall(1, 2, cheese=(0, 1)), seed) for seed in range(2)]
     figures = race.measure(cases, "pi-zero", load_robot(), Level.PHYSICS, NamedConditions(), None)
     assert (figures["clean"], figures["speed_runs"], figures["clean_speed_runs"]) == (2, 6, 2)

@@ -35,11 +35,8 @@ def test_bad_input_exits_2_and_stays_text(cli, arguments):
     assert "[red]x" in err
 
 
-def test_ctrl_c_exits_130(cli, monkeypatch):
-    def interrupt(*_):
-        raise KeyboardInterrupt
-
-    monkeypatch.setattr("hal.control.step.Pilot.step", interrupt)
+def test_ctrl_c_exits_130(cli, mocker):
+    mocker.patch("hal.control.step.Pilot.step", side_effect=KeyboardInterrupt)
     assert cli("find").status == 130
 
 

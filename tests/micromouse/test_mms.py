@@ -64,13 +64,13 @@ def test_solve_never_crashes_and_looks_only_at_its_own_cell(maze):
     assert "ackReset" not in sent
 
 
-def test_solve_beats_the_flood_fill(monkeypatch):
+def test_solve_beats_the_flood_fill(mocker):
     ours = theirs = 0
     for seed in range(6):
         maze = generate_maze(seed=seed, loops=0.1, contest=True)
         play_mms(connected(game := game_in(maze)))
         ours += game.score.stats()["score"]
-        monkeypatch.setattr(flood_fill, "ask", (game := game_in(maze)).execute)
+        mocker.patch.object(flood_fill, "ask", (game := game_in(maze)).execute)
         flood_fill.main()
         theirs += game.score.stats()["score"]
     assert ours < 0.9 * theirs

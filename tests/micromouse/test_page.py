@@ -2,10 +2,13 @@
 
 import shutil
 from contextlib import closing
+from dataclasses import replace
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from hal.journal.records import StepRecord
+from hal.model.segments import Pose
 from micromouse.logs.logfile import read_log
 from micromouse.view.page import LiveServer, page
 from micromouse.view.story import Story
@@ -63,23 +66,21 @@ def test_it_plays_offline_on_any_screen_and_keeps_text_as_text(cli, tab, tmp_pat
 
 
 def test_a_real_run_is_watched_live_without_any_truth(tab):
-    header, *records = read_log(SAMPLES / "log-format-1.jsonl")
-    story = Story(header | {"maze": None, "size": None, "goals": []})
+    header, records = read_log(SAMPLES / "log-format-1.jsonl")
+    story = Story(replace(header, maze=None, size=None, goals=[]))
     with closing(LiveServer(story, "127.0.0.1", 0)) as server:
         tab.goto(server.url)
         for record in records:
-            story(record | {"truth": None})
+            story(replace(record, truth=None) if isinstance(record, StepRecord) else record)
         expect(tab.locator("#outcome")).to_contain_text("Found the cheese")
         expect(tab.locator("#error-plot")).to_be_hidden()
 
 
 def test_ten_minutes_stay_under_5_mb():
-    header, *records = read_log(SAMPLES / "log-format-1.jsonl")
-    story, steps = Story(header), [record for record in records if record["kind"] == "step"]
+    header, records = read_log(SAMPLES / "log-format-1.jsonl")
+    story, steps = Story(header), [record for record in records if isinstance(record, StepRecord)]
     for index in range(60_000):
-        story(
-            steps[index % len(steps)]
-            | {"t": index / 100, "truth": [1234.5, 2345.6, 123.456], "pose": [1234.5, 2345.6, 123.456]}
-        )
+        far = Pose(1234.5, 2345.6, 123.456)
+        story(replace(steps[index % len(steps)], time=index / 100, truth=far, pose=far))
     assert len(story.frames) >= 15_000
     assert len(page(story).encode()) < 5_000_000

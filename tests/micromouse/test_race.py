@@ -7,7 +7,7 @@ from controller import WallMap
 from controller.mapfile import dump_map, load_map
 from hal import Direction, load_robot
 from micromouse.racing import run_race
-from micromouse.runs import Level, Setting
+from micromouse.setting import Level, Setting
 from simulator import Simulation, generate_maze, load_maze
 from tests.helpers import EXAMPLES, ROBOTS, SAMPLES
 
@@ -75,15 +75,15 @@ def test_exploring_is_cut_short_to_leave_time_for_a_run():
     saved = 0
     for seed in range(8):
         setting = Setting(load_robot(), maze := generate_maze(seed=seed, loops=0.15), Level.GRID)
-        whole = run_race(setting, empty_map(maze), 600, 1)
-        hurried = run_race(setting, empty_map(maze), limit := 0.85 * whole.robot_seconds, 1)
+        whole = run_race(setting.venue(), empty_map(maze), 600, 1)
+        hurried = run_race(setting.venue(), empty_map(maze), limit := 0.85 * whole.robot_seconds, 1)
         assert hurried.robot_seconds < limit + 2
         saved += bool(hurried.best)
     assert saved >= 3
 
 
 @pytest.mark.parametrize("when", ["exploring", "running"])
-def test_after_a_crash_it_is_put_back_keeps_its_map_and_slows_down(monkeypatch, when):
+def test_after_a_crash_it_is_put_back_keeps_its_map_and_slows_down(mocker, when):
     simulation = Setting.simulation
 
     def with_a_shove(setting):
@@ -103,15 +103,15 @@ def test_after_a_crash_it_is_put_back_keeps_its_map_and_slows_down(monkeypatch, 
         return sim
 
     setting = Setting(load_robot(), SMALL)
-    calm = run_race(Setting(load_robot(), SMALL, Level.GRID), empty_map(SMALL), 600, 2)
-    monkeypatch.setattr(Setting, "simulation", with_a_shove)
-    result = run_race(setting, empty_map(SMALL), 600, 2)
-    assert (len(result.race.crashes), result.fault) == (1, None)
+    calm = run_race(Setting(load_robot(), SMALL, Level.GRID).venue(), empty_map(SMALL), 600, 2)
+    mocker.patch.object(Setting, "simulation", with_a_shove)
+    result = run_race(setting.venue(), empty_map(SMALL), 600, 2)
+    assert (len(result.crashes), result.fault) == (1, None)
     assert result.contacts >= 1
     assert result.best.seconds > 1.15 * calm.best.seconds
     if when == "running":
         assert result.runs[0][:2] == (None, result.contacts)
-        assert result.race.explore_moves == calm.race.explore_moves
+        assert result.explore_moves == calm.explore_moves
 
 
 def test_a_saved_map_is_checked_by_one_trip_and_not_explored_again(cli, tmp_path):
@@ -121,16 +121,16 @@ def test_a_saved_map_is_checked_by_one_trip_and_not_explored_again(cli, tmp_path
     assert again["best_seconds"] == pytest.approx(first["best_seconds"], rel=0.04)
 
 
-def test_maps_are_saved_only_at_rest_and_each_can_be_resumed_from(cli, tmp_path, monkeypatch):
+def test_maps_are_saved_only_at_rest_and_each_can_be_resumed_from(cli, tmp_path, mocker):
     simulation, sims, saves = Setting.simulation, [], []
-    monkeypatch.setattr(Setting, "simulation", lambda setting: sims.append(simulation(setting)) or sims[0])
-    monkeypatch.setattr("controller.race._SAVE_SECONDS", 1)
-    monkeypatch.setattr(
+    mocker.patch.object(Setting, "simulation", lambda setting: sims.append(simulation(setting)) or sims[0])
+    mocker.patch("controller.race._SAVE_SECONDS", 1)
+    mocker.patch(
         "micromouse.racing.write_atomically",
         lambda _, text: saves.append((text, sims[0].world.chassis.speed if sims else 0)),
     )
     best = cli("race", "small", "--map", tmp_path / "map.json", "--runs", 1, "--json").json["route"]
-    monkeypatch.undo()
+    mocker.stopall()
     assert len({text for text, _ in saves}) >= 3
     for text, speed in saves:
         assert abs(speed) < 5

@@ -12,17 +12,21 @@ from xml.etree import ElementTree
 import pytest
 
 from hal.config.load import edited, read_robot_file
+from hal.journal.records import ResumeRecord
 from micromouse.logs import logfile
-from micromouse.outputs import _live_map
+from micromouse.logs.encoding import from_json, to_json
+from micromouse.view.live_map import live_map
 from micromouse.view.page import LiveServer
 from micromouse.view.story import Story
 from tests.helpers import ROBOTS, SAMPLES
 
 SAMPLE = SAMPLES / "log-format-1.jsonl"
+HEADER, _ = logfile.read_log(SAMPLE)
 
 
 def story_of(path):
-    story = Story(next(records := logfile.read_log(path)))
+    header, records = logfile.read_log(path)
+    story = Story(header)
     for record in records:
         story(record)
     return story
@@ -31,26 +35,24 @@ def story_of(path):
 def test_format_1_opens_whole():
     story = story_of(SAMPLE)
     assert story.events[-1][1:] == ["end", "Found the cheese at (0, 1) after 1 move."]
-    assert story.frames[-1][4:6] == pytest.approx([0, 180], abs=8)
-    assert "| ^ |" in _live_map(story)
+    assert story.frames[-1].truth[:2] == pytest.approx([0, 180], abs=8)
+    assert "| ^ |" in live_map(story)
+
+
+def test_format_1_is_written_as_it_is_read():
+    _, *lines = map(json.loads, SAMPLE.read_text().splitlines())
+    assert [json.loads(json.dumps(to_json(from_json(line)))) for line in lines] == lines
 
 
 @pytest.mark.parametrize(("command", "name"), [("find", "pi-zero"), *(("race", name) for name in ROBOTS[1:])])
-def test_a_log_replays_exactly_until_the_code_changes(cli, tmp_path, monkeypatch, command, name):
+def test_a_log_replays_exactly_until_the_code_changes(cli, tmp_path, mocker, command, name):
     log = tmp_path / "run.jsonl"
-    options = (
-        command,
-        "practice",
-        "--robot",
-        name,
-        "--sim",
-        "wire",
-        "--json",
-        *["--runs", 1] * (command == "race"),
-    )
+    options = [command, "practice", "--robot", name, "--sim", "wire", "--json"]
+    if command == "race":
+        options += ["--runs", 1]
     assert cli(*options, "--log", log).json == cli(*options).json
     assert "the same commands" in cli("replay", log, "--check").out
-    monkeypatch.setattr("hal.control.follower._DAMPING", 0.6)
+    mocker.patch("hal.control.follower._DAMPING", 0.6)
     status, out, _ = cli("replay", log, "--check")
     assert (status, "first difference is at step" in out) == (1, True)
 
@@ -75,7 +77,7 @@ def test_crashes_are_recorded_and_replayed(cli, tmp_path, command, mistake, cras
 @pytest.mark.parametrize("command", ["find", "race"])
 def test_a_run_on_the_grid_has_a_page_but_nothing_to_check(cli, tmp_path, command):
     cli(command, "practice", "--sim", "grid", "--log", log := tmp_path / "run.jsonl")
-    assert story_of(log).frames[-1][1:3] == pytest.approx([360, 360], abs=1)
+    assert story_of(log).frames[-1].believed[:2] == pytest.approx([360, 360], abs=1)
     assert (cli("replay", log).status, (tmp_path / "run.html").exists()) == (0, True)
     assert cli("replay", log, "--check").status == 2
 
@@ -95,7 +97,9 @@ def test_a_log_cut_off_by_a_power_loss_opens_up_to_its_last_whole_line(cli, tmp_
         ('"format":1', '"format":2', "format 2"),
         ('{"kind":"header"', "hello", "no micromouse log"),
         ('{"kind":"start"', "x", "line 2 is damaged"),
-        ('"pose":[', '"pose":["x",', "a record is damaged"),
+        ('"pose":[', '"pose":["x",', "line 5: a record is damaged"),
+        ('"kind":"resume"', '"kind":"resum"', "line 4: a record is damaged"),
+        ('"name":"hasCheese"', '"name":"close"', "no call is named 'close'"),
     ],
 )
 def test_a_bad_log_is_named(cli, tmp_path, old, new, cause):
@@ -119,7 +123,7 @@ def test_a_log_is_replaced_only_by_a_run_that_began(cli, tmp_path):
     )
     assert log.read_bytes() == SAMPLE.read_bytes()
     cli("find", "practice", "--sim", "grid", "--log", log)
-    assert [record["title"] for record in logfile.read_log(log) if "title" in record] == ["find practice"]
+    assert (logfile.read_log(log)[0].title, log.read_text().count('"title"')) == ("find practice", 1)
 
 
 def test_a_pipe_is_written_to_and_stays_a_pipe(cli, tmp_path):
@@ -137,26 +141,26 @@ def test_a_full_disk_does_not_stop_the_robot(tmp_path):
     assert (result.returncode, "ends early" in result.stderr) == (0, True)
 
 
-def test_a_stuck_disk_never_holds_up_the_caller(tmp_path, monkeypatch):
+def test_a_stuck_disk_never_holds_up_the_caller(tmp_path, mocker):
     freed = threading.Event()
-    monkeypatch.setattr(logfile.LogWriter, "_write", lambda self: freed.wait(60))
-    writer = logfile.LogWriter(tmp_path / "run.jsonl", patient=False)
+    mocker.patch.object(logfile.LogWriter, "_write", lambda self: freed.wait(60))
+    writer = logfile.LogWriter(tmp_path / "run.jsonl", HEADER, patient=False)
     for _ in range(40_000):
-        writer({"kind": "step"})
+        writer(ResumeRecord(done=True))
     assert writer.trouble == "the disk is too slow"
     freed.set()
     writer.close()
 
 
-def test_default_logs_keep_within_their_space(tmp_path, monkeypatch):
-    monkeypatch.setenv("STATE_DIRECTORY", str(tmp_path))
+def test_default_logs_keep_within_their_space(tmp_path, mocker):
+    mocker.patch.dict("os.environ", {"STATE_DIRECTORY": str(tmp_path)})
     for age, name in enumerate(["run-3-0-0.jsonl", "run-2-0-0.jsonl", "run-1-0-0.jsonl", "mine.jsonl"]):
         with (tmp_path / name).open("wb") as file:
             file.truncate(60_000_000)
         os.utime(tmp_path / name, (1000 - age,) * 2)
-    writer = logfile.LogWriter(logfile.new_default_path(), True, most_bytes=20_000)
+    writer = logfile.LogWriter(logfile.new_default_path(), HEADER, patient=True, most_bytes=20_000)
     for _ in range(5000):
-        writer({"kind": "step"})
+        writer(ResumeRecord(done=True))
     writer.close()
     assert {path.name for path in tmp_path.iterdir()} == {
         "run-3-0-0.jsonl",
@@ -170,7 +174,9 @@ def test_default_logs_keep_within_their_space(tmp_path, monkeypatch):
 def test_the_live_server_only_reads():
     story, direct = story_of(SAMPLE), urllib.request.build_opener(urllib.request.ProxyHandler({}))
     with closing(LiveServer(story, "127.0.0.1", 0)) as server:
-        assert json.load(direct.open(f"{server.url}more/2/0", timeout=60))["frames"] == story.frames[2:]
+        assert json.load(direct.open(f"{server.url}more/2/0", timeout=60))["frames"] == [
+            frame.row() for frame in story.frames[2:]
+        ]
         for request in (
             urllib.request.Request(server.url, b"stop"),
             urllib.request.Request(f"{server.url}page.js"),

@@ -10,6 +10,8 @@ import pytest
 from controller.race import Race, TimedRun
 from hal import load_robot
 from hal.config.load import read_robot_file
+from hal.journal.records import StepRecord
+from hal.model.segments import Pose
 from micromouse.logs.truth import Witness
 from simulator.conditions import IDEAL
 from simulator.world import World
@@ -58,9 +60,9 @@ def test_the_log_names_the_conditions(cli, tmp_path):
 
 def test_the_logged_truth_is_on_the_files_grid():
     world, records = World(hall(1, 9, start=(0, 8)), load_robot(), 0, replace(IDEAL, pitch_spread=0.05)), []
-    Witness(records.append, world)({"kind": "step", "t": 0.0})
+    Witness(records.append, world)(StepRecord(0.0, 0.0, Pose(0, 0, 0)))
     assert abs(world.chassis.y - 8 * 180) > 1
-    assert records[0]["truth"][:2] == [0, 8 * 180]
+    assert records[0].truth[:2] == (0, 8 * 180)
 
 
 @pytest.mark.parametrize("command", ["find", "race"])
@@ -85,19 +87,19 @@ def test_cheese_seen_by_an_inverted_target_sensor_is_wrong(cli, tmp_path):
 @pytest.mark.parametrize(
     ("found", "message"), [(False, "the goal cannot be reached, but it can"), (True, "was never in it")]
 )
-def test_a_race_that_is_wrong_about_the_goal_exits_3(cli, monkeypatch, found, message):
-    monkeypatch.setattr(Race, "run", lambda race, *_: setattr(race, "found", found))
+def test_a_race_that_is_wrong_about_the_goal_exits_3(cli, mocker, found, message):
+    mocker.patch.object(Race, "run", lambda race, *_: setattr(race._card, "found", found))
     result = cli("race", REACHABLE, "--json")
     assert (result.status, result.json["correct"]) == (3, False)
     assert message in cli("race", REACHABLE).out
 
 
-def test_a_speed_run_that_only_claims_to_arrive_is_wrong(cli, monkeypatch):
+def test_a_speed_run_that_only_claims_to_arrive_is_wrong(cli, mocker):
     def claim(race, *_):
-        race.found, race.runs = True, [TimedRun(began=0, planned=2, ended=2, seconds=2)]
+        race._card.found, race._card.runs = True, [TimedRun(began=0, planned=2, ended=2, seconds=2)]
 
-    monkeypatch.setattr(Race, "run", claim)
-    monkeypatch.setattr("simulator.Simulation.reached_goal", True)
+    mocker.patch.object(Race, "run", claim)
+    mocker.patch("simulator.Simulation.reached_goal", True)
     status, out, _ = cli("race", REACHABLE)
     assert status == 3
     assert "run 1 reached the goal, but it did not" in out

@@ -23,10 +23,10 @@ LEVELS = {
 
 
 class Bench:
-    def __init__(self, name):
+    def __init__(self, mocker, name):
         self.world = World(hall(1, 60), load_robot(name), 0, IDEAL)
         self.board = FIRMWARES[self.world.config.board.driver](self.world)
-        self.board._level = lambda channel: LEVELS[name].get(channel, 0)
+        mocker.patch.object(self.board, "_level", lambda channel: LEVELS[name].get(channel, 0))
         self.greeting = self.talk("")
 
     def talk(self, text, seconds=0.3):
@@ -43,8 +43,8 @@ def recorded():
 
 
 @pytest.mark.parametrize(("name", "case"), list(recorded()))
-def test_it_answers_as_the_real_one(name, case):
-    bench, given = Bench(name), case["given"]
+def test_it_answers_as_the_real_one(mocker, name, case):
+    bench, given = Bench(mocker, name), case["given"]
     if mode := re.match(r"E0 (V\d)", given):
         bench.talk(f"E0\n{mode[1]}\n")
     if "*0 sent" in given:
@@ -52,12 +52,12 @@ def test_it_answers_as_the_real_one(name, case):
     if half_line := re.search('"(.*)" sent with no line end', given):
         bench.talk(half_line[1])
     if "A6 reads 1023" in given:
-        bench.board._level = lambda channel: channel == "button"
+        mocker.patch.object(bench.board, "_level", lambda channel: channel == "button")
     if "+1000 counts" in given:
-        bench.world.counts = lambda: (1000, -250)
+        mocker.patch.object(bench.world, "counts", return_value=(1000, -250))
         bench.talk("")
     if case["case"].startswith(("cycle", "sensors")):
-        bench.world.counts = lambda: (0, 0)
+        mocker.patch.object(bench.world, "counts", return_value=(0, 0))
     waited = re.search(r"collected for ([\d.]+) s", given)
     reply = bench.talk(case["send"], float(waited[1]) if waited else 0.3)
     assert (bench.greeting if case["case"] == "boot" else reply) == case["reply"]
@@ -67,18 +67,18 @@ def test_it_answers_as_the_real_one(name, case):
     ("name", "setup", "command", "answer", "real"),
     [("ukmarsbot", "E0\n", "S\n", "OK", 43), ("arduino-bridge", "", "b\r", "57600", 64)],
 )
-def test_a_burst_of_100_overflows_as_on_the_real_one(name, setup, command, answer, real):
-    bench = Bench(name)
+def test_a_burst_of_100_overflows_as_on_the_real_one(mocker, name, setup, command, answer, real):
+    bench = Bench(mocker, name)
     bench.talk(setup)
     assert bench.talk(command * 100, 1).count(answer) == pytest.approx(real, abs=6)
 
 
-def test_replies_take_their_time_on_the_line():
-    assert len(Bench("arduino-bridge").talk("b\r" * 20, 0.014)) == pytest.approx(0.012 * 5760, abs=8)
+def test_replies_take_their_time_on_the_line(mocker):
+    assert len(Bench(mocker, "arduino-bridge").talk("b\r" * 20, 0.014)) == pytest.approx(0.012 * 5760, abs=8)
 
 
-def test_the_bridge_stops_two_seconds_after_the_last_motor_command():
-    bench = Bench("arduino-bridge")
+def test_the_bridge_stops_two_seconds_after_the_last_motor_command(mocker):
+    bench = Bench(mocker, "arduino-bridge")
     bench.talk("o 40 40\r", 1)
     bench.talk("e\r", 0.95)
     assert bench.world.powered
@@ -86,8 +86,8 @@ def test_the_bridge_stops_two_seconds_after_the_last_motor_command():
     assert not bench.world.powered
 
 
-def test_a_lost_space_sends_the_bridge_s_left_wheel_flat_out():
-    bench = Bench("arduino-bridge")
+def test_a_lost_space_sends_the_bridge_s_left_wheel_flat_out(mocker):
+    bench = Bench(mocker, "arduino-bridge")
     bench.talk("o 6060\r", 0.02)
     assert (bench.world.chassis.left.duty, bench.world.chassis.right.duty) == (1, 0)
 
@@ -95,8 +95,8 @@ def test_a_lost_space_sends_the_bridge_s_left_wheel_flat_out():
 @pytest.mark.parametrize(
     ("lease", "real"), [("p13,100,,2000", 12), ("p53,300,,2000", 48), ("p176,500,,999", 167)]
 )
-def test_a_lease_runs_out_as_on_the_real_one(lease, real):
-    bench = Bench("ukmarsbot")
+def test_a_lease_runs_out_as_on_the_real_one(mocker, lease, real):
+    bench = Bench(mocker, "ukmarsbot")
     for _ in range(50):
         bench.talk(f"c1\n{lease}\n", 0.02)
     before = bench.world.chassis.y
@@ -105,16 +105,16 @@ def test_a_lease_runs_out_as_on_the_real_one(lease, real):
 
 
 @pytest.mark.parametrize("last_words", ["p0,0,0,2000\n", "p53,300,,0\n", "c0\n"])
-def test_ukmarsey_can_be_left_cruising_for_ever(last_words):
-    bench = Bench("ukmarsbot")
+def test_ukmarsey_can_be_left_cruising_for_ever(mocker, last_words):
+    bench = Bench(mocker, "ukmarsbot")
     for _ in range(30):
         bench.talk("c1\np53,300,,2000\n", 0.02)
     bench.talk(last_words, 1.5)
     assert bench.world.chassis.speed > 50 or bench.world.chassis.contacts
 
 
-def test_an_expired_lease_does_not_cut_the_power():
-    bench = Bench("ukmarsbot")
+def test_an_expired_lease_does_not_cut_the_power(mocker):
+    bench = Bench(mocker, "ukmarsbot")
     bench.world.chassis.left.jammed = bench.world.chassis.right.jammed = True
     bench.talk("c1\np53,300,,2000\n", 2)
     assert bench.world.chassis.left.duty > 0.7

@@ -122,6 +122,7 @@ def test_a_damaged_file_gives_a_sound_maze_or_our_own_error(data, damage):
         ("S" + "-" * 2000, "1 to 2000 cells"),
         ("\x01" * 255, "256 bytes, not 255"),
         ("hello", "found n"),
+        ("o---o abc\n|abc\n", "line 2: the drawing ends without its outer wall"),
         (DRAWING.replace("G", "S"), "line 4: a second start"),
         (DRAWING.replace("G |", "G  |"), "line 2: .*ragged"),
         (DRAWING.replace("| S", "  S"), "line 4: a gap in the outer wall"),

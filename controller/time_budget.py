@@ -1,0 +1,58 @@
+"""A contest's clock: what still fits into the time that is left."""
+
+from collections.abc import Callable
+
+from controller.wallmap import WallMap
+from hal.model.grid import Cell
+
+# Set by judgement, and tried in simulation.
+SPARE_SECONDS = 1.2  # for each route: to come to rest, turn to face the way, and leave the cell
+_RUN_SHARE = 0.5  # of the time that exploring takes for a cell, the most that a run does
+_SPARE_MOVES = 6  # since the next chance to turn back may be at the end of a straight
+
+
+class TimeBudget:
+    """The seconds that a race may take."""
+
+    def __init__(self, now: Callable[[], float], seconds: float) -> None:
+        """`now` gives the seconds since the contest began."""
+        self._now, self._seconds = now, seconds
+
+    @property
+    def left(self) -> float:
+        """The seconds that remain; below 0 once they are overdrawn."""
+        return self._seconds - self._now()
+
+    @property
+    def is_spent(self) -> bool:
+        """Whether none remain."""
+        return self.left <= 0
+
+    def pace_needed(self, planned_seconds: float) -> float:
+        """Find the share of a route's planned speeds at which it just ends in time."""
+        return planned_seconds / max(self.left - SPARE_SECONDS, 1e-3)
+
+
+class TurningPoint:
+    """Watches one exploration, for the moment at which there is just time to go home and run once.
+
+    If there never was that much time, only a better route can help, and the moment never comes.
+    """
+
+    def __init__(self, budget: TimeBudget, walls: WallMap) -> None:
+        self._budget, self._map = budget, walls
+        self._had_time = False
+
+    def is_reached(self, cell: Cell, seconds_a_move: float) -> bool:
+        """Tell whether a mouse in this cell, which knows a way to the goal, must turn back."""
+        walls, left = self._map, self._budget.left
+        if left > 2 * walls.width * walls.height * seconds_a_move:  # enough for any way
+            self._had_time = True
+            return False
+        home = walls.bits([walls.start])
+        cells_home = len(walls.flood(home, walls.bits([cell]), optimistic=False))
+        cells_to_goal = len(walls.flood(home, walls.bits(walls.goals), optimistic=False))
+        spare = left - (cells_home + _RUN_SHARE * cells_to_goal) * seconds_a_move - SPARE_SECONDS
+        if spare > 0:
+            self._had_time = True
+        return self._had_time and spare < _SPARE_MOVES * seconds_a_move + SPARE_SECONDS

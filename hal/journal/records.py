@@ -1,0 +1,135 @@
+"""The records of a run, in the order of events. A log has one in each line.
+
+Poses are in mm and radians. The robot's own count from its start, and true ones from cell (0, 0).
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
+
+from hal.hardware.board import Readings
+from hal.model.grid import Cell, Site
+from hal.model.limits import Limits
+from hal.model.segments import Pose
+
+CALLS = "move", "hasCheese", "walls", "rush", "follow", "expect", "settle", "pause"
+"""The methods of `Robot` that are recorded."""
+
+
+class Command(NamedTuple):
+    """What a step has told the board: the left and right volts, or a speed and a turn rate."""
+
+    kind: Literal["volts", "speeds"]
+    values: tuple[float, float]
+
+    def __str__(self) -> str:
+        return "{} {:.4f}, {:.4f}".format(self.kind, *self.values)
+
+
+@dataclass(frozen=True)
+class StartRecord:
+    """A robot has been set down. A race has one after each crash."""
+
+    readings: Readings
+    pace: float
+    """The share of the file's speeds at which it searches."""
+    limits: Limits
+    """The board's."""
+    speed_board: bool
+    """Whether the board has a speed loop of its own."""
+
+
+@dataclass(frozen=True)
+class StepRecord:
+    """One control step. A mouse on the grid has only the time and the pose."""
+
+    time: float
+    """The board's, in seconds."""
+    now: float
+    """The host's."""
+    pose: Pose
+    doubt: Pose | None = None
+    """The pose's standard deviations."""
+    readings: Readings | None = None
+    command: Command | None = None
+    truth: Pose | None = None
+
+
+@dataclass(frozen=True)
+class WallRecord:
+    """A verdict on a wall."""
+
+    site: Site
+    wall: bool
+
+
+@dataclass(frozen=True)
+class CallRecord:
+    """What the controller has asked: one of `CALLS`."""
+
+    name: str
+    arguments: tuple[Any, ...]
+    cell: Cell = (0, 0)
+    """Where the robot was. A log keeps this only for `follow`."""
+
+
+@dataclass(frozen=True)
+class ResumeRecord:
+    """The call has woken from a wait. On real time that may be some steps after it could have."""
+
+    done: bool
+    """False at a time-out."""
+
+
+@dataclass(frozen=True)
+class AnswerRecord:
+    """What the call has returned, unless that is None."""
+
+    name: str
+    answer: Any
+
+
+@dataclass(frozen=True)
+class FaultRecord:
+    """The robot has been halted."""
+
+    message: str
+    causes: list[str]
+
+
+@dataclass(frozen=True)
+class CoastRecord:
+    """Where a simulated robot really is, as it rolls on after a fault."""
+
+    time: float
+    truth: Pose
+
+
+@dataclass(frozen=True)
+class ContactRecord:
+    """Where a simulated robot was when it touched a wall."""
+
+    at: tuple[float, float]
+
+
+@dataclass(frozen=True)
+class EndRecord:
+    """How the run has turned out."""
+
+    message: str
+
+
+Record = (
+    StartRecord
+    | StepRecord
+    | WallRecord
+    | CallRecord
+    | ResumeRecord
+    | AnswerRecord
+    | FaultRecord
+    | CoastRecord
+    | ContactRecord
+    | EndRecord
+)
+Journal = Callable[[Record], None]
+"""Takes each record as it is made: a log, a page, a benchmark."""

@@ -1,0 +1,66 @@
+"""A board whose use feeds the watchdogs: ours with each command, and systemd's with the readings."""
+
+import os
+import socket
+import time
+from contextlib import suppress
+
+from hal.hardware.board import Board, Readings, SpeedBoard
+from hal.safety.watchdog import Watchdog
+
+_NOTICE_SECONDS = 0.5  # a sixth of the unit's WatchdogSec
+
+
+class GuardedBoard:
+    """Passes everything on to the `inner` board. The watchdog is armed before a command, never after."""
+
+    def __init__(self, board: Board, watchdog: Watchdog) -> None:
+        self.inner = board
+        self.limits = board.limits
+        self._watchdog = watchdog
+        self._next_notice = 0.0
+
+    def read(self) -> Readings:
+        if time.monotonic() > self._next_notice:
+            self._next_notice = time.monotonic() + _NOTICE_SECONDS
+            _notify_systemd("READY=1\nWATCHDOG=1")
+        return self.inner.read()
+
+    def set_volts(self, left: float, right: float) -> None:
+        self._watchdog.beat()
+        self.inner.set_volts(left, right)
+
+    def stop(self) -> None:
+        self.inner.stop()
+        self._watchdog.rest()
+
+    def close(self) -> None:
+        self.stop()
+        _notify_systemd("STOPPING=1")
+        self.inner.close()
+
+
+class _GuardedSpeedBoard(GuardedBoard):
+    inner: SpeedBoard
+
+    def set_speeds(self, speed: float, turn_rate: float) -> None:
+        self._watchdog.beat()
+        self.inner.set_speeds(speed, turn_rate)
+
+
+def guarded(board: Board, watchdog: Watchdog) -> Board:
+    """Wrap a board in one of the same kind that feeds the watchdogs."""
+    if isinstance(board, SpeedBoard):
+        return _GuardedSpeedBoard(board, watchdog)
+    return GuardedBoard(board, watchdog)
+
+
+def _notify_systemd(state: str) -> None:
+    """Tell systemd our state, as sd_notify does, if it runs this program."""
+    address = os.environ.get("NOTIFY_SOCKET")
+    if not address:
+        return
+    if address.startswith("@"):
+        address = "\0" + address[1:]  # an abstract socket
+    with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as sender, suppress(OSError):
+        sender.sendto(state.encode(), socket.MSG_DONTWAIT, address)

@@ -1,0 +1,212 @@
+"""Records as the JSON objects of log format 1, and back. docs/replay.md lists the keys."""
+
+import math
+from dataclasses import asdict
+from typing import Any
+
+from hal.hardware.board import Readings
+from hal.journal.records import (
+    CALLS,
+    AnswerRecord,
+    CallRecord,
+    CoastRecord,
+    Command,
+    ContactRecord,
+    EndRecord,
+    FaultRecord,
+    Record,
+    ResumeRecord,
+    StartRecord,
+    StepRecord,
+    WallRecord,
+)
+from hal.model.curve import Turn
+from hal.model.grid import Direction, as_cell
+from hal.model.limits import Limits
+from hal.model.route import Route, RoutePiece
+from hal.model.segments import Pose
+
+JsonObject = dict[str, Any]
+
+_FAR = "far"  # JSON has no infinity
+
+
+def to_json(record: Record) -> JsonObject:
+    """Turn a record into what a line of the log holds."""
+    match record:
+        case StepRecord():
+            return {"kind": "step", **_step_to_json(record)}
+        case StartRecord(readings, pace, limits, speed_board):
+            stated = {name: value for name, value in asdict(limits).items() if value != math.inf}
+            board = {"limits": stated, "speed_board": speed_board}
+            return {"kind": "start", "pace": pace, **board, "t": readings.time, **_readings_to_json(readings)}
+        case WallRecord(site, wall):
+            return {"kind": "wall", "site": site, "wall": wall}
+        case CallRecord(name):
+            return {"kind": "call", "name": name, "arguments": _arguments_to_json(record)}
+        case ResumeRecord(done):
+            return {"kind": "resume", "done": done}
+        case AnswerRecord(name, answer):
+            return {"kind": "answer", "name": name, "answer": sorted(answer) if name == "walls" else answer}
+        case FaultRecord(message, causes):
+            return {"kind": "fault", "message": message, "causes": causes}
+        case CoastRecord(time, truth):
+            return {"kind": "coast", "t": time, "truth": truth}
+        case ContactRecord(at):
+            return {"kind": "contact", "at": at}
+        case EndRecord(message):
+            return {"kind": "end", "message": message}
+
+
+def from_json(line: JsonObject) -> Record:
+    """Turn a line of the log into a record. Raises LookupError, TypeError or ValueError if it is damaged."""
+    match line["kind"]:
+        case "step":
+            return _step_from_json(line)
+        case "start":
+            limits = Limits(**line["limits"])
+            return StartRecord(_readings_from_json(line), _finite(line["pace"]), limits, line["speed_board"])
+        case "wall":
+            return WallRecord(as_cell(line["site"], "site"), line["wall"])
+        case "call":
+            return _call_from_json(line["name"], line["arguments"])
+        case "resume":
+            return ResumeRecord(line["done"])
+        case "answer" if line["name"] == "walls":
+            return AnswerRecord("walls", frozenset(map(Direction, line["answer"])))
+        case "answer":
+            return AnswerRecord(line["name"], _finite(line["answer"]))
+        case "fault":
+            return FaultRecord(line["message"], line.get("causes", []))
+        case "coast":
+            return CoastRecord(_finite(line["t"]), _pose(line["truth"]))
+        case "contact":
+            x, y = map(_finite, line["at"])
+            return ContactRecord((x, y))
+        case "end":
+            return EndRecord(line["message"])
+    raise ValueError(f"no record is of the kind {line['kind']!r}")
+
+
+# Steps
+
+
+def _step_to_json(step: StepRecord) -> JsonObject:
+    line: JsonObject = {"t": step.time}
+    if step.readings:
+        line |= _readings_to_json(step.readings)
+    if step.command:
+        line[step.command.kind] = step.command.values
+    if step.now != step.time:
+        line["now"] = step.now
+    poses = {"pose": step.pose, "doubt": step.doubt, "truth": step.truth}
+    return line | {key: pose for key, pose in poses.items() if pose}
+
+
+def _step_from_json(line: JsonObject) -> StepRecord:
+    return StepRecord(
+        time=_finite(line["t"]),
+        now=_finite(line.get("now", line["t"])),
+        pose=_pose(line["pose"]),
+        doubt=_pose(line["doubt"]) if line.get("doubt") else None,
+        readings=_readings_from_json(line) if "ranges" in line else None,
+        command=_command_from_json(line),
+        truth=_pose(line["truth"]) if line.get("truth") else None,
+    )
+
+
+def _readings_to_json(readings: Readings) -> JsonObject:
+    return {
+        "counts": readings.counts,
+        "ranges": [_FAR if raw == math.inf else raw for raw in readings.ranges],
+        "target": readings.target,
+        "battery": readings.battery,
+        "button": readings.button,
+    }
+
+
+def _readings_from_json(line: JsonObject) -> Readings:
+    counts = None
+    if line["counts"] is not None:
+        left, right = map(_number, line["counts"])
+        counts = left, right
+    ranges = tuple(_raw(raw) for raw in line["ranges"])
+    others = [_raw(line[key]) for key in ("target", "battery", "button")]
+    return Readings(_finite(line["t"]), counts, ranges, *others)
+
+
+def _command_from_json(line: JsonObject) -> Command | None:
+    for kind in ("volts", "speeds"):
+        if kind in line:
+            first, second = map(_number, line[kind])
+            return Command(kind, (first, second))
+    return None
+
+
+# Calls
+
+
+def _arguments_to_json(call: CallRecord) -> list[Any]:
+    if call.name == "follow":
+        return [_route_to_json(call.arguments[0]), call.cell]
+    if call.name == "expect":
+        return [list(call.arguments[0].items())]
+    return list(call.arguments)
+
+
+def _call_from_json(name: str, arguments: list[Any]) -> CallRecord:
+    if name not in CALLS:
+        raise ValueError(f"no call is named {name!r}")
+    if name == "follow":
+        route, cell = arguments
+        return CallRecord(name, (_route_from_json(route),), as_cell(cell, "cell"))
+    if name == "expect":
+        (sites,) = arguments
+        return CallRecord(name, ({as_cell(site, "site"): solid for site, solid in sites},))
+    return CallRecord(name, tuple(arguments))
+
+
+def _route_to_json(route: Route) -> JsonObject:
+    sections = []
+    for length, speed, turn, side in route.pieces:
+        sections.append([length, speed, [turn.angle, turn.length, turn.ramp] if turn else None, side])
+    return {
+        "moves": route.moves,
+        "braking_moves": route.braking_moves,
+        "sections": sections,
+        "acceleration": route.acceleration,
+        "seconds": route.seconds,
+    }
+
+
+def _route_from_json(route: JsonObject) -> Route:
+    pieces = []
+    for length, speed, turn, side in route["sections"]:
+        pieces.append(RoutePiece(length, speed, Turn(*turn) if turn else None, side))
+    moves = tuple(map(Direction, route["moves"]))
+    return Route(moves, route["braking_moves"], tuple(pieces), route["acceleration"], route["seconds"])
+
+
+# Values. A whole number stays whole.
+
+
+def _number(value: Any) -> Any:
+    if not isinstance(value, int | float):
+        raise TypeError(f"{value!r} is no number")
+    return value
+
+
+def _finite(value: Any) -> Any:
+    if not math.isfinite(_number(value)):
+        raise ValueError(f"{value!r} is no finite number")
+    return value
+
+
+def _raw(value: Any) -> Any:
+    if value is None:
+        return None
+    return math.inf if value == _FAR else _number(value)
+
+
+def _pose(values: Any) -> Pose:
+    return Pose(*map(_number, values))

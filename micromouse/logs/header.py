@@ -1,0 +1,36 @@
+"""The first line of a log: what was run, by which robot, and where."""
+
+from dataclasses import asdict, dataclass, fields
+from typing import Any, Self
+
+from hal.model.grid import Cell
+
+FORMAT = 1
+
+
+@dataclass(frozen=True)
+class LogHeader:
+    """All that a page needs beside the records."""
+
+    title: str
+    subtitle: str
+    level: str
+    """How much was simulated, or "real"."""
+    seed: int | None
+    robot_file: str
+    """Its whole text."""
+    maze: str | None
+    """A drawing of the true maze. A real run has none."""
+    size: tuple[int, int] | None
+    """In cells, unless the robot searched blind in a real maze."""
+    start: Cell
+    goals: list[Cell]
+
+    def to_json(self) -> dict[str, Any]:
+        """Give what the first line holds."""
+        return {"kind": "header", "format": FORMAT, **asdict(self)}
+
+    @classmethod
+    def from_json(cls, line: dict[str, Any]) -> Self:
+        """Read the first line. Raises KeyError if it lacks a key."""
+        return cls(**{field.name: line[field.name] for field in fields(cls)})
