@@ -1,7 +1,7 @@
 """The Python API: recording, racing, and what becomes of a beginner's slips."""
 
 import re
-from contextlib import contextmanager
+from contextlib import chdir, contextmanager
 from dataclasses import fields, replace
 
 import pytest
@@ -192,3 +192,12 @@ def test_the_page_of_the_api_names_every_export_and_every_condition():
     names = [name for package in (controller, hal, simulator, micromouse) for name in package.__all__]
     names += [field.name for field in fields(Conditions)]
     assert [name for name in names if not re.search(rf"`{name}\b", API)] == []
+
+
+@pytest.mark.parametrize(
+    "program", [code for code in re.findall(r"```python\n(.*?)```", API, re.DOTALL) if "Simulation" in code]
+)
+def test_the_pages_programs_run(program, tmp_path, capsys):
+    with chdir(tmp_path):
+        exec(program, {})
+    assert "None" not in capsys.readouterr().out

@@ -1,4 +1,4 @@
-"""Paths: how they are laid, how they are followed, and how much room there is. The body here obeys at once."""
+"""Laying paths, following them, and the room that they need. The body here obeys at once."""
 
 import math
 from itertools import pairwise
