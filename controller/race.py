@@ -121,7 +121,9 @@ class Race:
                     card.out_of_time = True
                 return
             arrival = self._speed_run(route) if self._trust.trusted else self._check_run(route)
-            if arrival is not None and not self._come_home(arrival, route):
+            if arrival is None:
+                continue  # the map or the clock has changed the outlook, so plan again
+            if not self._come_home(arrival, route):
                 return
 
     def _learn_from(self, crash: Crash) -> None:
@@ -255,6 +257,7 @@ class Race:
     # The map
 
     def _check_map(self) -> None:
+        """End the race with a MapError, if the saved map has proved to be another maze's."""
         if self._trust.is_of_another_maze:
             self._mouse.settle()
             raise MapError("it is of another maze: several of its walls are not as the robot sees them")

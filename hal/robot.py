@@ -70,7 +70,11 @@ class Robot:
         return self._call("walls", "looking at the walls", self._navigator.blocked_sides)
 
     def rush(self, direction: Direction | str, cells: int) -> None:
-        """Promise the next moves. If they are known to be open, they are driven as one fast straight."""
+        """Promise that the next moves go this way, so that they can be driven as one fast straight.
+
+        Each must still be made with `move`, and any other direction is a fault. Unless all are known to be
+        open, the promise is ignored.
+        """
         direction = Direction(direction)
         self._call("rush", f"moving {direction}", self._navigator.rush, direction, cells)
 

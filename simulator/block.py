@@ -38,14 +38,14 @@ class Block:
         to_sides = (y * cos - x * sin) / across
         in_sides = self.half_width / abs(across)
         # The ray is inside once it has entered both slabs, unless it has already left one.
-        distance, incidence = to_sides - in_sides, across
+        distance, cos_incidence = to_sides - in_sides, across
         if to_ends - in_ends > distance:
-            distance, incidence = to_ends - in_ends, along
+            distance, cos_incidence = to_ends - in_ends, along
         if distance < 0:
             distance = 0.0
         if distance > to_ends + in_ends or distance > to_sides + in_sides:
             return None
-        return distance, abs(incidence), self.brightness
+        return distance, abs(cos_incidence), self.brightness
 
     def gap(self, other: "Block") -> float:
         """Return the widest gap in mm along either block's axes: the separating axis test.

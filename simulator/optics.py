@@ -167,12 +167,12 @@ class Reflective(Optics):
     def _light(self, echoes: Echoes, gain: float, offset: float) -> float:
         """Return the mean light of the rays, with each distance taken as `gain` * distance + `offset`."""
         total = 0.0
-        for distance, incidence, brightness in filter(None, echoes):
+        for distance, cos_incidence, brightness in filter(None, echoes):
             if distance < self._PEAK:
                 brightness *= (distance / self._PEAK) ** self._FOLD
                 distance = self._PEAK
             path = max(distance * gain + offset + self.setback, _NEAREST)
-            total += brightness * incidence**self.power / (path * path)
+            total += brightness * cos_incidence**self.power / (path * path)
         return total / len(echoes)
 
 
@@ -187,13 +187,13 @@ BY_RESPONSE: dict[str, type[Optics]] = {
 def _weighted_mean(echoes: Echoes, falloff: float) -> tuple[float, float]:
     """Return the mean distance, weighted by cos(incidence) / distance ** falloff, and the mean light."""
     weights = moment = light = 0.0
-    for distance, incidence, brightness in filter(None, echoes):
+    for distance, cos_incidence, brightness in filter(None, echoes):
         if distance < _NEAREST:
             distance = _NEAREST
-        weight = incidence / distance**falloff
+        weight = cos_incidence / distance**falloff
         weights += weight
         moment += weight * distance
-        light += brightness * incidence / (distance * distance)
+        light += brightness * cos_incidence / (distance * distance)
     mean_distance = moment / weights if weights else math.inf
     return mean_distance, light / len(echoes)
 

@@ -9,7 +9,7 @@ import pytest
 
 from controller import find
 from hal import Host, RobotFileError, load_robot
-from hal.config.load import dump_robot, parse_robot
+from hal.config.load import dump_robot, edited, parse_robot, read_robot_file
 from hal.config.schema import drivers
 from hal.rig import Rig
 from hal.safety.watchdog import Watchdog
@@ -28,7 +28,7 @@ def test_the_toy_world(capsys):
 
 @pytest.fixture
 def install(tmp_path, mocker):
-    """Leave what pip would: the package on the path, and its entry points in its metadata."""
+    """Leave what pip would: the entry points in the package's metadata. pytest puts it on the path."""
 
     def install(**more_inputs):
         groups = tomllib.loads((PACKAGE / "pyproject.toml").read_text())["project"]["entry-points"]
@@ -39,7 +39,7 @@ def install(tmp_path, mocker):
         (metadata := tmp_path / "example_drivers-0.1.0.dist-info").mkdir()
         (metadata / "METADATA").write_text("Name: example-drivers\nVersion: 0.1.0\n")
         (metadata / "entry_points.txt").write_text("\n".join(lines))
-        mocker.patch.object(sys, "path", [str(tmp_path), str(PACKAGE), *sys.path])
+        mocker.patch.object(sys, "path", [str(tmp_path), *sys.path])
         drivers.cache_clear()
 
     yield install
@@ -98,6 +98,30 @@ def test_they_are_simulated_in_physics_and_refused_on_the_wire(install):
         assert sim.robot.move("up")
     with pytest.raises(RobotFileError, match="no virtual line-board board"):
         Simulation("practice", ROBOT, wire=True)
+
+
+def test_a_twin_lets_a_new_input_run_on_the_wire_even_beside_a_serial_board(install, mocker):
+    class Twin:
+        plugged = True
+
+        def __init__(self, sensor, wiring, header):
+            self.sensor, self.address = sensor, wiring.address
+
+        def write(self, data):
+            assert data == bytes([0x84])
+
+        def read(self, size):
+            return bytes([self.sensor.raw])
+
+    install()
+    mocker.patch("hal.hardware.host.need", side_effect=AssertionError("this is the real bus"))
+    front = {"sensors.front.input": {"driver": "ads7830", "channel": 0}, "sensors.front.scale": 6000}
+    config = parse_robot(edited(read_robot_file("arduino-bridge"), "", front), "")
+    with pytest.raises(RobotFileError, match="no virtual ads7830 input"):
+        Simulation("practice", config, wire=True)
+    mocker.patch.dict("simulator.wire.i2c.CHIPS", ads7830=Twin)
+    with Simulation("practice", config, wire=True) as sim:
+        assert sim.robot.move("up")
 
 
 def test_a_driver_that_is_not_installed_is_named():

@@ -45,8 +45,8 @@ class _Outlook(NamedTuple):
 
     speed: float
     curvature: float
-    room: float
-    """The mm that are left of it, counted only as far as braking could reach."""
+    to_go: float
+    """The mm of it that remain, counted only as far as braking could reach."""
 
 
 class Follower:
@@ -65,7 +65,9 @@ class Follower:
         self.off_path = 0.0
         """The mm by which the robot is to one side of the path."""
         self._along = 0.0  # mm of progress on the first leg
-        self._jitter = 0.0  # mm by which that has lately run ahead of a steady step
+        # A late step finds the robot a little farther on than a steady one would. The curvature is looked up
+        # without those mm, so that jitter of the host does not become jitter of the steering.
+        self._jitter = 0.0
         self._half_track, self._period = track / 2, period
         self._reserve = _RESERVE
         if board.acceleration == math.inf:
@@ -94,12 +96,14 @@ class Follower:
 
     def can_slow_to(self, speed: float, leg: Leg) -> bool:
         """Tell whether the robot has yet to begin `leg`, and can be down to `speed` by then."""
-        room = -self._along
+        to_go = -self._along
         for piece in self.path:
             if piece is leg:
-                return room > 0 and self.speed**2 - speed**2 <= 2 * _RESERVE * self.limits.acceleration * room
+                return (
+                    to_go > 0 and self.speed**2 - speed**2 <= 2 * _RESERVE * self.limits.acceleration * to_go
+                )
             if isinstance(piece, Leg):
-                room += piece.length
+                to_go += piece.length
         return False
 
     def _change_to(self, speed: float, turn_rate: float) -> None:
@@ -140,7 +144,7 @@ class Follower:
     def _has_arrived(self, outlook: _Outlook) -> bool:
         """Tell whether the legs are at their end, and the robot is slow enough to stop at once."""
         slow = max(outlook.speed, self.speed / 2) <= self.limits.acceleration * self._period
-        return outlook.room < _ARRIVED_MM and slow
+        return outlook.to_go < _ARRIVED_MM and slow
 
     def _steering(self, aside: float, askew: float, speed: float) -> float:
         """Work out the curvature to the right that closes an error to the left, like a damped spring.
@@ -174,17 +178,17 @@ class Follower:
         acceleration = self.limits.acceleration * self.pace
         speed = present + acceleration * period
         horizon = speed * speed / (2 * acceleration) + 2 * abs(speed) * period + 2 * _ARRIVED_MM
-        room = -self._along  # to the start of each leg in turn
+        to_go = -self._along  # mm to the start of each leg in turn
         curvature = None
         for leg in self.path:
-            if not isinstance(leg, Leg) or room > horizon:
+            if not isinstance(leg, Leg) or to_go > horizon:
                 break
-            speed = min(speed, _approach(present, max(room, 0), leg.speed * self.pace, acceleration, period))
-            if curvature is None and room + leg.length > present * period:
-                curvature = leg.curvature(present * period - room - self._jitter)
-            room += leg.length
-        speed = min(speed, _approach(present, room, 0, acceleration, period))
-        return _Outlook(speed, curvature or 0.0, room)
+            speed = min(speed, _approach(present, max(to_go, 0), leg.speed * self.pace, acceleration, period))
+            if curvature is None and to_go + leg.length > present * period:
+                curvature = leg.curvature(present * period - to_go - self._jitter)
+            to_go += leg.length
+        speed = min(speed, _approach(present, to_go, 0, acceleration, period))
+        return _Outlook(speed, curvature or 0.0, to_go)
 
     def _safe_speed(self, curvature: float, deviation: float) -> float:
         """Find the most at which the robot can steer this sharply, with its nose so many mm off the path."""
@@ -238,13 +242,13 @@ def _profile(speed: float, distance: float, fastest: float, acceleration: float,
     return sign * min(fastest, onward + acceleration * period, braking)
 
 
-def _approach(speed: float, room: float, final: float, acceleration: float, period: float) -> float:
-    """Find the highest speed v at the end of the next step from which `final` is reached within `room`.
+def _approach(speed: float, to_go: float, final: float, acceleration: float, period: float) -> float:
+    """Find the highest speed v at the end of the next step from which `final` is reached within `to_go`.
 
     The step covers (speed + v) period / 2, and braking (v² - final²) / (2 acceleration). This solves for v.
     """
     change = acceleration * period
-    square = change * change / 4 + final * final + 2 * acceleration * room - change * speed
+    square = change * change / 4 + final * final + 2 * acceleration * to_go - change * speed
     return max(final, math.sqrt(max(square, 0)) - change / 2)
 
 

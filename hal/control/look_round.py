@@ -30,13 +30,16 @@ _MOST_ROUNDS = 14
 # When it is over
 _SURE = Pose(6.0, 6.0, math.radians(3.5))  # standard deviations from which the Kalman filter can take over
 _CENTRED = 0.05  # of a cell
-_WORST_MISFIT = 0.3  # the share of a sensor's views that may stay unexplained in the end,
-_HOPELESS_MISFIT = 1.5 * _WORST_MISFIT  # and after half a turn
+_IN_LINE = 0.8 * _CENTRED  # to one side of the centre, within which a straight shift gets there
+_MOST_UNEXPLAINED = 0.3  # the share of a sensor's views that may stay unexplained in the end,
+_HOPELESSLY_UNEXPLAINED = 1.5 * _MOST_UNEXPLAINED  # and after half a turn
 _TELLING_VIEWS = 20  # with fewer, any two sensors agree on some pose
 
 # Choosing a move
 _CAUTION = 1.0, 0.85, 0.7, 0.5, 0.25  # shares of the guesses' spread, heeded in turn until the robot can move
 _DETOURS = 0.0, 0.07, -0.07, 0.14, -0.14, 0.22, -0.22  # of a cell past its centre, to make room for a turn
+# A move is worth the radians that it shows for the first time. One of them is worth so many
+_ANY_RADIANS, _DETOUR_CELLS = 3, 4  # radians of any turn, and cells of detour
 _SMALLEST_TURN = math.radians(8)
 _LEVER_MM = 50.0  # that a corner of the body moves for each radian
 
@@ -116,10 +119,10 @@ class LookRound:
         seen_all = swept > 3 * _QUARTER or rounds > _MOST_ROUNDS - 2
         sure = (swept_enough and _is_sure(doubt)) or seen_all
         off_centre = math.dist((pose.x, pose.y), room.centre) / self._config.maze.cell
-        misfit = max(self._matcher.misfits(self._guesses[0].pose, views))
+        unexplained = max(self._matcher.unexplained(self._guesses[0].pose, views))
         if sure and off_centre < _CENTRED:
-            return Round(pose, doubt, found=misfit <= _WORST_MISFIT)
-        if rounds > _MOST_ROUNDS or (swept > 2 * _QUARTER and misfit > _HOPELESS_MISFIT):
+            return Round(pose, doubt, found=unexplained <= _MOST_UNEXPLAINED)
+        if rounds > _MOST_ROUNDS or (swept > 2 * _QUARTER and unexplained > _HOPELESSLY_UNEXPLAINED):
             return Round(pose, doubt)
         shift, turn = self._safest_move(room, pose, since, sure)
         self._side = 1 if turn >= 0 else -1
@@ -133,10 +136,10 @@ class LookRound:
         for sensor in {view.sensor for view in views}:
             others = [view for view in views if view.sensor != sensor]
             best = matcher.rank(self._first_guesses[::2], others)[0]  # half of them, to save time
-            misfits = matcher.misfits(best.pose, views)
-            own = misfits.pop(sensor)
-            if own > max(_WORST_MISFIT / 2, 2 * max(misfits)):
-                odd_ones.append((own - max(misfits), sensor))
+            shares = matcher.unexplained(best.pose, views)
+            own = shares.pop(sensor)
+            if own > max(_MOST_UNEXPLAINED / 2, 2 * max(shares)):
+                odd_ones.append((own - max(shares), sensor))
         if not odd_ones:
             return None
         _, oddest = max(odd_ones)
@@ -174,7 +177,7 @@ class LookRound:
         """Choose the shift, as near to the centre as may be, after which the robot can turn farthest."""
         pitch = self._config.maze.cell
         ahead, aside, _ = pose.offset_of(Pose(*room.centre, pose.heading))
-        if sure and abs(aside) < 0.8 * _CENTRED * pitch and room.allows_shift(poses, ahead):
+        if sure and abs(aside) < _IN_LINE * pitch and room.allows_shift(poses, ahead):
             return _Manoeuvre(ahead, 0.0)
 
         by_worth = [(0.0, _Manoeuvre(0.0, 0.0))]
@@ -189,8 +192,8 @@ class LookRound:
                 move = _Manoeuvre(shift, side * min(abs(safe), abs(square)))
                 if safe == wanted and side == self._side:
                     return move
-                # A radian that is new counts most, then any radian; a detour counts against it.
-                worth = abs(safe) / 3 + self._unseen(safe) - abs(shift - ahead) / pitch / 4
+                detour = abs(shift - ahead) / pitch
+                worth = abs(safe) / _ANY_RADIANS + self._unseen(safe) - detour / _DETOUR_CELLS
                 by_worth.append((worth, move))
         _, best = max(by_worth)
         return best
@@ -241,6 +244,7 @@ def _outermost(poses: list[Pose]) -> list[Pose]:
     def farthest(x: float, y: float, turn: float) -> Pose:
         return max(poses, key=lambda pose: x * pose.x + y * pose.y + turn * _LEVER_MM * pose.heading)
 
+    # Diagonally, and nearly along each axis: the slight tilt picks the corners among poses in a row.
     weights = -1, -0.1, 0.1, 1
     directions = [(x, y) for x, y in product(weights, weights) if abs(x) == 1 or abs(y) == 1]
     return list({farthest(x, y, turn) for x, y in directions for turn in (-1, 1)})

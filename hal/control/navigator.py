@@ -55,7 +55,13 @@ class Navigator:
         if promised and self._promised[-1] is not direction:
             raise RobotFault(f"The robot was promised a move {self._promised[-1]}, not {direction}.")
         here, target = self.cell, direction.beyond(self.cell)
-        if self._with_recovery(lambda: self.cell == target or self._go(direction), way=[here, target]):
+
+        def get_there() -> bool:
+            if self.cell == target:  # a first try was given up, but it came this far
+                return True
+            return self._go(direction)
+
+        if self._with_recovery(get_there, way=[here, target]):
             self._with_recovery(self._check_answers)
             return True
         if promised:

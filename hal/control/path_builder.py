@@ -118,7 +118,7 @@ class PathBuilder:
         self._heading = _squared(end.heading)
 
     def _curve(self, quarters: int) -> bool:
-        """Replace the tail with a corner, if this is a quarter turn and there is time. Returns whether."""
+        """Replace the tail with a corner and return True, if this is a quarter turn that comes in time."""
         tail, speed = self._tail, self._corner_speeds.get(quarters)
         if not (tail and speed and self._follower.can_slow_to(speed, tail)):
             return False

@@ -25,7 +25,7 @@ _STICTION_SPEED = 25.0  # mm/s at which all of the friction is made up for
 _LEARNING = 3.0  # a second
 _BOOSTS = 0.6, 1.7  # the least and the most; they span motors that are 30% off, behind a lossy bridge
 _MOST_FRICTION = 1.0  # volts beyond the file's
-_GRIP_RESERVE = 1.28  # times the file's grip: a file gives about three quarters of the tyres'
+_GRIP_RESERVE = 1.28  # times the file's grip; tuned apart from the follower's 1.3, to the same end
 _EFFORT_SECONDS = 0.1  # over which the effort is smoothed
 WORST_LAG = 25.0  # mm, and
 _WORST_EFFORT = 1.5  # volts, beyond which a wheel does not follow
@@ -126,7 +126,10 @@ class Wheel:
         return (stiffness * self.lag + damping * self._lag_rate) / self._gain
 
     def _direction(self, speed: float) -> float:
-        """Give the sign of the wheel's motion, catching up included, as a ramp from -1 to 1."""
+        """Give the sign of the wheel's motion, catching up included, as a ramp from -1 to 1.
+
+        Feedback closes a lag e at about ω e / 2, so a wheel that stands but trails counts as moving.
+        """
         return clamp((speed + self._omega * self.lag / 2) / _STICTION_SPEED, -1, 1)
 
     def _within_traction(self, feedback: float, planned: float, traction: float) -> float:

@@ -47,10 +47,7 @@ class Beam(NamedTuple):
 
 
 class LearnedSensor:
-    """A sensor's model, corrected by the errors that the filter has learned of it.
-
-    An `incidence` is the cosine of the angle between a ray and the normal of the wall that it meets.
-    """
+    """A sensor's model, corrected by the errors that the filter has learned of it."""
 
     def __init__(self, spec: WallSensor, estimate: PoseFilter, states: SensorStates) -> None:
         self.model = model_for(spec)
@@ -71,19 +68,19 @@ class LearnedSensor:
         """The mm by which it reads too long."""
         return self._estimate.x[self.states.offset]
 
-    def gain(self, incidence: float) -> float:
+    def gain(self, cos_incidence: float) -> float:
         """Get the factor by which it reads too long."""
         x = self._estimate.x
-        return 1 + x[self.states.gain] + x[self.states.slant] * slant(incidence)
+        return 1 + x[self.states.gain] + x[self.states.slant] * slant(cos_incidence)
 
-    def expected(self, ideal: float, incidence: float) -> float:
+    def expected(self, ideal: float, cos_incidence: float) -> float:
         """Predict the mm that this sensor reads where its model reads `ideal`."""
-        return ideal * self.gain(incidence) + self.offset
+        return ideal * self.gain(cos_incidence) + self.offset
 
-    def doubt(self, reading: float, incidence: float) -> float:
+    def doubt(self, reading: float, cos_incidence: float) -> float:
         """Find the standard deviation of `expected` that comes of what is yet to be learned."""
         states = self.states
-        H = {states.gain: reading, states.offset: 1.0, states.slant: reading * slant(incidence)}
+        H = {states.gain: reading, states.offset: 1.0, states.slant: reading * slant(cos_incidence)}
         return math.sqrt(self._estimate.variance(H))
 
     def sample(self, reading: float, now: float, elapsed: float) -> Sample:

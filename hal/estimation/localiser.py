@@ -42,7 +42,7 @@ _MOST_WAITING = 12  # samples for each sensor
 
 
 class _Waiting(NamedTuple):
-    """A sample that cannot be used until a wall has a verdict."""
+    """A sample that cannot be used until the votes on a wall lean one way."""
 
     wall: Site
     sensor: int
@@ -134,7 +134,7 @@ class Localiser:
         return agreement
 
     def catch_up(self) -> None:
-        """Use one sample that has waited for a wall's verdict, unless it is from a cell ago."""
+        """Use one sample whose wall has got a leaning by now, unless it is from a cell ago."""
         for waiting in self._waiting:
             if waiting.wall in self.judge.votes.leanings:
                 self._waiting.remove(waiting)
@@ -159,7 +159,7 @@ class Localiser:
         return agreement
 
     def _correct(self, index: int, sample: Sample, beam: Beam) -> Agreement:
-        """Correct the filter by a sample, or have the sample wait for a verdict."""
+        """Correct the filter by a sample, or have the sample wait for more votes on a wall."""
         update = RangeUpdate(self._walls, self.sensors[index], sample, beam)
         agreement = update.apply(self.estimate)
         if update.awaits:

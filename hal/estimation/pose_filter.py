@@ -20,14 +20,15 @@ X, Y, HEADING, SCALE, MISMATCH, TURN_SCALE = range(6)
 left's, and TURN_SCALE the true turn over the counted one; each less 1."""
 WHEELS = SCALE, MISMATCH, TURN_SCALE
 
+_POSE_PRIOR = 10.0, 25.0, math.radians(5)  # a rough stand-in, until the first look round has `place`d it
+
 # These doubts come from the standard conditions (docs/simulating.md), with a little to spare. An error that
 # is drawn evenly within ± a has the doubt 0.58 a.
-_POSE_PRIOR = 10.0, 25.0, math.radians(5)
 _WHEEL_PRIOR = 0.0055, 0.006, 0.015
 _SLIP = 0.022  # of a wheel's travel in one step, as a share
 WALL_PLACING = 1.0  # mm, of a wall from its place on the grid
 
-_GATE = 3.5  # deviations beyond which an innovation is an outlier: one sound reading in 2,000 is
+_GATE = 3.5  # deviations beyond which an innovation is an outlier; a sound one gets there once in 2,000
 _BOUND = 6.0  # priors, beyond which nothing is learned: that takes `calibrate`
 
 # Tuned in simulation, until `micromouse bench find --honesty` bore the filter's doubt out.
@@ -181,7 +182,9 @@ class PoseFilter(KalmanFilter):
         Q = {i: prior * prior * stride.rolled / _FORGETTING_MM for i, prior in enumerate(self._prior)}
         Q |= {X: stride.shift_variance, Y: stride.shift_variance, HEADING: stride.turn_variance}
         self.predict(F, Q)
-        self.jump += self.x[SCALE] * complex(stride.dx, stride.dy)  # or a false scale would hide it
+        # A learned scale moves the pose away from the bare wheels' too. If that did not count, the filter
+        # could hide a growing jump in it. Old jumps fade with the distance driven.
+        self.jump += self.x[SCALE] * complex(stride.dx, stride.dy)
         self.jump *= math.exp(-stride.rolled / 2 / _JUMP_MEMORY_MM)
 
     # Update

@@ -101,6 +101,7 @@ class RangePrediction:
         by_heading = line.by_angle + by_y * (beam.x - pose.x) - by_x * (beam.y - pose.y)
         by_time = (by_x * math.cos(pose.heading) + by_y * math.sin(pose.heading)) * motion.speed
         by_time += by_heading * motion.turn_rate
+        # The whole predicted reading stands in for the ideal one, from which it differs by a few percent.
         H = {
             X: by_x,
             Y: by_y,
@@ -109,7 +110,7 @@ class RangePrediction:
             states.offset: 1.0,
             states.aim: line.by_angle,
             states.age: -by_time,
-            states.slant: line.there * slant(surface.incidence),
+            states.slant: line.there * slant(surface.cos_incidence),
         }
         return H, self._noise(line, surface, sample, by_time)
 
@@ -121,7 +122,7 @@ class RangePrediction:
         """Predict the reading as the beam is turned through the fan, ray by ray, from right to left."""
         surface, model = self.axis if self.flat else self.nearest, self._model
         assert surface
-        gain, offset = self._sensor.gain(surface.incidence), self._sensor.offset
+        gain, offset = self._sensor.gain(surface.cos_incidence), self._sensor.offset
         return [
             min(gain * model.reading(self._rays(turn, turn)) + offset, model.farthest)
             for turn in range(-self._spare, self._spare + 1)
@@ -142,7 +143,8 @@ class RangePrediction:
         for turn, (before, after) in enumerate(pairwise(predictions), start=-self._spare):
             slope, start = (after - before) / spacing, turn * spacing
             expected = before - slope * start
-            # The cost is a parabola over the bearing. Take its lowest point that lies on this chord.
+            # The cost below is the squared turn of the beam plus the squared miss, each over its variance.
+            # That is a parabola over the bearing. Take its lowest point that lies on this chord.
             bearing = (reading - expected) * slope / (slope * slope + range_variance / bearing_variance)
             bearing = clamp(bearing, start, start + spacing)
             there = expected + slope * bearing
@@ -153,7 +155,7 @@ class RangePrediction:
 
     def _by_place(self, line: Linearisation, surface: Hit) -> tuple[float, float]:
         """Work out the reading's derivatives by the sensor's x and y."""
-        stretch = self._model.stretch(surface.incidence)
+        stretch = self._model.stretch(surface.cos_incidence)
         cos, sin = math.cos(self._beam.angle), math.sin(self._beam.angle)
         if not self.flat:  # a step aside moves an edge through the beam as a turn does
             by_across = line.by_angle / surface.distance
@@ -165,11 +167,13 @@ class RangePrediction:
     def _noise(self, line: Linearisation, surface: Hit, sample: Sample, by_time: float) -> float:
         """Add up R: the errors that pass with each sample, and those that last while the view is the same."""
         model, there = self._model, line.there
-        stretch, tilt = model.stretch(surface.incidence), slant(surface.incidence)
+        stretch, tilt = model.stretch(surface.cos_incidence), slant(surface.cos_incidence)
         passing = model.noise(there) + (by_time * sample.jitter) ** 2
-        lasting = (WALL_PLACING * stretch / max(surface.incidence, GRAZING)) ** 2
+        lasting = (WALL_PLACING * stretch / max(surface.cos_incidence, GRAZING)) ** 2
         lasting += (model.surface_error * there) ** 2 + (_SLANT_ERROR * there * tilt * tilt) ** 2
         if not self.flat:
+            # A reading that is longer than the nearest surface explains is a blend with farther ones, in
+            # shares that no model knows. Where it is steep, the error of the bearing covers that already.
             blend = max(there - stretch * surface.distance, 0)
             passing += (_EDGE_BEARING * line.by_angle) ** 2
             lasting += EDGE_MM**2 + (_EDGE_BLEND * blend) ** 2 / (1 + (line.by_angle / there) ** 2)

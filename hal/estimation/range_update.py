@@ -85,7 +85,7 @@ class RangeUpdate:
         assert nearest
         if axis and axis.known and self._overlooks(axis.distance):
             return Agreement.MOVES_AN_EDGE
-        least = _NEAREST_FIT * self._sensor.expected(self._model.reading([nearest]), nearest.incidence)
+        least = _NEAREST_FIT * self._sensor.expected(self._model.reading([nearest]), nearest.cos_incidence)
         if self._reading < least - 2 * self._beam.place_doubt - EDGE_MM:
             return Agreement.TOO_NEAR
         self.awaits = site

@@ -12,7 +12,7 @@ class Hit(NamedTuple):
     """Where a ray meets a wall or a post that may be there."""
 
     distance: float
-    incidence: float
+    cos_incidence: float
     """The cosine of the angle between the ray and the surface's normal."""
     face: tuple[int, int]
     """The surface's line: its `normal`, and its place along that axis in half cells."""
@@ -32,7 +32,10 @@ class Walls:
     """The walls that stop a ray: all but those judged open."""
 
     def __init__(self, maze: MazeSection, verdicts: Mapping[Site, bool], hollow: Container[Site] = ()):
-        """`hollow` holds the posts that may be absent."""
+        """`verdicts` says which sides are walls: the votes' verdicts, or their leanings for more haste.
+
+        `hollow` holds the posts that may be absent.
+        """
         self._pitch, self._skin = maze.cell, maze.wall / 2
         self._verdicts, self._hollow = verdicts, hollow
 
@@ -54,12 +57,12 @@ class Walls:
 
         while to_x < reach or to_y < reach:
             if to_x < to_y:
-                normal, distance, incidence = 0, to_x, facing_x
+                normal, distance, cos_incidence = 0, to_x, facing_x
                 across, along = int(2 * sign_x * line_x), y + to_x * sin
                 line_x += 1
                 to_x += pitch / facing_x
             else:
-                normal, distance, incidence = 1, to_y, facing_y
+                normal, distance, cos_incidence = 1, to_y, facing_y
                 across, along = int(2 * sign_y * line_y), x + to_y * cos
                 line_y += 1
                 to_y += pitch / facing_y
@@ -75,8 +78,8 @@ class Walls:
                 aside += 1 if off_middle > 0 else -1
             site = (aside, across) if normal else (across, aside)
             if inset <= 0:
-                return Hit(distance, incidence, (normal, across), site, inset, site not in self._hollow)
+                return Hit(distance, cos_incidence, (normal, across), site, inset, site not in self._hollow)
             verdict = self._verdicts.get(site)
             if verdict is not False:
-                return Hit(distance, incidence, (normal, across), site, inset, verdict is True)
+                return Hit(distance, cos_incidence, (normal, across), site, inset, verdict is True)
         return None

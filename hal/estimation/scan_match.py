@@ -130,7 +130,7 @@ class Matcher:
             costs = [(cost, guess) for cost, guess in costs if cost <= least + _HOPELESS]
         return [guess._replace(cost=cost) for cost, guess in costs]
 
-    def misfits(self, pose: Pose, views: Sequence[View]) -> list[float]:
+    def unexplained(self, pose: Pose, views: Sequence[View]) -> list[float]:
         """Find, for each sensor, the share of its views that a scan begun at `pose` leaves unexplained."""
         missed: list[list[bool]] = [[] for _ in self._sensors]
         for view in views:
@@ -163,7 +163,7 @@ class Matcher:
         """Cast the beam's axis and, near an edge, its two sides. Also returns whether all hits are known."""
         spread = max(self._sensors[view.sensor].model.width / 3, GRID.heading)
         axis, known = self._cast(view, x, y, angle)
-        if axis and axis.inset * axis.incidence > 1.5 * spread * axis.distance:
+        if axis and axis.inset * axis.cos_incidence > 1.5 * spread * axis.distance:
             return [axis], known
         right, right_known = self._cast(view, x, y, angle - spread)
         left, left_known = self._cast(view, x, y, angle + spread)
@@ -175,7 +175,7 @@ class Matcher:
         reading = view.reading if view.reading < model.farthest else math.inf
         hit = self._walls.cast(x, y, angle, model.horizon)
         known = not hit or hit.known
-        while hit and not hit.known and hit.distance * model.stretch(hit.incidence) < _PASSED * reading:
+        while hit and not hit.known and hit.distance * model.stretch(hit.cos_incidence) < _PASSED * reading:
             hit = self._walls.cast(x, y, angle, model.horizon, beyond=hit.distance)
         return hit, known
 
@@ -193,13 +193,15 @@ class Matcher:
             return _UNTELLING
 
         ideal = model.reading(fan if model.rays > 1 else fan[:1])
-        expected = min(sensor.expected(ideal, nearest.incidence), model.farthest)
+        expected = min(sensor.expected(ideal, nearest.cos_incidence), model.farthest)
         flat = len(hits) == len(fan) and all(hit.face == nearest.face for hit in hits)
         share = _TOLERANCE + model.surface_error + (0 if flat else _EDGE_TOLERANCE)
         # On a slanted wall, the coarse steps of heading between the guesses add to it.
-        share += GRID.heading * (1 - nearest.incidence) * model.stretch(max(nearest.incidence, GRAZING))
+        share += (
+            GRID.heading * (1 - nearest.cos_incidence) * model.stretch(max(nearest.cos_incidence, GRAZING))
+        )
         square, slanted = self._square_doubts[view.sensor], self._slanted_doubts[view.sensor]
-        unlearned = square + (slanted - square) * slant(nearest.incidence)
+        unlearned = square + (slanted - square) * slant(nearest.cos_incidence)
         deviation = math.hypot(_TOLERANCE_MM + share * expected, unlearned)
         miss = (min(view.reading, model.farthest) - expected) / deviation
         floor = _UNEXPLAINED if flat else _UNEXPLAINED_AT_EDGE

@@ -12,11 +12,12 @@ from hal.estimation.rays import Hit
 
 _RAY_SPACING = math.radians(3.6)  # a post at a side wall's distance meets two or three rays
 _NARROWEST_SPACING = math.radians(2.5)  # of the fan round a thin beam, so that it needs few rays
+_TOUCHING_MM = 0.1  # keeps a ray of no length from dividing by zero
 GRAZING = 0.3  # the cosine of 72°, beyond which no law is followed
 
 # Tuned in simulation.
 _HORIZON = 1.5  # reaches, beyond which the walls are not looked up
-_BACKGROUND_REACHES, _BACKGROUND_INCIDENCE = 2.2, 0.7  # of what a ray past the horizon is taken to meet
+_BACKGROUND_REACHES, _BACKGROUND_COSINE = 2.2, 0.7  # of what a ray past the horizon is taken to meet
 
 Fan = Sequence[Hit | None]
 
@@ -39,20 +40,20 @@ class SensorModel:
         self.horizon = _HORIZON * spec.reach
         self.farthest = spec.reach
         """A reading from here on means "nothing near"."""
-        self._background = _BACKGROUND_REACHES * spec.reach, _BACKGROUND_INCIDENCE
+        self._background = _BACKGROUND_REACHES * spec.reach, _BACKGROUND_COSINE
 
     def reading(self, fan: Fan) -> float:
         """Predict the mm that the sensor reads when its beam is this fan."""
         light = total = 0.0
         falloff, unit = self.spec.falloff, self.farthest
         for hit in fan:
-            distance, incidence = (hit.distance, hit.incidence) if hit else self._background
-            weight = incidence * (unit / (distance + 0.1)) ** falloff
+            distance, cos_incidence = (hit.distance, hit.cos_incidence) if hit else self._background
+            weight = cos_incidence * (unit / (distance + _TOUCHING_MM)) ** falloff
             light += weight
             total += weight * distance
         return total / light
 
-    def stretch(self, incidence: float) -> float:
+    def stretch(self, cos_incidence: float) -> float:
         """Get the mm of reading for each mm of distance, on a wall that is met with this cosine."""
         return 1.0
 
@@ -89,12 +90,12 @@ class ReflectiveModel(SensorModel):
     def reading(self, fan: Fan) -> float:
         light, power, offset = 0.0, self.spec.incidence_power, self.spec.offset
         for hit in fan:
-            distance, incidence = (hit.distance, hit.incidence) if hit else self._background
-            light += incidence**power / max(distance - offset, 1) ** 2
+            distance, cos_incidence = (hit.distance, hit.cos_incidence) if hit else self._background
+            light += cos_incidence**power / max(distance - offset, 1) ** 2
         return offset + math.sqrt(len(fan) / light)
 
-    def stretch(self, incidence: float) -> float:
-        return math.pow(incidence, -self.spec.incidence_power / 2)
+    def stretch(self, cos_incidence: float) -> float:
+        return math.pow(cos_incidence, -self.spec.incidence_power / 2)
 
     def _count(self, reading: float) -> float:
         return (reading - self.spec.offset) ** 3 / (2 * self.spec.scale**2)
@@ -108,6 +109,6 @@ def model_for(spec: WallSensor) -> SensorModel:
     return _MODELS[spec.response](spec)
 
 
-def slant(incidence: float) -> float:
+def slant(cos_incidence: float) -> float:
     """Measure how slanted a wall is: 0 if square, 0.35 at 45°. The effect of a beam's shape grows so."""
-    return -math.log(max(incidence, GRAZING))
+    return -math.log(max(cos_incidence, GRAZING))

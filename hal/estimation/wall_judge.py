@@ -107,13 +107,13 @@ class WallJudge:
         in_the_clear = True
         hit = self._every_wall.cast(beam.x, beam.y, beam.angle, reach)
         while hit:
-            expected = sensor.expected(model.reading([hit]), hit.incidence)
+            expected = sensor.expected(model.reading([hit]), hit.cos_incidence)
             range_doubt, spot_doubt = _doubts(beam, hit)
             slack = math.hypot(
-                _SLACK_MM + _SLACK * expected, _SIGMAS * range_doubt * model.stretch(hit.incidence)
+                _SLACK_MM + _SLACK * expected, _SIGMAS * range_doubt * model.stretch(hit.cos_incidence)
             )
-            to_post = hit.inset - _SIGMAS * spot_doubt if hit.incidence > _SQUARE_ENOUGH else -math.inf
-            half_width = hit.distance / hit.incidence * model.width / 2  # of the beam's spot
+            to_post = hit.inset - _SIGMAS * spot_doubt if hit.cos_incidence > _SQUARE_ENOUGH else -math.inf
+            half_width = hit.distance / hit.cos_incidence * model.width / 2  # of the beam's spot
             passable = to_post > half_width / 2 and hit.distance > model.nearest
             in_the_clear = in_the_clear and to_post > _WIDEST_BEAM * half_width + _POST_MARGIN
             yield _BeamCrossing(hit, expected, slack, passable, in_the_clear)
@@ -129,8 +129,8 @@ class WallJudge:
 def _doubts(beam: Beam, hit: Hit) -> tuple[float, float]:
     """Find the standard deviations, in mm, of the distance to this wall and of the beam's spot along it."""
     off_the_wall, along_the_wall = beam.doubt[hit.normal], beam.doubt[1 - hit.normal]
-    sine = math.sqrt(1 - hit.incidence**2)
+    sine = math.sqrt(1 - hit.cos_incidence**2)
     swing = beam.doubt.heading * hit.distance
-    range_doubt = math.hypot(off_the_wall, swing * sine) / hit.incidence
-    spot_doubt = math.hypot(along_the_wall, math.hypot(off_the_wall * sine, swing) / hit.incidence)
+    range_doubt = math.hypot(off_the_wall, swing * sine) / hit.cos_incidence
+    spot_doubt = math.hypot(along_the_wall, math.hypot(off_the_wall * sine, swing) / hit.cos_incidence)
     return range_doubt, spot_doubt

@@ -39,7 +39,7 @@ class Difference(NamedTuple):
     step: int
     time: float
     recorded: str
-    now: str
+    today: str
 
 
 def first_difference(config: RobotConfig, records: Iterable[Record]) -> tuple[int, Difference | None]:
@@ -95,7 +95,11 @@ class _ReplayOver(Exception):
 
 
 class _Replay(Loop, Observer):
-    """The replay of one robot, from its start record to its end. It is that robot's loop."""
+    """The replay of one robot, from its start record to its end.
+
+    As the robot's loop, it runs the recorded steps whenever the robot waits. As its observer, it hears only
+    of a fault, so that a difference can name it.
+    """
 
     def __init__(
         self, config: RobotConfig, start: StartRecord, records: Iterator[Record], steps: int
@@ -149,7 +153,8 @@ class _Replay(Loop, Observer):
 
     def _expect_fault(self, fault: RobotFault) -> NoReturn:
         """End the replay after a fault. It differs unless the recorded robot ends here too."""
-        self._differ(_EVENTS[type(self._next_event())], f"a fault: {fault}")
+        going_on = self._next_event()  # raises if the recorded robot has ended, which is no difference
+        self._differ(_EVENTS[type(going_on)], f"a fault: {fault}")
 
     def _next_event(self) -> Record:
         """Get the next record that the robot takes part in, or raise `_ReplayOver` if it has no more."""
@@ -174,8 +179,8 @@ class _Replay(Loop, Observer):
             silent = f"no command. {self._fault}" if self._fault else "no command"
             self._differ(str(record.command or "no command"), str(tape.command or silent))
 
-    def _differ(self, recorded: str, now: str) -> NoReturn:
-        self.difference = Difference(self.steps, self._tape.time, recorded, now)
+    def _differ(self, recorded: str, today: str) -> NoReturn:
+        self.difference = Difference(self.steps, self._tape.time, recorded, today)
         raise _ReplayOver
 
 

@@ -61,7 +61,7 @@ class _SensorHistory:
         """How often that raw value has come again, under way."""
         self.liveliness = 0.0
         """The share of its samples that have differed from the one before."""
-        self._to_wall, self._incidence = _from_the_centre(model, maze)
+        self._to_wall, self._cos_incidence = _from_the_centre(model, maze)
 
     @property
     def reading(self) -> float:
@@ -71,7 +71,7 @@ class _SensorHistory:
     def is_within(self, share: float) -> bool:
         """Tell whether it reads less than this share of what it would from the centre of a closed cell."""
         return self.reading < max(
-            share * self._to_wall * self.model.stretch(self._incidence), self.model.nearest
+            share * self._to_wall * self.model.stretch(self._cos_incidence), self.model.nearest
         )
 
     def count_repeats(self, raw: float, moving: bool) -> None:
@@ -253,7 +253,7 @@ class SensorWatch:
 
 
 def _from_the_centre(model: SensorModel, maze: MazeSection) -> tuple[float, float]:
-    """Find the mm along a sensor's axis to a wall, from the centre of a closed cell; and its incidence."""
+    """Find where a sensor's axis meets a wall from the centre of a closed cell: the mm, and the cosine."""
     spec, angle = model.spec, math.radians(model.spec.angle)
     cos, sin = abs(math.cos(angle)), abs(math.sin(angle))
     to_front = (maze.room - abs(spec.x)) / max(cos, 0.1)

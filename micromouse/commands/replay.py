@@ -57,7 +57,7 @@ def _check(log: Path) -> None:
         out.print(
             f"The first difference is at step {difference.step}, at t = {difference.time:.3f}.", style="bold"
         )
-        out.print(f"Recorded: {difference.recorded}\nNow:      {difference.now}")
+        out.print(f"Recorded: {difference.recorded}\nNow:      {difference.today}")
         out.print("A log of an earlier release differs wherever the robot's code has changed since.")
         raise typer.Exit(Status.NO)
     if not steps:

@@ -6,14 +6,14 @@ from hal.errors import RobotFault, RobotFileError
 from hal.hardware.host import Host, Port
 from simulator.wire.arduino_bridge import ArduinoBridgeFirmware
 from simulator.wire.firmware import Firmware
-from simulator.wire.i2c import Bus
+from simulator.wire.i2c import CHIPS, Bus
 from simulator.wire.pins import EDGE_RATE, Header
 from simulator.wire.ukmarsey import UkmarseyFirmware
 from simulator.world import World
 
 FIRMWARES: dict[str, type[Firmware]] = {"ukmarsey": UkmarseyFirmware, "arduino-bridge": ArduinoBridgeFirmware}
 _BOARDS = "gpio", *FIRMWARES
-_INPUTS = "board", "mcp3008", "pin", "vl53l0x", "vl53l4cd"
+_INPUTS = "board", "mcp3008", "pin"  # those whose twins are not on the I2C bus
 
 
 class VirtualHost(Host):
@@ -28,15 +28,25 @@ class VirtualHost(Host):
         if board not in _BOARDS:
             raise RobotFileError(f"There is no virtual {board} board. Use --sim physics.")
         for wiring in world.config.inputs().values():
-            if wiring.driver not in _INPUTS:
+            if wiring.driver not in (*_INPUTS, *CHIPS):
                 raise RobotFileError(f"There is no virtual {wiring.driver} input. Use --sim physics.")
         self.firmware = FIRMWARES[board](world) if board in FIRMWARES else None
 
     @cached_property
     def pins(self) -> Header:
-        header = self.keep(Header(self._world))
-        self.i2c = Bus(self._world, header)  # now, so that its sensors see their XSHUT pins from the start
+        header, _ = self._header_and_bus
         return header
+
+    @cached_property
+    def i2c(self) -> Bus:
+        _, bus = self._header_and_bus
+        return bus
+
+    @cached_property
+    def _header_and_bus(self) -> tuple[Header, Bus]:
+        """Both are made at once, so that the chips see their XSHUT pins from the start."""
+        header = self.keep(Header(self._world))
+        return header, Bus(self._world, header)
 
     def open_port(self, name: str, baud: int, exclusive: bool = True) -> Port:
         if not self.firmware:

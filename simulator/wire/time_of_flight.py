@@ -1,0 +1,166 @@
+"""Virtual time-of-flight chips, down to the registers that their makers' drivers use.
+
+The registers and their values are those that Adafruit's CircuitPython drivers expect.
+"""
+
+from typing import ClassVar
+
+from hal.config.sections import InputSection
+from simulator.optics import RangeStatus
+from simulator.sensors import RangeSensor
+from simulator.wire.pins import Header
+
+_DEFAULT_ADDRESS = 0x29
+_REGISTER_BYTES = 0x200  # room for every register that either driver uses
+_LONGEST_DISTANCE = 0xFFFF  # mm that fit in a result register
+_STATUS_CODES = {RangeStatus.VALID: 9, RangeStatus.NOISY: 6, RangeStatus.WEAK: 4, RangeStatus.WRAPPED: 7}
+"""Each status as a VL53L4CD's register holds it. Its maker's driver renumbers them as 0, 1, 2 and 7."""
+
+
+class TimeOfFlightChip:
+    """A time-of-flight chip's registers, in front of a simulated sensor. It is off while XSHUT is low."""
+
+    INDEX_BYTES: ClassVar[int]
+    """The length of a register's index."""
+    AT_RESET: ClassVar[dict[int, bytes]]
+    """The registers that are not zero after a reset."""
+
+    def __init__(self, sensor: RangeSensor, wiring: InputSection, header: Header) -> None:
+        self.plugged = True
+        self._sensor = sensor
+        (xshut,) = wiring.pins()
+        self._xshut = header.pin(xshut)
+        self._xshut.listener = self.reset
+        self.reset()
+
+    def reset(self) -> None:
+        """Go back to the state at power-on, with the default address, or none while XSHUT is low."""
+        self.address = _DEFAULT_ADDRESS if self._xshut.output else None
+        self._registers = bytearray(_REGISTER_BYTES)
+        self._index = 0
+        self._ranging = False
+        self._ready = False
+        self._given = 0  # the number of the sensor's last sample to reach the registers
+        for index, value in self.AT_RESET.items():
+            self._put(index, value)
+
+    def write(self, data: bytes) -> None:
+        """Select the register that `data` begins with, and store the rest from there on."""
+        self._index = int.from_bytes(data[: self.INDEX_BYTES])
+        value = data[self.INDEX_BYTES :]
+        if value:
+            self._put(self._index, value)
+            self._written(self._index, value[0])
+
+    def read(self, size: int) -> bytearray:
+        """Read `size` bytes from the selected register on, after taking in any new sample."""
+        if self._ranging and self._sensor.samples > self._given:
+            self._given = self._sensor.samples
+            self._ready = True
+            raw = self._sensor.raw
+            _, status = self._sensor.reading
+            self._measured(round(raw) if raw <= _LONGEST_DISTANCE else None, status)
+        self._flag()
+        return self._registers[self._index : self._index + size]
+
+    def _put(self, index: int, value: bytes) -> None:
+        self._registers[index : index + len(value)] = value
+
+    def _written(self, index: int, value: int) -> None:
+        """Act on a byte that has just been stored in a register."""
+        raise NotImplementedError
+
+    def _measured(self, distance: int | None, status: RangeStatus) -> None:
+        """Put a sample in the result registers: its mm, or None for no echo."""
+        raise NotImplementedError
+
+    def _flag(self) -> None:
+        """Show whether a sample is ready."""
+        raise NotImplementedError
+
+
+class Vl53l4cd(TimeOfFlightChip):
+    """ST's VL53L4CD, which gives a status with each distance."""
+
+    _DEVICE_ADDRESS = 0x01
+    _OSCILLATOR_FREQUENCY = 0x06
+    _GPIO_MUX_CONTROL = 0x30
+    _GPIO_STATUS = 0x31
+    _INTERRUPT_CLEAR = 0x86
+    _SYSTEM_START = 0x87
+    _RANGE_STATUS = 0x89
+    _DISTANCE = 0x96
+    _OSCILLATOR_CALIBRATION = 0xDE
+    _FIRMWARE_STATUS = 0xE5
+    _MODEL_ID = 0x10F
+
+    _FALSE_DISTANCE = 60  # mm left in the register by no echo; a judgement: it would pass for a wall
+
+    INDEX_BYTES = 2
+    AT_RESET: ClassVar[dict[int, bytes]] = {
+        _OSCILLATOR_FREQUENCY: b"\xbc\xcc",
+        _OSCILLATOR_CALIBRATION: b"\x00\x25",
+        _FIRMWARE_STATUS: b"\x03",  # booted
+        _MODEL_ID: b"\xeb\xaa",
+    }
+
+    def _written(self, index: int, value: int) -> None:
+        if index == self._DEVICE_ADDRESS:
+            self.address = value
+        elif index == self._INTERRUPT_CLEAR:
+            # At its start the driver waits on the wall clock, so until a first real sample there is always
+            # an invalid one.
+            self._ready = self._ranging and not self._registers[self._RANGE_STATUS]
+        elif index == self._SYSTEM_START:
+            self._ranging = self._ready = bool(value)
+            self._given = self._sensor.samples
+
+    def _measured(self, distance: int | None, status: RangeStatus) -> None:
+        self._registers[self._RANGE_STATUS] = _STATUS_CODES[status]
+        self._put(self._DISTANCE, (self._FALSE_DISTANCE if distance is None else distance).to_bytes(2))
+
+    def _flag(self) -> None:
+        active_low = bool(self._registers[self._GPIO_MUX_CONTROL] & 0x10)
+        high = self._ready != active_low
+        self._registers[self._GPIO_STATUS] = 0b11 if high else 0b10  # bit 0 is the interrupt line
+
+
+class Vl53l0x(TimeOfFlightChip):
+    """ST's VL53L0X, which gives a special distance for no echo."""
+
+    _RANGE_START = 0x00
+    _INTERRUPT_CLEAR = 0x0B
+    _INTERRUPT_STATUS = 0x13
+    _DISTANCE = 0x1E
+    _FACTORY_DATA_STROBE = 0x83
+    _DEVICE_ADDRESS = 0x8A
+    _SPAD_INFO = 0x92
+    _MODEL_ID = 0xC0
+    _PAGE = 0xFF
+
+    _SINGLE_SHOT, _CONTINUOUS = 0x01, 0x02  # bits of _RANGE_START
+    _SAMPLE_READY = 0x04  # a bit of _INTERRUPT_STATUS
+    _NO_ECHO = 8190
+
+    INDEX_BYTES = 1
+    AT_RESET: ClassVar[dict[int, bytes]] = {_SPAD_INFO: b"\x85", _MODEL_ID: b"\xee\xaa\x10"}
+
+    def _written(self, index: int, value: int) -> None:
+        if index == self._FACTORY_DATA_STROBE:
+            self._registers[index] |= 0x10  # the factory data has been fetched
+        elif self._registers[self._PAGE]:
+            return  # another page of registers
+        elif index == self._DEVICE_ADDRESS:
+            self.address = value
+        elif index == self._INTERRUPT_CLEAR:
+            self._ready = False
+        elif index == self._RANGE_START:
+            self._ranging = bool(value & self._CONTINUOUS)
+            self._ready = bool(value & self._SINGLE_SHOT)
+            self._registers[index] &= ~self._SINGLE_SHOT  # a single shot is over at once
+
+    def _measured(self, distance: int | None, status: RangeStatus) -> None:
+        self._put(self._DISTANCE, (self._NO_ECHO if distance is None else distance).to_bytes(2))
+
+    def _flag(self) -> None:
+        self._registers[self._INTERRUPT_STATUS] = self._SAMPLE_READY if self._ready else 0
