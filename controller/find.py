@@ -19,7 +19,7 @@ def find(mouse: Mouse, max_moves: int | None = None) -> bool:
     Cells are recognised by counting steps from the start, so loops do no harm: n reachable cells
     take at most 2(n-1) moves. A maze that is not closed has no end; `max_moves` gives it one.
     """
-    require(mouse, ("move", "hasCheese"), A_MOUSE)
+    require(mouse, ("hasCheese",), A_MOUSE)
     here: Cell = (0, 0)
     seen = {here}
     trail: list[Direction] = []

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import replace
 from types import TracebackType
+from typing import Any
 
 from hal.config.load import RobotSource, as_config
 from hal.config.sections import RobotConfig
@@ -72,11 +73,10 @@ def with_port(config: RobotConfig, port: str | None) -> RobotConfig:
     """Give a serial robot another port, unless that is None."""
     if port is None:
         return config
-    if not isinstance(config.board, SerialWiring):
-        raise RobotFileError(
-            f"{config.name} has a {config.board.driver} board, which has no port to override."
-        )
-    return replace(config, board=replace(config.board, port=port))
+    board: Any = config.board  # any driver may have a `port` key
+    if not hasattr(board, "port"):
+        raise RobotFileError(f"{config.name} has a {board.driver} board, which has no port.")
+    return replace(config, board=replace(board, port=port))
 
 
 @contextmanager

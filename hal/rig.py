@@ -16,6 +16,7 @@ from hal.journal.records import Journal
 from hal.model.route import Agility
 from hal.robot import Robot
 from hal.safety.button import Button
+from hal.safety.silence import SilenceWatch
 
 _HANDS_OFF_SECONDS = 1.0  # between the button and the start: time for a hand to let go
 _FLUSH_SECONDS = 0.05  # two cycles of the slowest shipped board, so that no reading is from before
@@ -43,6 +44,8 @@ class Rig:
         """Open the board and the LED on this host. If that fails, the host is closed."""
         try:
             board = board_wiring(config).open(config, host)
+            if board is None:
+                raise TypeError(f"the {config.board.driver} driver's open() must return the board")
             if not config.led:
                 return cls(board, config, host.clock)
             with failing_as("Cannot take the LED's pin", "Check that no other program has it."):
@@ -61,7 +64,7 @@ class Rig:
         """Close any earlier robot, and make one that starts where it stands, at this share of its speeds."""
         self.idle(_FLUSH_SECONDS)
         self._light(True)
-        recorder = Recorder(self.board, self.journal, pace) if self.journal else None
+        recorder = Recorder(self.board, self.journal, pace, wall_correction) if self.journal else None
         self._robot = Robot(
             recorder.board if recorder else self.board,
             self.config.paced(pace),
@@ -76,7 +79,7 @@ class Rig:
         """Give each control step's readings, for driving by hand. The motors are cut at the end."""
         self._release()
         clock, button = self.clock, Button(self.config.button)
-        latest = self.board.read().time
+        silence = SilenceWatch(self.board.read())
         due = clock.now()
         end = due + seconds
         try:
@@ -84,8 +87,7 @@ class Rig:
                 due = max(due + self.config.driving.period, clock.now())
                 clock.sleep_until(due)
                 readings = self.board.read()
-                if readings.time > latest:
-                    latest = readings.time
+                if silence.is_new(readings, clock.now()):
                     if stop_button and button.pressed(readings):
                         raise ButtonStop("Stopped by the robot's button.")
                     yield readings

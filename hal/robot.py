@@ -1,5 +1,6 @@
 """`Robot`: a mouse made of motors and sensors."""
 
+import operator
 from collections.abc import Callable, Mapping
 from types import TracebackType
 from typing import Self, TypeVar
@@ -75,7 +76,7 @@ class Robot:
         Each must still be made with `move`, and any other direction is a fault. Unless all are known to be
         open, the promise is ignored.
         """
-        direction = Direction(direction)
+        direction, cells = Direction(direction), operator.index(cells)
         self._call("rush", f"moving {direction}", self._navigator.rush, direction, cells)
 
     def follow(self, route: Route) -> float | None:
@@ -98,7 +99,7 @@ class Robot:
 
     def pause(self, seconds: float) -> None:
         """Give no command for so many seconds. Unlike `time.sleep`, this lets simulated time pass too."""
-        self._call("pause", "pausing", self._navigator.pause, seconds)
+        self._call("pause", "pausing", self._navigator.pause, float(seconds))
 
     def close(self) -> None:
         """Come to rest, cut the motors and release the board."""

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
+from numbers import Integral, Real
 from pathlib import Path
 from typing import Any, overload
 
@@ -78,11 +79,13 @@ def race(
     result, but a fault that ends the race is raised.
     """
     _check_venue(venue, "race")
-    if not (runs >= 1 and time_limit > 0):
-        raise ValueError(f"a race needs at least one run and some time, not {runs=} and {time_limit=}")
+    if not (isinstance(runs, Integral) and runs >= 1):
+        raise ValueError(f"a race has a whole number of runs, at least one; not {runs!r}")
+    if not (isinstance(time_limit, Real) and time_limit > 0):
+        raise ValueError(f"time_limit is a number of seconds, above 0; not {time_limit!r}")
     walls = empty_map(_setting_of(venue).maze, venue.config)
     with _journal_of(venue, _outputs(log, html), "race", walls) as journal:
-        result = run_race(venue, walls, time_limit, runs, Path(map_file) if map_file else None)
+        result = run_race(venue, walls, time_limit, runs, _path(map_file) if map_file else None)
         journal(EndRecord(f"{result.outcome} {describe_fault(result.fault) or ''}".strip()))
     if result.fault:
         raise result.fault
@@ -91,8 +94,8 @@ def race(
 
 def write_page(log: FileName, html: FileName) -> None:
     """Write the page that plays a recorded run."""
-    files.check_replaceable(Path(html), files.PAGE)
-    write_page_of_log(Path(log), Path(html))
+    files.check_replaceable(_path(html), files.PAGE)
+    write_page_of_log(_path(log), _path(html))
 
 
 def _check_venue(venue: object, function: str) -> None:
@@ -102,12 +105,17 @@ def _check_venue(venue: object, function: str) -> None:
             f"not a {type(venue).__name__}"
         )
     if isinstance(venue, Simulation) and not venue.is_fresh:
-        raise ValueError(f"{function} needs a new Simulation, whose robot has not been used")
+        raise ValueError(f"{function} needs a new Simulation, which has not been used or recorded")
+
+
+def _path(name: FileName) -> Path:
+    """Read a file's name as a shell would, and hold it against a change of folder."""
+    return Path(name).expanduser().absolute()
 
 
 def _outputs(log: FileName | None, html: FileName | None) -> Outputs:
     """Check that these files may be written, before the robot moves."""
-    outputs = Outputs(log=Path(log) if log else None, html=Path(html) if html else None)
+    outputs = Outputs(log=_path(log) if log else None, html=_path(html) if html else None)
     outputs.check()
     return outputs
 

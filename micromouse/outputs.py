@@ -98,6 +98,8 @@ def write_page_of_log(log: Path, html: Path) -> None:
 def _write_page(story: Story, path: Path) -> None:
     if story.frames:
         write_atomically(path, page(story))
+    else:
+        err.print(f"The robot made no step, so {path} is not written.", style="yellow")
 
 
 @contextmanager
@@ -143,7 +145,10 @@ def _close_log(writer: logfile.LogWriter, announce: bool) -> None:
     writer.close()
     if writer.trouble:
         err.print(f"The log {writer.path} ends early: {writer.trouble}.", style="yellow")
-    elif announce and not writer.begun:
-        writer.path.unlink()
+    elif not writer.begun:
+        if not announce:
+            err.print(f"The robot was not switched on, so {writer.path} is not written.", style="yellow")
+        if writer.path.is_file() and writer.path.stat().st_size == 0:
+            writer.path.unlink()
     elif announce:
         err.print(f"Logged to {writer.path}")

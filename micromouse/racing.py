@@ -126,7 +126,7 @@ def run_race(
     except (RobotFault, KeyboardInterrupt) as error:
         fault = error
     except MapError as error:
-        raise MapError(f"{map_file}: {error}. Give another --map, or remove this one.") from None
+        raise MapError(f"{map_file}: {error}. Name another map file, or remove this one.") from None
 
     seconds = contest.now() if contest else 0.0
     result = RaceResult(

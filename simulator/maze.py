@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from hal.model.grid import Cell, Direction
+from hal.model.grid import Cell, Direction, as_cell, as_goals
 
 MAX_SIDE = 2000
 
@@ -58,8 +58,8 @@ class Maze:
                     raise MazeError(
                         f"cell {x, y} is {sides!r}; it should be a set of {', '.join(Direction)}"
                     ) from None
-        goals = frozenset() if cheese is None else frozenset([(cheese[0], cheese[1])])
-        maze = cls(width, height, bytes(openings), (start[0], start[1]), goals)
+        goals = frozenset() if cheese is None else as_goals(cheese)
+        maze = cls(width, height, bytes(openings), as_cell(start, "start"), goals)
         maze.check_walls()
         return maze
 

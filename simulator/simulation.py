@@ -4,7 +4,6 @@ from types import TracebackType
 from typing import Self
 
 from hal.config.load import RobotSource, as_config, load_robot
-from hal.errors import RobotFault
 from hal.model.grid import Cell
 from hal.rig import Rig
 from hal.robot import Robot
@@ -41,6 +40,8 @@ class Simulation:
         self.config = as_config(config) if config else load_robot()
         if isinstance(conditions, str):
             conditions = load_conditions(conditions)
+        if not isinstance(conditions, Conditions):
+            raise TypeError(f'conditions are such as "rough" or Conditions(grip=4500), not {conditions!r}')
         self.world = World(self.maze, as_config(actual or self.config), seed, conditions)
         if wire:
             from simulator.wire.host import VirtualHost  # importing gpiozero takes a while
@@ -57,16 +58,17 @@ class Simulation:
     @property
     def robot(self) -> Robot:
         """The mouse for a controller. It is switched on when first asked for."""
+        if not self._robot and self._ended:  # too late: give one that refuses every call, as a used one would
+            self._robot = Robot(PhysicsBoard(self.world, self.config), self.config, self.world)
+            self._robot.close()
         if not self._robot:
-            if self._ended:
-                raise RobotFault("This simulation has ended. Use its robot inside the `with` block.")
             self._robot = self.rig.robot(wall_correction=self._wall_correction)
         return self._robot
 
     @property
     def is_fresh(self) -> bool:
-        """Whether its robot has yet to be switched on."""
-        return not self._robot and not self._ended
+        """Whether it has yet to be used or recorded."""
+        return not (self._robot or self._ended or self.rig.journal)
 
     @property
     def cell(self) -> Cell:

@@ -4,6 +4,7 @@ import re
 from contextlib import chdir, contextmanager
 from dataclasses import fields, replace
 
+import numpy as np
 import pytest
 
 import controller
@@ -11,7 +12,7 @@ import hal
 import micromouse
 import simulator
 from controller import WallMap, compass, explore, find, plan
-from hal import Readings, Robot, RobotFault, RobotFileError, connect, load_robot
+from hal import BoardWiring, InputWiring, Readings, Robot, RobotFault, RobotFileError, connect, load_robot
 from hal.config.load import dump_robot, parse_robot
 from hal.journal.replay import first_difference
 from micromouse import race, record, write_page
@@ -46,7 +47,12 @@ def real(mocker):
 def test_a_run_is_recorded_with_the_robot_as_it_was_changed(tmp_path):
     config = replace(load_robot(), name="mine").paced(0.8)
     log, html = tmp_path / "run.jsonl", tmp_path / "run.html"
-    with record(Simulation(TWO_CELLS, config, seed=3), log=log, html=html, title="A first try") as sim:
+    with record(
+        Simulation(TWO_CELLS, config, seed=np.int64(3), wall_correction=False),
+        log=log,
+        html=html,
+        title="A first try",
+    ) as sim:
         assert find(sim.robot)
     header, _ = read_log(log)
     assert header.subtitle == "mine, simulated (physics, seed 3, standard conditions)"
@@ -65,6 +71,12 @@ def test_the_page_is_written_when_the_program_fails_too(tmp_path):
     with pytest.raises(ZeroDivisionError):
         program()
     assert "Stopped. ZeroDivisionError" in (tmp_path / "run.html").read_text()
+
+
+def test_a_block_that_never_uses_the_robot_says_that_nothing_is_written(tmp_path, capsys):
+    with record(Simulation(TWO_CELLS), log=tmp_path / "run.jsonl", html=tmp_path / "run.html"):
+        pass
+    assert (capsys.readouterr().err.count("is not written"), list(tmp_path.iterdir())) == (2, [])
 
 
 def test_a_real_robot_waits_for_its_button_and_is_recorded(real, tmp_path):
@@ -127,7 +139,7 @@ def test_names_stand_for_mazes_robots_and_conditions():
     assert find(GridMouse("practice"))
 
 
-@pytest.mark.parametrize("goals", [(2, 1), [2, 1], [[2, 1]], {(2, 1)}])
+@pytest.mark.parametrize("goals", [(2, 1), [2, 1], [[2, 1]], {(2, 1)}, [(2.0, 1.0)]])
 def test_one_goal_needs_no_list(goals):
     assert load_maze("practice", goals=goals).goals == {(2, 1)}
     assert explore(GridMouse("practice"), 3, 3, goals).route[-1] == (2, 1)
@@ -136,8 +148,9 @@ def test_one_goal_needs_no_list(goals):
 def test_a_simulation_that_has_ended_does_not_drive():
     with Simulation(TWO_CELLS) as sim:
         pass
-    with pytest.raises(RobotFault, match="inside the `with` block"):
+    with pytest.raises(RobotFault, match="inside its `with` block"):
         sim.robot.move("up")
+    sim.robot.close()  # which is harmless
     assert sim.world.counts() == (0, 0)
 
 
@@ -176,7 +189,19 @@ def used():
         (lambda: Simulation(TWO_CELLS).robot.follow(None), TypeError, "the Route that plan gives"),
         (lambda: race(Simulation(TWO_CELLS).robot), TypeError, r"`Simulation\(...\)` or `connect"),
         (lambda: race(used()), ValueError, "a new Simulation"),
-        (lambda: race(Simulation(TWO_CELLS), runs=0), ValueError, "at least one run"),
+        (lambda: race(Simulation(TWO_CELLS), runs=0), ValueError, "at least one"),
+        (lambda: race(Simulation(TWO_CELLS), runs=1.5), ValueError, "whole number of runs"),
+        (lambda: race(Simulation(TWO_CELLS), time_limit=None), ValueError, "number of seconds"),
+        (lambda: Simulation(TWO_CELLS, conditions={"grip": 1}), TypeError, "such as .*Conditions"),
+        (lambda: load_maze("practice", goals=(1.5, 1)), MazeError, "two whole numbers"),
+        (
+            lambda: type("Mine", (BoardWiring,), {"cut_motors": lambda self: None}),
+            TypeError,
+            r"\(self, host\)",
+        ),
+        (lambda: type("Mine", (BoardWiring,), {"limits": hal.Limits()}), TypeError, "must be a method"),
+        (lambda: type("Mine", (BoardWiring,), {"address": lambda self: ""}), TypeError, "a property"),
+        (lambda: type("Mine", (InputWiring,), {"bus": "I2C"}), TypeError, '"i2c", "spi" or None'),
         (lambda: record(Simulation(TWO_CELLS)).__enter__(), ValueError, "needs a file to write"),
         (lambda: connect(replace(load_robot(), button=None), wait=True), RobotFileError, r"no \[button\]"),
         (lambda: Robot(board_that_reads(None), "pi-zero", None), TypeError, "must return a hal.Readings"),

@@ -8,7 +8,7 @@ from contextlib import closing
 import pytest
 
 from controller import find
-from hal import Host, RobotFileError, load_robot
+from hal import Host, RobotFileError, connect, load_robot
 from hal.config.load import dump_robot, edited, parse_robot, read_robot_file
 from hal.config.schema import drivers
 from hal.rig import Rig
@@ -87,6 +87,7 @@ def test_the_watchdog_can_cut_the_packages_board(install, mocker):
 
 def test_their_keys_are_checked_and_kept_like_ours(install):
     install()
+    assert connect(ROBOT, port="loop://").config.board.port == "loop://"
     assert parse_robot(dump_robot(load_robot(ROBOT)), "") == load_robot(ROBOT)
     with pytest.raises(RobotFileError, match=r"sensors.right.input.channel: must be from 0 to 7"):
         parse_robot(ROBOT.read_text().replace("channel = 2", "channel = 8"), "")

@@ -18,10 +18,10 @@ from hal.safety.battery import BatteryWatch
 from hal.safety.button import Button
 from hal.safety.diagnosis import Diagnosis
 from hal.safety.sensor_watch import SensorWatch
+from hal.safety.silence import SilenceWatch
 from hal.safety.stalls import StallWatch
 from hal.safety.wheel_watch import WheelTrouble, WheelWatch
 
-_SILENCE_SECONDS = 0.25  # without new readings; with two steps of 40 Hz, within the 0.3 s that is promised
 _GAP_SECONDS = (
     0.015  # by which readings may be late before steps count as missed: five times the usual jitter
 )
@@ -85,6 +85,7 @@ class Pilot:
         self._sensor_watch = SensorWatch(named_models, config.maze, self.time)
         self._wheel_watch = WheelWatch(self._period)
         self._stalls = StallWatch(self._period)
+        self._silence = SilenceWatch(self.readings)
         self._battery = BatteryWatch(config)
         self._button = Button(config.button)
         self.diagnosis = Diagnosis(
@@ -101,8 +102,7 @@ class Pilot:
         self._drive = drive_for(board, config)
         self._known_to_fit: Segment | None = None  # the last turn on the spot that had room
 
-        self._last_new = math.inf  # the host's time of the latest readings,
-        self._silent_since = math.inf  # and of the first step in a row that had no new ones
+        self._last_new = math.inf  # the host's time of the latest readings
         self._last_driven = self._last_rolled = -math.inf
 
     @property
@@ -126,14 +126,13 @@ class Pilot:
     def step(self, readings: Readings, now: float) -> None:
         """Take one step's readings, at the host's time `now`, and command the motors. May raise a fault."""
         self._stalls.observe(now)
-        elapsed = readings.time - self.time
-        if not elapsed > 0:  # a time that is no number is no news either
-            self._check_silence(now)
+        if not self._silence.is_new(readings, now):
             return
+        elapsed = readings.time - self.time
         # After a stall, a serial board's readings are those that were asked for before it.
         stale_seconds = now - self._last_new - elapsed
         self.readings = readings
-        self._last_new, self._silent_since = now, math.inf
+        self._last_new = now
 
         if self._button.pressed(readings):
             raise ButtonStop("Stopped by the robot's button.", causes=["button"])
@@ -190,7 +189,7 @@ class Pilot:
         """Judge walls and correct the pose by each new range, and check that the sensors make sense."""
         watch, localiser = self._sensor_watch, self.localiser
         for index, (sensor, raw) in enumerate(zip(localiser.sensors, self.readings.ranges, strict=True)):
-            if raw is not None:
+            if raw is not None and not math.isnan(raw):
                 reading = sensor.model.spec.distance(raw)
                 agreement = localiser.take(index, reading, self.time, elapsed)
                 watch.hear(index, raw, reading, agreement)
@@ -207,15 +206,6 @@ class Pilot:
             self.floor.take(sensor.is_on(raw), self.estimate.pose, moving=bool(self.follower.path))
 
     # Checking
-
-    def _check_silence(self, now: float) -> None:
-        """Raise a fault if the board's time has stood still for too long, by the host's clock."""
-        self._silent_since = min(self._silent_since, now)
-        if now - self._silent_since > _SILENCE_SECONDS:
-            raise RobotFault(
-                "The board's readings have stopped: their time stands still. Check its cable and its driver.",
-                causes=["cable"],
-            )
 
     def _check_wheels(self, travel: _Travel) -> None:
         """Cut the motors if the wheels do not follow; but just after a stall, only brake."""

@@ -1,5 +1,6 @@
 """What a driver offers. Its wiring class holds its keys in the robot file, and opens the device."""
 
+import inspect
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import ClassVar, Literal
@@ -14,6 +15,14 @@ Part = Literal["motor", "encoder"]
 @dataclass(frozen=True)
 class BoardWiring(BoardSection, ABC):
     """A board's driver. The fields of a subclass are the keys of `[board]`."""
+
+    def __init_subclass__(cls) -> None:
+        """Refuse a driver's slips as it is defined. One in `cut_motors` would show only in an emergency."""
+        _check_method(cls, "open", "config", "host")
+        _check_method(cls, "cut_motors", "host")
+        _check_method(cls, "limits", "config")
+        if callable(cls.address):
+            raise TypeError(f"{cls.__name__}.address must be a property")
 
     @abstractmethod
     def open(self, config: RobotConfig, host: Host) -> Board:
@@ -70,6 +79,21 @@ class Input(ABC):
 class InputWiring(InputSection, ABC):
     """The driver of an input on the Pi. The fields of a subclass are the keys of its `input`."""
 
+    def __init_subclass__(cls) -> None:
+        """Refuse a driver's slips as it is defined."""
+        _check_method(cls, "open", "host", "period")
+        if cls.bus not in ("i2c", "spi", None):
+            raise TypeError(f'{cls.__name__}.bus must be "i2c", "spi" or None. A key needs another name')
+
     @abstractmethod
     def open(self, host: Host, period: float) -> Input:
         """Open the device. `period` is the seconds between a wall sensor's samples; 0 for other inputs."""
+
+
+def _check_method(wiring: type, name: str, *arguments: str) -> None:
+    """Raise TypeError unless a class has a method that can be called with these arguments."""
+    try:
+        inspect.signature(getattr(wiring, name)).bind("self", *arguments)
+    except TypeError:
+        wanted = f"{name}(self, {', '.join(arguments)})"
+        raise TypeError(f"{wiring.__name__}.{name} must be a method: {wanted}") from None

@@ -52,16 +52,21 @@ class _SpeedTap(_Tap):
 class Recorder(Observer):
     """Tells a journal all that a replay needs: `Robot(recorder.board, config, clock, observer=recorder)`."""
 
-    def __init__(self, board: Board, journal: Journal, pace: float = 1.0) -> None:
-        """`pace` is the share of its file's speeds that the robot has been slowed to."""
+    def __init__(
+        self, board: Board, journal: Journal, pace: float = 1.0, wall_correction: bool = True
+    ) -> None:
+        """`pace` and `wall_correction` say how the robot is made, so that a replay can make it alike."""
         self.board = _SpeedTap(board) if isinstance(board, SpeedBoard) else _Tap(board)
-        self._journal, self._pace = journal, pace
+        self._journal = journal
+        self._pace, self._wall_correction = pace, wall_correction
         self._step: tuple[float, Readings] | None = None  # the one under way, and the host's time of it
 
     def started(self, readings: Readings, estimate: PoseFilter) -> None:
         self._estimate = estimate
         speed_board = isinstance(self.board, SpeedBoard)
-        self._journal(StartRecord(_copied(readings), self._pace, self.board.limits, speed_board))
+        self._journal(
+            StartRecord(_copied(readings), self._pace, self.board.limits, speed_board, self._wall_correction)
+        )
 
     def called(self, name: str, arguments: tuple[object, ...], cell: Cell) -> None:
         self._journal(CallRecord(name, arguments, cell))

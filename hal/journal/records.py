@@ -37,6 +37,7 @@ class StartRecord:
     """The board's."""
     speed_board: bool
     """Whether the board has a speed loop of its own."""
+    wall_correction: bool = True
 
 
 @dataclass(frozen=True)

@@ -113,7 +113,14 @@ class _Replay(Loop, Observer):
         self._fault: RobotFault | None = None
         self._tape = _SpeedTape(start) if start.speed_board else _Tape(start)
         super().__init__(self._tape, config.driving.period)
-        self._robot = Robot(self._tape, config.paced(start.pace), self._tape, observer=self, loop=self)
+        self._robot = Robot(
+            self._tape,
+            config.paced(start.pace),
+            self._tape,
+            wall_correction=start.wall_correction,
+            observer=self,
+            loop=self,
+        )
 
     def run(self) -> None:
         """Make the recorded calls until the records end or the robot parts from them."""

@@ -1,7 +1,7 @@
 """Cells and directions. (0, 0) is the bottom left cell, and "up" is +y."""
 
-import operator
 from collections.abc import Iterable
+from contextlib import suppress
 from enum import StrEnum
 from itertools import accumulate
 from numbers import Number
@@ -83,11 +83,11 @@ def middle(width: int, height: int) -> frozenset[Cell]:
 
 def as_cell(value: Any, name: str) -> Cell:
     """Read a caller's cell, which may be a list. A ValueError calls it by this name."""
-    try:
+    with suppress(TypeError, ValueError, OverflowError):
         x, y = value
-        return operator.index(x), operator.index(y)
-    except (TypeError, ValueError):
-        raise ValueError(f"a {name} is two whole numbers, such as (2, 1), not {value!r}") from None
+        if x == int(x) and y == int(y):
+            return int(x), int(y)
+    raise ValueError(f"a {name} is two whole numbers, such as (2, 1), not {value!r}")
 
 
 def as_goals(goals: Any) -> frozenset[Cell]:

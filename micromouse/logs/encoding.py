@@ -1,5 +1,6 @@
 """Records as the JSON objects of log format 1, and back. docs/replay.md lists the keys."""
 
+import json
 import math
 from dataclasses import asdict
 from typing import Any
@@ -31,15 +32,18 @@ JsonObject = dict[str, Any]
 _FAR = "far"  # JSON has no infinity
 
 
+def compact_json(value: object) -> str:
+    """Write JSON without spaces. A board or a seed may have NumPy's numbers: `item` makes them plain."""
+    return json.dumps(value, separators=(",", ":"), default=lambda number: number.item())
+
+
 def to_json(record: Record) -> JsonObject:
     """Turn a record into what a line of the log holds."""
     match record:
         case StepRecord():
             return {"kind": "step", **_step_to_json(record)}
-        case StartRecord(readings, pace, limits, speed_board):
-            stated = {name: value for name, value in asdict(limits).items() if value != math.inf}
-            board = {"limits": stated, "speed_board": speed_board}
-            return {"kind": "start", "pace": pace, **board, "t": readings.time, **_readings_to_json(readings)}
+        case StartRecord():
+            return {"kind": "start", **_start_to_json(record)}
         case WallRecord(site, wall):
             return {"kind": "wall", "site": site, "wall": wall}
         case CallRecord(name):
@@ -64,8 +68,7 @@ def from_json(line: JsonObject) -> Record:
         case "step":
             return _step_from_json(line)
         case "start":
-            limits = Limits(**line["limits"])
-            return StartRecord(_readings_from_json(line), _finite(line["pace"]), limits, line["speed_board"])
+            return _start_from_json(line)
         case "wall":
             return WallRecord(as_cell(line["site"], "site"), line["wall"])
         case "call":
@@ -88,7 +91,25 @@ def from_json(line: JsonObject) -> Record:
     raise ValueError(f"no record is of the kind {line['kind']!r}")
 
 
-# Steps
+# Starts and steps
+
+
+def _start_to_json(start: StartRecord) -> JsonObject:
+    limits = {name: value for name, value in asdict(start.limits).items() if value != math.inf}
+    line = {"pace": start.pace, "limits": limits, "speed_board": start.speed_board, "t": start.readings.time}
+    if not start.wall_correction:
+        line["wall_correction"] = False
+    return line | _readings_to_json(start.readings)
+
+
+def _start_from_json(line: JsonObject) -> StartRecord:
+    return StartRecord(
+        readings=_readings_from_json(line),
+        pace=_finite(line["pace"]),
+        limits=Limits(**line["limits"]),
+        speed_board=line["speed_board"],
+        wall_correction=line.get("wall_correction", True),
+    )
 
 
 def _step_to_json(step: StepRecord) -> JsonObject:

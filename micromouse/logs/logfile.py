@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from hal.journal.records import EndRecord, Record
-from micromouse.logs.encoding import JsonObject, from_json, to_json
+from micromouse.logs.encoding import JsonObject, compact_json, from_json, to_json
 from micromouse.logs.header import FORMAT, LogHeader
 
 # For the logs that real runs keep by default: about 40 minutes each, and little of a Pi's card in all.
@@ -83,7 +83,7 @@ class LogWriter:
                 lines.insert(0, self._header.to_json())
                 if self.path.is_file():
                     self._file.truncate(0)
-            data = "".join(json.dumps(line, separators=(",", ":")) + "\n" for line in lines).encode()
+            data = "".join(compact_json(line) + "\n" for line in lines).encode()
             if len(data) <= self._room and self._file.write(data) == len(data):
                 self._room -= len(data)
             else:

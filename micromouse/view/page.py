@@ -1,11 +1,11 @@
 """The page that plays a run: as one file, or served live."""
 
-import json
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from micromouse.logs.encoding import compact_json
 from micromouse.view.story import Story
 
 _MOST_FRAMES = 40_000  # longer runs are thinned, which keeps a page under about 5 MB
@@ -22,7 +22,7 @@ def page(story: Story, live: bool = False) -> str:
     stride = len(story.frames) // _MOST_FRAMES + 1
     frames = [frame.row() for frame in story.frames[::-stride][::-1]]  # from the end, to keep the last
     run = {"live": live, "frames": [] if live else frames, "events": [] if live else story.events}
-    data = json.dumps(story.facts | run, separators=(",", ":")).replace("<", "\\u003c")
+    data = compact_json(story.facts | run).replace("<", "\\u003c")
     html = _part("page.html").replace("/*STYLE*/", _part("page.css")).replace("/*SCRIPT*/", _part("page.js"))
     before, after = html.split("/*DATA*/")
     return before + data + after
@@ -73,7 +73,7 @@ class _Handler(BaseHTTPRequestHandler):
             "frames": [frame.row() for frame in story.frames[frames : frames + _CHUNK]],
             "events": story.events[events : events + _CHUNK],
         }
-        self._send("application/json", json.dumps(more))
+        self._send("application/json", compact_json(more))
 
     def _send(self, kind: str, text: str) -> None:
         self.send_response(200)

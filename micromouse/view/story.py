@@ -128,7 +128,7 @@ class Story:
 
     def _hear(self, ranges: tuple[float | None, ...]) -> None:
         for index, (sensor, raw) in enumerate(zip(self._sensors, ranges, strict=True)):
-            if raw is not None:
+            if raw is not None and not math.isnan(raw):
                 distance = math.inf if raw == math.inf else sensor.distance(raw)
                 self._ranges[index] = round(min(distance, sensor.reach))
 

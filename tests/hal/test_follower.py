@@ -245,3 +245,59 @@ def test_only_a_wall_that_is_judged_open_may_be_shifted_through():
 def test_a_tail_that_rests_on_a_wall_may_leave_it_but_not_press_it():
     room, backed = Room(ROBOT, {}, START), Pose(0, -48, math.pi / 2)
     assert [room.allows_shift([backed], mm) for mm in (2, -1)] == [True, False]
+
+
+def test_hard_cornering_leaves_less_grip_for_braking_and_steering():
+    grip, changes = 1.3 * 4600, []
+    for cornering in (0.75 * grip, 2 * grip):
+        follower = follower_of()
+        follower.resume(1000, cornering / 1000)
+        speed, rate = follower.step(ORIGIN)
+        changes.append(((1000 - speed) / PERIOD, (cornering / 1000 - rate) / PERIOD * 38))
+    spare = math.sqrt(1 - 0.75**2) * grip, 0.6 * grip
+    assert changes == [approx((0.2 * each, each)) for each in spare]
+
+
+@pytest.mark.parametrize(("askew", "slowed"), [(0.2, True), (-0.2, False)])
+def test_it_is_the_nose_that_counts_as_off_the_path(askew, slowed):
+    follower = follower_of(Leg(ORIGIN, 5000, 600))
+    speeds = [follower.step(Pose(4 * step, 11, askew))[0] for step in range(60)]
+    assert (speeds[-1] < 300) == slowed
+
+
+def test_a_slow_pace_slows_a_turn_on_the_spot_too():
+    follower = follower_of(Pivot(math.tau, (100, 0)))
+    follower.pace = 0.5
+    _, speeds, rates = drive(follower, ORIGIN)
+    assert (math.degrees(max(rates)), hardest(rates[:-2]), max(speeds)) == approx(
+        (300, 1700 / 38, 45), rel=0.03
+    )
+
+
+@pytest.mark.parametrize("segment", [Leg(ORIGIN, 0.1, 500), Pivot(0, (0, 0)), Shift(ORIGIN)])
+def test_a_segment_is_done_only_at_its_end_and_when_the_robot_is_slow(segment):
+    follower = follower_of(segment)
+    follower.resume(300, 3)
+    follower.step(ORIGIN)
+    assert follower.path
+    follower.resume(0, 0)
+    assert (follower.step(ORIGIN), list(follower.path)) == ((0, 0), [])
+
+
+def test_a_path_that_was_given_up_leaves_nothing_behind():
+    follower, paths = builder()
+    paths.extend(UP, 3)
+    poses, _, _ = drive(follower, START, steps=30)
+    follower.stopping = True
+    drive(follower, poses[-1])
+    follower.stopping = False
+    paths.restart((1, 1), heading=-4.5)
+    for side in (RIGHT, RIGHT, DOWN):
+        paths.extend(side)
+    assert drive(follower, Pose(180, 180, -4.5))[0][-1] == approx((540, 0, -2.5 * math.pi), abs=1.5)
+
+
+def test_near_a_post_there_is_room_as_far_as_its_corner():
+    posts_alone = Room(ROBOT, {(i, j): False for i in range(-2, 3) for j in range(-2, 3)}, ORIGIN)
+    assert [posts_alone.allows_turn(Pose(mm, mm, 0), math.tau) for mm in (32, 40)] == [True, False]
+    assert Room(ROBOT, {}, START).allows_turn(Pose(25, 0, math.pi / 2), math.pi)

@@ -1,17 +1,22 @@
 """What makes a robot give up its path or its run, guard by guard. The robots here skip their look round."""
 
 import math
+from concurrent.futures import Future
 from contextlib import suppress
+from dataclasses import replace
 
 import pytest
 
 from controller import WallMap, plan
 from hal import RobotFault, load_robot
+from hal.control.look_round import LookRound, Round
 from hal.control.recovery import Recovery
 from hal.estimation.localiser import Localiser
 from hal.estimation.pose_filter import X, Y
+from hal.model.segments import Pose
 from hal.safety.sensor_watch import SensorWatch
 from hal.safety.wheel_watch import WheelTrouble, WheelWatch
+from simulator import IDEAL, Simulation
 from tests.helpers import exact_start, hall, once
 
 
@@ -128,7 +133,10 @@ def test_just_after_a_stall_wheels_that_fail_may_be_skidding_so_it_only_brakes(m
 
 
 def test_at_rest_the_motors_are_let_go(sim):
-    sim.robot.pause(0.8)
+    began = sim.seconds
+    sim.robot.settle()
+    sim.robot.pause(0.02)
+    assert sim.seconds - began < 0.6
     assert (sim.world.powered, sim.world.chassis.y) == (False, pytest.approx(180, abs=3))
 
 
@@ -296,3 +304,157 @@ def test_a_robot_that_is_lost_forgets_its_newest_verdicts_and_searches_widely(mo
     assert pilot.walls.verdicts[-1, 2]
     if lost:
         assert retract.call_args.args == pytest.approx((pilot.trouble.time - 0.6,))
+
+
+@pytest.mark.parametrize("side", ["left", "right"])
+def test_a_move_to_either_side_returns_from_inside_its_cell_too(side):
+    sim = exact_start(hall(5, 1, start=(2, 0)))
+    for cells in (1, 2):
+        assert sim.robot.move(side)
+        assert 180 * cells - 86 < abs(sim.world.chassis.x - 360) < 180 * cells - 30
+
+
+@pytest.mark.parametrize("unjudged", ["wall", "floor"])
+def test_a_move_drives_on_to_the_centre_while_anything_there_is_unjudged(mocker, sim, unjudged):
+    votes = sim.robot._pilot.walls if unjudged == "wall" else sim.robot._pilot.floor.votes
+    mocker.patch.object(votes, "is_settled", lambda key: key not in [(1, 4), (0, 2)])
+    assert sim.robot.move("up")
+    assert sim.world.chassis.y == pytest.approx(360, abs=4)
+
+
+def test_a_side_that_was_driven_through_is_open_whatever_one_reading_says(sim):
+    walls = sim.robot._pilot.walls
+    assert (walls.verdicts[0, 1], walls.is_firm((0, 1))) == (False, True)
+
+
+def test_back_beside_a_refusal_that_has_come_into_doubt_it_looks_again(mocker, sim):
+    assert [sim.robot.move(side) for side in ("left", "up")] == [False, True]
+    look = mocker.spy(sim.robot._navigator, "_is_wall")
+    assert sim.robot.move("down")
+    assert [call.args[0] for call in look.call_args_list] == ["down", "left"]
+
+
+def test_a_yes_rests_on_votes_that_were_cast_at_rest(sim):
+    sim.robot.settle()
+    sim.robot._pilot.floor.votes.decide((0, 1), True)
+    assert not sim.robot.hasCheese()
+
+
+def test_what_stops_a_call_puts_the_pose_in_doubt(mocker, sim):
+    mocker.patch.object(sim.robot._pilot.floor, "sees", return_value=False)
+    sim.world.card_held = True
+    sim.robot.pause(0.1)
+    with pytest.raises(LookedRound):
+        sim.robot.hasCheese()
+    assert sim.robot._pilot.trouble[::2] == (
+        "The robot stands too far from the cell's centre to see its floor.",
+        True,
+    )
+
+
+@pytest.fixture
+def quick_recovery(mocker, sim):
+    """Each recovery finds the pose to be as it was believed."""
+
+    def recover(_):
+        assert sim.seconds < 10
+        sim.robot._pilot.resume_driving()
+
+    mocker.patch.object(Recovery, "run", recover)
+
+
+@pytest.mark.usefixtures("quick_recovery")
+@pytest.mark.parametrize("y", [185, 265], ids=["early", "late"])
+def test_a_move_that_is_given_up_ends_in_its_cell_all_the_same(sim, y):
+    once(sim, lambda: sim.world.chassis.y > y, lambda: sim.robot._pilot.give_up_path("A test."))
+    turns = []
+    sim.world.watchers.append(lambda: turns.append(abs(sim.world.chassis.heading - math.pi / 2)))
+    assert sim.robot.move("up")
+    assert (sim.cell, max(turns) < 0.3) == ((0, 2), True)
+
+
+@pytest.mark.usefixtures("quick_recovery")
+@pytest.mark.parametrize("blocked", [False, True])
+def test_a_route_that_is_given_up_is_finished_cell_by_cell_unless_it_has_a_wall(mocker, sim, blocked):
+    pilot = sim.robot._pilot
+    once(sim, lambda: sim.cell == (0, 2), lambda: pilot.give_up_path("A test."))
+    if blocked:
+        once(sim, lambda: sim.cell == (0, 2), lambda: pilot.walls.decide((0, 9), True))
+        sim.robot.expect({(0, j): False for j in (3, 5, 7)})
+        mocker.patch.multiple(pilot.walls, cast=mocker.DEFAULT, dispute=mocker.DEFAULT)
+        mocker.patch.object(pilot.localiser, "_score")  # the sensors see no such wall
+        with pytest.raises(RobotFault, match="The up side, which was open, has a wall"):
+            sim.robot.follow(route_up(4))
+    else:
+        assert sim.robot.follow(route_up(4)) > route_up(4).seconds + 0.3
+    assert sim.cell == (0, 4 if blocked else 5)
+
+
+def test_a_slow_route_gets_the_time_that_it_needs(mocker, sim):
+    sim.robot.settle()
+    wait = mocker.spy(sim.robot._supervisor.loop, "wait")
+    sim.robot.follow(route := route_up(1).paced(0.5))
+    assert max(call.args[1] for call in wait.call_args_list) == 20 + 5 * route.seconds
+
+
+def test_a_robot_that_is_nudged_after_its_path_is_let_go_within_a_quarter_second(mocker, sim):
+    believe(mocker, type(sim.robot._pilot), "at_rest", False)
+    sim.robot._supervisor.loop.wait(lambda: not sim.robot._pilot.follower.path, 5)
+    rest = mocker.spy(sim.robot._pilot._drive, "rest")
+    sim.robot.pause(0.22)
+    assert not rest.called
+    sim.robot.pause(0.1)
+    assert rest.call_count > 4
+
+
+def test_a_robot_that_does_not_come_to_rest_is_a_fault(mocker, sim):
+    mocker.patch("hal.control.recovery._PATIENCE_SECONDS", 0.01)
+    sim.robot._pilot.give_up_path("A test.")
+    with pytest.raises(RobotFault, match="does not come to rest") as fault:
+        sim.robot.move("up")
+    assert fault.value.causes == ["obstacle", "motor power"]
+
+
+def test_a_match_that_never_ends_is_a_fault(mocker):
+    mocker.patch("hal.control.recovery._PATIENCE_SECONDS", 0.2)
+    sim = Simulation(hall(1, 2))
+    mocker.patch.object(sim.robot._supervisor.loop, "meanwhile", return_value=Future())
+    with pytest.raises(RobotFault, match="takes too long") as fault:
+        sim.robot.move("up")
+    assert (fault.value.causes, fault.value.phase) == (["stall"], "finding its place")
+
+
+def test_a_look_round_drives_what_is_decided_gently_and_then_hands_over_to_the_filter(mocker):
+    sim, doubt = Simulation(hall(1, 2), conditions=replace(IDEAL, sensor_noise=2)), Pose(3, 3, 0.02)
+    rounds = [
+        Round(Pose(0, 0, math.pi / 2), doubt, shift=10, turn=2),
+        Round(Pose(0, 10, math.pi / 2 + 2), doubt, turn=-2),
+        Round(Pose(0, 10, math.pi / 2), doubt, found=True),
+    ]
+    decide, rates = mocker.patch.object(LookRound, "decide", side_effect=rounds), []
+    sim.world.watchers.append(lambda: rates.append(math.degrees(sim.world.chassis.turn_rate)))
+    sim.robot._navigator._find_place()
+    assert decide.call_args_list[1].args[2] == pytest.approx((10, 0, 2), abs=0.8)
+    assert (max(rates), min(rates)) == pytest.approx((240, -240), rel=0.1)
+    estimate = sim.robot._pilot.estimate
+    assert (estimate.pose, estimate.jump, sim.robot._pilot.localiser.scan) == (rounds[-1].pose, 0, None)
+    assert estimate.doubt.heading == pytest.approx(0.02, rel=0.01)
+
+
+def test_a_look_round_that_fails_names_the_odd_sensor(mocker):
+    sim = Simulation(hall(1, 2))
+    mocker.patch.object(LookRound, "decide", return_value=Round(Pose(0, 0, 0), Pose(9, 9, 0.1)))
+    mocker.patch.object(LookRound, "odd_sensor", return_value=2)
+    with pytest.raises(RobotFault, match="cannot find its place in the start cell") as fault:
+        sim.robot.walls()
+    assert fault.value.causes == ["right sensor", "placement", "cell size"]
+
+
+def test_after_missed_steps_it_goes_on_from_the_wheels_true_speed_and_looks_past_stale_readings(mocker, sim):
+    pilot = sim.robot._pilot
+    resume, step = mocker.spy(pilot.follower, "resume"), mocker.spy(pilot.follower, "step")
+    sim.world.advance_to(sim.world.time + 0.03)
+    pilot.step(sim.rig.board.read(), now=sim.world.time + 0.05)
+    assert resume.call_args.args == pytest.approx((sim.world.chassis.speed, 0), abs=40)
+    ahead = step.call_args.args[0].y - pilot.estimate.pose.y
+    assert ahead == pytest.approx(sim.world.chassis.speed * (0.05 + 0.01), abs=3)

@@ -8,6 +8,8 @@ import pytest
 
 from hal import Robot, RobotFault, load_robot
 from hal.errors import ButtonStop
+from hal.estimation.pose_filter import PoseFilter
+from hal.rig import Rig
 from tests.helpers import skip_the_look_round, toy_world
 
 
@@ -99,13 +101,13 @@ def test_the_board_is_released_even_if_coming_to_rest_fails(mocker):
     assert (world.volts, close.called) == ([0, 0], True)
 
 
-@pytest.mark.parametrize("time", [0.5, -3, math.nan], ids=["stopped", "gone back", "no number"])
+@pytest.mark.parametrize("time", [0.3, -3, math.nan, math.inf])
 @pytest.mark.parametrize("rate", [40, 100])
 def test_a_board_whose_time_stops_is_cut_within_0_3_s_by_the_hosts_clock(mocker, rate, time):
     config = load_robot()
     robot, world = driving(replace(config, driving=replace(config.driving, rate=rate, search_speed=300)))
     began = world.time
-    spoil(mocker, world, time=min(time, began))
+    spoil(mocker, world, time=time)
     with pytest.raises(RobotFault, match="time stands still") as fault:
         robot.move("right")
     assert 0.25 < world.time - began < 0.3 + 1e-9
@@ -150,3 +152,55 @@ def test_a_battery_may_sag_for_a_moment_but_not_stay_low(mocker):
     with pytest.raises(RobotFault, match=r"battery is low: 6\.4 V") as fault:
         robot.pause(2)
     assert (world.time - began, fault.value.causes) == (pytest.approx(0.81, abs=0.025), ["battery"])
+
+
+def test_an_observer_hears_each_call_step_and_fault_in_order(mocker):
+    heard, world = [], toy_world()
+
+    class Listener:
+        def __getattr__(self, name):
+            return lambda *arguments: heard.append((name, *arguments))
+
+    robot = skip_the_look_round(Robot(world, world.config, world, observer=Listener()))
+    robot.pause(0.005)
+    with suppress(ZeroDivisionError), robot:
+        raise ZeroDivisionError
+    assert heard == [
+        ("started", mocker.ANY, robot._pilot.estimate),
+        ("called", "pause", (0.005,), (0, 0)),
+        ("step_began", 0, mocker.ANY),
+        ("step_ended",),
+        ("step_began", 0.01, robot._pilot.readings),
+        ("step_ended",),
+        ("resumed", False),
+        ("answered", "pause", None),
+        ("halted", robot._supervisor.fault),
+    ]
+
+
+def test_a_plain_robot_corrects_its_pose_by_the_walls(mocker):
+    correct = mocker.spy(PoseFilter, "correct")
+    driving()
+    assert correct.called
+
+
+def test_a_range_that_is_no_number_counts_as_none(mocker):
+    robot, world = driving()
+    read = world.read
+    mocker.patch.object(world, "read", lambda: read()._replace(ranges=(math.nan, *read().ranges[1:])))
+    with pytest.raises(RobotFault, match="left wall sensor is silent"):
+        robot.pause(1)
+
+
+def test_a_board_whose_time_stops_is_cut_when_it_is_driven_by_hand_too(mocker):
+    world = toy_world()
+    read = world.read
+    mocker.patch.object(world, "read", lambda: read()._replace(time=min(world.time, 0.1)))
+
+    def drive():
+        for _ in Rig(world, world.config, world).steps(5):
+            world.set_volts(1, 1)
+
+    with pytest.raises(RobotFault, match="time stands still"):
+        drive()
+    assert (world.volts, world.time < 0.1 + 0.3) == ([0, 0], True)

@@ -201,3 +201,35 @@ def test_one_program_has_a_robot_by_whatever_name(tmp_path, mocker):
         assert refusal.value.process == os.getpid()
     with exclusive(str(link)):
         assert {lock.stat().st_mode & 0o777 for lock in tmp_path.glob("*.lock")} == {0o666}
+
+
+def test_a_board_that_takes_only_volts_feeds_it_too(mocker):
+    dog = mocker.Mock()
+    guarded(mocker.Mock(spec=["limits", "set_volts"]), dog).set_volts(1, 1)
+    assert dog.beat.called
+
+
+def test_a_busy_systemd_cannot_hold_up_the_loop(mocker):
+    sender = mocker.patch("socket.socket").return_value.__enter__.return_value
+    mocker.patch.dict("os.environ", NOTIFY_SOCKET="notify")
+    guarded(FullBoard(mocker.Mock()), mocker.Mock()).read()
+    sender.sendto.assert_called_once_with(mocker.ANY, socket.MSG_DONTWAIT, "notify")
+
+
+def test_a_cut_after_its_end_raises_nothing(system):
+    dog = Watchdog(Wiring("test"))
+    dog.close()
+    dog.rest()
+    assert system.Popen.return_value.stdin.closed
+
+
+def test_one_that_dies_before_it_is_briefed_has_not_started(mocker, system):
+    mocker.patch.object(system.Popen.return_value.stdin, "write", side_effect=BrokenPipeError)
+    with pytest.raises(RobotFault, match="did not start"):
+        Watchdog(Wiring("test"))
+
+
+def test_a_cut_that_fails_is_shouted(mocker, system):
+    mocker.patch.object(watchdog, "cut_motors", side_effect=RobotFault("Switch it off."))
+    said, _ = watch(mocker, system, b"b", END)
+    assert said.endswith("Switch it off.")

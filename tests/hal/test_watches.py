@@ -1,13 +1,17 @@
 """The watches, each by itself: what sets it off, and the nearest thing that must not."""
 
 import math
+from contextlib import nullcontext
 
 import pytest
 
-from hal import RobotFault, load_robot
+from hal import Readings, RobotFault, load_robot
 from hal.estimation.range_update import Agreement
 from hal.estimation.sensor_models import model_for
+from hal.estimation.votes import Votes
 from hal.model.segments import Pose
+from hal.safety.answer_watch import AnswerWatch
+from hal.safety.button import Button
 from hal.safety.sensor_watch import SensorWatch
 from hal.safety.stalls import StallWatch
 from hal.safety.wheel_watch import WheelWatch
@@ -221,3 +225,65 @@ def test_a_robot_is_held_if_it_turns_and_nothing_changes(sensors):
 
 def test_the_gap_before_the_nose_is_the_front_sensors(sensors):
     assert sensors.go((10, 30, 10), 3, frozen=[1]).nose_gap(front=55) == 15
+
+
+def test_a_long_sound_run_does_not_blunt_the_verdict():
+    watch = WheelWatch(0.01)
+    for step in range(300):
+        watch.trouble(0, (300 + 280 * (step % 2),) * 2, (440, 440), (440, 440), 0)
+    for measured in [300] * 30 + [100] * 5:
+        watch.trouble(0, (measured, measured), (300, 300), (300, 300), 0)
+    assert (
+        watch.trouble(0, (100, 100), (300, 300), (300, 300), 1.1).seen == "Neither wheel turns as it should."
+    )
+
+
+def test_each_wheel_is_held_to_its_own_command():
+    assert wheel_trouble(lambda step: (0, 300), due=(0, 300)) is None
+
+
+def test_wiring_is_proven_only_by_50_mm_of_steering():
+    watch, proven = WheelWatch(0.01), []
+    for _ in range(30):
+        watch.trouble(0, (100, 300), (100, 300), (100, 300), 0)
+        proven.append(watch.wired_right)
+    assert proven.index(True) == 25
+
+
+def test_a_steady_view_counts_from_the_heading_at_which_it_began(sensors):
+    for turn in range(6):
+        watch = sensors.go((60 + 10 * turn, 100 + 10 * turn, 60 + 10 * turn), 10, degrees=50)
+        assert (watch.suspects, watch.held) == ([], False)
+
+
+@pytest.mark.parametrize(
+    ("readings", "close"), [((47, 28, 47), False), ((43, 99, 99), True), ((99, 24, 99), True)]
+)
+def test_close_is_0_6_of_the_reading_from_a_cells_centre(sensors, readings, close):
+    assert sensors.go(readings, 3).at_a_wall == close
+
+
+def test_one_glimpse_of_a_post_where_it_should_be_is_a_sight(sensors):
+    watch = sensors.go((FAR,) * 3, 30)
+    watch.hear(0, 90, 90, Agreement.AGREES_AT_AN_EDGE)
+    assert not watch.sees_nothing
+
+
+@pytest.mark.parametrize(
+    ("said_no_in", "pale", "fault"),
+    [((0, 1), (0, 1), True), ((0, 0), (0, 1), False), ((0, 2), (0, 2), False), ((0, 0), None, False)],
+)
+def test_only_a_floor_near_by_that_was_called_dark_is_held_to_that(said_no_in, pale, fault):
+    floors = Votes()
+    floors.decide((0, 0), False)
+    floors.decide(pale, True)
+    watch = AnswerWatch(Votes(), floors)
+    watch.without_cheese.add(said_no_in)
+    with pytest.raises(RobotFault, match="pale now") if fault else nullcontext():
+        watch.check_floors((0, 0))
+
+
+def test_a_button_that_is_held_counts_once():
+    button, levels = Button(ROBOT.button), [1, 1, 0, 0, 0, 0, 1, 1, 0, 0]  # it is active low
+    pressed = [button.pressed(Readings(0, None, (), button=level)) for level in levels]
+    assert [step for step, press in enumerate(pressed) if press] == [3, 9]

@@ -134,3 +134,24 @@ def test_a_boards_own_loop_gets_the_command_and_is_expected_to_follow_a_step_lat
     for _ in range(300):  # a lag of a tenth is forgiven as fast as it grows
         drive.observe(0.9 * 2.24, 0.9 * 3.76, PERIOD)
     assert drive.strain == approx(37.6 * 0.3 / 25, rel=0.01)
+
+
+def test_a_wheel_that_follows_only_with_much_feedback_strains_too(mocker):
+    loop = WheelLoop(mocker.Mock(), ROBOT)
+    loop.observe(-12, 0, PERIOD)
+    for _ in range(60):
+        loop.observe(0, 0, PERIOD)
+        loop.drive(0, 0)
+    assert loop.strain == approx(19**2 * 0.19 * 12 / 475 / 1.5, rel=0.02)
+
+
+def test_lag_counts_again_from_the_step_after_a_resume():
+    wheel, _, _ = run(ramp(500))
+    wheel.resume(50, 0.1)
+    for rolled in (50, 0, 0):
+        wheel.observe(rolled, PERIOD)
+    assert wheel.lag == approx(10, abs=0.1)
+
+
+def test_the_expected_speed_is_that_of_the_motor_as_learned():
+    assert run(ramp(500, 400), gain=350)[0].expected == approx(500, rel=0.01)
