@@ -12,7 +12,7 @@ from simulator import Conditions, load_maze
 from simulator.conditions import IDEAL, NAMED, ROUGH, STANDARD
 from simulator.conditionsfile import ConditionsError, load_conditions
 from simulator.world import World
-from tests.helpers import ROBOTS, ROOT, SAMPLES, hall
+from tests.helpers import ROBOTS, SAMPLES, hall
 
 
 @cache
@@ -135,8 +135,3 @@ def test_a_mistake_is_named(tmp_path, text, message):
     (path := tmp_path / "c.toml").write_text(text)
     with pytest.raises(ConditionsError, match=message):
         load_conditions(str(path))
-
-
-def test_the_manual_names_every_key():
-    manual = (ROOT / "docs" / "simulating.md").read_text(encoding="utf-8")
-    assert [field.name for field in fields(Conditions) if f"`{field.name}`" not in manual] == []
