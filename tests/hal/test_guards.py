@@ -222,6 +222,12 @@ def test_a_broken_promise_is_a_fault(sim, call, message):
         call(sim.robot)
 
 
+def test_in_a_rush_the_walls_are_told_without_stopping(sim):
+    rush(sim, 3)
+    began = sim.seconds
+    assert (sim.robot.walls(), sim.seconds) == ({"left", "right"}, began)
+
+
 def test_a_wall_that_appears_in_a_rush_stops_it(sim):
     rush(sim, 3)
     sim.robot._pilot.walls.decide((0, 3), True)
@@ -254,19 +260,20 @@ def test_a_wall_that_appears_on_a_route_stops_it(sim):
 
 
 @pytest.mark.parametrize("wall", [False, True])
-def test_a_robot_that_has_overshot_goes_back_only_through_a_side_that_is_known_to_be_open(mocker, wall):
-    sim = exact_start(hall(1, 3))
+@pytest.mark.parametrize(("x", "y"), [(0, 1), (1, 0)], ids=["up", "right"])
+def test_a_robot_that_has_overshot_goes_back_only_through_a_side_known_to_be_open(mocker, x, y, wall):
+    sim = exact_start(hall(1 + 2 * x, 1 + 2 * y))
     pilot = sim.robot._pilot
     mocker.patch.object(Recovery, "run", lambda _: pilot.resume_driving())
-    move_knowingly(sim, up=180)
-    pilot.walls.decide((0, 1), wall)
+    move_knowingly(sim, right=180 * x, up=180 * y)
+    pilot.walls.decide((x, y), wall)
     pilot.give_up_path("A test.")
     if wall:
         with pytest.raises(RobotFault, match="has left its way"):
             sim.robot.settle()
     else:
         sim.robot.settle()
-    assert sim.cell == (0, int(wall))
+    assert sim.cell == ((x, y) if wall else (0, 0))
 
 
 @pytest.mark.parametrize(("lost", "tries"), [(True, 3), (False, 6)])
@@ -322,9 +329,20 @@ def test_a_move_drives_on_to_the_centre_while_anything_there_is_unjudged(mocker,
     assert sim.world.chassis.y == pytest.approx(360, abs=4)
 
 
-def test_a_side_that_was_driven_through_is_open_whatever_one_reading_says(sim):
+def test_a_side_that_was_driven_through_is_firmly_open(mocker, sim):
     walls = sim.robot._pilot.walls
-    assert (walls.verdicts[0, 1], walls.is_firm((0, 1))) == (False, True)
+    walls.forget((0, 3))
+    walls.presume((0, 3), False)
+    cast = walls.cast
+    mocker.patch.object(walls, "cast", lambda site, wall: site == (0, 3) or cast(site, wall))
+    assert sim.robot.move("up")
+    assert (walls.verdicts[0, 3], walls.is_firm((0, 3))) == (False, True)
+
+
+def test_unseen_sides_are_looked_at_in_one_turn_to_the_left(mocker, sim):
+    look = mocker.patch.object(sim.robot._navigator, "_is_wall", return_value=False)
+    sim.robot.walls()
+    assert [call.args[0] for call in look.call_args_list] == ["up", "left", "down", "right"]
 
 
 def test_back_beside_a_refusal_that_has_come_into_doubt_it_looks_again(mocker, sim):
@@ -386,7 +404,9 @@ def test_a_route_that_is_given_up_is_finished_cell_by_cell_unless_it_has_a_wall(
         with pytest.raises(RobotFault, match="The up side, which was open, has a wall"):
             sim.robot.follow(route_up(4))
     else:
+        go = mocker.spy(sim.robot._navigator, "_go")
         assert sim.robot.follow(route_up(4)) > route_up(4).seconds + 0.3
+        assert {call.args[0] for call in go.call_args_list} == {"up"}
     assert sim.cell == (0, 4 if blocked else 5)
 
 
@@ -441,6 +461,25 @@ def test_a_look_round_drives_what_is_decided_gently_and_then_hands_over_to_the_f
     assert estimate.doubt.heading == pytest.approx(0.02, rel=0.01)
 
 
+def test_a_look_round_listens_at_rest_before_it_decides(mocker):
+    sim = Simulation(hall(1, 2), conditions=replace(IDEAL, sensor_noise=2))
+    found = Round(Pose(0, 0, math.pi / 2), Pose(3, 3, 0.02), found=True)
+    decide = mocker.patch.object(LookRound, "decide", return_value=found)
+    sim.robot._navigator._find_place()
+    assert len(decide.call_args.args[0]) >= 3
+
+
+def test_a_look_round_that_noses_a_wall_is_lost(mocker):
+    sim = Simulation(hall(1, 2), conditions=replace(IDEAL, sensor_noise=2))
+    forward = Round(Pose(0, 0, math.pi / 2), Pose(3, 3, 0.02), shift=30)
+    mocker.patch.object(LookRound, "decide", return_value=forward)
+    mocker.patch.object(SensorWatch, "nose_gap", return_value=5)
+    mocker.patch.object(Recovery, "_find_again", side_effect=LookedRound)
+    trouble = trouble_of(sim)
+    assert ("nearer than the robot believed" in trouble.seen, trouble.lost) == (True, True)
+    assert sim.world.chassis.y < 5
+
+
 def test_a_look_round_that_fails_names_the_odd_sensor(mocker):
     sim = Simulation(hall(1, 2))
     mocker.patch.object(LookRound, "decide", return_value=Round(Pose(0, 0, 0), Pose(9, 9, 0.1)))
@@ -453,8 +492,10 @@ def test_a_look_round_that_fails_names_the_odd_sensor(mocker):
 def test_after_missed_steps_it_goes_on_from_the_wheels_true_speed_and_looks_past_stale_readings(mocker, sim):
     pilot = sim.robot._pilot
     resume, step = mocker.spy(pilot.follower, "resume"), mocker.spy(pilot.follower, "step")
+    roll = mocker.spy(pilot.estimate, "roll_through_gap")
     sim.world.advance_to(sim.world.time + 0.03)
     pilot.step(sim.rig.board.read(), now=sim.world.time + 0.05)
+    assert roll.call_count == 1
     assert resume.call_args.args == pytest.approx((sim.world.chassis.speed, 0), abs=40)
     ahead = step.call_args.args[0].y - pilot.estimate.pose.y
     assert ahead == pytest.approx(sim.world.chassis.speed * (0.05 + 0.01), abs=3)

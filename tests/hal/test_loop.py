@@ -68,6 +68,27 @@ def test_each_step_of_the_thread_wakes_the_caller(mocker):
     assert not loop._thread.is_alive()
 
 
+def test_a_hung_step_or_job_keeps_neither_close_nor_the_program_from_ending(mocker):
+    mocker.patch("hal.control.loop._JOIN_SECONDS", 0.01)
+    hung, freed, threads = threading.Semaphore(0), threading.Event(), []
+
+    def hang():
+        threads.append(threading.current_thread())
+        hung.release()
+        freed.wait(60)
+
+    loop = ThreadLoop(RealClock(), period=0.01)
+    loop.start(hang, abort=pytest.fail)
+    loop.meanwhile(hang)
+    assert all(hung.acquire(timeout=60) for _ in range(2))
+    loop.close()
+    left_behind = [thread.is_alive() and thread.daemon for thread in threads]
+    freed.set()
+    for thread in threads:
+        thread.join(10)
+    assert left_behind == [True, True]
+
+
 def test_the_thread_asks_for_priority_and_steps_on_while_the_robot_thinks(priority):
     askers, stepped = [], threading.Event()
     priority.side_effect = lambda *_: askers.append(threading.current_thread().name)

@@ -7,6 +7,7 @@ from dataclasses import replace
 import pytest
 
 from hal import Robot, RobotFault, load_robot
+from hal.control.observer import Observer
 from hal.errors import ButtonStop
 from hal.estimation.pose_filter import PoseFilter
 from hal.rig import Rig
@@ -204,3 +205,20 @@ def test_a_board_whose_time_stops_is_cut_when_it_is_driven_by_hand_too(mocker):
     with pytest.raises(RobotFault, match="time stands still"):
         drive()
     assert (world.volts, world.time < 0.1 + 0.3) == ([0, 0], True)
+
+
+def test_busy_time_adds_up_the_processor_time_of_the_steps(mocker):
+    robot, _ = driving()
+    before = replace(robot.timing)
+    mocker.patch("hal.control.supervisor.time").thread_time.side_effect = range(100, 200)
+    robot.pause(0.05)
+    assert robot.timing.busy_seconds - before.busy_seconds == pytest.approx(robot.timing.steps - before.steps)
+
+
+def test_the_observer_hears_each_call_and_its_answer(mocker):
+    called, answered = mocker.spy(Observer, "called"), mocker.spy(Observer, "answered")
+    robot, _ = driving()
+    answers = [True, robot.hasCheese(), robot.walls(), robot.expect({}), robot.settle()]
+    names = ["move", "hasCheese", "walls", "expect", "settle"]
+    assert [call.args[1] for call in called.call_args_list] == names
+    assert [call.args[1:] for call in answered.call_args_list] == list(zip(names, answers, strict=True))

@@ -283,6 +283,11 @@ def test_only_a_floor_near_by_that_was_called_dark_is_held_to_that(said_no_in, p
         watch.check_floors((0, 0))
 
 
+def test_the_press_that_started_a_run_does_not_stop_it():
+    button = Button(ROBOT.button)
+    assert not any(button.pressed(Readings(0, None, (), button=level)) for level in [0, 0, 0, 1, 1])
+
+
 def test_a_button_that_is_held_counts_once():
     button, levels = Button(ROBOT.button), [1, 1, 0, 0, 0, 0, 1, 1, 0, 0]  # it is active low
     pressed = [button.pressed(Readings(0, None, (), button=level)) for level in levels]
