@@ -413,8 +413,8 @@ def test_a_route_that_is_given_up_is_finished_cell_by_cell_unless_it_has_a_wall(
 def test_a_slow_route_gets_the_time_that_it_needs(mocker, sim):
     sim.robot.settle()
     wait = mocker.spy(sim.robot._supervisor.loop, "wait")
-    sim.robot.follow(route := route_up(1).paced(0.5))
-    assert max(call.args[1] for call in wait.call_args_list) == 20 + 5 * route.seconds
+    sim.robot.follow(route := route_up(2).paced(0.5))
+    assert max(call.args[1] for call in wait.call_args_list) == 20 + 5 * route.seconds > 21
 
 
 def test_a_robot_that_is_nudged_after_its_path_is_let_go_within_a_quarter_second(mocker, sim):

@@ -65,6 +65,8 @@ def watch(mocker, system, *heard):
         watchdog.main()
     except SystemExit as end:
         said = end.code
+    assert all(call.args[0][0].fileno() == 99 for call in system.select.call_args_list)
+    assert all(call.args[0] == 99 for call in system.read.call_args_list)
     return said, [call.args[3] for call in system.select.call_args_list]
 
 
