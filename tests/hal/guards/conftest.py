@@ -1,0 +1,16 @@
+"""The robot on which a guard is tried. It has skipped its look round."""
+
+import pytest
+
+from hal.control.recovery import Recovery
+from tests.hal.guards.helpers import LookedRound
+from tests.helpers import exact_start, hall
+
+
+@pytest.fixture
+def sim(mocker):
+    """A robot at speed in a corridor, whose first recovery ends the test."""
+    sim = exact_start(hall(1, 6))
+    assert sim.robot.move("up")
+    mocker.patch.object(Recovery, "run", side_effect=LookedRound)
+    return sim
