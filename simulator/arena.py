@@ -9,7 +9,7 @@ from collections.abc import Callable
 from functools import cache, partial
 from typing import TypeVar
 
-from hal.model.body import Body, MazeSection
+from hal.model.body import MazeSection, Outline
 from hal.model.grid import Cell, Direction, Site, is_post, sites_around
 from simulator.block import TINY, Block, Echo, outline
 from simulator.conditions import IDEAL, Conditions
@@ -93,7 +93,7 @@ class Arena:
                 row += row_step
                 to_row = (rows[row + north] - y) / dy
 
-    def clearance(self, body: Body, x: float, y: float, heading: float, but: Block | None = None) -> float:
+    def clearance(self, body: Outline, x: float, y: float, heading: float, but: Block | None = None) -> float:
         """Return a lower bound on the mm between the body and every wall and post `but` one.
 
         It is negative if they overlap. Only nearby blocks are tried, so it is a quarter of a cell at most.
@@ -101,6 +101,10 @@ class Arena:
         shape = outline(body, x, y, heading)
         gaps = [shape.gap(block) for block in self._near(self.cell_at(x, y)) if block is not but]
         return min([self.pitch / 4, *gaps])
+
+    def blocks_round(self, cell: Cell) -> list[Block]:
+        """List the walls and posts round a cell, and the walls that lead away from those posts."""
+        return self._near(cell)
 
     def wall_behind(self, x: float, y: float, heading: float) -> Block | None:
         """Return the wall on the side of this cell that the heading points away from, if there is one."""

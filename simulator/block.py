@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from hal.model.body import Body
+from hal.model.body import Outline, RoundBody
 
 Echo = tuple[float, float, float]
 """What a ray meets: the distance in mm, the cosine of the angle of incidence, and the brightness."""
@@ -22,6 +22,15 @@ class Block:
     half_length: float
     half_width: float
     brightness: float = 1.0
+
+    def locate(self, x: float, y: float) -> tuple[float, float]:
+        """Return a point in the block's own axes: the mm from its centre along it, and across it."""
+        x, y = x - self.x, y - self.y
+        return x * self.cos + y * self.sin, y * self.cos - x * self.sin
+
+    def point(self, along: float, across: float) -> tuple[float, float]:
+        """Return the x and y of a point that is given in the block's own axes."""
+        return self.x + along * self.cos - across * self.sin, self.y + along * self.sin + across * self.cos
 
     def echo(self, x: float, y: float, dx: float, dy: float) -> Echo | None:
         """Return where the ray from (x, y) along the unit vector (dx, dy) enters, or None if it misses.
@@ -65,9 +74,26 @@ class Block:
         )
 
 
-def outline(body: Body, x: float, y: float, heading: float) -> Block:
-    """Return the rectangle of a body whose axle is at (x, y)."""
+@dataclass(frozen=True, slots=True)
+class Disc:
+    """A circle round (x, y). Sizes are in mm."""
+
+    x: float
+    y: float
+    radius: float
+
+    def gap(self, block: Block) -> float:
+        """Return the mm to a block. It is negative if they overlap."""
+        along, across = block.locate(self.x, self.y)
+        beyond_end, beyond_side = abs(along) - block.half_length, abs(across) - block.half_width
+        return math.hypot(max(beyond_end, 0), max(beyond_side, 0)) - self.radius
+
+
+def outline(body: Outline, x: float, y: float, heading: float) -> Block | Disc:
+    """Return the rectangle or the circle of a body whose axle is at (x, y)."""
     cos, sin = math.cos(heading), math.sin(heading)
+    if isinstance(body, RoundBody):
+        return Disc(x + body.ahead * cos, y + body.ahead * sin, body.diameter / 2)
     shift = (body.front - body.rear) / 2  # from the axle to the centre
     half_length, half_width = (body.front + body.rear) / 2, body.width / 2
     return Block(x + shift * cos, y + shift * sin, cos, sin, half_length, half_width)

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from hal.config.sections import L298, RobotConfig
 from simulator.conditions import Conditions, Span
 from simulator.dice import Dice
 
@@ -20,7 +21,7 @@ class _BridgeSpans(NamedTuple):
 # with a loss of about 2 V. The spans round those findings are judgements.
 _MOSFET = _BridgeSpans(loss=(0.0, 0.2), dead_duty=(0.0, 0.005), bend=(0.0, 0.05))
 _L298 = _BridgeSpans(loss=(1.4, 2.0), dead_duty=(0.02, 0.04), bend=(0.15, 0.3))
-_BY_BOARD = {"arduino-bridge": _L298}
+_LOSS_SPREAD, _BEND_SPREAD = 0.2, 0.2  # shares of what a file states of its own bridge
 
 
 @dataclass(frozen=True)
@@ -35,12 +36,18 @@ class Bridge:
     """How concave its curve is; 0 is straight."""
 
     @classmethod
-    def drawn(cls, board: str, conditions: Conditions, dice: Dice) -> "Bridge":
-        """Draw the bridge of the board with this driver's name, unless the conditions describe another."""
-        usual = _BY_BOARD.get(board, _MOSFET)
-        loss = conditions.bridge_loss or usual.loss
-        dead_duty = conditions.bridge_dead_duty or usual.dead_duty
-        bend = conditions.bridge_bend or usual.bend
+    def drawn(cls, config: RobotConfig, conditions: Conditions, dice: Dice) -> "Bridge":
+        """Draw a robot's bridge: round what its file states, or as the conditions say of its kind."""
+        usual = _L298 if config.board.power_curve() == L298 else _MOSFET
+        motors, exact = config.motors, config.power_curve
+        loss = _span(usual.loss, motors.loss, _LOSS_SPREAD)
+        bend = _span(usual.bend, motors.bend, _BEND_SPREAD)
+        dead_duty = usual.dead_duty
+        if conditions.exact_bridge:
+            loss, dead_duty, bend = (exact.loss, exact.loss), (0.0, 0.0), (exact.bend, exact.bend)
+        loss = conditions.bridge_loss or loss
+        dead_duty = conditions.bridge_dead_duty or dead_duty
+        bend = conditions.bridge_bend or bend
         return cls(dice.uniform(*loss), dice.uniform(*dead_duty), dice.uniform(*bend))
 
     def volts(self, duty: float, battery: float) -> float:
@@ -51,3 +58,8 @@ class Bridge:
         if self.bend:
             share = math.expm1(-self.bend * share) / math.expm1(-self.bend)
         return math.copysign(share * (battery - self.loss), duty)
+
+
+def _span(usual: Span, stated: float | None, spread: float) -> Span:
+    """Return the span round a value that a robot's file states, if it does."""
+    return usual if stated is None else (stated * (1 - spread), stated * (1 + spread))

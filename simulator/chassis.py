@@ -59,7 +59,7 @@ class Chassis:
         self.right = self._draw_drivetrain(config.motors.right_gain, size, dice)
         self.track = config.wheels.track * (1 + dice.error(conditions.track_spread))
         self.track *= 1 + dice.error(conditions.extra_track_spread)
-        self.bridge = Bridge.drawn(config.board.driver, conditions, dice)
+        self.bridge = Bridge.drawn(config, conditions, dice)
         self.charge = config.battery.volts * dice.uniform(*conditions.battery)
         """The battery's volts with no load."""
         self.battery = self.charge
@@ -69,7 +69,7 @@ class Chassis:
         self.contacts = 0
         self._time = 0.0
         body = config.body
-        self._radius = math.hypot(body.width / 2, max(body.front, body.rear))  # to the farthest corner
+        self._radius = math.hypot(body.width / 2, max(body.front, body.rear))  # no point is farther out
         self.place(arena.maze.start)
 
     def _draw_drivetrain(self, gain: float, size: float, dice: Dice) -> Drivetrain:

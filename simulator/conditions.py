@@ -10,6 +10,8 @@ Span = tuple[float, float]
 """The least and the most of something that is drawn once a run."""
 Ranging = Literal["mean", "ray", "nearest"]
 """What a time-of-flight sensor reports of its cone."""
+Habit = Literal["38 ms", "70 ms", "latch"]
+"""What an HC-SR04's echo pin does with no target: it stays high so long, or until its power is cut."""
 
 _DEGREE = math.pi / 180
 
@@ -103,6 +105,29 @@ class Conditions:
     setback: Annotated[Span | None, Range(0, 200)] = None
     """The span of the setback, if given. A square wall at 84 mm then still reads as the file says."""
     triangulating_beam: Annotated[Span, Range(0, 45 * _DEGREE)] = (2 * _DEGREE, 4 * _DEGREE)
+    sonar_square: Annotated[Span, Range(0, 45 * _DEGREE)] = (20 * _DEGREE, 30 * _DEGREE)
+    """How far off square a face still echoes."""
+    sonar_silence: _Share = 0.5
+    """The share of pings without a direct echo that get none at all. The rest get a false long range."""
+    sonar_habits: tuple[Habit, ...] = ("38 ms", "70 ms")
+    """The habits, of which one is drawn for each sonar on `wire`."""
+    trip_spread: _GainError = 0.2
+    """The error of the distance at which a digital module trips."""
+
+    gyro_bias_spread: _Angle = 5 * _DEGREE
+    """In radians a second, as is the noise."""
+    gyro_scale_spread: _SizeError = 0.03
+    gyro_noise: _Angle = 0.1 * _DEGREE
+    gyro_delay: Annotated[float, Range(0, 0.1)] = 0.005
+    gyro_spikes: _Share = 0.001
+    """The share of a gyro's readings that are wild."""
+
+    disc_bounce: _Share = 0.5
+    """The share of a slotted disc's edges that bounce, on `wire`."""
+    slot_spread: Annotated[float, Range(0, 0.45)] = 0.15
+    """By what share a disc's slots are wider than its bars, or narrower."""
+    exact_bridge: bool = False
+    """Whether the H-bridge is just as the robot takes it to be, unless the pairs above say otherwise."""
 
     def times(self, factor: float) -> "Conditions":
         """Return these conditions with every error multiplied by `factor`, as far as its range allows."""
@@ -130,6 +155,9 @@ _ERRORS = (
     "wild_readings",
     "wrong_targets",
     "tof_warnings",
+    "gyro_noise",
+    "gyro_spikes",
+    "disc_bounce",
     "post_gap",
     "stall_seconds",
     "long_stall_seconds",
@@ -168,9 +196,8 @@ IDEAL = Conditions(
     **_NO_ERRORS,
     battery=(1.0, 1.0),
     tail_starts=0.0,
-    bridge_loss=(0.0, 0.0),
-    bridge_dead_duty=(0.0, 0.0),
-    bridge_bend=(0.0, 0.0),
+    exact_bridge=True,
+    sonar_square=(25 * _DEGREE, 25 * _DEGREE),
     sensor_cone=(1.0, 1.0),
     sensor_age=(1.0, 1.0),
     tof_falloff=(3.0, 3.0),

@@ -1,6 +1,7 @@
 """Reading a conditions file, and naming every mistake in it."""
 
 import difflib
+import json
 import math
 import sys
 import tomllib
@@ -11,13 +12,22 @@ from typing import Any, get_args
 
 from hal.model.ranges import Range
 from hal.text import decode
-from simulator.conditions import NAMED, RANGES, STANDARD, Conditions, Ranging, Span
+from simulator.conditions import NAMED, RANGES, STANDARD, Conditions, Habit, Ranging, Span
 
 FORMAT = 1
 MAX_BYTES = 100_000  # a judgement: far more than every key with a comment
 
 _KEYS = ["format", "base", "times", *(field.name for field in fields(Conditions))]
-_ANGLES = {"heading_spread", "tail_heading_spread", "sensor_aim_spread", "triangulating_beam"}
+_ANGLES = {
+    "heading_spread",
+    "tail_heading_spread",
+    "sensor_aim_spread",
+    "triangulating_beam",
+    "sonar_square",
+    "gyro_bias_spread",
+    "gyro_noise",
+}
+_CHOICES = {"tof_ranging": get_args(Ranging), "sonar_habits": get_args(Habit)}
 _TIMES = Range(0, 10)
 
 
@@ -76,10 +86,14 @@ def _checked(key: str, value: object) -> Any:
         return _one_of(value, list(NAMED))
     if key == "times":
         return _number(value, _TIMES)
-    if key == "tof_ranging":
+    if key == "exact_bridge":
+        if not isinstance(value, bool):
+            raise ValueError(f"must be true or false, not {value!r}")
+        return value
+    if key in _CHOICES:
         if not isinstance(value, list) or not value:
-            raise ValueError(f'must be a list such as ["mean", "ray"], not {value!r}')
-        return tuple(_one_of(item, get_args(Ranging)) for item in value)
+            raise ValueError(f"must be a list such as {json.dumps(_CHOICES[key][:2])}, not {value!r}")
+        return tuple(_one_of(item, _CHOICES[key]) for item in value)
     read = _angle if key in _ANGLES else _number
     if isinstance(getattr(STANDARD, key), float):
         return read(value, RANGES[key])

@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from enum import Enum, auto
 
-from hal.config.sections import WallSensor
+from hal.config.sensors import WallSensor
 from simulator.block import Echo
 from simulator.conditions import Conditions
 from simulator.dice import Dice
@@ -176,10 +176,33 @@ class Reflective(Optics):
         return total / len(echoes)
 
 
+class Digital(Optics):
+    """An infrared module with a comparator. It trips on more light than a wall at its reach returns."""
+
+    sight = 600.0  # a judgement: twice the farthest to which such a module can be set
+    pairs = 2
+
+    def __init__(self, spec: WallSensor, conditions: Conditions, dice: Dice) -> None:
+        super().__init__(spec, conditions, dice)
+        self.trip = spec.reach * (1 + dice.error(conditions.trip_spread))
+        """The mm at which it trips, before a square wall of the usual brightness."""
+
+    def read(self, echoes: Echoes, noise: float) -> float:
+        _, light = _weighted_mean(echoes, falloff=2)
+        return self._level(light * (self.trip + noise) ** 2 > 1)
+
+    def nominal(self, distance: float) -> float:
+        return self._level(distance < self._spec.reach)
+
+    def _level(self, tripped: bool) -> int:
+        return int(tripped != self._spec.active_low)
+
+
 BY_RESPONSE: dict[str, type[Optics]] = {
     "linear": TimeOfFlight,
     "inverse": Triangulating,
     "reflective": Reflective,
+    "digital": Digital,
 }
 """The model for each `response` in a robot file."""
 

@@ -2,7 +2,7 @@
 
 import math
 
-from hal.model.body import Body
+from hal.model.body import Outline
 from hal.model.grid import Cell
 from simulator.arena import Arena
 from simulator.block import outline
@@ -17,7 +17,7 @@ _TRIES = 50  # poses drawn before the exact centre is taken
 _NUDGES = 3  # each closes most of the gap to the rear wall
 
 
-def set_down(arena: Arena, body: Body, cell: Cell, conditions: Conditions, dice: Dice) -> BodyPose:
+def set_down(arena: Arena, body: Outline, cell: Cell, conditions: Conditions, dice: Dice) -> BodyPose:
     """Draw a pose in `cell`, facing up: near the centre, or with the tail against the rear wall.
 
     A pose that overlaps a wall is drawn again.
@@ -31,7 +31,7 @@ def set_down(arena: Arena, body: Body, cell: Cell, conditions: Conditions, dice:
             heading = _UP + dice.error(conditions.tail_heading_spread)
             y = centre_y
             for _ in range(_NUDGES):  # the gap is measured square to the wall, which may be slightly askew
-                y -= wall.gap(outline(body, x, y, heading)) - _HAIR
+                y -= outline(body, x, y, heading).gap(wall) - _HAIR
         else:
             heading = _UP + dice.error(conditions.heading_spread)
             y = centre_y + dice.error(conditions.placement_spread)

@@ -2,18 +2,20 @@
 
 import math
 
-from hal.config.sections import WallSensor
+from hal.config.sensors import WallSensor
 from simulator.arena import Arena
 from simulator.block import Echo
 from simulator.chassis import Chassis
 from simulator.conditions import Conditions
 from simulator.dice import Dice
-from simulator.optics import BY_RESPONSE, Echoes, RangeStatus
+from simulator.optics import BY_RESPONSE, Digital, Echoes, Optics, RangeStatus
+from simulator.sonar import Sonar
 from simulator.trail import BodyPose
 
 _CLOCK_SPREAD = 0.01  # a judgement: the share by which a sensor's own clock may run fast
 _WILD_SPAN = 0.05, 1.25  # a judgement: a wild reading lies between these multiples of the sensor's reach
 _USUAL_NOISE = 2.0  # mm: the `noise` in a robot file for which `Conditions.sensor_noise` holds
+_BY_SIGNAL: dict[str, type[Optics]] = {"sonar": Sonar, "switch": Digital}  # whatever the file's `response`
 
 
 class RangeSensor:
@@ -32,7 +34,9 @@ class RangeSensor:
         self._period = spec.period * (1 - dice.uniform(0, _CLOCK_SPREAD))
         self.due = dice.uniform(0, self._period)
         """When the next sample will be ready."""
-        self.optics = BY_RESPONSE[spec.response](spec, conditions, dice)
+        self.optics = (_BY_SIGNAL.get(spec.input.signal) or BY_RESPONSE[spec.response])(
+            spec, conditions, dice
+        )
         self._half_window = min(self._period / 2, self.age)
         self._noise = conditions.sensor_noise * spec.noise / _USUAL_NOISE
         self._wild_share = conditions.wild_readings
@@ -49,6 +53,11 @@ class RangeSensor:
         self._ready_at = self.due
         self._reading = None
         self.due += self._period
+
+    def ping(self, now: float) -> float:
+        """Take a sample on demand, as a sonar does at its trigger, and return its raw value."""
+        self._ready_at, self._reading = now, None
+        return self.raw
 
     @property
     def reading(self) -> tuple[float, RangeStatus]:
@@ -79,6 +88,8 @@ class RangeSensor:
         if self._chassis.lifted:
             return [None]
         middle = self._ready_at - self.age
+        if isinstance(self.optics, Sonar):
+            return self.optics.listen(self._arena, *self._pose_at(middle))
         x0, y0, aim0 = self._pose_at(middle - self._half_window)
         x1, y1, aim1 = self._pose_at(middle + self._half_window)
         cast = self._arena.cast

@@ -11,6 +11,8 @@ from simulator.arena import Arena
 from simulator.chassis import Chassis
 from simulator.conditions import STANDARD, Conditions
 from simulator.dice import Dice
+from simulator.disc import SlottedDisc
+from simulator.gyro import RateSensor
 from simulator.maze import Maze
 from simulator.sensors import RangeSensor
 from simulator.timing import Scheduler
@@ -61,6 +63,12 @@ class World:
             name: RangeSensor(spec, self.arena, self.chassis, conditions, Dice(seed, f"sensor {name}"))
             for name, spec in config.sensors.named().items()
         }
+        self.gyro = config.gyro and RateSensor(config.gyro, self.chassis, conditions, Dice(seed, "gyro"))
+        self.discs: list[SlottedDisc] = []
+        """The left and the right one, on a robot that counts with them."""
+        if config.encoders == "slotted":
+            dice = Dice(seed, "discs")
+            self.discs = [SlottedDisc(config.wheels.mm_per_count, conditions, dice) for _ in range(2)]
         self.button_pressed = False
         self.card_held = False
         """Whether somebody holds a pale card to the target sensor."""
@@ -99,7 +107,9 @@ class World:
         self._commands.append((moment, *self.motor_wiring(left, right)))
 
     def counts(self) -> tuple[int, int]:
-        """Read the left and right encoder totals."""
+        """Read the left and right encoder totals: of slotted discs, the edges that have passed either way."""
+        if self.discs:
+            return self.encoder_wiring(self.discs[0].edges, self.discs[1].edges)
         step = self.config.wheels.mm_per_count
         left, right = self.chassis.left.travel, self.chassis.right.travel
         return self.encoder_wiring(math.floor(left / step), math.floor(right / step))
@@ -109,6 +119,8 @@ class World:
         config = self.config
         if name == "battery":
             return round(self.chassis.battery / config.battery.scale)
+        if name == "gyro" and self.gyro:
+            return self.gyro.read(self.time)
         if name == "button" and config.button:
             return _switch_level(config.button, self.button_pressed)
         if name == "target" and config.target:
@@ -169,6 +181,8 @@ class World:
             chassis.advance(end - self.time)
             self.time = end
 
+            for disc, wheel in zip(self.discs, (chassis.left, chassis.right), strict=False):
+                disc.turn_to(wheel.travel)
             for sensor in sensors:
                 while sensor.due <= end:
                     sensor.sample()

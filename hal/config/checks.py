@@ -2,22 +2,23 @@
 
 from collections.abc import Iterator
 
-from hal.config.sections import BoardChannel, RobotConfig
-
-Mistake = tuple[str, str]
-"""A key, and the cause."""
+from hal.config.schema import Mistake
+from hal.config.sections import RobotConfig
+from hal.config.sensor_checks import misplaced_sensors, unusable_sensors
+from hal.config.sensors import BoardChannel
+from hal.model.body import Body
 
 _BUS_PINS = {"i2c": (2, 3), "spi": (8, 9, 10, 11)}  # the Pi's I2C 1, and its SPI 0 with chip select 0
 
-# Judgements. A cell's room is the distance from its centre to the face of a wall.
-_FRONT_ANGLE = 20  # degrees from straight ahead that part the front sensor from those at the sides
-_LEAST_REACH = 1.15  # of the room, for a wall sensor
+# A judgement. A cell's room is the distance from its centre to the face of a wall.
 _FARTHEST_TARGET = 0.8  # of the room, for the target sensor's place
 
 
 def conflicts(config: RobotConfig) -> list[Mistake]:
     """List every conflict between the values of a robot file."""
-    checks = _body, _power, _sensor_angles, _sensor_places, _race_cells, _target, _inputs, _pins
+    if mistakes := list(unusable_sensors(config)):
+        return mistakes  # the robot's limits cannot be worked out
+    checks = _body, _power, _encoders, misplaced_sensors, _race_cells, _target, _inputs, _signals, _pins
     return [mistake for check in checks for mistake in check(config)]
 
 
@@ -25,7 +26,9 @@ def _body(config: RobotConfig) -> Iterator[Mistake]:
     """Check that the robot can turn round in a cell."""
     room = config.maze.room
     if config.body.radius >= room:
-        yield "body", f"it sweeps {config.body.radius:.0f} mm to turn round, but a cell has {room:.0f} mm"
+        seen = f"it sweeps {config.body.radius:.0f} mm to turn round, but a cell has {room:.0f} mm"
+        if_round = "; if it is round, give its `diameter` alone" if isinstance(config.body, Body) else ""
+        yield "body", f"{seen}. It needs larger cells, or its axle nearer its middle{if_round}"
 
 
 def _power(config: RobotConfig) -> Iterator[Mistake]:
@@ -36,34 +39,19 @@ def _power(config: RobotConfig) -> Iterator[Mistake]:
     # A first-order motor accelerates on the volts that would hold this speed.
     speed = limits.search_speed + motors.time_constant * limits.acceleration
     volts = motors.friction + speed / min(motors.left_gain, motors.right_gain)
-    if volts > min(motors.max_volts, config.battery.volts):
-        yield (
-            "driving",
-            f"search_speed and acceleration take {volts:.1f} V, more than the motors get; lower them",
-        )
+    if volts > config.most_volts:
+        seen = f"search_speed and acceleration take {volts:.1f} V, more than the motors get"
+        yield "driving", f"{seen} ({config.most_volts:.1f} V); lower them, or fit a stronger battery"
 
 
-def _sensor_angles(config: RobotConfig) -> Iterator[Mistake]:
-    """Check that each wall sensor looks the way that its name says."""
-    sensors = config.sensors
-    if abs(sensors.front.angle) > _FRONT_ANGLE:
-        yield "sensors.front.angle", f"must be within {_FRONT_ANGLE} degrees of straight ahead"
-    if sensors.left.angle <= _FRONT_ANGLE:
-        yield "sensors.left.angle", f"must be above {_FRONT_ANGLE}: left is positive"
-    if sensors.right.angle >= -_FRONT_ANGLE:
-        yield "sensors.right.angle", f"must be below {-_FRONT_ANGLE}: right is negative"
-
-
-def _sensor_places(config: RobotConfig) -> Iterator[Mistake]:
-    """Check that each wall sensor reaches the walls, and sits on the body."""
-    body = config.body
-    least_reach = _LEAST_REACH * config.maze.room
-    for name, sensor in config.sensors.named().items():
-        if sensor.reach < least_reach:
-            yield f"sensors.{name}.reach", f"must pass well beyond the walls: {least_reach:.0f} mm or more"
-        on_body = -body.rear <= sensor.x <= body.front and 2 * abs(sensor.y) <= body.width
-        if not on_body:
-            yield f"sensors.{name}", "x and y must lie within the body"
+def _encoders(config: RobotConfig) -> Iterator[Mistake]:
+    """Check that the wheels count with what the board is wired for."""
+    kinds = config.board.encoder_kinds()
+    if config.wheels.counts_per_turn and kinds == ("none",):
+        yield "wheels.counts_per_turn", "the board has no `encoder` pins: add them, or remove this key"
+    elif config.encoders not in kinds:
+        cure = "remove its `encoder` pins" if config.board.pins() else "use a board that can do without"
+        yield "wheels.counts_per_turn", f"is missing, but the board counts encoders: add it, or {cure}"
 
 
 def _race_cells(config: RobotConfig) -> Iterator[Mistake]:
@@ -102,19 +90,30 @@ def _inputs(config: RobotConfig) -> Iterator[Mistake]:
         seen[wiring] = key
 
 
+def _signals(config: RobotConfig) -> Iterator[Mistake]:
+    """Check that a gyro's driver is used for the gyro, and for nothing else."""
+    for name, wiring in config.inputs().items():
+        if name != "gyro" and wiring.signal == "turn rate":
+            yield _input_key(config, name), f"{wiring.driver} is a gyro, and belongs in [gyro]"
+        elif name == "gyro" and wiring.signal != "turn rate":
+            yield "gyro.input", f"{wiring.driver} is no gyro; use mpu6050 or lsm6ds"
+
+
 def _pins(config: RobotConfig) -> Iterator[Mistake]:
     """Check that none of the Pi's pins has two uses."""
-    owners = {}
-    users = {f"board.{key}": pins for key, pins in config.board.pins().items()}
-    for name, wiring in config.inputs().items():
-        users[_input_key(config, name)] = wiring.pins()
+    inputs = {_input_key(config, name): wiring for name, wiring in config.inputs().items()}
+    owners: dict[int, str] = {}
+    for wiring in inputs.values():
         if wiring.bus:
-            for pin in _BUS_PINS[wiring.bus]:
-                owners[pin] = f"the {wiring.bus.upper()} bus"
-    if config.led:
-        users["led.pin"] = (config.led.pin,)
-    for key, pins in users.items():
+            owners |= dict.fromkeys(_BUS_PINS[wiring.bus], f"the {wiring.bus.upper()} bus")
+
+    # Each claim is a key, its pins, and their owner: the key itself or, if they are shared, its driver.
+    claims = [(f"board.{key}", pins, None) for key, pins in config.board.pins().items()]
+    claims += [(key, wiring.pins(), None) for key, wiring in inputs.items()]
+    claims += [("led.pin", (config.led.pin,), None)] if config.led else []
+    shared = [(key, wiring.shared_pins(), f"the {wiring.driver} inputs") for key, wiring in inputs.items()]
+    for key, pins, sharers in (*claims, *shared):
         for pin in pins:
-            if pin in owners:
+            if pin in owners and owners[pin] != sharers:
                 yield key, f"pin {pin} is also used by {owners[pin]}"
-            owners[pin] = key
+            owners[pin] = sharers or key

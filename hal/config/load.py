@@ -17,8 +17,10 @@ from cattrs.gen import make_dict_structure_fn
 
 from hal.config.checks import conflicts
 from hal.config.schema import drivers
-from hal.config.sections import FORMAT, BoardSection, InputSection, RobotConfig
+from hal.config.sections import FORMAT, BoardSection, RobotConfig
+from hal.config.sensors import InputSection, WallSensor, WallSensors
 from hal.errors import RobotFileError
+from hal.model.body import Body, Outline, RoundBody
 from hal.text import decode
 
 MAX_BYTES = 100_000  # some thirty times a shipped file
@@ -51,6 +53,7 @@ def dump_robot(config: RobotConfig) -> str:
     table = asdict(
         config, dict_factory=lambda items: {key: value for key, value in items if value is not None}
     )
+    table["sensors"] = table["sensors"]["_by_name"]
     return tomlkit.dumps(table)
 
 
@@ -124,9 +127,10 @@ def _line(text: str, key: str) -> str:
     """Name the line of `key` or, failing that, of the nearest table that should hold it."""
     places, table = {}, ""
     for number, line in enumerate(text.splitlines(), start=1):
-        if header := re.match(r"\s*\[\s*([\w.-]+)\s*\]", line):
-            table = header[1] + "."
-            places[header[1]] = number
+        if header := re.match(r"\s*\[\s*([\w.\"' -]+?)\s*\]", line):
+            name = re.sub("[\"']", "", header[1])
+            table = name + "."
+            places[name] = number
         elif pair := re.match(r"\s*([\w.-]+)\s*=", line):
             places[table + pair[1]] = number
     while key and key not in places:
@@ -175,6 +179,29 @@ def _section(kind: type) -> Any:
     return lambda value, _: structure(_exactly(value, dict), kind)
 
 
+def _body(value: object, _: object) -> Outline:
+    """Read `[body]`: a circle if it has a diameter, and otherwise a rectangle."""
+    if "diameter" in _exactly(value, dict):
+        return _converter.structure(value, RoundBody)
+    return _converter.structure(value, Body)
+
+
+def _sensors(value: object, _: object) -> WallSensors:
+    """Read the `[sensors.NAME]` tables, whatever their names."""
+    sensors, errors = {}, []
+    for name, table in _exactly(value, dict).items():
+        if isinstance(table, dict) and table.get("response") == "digital":
+            table = {"scale": 1, "offset": 0} | table  # it has no curve
+        try:
+            sensors[name] = _converter.structure(table, WallSensor)
+        except Exception as error:
+            error.add_note(cattrs.AttributeValidationNote("", name, WallSensor))
+            errors.append(error)
+    if errors:
+        raise cattrs.ClassValidationError("sensors", errors, WallSensors)
+    return WallSensors(sensors)
+
+
 def _wiring(value: object, kind: type) -> Any:
     """Read a table whose `driver` key names the class that knows the other keys."""
     table = _exactly(value, dict)
@@ -200,6 +227,8 @@ def _made_with(origin: object) -> Callable[[object], bool]:
 _converter = cattrs.Converter(forbid_extra_keys=True)
 _converter.register_structure_hook_factory(lambda kind: hasattr(kind, "__dataclass_fields__"), _section)
 _converter.register_structure_hook_func(lambda kind: kind in (BoardSection, InputSection), _wiring)
+_converter.register_structure_hook_func(lambda kind: kind == Outline, _body)
+_converter.register_structure_hook_func(lambda kind: kind is WallSensors, _sensors)
 _converter.register_structure_hook_func(_made_with(Annotated), _in_range)
 _converter.register_structure_hook_func(_made_with(tuple), _pair)
 _converter.register_structure_hook_func(_made_with(list), _list)

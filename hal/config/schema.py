@@ -11,6 +11,8 @@ from hal.model.ranges import Range
 
 Pin = Annotated[int, Range(0, 27)]
 """A Raspberry Pi pin, by its BCM number."""
+Mistake = tuple[str, str]
+"""A key of a robot file, and what is wrong with it."""
 
 
 @cache

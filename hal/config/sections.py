@@ -5,10 +5,11 @@ The fields keep the file's units (mm, seconds, volts, degrees); properties give 
 
 import math
 from dataclasses import dataclass, replace
-from typing import Annotated, ClassVar, Literal
+from typing import Annotated, ClassVar, Literal, NamedTuple
 
 from hal.config.schema import Pin
-from hal.model.body import Body, MazeSection
+from hal.config.sensors import InputSection, WallSensor, WallSensors
+from hal.model.body import MazeSection, Outline
 from hal.model.limits import Limits
 from hal.model.race_turns import shapes_for
 from hal.model.ranges import Range
@@ -20,24 +21,20 @@ _HEADROOM = 0.8  # of the volts, by judgement; the rest is for a weak motor, and
 _SAMPLES_PER_CELL = 16  # found in simulation: with fewer, a wall is reached before it is judged
 
 
-@dataclass(frozen=True)
-class InputSection:
-    """An `input` key, as far as the file's checks need it. `InputWiring` adds the means to open it."""
-
-    driver: str
-    bus: ClassVar[Literal["i2c", "spi"] | None] = None
-    """The Pi's bus that it shares with others, if any."""
-
-    def pins(self) -> tuple[int, ...]:
-        """List the Pi's pins that it has to itself."""
-        return ()
+Encoders = Literal["quadrature", "slotted", "none"]
+"""What the wheels count with. A slotted disc has one channel, which cannot tell forwards from backwards."""
 
 
-@dataclass(frozen=True)
-class BoardChannel(InputSection):
-    """An input on the board's own microcontroller. The board's driver reads it."""
+class PowerCurve(NamedTuple):
+    """How an H-bridge turns a duty into volts: (battery - loss) (1 - exp(-bend duty)) / (1 - exp(-bend))."""
 
-    channel: str
+    loss: float = 0.0
+    bend: float = 0.0
+    """0 is a straight line."""
+
+
+L298 = PowerCurve(loss=1.7, bend=0.2)
+"""ArminJo/PWMMotorControl measured an L298 as concave, with a loss of up to 2 V. The bend is a judgement."""
 
 
 @dataclass(frozen=True)
@@ -60,6 +57,14 @@ class BoardSection:
         """Count the levels of motor power between none and full."""
         return 255
 
+    def power_curve(self) -> PowerCurve:
+        """Describe its H-bridge, for a file that does not."""
+        return PowerCurve()
+
+    def encoder_kinds(self) -> tuple[Encoders, ...]:
+        """List what it can count with as it is wired, the usual first."""
+        return "quadrature", "none"
+
 
 @dataclass(frozen=True)
 class Wheels:
@@ -67,12 +72,13 @@ class Wheels:
 
     diameter: Annotated[float, Range(5, 200)]
     track: Annotated[float, Range(10, 500)]
-    counts_per_turn: Annotated[float, Range(20, 100_000)]
+    counts_per_turn: Annotated[float, Range(16, 100_000)] | None = None
+    """None for a robot without encoders."""
 
     @property
     def mm_per_count(self) -> float:
-        """The mm that a wheel rolls from one encoder edge to the next."""
-        return math.pi * self.diameter / self.counts_per_turn
+        """The mm that a wheel rolls from one encoder edge to the next; infinite if it has none."""
+        return math.pi * self.diameter / self.counts_per_turn if self.counts_per_turn else math.inf
 
 
 @dataclass(frozen=True)
@@ -84,6 +90,9 @@ class Motors:
     time_constant: Annotated[float, Range(0.03, 2)]
     friction: Annotated[float, Range(0, 3)]
     max_volts: Annotated[float, Range(1, 30)]
+    loss: Annotated[float, Range(0, 4)] | None = None
+    bend: Annotated[float, Range(0, 8)] | None = None
+    """The `PowerCurve`, where it is not the board's usual one."""
 
 
 @dataclass(frozen=True)
@@ -114,61 +123,18 @@ class Driving:
         return 1 / self.rate
 
 
-_SPOT_DEGREES = 3.0  # of a triangulating sensor: the middle of the standard conditions' 2° to 4°
-_POWERS = {"linear": 1.0, "inverse": -1.0, "reflective": -0.5}
-
-
 @dataclass(frozen=True)
-class WallSensor:
-    """`[sensors.NAME]`: where a wall sensor sits, when it samples, and how raw values become mm."""
+class GyroSection:
+    """`[gyro]`: it measures the turn rate. `scale` is the true rate over the raw one."""
 
-    x: Annotated[float, Range(-300, 300)]
-    y: Annotated[float, Range(-300, 300)]
-    angle: Annotated[float, Range(-90, 90)]
-    cone: Annotated[float, Range(1, 45)]
-    reach: Annotated[float, Range(30, 1000)]
-    period: Annotated[float, Range(0.001, 0.07)]
-    latency: Annotated[float, Range(0, 0.07)]
-    response: Literal["linear", "inverse", "reflective"]
-    scale: Annotated[float, Range(1e-3, 1e7)]
-    offset: Annotated[float, Range(-100, 100)]
     input: InputSection
-    noise: Annotated[float, Range(0.1, 30)] = 2.0
-    """The standard deviation of a reading, in mm."""
-    beam: Annotated[float, Range(0.5, 60)] | None = None
-    """The width in degrees over which it really averages, if that has been measured."""
-    falloff: Annotated[float, Range(0, 40)] = 3.0
-    """A ranging sensor weights each ray of its beam by cos(incidence) / distance ** falloff."""
-    incidence_power: Annotated[float, Range(0, 5)] = 1.0
-    """A reflective sensor's light goes with cos(incidence) ** incidence_power."""
+    scale: Annotated[float, Range(0.7, 1.3)] = 1.0
+    reverse: bool = False
+    """Whether it is mounted upside down, so that it reads a left turn as negative."""
 
-    @property
-    def beam_width(self) -> float:
-        """The radians over which it averages. A triangulating one ranges on a spot, whatever its cone."""
-        usual = min(self.cone, _SPOT_DEGREES) if self.response == "inverse" else self.cone
-        return math.radians(self.beam or usual)
-
-    def straighten(self, raw: float) -> float:
-        """Bend a raw reading so that it is linear in distance."""
-        power = _POWERS[self.response]
-        return math.inf if raw <= 0 and power < 0 else math.pow(raw, power)
-
-    def distance(self, raw: float) -> float:
-        """Turn a raw reading into mm."""
-        return self.scale * self.straighten(raw) + self.offset
-
-
-@dataclass(frozen=True)
-class WallSensors:
-    """`[sensors]`: all three."""
-
-    left: WallSensor
-    front: WallSensor
-    right: WallSensor
-
-    def named(self) -> dict[str, WallSensor]:
-        """List the sensors by name, in the order of `Readings.ranges`."""
-        return {"left": self.left, "front": self.front, "right": self.right}
+    def rate(self, raw: float) -> float:
+        """Turn a raw reading into radians a second, left positive. The bias is still in it."""
+        return -self.scale * raw if self.reverse else self.scale * raw
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -219,7 +185,7 @@ class RobotConfig:
     format: int
     name: str
     maze: MazeSection
-    body: Body
+    body: Outline
     wheels: Wheels
     motors: Motors
     battery: Battery
@@ -230,14 +196,16 @@ class RobotConfig:
     button: Switch | None = None
     led: Led | None = None
     race: RaceSection = RaceSection()
+    gyro: GyroSection | None = None
 
     def inputs(self) -> dict[str, InputSection]:
         """List the inputs that are fitted, by name."""
-        parts: dict[str, WallSensor | Switch | Battery | None] = {
+        parts: dict[str, WallSensor | Switch | Battery | GyroSection | None] = {
             **self.sensors.named(),
             "target": self.target,
             "battery": self.battery,
             "button": self.button,
+            "gyro": self.gyro,
         }
         return {name: part.input for name, part in parts.items() if part and part.input}
 
@@ -252,6 +220,22 @@ class RobotConfig:
             turn_rate=old.turn_rate * pace,
         )
         return replace(self, driving=slow)
+
+    @property
+    def encoders(self) -> Encoders:
+        """What the wheels count with."""
+        return self.board.encoder_kinds()[0] if self.wheels.counts_per_turn else "none"
+
+    @property
+    def power_curve(self) -> PowerCurve:
+        """How a duty becomes volts: as `[motors]` says, or else as is usual for the board."""
+        usual, loss, bend = self.board.power_curve(), self.motors.loss, self.motors.bend
+        return PowerCurve(usual.loss if loss is None else loss, usual.bend if bend is None else bend)
+
+    @property
+    def most_volts(self) -> float:
+        """The most that the motors get, of a battery at its nominal volts."""
+        return min(self.motors.max_volts, self.battery.volts - self.power_curve.loss)
 
     @property
     def limits(self) -> Limits:
@@ -277,14 +261,14 @@ class RobotConfig:
 
     @property
     def _sensed_speed(self) -> float:
-        """The most mm/s at which the slowest sensor still gives enough samples."""
-        slowest = max(max(sensor.period, sensor.latency) for sensor in self.sensors.named().values())
+        """The most mm/s at which the slowest ranger still gives enough samples."""
+        slowest = max(max(sensor.period, sensor.latency) for sensor in self.sensors.rangers().values())
         return self.maze.cell / _SAMPLES_PER_CELL / slowest
 
     @property
     def _powered_speed(self) -> float:
         """The most mm/s at which the weaker motor can still give the full acceleration."""
         motors = self.motors
-        volts = _HEADROOM * (min(motors.max_volts, self.battery.volts) - motors.friction)
+        volts = _HEADROOM * (self.most_volts - motors.friction)
         gain = min(motors.left_gain, motors.right_gain)
         return volts * gain - motors.time_constant * self.driving.acceleration

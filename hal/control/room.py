@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 
 from hal.config.sections import RobotConfig
+from hal.model.body import distance_to
 from hal.model.grid import Site, sites_around
 from hal.model.segments import Pose
 
@@ -32,11 +33,7 @@ class Room:
 
     def _allows_spin(self, pose: Pose) -> bool:
         """Tell whether the body can turn right round."""
-        return all(
-            math.hypot(max(abs(pose.x - x) - half_x, 0), max(abs(pose.y - y) - half_y, 0))
-            > self._body.radius + _MARGIN
-            for x, y, half_x, half_y in self._boxes
-        )
+        return all(distance_to(box, pose.x, pose.y) > self._body.radius + _MARGIN for box in self._boxes)
 
     def allows_shift(self, poses: Sequence[Pose], distance: float) -> bool:
         """Tell whether the body can go this many mm straight on from each pose."""

@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from hal.config.sections import WallSensor
+from hal.config.sensors import WallSensor
 from hal.estimation.motion_history import Motion
 from hal.estimation.pose_filter import HEADING, PoseFilter, SensorStates, X, Y
 from hal.estimation.sensor_models import model_for, slant

@@ -9,7 +9,8 @@ import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from hal.config.sections import RobotConfig, WallSensor
+from hal.config.sections import RobotConfig
+from hal.config.sensors import WallSensor
 from hal.estimation.kalman import KalmanFilter, Row
 from hal.estimation.motion_history import MotionHistory
 from hal.model.numbers import clamp

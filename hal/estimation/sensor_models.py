@@ -7,7 +7,7 @@ meets nothing.
 import math
 from collections.abc import Sequence
 
-from hal.config.sections import WallSensor
+from hal.config.sensors import WallSensor
 from hal.estimation.rays import Hit
 
 _RAY_SPACING = math.radians(3.6)  # a post at a side wall's distance meets two or three rays

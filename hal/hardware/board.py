@@ -1,8 +1,9 @@
 """What `Robot` asks of the electronics."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple, Protocol, runtime_checkable
 
+from hal.config.sensors import CLASSIC
 from hal.model.limits import Limits
 
 Counts = tuple[int, int]
@@ -18,21 +19,26 @@ class Readings(NamedTuple):
     time: float
     """When the encoders were read, in seconds. If it has not advanced, there is nothing new."""
     counts: Counts | None
-    """The left and right encoder totals; forward is positive."""
+    """The left and right encoder totals; forward is positive. Always None without encoders."""
     ranges: tuple[float | None, ...]
-    """The left, front and right wall sensors. Each sample is given once; infinity means nothing in range."""
+    """The wall sensors, in the file's order. Each sample is given once; infinity means nothing in range."""
     target: float | None = None
     battery: float | None = None
     button: float | None = None
     gyro: float | None = None
-    """The raw turn rate in radians a second, left positive. `Robot` does not use it yet."""
+    """The raw turn rate in radians a second, left positive."""
 
     @classmethod
-    def of(cls, time: float, counts: Counts | None, inputs: Mapping[str, float | None]) -> "Readings":
-        """Gather readings from values that are named as in `RobotConfig.inputs`."""
+    def of(
+        cls,
+        time: float,
+        counts: Counts | None,
+        inputs: Mapping[str, float | None],
+        sensors: Iterable[str] = CLASSIC,
+    ) -> "Readings":
+        """Gather readings from values that are named as in `RobotConfig.inputs`, for these wall `sensors`."""
         get = inputs.get
-        ranges = get("left"), get("front"), get("right")
-        return cls(time, counts, ranges, target=get("target"), battery=get("battery"), button=get("button"))
+        return cls(time, counts, tuple(map(get, sensors)), *map(get, ("target", "battery", "button", "gyro")))
 
 
 class Board(Protocol):

@@ -5,7 +5,8 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import ClassVar, Literal
 
-from hal.config.sections import BoardSection, InputSection, RobotConfig
+from hal.config.sections import BoardSection, RobotConfig
+from hal.config.sensors import InputSection
 from hal.hardware.board import Board
 from hal.hardware.host import Host
 

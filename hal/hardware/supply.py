@@ -7,6 +7,7 @@ from hal.config.sections import RobotConfig
 
 # Of the nominal volts. A battery input that reads less is taken to be broken, and must not inflate the duty.
 _LEAST_CREDIBLE = 0.6
+_LEAST_VOLTS = 0.1  # that a bridge is taken to pass, whatever it loses
 
 
 class Supply:
@@ -16,6 +17,7 @@ class Supply:
         self.steps = config.board.duty_steps()
         """The levels of duty between none and full."""
         self._battery = config.battery
+        self._curve = config.power_curve
         self._recent = deque([config.battery.volts] * 3, maxlen=3)
 
     @property
@@ -30,6 +32,12 @@ class Supply:
 
     def levels(self, *volts: float) -> list[int]:
         """Turn volts into duties, from -`steps` to `steps`. Anything that is not a number gives 0."""
-        steps = self.steps
-        per_volt = steps / max(self.volts, _LEAST_CREDIBLE * self._battery.volts)
-        return [min(max(round(v * per_volt), -steps), steps) if math.isfinite(v) else 0 for v in volts]
+        full = max(max(self.volts, _LEAST_CREDIBLE * self._battery.volts) - self._curve.loss, _LEAST_VOLTS)
+        return [round(self.steps * self._duty(each / full)) if math.isfinite(each) else 0 for each in volts]
+
+    def _duty(self, share: float) -> float:
+        """Invert the power curve: find the duty that gives this share of the full volts, from -1 to 1."""
+        duty, bend = min(abs(share), 1), self._curve.bend
+        if bend:
+            duty = -math.log1p(duty * math.expm1(-bend)) / bend
+        return math.copysign(duty, share)

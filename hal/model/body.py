@@ -1,4 +1,4 @@
-"""The rectangle that holds a robot, and how near it comes to things."""
+"""The rectangle or circle that holds a robot, and how near it comes to things."""
 
 import math
 from collections.abc import Iterable
@@ -70,3 +70,48 @@ class Body:
                     gap_aside = abs(dy * cos - dx * sin) - half_width - abs_sin * half_x - abs_cos * half_y
                     most = min(most, max(gap_x, gap_y, gap_ahead, gap_aside))
         return most
+
+
+@dataclass(frozen=True)
+class RoundBody:
+    """A robot's bounding circle in mm, whose centre is so far `ahead` of the axle. It acts as a `Body`."""
+
+    diameter: Annotated[float, Range(10, 500)]
+    ahead: Annotated[float, Range(-200, 200)] = 0.0
+
+    @property
+    def width(self) -> float:
+        """The mm from side to side."""
+        return self.diameter
+
+    @property
+    def front(self) -> float:
+        """The mm that it reaches ahead of the axle."""
+        return self.diameter / 2 + self.ahead
+
+    @property
+    def rear(self) -> float:
+        """The mm that it reaches behind the axle."""
+        return self.diameter / 2 - self.ahead
+
+    @property
+    def radius(self) -> float:
+        """The radius in mm of the circle that a turn on the spot sweeps."""
+        return max(self.front, self.rear)
+
+    def gap(self, x: float, y: float, heading: float, boxes: Iterable[Box], most: float) -> float:
+        """Measure the mm from the body at this pose to the nearest box, but no more than `most`."""
+        x, y = x + self.ahead * math.cos(heading), y + self.ahead * math.sin(heading)
+        for box in boxes:
+            most = min(most, distance_to(box, x, y) - self.diameter / 2)
+        return most
+
+
+Outline = Body | RoundBody
+"""`[body]`: what holds the whole robot."""
+
+
+def distance_to(box: Box, x: float, y: float) -> float:
+    """Measure the mm from a point to a box."""
+    box_x, box_y, half_x, half_y = box
+    return math.hypot(max(abs(x - box_x) - half_x, 0), max(abs(y - box_y) - half_y, 0))

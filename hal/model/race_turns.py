@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
 
-from hal.model.body import Body, Box, MazeSection
+from hal.model.body import Box, MazeSection, Outline
 from hal.model.curve import Turn, corner
 from hal.model.grid import Site
 
@@ -120,7 +120,7 @@ _KINDS = (
 
 
 @cache
-def shapes_for(body: Body, maze: MazeSection) -> tuple[Shape, ...]:
+def shapes_for(body: Outline, maze: MazeSection) -> tuple[Shape, ...]:
     """Choose the widest size of each kind of turn that this body can take, and leave out kinds with none.
 
     The first is a quarter turn within one cell, which every route can make do with. It is never left out.
@@ -147,7 +147,7 @@ def _half_turn(cell: float) -> Shape:
     return Shape("180", from_diagonal=False, hops=(1, 3), eighths=4, turn=turn, before=lead, after=lead)
 
 
-def _gap(shape: Shape, body: Body, maze: MazeSection) -> float:
+def _gap(shape: Shape, body: Outline, maze: MazeSection) -> float:
     """Measure the least mm between the body and the maze, through a turn and a step each side of it."""
     heading = 1 if shape.from_diagonal else 0
     start: Site = (0, 1) if shape.from_diagonal and not shape.hops else (1, 0)

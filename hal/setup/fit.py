@@ -11,7 +11,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from hal.config.sections import RobotConfig, WallSensor
+from hal.config.sections import RobotConfig
+from hal.config.sensors import WallSensor
 from hal.setup.corridor import AXIS, BRIGHTNESS, Corridor, Floats, Hits, Places
 from hal.setup.moves import Step
 from hal.setup.unknowns import SLIP_DOUBT, Prior, SensorUnknowns, Unknowns

@@ -5,7 +5,8 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from hal.config.sections import BoardChannel, RobotConfig
+from hal.config.sections import RobotConfig
+from hal.config.sensors import BoardChannel
 from hal.hardware.boards import gpio
 from hal.hardware.boards._serial import SerialWiring
 from hal.setup.finding import Finding

@@ -6,7 +6,8 @@ from typing import Literal, NamedTuple, Self
 
 import numpy as np
 
-from hal.config.sections import RobotConfig, WallSensor, WallSensors
+from hal.config.sections import RobotConfig
+from hal.config.sensors import WallSensor, WallSensors
 from hal.setup.corridor import Floats
 from hal.setup.moves import Rolling
 
@@ -128,7 +129,7 @@ class Unknowns(NamedTuple):
         sensors = {
             name: SensorUnknowns(*row).applied_to(sensor, noise) for (name, sensor), row, noise in rows
         }
-        return replace(config, wheels=wheels, sensors=WallSensors(**sensors))
+        return replace(config, wheels=wheels, sensors=WallSensors(sensors))
 
 
 class Prior(NamedTuple):

@@ -3,7 +3,7 @@
 import errno
 from collections import deque
 
-from hal.config.sections import BoardChannel
+from hal.config.sensors import BoardChannel
 from simulator.optics import FULL_SCALE
 from simulator.world import World
 

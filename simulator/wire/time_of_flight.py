@@ -5,7 +5,7 @@ The registers and their values are those that Adafruit's CircuitPython drivers e
 
 from typing import ClassVar
 
-from hal.config.sections import InputSection
+from hal.config.sensors import InputSection
 from simulator.optics import RangeStatus
 from simulator.sensors import RangeSensor
 from simulator.wire.pins import Header

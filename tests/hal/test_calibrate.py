@@ -182,7 +182,7 @@ def test_weak_motors_slow_the_search_until_the_file_is_valid():
     assert not conflicts(proof.within_checks(weak, said.append))
     assert "cut to 85%" in said[0]
     with pytest.raises(RobotFault, match=r"sensors\.left\.angle"):
-        proof.within_checks(with_left(config, angle=15), said.append)
+        proof.within_checks(with_left(config, angle=-15), said.append)
 
 
 def test_a_beam_reads_as_the_closed_forms_say():

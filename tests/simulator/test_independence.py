@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from hal import load_robot
-from hal.config.sections import WallSensor
+from hal.config.sensors import WallSensor
 from hal.model.body import Body, MazeSection
 from simulator.conditions import ROUGH
 from simulator.world import World
@@ -30,7 +30,8 @@ def stripped(section):
 @pytest.mark.parametrize("name", ROBOTS)
 def test_the_simulator_calls_no_sensor_curve_or_geometry_of_the_robot(name):
     config = stripped(copy.deepcopy(load_robot(name)))
-    stripped(config.sensors)
+    for name, sensor in config.sensors.named().items():
+        config.sensors.named()[name] = Numbers(sensor)
     assert not hasattr(config.sensors.front, "distance")
     assert not hasattr(config.body, "radius")
     world = World(hall(1, 2), config, 0, replace(ROUGH, wild_readings=0.2))

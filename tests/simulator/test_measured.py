@@ -81,6 +81,6 @@ def test_standard_covers_the_difference_between_two_motors():
 @pytest.mark.parametrize(("dead", "bend", "rpm", "shares"), MOTORS)
 def test_the_bridge_can_take_the_measured_curve_though_no_board_has_it(dead, bend, rpm, shares):
     conditions = replace(IDEAL, bridge_dead_duty=(dead, dead), bridge_bend=(bend, bend))
-    bridge = Bridge.drawn("gpio", conditions, Dice(0, ""))
+    bridge = Bridge.drawn(load_robot(), conditions, Dice(0, ""))
     assert [bridge.volts(duty, 1) for duty in (0.3, 0.5, 0.75)] == approx(shares, abs=0.045)
-    assert Bridge.drawn("arduino-bridge", ROUGH, Dice(0, "")).bend < bend / 10
+    assert Bridge.drawn(load_robot("arduino-bridge"), ROUGH, Dice(0, "")).bend < bend / 10

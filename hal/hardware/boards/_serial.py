@@ -10,7 +10,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import ClassVar, NamedTuple
 
-from hal.config.sections import BoardChannel, RobotConfig
+from hal.config.sections import RobotConfig
+from hal.config.sensors import BoardChannel
 from hal.errors import RobotFault
 from hal.hardware.board import Counts, Readings
 from hal.hardware.driver import BoardWiring
@@ -98,9 +99,10 @@ class SerialBoard:
             for name, source in config.inputs().items()
             if isinstance(source, BoardChannel)
         }
+        self._sensors = list(config.sensors.named())
         self._port = host.open_port(wiring.port, wiring.baud)
         self._pi_inputs = PiInputs(config, host)
-        self._latest = Readings.of(-math.inf, None, {})
+        self._latest = Readings.of(-math.inf, None, {}, self._sensors)
         self._awaited: _SentCycle | None = None
         self._received = ""
         self._driving = False
@@ -180,9 +182,11 @@ class SerialBoard:
             self._misses = 0
             self._garbled = False
             values = {name: self._value(channel, reply[channel]) for name, channel in self._channels.items()}
-            self._latest = Readings.of(cycle.time, self._counts(reply), cycle.pi_values | values)
+            self._latest = Readings.of(
+                cycle.time, self._counts(reply), cycle.pi_values | values, self._sensors
+            )
         else:
-            self._latest = Readings.of(cycle.time, None, cycle.pi_values)
+            self._latest = Readings.of(cycle.time, None, cycle.pi_values, self._sensors)
             self._miss(received)
 
     def _miss(self, received: str) -> None:

@@ -16,7 +16,7 @@ These of its commands are used. Each ends in CR, and draws one line.
 import re
 from dataclasses import dataclass
 
-from hal.config.sections import RobotConfig
+from hal.config.sections import L298, PowerCurve, RobotConfig
 from hal.hardware.board import Board, Counts, Readings
 from hal.hardware.boards._serial import ANALOGUE, COUNT, Resync, SerialBoard, SerialWiring
 from hal.hardware.driver import Part, cure_by_key
@@ -44,6 +44,9 @@ class Wiring(SerialWiring):
 
     def open(self, config: RobotConfig, host: Host) -> Board:
         return ArduinoBridge(self, config, host)
+
+    def power_curve(self) -> PowerCurve:
+        return L298
 
     def cure_reversed(self, part: Part, side: str) -> str:
         return cure_by_key(self, part, side)

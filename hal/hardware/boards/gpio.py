@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
 from hal.config.schema import Pin
-from hal.config.sections import RobotConfig
+from hal.config.sections import L298, Encoders, PowerCurve, RobotConfig
 from hal.errors import RobotFault
 from hal.hardware.board import Board, Readings
 from hal.hardware.driver import BoardWiring, Part, cure_by_key
@@ -30,7 +30,12 @@ class WheelWiring:
     """The keys of `[board.left]` and `[board.right]`: a wheel's pins, and what is wired backwards."""
 
     motor: tuple[Pin, Pin]
-    encoder: tuple[Pin, Pin]
+    encoder: tuple[Pin, Pin] | None = None
+    """A quadrature encoder's two channels."""
+    disc: Pin | None = None
+    """A slotted disc's one."""
+    pwm: Pin | None = None
+    """The pin that pulses a three-pin bridge: an L298N's EN, or a TB6612's PWM."""
     reverse_motor: bool = False
     reverse_encoder: bool = False
 
@@ -39,12 +44,14 @@ class WheelWiring:
 class Wiring(BoardWiring):
     """The keys of `[board]` with `driver = "gpio"`."""
 
-    bridge: Literal["two-input", "phase-enable"]
+    bridge: Literal["two-input", "phase-enable", "l298n", "tb6612"]
     pwm_frequency: Annotated[float, Range(100, 10_000)]
     left: WheelWiring
     right: WheelWiring
     edge_rate: Annotated[float, Range(500, 1e6)] | None = None
     """The encoder edges a second, of both wheels together, that the Pi can count."""
+    standby: Pin | None = None
+    """The pin that wakes the bridge while it is high: a TB6612's STBY, or a DRV8833's nSLEEP."""
 
     def open(self, config: RobotConfig, host: Host) -> Board:
         return GpioBoard(self, config, host)
@@ -60,18 +67,27 @@ class Wiring(BoardWiring):
             host.pins.board_info  # noqa: B018 (asking loads the libraries)
 
     def pins(self) -> dict[str, tuple[int, ...]]:
-        return {
-            "left.motor": self.left.motor,
-            "left.encoder": self.left.encoder,
-            "right.motor": self.right.motor,
-            "right.encoder": self.right.encoder,
-        }
+        pins: dict[str, tuple[int, ...]] = {} if self.standby is None else {"standby": (self.standby,)}
+        for side, wheel in (("left", self.left), ("right", self.right)):
+            for key in ("motor", "pwm", "encoder", "disc"):
+                taken = getattr(wheel, key)
+                if taken is not None:
+                    pins[f"{side}.{key}"] = taken if isinstance(taken, tuple) else (taken,)
+        return pins
 
     def limits(self, config: RobotConfig) -> Limits:
         return _edge_limits(self.edge_rate, config) if self.edge_rate else Limits()
 
     def duty_steps(self) -> int:
         return _FULL_DUTY
+
+    def power_curve(self) -> PowerCurve:
+        return L298 if self.bridge == "l298n" else PowerCurve()
+
+    def encoder_kinds(self) -> tuple[Encoders, ...]:
+        if self.left.encoder:
+            return ("quadrature",)
+        return ("none",) if self.left.disc is None else ("slotted",)
 
     def cure_reversed(self, part: Part, side: str) -> str:
         return cure_by_key(self, part, side)
@@ -193,6 +209,7 @@ class GpioBoard:
         with failing_as("Cannot take the motors' and encoders' pins", _CURE):
             self._motors = Motor(wiring.left, wiring, host), Motor(wiring.right, wiring, host)
             self._encoders = Encoder(wiring.left, host), Encoder(wiring.right, host)
+        self._sensors = list(config.sensors.named())
         self._inputs = PiInputs(config, host)
 
     @property
@@ -203,7 +220,8 @@ class GpioBoard:
     def read(self) -> Readings:
         """Read the encoders and the inputs, without waiting."""
         left, right = self._encoders
-        readings = Readings.of(self._host.clock.now(), (left.count, right.count), self._inputs.read())
+        counts = left.count, right.count
+        readings = Readings.of(self._host.clock.now(), counts, self._inputs.read(), self._sensors)
         self._supply.observe(readings.battery)
         return readings
 

@@ -21,7 +21,7 @@ import math
 import re
 from dataclasses import dataclass
 
-from hal.config.sections import RobotConfig
+from hal.config.sections import Encoders, RobotConfig
 from hal.errors import RobotFault
 from hal.hardware.board import Board
 from hal.hardware.boards._serial import ANALOGUE, COUNT, Resync, SerialBoard, SerialWiring
@@ -76,6 +76,9 @@ class Wiring(SerialWiring):
             left_turn_acceleration=_MARGIN * math.radians(_ROTATION_ACCELERATION),
             right_turn_acceleration=_MARGIN * math.radians(_THREE_DIGITS),
         )
+
+    def encoder_kinds(self) -> tuple[Encoders, ...]:
+        return ("quadrature",)  # the firmware's speed loop needs them
 
     def cure_reversed(self, part: Part, side: str) -> str:
         return (

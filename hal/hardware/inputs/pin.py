@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from hal.config.schema import Pin
+from hal.config.sensors import Signal
 from hal.hardware.driver import Input, InputWiring
 from hal.hardware.host import Host, need
 
@@ -14,6 +15,10 @@ class Wiring(InputWiring):
 
     pin: Pin
     pull: Literal["up", "down"] = "up"
+
+    @property
+    def signal(self) -> Signal:
+        return "switch"
 
     def open(self, host: Host, period: float) -> Input:
         return PinLevel(self, host)

@@ -1,0 +1,81 @@
+"""Whether a robot can find its way with its wall sensors. Each refusal names the part that would mend it."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from hal.config.schema import Mistake
+from hal.config.sections import RobotConfig
+from hal.config.sensors import AHEAD, WallSensor
+from hal.model.body import Outline, RoundBody
+
+_FEWEST, _MOST = 2, 8
+_OTHER_INPUTS = "target", "battery", "button", "gyro"
+_NAME = re.compile(r"\w[\w -]{0,31}")
+_RANGERS = "a time-of-flight sensor, a sonar or an analogue infrared one"
+
+# Judgements.
+_LEAST_REACH = 1.15  # of the room, which is the distance from a cell's centre to the face of a wall
+_LEAST_TRIP = 1.5  # of a digital module's distance to its wall: a dark wall trips it nearer
+_SONAR_SKEW = 10.0  # degrees off square; with a robot's own, that leaves it within the 20° that surely echo
+
+
+def unusable_sensors(config: RobotConfig) -> Iterator[Mistake]:
+    """Check the sensors' number and names, and that enough of them measure a distance."""
+    sensors, rangers = config.sensors.named(), config.sensors.rangers()
+    for name in sensors:
+        if name in _OTHER_INPUTS:
+            yield f"sensors.{name}", f"[{name}] has this name. Choose another"
+        elif not _NAME.fullmatch(name):
+            yield "sensors", f"{name[:40]!r} is no name: use up to 32 letters, digits, spaces, - and _"
+    if not _FEWEST <= len(sensors) <= _MOST:
+        yield "sensors", f"a robot has {_FEWEST} to {_MOST} wall sensors, not {len(sensors)}"
+    elif len(rangers) < _FEWEST:
+        why = "a digital infrared module says that a wall is there but not how far, so it cannot steer"
+        yield "sensors", f"{why}. A robot needs two that measure: each {_RANGERS}"
+
+
+def misplaced_sensors(config: RobotConfig) -> Iterator[Mistake]:
+    """Check that each sensor sits on the body and can see the walls, and that the robot can steer by them."""
+    sensors = config.sensors.named()
+    drivers = Counter(sensor.input.driver for sensor in sensors.values())
+    for name, sensor in sensors.items():
+        key = f"sensors.{name}"
+        if not _is_on(config.body, sensor):
+            yield key, "x and y must lie within the body"
+        if name == "left" and sensor.angle < 0:
+            yield f"{key}.angle", "must be above 0: left is positive"
+        if name == "right" and sensor.angle > 0:
+            yield f"{key}.angle", "must be below 0: right is negative"
+        if sensor.kind == "sonar" and sensor.response != "linear":
+            yield f"{key}.response", 'must be "linear" for a sonar'
+        least_reach = _least_reach(sensor, config.maze.room)
+        if sensor.reach < least_reach:
+            yield f"{key}.reach", f"must pass well beyond the walls: {least_reach:.0f} mm or more"
+        shortest = sensor.input.shortest_period(drivers[sensor.input.driver])
+        if sensor.period < shortest - 1e-9:
+            yield f"{key}.period", f"must be {shortest:g} or more, with this robot's {sensor.input.driver}"
+    if not any(map(_sees_side_walls, config.sensors.rangers().values())):
+        yield (
+            "sensors",
+            f"none measures the side walls, which the robot steers by. Add {_RANGERS} that looks more than "
+            f"{AHEAD:g} degrees aside. A sonar hears only walls that it faces, so its angle is 90 or -90",
+        )
+
+
+def _is_on(body: Outline, sensor: WallSensor) -> bool:
+    if isinstance(body, RoundBody):
+        return math.hypot(sensor.x - body.ahead, sensor.y) <= body.diameter / 2
+    return -body.rear <= sensor.x <= body.front and 2 * abs(sensor.y) <= body.width
+
+
+def _least_reach(sensor: WallSensor, room: float) -> float:
+    """Find the mm that a sensor must reach, to tell a wall from an opening."""
+    if sensor.is_ranger:
+        return _LEAST_REACH * room
+    return _LEAST_TRIP * (room - abs(sensor.y if sensor.looks_aside else sensor.x))
+
+
+def _sees_side_walls(ranger: WallSensor) -> bool:
+    return abs(abs(ranger.angle) - 90) <= _SONAR_SKEW if ranger.kind == "sonar" else ranger.looks_aside
