@@ -18,6 +18,7 @@ from hal.model.route import Agility
 FORMAT = 1
 LARGEST_RACE = 64  # cells each way
 _HEADROOM = 0.8  # of the volts, by judgement; the rest is for a weak motor, and for steering
+_FINEST_COARSE_MM = 0.8  # between two counts; found in simulation
 _SAMPLES_PER_CELL = 16  # found in simulation: with fewer, a wall is reached before it is judged
 
 
@@ -225,6 +226,11 @@ class RobotConfig:
     def encoders(self) -> Encoders:
         """What the wheels count with."""
         return self.board.encoder_kinds()[0] if self.wheels.counts_per_turn else "none"
+
+    @property
+    def has_coarse_encoders(self) -> bool:
+        """Whether it has encoders, but they say too little to steer by without the motors' model."""
+        return self.encoders == "slotted" or _FINEST_COARSE_MM < self.wheels.mm_per_count < math.inf
 
     @property
     def power_curve(self) -> PowerCurve:

@@ -72,7 +72,10 @@ def at_the_start(config: RobotConfig) -> list[Guess]:
     centred = grid_round(Pose(0, 0, _QUARTER), _SET_DOWN)
     against_the_wall = Pose(0, config.body.rear - config.maze.room, _QUARTER)
     backed = grid_round(against_the_wall, Pose(_SET_DOWN.x, 0, GRID.heading))
-    guesses = [Guess(cost=0, pose=pose, prior=0) for pose in centred]
+    # A look round weighs each guess alike. A glance may see too little to tell the two ways apart, and then
+    # its mean must lie between them.
+    prior = math.log(len(centred) / len(backed)) if config.encoders == "none" else 0
+    guesses = [Guess(cost=prior, pose=pose, prior=prior) for pose in centred]
     return guesses + [Guess(cost=0, pose=pose, prior=0, wall=_WALL_BEHIND) for pose in backed]
 
 
@@ -97,6 +100,9 @@ class LookRound:
         self._first_guesses = self._guesses = guesses
         self._least_sweep = least_sweep
         self._matcher = self._new_matcher()
+        # Sonars tell the heading only once the robot drives along a wall.
+        by_sonar = all(sensor.is_sonar for sensor in localiser.sensors)
+        self._sure = _SURE._replace(heading=math.inf) if by_sonar else _SURE
         self._headings = [0.0]  # that it has faced, counted from the first
         self._side = 1  # to which it last turned; left is positive
         self._second_hearing_held = False
@@ -117,7 +123,7 @@ class LookRound:
         room = Room(self._config, verdicts, pose)
 
         seen_all = swept > 3 * _QUARTER or rounds > _MOST_ROUNDS - 2
-        sure = (swept_enough and _is_sure(doubt)) or seen_all
+        sure = (swept_enough and self._is_sure(doubt)) or seen_all
         off_centre = math.dist((pose.x, pose.y), room.centre) / self._config.maze.cell
         unexplained = max(self._matcher.unexplained(self._guesses[0].pose, views))
         if sure and off_centre < _CENTRED:
@@ -127,6 +133,18 @@ class LookRound:
         shift, turn = self._safest_move(room, pose, since, sure)
         self._side = 1 if turn >= 0 else -1
         return Round(pose, doubt, shift=shift, turn=turn)
+
+    def glance(self, views: Sequence[View], verdicts: Mapping[Site, bool]) -> Round:
+        """Match the views of a robot that has not moved, and give the shift to the cell's centre. This is slow.
+
+        It is for a robot without encoders, whose views from other poses could not be pieced together.
+        """
+        self._matcher.assume(verdicts)
+        self._guesses = self._matcher.rank(self._guesses, views)
+        pose, doubt = self.belief
+        found = max(self._matcher.unexplained(self._guesses[0].pose, views)) <= _MOST_UNEXPLAINED
+        ahead, _, _ = pose.offset_of(Pose(*Room(self._config, verdicts, pose).centre, 0))
+        return Round(pose, doubt, found, shift=ahead)
 
     def odd_sensor(self, views: Sequence[View]) -> int | None:
         """Find the sensor that misses the walls when the others alone are matched, if any. This is slow."""
@@ -145,6 +163,9 @@ class LookRound:
         _, oddest = max(odd_ones)
         return oddest
 
+    def _is_sure(self, doubt: Pose) -> bool:
+        return all(deviation <= most for deviation, most in zip(doubt, self._sure, strict=True))
+
     def _new_matcher(self) -> Matcher:
         return Matcher(self._config.maze, self._localiser.sensors, self._localiser.hollow)
 
@@ -154,7 +175,7 @@ class LookRound:
         if self._second_hearing_held or not swept_enough:
             return
         _, doubt = summarise(self._guesses, since)
-        if _is_sure(doubt):
+        if self._is_sure(doubt):
             self._second_hearing_held = True
             kept = {guess.pose for guess in self._guesses}
             dropped = [guess for guess in self._first_guesses if guess.pose not in kept]
@@ -223,10 +244,6 @@ class LookRound:
         """Find the radians of this turn through which the robot has not yet looked."""
         heading = self._headings[-1] + turn
         return max(heading - max(self._headings), min(self._headings) - heading, 0)
-
-
-def _is_sure(doubt: Pose) -> bool:
-    return all(deviation <= most for deviation, most in zip(doubt, _SURE, strict=True))
 
 
 def _to_next_square(heading: float, side: int) -> float:

@@ -6,6 +6,7 @@ This runs in the caller's thread, which holds the loop's lock except while it wa
 import math
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import NoReturn, TypeVar
 
 from hal.config.sections import RobotConfig
@@ -22,12 +23,15 @@ from hal.safety.answer_watch import AnswerWatch
 _Answer = TypeVar("_Answer")
 
 # Bounds on waits. Each is several times what a sound robot needs at its slowest pace.
-_LOOK_SECONDS = 0.5  # for a verdict, at rest
+_LOOK_SECONDS, _LOOK_SAMPLES = 0.5, 12  # for a verdict, at rest
 _MOVE_SECONDS = 20.0
 _ROUTE_PATIENCE = 5  # times a route's planned seconds
 _ARRIVAL_MARGIN = (
     0.04  # cells past the edge: twice the usual doubt, so that arrival is true, not just believed
 )
+
+_PACINGS = 1, 2  # cells
+_KNOWN_SPEED = 0.012  # a standard deviation, with which it could drive ten cells blind
 
 
 class _PathGivenUp(Exception):
@@ -45,6 +49,11 @@ class Navigator:
         self._path_builder = PathBuilder(pilot.follower, config)
         self._recovery = Recovery(config, pilot, supervisor)
         self._answers = AnswerWatch(pilot.walls, pilot.floor.votes)
+        foremost = min(config.sensors.rangers().values(), key=lambda sensor: abs(sensor.angle))
+        self._looking_angle = 0.0 if foremost.looks_ahead else math.radians(foremost.angle)
+        self._look_seconds = max(_LOOK_SECONDS, _LOOK_SAMPLES * foremost.period)
+        self._pacings = list(_PACINGS) if config.encoders == "none" else []
+        self._straight: list[Direction] = []  # the last moves, as far as they went one way
         self._promised: list[Direction] = []  # moves that the path already holds
 
     # The controller's calls
@@ -62,6 +71,7 @@ class Navigator:
             return self._go(direction)
 
         if self._with_recovery(get_there, way=[here, target]):
+            self._pace_out(direction)
             self._with_recovery(self._check_answers)
             return True
         if promised:
@@ -138,9 +148,9 @@ class Navigator:
                 raise RobotFault("The robot cannot stop to look at a wall while moves are promised.")
             return walls.verdicts[site]
         if not walls.is_settled(site):
-            self._path_builder.face(side)
+            self._path_builder.face(side, self._looking_angle)
             self._wait(lambda: walls.is_settled(site) or not self._follower.path, _MOVE_SECONDS)
-            if not self._wait(lambda: walls.is_settled(site), _LOOK_SECONDS):
+            if not self._wait(lambda: walls.is_settled(site), self._look_seconds):
                 self._give_up(
                     f"The robot cannot tell whether there is a wall on the {side} side of this cell."
                 )
@@ -195,6 +205,22 @@ class Navigator:
         walls.decide(site, False)
         self.cell = target
         return True
+
+    def _pace_out(self, direction: Direction) -> None:
+        """Measure the speed of a robot without encoders, if the first straight has not shown it.
+
+        In a closed corridor nothing tells how far it has come. So it drives back, ranging on the wall behind
+        its start, and returns.
+        """
+        self._straight = [*self._straight, direction] if direction in self._straight else [direction]
+        if self._pacings[:1] != [len(self._straight)] or self._promised:
+            return
+        if self._pilot.estimate.speed_doubt(self._follower.limits.search_speed) < _KNOWN_SPEED:
+            return
+        length = self._pacings.pop(0)
+        for moves in ([direction.opposite] * length, [direction] * length):
+            cells = cells_along(self.cell, moves)
+            self._with_recovery(partial(self._walk, cells, moves, {}), way=cells)
 
     def _has_arrived(self, cell: Cell, going: Direction) -> bool:
         """Tell whether the robot is inside `cell`, and knows all that the next call may ask about it."""

@@ -62,12 +62,15 @@ class PathBuilder:
     def quarter_turns(self, side: Direction) -> int:
         """Count the quarter turns to the left from the path's end to that side, from -1 to 2."""
         dx, dy = STEPS[side]
-        quarters = round((math.atan2(dy, dx) - self._heading) / (math.pi / 2))
+        quarters = round((math.atan2(dy, dx) - _squared(self._heading)) / (math.pi / 2))
         return (quarters + 1) % 4 - 1
 
-    def face(self, side: Direction) -> None:
-        """Stop, and turn on the spot to that side."""
-        self._heading += self.quarter_turns(side) * math.pi / 2
+    def face(self, side: Direction, angle: float = 0.0) -> None:
+        """Stop, and turn on the spot until that side lies `angle` radians to the left of straight ahead."""
+        heading = _squared(self._heading) + self.quarter_turns(side) * math.pi / 2 - angle
+        if angle or self._heading != _squared(self._heading):
+            heading = self._heading + math.remainder(heading - self._heading, math.tau)
+        self._heading = heading if angle else _squared(heading)
         self._follower.path.append(Pivot(self._heading, self._centre()))
         self._tail = None
 
@@ -81,7 +84,7 @@ class PathBuilder:
             begins = self._reach
             self._undo = _Undo(self._cell, None)
         else:
-            if quarters:
+            if quarters or self._heading != _squared(self._heading):
                 self.face(side)
             elif self._tail:
                 self._tail.speed = speed
@@ -123,7 +126,7 @@ class PathBuilder:
         if not (tail and speed and self._follower.can_slow_to(speed, tail)):
             return False
         self._follower.path[-1] = Leg(tail.start, self._corner.length, speed, self._corner, side=quarters)
-        self._heading += quarters * math.pi / 2
+        self._heading = _squared(self._heading + quarters * math.pi / 2)
         return True
 
     def _centre(self) -> tuple[float, float]:

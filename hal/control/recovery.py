@@ -12,7 +12,7 @@ from hal.control.step import Pilot, Trouble
 from hal.control.supervisor import Supervisor
 from hal.errors import RobotFault
 from hal.estimation.pose_filter import WHEELS
-from hal.estimation.scan_match import Guess
+from hal.estimation.scan_match import Guess, Scan
 from hal.model.segments import Pivot, Pose, Shift
 
 # Tuned in simulation.
@@ -25,6 +25,7 @@ _MOST_STOPS, _MOST_LOSSES = 6, 3  # in a row, with less driving between them tha
 _IN_A_ROW_SECONDS = 6.0
 
 _TURN_DOUBT = 0.015  # of a turn by the encoders: the filter's own prior for the track
+_GYRO_SECONDS = 3.0  # for the gyro's first quiet moment
 _PATIENCE_SECONDS = 30.0  # for one motion or one match; a guess at many times what a Pi Zero needs
 
 
@@ -95,6 +96,9 @@ class Recovery:
         pilot.resume_driving()
         while not pilot.trouble:  # after which the scan no longer holds together
             self._listen()
+            if self._config.encoders == "none":
+                self._glance(search, scan, seen, suspects)
+                return
             since = scan.origin.offset_of(estimate.dead_reckoning)
             plan = self._think(partial(search.decide, scan.views(), dict(pilot.walls.verdicts), since))
             heading_doubt = math.hypot(plan.doubt.heading, _TURN_DOUBT * since.heading)
@@ -110,6 +114,17 @@ class Recovery:
             pilot.follower.path.append(Pivot(spot.heading + plan.turn, (spot.x, spot.y), gentle=True))
             self.rest()
 
+    def _glance(self, search: LookRound, scan: Scan, seen: str, suspects: list[str]) -> None:
+        """Take the pose from where the robot stands, and leave the rest to the filter."""
+        pilot = self._pilot
+        plan = self._think(partial(search.glance, scan.views(), dict(pilot.walls.verdicts)))
+        if not plan.found:
+            raise pilot.diagnosis.look_round_fault(seen, suspects, pilot.time, None)
+        pilot.estimate.place(plan.pose, plan.doubt)
+        pilot.localiser.end_scan()
+        pilot.follower.path.append(Shift(plan.pose.advanced(plan.shift, 0)))
+        self.rest()
+
     def _think(self, job: Callable[[], Result]) -> Result:
         """Run a slow job while the control steps go on."""
         future = self._supervisor.loop.meanwhile(job)
@@ -119,6 +134,16 @@ class Recovery:
 
     def _listen(self) -> None:
         """Stand still until each sensor has given a few samples from here."""
-        slowest = max(sensor.period + sensor.latency for sensor in self._config.sensors.named().values())
+        slowest = max(sensor.period + sensor.latency for sensor in self._config.sensors.rangers().values())
         each = max(slowest / 2, self._config.driving.period)
         self._supervisor.wait(lambda: False, _LISTENING_SAMPLES * each)
+        gyro = self._pilot.reckoner.gyro
+        if (
+            gyro
+            and gyro.bias is None
+            and not self._supervisor.wait(lambda: gyro.bias is not None, _GYRO_SECONDS)
+        ):
+            raise RobotFault(
+                "The gyro does not settle. Let go of the robot before it starts, and check the gyro's cable.",
+                causes=["gyro"],
+            )

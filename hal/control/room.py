@@ -9,6 +9,7 @@ from hal.model.grid import Site, sites_around
 from hal.model.segments import Pose
 
 _MARGIN = 3.0  # mm between the body and a wall: twice what a post may stand off the grid
+_WANDER = 0.04  # tracks, by which a turn on the spot may wander without fine encoders; found in simulation
 # A move is tried in such steps. Each moves a corner of the body by less than a post's 12 mm.
 _SHIFT_STEP, _TURN_STEP = 8.0, math.radians(6)
 
@@ -20,7 +21,10 @@ class Room:
         maze, self._body = config.maze, config.body
         column, row = round(pose.x / maze.cell), round(pose.y / maze.cell)
         self.centre = column * maze.cell, row * maze.cell
-        self.slack = maze.room - config.body.radius - _MARGIN - 1
+        self._margin = _MARGIN
+        if config.encoders == "none" or config.has_coarse_encoders:
+            self._margin += _WANDER * config.wheels.track
+        self.slack = maze.room - config.body.radius - self._margin - 1
         """The mm from that centre within which the body can turn right round."""
         posts = [(2 * column + i, 2 * row + j) for i in (-1, 1) for j in (-1, 1)]
         walls = {wall for post in posts for wall in sites_around(post) if verdicts.get(wall) is not False}
@@ -33,7 +37,7 @@ class Room:
 
     def _allows_spin(self, pose: Pose) -> bool:
         """Tell whether the body can turn right round."""
-        return all(distance_to(box, pose.x, pose.y) > self._body.radius + _MARGIN for box in self._boxes)
+        return all(distance_to(box, pose.x, pose.y) > self._body.radius + self._margin for box in self._boxes)
 
     def allows_shift(self, poses: Sequence[Pose], distance: float) -> bool:
         """Tell whether the body can go this many mm straight on from each pose."""
@@ -45,15 +49,19 @@ class Room:
         steps = math.ceil(abs(angle) / _TURN_STEP)
         clear = steps
         for pose in poses:
-            if not self._allows_spin(pose):
+            if self._allows_spin(pose):
+                continue
+            if self._body.radius == self._body.width / 2:  # it is round, and would rub all the way
+                clear = 0
+            else:
                 clear = self._clear_steps(pose, 0, angle / steps, clear)
         return angle if clear == steps else angle * clear / steps
 
     def _clear_steps(self, pose: Pose, forward: float, turn: float, most: int) -> int:
         """Count the steps, up to `most`, that keep the margin or, if it is lacking, come no nearer."""
-        least = self._body.gap(*pose, self._boxes, _MARGIN) - 0.01
+        least = self._body.gap(*pose, self._boxes, self._margin) - 0.01
         for step in range(most):
             pose = pose.advanced(forward, turn)
-            if self._body.gap(*pose, self._boxes, _MARGIN) < least:
+            if self._body.gap(*pose, self._boxes, self._margin) < least:
                 return step
         return most

@@ -1,6 +1,7 @@
 """The control step: read, estimate, check, steer."""
 
 import math
+from itertools import compress
 from typing import NamedTuple
 
 from hal.config.sections import RobotConfig
@@ -8,15 +9,17 @@ from hal.control.follower import Follower
 from hal.control.room import Room
 from hal.control.speed_drive import drive_for
 from hal.errors import ButtonStop, RobotFault
+from hal.estimation.dead_reckoning import Reckoner, Travel
 from hal.estimation.floor_judge import FloorJudge
 from hal.estimation.localiser import Localiser
-from hal.estimation.odometry import Odometer
-from hal.hardware.board import Board, Readings
+from hal.estimation.witness import Witness
+from hal.hardware.board import Board, Readings, SpeedBoard
 from hal.model.grid import Cell
 from hal.model.segments import Pivot, Segment
 from hal.safety.battery import BatteryWatch
 from hal.safety.button import Button
 from hal.safety.diagnosis import Diagnosis
+from hal.safety.gyro_watch import GyroWatch
 from hal.safety.sensor_watch import SensorWatch
 from hal.safety.silence import SilenceWatch
 from hal.safety.stalls import StallWatch
@@ -35,6 +38,7 @@ _SKID_SECONDS = 0.5  # after a long stall, in which wheels that do not follow ma
 _INQUEST_SECONDS = 0.25  # for which the sensors are heard after the wheels have failed
 _NOSE_GAP_MM = 6.0  # at which a look round stops short
 _MOST_UNSEEN_CELLS = 3.0  # of driving without sight of a wall or a post
+_MOST_DISPUTED = 2  # walls that a digital module may keep contradicting
 _DOUBTFUL_PACE = 0.5  # while readings contradict the pose
 
 
@@ -45,15 +49,6 @@ class Trouble(NamedTuple):
     time: float
     lost: bool
     """Whether the pose itself is in doubt."""
-
-
-class _Travel(NamedTuple):
-    """What the wheels have done since the last step."""
-
-    left: float
-    right: float
-    """mm."""
-    seconds: float
 
 
 class _WheelFailure(NamedTuple):
@@ -73,17 +68,25 @@ class Pilot:
         _check_shape(self.readings, config)
 
         # Estimating
-        self._odometer = Odometer(config)
         self.localiser = Localiser(config, wall_correction)
         self.estimate = self.localiser.estimate
         self.walls = self.localiser.judge.votes
         self.floor = FloorJudge(config)
+        self.reckoner = Reckoner(config, self.estimate, takes_volts=not isinstance(board, SpeedBoard))
+        sensors = config.sensors.named()
+        self._is_ranger = [sensor.is_ranger for sensor in sensors.values()]
+        self._witnesses = {
+            name: Witness(sensor, config.maze, self.localiser.judge, self.estimate)
+            for name, sensor in sensors.items()
+            if not sensor.is_ranger
+        }
 
         # Checking
         models = [sensor.model for sensor in self.localiser.sensors]
-        named_models = dict(zip(config.sensors.named(), models, strict=True))
+        named_models = dict(zip(config.sensors.rangers(), models, strict=True))
         self._sensor_watch = SensorWatch(named_models, config.maze, self.time)
         self._wheel_watch = WheelWatch(self._period)
+        self._gyro_watch = GyroWatch(self._period)
         self._stalls = StallWatch(self._period)
         self._silence = SilenceWatch(self.readings)
         self._battery = BatteryWatch(config)
@@ -138,18 +141,19 @@ class Pilot:
             raise ButtonStop("Stopped by the robot's button.", causes=["button"])
         self._battery.check(readings)
 
-        travel = _Travel(*self._odometer.roll(readings.counts, elapsed), elapsed)
         missed_steps = elapsed > self._period + _GAP_SECONDS and bool(self.follower.path)
-        self._predict(travel, missed_steps)
+        travel = self._predict(elapsed, missed_steps)
         self._take_ranges(elapsed)
+        self._take_witnesses()
         self._take_floor()
         if self._failure:
             self._hold_inquest(self._failure)
             return
 
         if missed_steps:
-            self.follower.resume(*self._drive.resume(*travel))
-        forward, turn = self._drive.observe(*travel)
+            self.follower.resume(*self._drive.resume(travel.left, travel.right, elapsed))
+        forward, turn = self._drive.observe(travel.left, travel.right, elapsed)
+        self._check_gyro(travel)
         self._check_wheels(travel)
         if self._failure:
             return
@@ -176,19 +180,21 @@ class Pilot:
 
     # Estimating
 
-    def _predict(self, travel: _Travel, missed_steps: bool) -> None:
-        """Move the pose on by the wheels' travel."""
-        if abs(travel.left) + abs(travel.right) > 1e-6:
+    def _predict(self, elapsed: float, missed_steps: bool) -> Travel:
+        """Move the pose on by dead reckoning."""
+        volts = (0.0, 0.0) if self._failure else self._drive.volts
+        travel = self.reckoner.step(
+            self.readings, elapsed, volts, self._drive.speeds if missed_steps else None
+        )
+        if travel.rolled:
             self._last_rolled = self.time
-        if missed_steps:
-            self.estimate.roll_through_gap(self.time, travel.left, travel.right, self._drive.speeds)
-        else:
-            self.estimate.roll(self.time, travel.left, travel.right)
+        return travel
 
     def _take_ranges(self, elapsed: float) -> None:
         """Judge walls and correct the pose by each new range, and check that the sensors make sense."""
         watch, localiser = self._sensor_watch, self.localiser
-        for index, (sensor, raw) in enumerate(zip(localiser.sensors, self.readings.ranges, strict=True)):
+        ranges = compress(self.readings.ranges, self._is_ranger)
+        for index, (sensor, raw) in enumerate(zip(localiser.sensors, ranges, strict=True)):
             if raw is not None and not math.isnan(raw):
                 reading = sensor.model.spec.distance(raw)
                 agreement = localiser.take(index, reading, self.time, elapsed)
@@ -200,6 +206,24 @@ class Pilot:
         if watch.held and self._wheel_watch.wired_right:
             raise self.fault("The wheels turn the robot, but the walls stand still.", ["obstacle", "grip"])
 
+    def _take_witnesses(self) -> None:
+        """Let the digital modules vote, once the pose is known. Raise the fault of one that is often wrong."""
+        if not self._witnesses:
+            return
+        for (name, sensor), raw in zip(
+            self._config.sensors.named().items(), self.readings.ranges, strict=True
+        ):
+            if name not in self._witnesses or raw is None:
+                continue
+            witness = self._witnesses[name]
+            witness.take(sensor.distance(raw) == 0, self.time, located=self.localiser.scan is None)
+            if witness.disputed >= _MOST_DISPUTED:
+                raise RobotFault(
+                    f"The {name} module keeps contradicting the known walls. Check its cable and "
+                    f"active_low, and set it to trip at {sensor.reach:.0f} mm.",
+                    causes=[f"{name} sensor"],
+                )
+
     def _take_floor(self) -> None:
         sensor, raw = self._config.target, self.readings.target
         if sensor and raw is not None:
@@ -207,7 +231,22 @@ class Pilot:
 
     # Checking
 
-    def _check_wheels(self, travel: _Travel) -> None:
+    def _check_gyro(self, travel: Travel) -> None:
+        """Raise a fault if the gyro is silent, or has not turned as the wheels should have."""
+        if not self._config.gyro:
+            return
+        watch = self._gyro_watch
+        watch.hear(self.readings.gyro)
+        if travel.by_gyro is not None:
+            watch.compare(travel.by_gyro, travel.by_wheels)
+        if seen := watch.disagreement:
+            signed = self._config.encoders == "quadrature"
+            wheels = ["grip", "obstacle"] if signed else ["miswired", "obstacle"]
+            raise self.fault(
+                seen, ["gyro", *wheels] if signed or watch.contradicts else [*wheels[::-1], "gyro"]
+            )
+
+    def _check_wheels(self, travel: Travel) -> None:
         """Cut the motors if the wheels do not follow; but just after a stall, only brake."""
         drive = self._drive
         measured = travel.left / travel.seconds, travel.right / travel.seconds
@@ -231,6 +270,9 @@ class Pilot:
         if jump > _WORST_JUMP * pitch:
             seen = f"The walls are {jump:.0f} mm from where the wheels say, so the cell itself is in doubt."
             raise self.fault(seen, self.diagnosis.drift_suspects)
+        if self.localiser.has_lost_count:
+            seen = "The robot has gone so far without a landmark that it cannot count the cells."
+            raise self.fault(seen, ["odometry"])
         if self.localiser.lost:
             self.give_up_path("The wall sensors contradict the known walls and posts.", lost=True)
         elif self.localiser.adrift or self._sensor_watch.unseen_cells > _MOST_UNSEEN_CELLS:

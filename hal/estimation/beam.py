@@ -51,6 +51,7 @@ class LearnedSensor:
 
     def __init__(self, spec: WallSensor, estimate: PoseFilter, states: SensorStates) -> None:
         self.model = model_for(spec)
+        self.is_sonar = spec.kind == "sonar"
         self.states = states
         self.last_used = -math.inf
         """When a sample was last used."""

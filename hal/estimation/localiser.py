@@ -13,6 +13,8 @@ from hal.estimation.pose_filter import HEADING, WHEELS, PoseFilter, X, Y
 from hal.estimation.range_update import Agreement, RangeUpdate
 from hal.estimation.rays import Walls
 from hal.estimation.scan_match import Scan
+from hal.estimation.sonar_update import SonarUpdate
+from hal.estimation.wall_ends import WallEnds
 from hal.estimation.wall_judge import EchoSource, WallJudge
 from hal.model.grid import Site
 
@@ -30,7 +32,7 @@ _NEW_SPOT_MM = 3.0  # a miss counts in full only if the beam's spot has moved th
 _DOUBTFUL, _LOST = 2.2, 9.0  # more than a wild reading or two; and more than wider doubt has mended
 _WIDENING = {X: 4.0**2, Y: 4.0**2, HEADING: math.radians(2.5) ** 2}  # at each miss of a doubtful sensor,
 _UNLEARNING = 0.5  # with this share of the wheels' priors
-_ADRIFT = 0.11  # of a cell; a standard deviation
+_ADRIFT, _UNCOUNTED = 0.11, 0.25  # of a cell; standard deviations
 
 # From nearly the same place a reading has nearly the same errors, so it adds little but work.
 _SAME_VIEW_MM, _SAME_VIEW_SECONDS, _SAME_READING_MM = 36.0, 0.15, 9.0
@@ -50,7 +52,7 @@ class _Waiting(NamedTuple):
 
 
 class Localiser:
-    """Owns the pose filter and the judge of walls, and feeds them. Sensors go by their index."""
+    """Owns the pose filter and the judge of walls, and feeds them. Rangers go by their index."""
 
     def __init__(self, config: RobotConfig, wall_correction: bool) -> None:
         """Without `wall_correction`, ranges still vote and join scans, but never correct the filter."""
@@ -60,7 +62,7 @@ class Localiser:
         """Posts that may be absent, as they are inside a goal."""
         self.sensors = [
             LearnedSensor(spec, self.estimate, states)
-            for spec, states in zip(config.sensors.named().values(), self.estimate.sensors, strict=True)
+            for spec, states in zip(config.sensors.rangers().values(), self.estimate.sensors, strict=True)
         ]
         self.misfits = [0.0] * len(self.sensors)
         """For each sensor, about how many of its latest readings have contradicted the belief."""
@@ -70,6 +72,11 @@ class Localiser:
         """While there is one, the robot is looking for its place, and ranges go there."""
         self._maze, self._wall_correction = config.maze, wall_correction
         self._walls = Walls(config.maze, self.judge.votes.leanings, self.hollow)
+        self._wall_ends = {
+            index: WallEnds(config.maze, sensor)
+            for index, sensor in enumerate(self.sensors)
+            if sensor.is_sonar and sensor.model.spec.looks_aside
+        }
         self._agreed: dict[int, float] = {}  # each sensor's last reading, if it agreed with a settled wall
         self._waiting: deque[_Waiting] = deque(maxlen=_MOST_WAITING * len(self.sensors))
 
@@ -90,6 +97,13 @@ class Localiser:
         sideways = self.estimate.variance({X: -math.sin(heading), Y: math.cos(heading)})
         return self._wall_correction and sideways > (_ADRIFT * self._maze.cell) ** 2
 
+    @property
+    def has_lost_count(self) -> bool:
+        """Whether the doubt along the way has grown so far that one cell could pass for the next."""
+        heading = self.estimate.x[HEADING]
+        along = self.estimate.variance({X: math.cos(heading), Y: math.sin(heading)})
+        return self._wall_correction and along > (_UNCOUNTED * self._maze.cell) ** 2
+
     def begin_scan(self) -> Scan:
         """Gather the ranges from here on in a new scan, and correct nothing by them."""
         self.scan = Scan(self.estimate.dead_reckoning)
@@ -106,6 +120,8 @@ class Localiser:
         """Use a range in mm that has become ready within the last `elapsed` seconds."""
         sensor = self.sensors[index]
         sample = sensor.sample(reading, now, elapsed)
+        if sensor.is_sonar:
+            return self._take_echo(index, sample, now)
         same_view = sample.moved < _SAME_VIEW_MM and now - sensor.last_used < _SAME_VIEW_SECONDS
         if same_view and abs(reading - self._agreed.get(index, math.inf)) < _SAME_READING_MM:
             return Agreement.SAYS_NOTHING
@@ -142,6 +158,24 @@ class Localiser:
                 if math.dist(sample.motion.pose[:2], self.estimate.dead_reckoning[:2]) < self._maze.cell:
                     self._correct(index, sample, self.sensors[index].beam(sample))
                 return
+
+    def _take_echo(self, index: int, sample: Sample, now: float) -> Agreement:
+        """Use a sonar's range."""
+        sensor = self.sensors[index]
+        update = SonarUpdate(self._maze, self.judge.votes.leanings, sensor, sample, sensor.beam(sample))
+        for site, wall in update.votes(wary=self.scan is not None):
+            self.judge.vote(site, wall, now)
+        if self.scan is not None:
+            self.scan.add(index, sample.reading, sample.motion.pose)
+            return Agreement.SAYS_NOTHING
+        if not self._wall_correction:
+            return Agreement.SAYS_NOTHING
+        agreement = update.apply(self.estimate)
+        if index in self._wall_ends:
+            self._wall_ends[index].take(sample, self.estimate)
+        self._score(index, agreement, sample)
+        sensor.last_used = now
+        return agreement
 
     def _has_news(self, sensor: LearnedSensor, reading: float, beam: Beam) -> bool:
         """Tell whether something is in reach, or should be."""

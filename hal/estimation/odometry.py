@@ -4,6 +4,7 @@ from collections import deque
 
 from hal.config.sections import RobotConfig
 from hal.errors import RobotFault
+from hal.estimation.motor_model import CoarseOdometer, ModelOdometer, Volts
 from hal.hardware.board import Counts
 
 _PLAUSIBLE = 8000.0  # mm/s² that a count may imply without being doubted: a third more than tyres give
@@ -99,7 +100,14 @@ class Odometer:
     def __init__(self, config: RobotConfig) -> None:
         self._left, self._right = _WheelOdometer("left", config), _WheelOdometer("right", config)
 
-    def roll(self, counts: Counts | None, elapsed: float) -> tuple[float, float]:
+    def roll(self, counts: Counts | None, elapsed: float, volts: Volts = (0, 0)) -> tuple[float, float]:
         """Take the totals, `elapsed` seconds after the last. Returns the mm that each wheel has rolled."""
         left, right = counts or (None, None)
         return self._left.roll(left, elapsed, right or 0), self._right.roll(right, elapsed, left or 0)
+
+
+def odometer_for(config: RobotConfig, takes_volts: bool) -> Odometer | CoarseOdometer | ModelOdometer:
+    """Choose how to follow the wheels. The motors' model is of use only if the board `takes_volts`."""
+    if config.encoders == "none":
+        return ModelOdometer(config)
+    return CoarseOdometer(config) if config.has_coarse_encoders and takes_volts else Odometer(config)

@@ -26,6 +26,9 @@ _POSE_PRIOR = 10.0, 25.0, math.radians(5)  # a rough stand-in, until the first l
 # These doubts come from the standard conditions (docs/simulating.md), with a little to spare. An error that
 # is drawn evenly within ± a has the doubt 0.58 a.
 _WHEEL_PRIOR = 0.0055, 0.006, 0.015
+_MOTOR_PRIOR = 0.07, 0.085, 0.072  # in their place without encoders: the gains, the battery and the bridge
+_DRAG_PRIOR = 0.17  # volts of friction
+_GYRO_PRIOR = 0.02, math.radians(0.1)
 _SLIP = 0.022  # of a wheel's travel in one step, as a share
 WALL_PLACING = 1.0  # mm, of a wall from its place on the grid
 
@@ -34,9 +37,16 @@ _BOUND = 6.0  # priors, beyond which nothing is learned: that takes `calibrate`
 
 # Tuned in simulation, until `micromouse bench find --honesty` bore the filter's doubt out.
 _CREEP = 0.001  # mm² of variance for each mm that a wheel rolls, however slowly
+_COARSE_CREEP = 0.004  # and more, for each mm between two counts of coarse encoders,
+_MODEL_CREEP = 0.06  # or without encoders
+_GYRO_CREEP = 1e-5  # radians² for each radian turned,
+_GYRO_WANDER = 2e-6  # and each second
+_GYRO_TIMING = 0.005  # seconds by which the gyro and the wheels may be out of step
 _SCRUB = 0.5  # mm² of variance in position for each radian turned: tyres slide sideways
 _FORGETTING_MM = 200_000.0  # rolled by both wheels, in which what has been learned could change altogether
+_MOTOR_FORGETTING_MM = 600_000.0  # the same without encoders, since motors warm up and the battery runs down
 _STRIDE_MM = 22.0  # between two predictions of the covariance
+_LONGEST_STEP = 1.0  # seconds; the first comes long after the history's beginning
 _GAP_PIECES = 5  # in which missed steps are made up
 _GAP_SKID = 0.04  # mm that an unsteered robot may slide, for each mm driven and radian turned
 _JUMP_MEMORY_MM = 1500.0
@@ -58,9 +68,20 @@ class SensorStates(NamedTuple):
     """Further gain for each unit of -ln cos(incidence). It stands in for the beam's true shape."""
 
 
+class GyroStates(NamedTuple):
+    """Where in the state the filter keeps the gyro's errors."""
+
+    scale: int
+    """The true turn over the gyro's, less 1."""
+    bias: int
+    """The radians a second that are left of its bias."""
+
+
 def _sensor_prior(sensor: WallSensor) -> tuple[float, ...]:
     """List a sensor's doubts under the standard conditions, in the order of `SensorStates`."""
     gain, aim, age = 0.025, math.radians(1.4), 0.002 + 0.15 * sensor.latency
+    if sensor.kind == "sonar":  # its sample waits for the next step, or not, as the board has it
+        age += 0.005
     offset, slant = (5.0, 0.18) if sensor.response == "reflective" else (2.2, 0.08)
     return gain, offset, aim, age, slant
 
@@ -77,8 +98,15 @@ class _Stride:
     """The counted turn."""
     rolled: float = 0.0
     """The mm of both wheels together."""
+    dragged: float = 0.0
+    drag_turn: float = 0.0
+    """The mm and radians that are lost for each mm/s of drag."""
     shift_variance: float = 0.0
     turn_variance: float = 0.0
+    gyro_seconds: float = 0.0
+    """If not 0, the gyro has given the turn of the whole stride, and the wheels another:"""
+    gyro_turn: float = 0.0
+    wheel_turn: float = 0.0
 
 
 class PoseFilter(KalmanFilter):
@@ -88,14 +116,22 @@ class PoseFilter(KalmanFilter):
     """
 
     def __init__(self, config: RobotConfig) -> None:
-        self._prior = [*_POSE_PRIOR, *_WHEEL_PRIOR]
-        self.sensors: list[SensorStates] = []
-        for sensor in config.sensors.named().values():
-            first = len(self._prior)
-            self._prior += _sensor_prior(sensor)
-            self.sensors.append(SensorStates(*range(first, len(self._prior))))
+        counted = config.encoders != "none"
+        self._prior = [*_POSE_PRIOR, *(_WHEEL_PRIOR if counted else _MOTOR_PRIOR)]
+        self.sensors = [
+            SensorStates(*self._add_states(*_sensor_prior(sensor)))
+            for sensor in config.sensors.rangers().values()
+        ]
+        self.gyro = GyroStates(*self._add_states(*_GYRO_PRIOR)) if config.gyro else None
+        self._drag = None if counted else self._add_states(_DRAG_PRIOR * config.motors.left_gain)[0]
         super().__init__(self._prior)
         self.x[HEADING] = math.pi / 2
+        self._creep, self._forgetting_mm = _CREEP, _FORGETTING_MM
+        if not counted:
+            self._creep, self._forgetting_mm = _MODEL_CREEP, _MOTOR_FORGETTING_MM
+            self.P[SCALE][TURN_SCALE] = self.P[TURN_SCALE][SCALE] = self.P[SCALE][SCALE]  # the motors' share
+        elif config.has_coarse_encoders:
+            self._creep += _COARSE_CREEP * config.wheels.mm_per_count
         self.history = MotionHistory(config.driving.rate)
         self.knows_wheels = False
         """Whether the walls have shown that the wheels' size is about right."""
@@ -103,6 +139,16 @@ class PoseFilter(KalmanFilter):
         """The mm, as x + iy, by which the walls have lately moved the pose from where the wheels had it."""
         self._track = config.wheels.track
         self._stride = _Stride()
+
+    def _add_states(self, *doubts: float) -> range:
+        """Add states with these priors, and return their places."""
+        self._prior += doubts
+        return range(len(self._prior) - len(doubts), len(self._prior))
+
+    @property
+    def drag(self) -> float:
+        """The mm/s that the motors of a robot without encoders lose beyond the file's friction."""
+        return 0.0 if self._drag is None else self.x[self._drag]
 
     @property
     def pose(self) -> Pose:
@@ -130,13 +176,25 @@ class PoseFilter(KalmanFilter):
 
     # Prediction
 
-    def roll(self, time: float, left: float, right: float) -> None:
-        """Predict the pose at `time`, from the mm that each wheel has rolled since the last call."""
+    def roll(self, time: float, left: float, right: float, gyro: float | None = None) -> tuple[float, float]:
+        """Predict the pose at `time`, from the mm that each wheel has rolled since the last call.
+
+        `gyro` is the radians that the gyro has turned meanwhile, if known. Returns the mm and the radians
+        by which the pose has moved.
+        """
+        if (gyro is None) == bool(self._stride.gyro_seconds) and self._stride.rolled:
+            self._end_stride()  # a stride is all the gyro's, or all the wheels'
         x, track = self.x, self._track
+        stride, seconds = self._stride, min(time - self.history.time, _LONGEST_STEP)
         rolled, spun = (left + right) / 2, (right - left) / track
         veer = rolled / track
-        forward = rolled * (1 + x[SCALE])
+        forward = rolled * (1 + x[SCALE]) + spun * track / 4 * x[MISMATCH]
         turn = spun * (1 + x[TURN_SCALE]) + veer * x[MISMATCH]
+        if self.gyro and gyro is not None and (gyro or left or right):
+            stride.wheel_turn += turn
+            turn = gyro * (1 + x[self.gyro.scale]) - x[self.gyro.bias] * seconds
+            stride.gyro_turn += turn
+            stride.gyro_seconds += seconds
         self.history.add(time, forward, turn)
         course = x[HEADING] + turn / 2
         dx, dy = forward * math.cos(course), forward * math.sin(course)
@@ -145,8 +203,7 @@ class PoseFilter(KalmanFilter):
         x[HEADING] += turn
 
         # The covariance follows in strides: a step changes it little, and it is the costly part.
-        slip = _SLIP**2 * (left * left + right * right) + _CREEP * (abs(left) + abs(right))
-        stride = self._stride
+        slip = _SLIP**2 * (left * left + right * right) + self._creep * (abs(left) + abs(right))
         stride.dx += dx
         stride.dy += dy
         stride.veer += veer
@@ -154,8 +211,13 @@ class PoseFilter(KalmanFilter):
         stride.shift_variance += slip / 4 + _SCRUB * abs(turn)
         stride.turn_variance += slip / track**2
         stride.rolled += abs(left) + abs(right)
+        if self._drag is not None:
+            left_way, right_way = (left > 0) - (left < 0), (right > 0) - (right < 0)
+            stride.dragged += (left_way + right_way) / 2 * seconds
+            stride.drag_turn += (right_way - left_way) / track * seconds
         if stride.rolled > 2 * _STRIDE_MM:
             self._end_stride()
+        return forward, turn
 
     def roll_through_gap(self, time: float, left: float, right: float, speeds: tuple[float, float]) -> None:
         """Predict across missed steps, in which each wheel sped up or slowed steadily from these `speeds`."""
@@ -175,20 +237,42 @@ class PoseFilter(KalmanFilter):
         """Bring the covariance up to date: F is the Jacobian of `roll` over the stride, and Q its noise."""
         stride = self._stride
         self._stride = _Stride()
+        by_forward = {MISMATCH: stride.spun * self._track / 4}
+        by_wheels = {MISMATCH: stride.veer, TURN_SCALE: stride.spun}
+        if self._drag is not None:
+            by_forward[self._drag], by_wheels[self._drag] = -stride.dragged, -stride.drag_turn
+        by_turn, turn_variance = by_wheels, stride.turn_variance
+        if self.gyro and stride.gyro_seconds:
+            by_turn = {self.gyro.scale: stride.gyro_turn, self.gyro.bias: -stride.gyro_seconds}
+            turn_variance = _GYRO_CREEP * abs(stride.gyro_turn) + _GYRO_WANDER * stride.gyro_seconds
+
+        cos, sin = math.cos(self.x[HEADING]), math.sin(self.x[HEADING])
         F = {
-            X: {X: 1.0, HEADING: -stride.dy, SCALE: stride.dx},
-            Y: {Y: 1.0, HEADING: stride.dx, SCALE: stride.dy},
-            HEADING: {HEADING: 1.0, MISMATCH: stride.veer, TURN_SCALE: stride.spun},
+            X: {X: 1.0, HEADING: -stride.dy, SCALE: stride.dx} | {i: cos * d for i, d in by_forward.items()},
+            Y: {Y: 1.0, HEADING: stride.dx, SCALE: stride.dy} | {i: sin * d for i, d in by_forward.items()},
+            HEADING: {HEADING: 1.0} | by_turn,
         }
-        Q = {i: prior * prior * stride.rolled / _FORGETTING_MM for i, prior in enumerate(self._prior)}
-        Q |= {X: stride.shift_variance, Y: stride.shift_variance, HEADING: stride.turn_variance}
+        Q = {i: prior * prior * stride.rolled / self._forgetting_mm for i, prior in enumerate(self._prior)}
+        Q |= {X: stride.shift_variance, Y: stride.shift_variance, HEADING: turn_variance}
         self.predict(F, Q)
+        if stride.gyro_seconds:
+            self._compare_turns(stride, by_wheels | {i: -d for i, d in by_turn.items()})
         # A learned scale moves the pose away from the bare wheels' too. If that did not count, the filter
         # could hide a growing jump in it. Old jumps fade with the distance driven.
-        self.jump += self.x[SCALE] * complex(stride.dx, stride.dy)
+        if self._drag is None:  # without encoders the scale is meant to be learned
+            self.jump += self.x[SCALE] * complex(stride.dx, stride.dy)
+        elif self.P[SCALE][SCALE] > (self._prior[SCALE] / 2) ** 2:
+            self.jump = 0j
         self.jump *= math.exp(-stride.rolled / 2 / _JUMP_MEMORY_MM)
 
     # Update
+
+    def _compare_turns(self, stride: _Stride, H: Row) -> None:
+        """Learn from the gyro's turn less the wheels'. `H` is the Jacobian of the wheels' less the gyro's."""
+        out_of_step = _GYRO_TIMING * stride.gyro_turn / stride.gyro_seconds
+        self.correct(
+            stride.gyro_turn - stride.wheel_turn, H, 2 * stride.turn_variance + out_of_step**2 + 1e-5
+        )
 
     def correct(self, y: float, H: Row, R: float) -> bool:
         """Take in a measurement as `update` does, and keep what is learned within its bounds."""
@@ -212,6 +296,11 @@ class PoseFilter(KalmanFilter):
     def unlearn(self, states: tuple[int, ...], share: float) -> None:
         """Doubt what has been learned of these states, by this share of their priors."""
         self.widen({i: (share * self._prior[i]) ** 2 for i in states})
+
+    def speed_doubt(self, speed: float) -> float:
+        """Find the standard deviation of the distance that is driven at so many mm/s, as a share of it."""
+        H = {SCALE: 1.0} if self._drag is None else {SCALE: 1.0, self._drag: -1 / speed}
+        return math.sqrt(self.variance(H))
 
     def strayed(self, state: int) -> float:
         """Measure how far this state has risen above the file's value, in priors."""

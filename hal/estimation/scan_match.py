@@ -11,7 +11,8 @@ from itertools import product
 from operator import itemgetter
 from typing import NamedTuple
 
-from hal.estimation.beam import LearnedSensor
+from hal.estimation.beam import Beam, LearnedSensor
+from hal.estimation.echoes import reflectors
 from hal.estimation.rays import Hit, Walls
 from hal.estimation.sensor_models import GRAZING, Fan, slant
 from hal.model.body import MazeSection
@@ -28,6 +29,9 @@ _TOLERANCE_MM, _TOLERANCE, _EDGE_TOLERANCE = 3.0, 0.02, 0.08  # deviations: mm, 
 _UNEXPLAINED, _UNEXPLAINED_AT_EDGE = 0.002, 0.15  # the likelihood of a reading that misses altogether
 _ALMOST = 0.9  # of a sensor's farthest, from which a reading fits "nothing near"
 _UNTELLING = 0.5  # the likelihood of any reading, from too near a wall
+_FALSE_RANGE = 0.4  # and of a sonar's long range, where nothing is sure to echo
+_POST_TOLERANCE = 1.6  # times a wall's, for a sonar
+_GUESS_DOUBT = Pose(*(step / 2 for step in GRID))
 _SHARED = 0.6  # views share a sensor's errors, so each counts for this much of one
 _MISSED = 0.04  # a likelihood below which a view counts as unexplained
 _PASSED = 0.78  # of a reading: a wall that would read less than this has not sent it
@@ -149,15 +153,40 @@ class Matcher:
         settled = self._settled.setdefault(view, {})
         likelihoods = []
         sensor = view.pose.then(self._sensors[view.sensor].mount)
+        weigh = self._weigh_echo if self._sensors[view.sensor].is_sonar else self._weigh_rays
         for start in starts:
             likelihood = settled.get(start)
             if likelihood is None:
-                fan, known = self._fan(view, *start.then(sensor))
-                likelihood = self._likelihood(view, fan)
+                likelihood, known = weigh(view, start.then(sensor))
                 if known:
                     settled[start] = likelihood
             likelihoods.append(likelihood)
         return likelihoods
+
+    def _weigh_rays(self, view: View, sensor: Pose) -> tuple[float, bool]:
+        """Find the likelihood of an optical sensor's view from this pose, and whether that is final."""
+        fan, known = self._fan(view, *sensor)
+        return self._likelihood(view, fan), known
+
+    def _weigh_echo(self, view: View, sensor: Pose) -> tuple[float, bool]:
+        """Find the likelihood of a sonar's view from this pose, and whether that is final."""
+        learned, maze = self._sensors[view.sensor], self._maze
+        reach = learned.model.farthest
+        reading = min(view.reading, reach)
+        likelihood, known, passed_any = 0.0, True, reading == reach
+        for each in reflectors(maze, self._verdicts, Beam(*sensor, _GUESS_DOUBT), reading + maze.cell / 4):
+            wall = self._verdicts.get(each.site)
+            known = known and (wall is not None or not each.is_face)
+            expected = learned.expected(each.distance, 1.0)
+            deviation = math.hypot(_TOLERANCE_MM + _TOLERANCE * expected, self._square_doubts[view.sensor])
+            miss = (reading - expected) / (deviation if each.is_face else _POST_TOLERANCE * deviation)
+            if wall is not False and reading < reach:
+                likelihood = max(likelihood, math.exp(-miss * miss / 2))
+            if wall and each.sure and miss > 0:
+                return max(likelihood, _UNEXPLAINED), known
+            passed_any = passed_any or reading > expected + maze.cell / 6
+        # Where no wall must echo, a long range may be a false one.
+        return max(likelihood, _FALSE_RANGE if passed_any else _UNEXPLAINED), known
 
     def _fan(self, view: View, x: float, y: float, angle: float) -> tuple[Fan, bool]:
         """Cast the beam's axis and, near an edge, its two sides. Also returns whether all hits are known."""

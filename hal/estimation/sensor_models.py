@@ -101,12 +101,23 @@ class ReflectiveModel(SensorModel):
         return (reading - self.spec.offset) ** 3 / (2 * self.spec.scale**2)
 
 
-_MODELS = {"linear": SensorModel, "inverse": TriangulatingModel, "reflective": ReflectiveModel}
+class SonarModel(SensorModel):
+    """An HC-SR04. Rays do not describe it: `echoes` does."""
+
+    nearest = 20.0  # from the datasheet
+
+
+_MODELS = {
+    "time-of-flight": SensorModel,
+    "triangulating": TriangulatingModel,
+    "reflective": ReflectiveModel,
+    "sonar": SonarModel,
+}
 
 
 def model_for(spec: WallSensor) -> SensorModel:
-    """Make the model for a sensor's `response`."""
-    return _MODELS[spec.response](spec)
+    """Make the model for a ranger's kind."""
+    return _MODELS[spec.kind](spec)
 
 
 def slant(cos_incidence: float) -> float:

@@ -87,10 +87,17 @@ class WallJudge:
                 self.votes.dispute(site, False)
             return EchoSource.MID_AIR if in_the_clear else source  # near a post, the beam may have met that
         for site in passed:
-            self._vote(site, False, now)
+            self.vote(site, False, now)
         if len(fitting) == 1 and fitting[0]:
-            self._vote(fitting[0], True, now)
+            self.vote(fitting[0], True, now)
         return source
+
+    def vote(self, site: Site, wall: bool, now: float) -> None:
+        """Cast one vote, in such a way that its verdict can be retracted."""
+        before = self.votes.verdicts.get(site)
+        self.votes.cast(site, wall)
+        if self.votes.verdicts.get(site) != before:
+            self._reached.append((now, site))
 
     def retract(self, since: float) -> None:
         """Forget the verdicts that were reached since then, from a pose that may have been wrong."""
@@ -118,12 +125,6 @@ class WallJudge:
             in_the_clear = in_the_clear and to_post > _WIDEST_BEAM * half_width + _POST_MARGIN
             yield _BeamCrossing(hit, expected, slack, passable, in_the_clear)
             hit = self._every_wall.cast(beam.x, beam.y, beam.angle, reach, beyond=hit.distance)
-
-    def _vote(self, site: Site, wall: bool, now: float) -> None:
-        before = self.votes.verdicts.get(site)
-        self.votes.cast(site, wall)
-        if self.votes.verdicts.get(site) != before:
-            self._reached.append((now, site))
 
 
 def _doubts(beam: Beam, hit: Hit) -> tuple[float, float]:

@@ -27,6 +27,9 @@ _ADVICE = {
     "cell size": "The maze's cells are not of the size in the robot file.",
     "wheel size": f"The wheels' size or track is not as in the robot file: {_CALIBRATE}.",
     "motor power": "The motors lack power, or are not as in the robot file: check their supply.",
+    "gyro": f"The gyro is dead, loose or upside down (`reverse` in [gyro]): {_DOCTOR}.",
+    "miswired": f"A motor is dead or reversed, or the two are swapped: {_DOCTOR}.",
+    "odometry": f"It does not know its speed well enough: {_CALIBRATE}, or fit encoders.",
     "swapped": f"The motors or the encoders are swapped, left for right: {_DOCTOR}.",
 }
 _ADVICE_FOR_A_PART = {
@@ -89,7 +92,7 @@ class Diagnosis:
         wheels: WheelWatch,
         stalls: StallWatch,
     ) -> None:
-        self._names = list(config.sensors.named())
+        self._names = list(config.sensors.rangers())
         self._localiser, self._estimate = localiser, localiser.estimate
         self._sensors, self._wheels, self._stalls = sensors, wheels, stalls
         # Of the present episode of troubles:

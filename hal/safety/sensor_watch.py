@@ -10,9 +10,8 @@ from hal.estimation.sensor_models import SensorModel
 from hal.model.body import MazeSection
 from hal.model.segments import Pose
 
-_SILENCE_SECONDS = 0.3  # without a sample: over four periods of the slowest sensor that a file may have
+_SILENCE_SECONDS, _SILENCE_PERIODS = 0.3, 4.2  # without a sample; a sensor is silent once both have passed
 _STEP_SECONDS = 0.05  # the longest that is no stall: twice the slowest loop's period
-_AHEAD = 20.0  # degrees within which a sensor looks ahead, as in the file's checks; any other must see posts
 _HELD_TURN = math.radians(65)  # one reading of a flat wall stays steady for at most 58°
 _MISSES = Agreement.MISSES_A_WALL, Agreement.MISSES_AN_EDGE, Agreement.MOVES_AN_EDGE, Agreement.TOO_NEAR
 
@@ -50,7 +49,7 @@ class _SensorHistory:
 
     def __init__(self, name: str, model: SensorModel, maze: MazeSection, heard: float) -> None:
         self.name, self.model = name, model
-        self.looks_ahead = abs(model.spec.angle) <= _AHEAD
+        self.patience = max(_SILENCE_SECONDS, _SILENCE_PERIODS * model.spec.period)
         self.heard = heard
         """When its last sample came."""
         self.recent = deque([math.inf] * 3, maxlen=3)
@@ -94,8 +93,8 @@ class SensorWatch:
     def __init__(self, models: dict[str, SensorModel], maze: MazeSection, now: float) -> None:
         first_due = now + _SILENCE_SECONDS  # the first sample may take longer
         self._sensors = [_SensorHistory(name, model, maze, first_due) for name, model in models.items()]
-        self._ahead = [sensor for sensor in self._sensors if sensor.looks_ahead]
-        self._aside = [sensor for sensor in self._sensors if not sensor.looks_ahead]
+        self._ahead = [sensor for sensor in self._sensors if sensor.model.spec.looks_ahead]
+        self._aside = [sensor for sensor in self._sensors if sensor.model.spec.looks_aside]
         self._maze = maze
         self._now = self._last_sight = now
         self._pose = self._pose_at_sight = Pose(0, 0, 0)
@@ -137,7 +136,7 @@ class SensorWatch:
                 sensor.spell.heading += turn
             sensor.spell.driven += driven
             sensor.spell.turned += abs(turn)
-            if now - sensor.heard > _SILENCE_SECONDS:
+            if now - sensor.heard > sensor.patience:
                 raise RobotFault(
                     f"The {sensor.name} wall sensor is silent. Check its cable and its power.",
                     causes=[f"{sensor.name} sensor"],
@@ -231,7 +230,7 @@ class SensorWatch:
     def _seems_unplugged(self, sensor: _SensorHistory) -> bool:
         """Tell whether a sensor that sees nothing should have seen something by now."""
         spell = sensor.spell
-        missed_posts = not sensor.looks_ahead and spell.driven / self._maze.cell > _POSTS_EVERY
+        missed_posts = sensor in self._aside and spell.driven / self._maze.cell > _POSTS_EVERY
         others = max(other.spell.misses for other in self._sensors if other is not sensor)
         missed_walls = spell.misses >= max(_SUSPECT_MISSES, 2 * others)
         return missed_posts or missed_walls or spell.turned > 2 * _SURE_TURN

@@ -1,0 +1,62 @@
+"""Dead reckoning: from a step's counts, volts and turn rate to the pose filter's prediction."""
+
+from typing import NamedTuple
+
+from hal.config.sections import RobotConfig
+from hal.estimation.gyro import Gyro
+from hal.estimation.motor_model import ModelOdometer, Volts
+from hal.estimation.odometry import Odometer, odometer_for
+from hal.estimation.pose_filter import PoseFilter
+from hal.hardware.board import Readings
+
+_STILL_MM = 1e-6
+
+
+class Travel(NamedTuple):
+    """What the robot has done since the last step."""
+
+    left: float
+    right: float
+    """The mm of each wheel, as well as they are known. The wheel loop is closed on these."""
+    seconds: float
+    by_wheels: float
+    by_gyro: float | None
+    """The radians of its turn, by each."""
+
+    @property
+    def rolled(self) -> bool:
+        """Whether it has moved at all."""
+        return abs(self.left) + abs(self.right) > _STILL_MM
+
+
+class Reckoner:
+    """Moves the pose on, with whatever the robot has: fine encoders, coarse ones or none; a gyro or none."""
+
+    def __init__(self, config: RobotConfig, estimate: PoseFilter, takes_volts: bool) -> None:
+        self.gyro = Gyro(config.gyro, config) if config.gyro else None
+        self._odometer = odometer_for(config, takes_volts)
+        self._estimate, self._track = estimate, config.wheels.track
+
+    def step(
+        self, readings: Readings, elapsed: float, volts: Volts, gap_speeds: tuple[float, float] | None
+    ) -> Travel:
+        """Take the readings that have come `elapsed` seconds after `volts` were commanded.
+
+        If steps were missed meanwhile, `gap_speeds` are the wheels' mm/s before that.
+        """
+        odometer, estimate = self._odometer, self._estimate
+        if isinstance(odometer, ModelOdometer):
+            odometer.drag = estimate.drag
+        left, right = odometer.roll(readings.counts, elapsed, volts)
+        by_wheels = (right - left) / self._track
+        rolled = abs(left) + abs(right) > _STILL_MM
+        rolling = rolled or any(volts)
+        by_gyro = self.gyro.turn(readings.gyro, elapsed, by_wheels, rolling) if self.gyro else None
+
+        if gap_speeds and isinstance(odometer, Odometer):
+            estimate.roll_through_gap(readings.time, left, right, gap_speeds)
+            return Travel(left, right, elapsed, by_wheels, None)
+        forward, turn = estimate.roll(readings.time, left, right, by_gyro)
+        if rolled and not isinstance(odometer, Odometer):  # the gyro and what has been learned know better
+            left, right = forward - turn * self._track / 2, forward + turn * self._track / 2
+        return Travel(left, right, elapsed, by_wheels, by_gyro)

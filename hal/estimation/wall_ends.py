@@ -1,0 +1,56 @@
+"""The ends of walls, as a side sonar passes them. They are all that it tells of how far the robot has come."""
+
+import math
+from collections import deque
+
+from hal.estimation.beam import LearnedSensor, Sample
+from hal.estimation.echoes import skew
+from hal.estimation.pose_filter import HEADING, PoseFilter, X, Y
+from hal.model.body import MazeSection
+
+_HEARD_TO = math.radians(20)  # off the axis, to which an edge beside the robot has been measured to echo
+
+# Tuned in simulation.
+_HEARD_DOUBT = math.radians(5)
+_MOST_SKEW = math.radians(12)
+_BESIDE = 0.3  # cells beyond the side of the cell, within which a reading has come from there
+_MOST_DOUBT = 0.2  # cells; with more, the edge might be the next post's
+_LONGEST_STEP = 0.15  # cells between the two samples that enclose the edge
+
+
+class WallEnds:
+    """Follows one sonar's samples, and corrects the pose where the echo from beside it begins or ends."""
+
+    def __init__(self, maze: MazeSection, sensor: LearnedSensor) -> None:
+        self._maze, self._sensor = maze, sensor
+        self._recent: deque[tuple[bool, Sample]] = deque(maxlen=4)  # and whether each came from beside it
+
+    def take(self, sample: Sample, estimate: PoseFilter) -> None:
+        """Use a sample. An edge takes two alike on each side of it, so that a wild one makes none."""
+        beside = self._maze.room - abs(self._sensor.model.spec.y) + _BESIDE * self._maze.cell
+        self._recent.append((sample.reading < beside, sample))
+        heard = [near for near, _ in self._recent]
+        if heard == [True, True, False, False]:
+            self._correct(inside=self._recent[1][1], outside=self._recent[2][1], estimate=estimate)
+        elif heard == [False, False, True, True]:
+            self._correct(inside=self._recent[2][1], outside=self._recent[1][1], estimate=estimate)
+
+    def _correct(self, inside: Sample, outside: Sample, estimate: PoseFilter) -> None:
+        """Correct the place along the wall, by the last sample that has heard a post and the first that has not."""
+        pitch = self._maze.cell
+        near, far = self._sensor.beam(inside), self._sensor.beam(outside)
+        axis = X if abs(math.sin(near.angle)) > abs(math.cos(near.angle)) else Y  # along the wall
+        step = far[axis] - near[axis]
+        straight = max(abs(skew(near.angle)), abs(skew(far.angle)), abs(far.angle - near.angle)) < _MOST_SKEW
+        if not (
+            straight and 1 < abs(step) < _LONGEST_STEP * pitch and near.doubt[axis] < _MOST_DOUBT * pitch
+        ):
+            return
+
+        # Where the post's middle must be, if its corner was at the rim of the cone between the two samples:
+        along = (math.cos(near.angle), math.sin(near.angle))[axis]
+        to_rim = inside.reading * math.sin(_HEARD_TO) + self._maze.wall / 2
+        post = near[axis] + step / 2 + inside.reading * along - math.copysign(to_rim, step)
+        by_heading = inside.reading * (-math.sin(near.angle), math.cos(near.angle))[axis]
+        noise = step**2 / 12 + (inside.reading * _HEARD_DOUBT) ** 2
+        estimate.correct(-math.remainder(post - pitch / 2, pitch), {axis: 1.0, HEADING: by_heading}, noise)
