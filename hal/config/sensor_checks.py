@@ -18,6 +18,7 @@ _RANGERS = "a time-of-flight sensor, a sonar or an analogue infrared one"
 # Judgements.
 _LEAST_REACH = 1.15  # of the room, which is the distance from a cell's centre to the face of a wall
 _LEAST_TRIP = 1.5  # of a digital module's distance to its wall: a dark wall trips it nearer
+_WIDEST_AHEAD = 50.0  # degrees aside at which a sensor still meets the wall ahead before the nose does
 _SONAR_SKEW = 10.0  # degrees off square; with a robot's own, that leaves it within the 20° that surely echo
 
 
@@ -62,6 +63,12 @@ def misplaced_sensors(config: RobotConfig) -> Iterator[Mistake]:
             f"none measures the side walls, which the robot steers by. Add {_RANGERS} that looks more than "
             f"{AHEAD:g} degrees aside. A sonar hears only walls that it faces, so its angle is 90 or -90",
         )
+    if not any(map(_sees_ahead, config.sensors.rangers().values())):
+        yield (
+            "sensors",
+            f"none measures what lies ahead. Add {_RANGERS} that looks ahead: a sonar at 0 degrees, and any "
+            f"other within {_WIDEST_AHEAD:g}",
+        )
 
 
 def _is_on(body: Outline, sensor: WallSensor) -> bool:
@@ -79,3 +86,7 @@ def _least_reach(sensor: WallSensor, room: float) -> float:
 
 def _sees_side_walls(ranger: WallSensor) -> bool:
     return abs(abs(ranger.angle) - 90) <= _SONAR_SKEW if ranger.kind == "sonar" else ranger.looks_aside
+
+
+def _sees_ahead(ranger: WallSensor) -> bool:
+    return abs(ranger.angle) <= (_SONAR_SKEW if ranger.kind == "sonar" else _WIDEST_AHEAD)

@@ -52,8 +52,10 @@ class _Outlook(NamedTuple):
 class Follower:
     """Steers along a queue of segments, and drops each as it is done. Units are mm, seconds and radians."""
 
-    def __init__(self, limits: Limits, track: float, period: float, board: Limits) -> None:
-        """`limits` are those that plans keep to, and `board` those of the board alone."""
+    def __init__(
+        self, limits: Limits, track: float, period: float, board: Limits, scale: float = 1.0
+    ) -> None:
+        """`limits` are those that plans keep to, `board` those of the board alone, and `scale` the maze's."""
         self.path: deque[Segment] = deque()
         self.limits = limits
         self.pace = 1.0
@@ -69,6 +71,7 @@ class Follower:
         # without those mm, so that jitter of the host does not become jitter of the steering.
         self._jitter = 0.0
         self._half_track, self._period = track / 2, period
+        self._scale = scale
         self._reserve = _RESERVE
         if board.acceleration == math.inf:
             self._reserve = max(_BRAKING * limits.grip / limits.acceleration, _RESERVE)
@@ -137,7 +140,9 @@ class Follower:
             return 0.0, 0.0
 
         curvature = outlook.curvature - self._steering(aside, askew, outlook.speed)
-        speed = min(outlook.speed, self._safe_speed(curvature, deviation=abs(aside + _NOSE_MM * askew)))
+        speed = min(
+            outlook.speed, self._safe_speed(curvature, deviation=abs(aside / self._scale + _NOSE_MM * askew))
+        )
         speed = max(speed, self.speed - hardest_slowing)
         return speed, speed * curvature
 
@@ -151,7 +156,7 @@ class Follower:
 
         Over the distance driven, aside'' + 2ζ aside' / L + aside / L² = 0, where L is the settling length.
         """
-        settling = max(_SETTLING_MM, speed * self._period * _SETTLING_STEPS)
+        settling = max(self._scale * _SETTLING_MM, speed * self._period * _SETTLING_STEPS)
         pull = _limited(aside / settling, 2 * _DAMPING * _STEEPEST)
         return (pull + 2 * _DAMPING * askew) / settling
 
@@ -224,14 +229,14 @@ class Follower:
 
     def _shift(self, shift: Shift, pose: Pose) -> tuple[float, float]:
         """Choose the speed and turn rate of a slow move straight on or back."""
-        past, _, askew = shift.end.offset_of(pose)
+        past, aside, askew = shift.end.offset_of(pose)
         acceleration = min(self.limits.acceleration / 2, _GENTLE)
         slow = abs(self.speed) <= 2 * acceleration * self._period
         if slow and abs(past) < 2 * _ARRIVED_MM:
             self.path.popleft()
             return 0.0, 0.0
         speed = _profile(self.speed, -past, _CRAWL, acceleration, self._period)
-        return speed, -2 * _DAMPING * askew * abs(speed) / _SETTLING_MM
+        return speed, -abs(speed) * self._steering(math.copysign(1, speed) * aside, askew, abs(speed))
 
 
 def _profile(speed: float, distance: float, fastest: float, acceleration: float, period: float) -> float:

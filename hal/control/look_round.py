@@ -6,12 +6,12 @@ close in on the centre from another side.
 """
 
 import math
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import product
-from typing import NamedTuple
 
 from hal.config.sections import RobotConfig
+from hal.control.manoeuvres import Chances, Manoeuvre, best_manoeuvre, outermost, pull_in
 from hal.control.room import Room
 from hal.estimation.localiser import Localiser
 from hal.estimation.scan_match import GRID, Guess, Matcher, View, grid_round, summarise
@@ -19,29 +19,26 @@ from hal.model.grid import Site
 from hal.model.segments import Pose
 
 _QUARTER = math.pi / 2
-_SET_DOWN = Pose(18.0, 18.0, math.radians(8))  # the 15 mm and 8° that a hand may be off, on the guesses' grid
+_SET_DOWN = Pose(15.0, 15.0, math.radians(8))  # that a hand may be off
 _WALL_BEHIND = 0, -1  # the site of the start cell's rear wall
 
 # All that follows was tuned in simulation.
 _GUESS_REACH = 2.3  # standard deviations round a pose that is known roughly
+_FREE_ROUNDS = 7  # in which any turn is worth making
 _PLAUSIBLE = 5.0  # the most by which a guess that is heeded may cost more than the best
-_MOST_ROUNDS = 14
+_MOST_ROUNDS = 20
 
 # When it is over
 _SURE = Pose(6.0, 6.0, math.radians(3.5))  # standard deviations from which the Kalman filter can take over
+_ROUGHLY_SURE = 2.0  # times those, which will do once it has seen all that it can
 _CENTRED = 0.05  # of a cell
-_IN_LINE = 0.8 * _CENTRED  # to one side of the centre, within which a straight shift gets there
 _MOST_UNEXPLAINED = 0.3  # the share of a sensor's views that may stay unexplained in the end,
 _HOPELESSLY_UNEXPLAINED = 1.5 * _MOST_UNEXPLAINED  # and after half a turn
 _TELLING_VIEWS = 20  # with fewer, any two sensors agree on some pose
 
 # Choosing a move
 _CAUTION = 1.0, 0.85, 0.7, 0.5, 0.25  # shares of the guesses' spread, heeded in turn until the robot can move
-_DETOURS = 0.0, 0.07, -0.07, 0.14, -0.14, 0.22, -0.22  # of a cell past its centre, to make room for a turn
-# A move is worth the radians that it shows for the first time. One of them is worth so many
-_ANY_RADIANS, _DETOUR_CELLS = 3, 4  # radians of any turn, and cells of detour
-_SMALLEST_TURN = math.radians(8)
-_LEVER_MM = 50.0  # that a corner of the body moves for each radian
+_SMALLEST_TURN, _SMALLEST_SHIFT = math.radians(8), 0.025  # the second in cells
 
 
 @dataclass(frozen=True)
@@ -58,20 +55,15 @@ class Round:
     """mm straight on, and then"""
     turn: float = 0.0
     """radians to the left."""
-
-
-class _Manoeuvre(NamedTuple):
-    """So many mm straight on, and then so many radians to the left."""
-
-    shift: float
-    turn: float
+    pull_in: bool = False
+    """Whether the shift steers onto the cell's centre line, away from a wall that leaves no room to turn."""
 
 
 def at_the_start(config: RobotConfig) -> list[Guess]:
     """Guess where a hand has put the robot: near the cell's centre, or with its tail against the wall."""
-    centred = grid_round(Pose(0, 0, _QUARTER), _SET_DOWN)
+    centred = grid_round(Pose(0, 0, _QUARTER), _SET_DOWN, config.maze.scale)
     against_the_wall = Pose(0, config.body.rear - config.maze.room, _QUARTER)
-    backed = grid_round(against_the_wall, Pose(_SET_DOWN.x, 0, GRID.heading))
+    backed = grid_round(against_the_wall, Pose(_SET_DOWN.x, 0, GRID.heading), config.maze.scale)
     # A look round weighs each guess alike. A glance may see too little to tell the two ways apart, and then
     # its mean must lie between them.
     prior = math.log(len(centred) / len(backed)) if config.encoders == "none" else 0
@@ -79,10 +71,10 @@ def at_the_start(config: RobotConfig) -> list[Guess]:
     return guesses + [Guess(cost=0, pose=pose, prior=0, wall=_WALL_BEHIND) for pose in backed]
 
 
-def near(pose: Pose, doubt: Pose) -> list[Guess]:
+def near(pose: Pose, doubt: Pose, scale: float = 1.0) -> list[Guess]:
     """Guess round a pose that has these standard deviations. Far ones cost half of what a normal law says."""
     guesses = []
-    for guess in grid_round(pose, Pose(*(_GUESS_REACH * deviation for deviation in doubt))):
+    for guess in grid_round(pose, Pose(*(_GUESS_REACH * deviation for deviation in doubt)), scale):
         misses = [(a - b) / deviation for a, b, deviation in zip(guess, pose, doubt, strict=True)]
         cost = sum(miss**2 for miss in misses) / 4
         guesses.append(Guess(cost=cost, pose=guess, prior=cost))
@@ -101,8 +93,9 @@ class LookRound:
         self._least_sweep = least_sweep
         self._matcher = self._new_matcher()
         # Sonars tell the heading only once the robot drives along a wall.
-        by_sonar = all(sensor.is_sonar for sensor in localiser.sensors)
-        self._sure = _SURE._replace(heading=math.inf) if by_sonar else _SURE
+        by_sonar = all(sensor.kind == "sonar" for sensor in config.sensors.rangers().values())
+        self._sure = _SURE.scaled(config.maze.scale)._replace(heading=math.inf if by_sonar else _SURE.heading)
+        self._sees_ahead = any(sensor.looks_ahead for sensor in config.sensors.rangers().values())
         self._headings = [0.0]  # that it has faced, counted from the first
         self._side = 1  # to which it last turned; left is positive
         self._second_hearing_held = False
@@ -110,7 +103,7 @@ class LookRound:
     @property
     def belief(self) -> tuple[Pose, Pose]:
         """The mean and the standard deviations of the pose at which the look round began."""
-        return summarise(self._guesses, Pose(0, 0, 0))
+        return summarise(self._guesses, Pose(0, 0, 0), self._config.maze.scale)
 
     def decide(self, views: Sequence[View], verdicts: Mapping[Site, bool], since: Pose) -> Round:
         """Match the views, of a robot that has moved by `since` from where the scan began. This is slow."""
@@ -119,7 +112,7 @@ class LookRound:
         swept_enough = swept >= self._least_sweep
         self._matcher.assume(verdicts)
         self._rank(views, since, swept_enough)
-        pose, doubt = summarise(self._guesses, since)
+        pose, doubt = summarise(self._guesses, since, self._config.maze.scale)
         room = Room(self._config, verdicts, pose)
 
         seen_all = swept > 3 * _QUARTER or rounds > _MOST_ROUNDS - 2
@@ -127,15 +120,16 @@ class LookRound:
         off_centre = math.dist((pose.x, pose.y), room.centre) / self._config.maze.cell
         unexplained = max(self._matcher.unexplained(self._guesses[0].pose, views))
         if sure and off_centre < _CENTRED:
-            return Round(pose, doubt, found=unexplained <= _MOST_UNEXPLAINED)
+            found = unexplained <= _MOST_UNEXPLAINED and self._is_sure(doubt, _ROUGHLY_SURE)
+            return Round(pose, doubt, found)
         if rounds > _MOST_ROUNDS or (swept > 2 * _QUARTER and unexplained > _HOPELESSLY_UNEXPLAINED):
             return Round(pose, doubt)
-        shift, turn = self._safest_move(room, pose, since, sure)
-        self._side = 1 if turn >= 0 else -1
-        return Round(pose, doubt, shift=shift, turn=turn)
+        move = self._safest_move(self._chances(views, verdicts, since, pose), sure)
+        self._side = 1 if move.turn >= 0 else -1
+        return Round(pose, doubt, shift=move.shift, turn=move.turn, pull_in=move.pull_in)
 
     def glance(self, views: Sequence[View], verdicts: Mapping[Site, bool]) -> Round:
-        """Match the views of a robot that has not moved, and give the shift to the cell's centre. This is slow.
+        """Match the views of a robot that has not moved, and give the shift to the centre. This is slow.
 
         It is for a robot without encoders, whose views from other poses could not be pieced together.
         """
@@ -163,8 +157,8 @@ class LookRound:
         _, oddest = max(odd_ones)
         return oddest
 
-    def _is_sure(self, doubt: Pose) -> bool:
-        return all(deviation <= most for deviation, most in zip(doubt, self._sure, strict=True))
+    def _is_sure(self, doubt: Pose, leeway: float = 1.0) -> bool:
+        return all(deviation <= leeway * most for deviation, most in zip(doubt, self._sure, strict=True))
 
     def _new_matcher(self) -> Matcher:
         return Matcher(self._config.maze, self._localiser.sensors, self._localiser.hollow)
@@ -174,68 +168,43 @@ class LookRound:
         self._guesses = self._matcher.rank(self._guesses, views)
         if self._second_hearing_held or not swept_enough:
             return
-        _, doubt = summarise(self._guesses, since)
+        _, doubt = summarise(self._guesses, since, self._config.maze.scale)
         if self._is_sure(doubt):
             self._second_hearing_held = True
             kept = {guess.pose for guess in self._guesses}
             dropped = [guess for guess in self._first_guesses if guess.pose not in kept]
             self._guesses = self._matcher.rank(self._guesses + dropped, views)
 
-    def _safest_move(self, room: Room, pose: Pose, since: Pose, sure: bool) -> _Manoeuvre:
+    def _safest_move(self, chances: Chances, sure: bool) -> Manoeuvre:
         """Choose a move that is safe from all plausible poses or, failing that, from the likelier ones."""
-        worst_cost = self._guesses[0].cost + _PLAUSIBLE
-        plausible = _outermost(
-            [guess.pose.then(since) for guess in self._guesses if guess.cost <= worst_cost]
-        )
         for caution in _CAUTION:
-            poses = [_part_way(pose, each, caution) for each in plausible]
-            move = self._best_move(room, pose, poses, sure)
+            heeded = chances.narrowed(caution)
+            move = pull_in(heeded) or best_manoeuvre(heeded, sure, self._side, self._unseen)
             if self._is_progress(move, sure):
                 break
         return move
 
-    def _best_move(self, room: Room, pose: Pose, poses: list[Pose], sure: bool) -> _Manoeuvre:
-        """Choose the shift, as near to the centre as may be, after which the robot can turn farthest."""
-        pitch = self._config.maze.cell
-        ahead, aside, _ = pose.offset_of(Pose(*room.centre, pose.heading))
-        if sure and abs(aside) < _IN_LINE * pitch and room.allows_shift(poses, ahead):
-            return _Manoeuvre(ahead, 0.0)
+    def _chances(
+        self, views: Sequence[View], verdicts: Mapping[Site, bool], since: Pose, pose: Pose
+    ) -> Chances:
+        """Gather the plausible poses. With no ranger that looks ahead, each implies walls of its own."""
+        worst_cost = self._guesses[0].cost + _PLAUSIBLE
+        by_openings = defaultdict(list)
+        for guess in self._guesses:
+            if guess.cost <= worst_cost:
+                openings = frozenset() if self._sees_ahead else self._matcher.passed(guess.pose, views)
+                by_openings[openings].append(guess.pose.then(since))
+        rooms = [
+            (Room(self._config, {**verdicts, **dict.fromkeys(openings, False)}, pose), outermost(poses))
+            for openings, poses in by_openings.items()
+        ]
+        return Chances(pose, rooms)
 
-        by_worth = [(0.0, _Manoeuvre(0.0, 0.0))]
-        for shift in self._shifts_to_try(room, pose, poses, ahead, sure):
-            if not room.allows_shift(poses, shift):
-                continue
-            shifted = [each.advanced(shift, 0) for each in poses]
-            for side in (self._side, -self._side):
-                square = _to_next_square(pose.heading, side)
-                wanted = square if sure else square + side * _QUARTER  # so that the next round can go on
-                safe = room.safe_turn(shifted, wanted)
-                move = _Manoeuvre(shift, side * min(abs(safe), abs(square)))
-                if safe == wanted and side == self._side:
-                    return move
-                detour = abs(shift - ahead) / pitch
-                worth = abs(safe) / _ANY_RADIANS + self._unseen(safe) - detour / _DETOUR_CELLS
-                by_worth.append((worth, move))
-        _, best = max(by_worth)
-        return best
-
-    def _shifts_to_try(
-        self, room: Room, pose: Pose, poses: list[Pose], ahead: float, sure: bool
-    ) -> list[float]:
-        """List shifts in mm, best first, for a robot that has the cell's centre so far `ahead`."""
-        shifts = [ahead + detour * self._config.maze.cell for detour in _DETOURS] + [0.0]
-        # The guess that is farthest behind must get room to turn right round, or it may never be ruled out.
-        behind = min(pose.offset_of(each).x for each in poses)
-        clear = ahead - behind - room.slack
-        if not sure and clear > ahead and room.allows_shift(poses, clear):
-            return [clear] + [shift for shift in shifts if shift > clear]
-        return shifts
-
-    def _is_progress(self, move: _Manoeuvre, sure: bool) -> bool:
+    def _is_progress(self, move: Manoeuvre, sure: bool) -> bool:
         """Tell whether a move is worth making. At first any is, but in the end it must show something new."""
         if move.turn == 0:
-            return move.shift != 0
-        if len(self._headings) < _MOST_ROUNDS / 2:
+            return abs(move.shift) > _SMALLEST_SHIFT * self._config.maze.cell
+        if len(self._headings) < _FREE_ROUNDS:
             return True
         useful = abs(move.turn) if sure else self._unseen(move.turn)
         return useful >= _SMALLEST_TURN
@@ -244,24 +213,3 @@ class LookRound:
         """Find the radians of this turn through which the robot has not yet looked."""
         heading = self._headings[-1] + turn
         return max(heading - max(self._headings), min(self._headings) - heading, 0)
-
-
-def _to_next_square(heading: float, side: int) -> float:
-    """Find the turn to that side which faces a wall squarely, and is more than half a quarter."""
-    return (round(heading / _QUARTER) + side) * _QUARTER - heading
-
-
-def _part_way(start: Pose, end: Pose, share: float) -> Pose:
-    return Pose(*(a + share * (b - a) for a, b in zip(start, end, strict=True)))
-
-
-def _outermost(poses: list[Pose]) -> list[Pose]:
-    """Pick the poses that stand for all: if these keep clear of the walls, so do the others."""
-
-    def farthest(x: float, y: float, turn: float) -> Pose:
-        return max(poses, key=lambda pose: x * pose.x + y * pose.y + turn * _LEVER_MM * pose.heading)
-
-    # Diagonally, and nearly along each axis: the slight tilt picks the corners among poses in a row.
-    weights = -1, -0.1, 0.1, 1
-    directions = [(x, y) for x, y in product(weights, weights) if abs(x) == 1 or abs(y) == 1]
-    return list({farthest(x, y, turn) for x, y in directions for turn in (-1, 1)})

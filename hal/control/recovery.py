@@ -8,6 +8,7 @@ from hal.config.sections import RobotConfig
 from hal.control import look_round
 from hal.control.look_round import LookRound
 from hal.control.loop import Result
+from hal.control.room import Room
 from hal.control.step import Pilot, Trouble
 from hal.control.supervisor import Supervisor
 from hal.errors import RobotFault
@@ -76,13 +77,14 @@ class Recovery:
         if len(self._in_a_row) > _MOST_STOPS or len(losses) > _MOST_LOSSES:
             raise pilot.fault(f"{trouble.seen} Looking round has not helped.", suspects)
 
-        doubt, least_sweep = estimate.doubt, 0.0
+        scale = self._config.maze.scale
+        doubt, least_sweep, lost_doubt = estimate.doubt, 0.0, _LOST_DOUBT.scaled(scale)
         if trouble.lost:
-            doubt, least_sweep = Pose(*map(max, doubt, _LOST_DOUBT)), _LEAST_SWEEP
+            doubt, least_sweep = Pose(*map(max, doubt, lost_doubt)), _LEAST_SWEEP
             pilot.localiser.judge.retract(trouble.time - _SUSPECT_SECONDS)
             estimate.unlearn(WHEELS, 1.0)
-        widest = [_WIDEST_DOUBT * deviation for deviation in _LOST_DOUBT]
-        guesses = look_round.near(estimate.pose, Pose(*map(min, doubt, widest)))
+        widest = [_WIDEST_DOUBT * deviation for deviation in lost_doubt]
+        guesses = look_round.near(estimate.pose, Pose(*map(min, doubt, widest)), scale)
         self._look_round(
             guesses, least_sweep, f"{trouble.seen} A look round did not find its place.", suspects
         )
@@ -109,7 +111,7 @@ class Recovery:
             if not (plan.shift or plan.turn):
                 odd = self._think(partial(search.odd_sensor, scan.views()))
                 raise pilot.diagnosis.look_round_fault(seen, suspects, pilot.time, odd)
-            spot = plan.pose.advanced(plan.shift, 0)
+            spot = (self._on_centre_line(plan.pose) if plan.pull_in else plan.pose).advanced(plan.shift, 0)
             pilot.follower.path.append(Shift(spot))
             pilot.follower.path.append(Pivot(spot.heading + plan.turn, (spot.x, spot.y), gentle=True))
             self.rest()
@@ -124,6 +126,12 @@ class Recovery:
         pilot.localiser.end_scan()
         pilot.follower.path.append(Shift(plan.pose.advanced(plan.shift, 0)))
         self.rest()
+
+    def _on_centre_line(self, pose: Pose) -> Pose:
+        """Square a pose up, and move it sideways onto its cell's centre line."""
+        square = pose.heading - math.remainder(pose.heading, math.pi / 2)
+        centre = Pose(*Room(self._config, {}, pose).centre, square)
+        return centre.advanced(centre.offset_of(pose).x, 0)
 
     def _think(self, job: Callable[[], Result]) -> Result:
         """Run a slow job while the control steps go on."""

@@ -20,8 +20,10 @@ class Room:
     def __init__(self, config: RobotConfig, verdicts: Mapping[Site, bool], pose: Pose) -> None:
         maze, self._body = config.maze, config.body
         column, row = round(pose.x / maze.cell), round(pose.y / maze.cell)
+        self.pitch = maze.cell
+        self._shift_step = _SHIFT_STEP * maze.scale
         self.centre = column * maze.cell, row * maze.cell
-        self._margin = _MARGIN
+        self._margin = _MARGIN * math.sqrt(maze.scale)
         if config.encoders == "none" or config.has_coarse_encoders:
             self._margin += _WANDER * config.wheels.track
         self.slack = maze.room - config.body.radius - self._margin - 1
@@ -35,13 +37,13 @@ class Room:
         angle = heading - pose.heading
         return angle == 0 or self.safe_turn([pose], angle) == angle
 
-    def _allows_spin(self, pose: Pose) -> bool:
+    def allows_spin(self, pose: Pose) -> bool:
         """Tell whether the body can turn right round."""
         return all(distance_to(box, pose.x, pose.y) > self._body.radius + self._margin for box in self._boxes)
 
     def allows_shift(self, poses: Sequence[Pose], distance: float) -> bool:
         """Tell whether the body can go this many mm straight on from each pose."""
-        steps = math.ceil(abs(distance) / _SHIFT_STEP)
+        steps = math.ceil(abs(distance) / self._shift_step)
         return all(self._clear_steps(pose, distance / max(steps, 1), 0, steps) == steps for pose in poses)
 
     def safe_turn(self, poses: Sequence[Pose], angle: float) -> float:
@@ -49,7 +51,7 @@ class Room:
         steps = math.ceil(abs(angle) / _TURN_STEP)
         clear = steps
         for pose in poses:
-            if self._allows_spin(pose):
+            if self.allows_spin(pose):
                 continue
             if self._body.radius == self._body.width / 2:  # it is round, and would rub all the way
                 clear = 0

@@ -87,7 +87,7 @@ class Pilot:
         self._sensor_watch = SensorWatch(named_models, config.maze, self.time)
         self._wheel_watch = WheelWatch(self._period)
         self._gyro_watch = GyroWatch(self._period)
-        self._stalls = StallWatch(self._period)
+        self._stalls = StallWatch(self._period, config.maze.scale)
         self._silence = SilenceWatch(self.readings)
         self._battery = BatteryWatch(config)
         self._button = Button(config.button)
@@ -100,7 +100,7 @@ class Pilot:
 
         # Steering
         self.follower = Follower(
-            config.limits & board.limits, config.wheels.track, self._period, board.limits
+            config.limits & board.limits, config.wheels.track, self._period, board.limits, config.maze.scale
         )
         self._drive = drive_for(board, config)
         self._known_to_fit: Segment | None = None  # the last turn on the spot that had room
@@ -207,7 +207,7 @@ class Pilot:
             raise self.fault("The wheels turn the robot, but the walls stand still.", ["obstacle", "grip"])
 
     def _take_witnesses(self) -> None:
-        """Let the digital modules vote, once the pose is known. Raise the fault of one that is often wrong."""
+        """Let the digital modules vote. Raise the fault of one that is often wrong."""
         if not self._witnesses:
             return
         for (name, sensor), raw in zip(
@@ -292,7 +292,10 @@ class Pilot:
 
     def _check_nose(self) -> None:
         """Stop a look round short of what lies ahead. The pose is not known yet, so go by the bare range."""
-        if self.follower.speed > 0 and self._sensor_watch.nose_gap(self._config.body.front) < _NOSE_GAP_MM:
+        if (
+            self.follower.speed > 0
+            and self._sensor_watch.nose_gap(self._config.body.front) < self._config.maze.scale * _NOSE_GAP_MM
+        ):
             self.give_up_path("A wall is nearer than the robot believed.", lost=True)
 
     # Steering

@@ -68,7 +68,7 @@ class Localiser:
         """For each sensor, about how many of its latest readings have contradicted the belief."""
         self.dissents: deque[tuple[float, int]] = deque(maxlen=_MOST_DISSENTS)
         """When a sensor has lately become doubtful, and which."""
-        self.scan: Scan | None = Scan(self.estimate.dead_reckoning)
+        self.scan: Scan | None = Scan(self.estimate.dead_reckoning, config.maze.scale)
         """While there is one, the robot is looking for its place, and ranges go there."""
         self._maze, self._wall_correction = config.maze, wall_correction
         self._walls = Walls(config.maze, self.judge.votes.leanings, self.hollow)
@@ -106,7 +106,7 @@ class Localiser:
 
     def begin_scan(self) -> Scan:
         """Gather the ranges from here on in a new scan, and correct nothing by them."""
-        self.scan = Scan(self.estimate.dead_reckoning)
+        self.scan = Scan(self.estimate.dead_reckoning, self._maze.scale)
         self._waiting.clear()
         self._agreed.clear()
         return self.scan
@@ -122,7 +122,9 @@ class Localiser:
         sample = sensor.sample(reading, now, elapsed)
         if sensor.is_sonar:
             return self._take_echo(index, sample, now)
-        same_view = sample.moved < _SAME_VIEW_MM and now - sensor.last_used < _SAME_VIEW_SECONDS
+        same_view = (
+            sample.moved < self._maze.scale * _SAME_VIEW_MM and now - sensor.last_used < _SAME_VIEW_SECONDS
+        )
         if same_view and abs(reading - self._agreed.get(index, math.inf)) < _SAME_READING_MM:
             return Agreement.SAYS_NOTHING
 

@@ -70,7 +70,7 @@ class WheelObserver(KalmanFilter):
         self._reported = 0.0  # mm
 
     def roll(self, count: int | None, volts: float, elapsed: float) -> float:
-        """Take the board's total, if there is one, and the last command. Returns the mm since the last call."""
+        """Take the board's total, if any, and the last command. Returns the mm since the last call."""
         rolled = self._predict(volts, elapsed)
         if count is not None:
             self._correct(0 if self._count is None else count - self._count, abs(rolled))

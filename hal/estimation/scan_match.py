@@ -20,7 +20,8 @@ from hal.model.grid import Site
 from hal.model.segments import Pose
 
 GRID = Pose(6.0, 6.0, math.radians(4))
-"""The steps between guesses: about the doubt from which the Kalman filter can take over."""
+"""The steps between guesses: about the doubt from which the Kalman filter can take over. Small cells have
+finer ones."""
 
 # All that follows was tuned in simulation.
 _VIEW_MM, _VIEW_ANGLE = 14.0, math.radians(13)  # samples from nearer together than this make one view,
@@ -60,16 +61,17 @@ class Guess(NamedTuple):
 class Scan:
     """Ranges, thinned to one view for each little move."""
 
-    def __init__(self, origin: Pose) -> None:
+    def __init__(self, origin: Pose, scale: float = 1.0) -> None:
         self.origin = origin
         """Where it began, by dead reckoning."""
+        self._view_mm = scale * _VIEW_MM
         self._groups: dict[int, list[list[View]]] = {}
 
     def add(self, sensor: int, reading: float, pose: Pose) -> None:
         """Add a reading in mm, taken at this pose by dead reckoning."""
         groups = self._groups.setdefault(sensor, [])
         pose = self.origin.offset_of(pose)
-        if not groups or not _are_near(groups[-1][0].pose, pose):
+        if not groups or not self._are_near(groups[-1][0].pose, pose):
             groups.append([])
         groups[-1].append(View(sensor, reading, pose))
         del groups[-1][1:-_MOST_SAMPLES]
@@ -78,9 +80,8 @@ class Scan:
         """Pick the sample with the median reading from each group, so that a wild one is passed over."""
         return [sorted(group)[len(group) // 2] for groups in self._groups.values() for group in groups]
 
-
-def _are_near(a: Pose, b: Pose) -> bool:
-    return math.dist(a[:2], b[:2]) < _VIEW_MM and abs(a.heading - b.heading) < _VIEW_ANGLE
+    def _are_near(self, a: Pose, b: Pose) -> bool:
+        return math.dist(a[:2], b[:2]) < self._view_mm and abs(a.heading - b.heading) < _VIEW_ANGLE
 
 
 def _spread_out(views: Sequence[View]) -> list[View]:
@@ -90,10 +91,10 @@ def _spread_out(views: Sequence[View]) -> list[View]:
     return [views[index] for index in order[:_MOST_VIEWS]]
 
 
-def grid_round(centre: Pose, reach: Pose) -> list[Pose]:
+def grid_round(centre: Pose, reach: Pose, scale: float = 1.0) -> list[Pose]:
     """List the poses of the grid round `centre`, as far as `reach` each way."""
     axes = []
-    for middle, most, step in zip(centre, reach, GRID, strict=True):
+    for middle, most, step in zip(centre, reach, GRID.scaled(scale), strict=True):
         steps = math.ceil(most / step - 1e-9)
         axes.append([middle + step * index for index in range(-steps, steps + 1)])
     return [Pose(*values) for values in product(*axes)]
@@ -129,7 +130,7 @@ class Matcher:
             ]
             costs.sort(key=itemgetter(0))
             if count > _FIRST_VIEWS:
-                del costs[_MOST_GUESSES:]
+                del costs[round(_MOST_GUESSES / self._maze.scale**2) :]
             least, _ = costs[0]
             costs = [(cost, guess) for cost, guess in costs if cost <= least + _HOPELESS]
         return [guess._replace(cost=cost) for cost, guess in costs]
@@ -141,6 +142,19 @@ class Matcher:
             (likelihood,) = self._likelihoods([pose], view)
             missed[view.sensor].append(likelihood < _MISSED)
         return [statistics.fmean(each) if each else 0.0 for each in missed]
+
+    def passed(self, start: Pose, views: Sequence[View]) -> frozenset[Site]:
+        """List the unjudged walls that beams have clearly gone through, if the scan began at `start`."""
+        sites = set()
+        for view in views:
+            sensor = self._sensors[view.sensor]
+            x, y, angle = start.then(view.pose).then(sensor.mount)
+            hit = self._walls.cast(x, y, angle, sensor.model.farthest)
+            if hit and not hit.known and hit.inset > 0 and not sensor.is_sonar:
+                stretched = hit.distance * sensor.model.stretch(hit.cos_incidence)
+                if stretched < _PASSED * min(view.reading, sensor.model.farthest):
+                    sites.add(hit.site)
+        return frozenset(sites)
 
     def _cost_beforehand(self, guess: Guess) -> float:
         """Get a guess's prior cost. It is hopeless if the wall that it needs has been judged open."""
@@ -231,18 +245,18 @@ class Matcher:
         )
         square, slanted = self._square_doubts[view.sensor], self._slanted_doubts[view.sensor]
         unlearned = square + (slanted - square) * slant(nearest.cos_incidence)
-        deviation = math.hypot(_TOLERANCE_MM + share * expected, unlearned)
+        deviation = math.hypot(_TOLERANCE_MM * self._maze.scale + share * expected, unlearned)
         miss = (min(view.reading, model.farthest) - expected) / deviation
         floor = _UNEXPLAINED if flat else _UNEXPLAINED_AT_EDGE
         return floor + (1 - floor) * math.exp(-miss * miss / 2)
 
 
-def summarise(guesses: Sequence[Guess], since: Pose) -> tuple[Pose, Pose]:
+def summarise(guesses: Sequence[Guess], since: Pose, scale: float = 1.0) -> tuple[Pose, Pose]:
     """Find the mean and the standard deviations of the pose, after the move `since` the scan began."""
     weights = [math.exp(guesses[0].cost - guess.cost) for guess in guesses]
     poses = [guess.pose.then(since) for guess in guesses]
     means, deviations = [], []
-    for axis, step in enumerate(GRID):
+    for axis, step in enumerate(GRID.scaled(scale)):
         values = [pose[axis] for pose in poses]
         mean = statistics.fmean(values, weights)
         spread = statistics.fmean([(value - mean) ** 2 for value in values], weights)

@@ -1,4 +1,4 @@
-"""The ends of walls, as a side sonar passes them. They are all that it tells of how far the robot has come."""
+"""The ends of walls, as a side sonar passes them: all that it tells of how far the robot has come."""
 
 import math
 from collections import deque
@@ -23,24 +23,24 @@ class WallEnds:
 
     def __init__(self, maze: MazeSection, sensor: LearnedSensor) -> None:
         self._maze, self._sensor = maze, sensor
-        self._recent: deque[tuple[bool, Sample]] = deque(maxlen=4)  # and whether each came from beside it
+        self._recent: deque[tuple[bool, Sample]] = deque(maxlen=5)  # and whether each came from beside it
 
     def take(self, sample: Sample, estimate: PoseFilter) -> None:
-        """Use a sample. An edge takes two alike on each side of it, so that a wild one makes none."""
+        """Use a sample. An edge takes several alike on each side, so that wild ones make none."""
         beside = self._maze.room - abs(self._sensor.model.spec.y) + _BESIDE * self._maze.cell
         self._recent.append((sample.reading < beside, sample))
         heard = [near for near, _ in self._recent]
-        if heard == [True, True, False, False]:
+        if heard == [True, True, False, False, False]:
             self._correct(inside=self._recent[1][1], outside=self._recent[2][1], estimate=estimate)
-        elif heard == [False, False, True, True]:
-            self._correct(inside=self._recent[2][1], outside=self._recent[1][1], estimate=estimate)
+        elif heard == [False, False, False, True, True]:
+            self._correct(inside=self._recent[3][1], outside=self._recent[2][1], estimate=estimate)
 
     def _correct(self, inside: Sample, outside: Sample, estimate: PoseFilter) -> None:
-        """Correct the place along the wall, by the last sample that has heard a post and the first that has not."""
+        """Correct the place along the wall, by two samples in a row of which one has heard a post."""
         pitch = self._maze.cell
         near, far = self._sensor.beam(inside), self._sensor.beam(outside)
         axis = X if abs(math.sin(near.angle)) > abs(math.cos(near.angle)) else Y  # along the wall
-        step = far[axis] - near[axis]
+        step = (far.x - near.x, far.y - near.y)[axis]
         straight = max(abs(skew(near.angle)), abs(skew(far.angle)), abs(far.angle - near.angle)) < _MOST_SKEW
         if not (
             straight and 1 < abs(step) < _LONGEST_STEP * pitch and near.doubt[axis] < _MOST_DOUBT * pitch
@@ -50,7 +50,7 @@ class WallEnds:
         # Where the post's middle must be, if its corner was at the rim of the cone between the two samples:
         along = (math.cos(near.angle), math.sin(near.angle))[axis]
         to_rim = inside.reading * math.sin(_HEARD_TO) + self._maze.wall / 2
-        post = near[axis] + step / 2 + inside.reading * along - math.copysign(to_rim, step)
+        post = (near.x, near.y)[axis] + step / 2 + inside.reading * along - math.copysign(to_rim, step)
         by_heading = inside.reading * (-math.sin(near.angle), math.cos(near.angle))[axis]
         noise = step**2 / 12 + (inside.reading * _HEARD_DOUBT) ** 2
         estimate.correct(-math.remainder(post - pitch / 2, pitch), {axis: 1.0, HEADING: by_heading}, noise)

@@ -54,6 +54,7 @@ class WallJudge:
 
     def __init__(self, maze: MazeSection) -> None:
         self.votes: Votes[Site] = Votes()
+        self._scale = maze.scale
         self._every_wall = Walls(maze, {})
         self._reached: deque[tuple[float, Site]] = deque(maxlen=_MOST_RETRACTABLE)  # each verdict, and when
 
@@ -117,12 +118,13 @@ class WallJudge:
             expected = sensor.expected(model.reading([hit]), hit.cos_incidence)
             range_doubt, spot_doubt = _doubts(beam, hit)
             slack = math.hypot(
-                _SLACK_MM + _SLACK * expected, _SIGMAS * range_doubt * model.stretch(hit.cos_incidence)
+                self._scale * _SLACK_MM + _SLACK * expected,
+                _SIGMAS * range_doubt * model.stretch(hit.cos_incidence),
             )
             to_post = hit.inset - _SIGMAS * spot_doubt if hit.cos_incidence > _SQUARE_ENOUGH else -math.inf
             half_width = hit.distance / hit.cos_incidence * model.width / 2  # of the beam's spot
             passable = to_post > half_width / 2 and hit.distance > model.nearest
-            in_the_clear = in_the_clear and to_post > _WIDEST_BEAM * half_width + _POST_MARGIN
+            in_the_clear = in_the_clear and to_post > _WIDEST_BEAM * half_width + self._scale * _POST_MARGIN
             yield _BeamCrossing(hit, expected, slack, passable, in_the_clear)
             hit = self._every_wall.cast(beam.x, beam.y, beam.angle, reach, beyond=hit.distance)
 

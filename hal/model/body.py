@@ -8,6 +8,8 @@ from typing import Annotated
 from hal.model.grid import Site
 from hal.model.ranges import Range
 
+_CONTEST_CELL = 180.0
+
 Box = tuple[float, float, float, float]
 """An axis-aligned rectangle: its centre's x and y, and half its size each way, in mm."""
 
@@ -23,6 +25,11 @@ class MazeSection:
     def room(self) -> float:
         """The mm from a cell's centre to the face of its walls."""
         return (self.cell - self.wall) / 2
+
+    @property
+    def scale(self) -> float:
+        """The share to which lengths shrink that were tuned in a contest's 180 mm cells: 1, or less."""
+        return min(self.cell / _CONTEST_CELL, 1.0)
 
     def box(self, site: Site) -> Box:
         """Return the rectangle that the wall or post at this site fills."""

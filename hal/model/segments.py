@@ -20,6 +20,10 @@ class Pose(NamedTuple):
         course = heading + turn / 2
         return Pose(x + forward * math.cos(course), y + forward * math.sin(course), heading + turn)
 
+    def scaled(self, share: float) -> "Pose":
+        """Return the pose with x and y times `share`, and the same heading."""
+        return Pose(share * self.x, share * self.y, self.heading)
+
     def then(self, step: "Pose") -> "Pose":
         """Compose two poses: return the one at `step` as seen from this one, x ahead and y to the left."""
         x, y, heading = self
@@ -69,7 +73,7 @@ class Pivot:
 
 @dataclass
 class Shift:
-    """A slow, straight move to `end`, forwards or backwards, that keeps the heading."""
+    """A slow move forwards or backwards to `end`. It steers onto the line that runs through that pose."""
 
     end: Pose
 

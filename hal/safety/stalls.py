@@ -25,8 +25,9 @@ class Stall(NamedTuple):
 class StallWatch:
     """Remembers the recent stalls. Times are the host's, in seconds."""
 
-    def __init__(self, period: float) -> None:
-        self._period = period
+    def __init__(self, period: float, scale: float = 1.0) -> None:
+        """`scale` is the maze's."""
+        self._period, self._blind_mm = period, scale * _BLIND_MM
         self._last_step = math.inf
         self._stalls: deque[Stall] = deque(maxlen=20)
         self._habit = Stall(-math.inf, 0.0)
@@ -44,7 +45,7 @@ class StallWatch:
     def pace(self, speed: float) -> float:
         """Find the share of this speed, in mm/s, at which the host's usual stall is safe."""
         unsteered_mm = speed * self._usual_seconds()
-        return max(_BLIND_MM / max(unsteered_mm, _BLIND_MM), _SLOWEST_PACE)
+        return max(self._blind_mm / max(unsteered_mm, self._blind_mm), _SLOWEST_PACE)
 
     def longest(self, seconds: float) -> float:
         """Find the longest stall of the last so many seconds, or 0 if none could have done harm."""
