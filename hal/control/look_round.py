@@ -95,7 +95,6 @@ class LookRound:
         # Sonars tell the heading only once the robot drives along a wall.
         by_sonar = all(sensor.kind == "sonar" for sensor in config.sensors.rangers().values())
         self._sure = _SURE.scaled(config.maze.scale)._replace(heading=math.inf if by_sonar else _SURE.heading)
-        self._sees_ahead = any(sensor.looks_ahead for sensor in config.sensors.rangers().values())
         self._headings = [0.0]  # that it has faced, counted from the first
         self._side = 1  # to which it last turned; left is positive
         self._second_hearing_held = False
@@ -187,12 +186,12 @@ class LookRound:
     def _chances(
         self, views: Sequence[View], verdicts: Mapping[Site, bool], since: Pose, pose: Pose
     ) -> Chances:
-        """Gather the plausible poses. With no ranger that looks ahead, each implies walls of its own."""
+        """Gather the plausible poses. Each implies that the unjudged walls which it has seen through are open."""
         worst_cost = self._guesses[0].cost + _PLAUSIBLE
         by_openings = defaultdict(list)
         for guess in self._guesses:
             if guess.cost <= worst_cost:
-                openings = frozenset() if self._sees_ahead else self._matcher.passed(guess.pose, views)
+                openings = self._matcher.passed(guess.pose, views)
                 by_openings[openings].append(guess.pose.then(since))
         rooms = [
             (Room(self._config, {**verdicts, **dict.fromkeys(openings, False)}, pose), outermost(poses))

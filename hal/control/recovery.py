@@ -12,7 +12,6 @@ from hal.control.room import Room
 from hal.control.step import Pilot, Trouble
 from hal.control.supervisor import Supervisor
 from hal.errors import RobotFault
-from hal.estimation.pose_filter import WHEELS
 from hal.estimation.scan_match import Guess, Scan
 from hal.model.segments import Pivot, Pose, Shift
 
@@ -82,7 +81,7 @@ class Recovery:
         if trouble.lost:
             doubt, least_sweep = Pose(*map(max, doubt, lost_doubt)), _LEAST_SWEEP
             pilot.localiser.judge.retract(trouble.time - _SUSPECT_SECONDS)
-            estimate.unlearn(WHEELS, 1.0)
+            estimate.unlearn_wheels(1.0)
         widest = [_WIDEST_DOUBT * deviation for deviation in lost_doubt]
         guesses = look_round.near(estimate.pose, Pose(*map(min, doubt, widest)), scale)
         self._look_round(
@@ -142,8 +141,8 @@ class Recovery:
 
     def _listen(self) -> None:
         """Stand still until each sensor has given a few samples from here."""
-        slowest = max(sensor.period + sensor.latency for sensor in self._config.sensors.rangers().values())
-        each = max(slowest / 2, self._config.driving.period)
+        rangers = self._config.sensors.rangers().values()
+        each = max(self._config.driving.period, *(max(sensor.period, sensor.latency) for sensor in rangers))
         self._supervisor.wait(lambda: False, _LISTENING_SAMPLES * each)
         gyro = self._pilot.reckoner.gyro
         if (

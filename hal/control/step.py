@@ -30,6 +30,7 @@ _GAP_SECONDS = (
 )
 _OFF_PATH = 0.17  # cells: 31 mm, where pi-zero has 42 beside it. From here it stops rather than steers back.
 _WORST_JUMP = 0.3  # cells. Walls repeat, so near a half they could as well be the next cell's.
+_WORST_MODEL_JUMP = 0.42  # without encoders, where a long corridor may well end in a third of a cell
 
 # Tuned in simulation.
 _STILL_SECONDS = 0.06  # without a wheel turning, after which the robot is at rest
@@ -267,7 +268,7 @@ class Pilot:
         """Give up the path if it is no longer safe to follow."""
         follower, pitch = self.follower, self._config.maze.cell
         jump = abs(self.estimate.jump)
-        if jump > _WORST_JUMP * pitch:
+        if jump > (_WORST_MODEL_JUMP if self._config.encoders == "none" else _WORST_JUMP) * pitch:
             seen = f"The walls are {jump:.0f} mm from where the wheels say, so the cell itself is in doubt."
             raise self.fault(seen, self.diagnosis.drift_suspects)
         if self.localiser.has_lost_count:

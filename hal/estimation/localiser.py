@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from hal.config.sections import RobotConfig
 from hal.estimation.beam import Beam, LearnedSensor, Sample
-from hal.estimation.pose_filter import HEADING, WHEELS, PoseFilter, X, Y
+from hal.estimation.pose_filter import HEADING, PoseFilter, X, Y
 from hal.estimation.range_update import Agreement, RangeUpdate
 from hal.estimation.rays import Walls
 from hal.estimation.scan_match import Scan
@@ -32,7 +32,7 @@ _NEW_SPOT_MM = 3.0  # a miss counts in full only if the beam's spot has moved th
 _DOUBTFUL, _LOST = 2.2, 9.0  # more than a wild reading or two; and more than wider doubt has mended
 _WIDENING = {X: 4.0**2, Y: 4.0**2, HEADING: math.radians(2.5) ** 2}  # at each miss of a doubtful sensor,
 _UNLEARNING = 0.5  # with this share of the wheels' priors
-_ADRIFT, _UNCOUNTED = 0.11, 0.25  # of a cell; standard deviations
+_ADRIFT, _UNCOUNTED = 0.11, 0.3  # of a cell; standard deviations
 
 # From nearly the same place a reading has nearly the same errors, so it adds little but work.
 _SAME_VIEW_MM, _SAME_VIEW_SECONDS, _SAME_READING_MM = 36.0, 0.15, 9.0
@@ -217,4 +217,4 @@ class Localiser:
             self.dissents.append((sample.time, index))
         if sample.moved:
             self.estimate.widen(_WIDENING)
-            self.estimate.unlearn(WHEELS, _UNLEARNING)
+            self.estimate.unlearn_wheels(_UNLEARNING)

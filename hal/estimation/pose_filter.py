@@ -9,7 +9,7 @@ import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from hal.config.sections import RobotConfig
+from hal.config.sections import Motors, RobotConfig
 from hal.config.sensors import WallSensor
 from hal.estimation.kalman import KalmanFilter, Row
 from hal.estimation.motion_history import MotionHistory
@@ -27,7 +27,7 @@ _POSE_PRIOR = 10.0, 25.0, math.radians(5)  # a rough stand-in, until the first l
 # is drawn evenly within ± a has the doubt 0.58 a.
 _WHEEL_PRIOR = 0.0055, 0.006, 0.015
 _MOTOR_PRIOR = 0.07, 0.085, 0.072  # in their place without encoders: the gains, the battery and the bridge
-_DRAG_PRIOR = 0.17  # volts of friction
+_DRAG_PRIOR = 0.03, 0.2  # volts, and a share of the file's friction
 _GYRO_PRIOR = 0.02, math.radians(0.1)
 _SLIP = 0.022  # of a wheel's travel in one step, as a share
 WALL_PLACING = 1.0  # mm, of a wall from its place on the grid
@@ -77,6 +77,12 @@ class GyroStates(NamedTuple):
     """The radians a second that are left of its bias."""
 
 
+def _drag_prior(motors: Motors) -> float:
+    """Find the doubt of the mm/s that friction takes."""
+    volts, share = _DRAG_PRIOR
+    return (volts + share * motors.friction) * (motors.left_gain + motors.right_gain) / 2
+
+
 def _sensor_prior(sensor: WallSensor) -> tuple[float, ...]:
     """List a sensor's doubts under the standard conditions, in the order of `SensorStates`."""
     gain, aim, age = 0.025, math.radians(1.4), 0.002 + 0.15 * sensor.latency
@@ -123,7 +129,7 @@ class PoseFilter(KalmanFilter):
             for sensor in config.sensors.rangers().values()
         ]
         self.gyro = GyroStates(*self._add_states(*_GYRO_PRIOR)) if config.gyro else None
-        self._drag = None if counted else self._add_states(_DRAG_PRIOR * config.motors.left_gain)[0]
+        self._drag = None if counted else self._add_states(_drag_prior(config.motors))[0]
         super().__init__(self._prior)
         self.x[HEADING] = math.pi / 2
         self._creep, self._forgetting_mm = _CREEP, _FORGETTING_MM
@@ -261,8 +267,6 @@ class PoseFilter(KalmanFilter):
         # could hide a growing jump in it. Old jumps fade with the distance driven.
         if self._drag is None:  # without encoders the scale is meant to be learned
             self.jump += self.x[SCALE] * complex(stride.dx, stride.dy)
-        elif self.P[SCALE][SCALE] > (self._prior[SCALE] / 2) ** 2:
-            self.jump = 0j
         self.jump *= math.exp(-stride.rolled / 2 / _JUMP_MEMORY_MM)
 
     # Update
@@ -289,13 +293,15 @@ class PoseFilter(KalmanFilter):
         return True
 
     def _note_jump(self, before: Pose) -> None:
-        self.jump += complex(self.x[X] - before.x, self.x[Y] - before.y)
+        """Add a correction to the jump. Until a robot without encoders knows its speed, any is to be expected."""
+        if self._drag is None or self.P[SCALE][SCALE] < (self._prior[SCALE] / 2) ** 2:
+            self.jump += complex(self.x[X] - before.x, self.x[Y] - before.y)
 
     # What has been learned
 
-    def unlearn(self, states: tuple[int, ...], share: float) -> None:
-        """Doubt what has been learned of these states, by this share of their priors."""
-        self.widen({i: (share * self._prior[i]) ** 2 for i in states})
+    def unlearn_wheels(self, share: float) -> None:
+        """Doubt what has been learned of the wheels, by this share of a good file's errors."""
+        self.widen({i: (share * prior) ** 2 for i, prior in zip(WHEELS, _WHEEL_PRIOR, strict=True)})
 
     def speed_doubt(self, speed: float) -> float:
         """Find the standard deviation of the distance that is driven at so many mm/s, as a share of it."""

@@ -50,6 +50,8 @@ class _SensorHistory:
     def __init__(self, name: str, model: SensorModel, maze: MazeSection, heard: float) -> None:
         self.name, self.model = name, model
         self.patience = max(_SILENCE_SECONDS, _SILENCE_PERIODS * model.spec.period)
+        if model.spec.kind == "sonar":
+            self.patience *= 2  # with no target, one kind must be switched off and on again
         self.heard = heard
         """When its last sample came."""
         self.recent = deque([math.inf] * 3, maxlen=3)
