@@ -5,10 +5,10 @@ import re
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, chdir, contextmanager, suppress
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from types import ModuleType
-from typing import Any, Protocol, TypeVar
+from typing import Any, Literal, Protocol, TypeVar
 
 import serial
 
@@ -37,6 +37,8 @@ class Port(Closable, Protocol):
 
 
 Device = TypeVar("Device", bound=Closable)
+EdgeCallback = Callable[[float, int], None]
+"""Takes an edge's timestamp in seconds, from any origin, and the pin's new level."""
 
 
 class Host:
@@ -51,6 +53,7 @@ class Host:
     def __init__(self, clock: Clock | None = None) -> None:
         self.clock = clock or RealClock()
         self._closing = ExitStack()
+        self._callbacks: list[EdgeCallback] = []  # gpiozero holds them only weakly
 
     def keep(self, device: Device) -> Device:
         """Have `close` close this device, and return it."""
@@ -76,6 +79,20 @@ class Host:
             )
         factory = importlib.import_module("gpiozero.pins.lgpio").LGPIOFactory
         return self.keep(factory(chip=_header_chip(lgpio)))
+
+    def watch(self, number: int, callback: EdgeCallback, pull: Literal["up", "down"] = "up") -> Any:
+        """Have `callback` hear of both edges of an input until `close`, and return gpiozero's bare pin.
+
+        The callback must be quick and must not raise: that would end the one thread that runs them all.
+        """
+        pin = self.keep(need("gpiozero").InputDevice(number, pull_up=pull == "up", pin_factory=self.pins)).pin
+        self._callbacks.append(callback)
+        pin.edges = "both"
+        pin.when_changed = callback
+        # Closing a pin leaves its callback with lgpio, and clearing `when_changed` raises in that thread if
+        # an edge is on its way. Setting the function cancels the callback, and lets such an edge arrive.
+        self.on_close(partial(setattr, pin, "function", "input"))
+        return pin
 
     @cached_property
     def i2c(self) -> Any:

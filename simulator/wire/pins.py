@@ -50,13 +50,13 @@ class VirtualPin(MockPWMPin):  # type: ignore[misc]
         """The level or duty that the wire carries. A pull-down holds a released pin low."""
         return self._state if self._function == "output" else 0.0
 
-    def edge(self, level: bool, reported: bool) -> None:
-        """Change an input's level. The driver's callback hears of it only if it is `reported`."""
+    def edge(self, level: bool, reported: bool = True, time: float = 0.0) -> None:
+        """Change an input's level at the world's `time`. Its callback hears of it only if `reported`."""
         self._state = level
         if reported and self._when_changed:
             callback = self._when_changed()  # gpiozero holds a weak reference
             if callback:
-                callback(0.0, level)
+                callback(time, level)
 
 
 class Header(MockFactory):  # type: ignore[misc]
@@ -64,6 +64,7 @@ class Header(MockFactory):  # type: ignore[misc]
 
     def __init__(self, world: World) -> None:
         super().__init__(pin_class=VirtualPin)
+        self._world = world
         self._channels: dict[int, Callable[[], float]] = {}
         for name, wiring in world.config.inputs().items():
             if isinstance(wiring, pin.Wiring):
@@ -72,6 +73,10 @@ class Header(MockFactory):  # type: ignore[misc]
                 self._channels[wiring.channel] = partial(world.level, name)
         if isinstance(world.config.board, gpio.Wiring):
             _MotorsAndEncoders(world, world.config.board, self)
+
+    def ticks(self) -> float:
+        """Return the time by the clock that stamps the edges: the world's."""
+        return self._world.time
 
     def spi(self, **_: Any) -> "_Converter":
         """Open the SPI bus, which has an MCP3008 on it."""

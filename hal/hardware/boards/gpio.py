@@ -2,7 +2,7 @@
 
 from contextlib import closing, suppress
 from dataclasses import dataclass
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from hal.config.schema import Pin
 from hal.config.sections import L298, Encoders, PowerCurve, RobotConfig
@@ -173,11 +173,10 @@ class Encoder:
         first, second = wheel.encoder
         if wheel.reverse_encoder:
             first, second = second, first
-        a, b = _pulled_up_pin(first, host), _pulled_up_pin(second, host)
+        self._a = self._b = 0  # an edge may come before the pins have been read
+        a, b = host.watch(first, self._a_changed), host.watch(second, self._b_changed)
         self._a, self._b = a.state, b.state
-        for pin, callback in ((a, self._a_changed), (b, self._b_changed)):
-            pin.edges = "both"
-            pin.when_changed = callback  # held weakly: the board keeps this encoder alive
+        self.count = self.lost = 0
 
     def _a_changed(self, ticks: float, level: int) -> None:
         if level == self._a:
@@ -192,11 +191,6 @@ class Encoder:
         else:
             self._b = level
             self.count += 1 if level == self._a else -1
-
-
-def _pulled_up_pin(number: int, host: Host) -> Any:
-    """Open an input with its pull-up, and return gpiozero's bare pin."""
-    return host.keep(need("gpiozero").InputDevice(number, pull_up=True, pin_factory=host.pins)).pin
 
 
 class GpioBoard:
