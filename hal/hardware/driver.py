@@ -67,6 +67,8 @@ class Input(ABC):
 
     slow: ClassVar[bool] = False
     """Whether `read` could hold up the control loop. If so, a thread calls it."""
+    continuous: ClassVar[bool] = False
+    """Whether a slow input always has a value, as a gyro has. Its newest is then given at every step."""
 
     def start(self) -> None:  # noqa: B027 (most inputs need no start)
         """Set the device going. This is called for one input after another, once all have been opened."""

@@ -27,7 +27,7 @@ class PiInputs:
             else:
                 self._direct[name] = device
         self._samples: dict[str, tuple[float, float]] = {}
-        """The time and the value of each polled input's newest sample, until `read` takes it."""
+        """The time and the value of each polled input's newest sample."""
         self._closing = threading.Event()
         self._thread = threading.Thread(target=self._poll, name="sensors", daemon=True)
         if self._polled:
@@ -35,10 +35,13 @@ class PiInputs:
             host.on_close(self._close)
 
     def read(self) -> dict[str, float | None]:
-        """Return raw values by name. A polled input is left out unless it has a new, fresh sample."""
+        """Return raw values by name. A polled input is left out unless it has a fresh sample.
+
+        Each sample is given once, but that of a continuous input stands until the next.
+        """
         values = {name: _read(device) for name, device in self._direct.items()}
-        for name in self._polled:
-            sample = self._samples.pop(name, None)
+        for name, device in self._polled.items():
+            sample = self._samples.get(name) if device.continuous else self._samples.pop(name, None)
             if sample is not None:
                 asked, value = sample
                 if self._clock.now() - asked < _FRESH_SECONDS:
@@ -50,10 +53,11 @@ class PiInputs:
     def _poll(self) -> None:
         """Sample the slow inputs until the host closes. This is the thread's body."""
         ask_for_priority()
+        names = _polling_round(self._polled)
         while not self._closing.wait(_POLL_SECONDS):
-            for name, device in self._polled.items():
+            for name in names:
                 asked = self._clock.now()
-                value = _read(device)
+                value = _read(self._polled[name])
                 if value is not None:
                     self._samples[name] = asked, value
 
@@ -74,6 +78,16 @@ def _start_inputs(config: RobotConfig, host: Host) -> dict[str, Input]:
         with failing_as(f"The {name} sensor does not start", "Check its cable, and its input's keys."):
             device.start()
     return inputs
+
+
+def _polling_round(inputs: dict[str, Input]) -> list[str]:
+    """Order the slow inputs so that a continuous one never waits for more than one of the others."""
+    continuous = [name for name, device in inputs.items() if device.continuous]
+    names = list(continuous)
+    for name, device in inputs.items():
+        if not device.continuous:
+            names += [name, *continuous]
+    return names
 
 
 def _read(device: Input) -> float | None:

@@ -6,14 +6,15 @@ from hal.errors import RobotFault, RobotFileError
 from hal.hardware.host import Host, Port
 from simulator.wire.arduino_bridge import ArduinoBridgeFirmware
 from simulator.wire.firmware import Firmware
-from simulator.wire.i2c import CHIPS, Bus
+from simulator.wire.i2c import CHIPS, GYROS, Bus
 from simulator.wire.pins import EDGE_RATE, Header
+from simulator.wire.sonars import Air
 from simulator.wire.ukmarsey import UkmarseyFirmware
 from simulator.world import World
 
 FIRMWARES: dict[str, type[Firmware]] = {"ukmarsey": UkmarseyFirmware, "arduino-bridge": ArduinoBridgeFirmware}
 _BOARDS = "gpio", *FIRMWARES
-_INPUTS = "board", "mcp3008", "pin"  # those whose twins are not on the I2C bus
+_INPUTS = "board", "hc-sr04", "mcp3008", "pin"  # those whose twins are not on the I2C bus
 
 
 class VirtualHost(Host):
@@ -28,25 +29,31 @@ class VirtualHost(Host):
         if board not in _BOARDS:
             raise RobotFileError(f"There is no virtual {board} board. Use --sim physics.")
         for wiring in world.config.inputs().values():
-            if wiring.driver not in (*_INPUTS, *CHIPS):
+            if wiring.driver not in (*_INPUTS, *CHIPS, *GYROS):
                 raise RobotFileError(f"There is no virtual {wiring.driver} input. Use --sim physics.")
         self.firmware = FIRMWARES[board](world) if board in FIRMWARES else None
 
     @cached_property
     def pins(self) -> Header:
-        header, _ = self._header_and_bus
+        header, _, _ = self._twins
         return header
 
     @cached_property
     def i2c(self) -> Bus:
-        _, bus = self._header_and_bus
+        _, bus, _ = self._twins
         return bus
 
+    @property
+    def air(self) -> Air:
+        """The virtual sonars."""
+        _, _, air = self._twins
+        return air
+
     @cached_property
-    def _header_and_bus(self) -> tuple[Header, Bus]:
-        """Both are made at once, so that the chips see their XSHUT pins from the start."""
+    def _twins(self) -> tuple[Header, Bus, Air]:
+        """All are made at once, so that the twins see their pins from the start."""
         header = self.keep(Header(self._world))
-        return header, Bus(self._world, header)
+        return header, Bus(self._world, header), Air(self._world, header)
 
     def open_port(self, name: str, baud: int, exclusive: bool = True) -> Port:
         if not self.firmware:

@@ -1,10 +1,11 @@
-"""A virtual I2C bus, with a twin for each wall sensor whose driver uses it."""
+"""A virtual I2C bus, with a twin for each sensor whose driver uses it."""
 
 import errno
 from collections.abc import Callable
 from typing import Any, Protocol
 
 from simulator.sensors import RangeSensor
+from simulator.wire.gyros import Lsm6ds, Mpu6050
 from simulator.wire.pins import Header
 from simulator.wire.time_of_flight import Vl53l0x, Vl53l4cd
 from simulator.world import World
@@ -27,6 +28,8 @@ class Chip(Protocol):
 
 CHIPS: dict[str, Callable[[RangeSensor, Any, Header], Chip]] = {"vl53l0x": Vl53l0x, "vl53l4cd": Vl53l4cd}
 """The twin for each `driver`. It is made from the simulated sensor, the driver's wiring and the Pi's pins."""
+GYROS: dict[str, Callable[[World, int], Chip]] = {"mpu6050": Mpu6050, "lsm6ds": Lsm6ds}
+"""The twin for each gyro's `driver`. It is made from the world and its address."""
 
 
 class Bus:
@@ -37,6 +40,9 @@ class Bus:
         for name, spec in world.config.sensors.named().items():
             if spec.input.driver in CHIPS:
                 self.chips[name] = CHIPS[spec.input.driver](world.sensors[name], spec.input, header)
+        gyro: Any = world.config.inputs().get("gyro")
+        if gyro:
+            self.chips["gyro"] = GYROS[gyro.driver](world, gyro.address)
 
     def try_lock(self) -> bool:
         """Grant the bus, always: there is one master."""
@@ -56,10 +62,20 @@ class Bus:
         size = (len(buffer) if end is None else end) - start
         buffer[start:end] = self._chip(address).read(size)
 
-    def writeto_then_readfrom(self, address: int, out_buffer: bytes, in_buffer: bytearray) -> None:
-        """Send one buffer to the chip at `address`, and fill the other from it."""
-        self.writeto(address, out_buffer)
-        self.readfrom_into(address, in_buffer)
+    def writeto_then_readfrom(
+        self,
+        address: int,
+        out_buffer: bytes,
+        in_buffer: bytearray,
+        *,
+        out_start: int = 0,
+        out_end: int | None = None,
+        in_start: int = 0,
+        in_end: int | None = None,
+    ) -> None:
+        """Send a slice of one buffer to the chip at `address`, and fill a slice of the other from it."""
+        self.writeto(address, out_buffer, start=out_start, end=out_end)
+        self.readfrom_into(address, in_buffer, start=in_start, end=in_end)
 
     def _chip(self, address: int) -> Chip:
         """Return the one chip that answers at an address, or raise OSError."""

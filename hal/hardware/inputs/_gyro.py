@@ -1,0 +1,64 @@
+"""What the gyros share. A maker's driver sets the chip up; then only its z axis is read, to spare the bus."""
+
+import math
+import struct
+from abc import abstractmethod
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+from hal.config.sensors import Signal
+from hal.hardware.driver import Input, InputWiring
+from hal.hardware.host import Host
+from hal.hardware.inputs._registers import Registers
+
+
+@dataclass(frozen=True)
+class GyroWiring(InputWiring):
+    """The keys of a gyro on the I2C bus."""
+
+    bus = "i2c"
+
+    @property
+    def signal(self) -> Signal:
+        return "turn rate"
+
+
+class GyroInput(Input):
+    """The base of a gyro. A subclass names its registers, and offers `_begin`."""
+
+    slow = True
+    continuous = True
+
+    IDENTITY: ClassVar[int]
+    """The register that says which chip it is."""
+    RANGE: ClassVar[int]
+    """The register that holds the full scale. A reset clears it."""
+    RATE_Z: ClassVar[int]
+    """The first of the two registers that hold the turn rate."""
+    RATE_FORMAT: ClassVar[str]
+    """Their layout, as `struct` writes it."""
+    DEGREES_PER_COUNT: ClassVar[float]
+    """A second, at the full scale that `_begin` sets."""
+
+    def __init__(self, address: int, host: Host) -> None:
+        self._address = address
+        self._host = host
+
+    def start(self) -> None:
+        self._registers = Registers(self._host.i2c, self._address)
+        (identity,) = self._registers.read(self.IDENTITY)
+        self._begin(self._host.i2c, identity)
+
+    def read(self) -> float | None:
+        """Return the newest turn rate in radians a second, left positive for a chip that faces up.
+
+        A chip that has lost its power for a moment wakes up idle and reads 0, which is no sample.
+        """
+        (counts,) = struct.unpack(self.RATE_FORMAT, self._registers.read(self.RATE_Z, 2))
+        if counts == 0 and not any(self._registers.read(self.RANGE)):
+            return None
+        return math.radians(counts * self.DEGREES_PER_COUNT)
+
+    @abstractmethod
+    def _begin(self, bus: Any, identity: int) -> None:
+        """Set the chip's full scale and its filter, and start it. Raise ValueError for an unknown chip."""
