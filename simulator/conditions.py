@@ -104,6 +104,8 @@ class Conditions:
     """The span from which k is drawn, if given, whatever the file's `incidence_power` says."""
     setback: Annotated[Span | None, Range(0, 200)] = None
     """The span of the setback, if given. A square wall at 84 mm then still reads as the file says."""
+    ambient: Annotated[Span, Range(0, 1)] = (0.01, 0.05)
+    """Sunlight on a reflective sensor that has an emitter pin, as a share of full scale, on `wire`."""
     triangulating_beam: Annotated[Span, Range(0, 45 * _DEGREE)] = (2 * _DEGREE, 4 * _DEGREE)
     sonar_square: Annotated[Span, Range(0, 45 * _DEGREE)] = (20 * _DEGREE, 30 * _DEGREE)
     """How far off square a face still echoes."""
@@ -165,7 +167,7 @@ _ERRORS = (
     "reply_errors",
     "command_errors",
 )
-_SPANS = ("battery", "friction", "sensor_cone", "sensor_age", "tof_falloff", "triangulating_beam")
+_SPANS = ("battery", "friction", "sensor_cone", "sensor_age", "tof_falloff", "triangulating_beam", "ambient")
 
 
 def _clamped(name: str, value: float) -> float:
@@ -202,6 +204,7 @@ IDEAL = Conditions(
     sensor_age=(1.0, 1.0),
     tof_falloff=(3.0, 3.0),
     triangulating_beam=(3 * _DEGREE, 3 * _DEGREE),
+    ambient=(0.0, 0.0),
 )
 """A robot that is just as its file says, in an exact maze. The laws of its sensors and tyres still hold."""
 

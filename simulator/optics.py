@@ -4,6 +4,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from enum import Enum, auto
+from typing import NamedTuple
 
 from hal.config.sensors import WallSensor
 from simulator.block import Echo
@@ -66,13 +67,32 @@ class Optics(ABC):
         return max(distance - self._spec.offset, _NEAREST)
 
 
+class RangingLimits(NamedTuple):
+    """The mm between which a time-of-flight chip ranges."""
+
+    farthest: float = 1200.0
+    """A square wall so far away returns the least light that it can use."""
+    nearest: float = 0.0
+    near_reading: float = 0.0
+    """What a wall nearer than `nearest` reads as."""
+    blind: float = 0.0
+    """A nearer wall covers it, and gives no echo."""
+
+
+_CHIP_LIMITS = {
+    # ST gives no accuracy below 40 mm. That it then reads 40 is a judgement.
+    "vl53l1x": RangingLimits(nearest=40, near_reading=40),
+    # ST promises 100 mm. pololu/vl6180x-arduino#3 read 20 to 23 below 10 mm. The rest are judgements.
+    "vl6180x": RangingLimits(farthest=200, nearest=10, near_reading=21, blind=2),
+}
+
+
 class TimeOfFlight(Optics):
     """A time-of-flight sensor. Raw values are whole mm, or infinity for no echo."""
 
     sight = 1300.0  # the VL53L4CD's stated range
-    # The rest are judgements.
-    _LEAST_LIGHT = 1 / 1200**2  # that of a square wall at 1200 mm
-    _WARNINGS = RangeStatus.NOISY, RangeStatus.NOISY, RangeStatus.WEAK, RangeStatus.WRAPPED  # equally likely
+    # A judgement: the warnings are equally likely.
+    _WARNINGS = RangeStatus.NOISY, RangeStatus.NOISY, RangeStatus.WEAK, RangeStatus.WRAPPED
 
     def __init__(self, spec: WallSensor, conditions: Conditions, dice: Dice) -> None:
         super().__init__(spec, conditions, dice)
@@ -82,13 +102,17 @@ class TimeOfFlight(Optics):
         if self.ranging == "ray":
             self.cone = 0.0
         self._warning_share = conditions.tof_warnings
+        self._limits = _CHIP_LIMITS.get(spec.input.driver, RangingLimits())
 
     def read(self, echoes: Echoes, noise: float) -> float:
         distance, light = _weighted_mean(echoes, self.falloff)
-        if light < self._LEAST_LIGHT:
+        limits = self._limits
+        if light < 1 / limits.farthest**2 or distance < limits.blind:
             return math.inf
         if self.ranging == "nearest":
             distance = min(echo[0] for echo in echoes if echo)
+        if distance < limits.nearest:
+            distance = limits.near_reading
         return self.nominal(distance * self.gain + self.offset + noise)
 
     def nominal(self, distance: float) -> float:

@@ -7,7 +7,7 @@ from typing import Any, Protocol
 from simulator.sensors import RangeSensor
 from simulator.wire.gyros import Lsm6ds, Mpu6050
 from simulator.wire.pins import Header
-from simulator.wire.time_of_flight import Vl53l0x, Vl53l4cd
+from simulator.wire.time_of_flight import Vl53l0x, Vl53l1x, Vl53l4cd, Vl6180x
 from simulator.world import World
 
 
@@ -26,7 +26,12 @@ class Chip(Protocol):
         """Give the bytes that the driver asks for."""
 
 
-CHIPS: dict[str, Callable[[RangeSensor, Any, Header], Chip]] = {"vl53l0x": Vl53l0x, "vl53l4cd": Vl53l4cd}
+CHIPS: dict[str, Callable[[RangeSensor, Any, Header], Chip]] = {
+    "vl53l0x": Vl53l0x,
+    "vl53l1x": Vl53l1x,
+    "vl53l4cd": Vl53l4cd,
+    "vl6180x": Vl6180x,
+}
 """The twin for each `driver`. It is made from the simulated sensor, the driver's wiring and the Pi's pins."""
 GYROS: dict[str, Callable[[World, int], Chip]] = {"mpu6050": Mpu6050, "lsm6ds": Lsm6ds}
 """The twin for each gyro's `driver`. It is made from the world and its address."""

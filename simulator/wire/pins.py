@@ -70,7 +70,7 @@ class Header(MockFactory):  # type: ignore[misc]
             if isinstance(wiring, pin.Wiring):
                 self.pin(wiring.pin).source = partial(world.level, name)
             elif isinstance(wiring, mcp3008.Wiring):
-                self._channels[wiring.channel] = partial(world.level, name)
+                self._channels[wiring.channel] = _analogue_source(world, name, wiring, self)
         if isinstance(world.config.board, gpio.Wiring):
             _MotorsAndEncoders(world, world.config.board, self)
 
@@ -81,6 +81,15 @@ class Header(MockFactory):  # type: ignore[misc]
     def spi(self, **_: Any) -> "_Converter":
         """Open the SPI bus, which has an MCP3008 on it."""
         return _Converter(self._channels)
+
+
+def _analogue_source(world: World, name: str, wiring: mcp3008.Wiring, header: Header) -> Callable[[], float]:
+    """Make what drives a channel. A sensor with an emitter pin sees ambient light, and its own while lit."""
+    if wiring.emitter is None:
+        return partial(world.level, name)
+    emitter = header.pin(wiring.emitter)
+    ambient = round(FULL_SCALE * world.random.uniform(*world.conditions.ambient))
+    return lambda: ambient + (world.level(name) if emitter.output else 0)
 
 
 class _Converter:

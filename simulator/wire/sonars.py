@@ -32,8 +32,8 @@ class HcSr04:
         self._world, self._air = world, air
         self._trigger, self._echo = header.pin(wiring.trigger), header.pin(wiring.echo)
         self._trigger.listener = self._triggered
-        self._echo.source = lambda: self._is_high and self.plugged
         self._is_high = False
+        self._echo.source = lambda: self._is_high and self.plugged
         self._edges: deque[float] = deque()  # when the echo pin will change
         self._ready_at = 0.0 if wiring.power is None else math.inf
         world.watchers.append(self._send_edges)

@@ -3,6 +3,7 @@
 The registers and their values are those that Adafruit's CircuitPython drivers expect.
 """
 
+import math
 from typing import ClassVar
 
 from hal.config.sensors import InputSection
@@ -11,8 +12,9 @@ from simulator.sensors import RangeSensor
 from simulator.wire.pins import Header
 
 _DEFAULT_ADDRESS = 0x29
-_REGISTER_BYTES = 0x200  # room for every register that either driver uses
+_REGISTER_BYTES = 0x220  # room for every register that the drivers use
 _LONGEST_DISTANCE = 0xFFFF  # mm that fit in a result register
+_CLOCK_MARGIN = 0.95  # of an interval: the simulated sensor's clock may run fast
 _STATUS_CODES = {RangeStatus.VALID: 9, RangeStatus.NOISY: 6, RangeStatus.WEAK: 4, RangeStatus.WRAPPED: 7}
 """Each status as a VL53L4CD's register holds it. Its maker's driver renumbers them as 0, 1, 2 and 7."""
 
@@ -41,6 +43,7 @@ class TimeOfFlightChip:
         self._ranging = False
         self._ready = False
         self._given = 0  # the number of the sensor's last sample to reach the registers
+        self._given_due = -math.inf  # the sensor's `due` at that time
         for index, value in self.AT_RESET.items():
             self._put(index, value)
 
@@ -54,8 +57,9 @@ class TimeOfFlightChip:
 
     def read(self, size: int) -> bytearray:
         """Read `size` bytes from the selected register on, after taking in any new sample."""
-        if self._ranging and self._sensor.samples > self._given:
-            self._given = self._sensor.samples
+        has_waited = self._sensor.due - self._given_due >= _CLOCK_MARGIN * self._interval()
+        if self._ranging and self._sensor.samples > self._given and has_waited:
+            self._given, self._given_due = self._sensor.samples, self._sensor.due
             self._ready = True
             raw = self._sensor.raw
             _, status = self._sensor.reading
@@ -65,6 +69,10 @@ class TimeOfFlightChip:
 
     def _put(self, index: int, value: bytes) -> None:
         self._registers[index : index + len(value)] = value
+
+    def _interval(self) -> float:
+        """Give the seconds that its registers put between two samples, if that may exceed the sensor's."""
+        return 0.0
 
     def _written(self, index: int, value: int) -> None:
         """Act on a byte that has just been stored in a register."""
@@ -161,6 +169,77 @@ class Vl53l0x(TimeOfFlightChip):
 
     def _measured(self, distance: int | None, status: RangeStatus) -> None:
         self._put(self._DISTANCE, (self._NO_ECHO if distance is None else distance).to_bytes(2))
+
+    def _flag(self) -> None:
+        self._registers[self._INTERRUPT_STATUS] = self._SAMPLE_READY if self._ready else 0
+
+
+class Vl53l1x(Vl53l4cd):
+    """ST's VL53L1X. It has the VL53L4CD's registers, but waits out a period of its own between samples."""
+
+    _INTERMEASUREMENT_PERIOD = 0x6C
+    _TICKS_PER_SECOND = 1075 * 0x25  # of that period, by its oscillator's calibration
+
+    AT_RESET: ClassVar[dict[int, bytes]] = {**Vl53l4cd.AT_RESET, 0x10F: b"\xea\xcc\x10"}  # its model
+
+    def _written(self, index: int, value: int) -> None:
+        super()._written(index, value)
+        self._ready = False  # unlike the VL53L4CD's, its driver waits on the simulated clock
+
+    def _interval(self) -> float:
+        first = self._INTERMEASUREMENT_PERIOD
+        return int.from_bytes(self._registers[first : first + 4]) / self._TICKS_PER_SECOND
+
+
+class Vl6180x(TimeOfFlightChip):
+    """ST's VL6180X, whose distance is one byte. It is right only with the offset that the factory set."""
+
+    _MODEL_ID = 0x00
+    _INTERRUPT_CLEAR = 0x15
+    _RANGE_START = 0x18
+    _INTERMEASUREMENT_PERIOD = 0x1B
+    _LONGEST_CONVERGENCE = 0x1C
+    _OFFSET = 0x24
+    _RANGE_STATUS = 0x4D
+    _INTERRUPT_STATUS = 0x4F
+    _DISTANCE = 0x62
+    _DEVICE_ADDRESS = 0x212
+
+    _CONTINUOUS = 0b11  # in _RANGE_START
+    _SAMPLE_READY = 0x04  # a bit of _INTERRUPT_STATUS
+    _NO_CONVERGENCE, _OVERFLOW = 7, 15  # statuses
+    _NO_ECHO = 255
+    _OVERHEAD = 0.005  # seconds of a measurement, beside its convergence
+    _FACTORY_OFFSET = 14  # mm; each chip has its own
+
+    INDEX_BYTES = 2
+    AT_RESET: ClassVar[dict[int, bytes]] = {
+        _MODEL_ID: b"\xb4",
+        _LONGEST_CONVERGENCE: b"\x31",
+        _OFFSET: bytes([_FACTORY_OFFSET]),
+    }
+
+    def _written(self, index: int, value: int) -> None:
+        if index == self._DEVICE_ADDRESS:
+            self.address = value
+        elif index == self._INTERRUPT_CLEAR:
+            self._ready = False
+        elif index == self._RANGE_START:
+            self._ranging = value == self._CONTINUOUS
+            self._given = self._sensor.samples
+
+    def _interval(self) -> float:
+        period = 0.01 * (self._registers[self._INTERMEASUREMENT_PERIOD] + 1)
+        return max(period, self._registers[self._LONGEST_CONVERGENCE] / 1000 + self._OVERHEAD)
+
+    def _measured(self, distance: int | None, status: RangeStatus) -> None:
+        code, value = self._NO_CONVERGENCE, self._NO_ECHO
+        if distance is not None:
+            offset = int.from_bytes(self._registers[self._OFFSET : self._OFFSET + 1], signed=True)
+            value = min(max(distance + offset - self._FACTORY_OFFSET, 0), self._NO_ECHO)
+            code = self._OVERFLOW if value == self._NO_ECHO else 0
+        self._registers[self._RANGE_STATUS] = code << 4 | 1  # bit 0 says that the chip is ready
+        self._registers[self._DISTANCE] = value
 
     def _flag(self) -> None:
         self._registers[self._INTERRUPT_STATUS] = self._SAMPLE_READY if self._ready else 0

@@ -4,11 +4,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from hal.config.schema import Pin
+from hal.errors import RobotFault
 from hal.hardware.driver import Input, InputWiring
 from hal.hardware.host import Host, need
 
+WAKING_ADDRESS = 0x29
 _BOOT_SECONDS = 0.01  # a judgement: how long a sensor is held in reset, and then given to boot
-_FIRST_ADDRESS = 0x30  # plus its XSHUT pin's number: an I2C address of its own, clear of the 0x29 at waking
+_FIRST_ADDRESS = 0x30  # plus its XSHUT pin's number: an I2C address of its own, clear of the waking one
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,8 @@ class TimeOfFlightInput(Input):
 
     def __init__(self, wiring: ShutdownWiring, host: Host, period: float) -> None:
         """Hold the sensor in reset, which also clears an address left from the last run."""
+        if not period:
+            raise RobotFault(f"A {wiring.driver} can only be a wall sensor. Use another kind of input.")
         self._host = host
         self._period = period
         self._address = _FIRST_ADDRESS + wiring.xshut

@@ -1,13 +1,20 @@
 """One channel of an MCP3008 analogue converter, on SPI 0 with chip select 0."""
 
-import math
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import partial
 from typing import Annotated
 
+from hal.config.schema import Pin
 from hal.hardware.driver import Input, InputWiring
 from hal.hardware.host import Host, failing_as, need
+from hal.hardware.inputs._beat import Beat
+from hal.hardware.inputs._sharing import shared
+from hal.hardware.inputs._waits import spin
 from hal.model.ranges import Range
+
+_FULL_SCALE = 1023
+_SETTLING_SECONDS = 150e-6  # a judgement: for a phototransistor, with a load of a few kilohms, to follow
 
 
 @dataclass(frozen=True)
@@ -15,10 +22,17 @@ class Wiring(InputWiring):
     """The keys of an `input` with `driver = "mcp3008"`."""
 
     channel: Annotated[int, Range(0, 7)]
+    emitter: Pin | None = field(default=None, compare=False)  # one channel is one input, however it is lit
+    """The pin that lights a reflective sensor's emitter while it is high."""
     bus = "spi"
 
     def open(self, host: Host, period: float) -> Input:
-        return Channel(self.channel, host, period)
+        if self.emitter is None:
+            return Channel(self.channel, host, period)
+        return PulsedChannel(self.channel, self.emitter, host, period)
+
+    def shared_pins(self) -> tuple[int, ...]:
+        return () if self.emitter is None else (self.emitter,)
 
 
 class Channel(Input):
@@ -32,14 +46,38 @@ class Channel(Input):
             warnings.simplefilter("error", gpiozero.SPISoftwareFallback)  # bit-banging would hold up the loop
             self._converter = host.keep(gpiozero.MCP3008(channel, pin_factory=pins))
         self._clock = host.clock
-        self._period = period
-        self._due = -math.inf  # when the next sample may be taken
+        self._beat = Beat(period, slack=period / 2)
 
     def read(self) -> float | None:
         """Convert no more often than the sensor samples, so that one sample does not pass for two."""
         now = self._clock.now()
-        if now < self._due:
+        if not self._beat.allows(now):
             return None
-        # Keep to the sensor's beat, but after a late read leave at least half a period.
-        self._due = max(self._due + self._period, now + self._period / 2)
+        self._beat.count(now)
+        return self._sample()
+
+    def _sample(self) -> float | None:
         return float(self._converter.raw_value)
+
+
+class PulsedChannel(Channel):
+    """A reflective sensor whose emitter is lit only for a moment. Its raw value is lit minus dark."""
+
+    def __init__(self, channel: int, emitter: int, host: Host, period: float) -> None:
+        super().__init__(channel, host, period)
+        output = partial(need("gpiozero").OutputDevice, emitter, pin_factory=host.pins)
+        self._emitter = shared(host, (PulsedChannel, emitter), lambda: host.keep(output()))
+
+    def _sample(self) -> float | None:
+        """Measure the emitter's own light. A sensor that is dazzled has no room for it, and gives None."""
+        dark: int = self._converter.raw_value
+        try:
+            self._emitter.on()
+            spin(self._clock, _SETTLING_SECONDS)
+            lit: int = self._converter.raw_value
+        finally:
+            self._emitter.off()
+        spin(self._clock, _SETTLING_SECONDS)  # or the next sensor's dark would hold some of this light
+        if lit == _FULL_SCALE and dark > _FULL_SCALE / 2:
+            return None
+        return float(max(lit - dark, 0))

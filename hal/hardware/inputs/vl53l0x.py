@@ -10,7 +10,6 @@ from hal.hardware.inputs._tof import ShutdownWiring, TimeOfFlightInput
 
 _NO_ECHO = 8190, 8191  # the driver passes these on as if they were distances
 _FARTHEST = 2500  # mm; a judgement: well beyond the chip's range
-_SHORTEST_PERIOD = 0.02  # seconds, from ST's datasheet
 _TIMEOUT_SECONDS = 0.5  # a judgement; by default the driver waits for ever
 
 
@@ -21,13 +20,14 @@ class Wiring(ShutdownWiring):
     def open(self, host: Host, period: float) -> Input:
         return Vl53l0xInput(self, host, period)
 
+    def shortest_period(self, alike: int) -> float:
+        return 0.02  # from ST's datasheet
+
 
 class Vl53l0xInput(TimeOfFlightInput):
     """A VL53L0X that ranges continuously, through Adafruit's driver."""
 
     def _begin(self, bus: Any) -> Any:
-        if self._period < _SHORTEST_PERIOD:
-            raise ValueError(f"a VL53L0X needs a period of {_SHORTEST_PERIOD} or more")
         chip = need("adafruit_vl53l0x").VL53L0X(bus, io_timeout_s=_TIMEOUT_SECONDS)
         chip.set_address(self._address)
         chip.measurement_timing_budget = round(1e6 * self._period)  # microseconds

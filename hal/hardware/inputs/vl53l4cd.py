@@ -20,6 +20,9 @@ class Wiring(ShutdownWiring):
     def open(self, host: Host, period: float) -> Input:
         return Vl53l4cdInput(self, host, period)
 
+    def shortest_period(self, alike: int) -> float:
+        return 0.0095  # which rounds to the 10 ms of ST's datasheet
+
 
 class Vl53l4cdInput(TimeOfFlightInput):
     """A VL53L4CD that ranges continuously, through Adafruit's driver."""

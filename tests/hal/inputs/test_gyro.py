@@ -1,6 +1,7 @@
 """The gyros' drivers, through Adafruit's, against their twins."""
 
 import math
+import sys
 import time
 from contextlib import closing
 
@@ -73,7 +74,7 @@ def test_a_chip_that_never_ends_its_reset_is_a_fault_and_no_wait_is_on_the_wall_
             robot(gyro={"driver": driver}),
             prepare=lambda host: mocker.patch.object(host.i2c.chips["gyro"], "reset"),
         )
-    assert __import__(f"adafruit_{driver}").sleep is slept
+    assert sys.modules[f"adafruit_{driver}"].sleep is slept
 
 
 @both
