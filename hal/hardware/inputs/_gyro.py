@@ -2,13 +2,15 @@
 
 import math
 import struct
+import sys
 from abc import abstractmethod
 from dataclasses import dataclass
+from types import ModuleType
 from typing import Any, ClassVar
 
 from hal.config.sensors import Signal
 from hal.hardware.driver import Input, InputWiring
-from hal.hardware.host import Host
+from hal.hardware.host import Host, need
 from hal.hardware.inputs._registers import Registers
 
 
@@ -62,3 +64,18 @@ class GyroInput(Input):
     @abstractmethod
     def _begin(self, bus: Any, identity: int) -> None:
         """Set the chip's full scale and its filter, and start it. Raise ValueError for an unknown chip."""
+
+
+def gyro_library(name: str) -> ModuleType:
+    """Import one of Adafruit's gyro drivers, without Blinka's `digitalio`.
+
+    They import that for a type annotation alone, and on a Pi it fails without a second GPIO library.
+    """
+    stand_in = ModuleType("digitalio")
+    vars(stand_in)["DigitalInOut"] = object
+    sys.modules.setdefault("digitalio", stand_in)
+    try:
+        return need(name)
+    finally:
+        if sys.modules["digitalio"] is stand_in:
+            del sys.modules["digitalio"]

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from typing import Annotated, Any
 
 from hal.hardware.driver import Input
-from hal.hardware.host import Host, need
-from hal.hardware.inputs._gyro import GyroInput, GyroWiring
+from hal.hardware.host import Host
+from hal.hardware.inputs._gyro import GyroInput, GyroWiring, gyro_library
 from hal.hardware.inputs._waits import sleeping_on
 from hal.model.ranges import Range
 
@@ -37,8 +37,8 @@ class Lsm6dsInput(GyroInput):
         if identity not in _DRIVERS:
             raise ValueError(f"its WHO_AM_I is {identity:#04x}, so it is no LSM6DS3, DS33, DS3TR-C or DSOX")
         name = _DRIVERS[identity]
-        library = need("adafruit_lsm6ds")
-        driver = getattr(need(f"adafruit_lsm6ds.{name.lower()}"), name)
+        library = gyro_library("adafruit_lsm6ds")
+        driver = getattr(gyro_library(f"adafruit_lsm6ds.{name.lower()}"), name)
         with sleeping_on(self._host.clock, library):
             chip = driver(bus, self._address)
             # The filter follows the data rate. A judgement: it is about one sample late, here 4.8 ms.

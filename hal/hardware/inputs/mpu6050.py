@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from typing import Annotated, Any
 
 from hal.hardware.driver import Input
-from hal.hardware.host import Host, need
-from hal.hardware.inputs._gyro import GyroInput, GyroWiring
+from hal.hardware.host import Host
+from hal.hardware.inputs._gyro import GyroInput, GyroWiring, gyro_library
 from hal.hardware.inputs._waits import sleeping_on
 from hal.model.ranges import Range
 
@@ -40,7 +40,7 @@ class Mpu6050Input(GyroInput):
             raise ValueError(
                 f"its WHO_AM_I is {identity:#04x}, so it is neither an MPU-6050 nor a known clone"
             )
-        library = need("adafruit_mpu6050")
+        library = gyro_library("adafruit_mpu6050")
         driver = type("AnyMPU6050", (library.MPU6050,), {"_device_id": _GENUINE})  # or it refuses a clone
         clock = self._host.clock
         with sleeping_on(clock, library):

@@ -1,6 +1,8 @@
 """The gyros' drivers, through Adafruit's, against their twins."""
 
 import math
+import os
+import subprocess
 import sys
 import time
 from contextlib import closing
@@ -10,6 +12,7 @@ import pytest
 from hal import RobotFault
 from hal.hardware.pi_inputs import PiInputs, _polling_round
 from tests.hal.inputs.helpers import Bench, robot
+from tests.helpers import ROOT
 
 both = pytest.mark.parametrize("driver", ["mpu6050", "lsm6ds"])
 
@@ -86,6 +89,18 @@ def test_a_chip_that_is_unplugged_or_has_lost_its_power_gives_no_sample(driver):
     chip.plugged = True
     chip.reset()
     assert bench.values("gyro", 0.03) == []
+
+
+def test_the_makers_drivers_load_on_a_pi_without_a_second_gpio_library():
+    program = (
+        "import sys; sys.modules['gpiod'] = sys.modules['lgpio'] = None;"
+        "from hal.hardware.inputs._gyro import gyro_library;"
+        "gyro_library('adafruit_mpu6050'); gyro_library('adafruit_lsm6ds');"
+        "sys.exit('digitalio' in sys.modules)"
+    )
+    pi = {"BLINKA_FORCECHIP": "BCM2XXX", "BLINKA_FORCEBOARD": "RASPBERRY_PI_ZERO_2_W"}
+    done = subprocess.run([sys.executable, "-c", program], env=os.environ | pi, cwd=ROOT, timeout=60)
+    assert done.returncode == 0
 
 
 def test_on_real_time_the_gyro_is_polled_between_the_others_and_its_fresh_sample_stands(mocker):
