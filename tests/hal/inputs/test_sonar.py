@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import replace
-from itertools import pairwise
+from itertools import count, pairwise
 
 import pytest
 
@@ -92,6 +92,22 @@ def test_no_echo_is_infinity_and_holds_up_no_other_sonar(mocker, habit, cycle):
     assert max(gaps(samples["front"])) < cycle + 0.0031
     assert max(gaps(samples["left"]) + gaps(samples["right"])) < 0.0631
     assert not any(echo_was_high for *_, echo_was_high in triggers)
+
+
+def test_a_pulse_that_the_next_sonars_ping_could_have_ended_is_no_echo():
+    bench = sonars()
+    bench.world.sensors["front"].covered = 2600
+    assert set(bench.values("front", 0.2)) == {math.inf}
+
+
+def test_on_real_time_the_trigger_is_high_for_10_microseconds(mocker):
+    bench, microseconds, edges = sonars(), count(), []
+    sonar = bench.inputs._direct["left"]
+    sonar._clock = mocker.Mock(runs_by_itself=True, now=lambda: next(microseconds) * 1e-6)
+    bench.host.pins.pin(PINS["left"][0]).listener = lambda: edges.append(next(microseconds))
+    sonar.read()
+    rise, fall = edges
+    assert 10 <= fall - rise < 20
 
 
 def test_a_clone_that_hangs_is_a_fault_that_names_its_pins_and_the_cure(mocker):
