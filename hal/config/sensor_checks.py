@@ -53,6 +53,9 @@ def misplaced_sensors(config: RobotConfig) -> Iterator[Mistake]:
         least_reach = _least_reach(sensor, config.maze.room)
         if sensor.reach < least_reach:
             yield f"{key}.reach", f"must pass well beyond the walls: {least_reach:.0f} mm or more"
+        if sensor.reach > (longest := sensor.input.longest_reach()):
+            why = f"a {sensor.input.driver} sees no farther than {longest:g} mm"
+            yield f"{key}.reach", f"{why}: lower this, or fit a vl53l4cd"
         shortest = sensor.input.shortest_period(drivers[sensor.input.driver])
         if sensor.period < shortest - 1e-9:
             yield f"{key}.period", f"must be {shortest:g} or more, with this robot's {sensor.input.driver}"

@@ -51,6 +51,10 @@ class InputSection:
         """State the fewest seconds between two samples, on a robot that has so many inputs of its driver."""
         return 0.0
 
+    def longest_reach(self) -> float:
+        """State the most mm at which it can see a wall."""
+        return math.inf
+
 
 @dataclass(frozen=True)
 class BoardChannel(InputSection):

@@ -43,6 +43,9 @@ class Wiring(ShutdownWiring):
     def shortest_period(self, alike: int) -> float:
         return 0.02  # the least that Adafruit's driver takes
 
+    def longest_reach(self) -> float:
+        return 180.0  # a judgement, for white walls: ST promises 100
+
 
 class Vl6180xInput(TimeOfFlightInput):
     """A VL6180X that ranges continuously. Adafruit's driver sets it up, but its `range` may spin for ever."""

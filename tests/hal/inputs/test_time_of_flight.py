@@ -90,3 +90,8 @@ def test_a_period_that_the_chip_cannot_keep_is_refused_when_the_file_is_read(dri
     assert Bench(with_front(driver, shortest)).values("front", 0.05)
     with pytest.raises(RobotFileError, match=f"front.period: must be {shortest} or more"):
         with_front(driver, shortest - 0.0005)
+
+
+def test_a_reach_that_a_vl6180x_cannot_have_is_refused():
+    with pytest.raises(RobotFileError, match=r"front\.reach: a vl6180x sees no farther than 180 mm"):
+        robot(front={"input": {"driver": "vl6180x", "xshut": 5}, "reach": 181})
