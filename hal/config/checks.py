@@ -10,7 +10,8 @@ from hal.model.body import Body
 
 _BUS_PINS = {"i2c": (2, 3), "spi": (8, 9, 10, 11)}  # the Pi's I2C 1, and its SPI 0 with chip select 0
 
-# A judgement. A cell's room is the distance from its centre to the face of a wall.
+# Judgements. A cell's room is the distance from its centre to the face of a wall.
+_LEAST_ROOM_UNCOUNTED = 18  # mm; in simulation a robot with 15 never left its first cells
 _FARTHEST_TARGET = 0.8  # of the room, for the target sensor's place
 
 
@@ -29,6 +30,12 @@ def _body(config: RobotConfig) -> Iterator[Mistake]:
         seen = f"it sweeps {config.body.radius:.0f} mm to turn round, but a cell has {room:.0f} mm"
         if_round = "; if it is round, give its `diameter` alone" if isinstance(config.body, Body) else ""
         yield "body", f"{seen}. It needs larger cells, or its axle nearer its middle{if_round}"
+    elif config.encoders == "none" and room - config.body.radius < _LEAST_ROOM_UNCOUNTED:
+        yield (
+            "wheels.counts_per_turn",
+            f"is missing. Without encoders a robot needs {_LEAST_ROOM_UNCOUNTED} mm to spare as it turns, and "
+            f"this one has {room - config.body.radius:.0f}. Fit slotted discs or encoders, or use larger cells",
+        )
 
 
 def _power(config: RobotConfig) -> Iterator[Mistake]:

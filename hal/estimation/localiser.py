@@ -39,6 +39,8 @@ _SAME_VIEW_MM, _SAME_VIEW_SECONDS, _SAME_READING_MM = 36.0, 0.15, 9.0
 _SURE_MM, _QUIET = 5.0, 0.4  # the doubt and the misfit below which any such reading corrects nothing
 _WELL_IN_REACH = 0.9  # of a sensor's reach
 
+_SAME_ECHO_MM = 12.0  # by which two readings of one surface may differ, beyond what the robot has moved
+
 _MOST_DISSENTS = 20
 _MOST_WAITING = 12  # samples for each sensor
 
@@ -77,6 +79,7 @@ class Localiser:
             for index, sensor in enumerate(self.sensors)
             if sensor.is_sonar and sensor.model.spec.looks_aside
         }
+        self._last_echoes = [math.inf] * len(self.sensors)
         self._agreed: dict[int, float] = {}  # each sensor's last reading, if it agreed with a settled wall
         self._waiting: deque[_Waiting] = deque(maxlen=_MOST_WAITING * len(self.sensors))
 
@@ -172,7 +175,10 @@ class Localiser:
             return Agreement.SAYS_NOTHING
         if not self._wall_correction:
             return Agreement.SAYS_NOTHING
-        agreement = update.apply(self.estimate)
+        # A wild reading may fit some wall by chance, the more so as the pose is in doubt.
+        confirmed = abs(sample.reading - self._last_echoes[index]) < _SAME_ECHO_MM + sample.moved
+        self._last_echoes[index] = sample.reading
+        agreement = update.apply(self.estimate, confirmed)
         if index in self._wall_ends:
             self._wall_ends[index].take(sample, self.estimate)
         self._score(index, agreement, sample)

@@ -56,7 +56,7 @@ def test_an_outlier_changes_nothing():
 def test_what_is_learned_stays_within_bounds():
     estimate = PoseFilter(ROBOT)
     for _ in range(200):
-        estimate.unlearn((SCALE,), 1)
+        estimate.unlearn_wheels(1)
         estimate.correct(0.005, {SCALE: 1}, 1e-6)
     assert estimate.x[SCALE] == approx(0.033)
 
