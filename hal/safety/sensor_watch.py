@@ -19,6 +19,7 @@ _MISSES = Agreement.MISSES_A_WALL, Agreement.MISSES_AN_EDGE, Agreement.MOVES_AN_
 _REPEATS, _SUSPECT_REPEATS = 20, 8  # equal readings in a row, while moving, of a sensor that is lively:
 _LIVELY = 0.6  # the share of its readings that differ from the last,
 _LIVELY_SAMPLES = 10  # over about so many
+_NOISY, _ZIGZAG_MM = 0.05, 1.5  # and the share of all its readings that zigzag by more than so many mm
 _STEADY_MM = 6.0  # within which a sensor sees the same thing
 _SURE_TURN, _SUSPECT_TURN = math.radians(120), math.radians(80)  # in which no true reading stays steady
 _BLIND_MISSES, _SUSPECT_MISSES = 3, 10  # of known walls
@@ -62,6 +63,7 @@ class _SensorHistory:
         """How often that raw value has come again, under way."""
         self.liveliness = 0.0
         """The share of its samples that have differed from the one before."""
+        self._samples = self._zigzags = 0
         self._to_wall, self._cos_incidence = _from_the_centre(model, maze)
 
     @property
@@ -75,6 +77,14 @@ class _SensorHistory:
             share * self._to_wall * self.model.stretch(self._cos_incidence), self.model.nearest
         )
 
+    def add(self, reading: float) -> None:
+        """Take a reading in mm. Noise makes readings zigzag, where the robot's motion changes them smoothly."""
+        self.recent.append(reading)
+        first, second, third = self.recent
+        if first + second + third < math.inf:
+            self._samples += 1
+            self._zigzags += second < min(first, third) - _ZIGZAG_MM or second > max(first, third) + _ZIGZAG_MM
+
     def count_repeats(self, raw: float, moving: bool) -> None:
         """Take a raw value. Infinity is a considered "no echo", which may well repeat."""
         if raw != self.raw or raw == math.inf:
@@ -86,7 +96,7 @@ class _SensorHistory:
 
     def repeats_oddly(self, times: int) -> bool:
         """Tell whether a sensor that is usually noisy has given the same raw value so many times."""
-        return self.repeats >= times and self.liveliness > _LIVELY
+        return self.repeats >= times and self.liveliness > _LIVELY and self._zigzags > _NOISY * self._samples
 
 
 class SensorWatch:
@@ -106,7 +116,7 @@ class SensorWatch:
         """Take a sample, raw and in mm. Raises the fault of a sensor that is stuck."""
         sensor, in_reach = self._sensors[index], reading < self._sensors[index].model.farthest
         sensor.heard = self._now
-        sensor.recent.append(reading if in_reach else math.inf)
+        sensor.add(reading if in_reach else math.inf)
         median = sensor.reading
         glimpsed_an_edge = in_reach and agreement is Agreement.AGREES_AT_AN_EDGE
         if median < math.inf or glimpsed_an_edge:
