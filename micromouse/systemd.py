@@ -29,9 +29,10 @@ StateDirectory=micromouse
 WorkingDirectory=%S/micromouse
 ExecStart={program} {command} --real --wait --robot {file}
 ExecStopPost={program} robot stop --if-free --robot {file}
-# The control loop feeds this watchdog. The program's own is quicker, and must outlive it.
+# The control loop feeds this watchdog. The program's own is quicker.
 WatchdogSec=3
-KillMode=mixed
+# That one is a process which must outlive the program. With "mixed", systemd would kill it at once.
+KillMode=control-group
 LimitRTPRIO={PRIORITY}
 TimeoutStopSec=10
 SuccessExitStatus=1 130

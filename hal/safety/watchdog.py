@@ -16,6 +16,7 @@ from typing import IO
 from hal.errors import RobotFault
 from hal.hardware.driver import BoardWiring
 from hal.hardware.host import Host
+from hal.hardware.realtime import ask_for_priority
 
 PATIENCE = 0.3
 """The seconds without a beat that count as a hang: three times the longest stall that a robot rides out."""
@@ -110,10 +111,12 @@ def _watch(pipe: IO[bytes], guarded: int, patience: float) -> str | None:
 
 def main() -> None:
     """Be the watchdog process."""
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, signal.SIG_IGN)  # it ends when the program that it guards does
+    # It ends when the program that it guards does. systemd sends SIGTERM and SIGABRT to both.
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGABRT):
+        signal.signal(number, signal.SIG_IGN)
     guarded, patience, wiring = pickle.load(sys.stdin.buffer)
     wiring.prepare_to_cut()
+    ask_for_priority()  # or the load that hung the program would delay the cut too
     os.write(sys.stdout.fileno(), _REST)
     if cause := _watch(sys.stdin.buffer, guarded, patience):
         try:

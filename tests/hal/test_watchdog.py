@@ -49,6 +49,7 @@ def system(mocker):
     mocker.patch("signal.signal", system.signal)
     mocker.patch.object(Wiring, "cut_motors", system.cut_motors)
     mocker.patch.object(Wiring, "prepare_to_cut", system.prepare_to_cut)
+    mocker.patch.object(watchdog, "ask_for_priority", system.ask_for_priority)
     return system
 
 
@@ -82,10 +83,10 @@ def test_a_program_that_hangs_for_0_3_s_is_killed_and_then_its_motors_are_cut(mo
 
 def test_it_is_ready_to_cut_and_deaf_to_signals_before_it_answers(mocker, system):
     watch(mocker, system, END)
-    ignored = [
-        mocker.call.signal(each, signal.SIG_IGN) for each in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
-    ]
-    assert system.mock_calls[:5] == [*ignored, mocker.call.prepare_to_cut(), mocker.call.write(99, b"r")]
+    signals = signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGABRT
+    ignored = [mocker.call.signal(each, signal.SIG_IGN) for each in signals]
+    readied = [mocker.call.prepare_to_cut(), mocker.call.ask_for_priority()]
+    assert system.mock_calls[:7] == [*ignored, *readied, mocker.call.write(99, b"r")]
 
 
 def test_it_leaves_the_terminals_session_and_never_blocks_the_loop(system):

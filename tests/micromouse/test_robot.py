@@ -74,6 +74,11 @@ def test_the_unit_keeps_a_strange_file_name_as_one_word(cli, mine):
     assert all(part in unit for part in ("\nUser=builder\n", "--real --wait", "WatchdogSec=", "robot stop"))
 
 
+def test_the_unit_lets_the_watchdog_outlive_the_program(cli, mine):
+    _, unit, _ = cli("robot", "install", "--robot", mine, "--user", "builder", "--dry-run")
+    assert [line for line in unit.splitlines() if "Kill" in line] == ["KillMode=control-group"]
+
+
 @pytest.mark.skipif(not shutil.which("systemd-analyze"), reason="needs systemd-analyze")
 def test_systemd_accepts_the_unit(cli, mine, tmp_path):
     assert cli("robot", "install", "--robot", mine, "--user", "daemon", "--folder", tmp_path).status == 0
