@@ -1,11 +1,12 @@
 """The computer's pins, bus and ports: the lowest seam, at which a virtual board takes a real one's place."""
 
+import gc
 import importlib
 import re
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, chdir, contextmanager, suppress
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from pathlib import Path
 from types import ModuleType
 from typing import Any, Literal, Protocol, TypeVar
@@ -17,6 +18,9 @@ from hal.hardware.clock import Clock, RealClock
 
 _HEADER_I2C_BUS = 1  # on GPIO 2 and 3
 _WRITE_TIMEOUT_SECONDS = 0.25  # a judgement; by default a full buffer blocks a write for ever
+# Closing a chip, as an earlier host or the search for the header does, sends lgpio's edge thread to sleep.
+# A pin that is watched before it has dozed off fails to wake it, and no edge ever comes. A judgement.
+_EDGE_THREAD_SECONDS = 0.05
 
 
 class Closable(Protocol):
@@ -34,6 +38,25 @@ class Port(Closable, Protocol):
 
     def write(self, data: bytes, /) -> int | None:
         """Queue bytes for sending."""
+
+
+class _DrainedPort:
+    """Makes a `Port` of pyserial's rfc2217 client, which hands over one byte a read when it may not wait."""
+
+    def __init__(self, port: Port) -> None:
+        self._port = port
+
+    def read(self, size: int, /) -> bytes:
+        arrived = bytearray()
+        while len(arrived) < size and (more := self._port.read(size - len(arrived))):
+            arrived += more
+        return bytes(arrived)
+
+    def write(self, data: bytes, /) -> int | None:
+        return self._port.write(data)
+
+    def close(self) -> None:
+        self._port.close()
 
 
 Device = TypeVar("Device", bound=Closable)
@@ -71,14 +94,11 @@ class Host:
     @cached_property
     def pins(self) -> Any:
         """A gpiozero pin factory. It is named: gpiozero's own search falls back with a mere warning."""
-        # Importing lgpio makes a FIFO in the working directory, and fails if it cannot.
-        with tempfile.TemporaryDirectory() as folder, chdir(folder):
-            lgpio = need(
-                "lgpio",
-                "Run `sudo apt install python3-lgpio`, and make the venv with --system-site-packages.",
-            )
-        factory = importlib.import_module("gpiozero.pins.lgpio").LGPIOFactory
-        return self.keep(factory(chip=_header_chip(lgpio)))
+        factory = self.keep(load_pin_factory()())
+        # A closed SPI device lingers in a reference cycle, and its finaliser takes gpiozero's pin lock. Left
+        # to the collector, it may run while a later host holds that lock, and wait for ever.
+        self.on_close(gc.collect)
+        return factory
 
     def watch(self, number: int, callback: EdgeCallback, pull: Literal["up", "down"] = "up") -> Any:
         """Have `callback` hear of both edges of an input until `close`, and return gpiozero's bare pin.
@@ -86,6 +106,8 @@ class Host:
         The callback must be quick and must not raise: that would end the one thread that runs them all.
         """
         pin = self.keep(need("gpiozero").InputDevice(number, pull_up=pull == "up", pin_factory=self.pins)).pin
+        if not self._callbacks and self.clock.runs_by_itself:
+            self.clock.sleep_until(self.clock.now() + _EDGE_THREAD_SECONDS)
         self._callbacks.append(callback)
         pin.edges = "both"
         pin.when_changed = callback
@@ -108,13 +130,14 @@ class Host:
         cure = (
             "Check the cable, the port's name, that you are in the group dialout, and that it is not in use."
         )
+        rfc2217 = name.lower().startswith("rfc2217://")
         with failing_as(f"Cannot open the port {name}", cure):
             # rfc2217 refuses a write time-out, and has one of its own.
-            patience = None if name.startswith("rfc2217:") else _WRITE_TIMEOUT_SECONDS
+            patience = None if rfc2217 else _WRITE_TIMEOUT_SECONDS
             port = serial.serial_for_url(name, baud, timeout=0, write_timeout=patience, exclusive=exclusive)
         with suppress(AttributeError, NotImplementedError, ValueError):
             port.set_low_latency_mode(True)  # or an FTDI adapter holds each reply for 16 ms
-        return self.keep(port)
+        return self.keep(_DrainedPort(port) if rfc2217 else port)
 
 
 def need(module: str, cure: str = 'In the micromouse folder, run `pip install ".[pi]"`.') -> ModuleType:
@@ -137,6 +160,20 @@ def failing_as(what: str, cure: str) -> Iterator[None]:
         raise
     except Exception as error:
         raise RobotFault(f"{what}: {str(error).rstrip('.')}. {cure}") from error
+
+
+@cache
+def load_pin_factory() -> Callable[[], Any]:
+    """Load lgpio, find the header, and return what opens a gpiozero pin factory on it.
+
+    It is done once in a process, since lgpio sleeps 0.1 s for each chip that is probed.
+    """
+    # Importing lgpio makes a FIFO in the working directory, and fails if it cannot.
+    with tempfile.TemporaryDirectory() as folder, chdir(folder):
+        lgpio = need(
+            "lgpio", "Run `sudo apt install python3-lgpio`, and make the venv with --system-site-packages."
+        )
+    return partial(importlib.import_module("gpiozero.pins.lgpio").LGPIOFactory, chip=_header_chip(lgpio))
 
 
 def _header_chip(lgpio: ModuleType, devices: Path = Path("/dev")) -> int:
