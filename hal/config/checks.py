@@ -18,6 +18,8 @@ def conflicts(config: RobotConfig) -> list[Mistake]:
     """List every conflict between the values of a robot file."""
     if mistakes := list(unusable_sensors(config)):
         return mistakes  # the robot's limits cannot be worked out
+    if mistakes := [(f"board.{key}", mistake) for key, mistake in config.board.mistakes()]:
+        return mistakes  # what it counts with is in doubt
     checks = _body, _power, _encoders, misplaced_sensors, _race_cells, _target, _inputs, _signals, _pins
     return [mistake for check in checks for mistake in check(config)]
 
@@ -48,9 +50,11 @@ def _encoders(config: RobotConfig) -> Iterator[Mistake]:
     """Check that the wheels count with what the board is wired for."""
     kinds = config.board.encoder_kinds()
     if config.wheels.counts_per_turn and kinds == ("none",):
-        yield "wheels.counts_per_turn", "the board has no `encoder` pins: add them, or remove this key"
+        cure = "add them, or remove this key"
+        yield "wheels.counts_per_turn", f"the board has no `encoder` or `disc` pins: {cure}"
     elif config.encoders not in kinds:
-        cure = "remove its `encoder` pins" if config.board.pins() else "use a board that can do without"
+        key = "disc" if kinds == ("slotted",) else "encoder"
+        cure = f"remove its `{key}` pins" if config.board.pins() else "use a board that can do without"
         yield "wheels.counts_per_turn", f"is missing, but the board counts encoders: add it, or {cure}"
 
 

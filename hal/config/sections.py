@@ -4,10 +4,11 @@ The fields keep the file's units (mm, seconds, volts, degrees); properties give 
 """
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Annotated, ClassVar, Literal, NamedTuple
 
-from hal.config.schema import Pin
+from hal.config.schema import Mistake, Pin
 from hal.config.sensors import InputSection, WallSensor, WallSensors
 from hal.model.body import MazeSection, Outline
 from hal.model.limits import Limits
@@ -48,6 +49,10 @@ class BoardSection:
     def pins(self) -> dict[str, tuple[int, ...]]:
         """List the Pi's pins that each key takes."""
         return {}
+
+    def mistakes(self) -> Iterable[Mistake]:
+        """List those of its keys that cannot work together, each with what is wrong."""
+        return ()
 
     def limits(self, config: "RobotConfig") -> Limits:
         """State what the link allows, whatever the motors could do."""

@@ -7,8 +7,9 @@ from hal.hardware.host import Host, Port
 from simulator.wire.arduino_bridge import ArduinoBridgeFirmware
 from simulator.wire.firmware import Firmware
 from simulator.wire.i2c import CHIPS, Bus
-from simulator.wire.pins import EDGE_RATE, Header
+from simulator.wire.pins import Header
 from simulator.wire.ukmarsey import UkmarseyFirmware
+from simulator.wire.wheels import EDGE_RATE
 from simulator.world import World
 
 FIRMWARES: dict[str, type[Firmware]] = {"ukmarsey": UkmarseyFirmware, "arduino-bridge": ArduinoBridgeFirmware}

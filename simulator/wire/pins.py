@@ -9,16 +9,8 @@ from gpiozero.pins.mock import MockFactory, MockPWMPin
 from hal.hardware.boards import gpio
 from hal.hardware.inputs import mcp3008, pin
 from simulator.optics import FULL_SCALE
-from simulator.world import Duty, World
-
-EDGE_RATE = 20_000
-"""Edges a second, of both encoders together, beyond which the virtual Pi drops some.
-
-It and the next two are judgements: nothing was measured on a Pi.
-"""
-_QUEUE = 400  # edges that may wait to be handled
-_KEPT_SHARE = 0.5  # of the edges that come while the queue is full
-_PHASES = ((False, False), (True, False), (True, True), (False, True))  # A and B through a quadrature cycle
+from simulator.wire.wheels import connect_wheels
+from simulator.world import World
 
 
 class VirtualPin(MockPWMPin):  # type: ignore[misc]
@@ -72,7 +64,7 @@ class Header(MockFactory):  # type: ignore[misc]
             elif isinstance(wiring, mcp3008.Wiring):
                 self._channels[wiring.channel] = partial(world.level, name)
         if isinstance(world.config.board, gpio.Wiring):
-            _MotorsAndEncoders(world, world.config.board, self)
+            connect_wheels(world, world.config.board, self.pin)
 
     def ticks(self) -> float:
         """Return the time by the clock that stamps the edges: the world's."""
@@ -105,66 +97,3 @@ class _Converter:
 
     def close(self) -> None:
         """Do nothing: it holds no resource."""
-
-
-class _MotorsAndEncoders:
-    """An H-bridge and two quadrature encoders. Where a file says "reverse", the wires are crossed."""
-
-    def __init__(self, world: World, wiring: gpio.Wiring, header: Header) -> None:
-        self._world = world
-        self._phase_enable = wiring.bridge == "phase-enable"
-        self._wheels = wiring.left, wiring.right
-        self._motors = [[header.pin(number) for number in wheel.motor] for wheel in self._wheels]
-        self._encoders = [[header.pin(number) for number in wheel.encoder] for wheel in self._wheels]
-        self._counts = [0, 0]  # as far as the pins have shown them
-        self._time = world.time
-        self._backlog = 0.0  # edges that wait to be handled
-        for index, (wheel, pins) in enumerate(zip(self._wheels, self._encoders, strict=True)):
-            if wheel.reverse_encoder:
-                pins.reverse()
-            for phase, each in enumerate(pins):
-                each.source = partial(self._level, index, phase)
-            for each in self._motors[index]:
-                each.listener = self._drive
-        world.watchers.append(self._turn_encoders)
-
-    def _drive(self) -> None:
-        """Pass the motor pins' levels on to the motors, one control step late."""
-        self._world.drive(self._duty(0), self._duty(1), delay=self._world.config.driving.period)
-
-    def _duty(self, wheel: int) -> Duty:
-        """Work out what the bridge makes of the two pins of the left (0) or right (1) motor."""
-        first: float = self._motors[wheel][0].output
-        second: float = self._motors[wheel][1].output
-        sign = -1 if self._wheels[wheel].reverse_motor else 1
-        if self._phase_enable:
-            phase, enable = first, second
-            return sign * enable * (1 - 2 * phase)  # a high phase is backwards
-        forward, backward = first, second
-        if not forward and not backward:
-            return None
-        return sign * (forward - backward)
-
-    def _level(self, wheel: int, phase: int) -> bool:
-        """Read phase A (0) or B (1) of a wheel's encoder."""
-        return _PHASES[self._counts[wheel] % 4][phase]
-
-    def _turn_encoders(self) -> None:
-        """Send an edge for each count that the wheels have turned, and drop some if the Pi is behind."""
-        world = self._world
-        # Below zero, this is room for the edges that were handled as they came: a second's worth at most.
-        backlog = max(self._backlog - EDGE_RATE * (world.time - self._time), -EDGE_RATE)
-        for wheel, goal in enumerate(world.counts()):
-            count = self._counts[wheel]
-            pins = self._encoders[wheel]
-            step = 1 if goal > count else -1
-            while count != goal:
-                phase = min(count, count + step) % 2  # the one that changes between these two counts
-                count += step
-                reported = backlog < _QUEUE or world.random.random() < _KEPT_SHARE
-                if reported:
-                    backlog += 1
-                pins[phase].edge(_PHASES[count % 4][phase], reported)
-            self._counts[wheel] = count
-        self._time = world.time
-        self._backlog = max(backlog, 0)

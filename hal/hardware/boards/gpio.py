@@ -1,24 +1,42 @@
 """Motors and encoders on the Pi's own pins, through gpiozero."""
 
-from contextlib import closing, suppress
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
-from hal.config.schema import Pin
+from hal.config.schema import Mistake, Pin
 from hal.config.sections import L298, Encoders, PowerCurve, RobotConfig
 from hal.errors import RobotFault
-from hal.hardware.board import Board, Readings
+from hal.hardware.board import Board, Counts, Readings
+from hal.hardware.boards._encoders import DiscCounter, QuadratureCounter
+from hal.hardware.boards._motors import (
+    FULL_DUTY,
+    BridgedMotor,
+    L298Motor,
+    PhaseEnableMotor,
+    Tb6612Motor,
+    TwoInputMotor,
+)
 from hal.hardware.driver import BoardWiring, Part, cure_by_key
-from hal.hardware.host import Host, failing_as, need
+from hal.hardware.host import Host, failing_as, load_pin_factory, need
 from hal.hardware.pi_inputs import PiInputs
 from hal.hardware.supply import Supply
 from hal.model.limits import Limits
 from hal.model.ranges import Range
 
-_FULL_DUTY = 100  # lgpio takes whole percent
-_NUDGE = 1e-6  # added to a duty, since lgpio cuts the fraction off and 0.29 * 100 is just under 29
-_PHASE, _ENABLE = 0, 1  # the order of the `motor` pins of a phase-enable bridge
+_MOTORS: dict[str, type[BridgedMotor]] = {
+    "two-input": TwoInputMotor,
+    "phase-enable": PhaseEnableMotor,
+    "l298n": L298Motor,
+    "tb6612": Tb6612Motor,
+}
+_PWM_PINS = {"l298n": "ENA or ENB", "tb6612": "PWMA or PWMB"}  # of the three-pin bridges, as they are marked
 _CURE = "Check that no other program or overlay has them."
+
+# A judgement: a killed program's pins come free within 0.5 s, and each millisecond counts.
+_CUT_TRIES = 500
+_CUT_RETRY_SECONDS = 0.001
 
 # A judgement: the wheels are at rest once two looks give the same counts, or after 0.4 s.
 _BRAKING_LOOKS = 10
@@ -39,6 +57,18 @@ class WheelWiring:
     reverse_motor: bool = False
     reverse_encoder: bool = False
 
+    @property
+    def bridge_pins(self) -> tuple[int, ...]:
+        """The motor's two pins, and then any `pwm` pin."""
+        return self.motor if self.pwm is None else (*self.motor, self.pwm)
+
+    @property
+    def encoder_kind(self) -> Encoders:
+        """What the wheel counts with."""
+        if self.encoder:
+            return "quadrature"
+        return "none" if self.disc is None else "slotted"
+
 
 @dataclass(frozen=True)
 class Wiring(BoardWiring):
@@ -56,15 +86,29 @@ class Wiring(BoardWiring):
     def open(self, config: RobotConfig, host: Host) -> Board:
         return GpioBoard(self, config, host)
 
+    def motor_pins(self) -> tuple[int, ...]:
+        """List every pin that can make a motor run. Those that enable a motor come before its others."""
+        standby = () if self.standby is None else (self.standby,)
+        return *standby, *reversed(self.left.bridge_pins), *reversed(self.right.bridge_pins)
+
     def cut_motors(self, host: Host) -> None:
+        """Drive each motor pin low as soon as it is free. To try again on a new host would cost 0.1 s."""
         with failing_as("Cannot take the motors' pins", _CURE):
-            for wheel in (self.left, self.right):
-                for pin in reversed(wheel.motor):  # an enable pin before its phase
-                    host.keep(need("gpiozero").OutputDevice(pin, initial_value=False, pin_factory=host.pins))
+            factory, waiting = host.pins, list(self.motor_pins())
+            for _ in range(_CUT_TRIES):
+                for number in tuple(waiting):
+                    with suppress(Exception):  # a busy pin must not keep the others running
+                        factory.pin(number).output_with_state(False)
+                        waiting.remove(number)
+                if not waiting:
+                    return
+                host.clock.sleep_until(host.clock.now() + _CUT_RETRY_SECONDS)
+            for number in waiting:
+                factory.pin(number).output_with_state(False)  # this time its error is reported
 
     def prepare_to_cut(self) -> None:
-        with suppress(RobotFault), closing(Host()) as host:  # the program itself reports what is amiss
-            host.pins.board_info  # noqa: B018 (asking loads the libraries)
+        with suppress(RobotFault):  # the program itself reports what is amiss
+            load_pin_factory()
 
     def pins(self) -> dict[str, tuple[int, ...]]:
         pins: dict[str, tuple[int, ...]] = {} if self.standby is None else {"standby": (self.standby,)}
@@ -75,25 +119,48 @@ class Wiring(BoardWiring):
                     pins[f"{side}.{key}"] = taken if isinstance(taken, tuple) else (taken,)
         return pins
 
+    def mistakes(self) -> Iterator[Mistake]:
+        for side, wheel in (("left", self.left), ("right", self.right)):
+            for key, mistake in _wheel_mistakes(wheel, self.bridge):
+                yield f"{side}.{key}", mistake
+        if self.left.encoder_kind != self.right.encoder_kind:
+            yield "right", "must count as board.left does: give both an `encoder`, both a `disc`, or neither"
+
     def limits(self, config: RobotConfig) -> Limits:
         return _edge_limits(self.edge_rate, config) if self.edge_rate else Limits()
 
     def duty_steps(self) -> int:
-        return _FULL_DUTY
+        return FULL_DUTY
 
     def power_curve(self) -> PowerCurve:
         return L298 if self.bridge == "l298n" else PowerCurve()
 
     def encoder_kinds(self) -> tuple[Encoders, ...]:
-        if self.left.encoder:
-            return ("quadrature",)
-        return ("none",) if self.left.disc is None else ("slotted",)
+        return (self.left.encoder_kind,)
 
     def cure_reversed(self, part: Part, side: str) -> str:
         return cure_by_key(self, part, side)
 
     def cure_swapped(self, part: Part) -> str:
-        return f"Exchange the `{part}` and `reverse_{part}` lines of [board.left] and [board.right]."
+        if part == "motor":
+            keys = "`motor`, `pwm` and" if self.bridge in _PWM_PINS else "`motor` and"
+            lines = f"{keys} `reverse_motor`"
+        else:
+            lines = "`encoder` and `reverse_encoder`" if self.left.encoder else "`disc`"
+        return f"Exchange the {lines} lines of [board.left] and [board.right]."
+
+
+def _wheel_mistakes(wheel: WheelWiring, bridge: str) -> Iterator[Mistake]:
+    """Check that a wheel's keys suit its bridge, and each other."""
+    if bridge in _PWM_PINS and wheel.pwm is None:
+        cure = f"give the pin that is wired to its {_PWM_PINS[bridge]}"
+        yield "pwm", f'is missing: with bridge = "{bridge}", {cure}; if that is tied high, use "two-input"'
+    if bridge not in _PWM_PINS and wheel.pwm is not None:
+        yield "pwm", f'a {bridge} bridge has no such pin: remove it, or set bridge = "l298n" or "tb6612"'
+    if wheel.encoder and wheel.disc is not None:
+        yield "disc", "a wheel has an `encoder` with two channels or a `disc` with one: remove one of them"
+    if wheel.reverse_encoder and wheel.encoder_kind == "slotted":
+        yield "reverse_encoder", "a disc counts the way that its motor is driven: remove this key"
 
 
 def _edge_limits(rate: float, config: RobotConfig) -> Limits:
@@ -102,95 +169,28 @@ def _edge_limits(rate: float, config: RobotConfig) -> Limits:
     return Limits(search_speed=speed, top_speed=speed, turn_rate=speed / (config.wheels.track / 2))
 
 
-class Motor:
-    """One motor on an H-bridge, driven by PWM.
-
-    Between pulses the bridge brakes rather than coasts, which keeps the speed linear in the duty.
-    """
-
-    def __init__(self, wheel: WheelWiring, wiring: Wiring, host: Host) -> None:
-        gpiozero = need("gpiozero")
-        self._phase_enable = wiring.bridge == "phase-enable"
-        self._sign = -1 if wheel.reverse_motor else 1
-        self._outputs = []
-        for index, pin in enumerate(wheel.motor):
-            if self._phase_enable and index == _PHASE:
-                output = gpiozero.OutputDevice(pin, pin_factory=host.pins)
-            else:
-                output = gpiozero.PWMOutputDevice(pin, frequency=wiring.pwm_frequency, pin_factory=host.pins)
-            self._outputs.append(host.keep(output))
-        self._percents = [0, 0]  # what each output was last given
-
-    def drive(self, duty: int) -> None:
-        """Set the duty, in percent from -100 to 100. Forward is positive."""
-        if self._phase_enable:
-            self._drive_phase_enable(self._sign * duty)
-        else:
-            self._drive_two_inputs(self._sign * duty)
-
-    def stop(self) -> None:
-        """Brake, if it was driven. Should a pin fail, try to let go of the motor altogether."""
-        try:
-            if any(self._percents):
-                self.drive(0)
-        except Exception:
-            for output in self._outputs:
-                with suppress(Exception):
-                    output.off()
-
-    def _drive_two_inputs(self, duty: int) -> None:
-        """Hold one input high, and pulse the other low. With both high the bridge brakes."""
-        self._write(0, _FULL_DUTY + min(duty, 0))
-        self._write(1, _FULL_DUTY - max(duty, 0))
-
-    def _drive_phase_enable(self, duty: int) -> None:
-        """Set the direction on the phase pin, and pulse the enable pin, which is low while that changes."""
-        phase = _FULL_DUTY if duty < 0 else 0
-        if duty != 0 and phase != self._percents[_PHASE]:
-            self._write(_ENABLE, 0)
-            self._write(_PHASE, phase)
-        self._write(_ENABLE, abs(duty))
-
-    def _write(self, index: int, percent: int) -> None:
-        """Set one output's duty, if it has changed."""
-        if percent != self._percents[index]:
-            self._outputs[index].value = min(percent / _FULL_DUTY + _NUDGE, 1) if percent else 0
-            self._percents[index] = percent
+def _open_motors(wiring: Wiring, host: Host) -> list[BridgedMotor]:
+    """Open the left and the right motor, and only then wake their bridge. The host closes it first."""
+    kind = _MOTORS[wiring.bridge]
+    motors = [
+        kind(wheel.bridge_pins, wiring.pwm_frequency, wheel.reverse_motor, host)
+        for wheel in (wiring.left, wiring.right)
+    ]
+    if wiring.standby is not None:
+        awake = need("gpiozero").OutputDevice(wiring.standby, initial_value=True, pin_factory=host.pins)
+        host.on_close(host.keep(awake).off)
+    return motors
 
 
-class Encoder:
-    """A quadrature encoder, counted on all four edges of each cycle.
-
-    gpiozero's `RotaryEncoder` counts one of the four, at a quarter of the speed. The callbacks must not
-    raise, since that would end the one thread that runs them all.
-    """
-
-    def __init__(self, wheel: WheelWiring, host: Host) -> None:
-        self.count = 0
-        """The total of edges; forward is positive."""
-        self.lost = 0
-        """Edges known to have been missed: a pin came up with the level that it already had."""
-        first, second = wheel.encoder
-        if wheel.reverse_encoder:
-            first, second = second, first
-        self._a = self._b = 0  # an edge may come before the pins have been read
-        a, b = host.watch(first, self._a_changed), host.watch(second, self._b_changed)
-        self._a, self._b = a.state, b.state
-        self.count = self.lost = 0
-
-    def _a_changed(self, ticks: float, level: int) -> None:
-        if level == self._a:
-            self.lost += 1
-        else:
-            self._a = level
-            self.count += 1 if level != self._b else -1
-
-    def _b_changed(self, ticks: float, level: int) -> None:
-        if level == self._b:
-            self.lost += 1
-        else:
-            self._b = level
-            self.count += 1 if level == self._a else -1
+def _open_encoders(wiring: Wiring, config: RobotConfig, host: Host) -> list[QuadratureCounter | DiscCounter]:
+    """Open the left and the right encoder, if the robot has any."""
+    encoders: list[QuadratureCounter | DiscCounter] = []
+    for wheel in (wiring.left, wiring.right):
+        if wheel.encoder:
+            encoders.append(QuadratureCounter(wheel.encoder, wheel.reverse_encoder, host))
+        elif wheel.disc is not None:
+            encoders.append(DiscCounter(wheel.disc, config, host))
+    return encoders
 
 
 class GpioBoard:
@@ -201,8 +201,9 @@ class GpioBoard:
         self._host = host
         self._supply = Supply(config)
         with failing_as("Cannot take the motors' and encoders' pins", _CURE):
-            self._motors = Motor(wiring.left, wiring, host), Motor(wiring.right, wiring, host)
-            self._encoders = Encoder(wiring.left, host), Encoder(wiring.right, host)
+            self._motors = _open_motors(wiring, host)
+            self._encoders = _open_encoders(wiring, config, host)
+        self._sees_rest = config.encoders == "quadrature"  # a disc's edges are too far apart
         self._sensors = list(config.sensors.named())
         self._inputs = PiInputs(config, host)
 
@@ -213,16 +214,18 @@ class GpioBoard:
 
     def read(self) -> Readings:
         """Read the encoders and the inputs, without waiting."""
-        left, right = self._encoders
-        counts = left.count, right.count
+        counts = self._counts()
         readings = Readings.of(self._host.clock.now(), counts, self._inputs.read(), self._sensors)
         self._supply.observe(readings.battery)
         return readings
 
     def set_volts(self, left: float, right: float) -> None:
         """Set the duties that give these volts at the battery's present voltage."""
-        for motor, duty in zip(self._motors, self._supply.levels(left, right), strict=True):
+        duties = self._supply.levels(left, right)
+        for motor, duty in zip(self._motors, duties, strict=True):
             motor.drive(duty)
+        for encoder, duty in zip(self._encoders, duties, strict=False):
+            encoder.follow(duty)
 
     def stop(self) -> None:
         """Brake both motors. This raises nothing."""
@@ -237,12 +240,18 @@ class GpioBoard:
         finally:
             self._host.close()
 
+    def _counts(self) -> Counts | None:
+        if not self._encoders:
+            return None
+        left, right = self._encoders
+        return left.count, right.count
+
     def _wait_for_rest(self) -> None:
         clock = self._host.clock
         before = None
         for _ in range(_BRAKING_LOOKS):
-            counts = [encoder.count for encoder in self._encoders]
-            if counts == before:
+            counts = self._counts()
+            if self._sees_rest and counts == before:
                 return
             before = counts
             clock.sleep_until(clock.now() + _LOOK_SECONDS)
