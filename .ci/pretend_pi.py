@@ -23,6 +23,7 @@ from hal.hardware.host import Host
 from hal.rig import Rig
 
 OPENS = 20
+CONNECTS = 5  # of those; each takes twice as long as a bare one
 PATIENCE_SECONDS = 100  # for any one check, on a busy machine
 # The pins that each bridge needs besides pi-zero's, for `[board]`, `[board.left]` and `[board.right]`.
 BRIDGES = {
@@ -44,12 +45,12 @@ def robot_with(bridge: str) -> RobotConfig:
 def check_opens() -> None:
     """Open the robot again and again in this process. Both encoders must count each time.
 
-    Half of the opens are bare: without the pause that starting a watchdog gives, and with a busy collector.
+    The later opens are bare: they lack the pause that starting a watchdog gives, and the collector is on.
     """
     config = load_robot("pi-zero")
     gc.set_threshold(100, 2, 2)
     for number in range(1, OPENS + 1):
-        with connect(config).rig() if number <= OPENS // 2 else Rig.open(config, Host()) as rig:
+        with connect(config).rig() if number <= CONNECTS else Rig.open(config, Host()) as rig:
             for readings in rig.steps(5):
                 rig.board.set_volts(2, 2)
                 if readings.counts and min(readings.counts) >= 4:
