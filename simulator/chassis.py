@@ -60,6 +60,7 @@ class Chassis:
         self.track = config.wheels.track * (1 + dice.error(conditions.track_spread))
         self.track *= 1 + dice.error(conditions.extra_track_spread)
         self.bridge = Bridge.drawn(config, conditions, dice)
+        self._coasts = config.board.coasts()
         self.charge = config.battery.volts * dice.uniform(*conditions.battery)
         """The battery's volts with no load."""
         self.battery = self.charge
@@ -139,12 +140,24 @@ class Chassis:
             pull = load = 0.0
         else:
             pull = self.bridge.volts(wheel.duty, self.battery) * wheel.gain - wheel.rim_speed
+            if self._coasts and wheel.duty and pull * wheel.rim_speed < 0:
+                pull = self._pulsed_braking(wheel)
             load = abs(pull * wheel.duty / wheel.gain) / _SAG_DUTY
         speed = _ROTOR_SHARE * wheel.rim_speed + (1 - _ROTOR_SHARE) * wheel.floor_speed + pull * response
         friction = wheel.friction * wheel.gain * response
         if wheel.jammed or abs(speed) <= friction:
             return 0.0, load
         return speed - math.copysign(friction, speed), load
+
+    def _pulsed_braking(self, wheel: Drivetrain) -> float:
+        """Return the pull on a motor that outruns its volts, behind a bridge that is open between pulses.
+
+        Only a pulse against its turning brakes it, and only while that lasts.
+        """
+        assert wheel.duty
+        if wheel.duty * wheel.rim_speed > 0:
+            return 0.0
+        return self.bridge.volts(wheel.duty, self.battery) * wheel.gain - abs(wheel.duty) * wheel.rim_speed
 
     def _apply_grip(self, left_change: float, right_change: float, dt: float) -> tuple[float, float]:
         """Limit the changes in the wheels' speeds over the floor to what the tyres can give, and return them.

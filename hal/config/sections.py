@@ -67,6 +67,10 @@ class BoardSection:
         """Describe its H-bridge, for a file that does not."""
         return PowerCurve()
 
+    def coasts(self) -> bool:
+        """Tell whether its motors coast between two pulses, where most bridges brake them."""
+        return False
+
     def encoder_kinds(self) -> tuple[Encoders, ...]:
         """List what it can count with as it is wired, the usual first."""
         return "quadrature", "none"

@@ -88,7 +88,7 @@ def test_a_sensor_that_reads_nothing_is_stuck_only_if_wall_after_wall_contradict
         for raw in raws:
             watch.hear(1, raw, 24500 / raw if raw else math.inf, fit)
 
-    hear_front([200, 201] * 20, Agreement.AGREES)
+    hear_front([200, 204] * 20, Agreement.AGREES)
     hear_front([0] * 50, Agreement.SAYS_NOTHING)  # down a long corridor
     hear_front([0] * 3, Agreement.MISSES_A_WALL)
     with pytest.raises(RobotFault, match="front wall sensor is stuck at a raw value of 0"):

@@ -178,7 +178,7 @@ def test_runs_keep_below_the_edge_rate():
     sim.world.watchers.append(lambda: speeds.append(sim.world.chassis.speed))
     with sim:
         find(sim.robot)
-    assert max(speeds) == pytest.approx(1500 / 2 * 0.279, rel=0.12)
+    assert max(speeds) == pytest.approx(1500 / 2 * 0.549, rel=0.12)
 
 
 def test_the_header_is_found_by_its_label(tmp_path):

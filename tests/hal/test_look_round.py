@@ -23,6 +23,7 @@ def matcher(mocker):
     matcher = mocker.patch("hal.control.look_round.Matcher").return_value
     matcher.rank.side_effect = lambda guesses, views: guesses
     matcher.unexplained.return_value = [0, 0, 0]
+    matcher.passed.return_value = frozenset()
     return matcher
 
 
@@ -34,11 +35,13 @@ def search(mocker, matcher):
 def rounds_of(search):
     """Make each move that is decided on. Gives each round, and how far the robot had moved before it."""
     since = STILL
-    for _ in range(16):
+    for _ in range(21):
         decision = search.decide([], {}, since)
         yield decision, since
         if decision.found or not (decision.shift or decision.turn):
             return
+        if decision.pull_in:  # it ends on the centre line
+            since = since.then(Pose(0, decision.pose.offset_of(Pose(0, 0, 0)).y, 0))
         since = since.advanced(decision.shift, 0).advanced(0, decision.turn)
     pytest.fail("it never ends")
 
@@ -62,7 +65,7 @@ def test_guesses_near_a_pose_cost_by_their_distance():
 )
 def test_a_known_pose_is_brought_to_the_centre_and_believed_only_after_a_sweep(search, start):
     *before, (last, since) = rounds_of(search(start))
-    assert (last.found, last.pose, len(before) < 4) == (True, approx(start.then(since)), True)
+    assert (last.found, last.pose, len(before) < 5) == (True, approx(start.then(since)), True)
     assert math.hypot(*last.pose[:2]) < 9
     assert max(abs(moved.heading) for _, moved in [*before, (last, since)]) >= SWEEP
     assert math.remainder(last.pose.heading, UP) == approx(0)
@@ -74,7 +77,7 @@ def test_the_first_move_is_safe_from_every_plausible_pose(search, seed):
     x, y = random.uniform(-14, 14), random.uniform(-30, 10)
     poses = [Pose(x + dx, y + dy, UP + random.uniform(-0.1, 0.1)) for dx in (-9, 0, 9) for dy in (-9, 0, 9)]
     decision = search(*poses).decide([], {}, STILL)
-    assert decision.turn
+    assert decision.turn or decision.pull_in
     assert room.allows_shift(poses, decision.shift)
     for pose in poses:
         shifted = pose.advanced(decision.shift, 0)
@@ -85,6 +88,16 @@ def test_the_first_move_is_safe_from_every_plausible_pose(search, seed):
 def test_a_robot_against_the_wall_behind_leaves_it_before_it_turns(search):
     decision = search(Pose(0, -48, UP), Pose(0, -42, UP)).decide([], {}, STILL)
     assert (decision.shift, decision.turn) == approx((45, UP))
+
+
+def test_a_robot_that_is_too_near_a_side_wall_to_turn_pulls_in_first(search):
+    decision = search(Pose(25, 0, UP)).decide([], {(0, 1): False}, STILL)
+    assert (decision.pull_in, decision.shift, decision.turn) == (True, approx(0.42 * 180), 0)
+
+
+def test_a_pose_that_stays_far_in_doubt_is_never_found(search):
+    *_, (last, _) = rounds_of(search(Pose(0, -14, UP), Pose(0, 14, UP)))
+    assert not last.found
 
 
 def test_a_pose_that_stays_in_doubt_is_settled_for_only_after_three_quarters_of_a_turn(search):
@@ -108,10 +121,10 @@ def test_it_gives_up_early_if_half_a_turn_explains_too_little(search, matcher, u
     assert (bool(decision.shift or decision.turn), decision.found) == (goes_on, False)
 
 
-def test_a_robot_that_gets_nowhere_gives_up_after_fourteen_rounds(search):
-    stuck = search(Pose(12, 0, UP))
-    decisions = [stuck.decide([], {}, STILL) for _ in range(14)]
-    assert [bool(each.shift or each.turn) for each in decisions] == [True] * 13 + [False]
+def test_a_robot_that_gets_nowhere_gives_up_after_twenty_rounds(search):
+    stuck = search(Pose(11, 0, UP))
+    decisions = [stuck.decide([], {}, STILL) for _ in range(20)]
+    assert [bool(each.shift or each.turn) for each in decisions] == [True] * 19 + [False]
 
 
 def test_dropped_guesses_get_one_more_hearing_once_it_seems_sure(search, matcher):

@@ -123,7 +123,7 @@ class Sensors:
             self.steps += 1
             for index, reading in enumerate(readings):
                 if reading is not None:
-                    reading += 0 if index in frozen else self.steps % 2
+                    reading += 0 if index in frozen else 2 * (self.steps % 2)
                     agreement = Agreement.MISSES_A_WALL if index in missing else Agreement.AGREES
                     self.watch.hear(index, reading, reading, agreement)
             self.now += seconds
@@ -161,6 +161,13 @@ def test_a_noisy_sensor_that_repeats_itself_under_way_is_a_suspect_and_then_stuc
     with pytest.raises(RobotFault, match="right wall sensor is stuck at a raw value of 95") as fault:
         sensors.go((90, 150, 95), 1, frozen=[2])
     assert fault.value.causes == ["right sensor"]
+
+
+def test_a_sensor_whose_readings_change_only_with_the_motion_may_repeat_itself():
+    sensors = Sensors()
+    for reading in range(60, 100):
+        sensors.go((90, 150, reading), 1, frozen=[2])
+    assert sensors.go((90, 150, 100), 50, frozen=[2]).suspects == []
 
 
 def test_a_quiet_sensor_may_repeat_itself_but_not_through_a_third_of_a_turn():

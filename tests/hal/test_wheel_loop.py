@@ -142,7 +142,7 @@ def test_a_wheel_that_follows_only_with_much_feedback_strains_too(mocker):
     for _ in range(60):
         loop.observe(0, 0, PERIOD)
         loop.drive(0, 0)
-    assert loop.strain == approx(19**2 * 0.19 * 12 / 475 / 1.5, rel=0.02)
+    assert loop.strain == approx(19**2 * 0.19 * 12 / 559 / 1.5, rel=0.02)
 
 
 def test_lag_counts_again_from_the_step_after_a_resume():

@@ -29,7 +29,7 @@ DRAWN = {  # the robot, how to read it off, and its ends under standard and unde
     "pitch": ("pi-zero", lambda w: w.arena.pitch / 180, (0.995, 1.005), None),
     "wheel": ("pi-zero", lambda w: w.chassis.left.size, (0.995, 1.005), (0.947, 1.053)),
     "track": ("pi-zero", lambda w: w.chassis.track / 76, (0.98, 1.02), (0.935, 1.067)),
-    "motor": ("pi-zero", lambda w: w.chassis.right.gain / 475, (0.9, 1.1), (0.7, 1.3)),
+    "motor": ("pi-zero", lambda w: w.chassis.right.gain / 559, (0.9, 1.1), (0.7, 1.3)),
     "friction": ("pi-zero", lambda w: w.chassis.left.friction / 0.34, (1, 1), (1, 3)),
     "battery": ("pi-zero", lambda w: w.chassis.charge / 8, (0.925, 1.05), None),
     "MOSFET": ("pi-zero", lambda w: w.chassis.bridge.loss, (0, 0.2), None),

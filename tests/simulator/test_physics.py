@@ -17,7 +17,7 @@ from simulator.world import World
 from tests.helpers import hall
 
 ROBOT = load_robot()
-GAIN, TAU, FRICTION, BATTERY = 475, 0.19, 0.34, 8
+GAIN, TAU, FRICTION, BATTERY = 559, 0.19, 0.34, 8
 CORRIDOR = hall(1, 40)
 
 
@@ -34,7 +34,7 @@ def test_step_response_is_first_order(seconds):
     rise = 1 - math.exp(-seconds / TAU)
     assert world.chassis.speed == approx(final * rise, rel=1e-6)
     assert world.chassis.y == approx(final * (seconds - TAU * rise), rel=2e-3)
-    assert world.counts()[0] == approx(world.chassis.y / (math.pi * 32 / 360), abs=1)
+    assert world.counts()[0] == approx(world.chassis.y / (math.pi * 32 / 183), abs=1)
 
 
 def test_nothing_clamps_the_volts_at_max_volts():

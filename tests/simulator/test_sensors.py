@@ -81,7 +81,7 @@ def test_a_sample_is_of_the_middle_of_its_window(age):
     conditions = replace(IDEAL, sensor_age=(age, age), tof_ranging=("ray",), tof_falloff=(0, 0))
     world = World(hall(1, 16), load_robot(), 0, conditions)
     chassis, sensor, ages = world.chassis, world.sensors["front"], []
-    world.drive(0.25, 0.25)
+    world.drive(0.22, 0.22)
     world.advance_to(2.6)
     for _ in range(30):
         world.advance_to(sensor.due)

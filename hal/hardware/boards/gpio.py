@@ -135,6 +135,9 @@ class Wiring(BoardWiring):
     def power_curve(self) -> PowerCurve:
         return L298 if self.bridge == "l298n" else PowerCurve()
 
+    def coasts(self) -> bool:
+        return self.bridge == "l298n"
+
     def encoder_kinds(self) -> tuple[Encoders, ...]:
         return (self.left.encoder_kind,)
 

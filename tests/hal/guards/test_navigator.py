@@ -54,7 +54,7 @@ def test_a_move_returns_only_from_inside_the_cell_with_its_sides_and_floor_judge
 
 
 def test_a_wall_that_cannot_be_judged_is_never_guessed(mocker, sim):
-    mocker.patch.object(sim.robot._pilot.localiser.judge, "_vote")
+    mocker.patch.object(sim.robot._pilot.localiser.judge, "vote")
     sim.robot._pilot.walls.forget((-1, 2))
     assert "cannot tell whether there is a wall on the left" in trouble_of(sim, "left").seen
     assert sim.world.chassis.heading == pytest.approx(math.pi, abs=0.05)

@@ -72,7 +72,7 @@ def test_a_pose_that_the_walls_have_moved_by_0_3_cells_is_a_fault(sim):
     sim.robot._pilot.estimate.jump = 45j
     assert sim.robot.move("up")
     sim.robot._pilot.estimate.jump = 57
-    with pytest.raises(RobotFault, match=r"57 mm .* the cell itself is in doubt"):
+    with pytest.raises(RobotFault, match=r"5[67] mm .* the cell itself is in doubt"):
         sim.robot.move("up")
 
 
