@@ -5,10 +5,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from controller import MoveLimitError, find
-from hal import Cell, Direction, Mouse, RobotFault
+from hal import Cell, Direction, Mouse, RacingMouse, RobotFault
 from hal.connection import Connection
 from hal.control.loop import LoopTiming
 from hal.model.grid import cells_along
+from micromouse.goal_mouse import GoalMouse
 from micromouse.setting import Setting, Venue
 from simulator import Maze, Simulation
 
@@ -60,9 +61,10 @@ class _TracedMouse:
 
 def run_find(setting: Setting, max_moves: int | None = None) -> Run:
     """Search for the cheese. A fault or Ctrl-C is part of the outcome, and is not raised."""
-    run = Run()
+    run, goals = Run(cell=setting.start), setting.cheese_cells
     try:
-        with _mouse(setting.venue(), run) as mouse:
+        with _mouse(setting.venue(), run) as robot:
+            mouse = robot if goals is None else GoalMouse(robot, goals, setting.start)
             try:
                 run.found = find(_TracedMouse(mouse, run.moves), max_moves)
             except MoveLimitError as limit:  # no emergency: the robot may come to rest
@@ -73,7 +75,7 @@ def run_find(setting: Setting, max_moves: int | None = None) -> Run:
 
 
 @contextmanager
-def _mouse(venue: Venue, run: Run) -> Iterator[Mouse]:
+def _mouse(venue: Venue, run: Run) -> Iterator[RacingMouse]:
     """Open the venue's mouse. However the block ends, `run` is told where that is and what it took."""
     if isinstance(venue, Connection):
         run.contacts = None

@@ -6,7 +6,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from controller import WallMap
-from hal import RobotConfig
+from hal import Cell, RobotConfig
 from hal.connection import Connection
 from hal.journal.records import Journal
 from micromouse.logs.header import LogHeader
@@ -53,6 +53,21 @@ class Setting:
     conditions: NamedConditions = field(default_factory=NamedConditions)
     prepare: Callable[[World], None] | None = None
     """What is done to the simulated world before the robot starts."""
+    real_start: Cell = (0, 0)
+    real_goals: frozenset[Cell] | None = None
+    """Where a real search starts and, if it is told, where its cheese is. A simulated maze has its own."""
+
+    @property
+    def start(self) -> Cell:
+        """The cell in which a search starts."""
+        return self.maze.start if self.maze else self.real_start
+
+    @property
+    def cheese_cells(self) -> frozenset[Cell] | None:
+        """The goals of a search that has its cheese by position; None if the floor sensor decides."""
+        if not self.maze:
+            return self.real_goals
+        return None if self.config.target else self.maze.goals
 
     @property
     def label(self) -> str:
@@ -108,6 +123,6 @@ class Setting:
             robot_file=robot_file,
             maze=drawing.write(maze) if maze else None,
             size=(known.width, known.height) if known else None,
-            start=known.start if known else (0, 0),
-            goals=sorted(known.goals) if known else [],
+            start=known.start if known else self.real_start,
+            goals=sorted(known.goals if known else self.real_goals or ()),
         )

@@ -38,12 +38,11 @@ def find(
 ) -> None:
     """Search blind for the cheese. Exits 0 if it is found, 1 if there is none, 3 after a fault.
 
+    With --real and --goal the cheese is known by position, as it is in any simulation of a robot without a
+    floor sensor. A real robot's cells count from --start, by default 0,0, and it faces up.
+
     A simulated run whose answer or final cell is wrong also exits 3.
     """
-    if real and (start or goal):
-        raise typer.BadParameter(
-            "a real find is blind, and has no use for them", param_hint="--start, --goal"
-        )
     setting = options.setting(
         maze_name,
         robot,
@@ -57,10 +56,8 @@ def find(
         start=start,
         goals=goal,
     )
-    if not setting.config.target and setting.level is not Level.GRID:
-        raise typer.BadParameter(
-            f"{robot} has no [target] sensor, so it cannot find cheese", param_hint="--robot"
-        )
+    if real:
+        options.check_findable(setting.config, robot, goal)
     outputs = recording.outputs(
         setting, log=log, no_log=no_log, html=html, watch=watch, watch_at=watch_at, json=json
     )

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
-from hal import Cell, load_robot
+from hal import Cell, RobotConfig, load_robot
 from hal.config import load as robotfile
 from hal.connection import with_port
 from micromouse import files
@@ -143,7 +143,8 @@ def setting(
     if wait and not config.button:
         raise typer.BadParameter(f"{robot} has no [button]", param_hint="--wait")
     if real:
-        return Setting(config, maze=None, wait=wait)
+        real_start = start_cell(start) or (0, 0)
+        return Setting(config, maze=None, wait=wait, real_start=real_start, real_goals=goal_cells(goals))
     return Setting(
         config,
         actual=load_robot(actual) if actual else None,
@@ -152,6 +153,14 @@ def setting(
         seed=seed,
         conditions=open_conditions(conditions),
     )
+
+
+def check_findable(config: RobotConfig, robot: str, goals: list[str] | None) -> None:
+    """Refuse a real search that could never know its cheese."""
+    if not (config.target or goals):
+        raise typer.BadParameter(
+            f"{robot} has no [target] sensor, so say where the cheese is with --goal X,Y", param_hint="--goal"
+        )
 
 
 def check_free(path: Path, force: bool) -> None:
