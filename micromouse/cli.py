@@ -1,13 +1,17 @@
 """The `micromouse` command."""
 
 import sys
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib.metadata import version
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from controller.mapfile import MapError
 from hal import RobotFault, RobotFileError
+from hal.config.cautions import RobotFileWarning
 from hal.errors import ButtonStop
 from micromouse.commands import bench, compass, find, maze, mms, plan, race, replay, robot
 from micromouse.logs.logfile import LogError
@@ -48,10 +52,29 @@ def _options(
     pass
 
 
+@contextmanager
+def _plain_warnings() -> Iterator[None]:
+    """Print each warning about a robot file once, without Python's source line."""
+    shown: set[str] = set()
+    show_as_usual = warnings.showwarning
+
+    def show(message: Warning | str, category: type[Warning], *place: Any, **more: Any) -> None:
+        if category is not RobotFileWarning:
+            show_as_usual(message, category, *place, **more)
+        elif str(message) not in shown:
+            shown.add(str(message))
+            err.print(f"Warning: {message}", style="yellow")
+
+    with warnings.catch_warnings(action="always", category=RobotFileWarning):
+        warnings.showwarning = show
+        yield
+
+
 def main(arguments: list[str] | None = None) -> None:
     """Run a command, and turn what it raises into a message and an exit status."""
     try:
-        app(arguments, prog_name="micromouse")
+        with _plain_warnings():
+            app(arguments, prog_name="micromouse")
     except (ConditionsError, LogError, MapError, MazeError, RobotFileError) as error:
         err.print(f"Error: {error}", style="red")
         sys.exit(Status.BAD_INPUT)

@@ -4,6 +4,7 @@ import difflib
 import os
 import re
 import tomllib
+import warnings
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import asdict, fields
 from functools import reduce
@@ -15,6 +16,7 @@ import cattrs
 import tomlkit
 from cattrs.gen import make_dict_structure_fn
 
+from hal.config.cautions import RobotFileWarning, cautions
 from hal.config.checks import conflicts
 from hal.config.schema import drivers
 from hal.config.sections import FORMAT, BoardSection, RobotConfig
@@ -32,8 +34,12 @@ RobotSource = RobotConfig | str | os.PathLike[str]
 
 
 def load_robot(source: str | os.PathLike[str] = "pi-zero") -> RobotConfig:
-    """Load a robot file, or the shipped robot of that name."""
-    return parse_robot(read_robot_file(source), str(source))
+    """Load a robot file, or the shipped robot of that name. A likely slip draws a `RobotFileWarning`."""
+    text = read_robot_file(source)
+    config = parse_robot(text, str(source))
+    for key, why in cautions(config):
+        warnings.warn(f"{source}{_line(text, key)}: {key}: {why}", RobotFileWarning, stacklevel=2)
+    return config
 
 
 def as_config(robot: RobotSource) -> RobotConfig:
