@@ -40,8 +40,10 @@ def replay(
         write_page_of_log(log, html)
         out.print(f"Wrote {html}.")
     if signals:
-        _, records = read_log(log)
-        files.write_atomically(signals, signals_csv(records))
+        header, records = read_log(log)
+        with blaming_the_log(log):
+            table = signals_csv(header.robot_file, records)
+        files.write_atomically(signals, table)
         out.print(f"Wrote {signals}.")
     if check:
         _check(log)

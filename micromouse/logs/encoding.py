@@ -143,6 +143,7 @@ def _readings_to_json(readings: Readings) -> JsonObject:
         "target": readings.target,
         "battery": readings.battery,
         "button": readings.button,
+        **({} if readings.gyro is None else {"gyro": readings.gyro}),
     }
 
 
@@ -152,8 +153,8 @@ def _readings_from_json(line: JsonObject) -> Readings:
         left, right = map(_number, line["counts"])
         counts = left, right
     ranges = tuple(_raw(raw) for raw in line["ranges"])
-    others = [_raw(line[key]) for key in ("target", "battery", "button")]
-    return Readings(_finite(line["t"]), counts, ranges, *others)
+    target, battery, button = (_raw(line[key]) for key in ("target", "battery", "button"))
+    return Readings(_finite(line["t"]), counts, ranges, target, battery, button, _raw(line.get("gyro")))
 
 
 def _command_from_json(line: JsonObject) -> Command | None:

@@ -2,8 +2,8 @@
 const $ = (id) => document.getElementById(id);
 const run = JSON.parse($("data").textContent);
 const { frames, events } = run, { cell, wall } = run.maze;
-const [T, BELIEF, TRUTH, SPEED, RANGES] = [0, 1, 4, 7, 8]; // the columns of a frame
-const SIDES = ["left", "front", "right"], TRAIL_SECONDS = 20, PLOT_SECONDS = 8;
+const [T, BELIEF, TRUTH, SPEED, GYRO, RANGES] = [0, 1, 4, 7, 8, 9]; // the columns of a frame
+const TRAIL_SECONDS = 20, PLOT_SECONDS = 8;
 const truth = run.truth && new Set(run.truth.map(String));
 const box = [-1, -1, ...(run.size ?? [1, 1]).map((n) => 2 * n - 1)]; // in half cells
 let now = 0, playing = false, zoomed = false, fastest = 300, seen = [0, 0], styles, shownNote, notes = [];
@@ -121,21 +121,22 @@ function drawTrail(g, index, scale) {
 }
 
 function drawRobot(g, [x, y, heading], frame, scale, filled) {
-  const { width, front, rear } = run.body;
+  const { width, front, rear, round } = run.body;
   g.save();
   g.translate(x, y);
   g.rotate(heading);
-  if (filled) run.sensors.forEach(([sx, sy, angle, cone, reach], k) => {
+  if (filled) run.sensors.forEach(({ x: sx, y: sy, angle, cone, reach, digital }, k) => {
     const range = frame[RANGES + k];
     if (range === null) return;
     g.beginPath();
     g.moveTo(sx, sy);
-    g.arc(sx, sy, Math.max(range, 0), angle - cone / 2, angle + cone / 2);
-    Object.assign(g, { fillStyle: colour(SIDES[k]), globalAlpha: range < reach ? 0.6 : 0.18 });
+    g.arc(sx, sy, digital ? reach : Math.max(range, 0), angle - cone / 2, angle + cone / 2);
+    Object.assign(g, { fillStyle: colour("sensor" + k), globalAlpha: range < reach ? 0.6 : 0.18 });
     g.fill();
   });
   g.beginPath();
-  g.roundRect(-rear, -width / 2, front + rear, width, width / 12);
+  if (round) g.arc((front - rear) / 2, 0, width / 2, 0, 2 * Math.PI);
+  else g.roundRect(-rear, -width / 2, front + rear, width, width / 12);
   Object.assign(g, { globalAlpha: 1, fillStyle: colour("ink"), strokeStyle: colour("belief"), lineWidth: 2 / scale });
   if (filled) {
     g.fill();
@@ -144,25 +145,32 @@ function drawRobot(g, [x, y, heading], frame, scale, filled) {
   g.restore();
 }
 
-function drawPlot(id, series, least, unit) {
+/** Each series is a function of a frame, a colour's name and, if it has a label, a function that words a value. */
+function drawPlot(id, series, least, unit, signed = false) {
   const [g, width, height] = pen($(id)), from = now - PLOT_SECONDS / 2;
   const shown = frames.slice(indexAt(from), indexAt(from + PLOT_SECONDS) + 2);
-  const top = Math.max(least, ...shown.flatMap((frame) => series.map(([value]) => value(frame) ?? 0)));
-  const x = (time) => ((time - from) / PLOT_SECONDS) * width, y = (value) => height - 2 - (value / top) * (height - 18);
+  const top = Math.max(least, ...shown.flatMap((frame) => series.map(([value]) => Math.abs(value(frame) ?? 0))));
+  const bottom = signed ? -top : 0;
+  const x = (time) => ((time - from) / PLOT_SECONDS) * width, y = (value) => height - 2 - ((value - bottom) / (top - bottom)) * (height - 18);
   for (let second = Math.ceil(from); second < from + PLOT_SECONDS; second++) stroke(g, [[x(second), 16], [x(second), height]], colour("line"), 1);
-  for (const level of [0, top]) stroke(g, [[0, y(level)], [width, y(level)]], colour("line"), 1);
+  for (const level of new Set([bottom, 0, top])) stroke(g, [[0, y(level)], [width, y(level)]], colour("line"), 1);
   Object.assign(g, { fillStyle: colour("soft"), font: "11px system-ui, sans-serif" });
-  g.fillText(`${Math.round(top)} ${unit}`, 0, 11);
+  g.fillText(`${signed ? "±" : ""}${Math.round(top)} ${unit}`, 0, 11);
   g.textAlign = "right";
   g.fillText(`±${PLOT_SECONDS / 2} s`, width, 11);
   const frame = frames[indexAt(now)];
   $(id + "-now").replaceChildren(...series.map(([value, name, label]) => {
     stroke(g, shown.filter((f) => value(f) !== null).map((f) => [x(f[T]), y(value(f))]), colour(name), 1.75);
-    const span = make("span", { textContent: value(frame) === null ? "–" : label ? `${label} ${value(frame)}` : `${+value(frame).toFixed(1)} ${unit}` });
+    const span = make("span", { textContent: label ? label(value(frame)) : value(frame) === null ? "–" : `${+value(frame).toFixed(1)} ${unit}` });
     span.style.color = colour(name);
     return span;
   }));
   stroke(g, [[width / 2, 12], [width / 2, height]], colour("ink"), 1);
+}
+
+function sensorSeries({ name, digital, reach }, k) {
+  const worded = (range) => (range === null ? "–" : !digital ? range : range < reach ? "on" : "off");
+  return [(frame) => frame[RANGES + k], "sensor" + k, (range) => `${name} ${worded(range)}`];
 }
 
 function draw() {
@@ -172,10 +180,12 @@ function draw() {
   if (!frames.length) return;
   styles = getComputedStyle(document.documentElement);
   $("error-plot").hidden = frames[0][TRUTH] === null;
-  $("ranges").parentNode.hidden = frames.every((frame) => frame[RANGES] === null);
+  $("ranges-plot").hidden = frames.every((frame) => frame.slice(RANGES).every((range) => range === null));
+  $("gyro-plot").hidden = frames.every((frame) => frame[GYRO] === null);
   drawMaze(indexAt(now));
-  drawPlot("speed", [[(f) => f[SPEED], "front"]], fastest, "mm/s");
-  drawPlot("ranges", SIDES.map((side, k) => [(f) => f[RANGES + k], side, side]), run.sensors[0][4], "mm");
+  drawPlot("speed", [[(f) => f[SPEED], "accent"]], fastest, "mm/s");
+  drawPlot("ranges", run.sensors.map(sensorSeries), Math.max(...run.sensors.map(({ reach }) => reach)), "mm");
+  if (!$("gyro-plot").hidden) drawPlot("gyro", [[(f) => f[GYRO], "route"]], 90, "°/s", true);
   if (!$("error-plot").hidden) drawPlot("error", [[error, "belief"]], 10, "mm");
   for (const [time, button] of notes) button.classList.toggle("future", time > now);
   const latest = notes.findLast(([time]) => time <= now)?.[1], list = $("events");
@@ -186,6 +196,7 @@ function draw() {
 /** Take in the frames and events that have arrived since the last call. */
 function digest() {
   const include = (i, j) => box.splice(0, 4, Math.min(box[0], (i - 1) | 1), Math.min(box[1], (j - 1) | 1), Math.max(box[2], i | 1), Math.max(box[3], j | 1));
+  if (!run.size) for (const [x, y] of run.goals) include(2 * x, 2 * y);
   for (const frame of frames.slice(seen[0])) {
     fastest = Math.max(fastest, Math.min(frame[SPEED], 6000));
     if (!run.size) include(2 * Math.round(frame[BELIEF] / cell), 2 * Math.round(frame[BELIEF + 1] / cell));
@@ -260,7 +271,7 @@ $("follow").onclick = () => {
   $("follow").setAttribute("aria-pressed", (zoomed = !zoomed));
   draw();
 };
-for (const id of ["speed", "ranges", "error"]) $(id).onclick = (event) => seek(now + (event.offsetX / $(id).clientWidth - 0.5) * PLOT_SECONDS);
+for (const id of ["speed", "ranges", "gyro", "error"]) $(id).onclick = (event) => seek(now + (event.offsetX / $(id).clientWidth - 0.5) * PLOT_SECONDS);
 
 document.title = $("title").textContent = run.title;
 $("subtitle").textContent = run.subtitle;

@@ -5,6 +5,8 @@ from typing import Any, NamedTuple
 
 from hal.config.load import parse_robot
 from hal.config.sections import RobotConfig
+from hal.config.sensors import WallSensor
+from hal.hardware.board import Readings
 from hal.journal.records import (
     AnswerRecord,
     CallRecord,
@@ -17,6 +19,7 @@ from hal.journal.records import (
     StepRecord,
     WallRecord,
 )
+from hal.model.body import RoundBody
 from hal.model.grid import Cell, Site, is_post
 from hal.model.route import Route
 from hal.model.segments import Pose
@@ -37,12 +40,14 @@ class Frame(NamedTuple):
     speed: int
     """mm/s."""
     ranges: tuple[int | None, ...]
-    """The sensors' latest mm."""
+    """The sensors' latest mm. A digital module has 0 before a wall, and otherwise its reach."""
+    turn_rate: int | None
+    """The gyro's latest degrees a second, with its bias."""
 
     def row(self) -> list[float | None]:
         """Flatten it, as page.js reads it."""
         truth = self.truth or (None, None, None)
-        return [self.time, *self.believed, *truth, self.speed, *self.ranges]
+        return [self.time, *self.believed, *truth, self.speed, self.turn_rate, *self.ranges]
 
 
 class Story:
@@ -67,6 +72,7 @@ class Story:
         self._pose = Pose(0.0, 0.0, 0.0)
         self._truth: Pose | None = None
         self._ranges: list[int | None] = [None] * len(self._sensors)
+        self._turn_rate: int | None = None
         self._has_a_frame = True
         # The latest frame of this robot, for its speed:
         self._frame_time: float | None = None
@@ -79,10 +85,10 @@ class Story:
             case StepRecord():
                 self._pose = record.pose
                 if record.readings:
-                    self._hear(record.readings.ranges)
+                    self._hear(record.readings)
                 self._step(record.time, record.truth)
             case CoastRecord(time, truth):
-                self._ranges = [None] * len(self._sensors)
+                self._ranges, self._turn_rate = [None] * len(self._sensors), None
                 self._step(time, truth)
             case StartRecord(readings):
                 self._frame_time = None
@@ -126,11 +132,13 @@ class Story:
         points = [[round(a), round(b)] for a, b in route.points(x * self._pitch, y * self._pitch)]
         self._tell("route", points, f"{self._errand}: planned at {route.seconds:.2f} s")
 
-    def _hear(self, ranges: tuple[float | None, ...]) -> None:
-        for index, (sensor, raw) in enumerate(zip(self._sensors, ranges, strict=True)):
+    def _hear(self, readings: Readings) -> None:
+        for index, (sensor, raw) in enumerate(zip(self._sensors, readings.ranges, strict=True)):
             if raw is not None and not math.isnan(raw):
                 distance = math.inf if raw == math.inf else sensor.distance(raw)
                 self._ranges[index] = round(min(distance, sensor.reach))
+        if self.config.gyro and readings.gyro is not None and math.isfinite(readings.gyro):
+            self._turn_rate = round(math.degrees(self.config.gyro.rate(readings.gyro)))
 
     def _step(self, time: float, truth: Pose | None) -> None:
         if self._began is None:
@@ -150,13 +158,12 @@ class Story:
         self._frame_time, self._frame_place, self._has_a_frame = self._time, place, True
 
         believed = Pose(round(x, 1), round(y, 1), round(self._pose.heading, 3))
-        self.frames.append(
-            Frame(round(self._time, 3), believed, self._truth, round(speed), tuple(self._ranges))
-        )
+        sensed = tuple(self._ranges), self._turn_rate
+        self.frames.append(Frame(round(self._time, 3), believed, self._truth, round(speed), *sensed))
 
 
 def _facts(header: LogHeader, config: RobotConfig) -> dict[str, Any]:
-    sensors = config.sensors.named().values()
+    body = config.body
     return {
         "title": header.title,
         "subtitle": header.subtitle,
@@ -164,9 +171,26 @@ def _facts(header: LogHeader, config: RobotConfig) -> dict[str, Any]:
         "start": header.start,
         "goals": header.goals,
         "maze": vars(config.maze),
-        "body": vars(config.body),
+        "body": {
+            "width": body.width,
+            "front": body.front,
+            "rear": body.rear,
+            "round": isinstance(body, RoundBody),
+        },
         "truth": _true_walls(header, config),
-        "sensors": [[s.x, s.y, math.radians(s.angle), math.radians(s.cone), s.reach] for s in sensors],
+        "sensors": [_sensor_facts(name, sensor) for name, sensor in config.sensors.named().items()],
+    }
+
+
+def _sensor_facts(name: str, sensor: WallSensor) -> dict[str, Any]:
+    return {
+        "name": name,
+        "x": sensor.x,
+        "y": sensor.y,
+        "angle": math.radians(sensor.angle),
+        "cone": math.radians(sensor.cone),
+        "reach": round(sensor.reach),
+        "digital": not sensor.is_ranger,
     }
 
 
