@@ -1,9 +1,11 @@
 """Fault injection: things that go wrong with a robot, to see whether it names them."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import NamedTuple
 
+from hal.config.sections import RobotConfig
 from simulator.world import World
 
 # The size of each fault is a judgement of what may befall a real robot.
@@ -15,6 +17,8 @@ _OVERSIZE = 1.1  # of a wheel's diameter
 _SLIPPERY = 1500.0  # mm/s²
 _LONG_STALL = 0.25  # seconds
 _LONG_STALL_EVERY = 15.0  # seconds: too seldom for the robot to slow down for them
+
+_ASIDE = 70.0  # degrees: of several side sensors, the one that looks most nearly this way fails
 
 
 class Fault(NamedTuple):
@@ -52,20 +56,30 @@ def _swap_the_motors(world: World) -> None:
     world.motor_wiring = lambda left, right: (right, left)
 
 
-def _freeze_a_sensor(world: World) -> None:
-    world.sensors["left"].due = math.inf
+def _freeze_a_sensor(name: str, world: World) -> None:
+    world.sensors[name].due = math.inf
 
 
-def _cover_a_sensor(world: World) -> None:
-    world.sensors["right"].covered = _FINGER_MM
+def _cover_a_sensor(name: str, world: World) -> None:
+    world.sensors[name].covered = _FINGER_MM
 
 
-def _blind_a_sensor(world: World) -> None:
-    world.sensors["front"].covered = _NO_ECHO_MM
+def _blind_a_sensor(name: str, world: World) -> None:
+    world.sensors[name].covered = _NO_ECHO_MM
 
 
-def _bend_a_sensor(world: World) -> None:
-    world.sensors["left"].aim += _BEND
+def _bend_a_sensor(name: str, world: World) -> None:
+    world.sensors[name].aim += _BEND
+
+
+def _reverse_the_gyro(world: World) -> None:
+    assert world.gyro
+    world.gyro.scale = -world.gyro.scale
+
+
+def _freeze_the_gyro(world: World) -> None:
+    assert world.gyro
+    world.gyro.frozen_at = world.gyro.read(world.time)
 
 
 def _drain_the_battery(world: World) -> None:
@@ -89,24 +103,49 @@ def _overload_the_host(world: World) -> None:
     world.scheduler.add_stall(_LONG_STALL, _LONG_STALL_EVERY, first=world.time)
 
 
-FAULTS = {
-    "blocked wheel": Fault("left wheel", _block_a_wheel),
-    "dead encoder": Fault("right encoder", _kill_an_encoder),
-    "reversed encoder": Fault("left reversed", _reverse_an_encoder, from_the_start=True),
-    "reversed motor": Fault("right reversed", _reverse_a_motor, from_the_start=True),
-    "swapped encoders": Fault("swapped", _swap_the_encoders, from_the_start=True),
-    "swapped motors": Fault("swapped", _swap_the_motors, from_the_start=True),
-    "lifted": Fault("lifted", lambda world: world.chassis.lift()),
-    "frozen sensor": Fault("left sensor", _freeze_a_sensor),
-    "covered sensor": Fault("right sensor", _cover_a_sensor),
-    "blind sensor": Fault("front sensor", _blind_a_sensor),
-    "bent sensor": Fault("left sensor", _bend_a_sensor),
-    "low battery": Fault("battery", _drain_the_battery),
-    "one large wheel": Fault("wheel size", _enlarge_a_wheel, from_the_start=True),
-    "large wheels": Fault("wheel size", _enlarge_the_wheels, from_the_start=True),
-    "slippery floor": Fault("grip", _dust_the_floor),
-    "long stalls": Fault("stall", _overload_the_host),
-}
+def faults_of(config: RobotConfig) -> dict[str, Fault]:
+    """List what can go wrong with this robot, by kind. A part that it lacks cannot fail."""
+    left, front, right = (_ranger_nearest(config, angle) for angle in (_ASIDE, 0, -_ASIDE))
+    faults = {
+        "blocked wheel": Fault("left wheel", _block_a_wheel),
+        "dead encoder": Fault("right encoder", _kill_an_encoder),
+        "reversed encoder": Fault("left reversed", _reverse_an_encoder, from_the_start=True),
+        "reversed motor": Fault("right reversed", _reverse_a_motor, from_the_start=True),
+        "swapped encoders": Fault("swapped", _swap_the_encoders, from_the_start=True),
+        "swapped motors": Fault("swapped", _swap_the_motors, from_the_start=True),
+        "lifted": Fault("lifted", lambda world: world.chassis.lift()),
+        "frozen sensor": Fault(f"{left} sensor", partial(_freeze_a_sensor, left)),
+        "covered sensor": Fault(f"{right} sensor", partial(_cover_a_sensor, right)),
+        "blind sensor": Fault(f"{front} sensor", partial(_blind_a_sensor, front)),
+        "bent sensor": Fault(f"{left} sensor", partial(_bend_a_sensor, left)),
+        "low battery": Fault("battery", _drain_the_battery),
+        "one large wheel": Fault("wheel size", _enlarge_a_wheel, from_the_start=True),
+        "large wheels": Fault("wheel size", _enlarge_the_wheels, from_the_start=True),
+        "slippery floor": Fault("grip", _dust_the_floor),
+        "long stalls": Fault("stall", _overload_the_host),
+        "reversed gyro": Fault("gyro", _reverse_the_gyro, from_the_start=True),
+        "frozen gyro": Fault("gyro", _freeze_the_gyro),
+    }
+    impossible = set(_impossible_kinds(config))
+    return {kind: fault for kind, fault in faults.items() if kind not in impossible}
+
+
+def _impossible_kinds(config: RobotConfig) -> Iterator[str]:
+    """Name the faults of parts that this robot lacks, and those that only such a part could tell."""
+    if config.encoders != "quadrature":
+        yield "reversed encoder"
+    if config.encoders == "none":
+        yield from ("dead encoder", "swapped encoders", "one large wheel", "large wheels")
+    if not config.battery.input:
+        yield "low battery"
+    if not config.gyro:
+        yield from ("reversed gyro", "frozen gyro")
+
+
+def _ranger_nearest(config: RobotConfig, angle: float) -> str:
+    """Name the ranger that looks most nearly this way, in degrees."""
+    rangers = config.sensors.rangers()
+    return min(rangers, key=lambda name: abs(rangers[name].angle - angle))
 
 
 def strike(world: World, fault: Fault, after: float) -> None:

@@ -21,10 +21,14 @@ class RateSensor:
         """The raw rate over the true one. It is negative for a gyro that is upside down."""
         if spec.reverse:
             self.scale = -self.scale
+        self.frozen_at: float | None = None
+        """The one value that it gives once it has hung."""
         self._chassis, self._conditions, self._dice = chassis, conditions, dice
 
     def read(self, now: float) -> float:
         """Return the raw radians a second."""
+        if self.frozen_at is not None:
+            return self.frozen_at
         conditions, trail = self._conditions, self._chassis.trail
         if self._dice.random() < conditions.gyro_spikes:
             return self._dice.error(_WILDEST)

@@ -11,7 +11,7 @@ from hal import RobotFault
 from micromouse.bench.pool import Case, run_all
 from micromouse.runs import run_find
 from micromouse.setting import Setting
-from simulator.faults import FAULTS, strike
+from simulator.faults import faults_of, strike
 
 # Both are judgements.
 _STRIKES_BETWEEN = 8.0, 16.0  # seconds: the robot has found its place, and is under way
@@ -23,7 +23,9 @@ class FaultTrial(NamedTuple):
 
     case: Case
     kind: str
-    """What was injected: a key of `FAULTS`."""
+    """What was injected: a key of `faults_of`."""
+    cause: str
+    """What the robot should name."""
     fault: RobotFault | None
     """What the robot reported, or None if it carried on."""
     mistake: str | None
@@ -32,7 +34,7 @@ class FaultTrial(NamedTuple):
     @property
     def named(self) -> bool:
         """Whether the first cause that the robot named is the true one."""
-        return self.fault is not None and self.fault.causes[:1] == [FAULTS[self.kind].cause]
+        return self.fault is not None and self.fault.causes[:1] == [self.cause]
 
     @property
     def failed(self) -> bool:
@@ -44,17 +46,18 @@ def _try(setting: Setting, job: tuple[Case, str]) -> FaultTrial:
     """Search one maze, and inject one kind of fault on the way."""
     case, kind = job
     seconds = Random(case.seed).uniform(*_STRIKES_BETWEEN)
-    injection = partial(strike, fault=FAULTS[kind], after=seconds)
+    injected = faults_of(setting.config)[kind]
+    injection = partial(strike, fault=injected, after=seconds)
     run = run_find(replace(setting, maze=case.maze, seed=case.seed, prepare=injection), _MOST_MOVES)
     fault = run.fault
     if not isinstance(fault, RobotFault) or isinstance(fault, MoveLimitError):
         fault = None
-    return FaultTrial(case, kind, fault, run.mistake(case.maze))
+    return FaultTrial(case, kind, injected.cause, fault, run.mistake(case.maze))
 
 
 def measure(cases: list[Case], setting: Setting) -> dict[str, object]:
     """Run the trials, and return the figures of `bench faults`. Each maze gets one kind of fault, in turn."""
-    kinds = list(FAULTS)
+    kinds = list(faults_of(setting.config))
     jobs = [(case, kinds[index % len(kinds)]) for index, case in enumerate(cases)]
     trials = run_all(partial(_try, setting), jobs, "faults")
     faults = Counter(trial.kind for trial in trials if trial.fault)

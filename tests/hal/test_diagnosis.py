@@ -12,8 +12,10 @@ from hal.estimation.sensor_models import model_for
 from hal.model.segments import Pose
 from hal.safety.sensor_watch import SensorWatch
 from simulator import STANDARD, Simulation, load_maze
-from simulator.faults import FAULTS, strike
+from simulator.faults import faults_of, strike
 from tests.helpers import hall
+
+FAULTS = faults_of(load_robot())
 
 
 def fault_of(sim):
