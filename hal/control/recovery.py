@@ -8,11 +8,12 @@ from hal.config.sections import RobotConfig
 from hal.control import look_round
 from hal.control.look_round import LookRound
 from hal.control.loop import Result
+from hal.control.room import Room
 from hal.control.step import Pilot, Trouble
 from hal.control.supervisor import Supervisor
 from hal.errors import RobotFault
 from hal.estimation.pose_filter import WHEELS
-from hal.estimation.scan_match import Guess
+from hal.estimation.scan_match import Guess, Scan
 from hal.model.segments import Pivot, Pose, Shift
 
 # Tuned in simulation.
@@ -25,6 +26,7 @@ _MOST_STOPS, _MOST_LOSSES = 6, 3  # in a row, with less driving between them tha
 _IN_A_ROW_SECONDS = 6.0
 
 _TURN_DOUBT = 0.015  # of a turn by the encoders: the filter's own prior for the track
+_GYRO_SECONDS = 3.0  # for the gyro's first quiet moment
 _PATIENCE_SECONDS = 30.0  # for one motion or one match; a guess at many times what a Pi Zero needs
 
 
@@ -75,13 +77,14 @@ class Recovery:
         if len(self._in_a_row) > _MOST_STOPS or len(losses) > _MOST_LOSSES:
             raise pilot.fault(f"{trouble.seen} Looking round has not helped.", suspects)
 
-        doubt, least_sweep = estimate.doubt, 0.0
+        scale = self._config.maze.scale
+        doubt, least_sweep, lost_doubt = estimate.doubt, 0.0, _LOST_DOUBT.scaled(scale)
         if trouble.lost:
-            doubt, least_sweep = Pose(*map(max, doubt, _LOST_DOUBT)), _LEAST_SWEEP
+            doubt, least_sweep = Pose(*map(max, doubt, lost_doubt)), _LEAST_SWEEP
             pilot.localiser.judge.retract(trouble.time - _SUSPECT_SECONDS)
             estimate.unlearn(WHEELS, 1.0)
-        widest = [_WIDEST_DOUBT * deviation for deviation in _LOST_DOUBT]
-        guesses = look_round.near(estimate.pose, Pose(*map(min, doubt, widest)))
+        widest = [_WIDEST_DOUBT * deviation for deviation in lost_doubt]
+        guesses = look_round.near(estimate.pose, Pose(*map(min, doubt, widest)), scale)
         self._look_round(
             guesses, least_sweep, f"{trouble.seen} A look round did not find its place.", suspects
         )
@@ -95,6 +98,9 @@ class Recovery:
         pilot.resume_driving()
         while not pilot.trouble:  # after which the scan no longer holds together
             self._listen()
+            if self._config.encoders == "none":
+                self._glance(search, scan, seen, suspects)
+                return
             since = scan.origin.offset_of(estimate.dead_reckoning)
             plan = self._think(partial(search.decide, scan.views(), dict(pilot.walls.verdicts), since))
             heading_doubt = math.hypot(plan.doubt.heading, _TURN_DOUBT * since.heading)
@@ -105,10 +111,27 @@ class Recovery:
             if not (plan.shift or plan.turn):
                 odd = self._think(partial(search.odd_sensor, scan.views()))
                 raise pilot.diagnosis.look_round_fault(seen, suspects, pilot.time, odd)
-            spot = plan.pose.advanced(plan.shift, 0)
+            spot = (self._on_centre_line(plan.pose) if plan.pull_in else plan.pose).advanced(plan.shift, 0)
             pilot.follower.path.append(Shift(spot))
             pilot.follower.path.append(Pivot(spot.heading + plan.turn, (spot.x, spot.y), gentle=True))
             self.rest()
+
+    def _glance(self, search: LookRound, scan: Scan, seen: str, suspects: list[str]) -> None:
+        """Take the pose from where the robot stands, and leave the rest to the filter."""
+        pilot = self._pilot
+        plan = self._think(partial(search.glance, scan.views(), dict(pilot.walls.verdicts)))
+        if not plan.found:
+            raise pilot.diagnosis.look_round_fault(seen, suspects, pilot.time, None)
+        pilot.estimate.place(plan.pose, plan.doubt)
+        pilot.localiser.end_scan()
+        pilot.follower.path.append(Shift(plan.pose.advanced(plan.shift, 0)))
+        self.rest()
+
+    def _on_centre_line(self, pose: Pose) -> Pose:
+        """Square a pose up, and move it sideways onto its cell's centre line."""
+        square = pose.heading - math.remainder(pose.heading, math.pi / 2)
+        centre = Pose(*Room(self._config, {}, pose).centre, square)
+        return centre.advanced(centre.offset_of(pose).x, 0)
 
     def _think(self, job: Callable[[], Result]) -> Result:
         """Run a slow job while the control steps go on."""
@@ -119,6 +142,16 @@ class Recovery:
 
     def _listen(self) -> None:
         """Stand still until each sensor has given a few samples from here."""
-        slowest = max(sensor.period + sensor.latency for sensor in self._config.sensors.named().values())
+        slowest = max(sensor.period + sensor.latency for sensor in self._config.sensors.rangers().values())
         each = max(slowest / 2, self._config.driving.period)
         self._supervisor.wait(lambda: False, _LISTENING_SAMPLES * each)
+        gyro = self._pilot.reckoner.gyro
+        if (
+            gyro
+            and gyro.bias is None
+            and not self._supervisor.wait(lambda: gyro.bias is not None, _GYRO_SECONDS)
+        ):
+            raise RobotFault(
+                "The gyro does not settle. Let go of the robot before it starts, and check the gyro's cable.",
+                causes=["gyro"],
+            )

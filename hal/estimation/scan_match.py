@@ -11,7 +11,8 @@ from itertools import product
 from operator import itemgetter
 from typing import NamedTuple
 
-from hal.estimation.beam import LearnedSensor
+from hal.estimation.beam import Beam, LearnedSensor
+from hal.estimation.echoes import reflectors
 from hal.estimation.rays import Hit, Walls
 from hal.estimation.sensor_models import GRAZING, Fan, slant
 from hal.model.body import MazeSection
@@ -19,7 +20,8 @@ from hal.model.grid import Site
 from hal.model.segments import Pose
 
 GRID = Pose(6.0, 6.0, math.radians(4))
-"""The steps between guesses: about the doubt from which the Kalman filter can take over."""
+"""The steps between guesses: about the doubt from which the Kalman filter can take over. Small cells have
+finer ones."""
 
 # All that follows was tuned in simulation.
 _VIEW_MM, _VIEW_ANGLE = 14.0, math.radians(13)  # samples from nearer together than this make one view,
@@ -28,6 +30,9 @@ _TOLERANCE_MM, _TOLERANCE, _EDGE_TOLERANCE = 3.0, 0.02, 0.08  # deviations: mm, 
 _UNEXPLAINED, _UNEXPLAINED_AT_EDGE = 0.002, 0.15  # the likelihood of a reading that misses altogether
 _ALMOST = 0.9  # of a sensor's farthest, from which a reading fits "nothing near"
 _UNTELLING = 0.5  # the likelihood of any reading, from too near a wall
+_FALSE_RANGE = 0.4  # and of a sonar's long range, where nothing is sure to echo
+_POST_TOLERANCE = 1.6  # times a wall's, for a sonar
+_GUESS_DOUBT = Pose(*(step / 2 for step in GRID))
 _SHARED = 0.6  # views share a sensor's errors, so each counts for this much of one
 _MISSED = 0.04  # a likelihood below which a view counts as unexplained
 _PASSED = 0.78  # of a reading: a wall that would read less than this has not sent it
@@ -56,16 +61,17 @@ class Guess(NamedTuple):
 class Scan:
     """Ranges, thinned to one view for each little move."""
 
-    def __init__(self, origin: Pose) -> None:
+    def __init__(self, origin: Pose, scale: float = 1.0) -> None:
         self.origin = origin
         """Where it began, by dead reckoning."""
+        self._view_mm = scale * _VIEW_MM
         self._groups: dict[int, list[list[View]]] = {}
 
     def add(self, sensor: int, reading: float, pose: Pose) -> None:
         """Add a reading in mm, taken at this pose by dead reckoning."""
         groups = self._groups.setdefault(sensor, [])
         pose = self.origin.offset_of(pose)
-        if not groups or not _are_near(groups[-1][0].pose, pose):
+        if not groups or not self._are_near(groups[-1][0].pose, pose):
             groups.append([])
         groups[-1].append(View(sensor, reading, pose))
         del groups[-1][1:-_MOST_SAMPLES]
@@ -74,9 +80,8 @@ class Scan:
         """Pick the sample with the median reading from each group, so that a wild one is passed over."""
         return [sorted(group)[len(group) // 2] for groups in self._groups.values() for group in groups]
 
-
-def _are_near(a: Pose, b: Pose) -> bool:
-    return math.dist(a[:2], b[:2]) < _VIEW_MM and abs(a.heading - b.heading) < _VIEW_ANGLE
+    def _are_near(self, a: Pose, b: Pose) -> bool:
+        return math.dist(a[:2], b[:2]) < self._view_mm and abs(a.heading - b.heading) < _VIEW_ANGLE
 
 
 def _spread_out(views: Sequence[View]) -> list[View]:
@@ -86,10 +91,10 @@ def _spread_out(views: Sequence[View]) -> list[View]:
     return [views[index] for index in order[:_MOST_VIEWS]]
 
 
-def grid_round(centre: Pose, reach: Pose) -> list[Pose]:
+def grid_round(centre: Pose, reach: Pose, scale: float = 1.0) -> list[Pose]:
     """List the poses of the grid round `centre`, as far as `reach` each way."""
     axes = []
-    for middle, most, step in zip(centre, reach, GRID, strict=True):
+    for middle, most, step in zip(centre, reach, GRID.scaled(scale), strict=True):
         steps = math.ceil(most / step - 1e-9)
         axes.append([middle + step * index for index in range(-steps, steps + 1)])
     return [Pose(*values) for values in product(*axes)]
@@ -125,7 +130,7 @@ class Matcher:
             ]
             costs.sort(key=itemgetter(0))
             if count > _FIRST_VIEWS:
-                del costs[_MOST_GUESSES:]
+                del costs[round(_MOST_GUESSES / self._maze.scale**2) :]
             least, _ = costs[0]
             costs = [(cost, guess) for cost, guess in costs if cost <= least + _HOPELESS]
         return [guess._replace(cost=cost) for cost, guess in costs]
@@ -138,6 +143,19 @@ class Matcher:
             missed[view.sensor].append(likelihood < _MISSED)
         return [statistics.fmean(each) if each else 0.0 for each in missed]
 
+    def passed(self, start: Pose, views: Sequence[View]) -> frozenset[Site]:
+        """List the unjudged walls that beams have clearly gone through, if the scan began at `start`."""
+        sites = set()
+        for view in views:
+            sensor = self._sensors[view.sensor]
+            x, y, angle = start.then(view.pose).then(sensor.mount)
+            hit = self._walls.cast(x, y, angle, sensor.model.farthest)
+            if hit and not hit.known and hit.inset > 0 and not sensor.is_sonar:
+                stretched = hit.distance * sensor.model.stretch(hit.cos_incidence)
+                if stretched < _PASSED * min(view.reading, sensor.model.farthest):
+                    sites.add(hit.site)
+        return frozenset(sites)
+
     def _cost_beforehand(self, guess: Guess) -> float:
         """Get a guess's prior cost. It is hopeless if the wall that it needs has been judged open."""
         if guess.wall and self._verdicts.get(guess.wall) is False:
@@ -149,15 +167,40 @@ class Matcher:
         settled = self._settled.setdefault(view, {})
         likelihoods = []
         sensor = view.pose.then(self._sensors[view.sensor].mount)
+        weigh = self._weigh_echo if self._sensors[view.sensor].is_sonar else self._weigh_rays
         for start in starts:
             likelihood = settled.get(start)
             if likelihood is None:
-                fan, known = self._fan(view, *start.then(sensor))
-                likelihood = self._likelihood(view, fan)
+                likelihood, known = weigh(view, start.then(sensor))
                 if known:
                     settled[start] = likelihood
             likelihoods.append(likelihood)
         return likelihoods
+
+    def _weigh_rays(self, view: View, sensor: Pose) -> tuple[float, bool]:
+        """Find the likelihood of an optical sensor's view from this pose, and whether that is final."""
+        fan, known = self._fan(view, *sensor)
+        return self._likelihood(view, fan), known
+
+    def _weigh_echo(self, view: View, sensor: Pose) -> tuple[float, bool]:
+        """Find the likelihood of a sonar's view from this pose, and whether that is final."""
+        learned, maze = self._sensors[view.sensor], self._maze
+        reach = learned.model.farthest
+        reading = min(view.reading, reach)
+        likelihood, known, passed_any = 0.0, True, reading == reach
+        for each in reflectors(maze, self._verdicts, Beam(*sensor, _GUESS_DOUBT), reading + maze.cell / 4):
+            wall = self._verdicts.get(each.site)
+            known = known and (wall is not None or not each.is_face)
+            expected = learned.expected(each.distance, 1.0)
+            deviation = math.hypot(_TOLERANCE_MM + _TOLERANCE * expected, self._square_doubts[view.sensor])
+            miss = (reading - expected) / (deviation if each.is_face else _POST_TOLERANCE * deviation)
+            if wall is not False and reading < reach:
+                likelihood = max(likelihood, math.exp(-miss * miss / 2))
+            if wall and each.sure and miss > 0:
+                return max(likelihood, _UNEXPLAINED), known
+            passed_any = passed_any or reading > expected + maze.cell / 6
+        # Where no wall must echo, a long range may be a false one.
+        return max(likelihood, _FALSE_RANGE if passed_any else _UNEXPLAINED), known
 
     def _fan(self, view: View, x: float, y: float, angle: float) -> tuple[Fan, bool]:
         """Cast the beam's axis and, near an edge, its two sides. Also returns whether all hits are known."""
@@ -202,18 +245,18 @@ class Matcher:
         )
         square, slanted = self._square_doubts[view.sensor], self._slanted_doubts[view.sensor]
         unlearned = square + (slanted - square) * slant(nearest.cos_incidence)
-        deviation = math.hypot(_TOLERANCE_MM + share * expected, unlearned)
+        deviation = math.hypot(_TOLERANCE_MM * self._maze.scale + share * expected, unlearned)
         miss = (min(view.reading, model.farthest) - expected) / deviation
         floor = _UNEXPLAINED if flat else _UNEXPLAINED_AT_EDGE
         return floor + (1 - floor) * math.exp(-miss * miss / 2)
 
 
-def summarise(guesses: Sequence[Guess], since: Pose) -> tuple[Pose, Pose]:
+def summarise(guesses: Sequence[Guess], since: Pose, scale: float = 1.0) -> tuple[Pose, Pose]:
     """Find the mean and the standard deviations of the pose, after the move `since` the scan began."""
     weights = [math.exp(guesses[0].cost - guess.cost) for guess in guesses]
     poses = [guess.pose.then(since) for guess in guesses]
     means, deviations = [], []
-    for axis, step in enumerate(GRID):
+    for axis, step in enumerate(GRID.scaled(scale)):
         values = [pose[axis] for pose in poses]
         mean = statistics.fmean(values, weights)
         spread = statistics.fmean([(value - mean) ** 2 for value in values], weights)

@@ -54,6 +54,7 @@ class WallJudge:
 
     def __init__(self, maze: MazeSection) -> None:
         self.votes: Votes[Site] = Votes()
+        self._scale = maze.scale
         self._every_wall = Walls(maze, {})
         self._reached: deque[tuple[float, Site]] = deque(maxlen=_MOST_RETRACTABLE)  # each verdict, and when
 
@@ -87,10 +88,17 @@ class WallJudge:
                 self.votes.dispute(site, False)
             return EchoSource.MID_AIR if in_the_clear else source  # near a post, the beam may have met that
         for site in passed:
-            self._vote(site, False, now)
+            self.vote(site, False, now)
         if len(fitting) == 1 and fitting[0]:
-            self._vote(fitting[0], True, now)
+            self.vote(fitting[0], True, now)
         return source
+
+    def vote(self, site: Site, wall: bool, now: float) -> None:
+        """Cast one vote, in such a way that its verdict can be retracted."""
+        before = self.votes.verdicts.get(site)
+        self.votes.cast(site, wall)
+        if self.votes.verdicts.get(site) != before:
+            self._reached.append((now, site))
 
     def retract(self, since: float) -> None:
         """Forget the verdicts that were reached since then, from a pose that may have been wrong."""
@@ -110,20 +118,15 @@ class WallJudge:
             expected = sensor.expected(model.reading([hit]), hit.cos_incidence)
             range_doubt, spot_doubt = _doubts(beam, hit)
             slack = math.hypot(
-                _SLACK_MM + _SLACK * expected, _SIGMAS * range_doubt * model.stretch(hit.cos_incidence)
+                self._scale * _SLACK_MM + _SLACK * expected,
+                _SIGMAS * range_doubt * model.stretch(hit.cos_incidence),
             )
             to_post = hit.inset - _SIGMAS * spot_doubt if hit.cos_incidence > _SQUARE_ENOUGH else -math.inf
             half_width = hit.distance / hit.cos_incidence * model.width / 2  # of the beam's spot
             passable = to_post > half_width / 2 and hit.distance > model.nearest
-            in_the_clear = in_the_clear and to_post > _WIDEST_BEAM * half_width + _POST_MARGIN
+            in_the_clear = in_the_clear and to_post > _WIDEST_BEAM * half_width + self._scale * _POST_MARGIN
             yield _BeamCrossing(hit, expected, slack, passable, in_the_clear)
             hit = self._every_wall.cast(beam.x, beam.y, beam.angle, reach, beyond=hit.distance)
-
-    def _vote(self, site: Site, wall: bool, now: float) -> None:
-        before = self.votes.verdicts.get(site)
-        self.votes.cast(site, wall)
-        if self.votes.verdicts.get(site) != before:
-            self._reached.append((now, site))
 
 
 def _doubts(beam: Beam, hit: Hit) -> tuple[float, float]:
