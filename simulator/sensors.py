@@ -56,7 +56,8 @@ class RangeSensor:
 
     def ping(self, now: float) -> float:
         """Take a sample on demand, as a sonar does at its trigger, and return its raw value."""
-        self._ready_at, self._reading = now, None
+        if self.due < math.inf:  # or it has frozen
+            self._ready_at, self._reading = now, None
         return self.raw
 
     @property
