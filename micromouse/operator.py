@@ -21,7 +21,7 @@ _WHEELS = {
 
 
 def ask(question: str) -> str | None:
-    """Ask a question, and return the answer in lower case, or None if there is nobody to ask."""
+    """Ask a question, and return the answer as it was typed, or None if there is nobody to ask."""
     err.print(question, end=" ", style="bold")
     at_terminal = sys.stdin.isatty()
     if at_terminal:
@@ -31,12 +31,12 @@ def ask(question: str) -> str | None:
     line = sys.stdin.readline()
     if not at_terminal:
         err.print(line.strip())  # as a terminal would echo it
-    return line.strip().lower() if line else None
+    return line.strip() if line else None
 
 
 def confirm(question: str) -> bool:
     """Ask a question of yes or no. Anything but yes is no."""
-    return ask(f"{question} [y/N]") in ("y", "yes")
+    return (ask(f"{question} [y/N]") or "").lower() in ("y", "yes")
 
 
 class ConsoleOperator:
@@ -52,6 +52,15 @@ class ConsoleOperator:
             return confirm("Hold the robot's button down. Ready?" if on else "Let the button go. Ready?")
         return confirm(f"Stand the robot on {'the card' if on else 'the bare floor of the maze'}. Ready?")
 
+    def leave_still(self) -> bool:
+        return confirm("Stand the robot flat on the floor, and let go of it. Ready?")
+
+    def turn_left(self, seconds: float) -> bool:
+        return confirm(
+            f"Within {seconds:.0f} s of your answer, turn the robot a quarter turn to its left by hand "
+            "(anticlockwise, seen from above), keeping it flat. Ready?"
+        )
+
     def lift(self) -> bool:
         return confirm("Prop the robot up with both wheels in the air, and watch them. May they turn?")
 
@@ -60,6 +69,6 @@ class ConsoleOperator:
             answer = ask(
                 "Which wheel turned? lf, lb: the left, forwards or backwards; rf, rb: the right; n: neither."
             )
-            if answer in _WHEELS:
-                return _WHEELS[answer]
+            if answer and answer.lower() in _WHEELS:
+                return _WHEELS[answer.lower()]
         raise RobotFault("The wheels cannot be checked without an answer. Run the command again.")

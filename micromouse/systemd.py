@@ -9,7 +9,7 @@ _GROUPS = ("gpio", "i2c", "spi", "dialout")  # those that own the Pi's pins, bus
 
 
 def unit_text(command: str, robot: Path, user: str) -> str:
-    """Write a unit that runs `command`, "find" or "race", as `user` with the robot file `robot`."""
+    """Write a unit that runs `command`, "find" or "race" with any options, as `user` with this robot file."""
     import grp  # not on Windows
 
     existing = {group.gr_name for group in grp.getgrall()}

@@ -66,6 +66,8 @@ class Chassis:
         """The battery's volts under the present load."""
         self.grip = conditions.grip
         """The most acceleration that the tyres give, in mm/s²."""
+        self.hand_turn_rate = 0.0
+        """The radians a second at which somebody who has lifted the robot turns it."""
         self.contacts = 0
         self._time = 0.0
         body = config.body
@@ -127,6 +129,7 @@ class Chassis:
         aside = self._skid * dt
         turn = (right_travel - left_travel) / self.track
         self._move(ahead, aside, turn)
+        self.heading += self.hand_turn_rate * dt
         self._time += dt
         self.trail.add(self._time, (self.x, self.y, self.heading))
 

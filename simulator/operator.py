@@ -1,9 +1,13 @@
 """An operator for rehearsals, who has hands and eyes on the simulated robot."""
 
+import math
+
 from simulator.world import World
 
 # Judgements of what a person does and sees.
 _HAND_MM = 40.0  # from a sensor to the hand that covers it
+_HAND_SHARE = 0.6  # of its reach, if that is nearer
+_TURN_SECONDS = 1.5  # for a quarter turn
 _VISIBLE_MM = 10  # the least travel of a rim that is noticed
 
 
@@ -15,9 +19,11 @@ class VirtualOperator:
         self._travel = self._wheel_travel()
 
     def cover(self, sensor: str | None) -> bool:
-        """Hold a hand close before this wall sensor alone, or before none."""
-        for name, each in self._world.sensors.items():
-            each.covered = _HAND_MM if name == sensor else None
+        """Hold a hand close before this wall sensor alone, or before none. The robot is lifted clear."""
+        world = self._world
+        world.chassis.lift()
+        for name, spec in world.config.sensors.named().items():
+            world.sensors[name].covered = min(_HAND_MM, _HAND_SHARE * spec.reach) if name == sensor else None
         return True
 
     def switch_on(self, name: str, on: bool) -> bool:
@@ -26,6 +32,26 @@ class VirtualOperator:
             self._world.button_pressed = on
         else:
             self._world.card_held = on
+        return True
+
+    def leave_still(self) -> bool:
+        """Hold the robot still, clear of walls."""
+        self._world.chassis.lift()
+        return True
+
+    def turn_left(self, seconds: float) -> bool:
+        """Begin a quarter turn to the left, which goes on as time passes."""
+        chassis = self._world.chassis
+        chassis.lift()
+        chassis.hand_turn_rate = math.pi / 2 / min(_TURN_SECONDS, seconds)
+        goal = chassis.heading + math.pi / 2
+
+        def stop_there() -> None:
+            if chassis.heading >= goal:
+                chassis.hand_turn_rate = 0.0
+                self._world.watchers.remove(stop_there)
+
+        self._world.watchers.append(stop_there)
         return True
 
     def lift(self) -> bool:

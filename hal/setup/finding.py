@@ -10,4 +10,6 @@ class Finding(NamedTuple):
     cure: str | None = None
     """The fix, or None if all is well."""
     checked: bool = True
-    """False if the check was skipped."""
+    """False if the check was skipped, or could not run."""
+    blocking: bool = False
+    """Whether the robot cannot be opened until it is fixed."""

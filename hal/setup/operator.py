@@ -12,6 +12,12 @@ class Operator(Protocol):
     def switch_on(self, name: str, on: bool) -> bool:
         """Put the "target" sensor over the card or the bare floor; or hold the "button" down, or let go."""
 
+    def leave_still(self) -> bool:
+        """Stand the robot flat, and let go of it."""
+
+    def turn_left(self, seconds: float) -> bool:
+        """Agree to turn the robot a quarter turn to the left by hand, in the `seconds` after this returns."""
+
     def lift(self) -> bool:
         """Support the robot with its wheels in the air, and watch them."""
 

@@ -11,7 +11,7 @@ from hal import load_robot
 from hal.connection import with_port
 from hal.hardware.host import Host
 from hal.rig import Rig
-from hal.setup.doctor import sample
+from hal.setup.live_values import sample
 from micromouse.bench.link import emulation
 from tests.helpers import SERIAL_ROBOTS
 

@@ -28,3 +28,9 @@ def cli(capsys):
     yield run
     for number, handler in handlers.items():
         signal.signal(number, handler)
+
+
+@pytest.fixture
+def mine(cli, tmp_path):
+    assert cli("robot", "init", tmp_path / "mine.toml").status == 0
+    return tmp_path / "mine.toml"

@@ -1,7 +1,11 @@
+import re
+from contextlib import contextmanager
+
 import pytest
 
 from hal.config.load import edited, read_robot_file
-from tests.helpers import EXAMPLES
+from simulator import Simulation
+from tests.helpers import EXAMPLES, hall
 
 
 def test_with_no_argument_it_draws_a_shipped_maze(cli):
@@ -49,3 +53,36 @@ def test_a_fault_has_its_causes_time_cell_and_phase_in_json(cli, tmp_path):
     assert (result.status, details["causes"][0], result.json["correct"]) == (3, "wheel size", None)
     assert f"At {details['time']:.1f} s, in cell {tuple(details['cell'])}" in result.json["fault"]
     assert details["phase"] in result.json["fault"]
+
+
+@pytest.fixture
+def floor_blind(mine):
+    mine.write_text(re.sub(r"(?s)\[target\].*?\n\n", "", mine.read_text()))
+    return mine
+
+
+def test_a_simulated_robot_without_a_floor_sensor_has_its_cheese_by_position(cli, floor_blind):
+    result = cli("find", "practice", "--robot", floor_blind, "--start", "0,1", "--goal", "0,2", "--json")
+    assert (result.status, result.json["cell"], result.json["correct"]) == (0, [0, 2], True)
+
+
+def test_a_real_robot_needs_a_floor_sensor_or_a_goal(cli, floor_blind):
+    status, _, err = cli("find", "--real", "--robot", floor_blind)
+    assert (status, "--goal X,Y" in err) == (2, True)
+
+
+def test_on_a_real_robot_position_decides_and_counts_from_the_start(cli, mocker, tmp_path):
+    sim = Simulation(hall(1, 3, cheese=(0, 0)))  # a card in the start cell
+
+    @contextmanager
+    def open_rig(config):
+        with sim.rig:
+            yield sim.rig
+
+    mocker.patch("hal.connection.open_rig", open_rig)
+    log = tmp_path / "run.jsonl"
+    result = cli("find", "--real", "--start", "4,2", "--goal", "9,9", "--goal", "4,3", "--log", log, "--json")
+    assert (result.status, result.json["cell"], sim.cell) == (0, [4, 3], (0, 1))
+    assert abs(sim.world.chassis.speed) < 20
+    assert '"start":[4,2],"goals":[[4,3],[9,9]]' in log.read_text()
+    assert cli("replay", log, "--check").status == 0

@@ -1,5 +1,7 @@
 """The page, in headless Chromium."""
 
+import json
+import math
 import shutil
 from contextlib import closing
 from dataclasses import replace
@@ -7,9 +9,15 @@ from dataclasses import replace
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from hal import Readings, load_robot
+from hal.config.load import dump_robot
+from hal.config.sensors import WallSensors
+from hal.hardware.inputs import pin
 from hal.journal.records import StepRecord
 from hal.model.segments import Pose
+from micromouse.logs.encoding import compact_json, from_json, to_json
 from micromouse.logs.logfile import read_log
+from micromouse.logs.signals import signals_csv
 from micromouse.view.page import LiveServer, page
 from micromouse.view.story import Story
 from simulator.mazefile import SHIPPED
@@ -20,13 +28,19 @@ pytestmark = pytest.mark.skipif(not CHROMIUM, reason="needs Chromium: sudo apt i
 expect.set_options(timeout=60_000)
 
 
-@pytest.fixture
-def tab():
+@pytest.fixture(scope="module")
+def browser():
     with (
         sync_playwright() as playwright,
         closing(playwright.chromium.launch(executable_path=CHROMIUM)) as browser,
     ):
-        tab, errors = browser.new_page(), []
+        yield browser
+
+
+@pytest.fixture
+def tab(browser):
+    with closing(browser.new_page()) as tab:
+        errors = []
         tab.set_default_timeout(60_000)
         tab.on("pageerror", lambda error: errors.append(error))
         yield tab
@@ -74,6 +88,25 @@ def test_a_real_run_is_watched_live_without_any_truth(tab):
             story(replace(record, truth=None) if isinstance(record, StepRecord) else record)
         expect(tab.locator("#outcome")).to_contain_text("Found the cheese")
         expect(tab.locator("#error-plot")).to_be_hidden()
+        expect(tab.locator("#gyro-plot")).to_be_hidden()
+
+
+def test_every_part_has_its_place_in_the_log_the_table_and_the_page(tab):
+    car = load_robot("pi-car")
+    module = replace(car.sensors.right, response="digital", reach=150, input=pin.Wiring("pin", 22))
+    sensors = WallSensors({"nose": car.sensors.front, "__proto__": car.sensors.left, "ir 1": module})
+    robot_file = dump_robot(replace(car, sensors=sensors))
+    step = StepRecord(0, 0, Pose(0, 0, 0), readings=Readings(0, None, (None, 84, 0), gyro=-math.pi / 3))
+    assert from_json(json.loads(compact_json(to_json(step)))) == step
+
+    table = dict(zip(*(row.split(",") for row in signals_csv(robot_file, [step]).splitlines()), strict=True))
+    assert (table["left_count"], table["ir_1_raw"], table["gyro_raw"]) == ("", "0", "-1.047198")
+
+    story = Story(replace(read_log(SAMPLES / "log-format-1.jsonl")[0], robot_file=robot_file))
+    story(step)
+    tab.set_content(page(story))
+    expect(tab.locator("#ranges-now span")).to_have_text(["nose \N{EN DASH}", "__proto__ 84", "ir 1 on"])
+    expect(tab.locator("#gyro-now")).to_have_text("-60 °/s")
 
 
 def test_ten_minutes_stay_under_5_mb():

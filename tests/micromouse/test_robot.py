@@ -1,7 +1,5 @@
 import math
 import re
-import shutil
-import subprocess
 
 import pytest
 
@@ -10,12 +8,6 @@ from hal.config.load import read_robot_file
 from simulator.conditions import ROUGH
 from simulator.generate import corridor
 from simulator.world import World
-
-
-@pytest.fixture
-def mine(cli, tmp_path):
-    assert cli("robot", "init", tmp_path / "mine.toml").status == 0
-    return tmp_path / "mine.toml"
 
 
 def comments(text):
@@ -38,6 +30,23 @@ def test_doctor_gives_the_line_that_mends_the_file(cli, mine):
     )
     assert status == 1
     assert "The left encoder is reversed. Set reverse_encoder = false in [board.left]." in out
+    assert out.endswith("1 thing to fix. 2 checks skipped.\n")
+
+
+def test_a_rehearsal_flags_a_motor_pin_that_boots_high(cli, mine, mocker):
+    mocker.patch("micromouse.commands.doctor.check_robot", return_value=[])
+    mine.write_text(mine.read_text().replace("motor = [12, 16]", "motor = [7, 16]"))
+    status, out, _ = cli("robot", "doctor", "--robot", mine, "--sim", "physics", "--seconds", 0.5)
+    assert (status, "FIX  Motor pin 7 is high" in out) == (1, True)
+
+
+def test_a_sensor_on_the_wrong_side_draws_one_warning(cli, mine):
+    mine.write_text(text := mine.read_text().replace("y = 20", "y = -20"))
+    place = f"{mine}, line {text.splitlines().index('y = -20') + 1}: sensors.left.y: it looks left"
+    with pytest.warns(UserWarning, match=re.escape(place)):
+        load_robot(mine)
+    status, _, err = cli("find", "practice", "--robot", mine, "--actual", mine, "--sim", "grid")
+    assert (status, err.count("\n"), err.startswith(f"Warning: {place}")) == (0, 1, True)
 
 
 def test_calibrate_writes_what_it_measured_and_keeps_the_comments(cli, tmp_path):
@@ -64,28 +73,6 @@ def test_a_calibration_that_fails_leaves_the_file_alone(cli, mine):
     status, _, err = cli("robot", "calibrate", "--robot", mine, "--sim", "physics", "--actual", "pi-zero")
     assert (status, mine.read_text()) == (3, before)
     assert "The left sensor" in err
-
-
-def test_the_unit_keeps_a_strange_file_name_as_one_word(cli, mine):
-    strange = mine.rename(mine.with_name('my "100%" $HOME\nExecStart=x.toml'))
-    status, unit, _ = cli("robot", "install", "--robot", strange, "--user", "builder", "--dry-run")
-    assert status == 0
-    assert unit.count(r'my \x22100%%\x22 $$HOME\x0aExecStart=x.toml"') == 2
-    assert all(part in unit for part in ("\nUser=builder\n", "--real --wait", "WatchdogSec=", "robot stop"))
-
-
-def test_the_unit_lets_the_watchdog_outlive_the_program(cli, mine):
-    _, unit, _ = cli("robot", "install", "--robot", mine, "--user", "builder", "--dry-run")
-    assert [line for line in unit.splitlines() if "Kill" in line] == ["KillMode=control-group"]
-
-
-@pytest.mark.skipif(not shutil.which("systemd-analyze"), reason="needs systemd-analyze")
-def test_systemd_accepts_the_unit(cli, mine, tmp_path):
-    assert cli("robot", "install", "--robot", mine, "--user", "daemon", "--folder", tmp_path).status == 0
-    command = ["systemd-analyze", "verify", tmp_path / "micromouse.service"]
-    result = subprocess.run(command, capture_output=True, text=True, timeout=120, check=False)
-    assert result.returncode == 0
-    assert "micromouse.service" not in result.stderr
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,75 @@
+"""`micromouse robot init`: a first robot file."""
+
+import os
+import shlex
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from hal import RobotFileError, load_robot
+from hal.config import load as robotfile
+from micromouse.commands import options
+from micromouse.files import write_atomically
+from micromouse.operator import ask
+from micromouse.terminal import Status, err, out
+from micromouse.wizard.draft import Draft, draft
+from micromouse.wizard.interview import TOPICS, Interview
+
+_SHIPPED = ", ".join(robotfile.SHIPPED)
+_FROM_HELP = f"Ask nothing, and copy one of {_SHIPPED}. Off a terminal it is {options.DEFAULT_ROBOT}."
+
+
+def init(
+    file: Annotated[Path, typer.Argument(help="The robot file to write.")] = Path("robot.toml"),
+    robot: Annotated[str | None, typer.Option("--robot", "--from", metavar="NAME", help=_FROM_HELP)] = None,
+    force: options.Force = False,
+) -> None:
+    """Write a commented robot file: by asking what the robot is made of, or from one that ships."""
+    options.check_free(file, force)
+    if robot is None and sys.stdin.isatty() and sys.stderr.isatty():
+        _write_by_asking(file)
+    else:
+        _copy(options.DEFAULT_ROBOT if robot is None else robot, file)
+
+
+def _copy(robot: str, file: Path) -> None:
+    load_robot(robot)  # for its warnings
+    text = robotfile.read_robot_file(robot)
+    write_atomically(file, robotfile.edited(text, robot, {"name": file.stem}))
+    out.print(f"Wrote {file}. Edit it to match your robot, then run `micromouse robot doctor` with it.")
+
+
+def _write_by_asking(file: Path) -> None:
+    """Interview the builder, write the file, and print the wiring."""
+    if file.is_dir() or not os.access(file.parent, os.W_OK) or not file.parent.is_dir():
+        raise typer.BadParameter(f"{file} cannot be written")  # better now than after twenty answers
+    err.print("What is the robot made of? Enter takes the answer in brackets; Ctrl-C writes nothing.")
+    try:
+        text, wiring = _agree_on_a_robot(file.stem)
+    except (EOFError, KeyboardInterrupt):
+        err.print("\nNothing was written.")
+        raise typer.Exit(Status.INTERRUPTED) from None
+    write_atomically(file, text)
+    out.print("", *wiring, "Join all grounds.", "", sep="\n")
+    out.print(f"Wrote {file}. Measure each sensor's x and y and put them in it. Then run:")
+    out.print(f"    micromouse robot doctor --robot {shlex.quote(str(file))}")
+
+
+def _agree_on_a_robot(name: str) -> Draft:
+    """Ask until the answers describe a robot that can work."""
+    interview = Interview(_answer, err.print)
+    while True:
+        try:
+            return draft(interview.parts(), name)
+        except RobotFileError as refusal:
+            err.print(f"\nThis robot cannot work yet.\n{refusal}", style="red")
+            interview.revise(next((topic for topic in TOPICS if str(refusal).startswith(topic)), "motors"))
+
+
+def _answer(question: str) -> str:
+    line = ask(question)
+    if line is None:
+        raise EOFError
+    return line
