@@ -7,5 +7,8 @@ settings.load_profile("seeded")
 
 
 def pytest_addoption(parser):
-    parser.addoption("--robot", metavar="FILE", help="run tests/hil on this real robot")
+    parser.addoption(
+        "--robot", metavar="FILE", help="run tests/hil on this robot: the real one, unless --sim"
+    )
+    parser.addoption("--sim", choices=["wire", "physics"], help="rehearse tests/hil on a virtual board")
     parser.addoption("--port", help="with --robot: a path or pyserial URL, in place of the file's")

@@ -6,7 +6,7 @@ import pytest
 
 from hal import load_robot
 from hal.connection import open_rig, with_port
-from hal.setup.doctor import check_wheels
+from hal.setup.wheel_checks import check_wheels
 from micromouse.operator import ConsoleOperator, confirm
 from simulator import Simulation, load_maze
 from simulator.formats import drawing
@@ -17,8 +17,9 @@ PRACTICE = load_maze("practice")
 
 
 class VirtualBench:
-    def __init__(self, name, stack):
-        self._sim = stack.enter_context(Simulation(PRACTICE, load_robot(name), wire=True))
+    def __init__(self, config, stack, wire):
+        self.config = config
+        self._sim = stack.enter_context(Simulation(PRACTICE, config, wire=wire))
         self._operator = VirtualOperator(self._sim.world)
 
     def at_start(self):
@@ -30,25 +31,31 @@ class VirtualBench:
     def is_cleanly_in(self, cell):
         return (self._sim.cell, self._sim.contacts) == (cell, 0)
 
+    def has_stopped(self):
+        chassis = self._sim.world.chassis
+        return not (self._sim.world.powered or chassis.speed or chassis.turn_rate)
+
 
 class RealBench:
     def __init__(self, config, stack, capture):
-        self._config, self._stack, self._capture = config, stack, capture
+        self.config, self._stack, self._capture = config, stack, capture
 
     def at_start(self):
         drawn = drawing.write(PRACTICE)
-        if not self._ask(
-            f"\n{drawn}Put the robot in the centre of S, facing up, and the card on G. May it move?"
-        ):
+        card = ", and the card on G" if self.config.target else ""
+        if not self._ask(f"\n{drawn}Put the robot in the centre of S, facing up{card}. May it move?"):
             pytest.fail("The operator did not start this test.", pytrace=False)
-        return self._stack.enter_context(open_rig(self._config))
+        return self._stack.enter_context(open_rig(self.config))
 
     def wheel_findings(self):
         with self._terminal():
-            return list(check_wheels(self._stack.enter_context(open_rig(self._config)), ConsoleOperator()))
+            return list(check_wheels(self._stack.enter_context(open_rig(self.config)), ConsoleOperator()))
 
     def is_cleanly_in(self, cell):
         return self._ask(f"\nIs the robot in cell {cell}, with S as (0, 0), and has it touched nothing?")
+
+    def has_stopped(self):
+        return self._ask("\nDid the robot drive off, and then stop at once?")
 
     def _ask(self, question):
         with self._terminal():
@@ -63,16 +70,16 @@ class RealBench:
 
 def pytest_generate_tests(metafunc):
     if "bench" in metafunc.fixturenames:
-        real = metafunc.config.getoption("--robot")
-        metafunc.parametrize("bench", [real] if real else ROBOTS, indirect=True)
+        own = metafunc.config.getoption("--robot")
+        metafunc.parametrize("bench", [own] if own else ROBOTS, indirect=True)
 
 
 @pytest.fixture
 def bench(request):
-    options = request.config
+    option, config = request.config.getoption, load_robot(request.param)
     with ExitStack() as stack:
-        if options.getoption("--robot"):
-            config = with_port(load_robot(request.param), options.getoption("--port"))
-            yield RealBench(config, stack, options.pluginmanager.getplugin("capturemanager"))
+        if option("--robot") and not option("--sim"):
+            capture = request.config.pluginmanager.getplugin("capturemanager")
+            yield RealBench(with_port(config, option("--port")), stack, capture)
         else:
-            yield VirtualBench(request.param, stack)
+            yield VirtualBench(config, stack, wire=option("--sim") != "physics")

@@ -1,11 +1,17 @@
-"""In rising order of risk, in the practice maze. With `--robot FILE` these drive a real robot."""
+"""In rising order of risk, in the practice maze. `--robot FILE` drives a real robot, unless with `--sim`."""
+
+import _thread
+import threading
 
 import pytest
 
 from controller import find
 from hal import RobotFault
-from hal.setup.doctor import check_inputs, sample
-from simulator import load_maze
+from hal.journal.records import StepRecord
+from hal.setup.input_checks import check_inputs
+from hal.setup.live_values import sample
+from micromouse.goal_mouse import GoalMouse
+from simulator import IDEAL, Simulation, load_maze
 
 PRACTICE = load_maze("practice")
 ROUTE = ["up", "up", "right", "right"]
@@ -19,22 +25,41 @@ def fastest_wheel(rig, seconds):
     return counts * rig.config.wheels.mm_per_count / (last.time - first.time)
 
 
+def ctrl_c_beyond(y):
+    """A journal that interrupts the caller, once, when the robot has come so many mm."""
+    pressed = threading.Event()
+
+    def journal(record):
+        if isinstance(record, StepRecord) and record.pose.y > y and not pressed.is_set():
+            pressed.set()
+            if threading.current_thread() is threading.main_thread():
+                raise KeyboardInterrupt
+            _thread.interrupt_main()  # a real robot's steps have a thread of their own
+
+    return journal
+
+
 def test_link(bench):
     rig, good = bench.at_start(), 0
     for readings in rig.steps(2):
         rig.board.set_volts(0, 0)
-        good += readings.counts is not None
+        good += (readings.counts is None) == (rig.config.encoders == "none")
     assert good >= 0.9 * 2 * rig.config.driving.rate
 
 
 def test_sensors(bench):
-    """The start has a wall on each side and none ahead."""
-    rig = bench.at_start()
-    seen, cell = sample(rig, 1), rig.config.maze.cell
+    """Each wall sensor reads roughly what a flawless one would, in the centre of the start."""
+    rig, config = bench.at_start(), bench.config
+    seen = sample(rig, 1)
     assert [finding for finding in check_inputs(rig, seen) if finding.cure] == []
-    assert 0.15 * cell < min(seen["left"], seen["right"]) <= max(seen["left"], seen["right"]) < 0.95 * cell
-    assert seen["front"] > 0.8 * cell
     assert not seen.get("target")
+    with Simulation(PRACTICE, config, conditions=IDEAL) as flawless:
+        due = sample(flawless.rig, 0.25)
+    for name, sensor in config.sensors.named().items():
+        is_square = abs(sensor.angle) % 90 == 0
+        if is_square or sensor.kind not in ("sonar", "digital"):  # at a slant those two may miss a wall
+            expected = pytest.approx(min(due[name], sensor.reach), rel=0.4, abs=0.3 * config.maze.cell)
+            assert min(seen[name], sensor.reach) == expected, name
 
 
 def test_each_wheel(bench):
@@ -68,6 +93,8 @@ def test_a_refused_move(bench):
 
 
 def test_cheese(bench):
+    if not bench.config.target:
+        pytest.skip("this robot has no floor sensor")
     robot = bench.at_start().robot()
     for side in ROUTE:
         assert not robot.hasCheese()
@@ -76,18 +103,24 @@ def test_cheese(bench):
 
 
 def test_emergency_stop(bench):
+    """Ctrl-C comes as the robot crosses into the next cell."""
     rig = bench.at_start()
+    rig.journal = ctrl_c_beyond(0.45 * rig.config.maze.cell)
     with pytest.raises(KeyboardInterrupt), rig.robot() as robot:  # noqa: PT012
         robot.move("up")
         robot.move("up")
-        raise KeyboardInterrupt
     with pytest.raises(RobotFault):
         robot.move("up")
-    assert fastest_wheel(rig, 0.15) > 50  # so it was under way
-    fastest_wheel(rig, 0.7)
-    assert fastest_wheel(rig, 0.5) < 3
+    if rig.config.encoders == "none":
+        rig.idle(1)
+        assert bench.has_stopped()
+    else:
+        assert fastest_wheel(rig, 0.15) > 20  # so it was under way
+        rig.idle(0.7)
+        assert fastest_wheel(rig, 0.5) < 3
 
 
 def test_find(bench):
-    assert find(bench.at_start().robot())
+    robot = bench.at_start().robot()
+    assert find(robot if bench.config.target else GoalMouse(robot, PRACTICE.goals, PRACTICE.start))
     assert bench.is_cleanly_in(*PRACTICE.goals)
