@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from hal.config.sections import RobotConfig
 from hal.estimation.beam import Beam, LearnedSensor, Sample
-from hal.estimation.pose_filter import HEADING, WHEELS, PoseFilter, X, Y
+from hal.estimation.pose_filter import HEADING, PoseFilter, X, Y
 from hal.estimation.range_update import Agreement, RangeUpdate
 from hal.estimation.rays import Walls
 from hal.estimation.scan_match import Scan
@@ -32,12 +32,14 @@ _NEW_SPOT_MM = 3.0  # a miss counts in full only if the beam's spot has moved th
 _DOUBTFUL, _LOST = 2.2, 9.0  # more than a wild reading or two; and more than wider doubt has mended
 _WIDENING = {X: 4.0**2, Y: 4.0**2, HEADING: math.radians(2.5) ** 2}  # at each miss of a doubtful sensor,
 _UNLEARNING = 0.5  # with this share of the wheels' priors
-_ADRIFT, _UNCOUNTED = 0.11, 0.25  # of a cell; standard deviations
+_ADRIFT, _UNCOUNTED = 0.11, 0.3  # of a cell; standard deviations
 
 # From nearly the same place a reading has nearly the same errors, so it adds little but work.
 _SAME_VIEW_MM, _SAME_VIEW_SECONDS, _SAME_READING_MM = 36.0, 0.15, 9.0
 _SURE_MM, _QUIET = 5.0, 0.4  # the doubt and the misfit below which any such reading corrects nothing
 _WELL_IN_REACH = 0.9  # of a sensor's reach
+
+_SAME_ECHO_MM = 12.0  # by which two readings of one surface may differ, beyond what the robot has moved
 
 _MOST_DISSENTS = 20
 _MOST_WAITING = 12  # samples for each sensor
@@ -77,6 +79,7 @@ class Localiser:
             for index, sensor in enumerate(self.sensors)
             if sensor.is_sonar and sensor.model.spec.looks_aside
         }
+        self._last_echoes = [math.inf] * len(self.sensors)
         self._agreed: dict[int, float] = {}  # each sensor's last reading, if it agreed with a settled wall
         self._waiting: deque[_Waiting] = deque(maxlen=_MOST_WAITING * len(self.sensors))
 
@@ -172,7 +175,10 @@ class Localiser:
             return Agreement.SAYS_NOTHING
         if not self._wall_correction:
             return Agreement.SAYS_NOTHING
-        agreement = update.apply(self.estimate)
+        # A wild reading may fit some wall by chance, the more so as the pose is in doubt.
+        confirmed = abs(sample.reading - self._last_echoes[index]) < _SAME_ECHO_MM + sample.moved
+        self._last_echoes[index] = sample.reading
+        agreement = update.apply(self.estimate, confirmed)
         if index in self._wall_ends:
             self._wall_ends[index].take(sample, self.estimate)
         self._score(index, agreement, sample)
@@ -217,4 +223,4 @@ class Localiser:
             self.dissents.append((sample.time, index))
         if sample.moved:
             self.estimate.widen(_WIDENING)
-            self.estimate.unlearn(WHEELS, _UNLEARNING)
+            self.estimate.unlearn_wheels(_UNLEARNING)
