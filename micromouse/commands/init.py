@@ -65,7 +65,14 @@ def _agree_on_a_robot(name: str) -> Draft:
             return draft(interview.parts(), name)
         except RobotFileError as refusal:
             err.print(f"\nThis robot cannot work yet.\n{refusal}", style="red")
-            interview.revise(next((topic for topic in TOPICS if str(refusal).startswith(topic)), "motors"))
+            interview.revise(_topic_of(str(refusal)))
+
+
+def _topic_of(refusal: str) -> str:
+    """Choose the topic that is likeliest to mend a refusal, by the key with which that begins."""
+    if refusal.startswith("wheels.counts_per_turn"):
+        return "encoders"
+    return next((topic for topic in TOPICS if refusal.startswith(topic)), "motors")
 
 
 def _answer(question: str) -> str:

@@ -53,7 +53,7 @@ def test_any_answers_give_a_safe_file_or_a_refusal_with_its_key():
         assert {0, 1, 2, 3, 14, 15}.isdisjoint(pins)
         assert all(f"GPIO {pin} " in "\n".join(wiring) for pin in pins)
     assert written > 30
-    assert refused == {"body", "motors", "battery", "sensors"}
+    assert refused == {"body", "motors", "wheels", "battery", "sensors"}
 
 
 @pytest.mark.parametrize(("typed", "mm"), [("65mm", 65), ("6,5", 6.5), ("6.5 CM", 65), ('2"', 50.8)])
