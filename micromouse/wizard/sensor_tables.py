@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Iterator
 
+from hal import RobotFileError
 from hal.config.sensors import AHEAD
 from hal.model.body import Outline
 from micromouse.wizard.catalogue import SENSORS
@@ -22,6 +23,7 @@ _CURVES = {"linear": "raw", "inverse": "1/raw", "reflective": "1/√raw"}
 _OUTWARD = 0.75  # of the way from the axle to the body's edge, where a sensor is likely to sit
 _ABREAST = 0.4  # of the body's least reach, to each side, for sensors that look the same way
 _REACH, _SONAR_REACH = 1.1, 2.0  # cells
+_LEAST_REACH = 1.15  # of a cell's room, as a robot file asks
 _TRIP = 1.6  # of a digital module's distance to its wall
 
 
@@ -102,7 +104,11 @@ def _reach(parts: Parts, kind: str, outward: float) -> int:
         wanted = _TRIP * (parts.maze.room - abs(outward))
     else:
         wanted = parts.maze.cell * (_SONAR_REACH if kind == "hc-sr04" else _REACH)
-    return math.ceil(max(min(round(wanted, 3), SENSORS[kind].farthest), 30))
+    farthest = SENSORS[kind].farthest
+    if farthest < (wanted if kind == "digital" else _LEAST_REACH * parts.maze.room):
+        seen = f"a {kind} sensor sees only {farthest:g} mm, too little to tell a wall from an opening"
+        raise RobotFileError(f"sensors: {seen} in these cells. It needs another kind, or smaller cells")
+    return math.ceil(max(min(round(wanted, 3), farthest), 30))
 
 
 def _scale(board: str, kind: str) -> int:
