@@ -33,11 +33,9 @@ def _body(config: RobotConfig) -> Iterator[Mistake]:
         if_round = "; if it is round, give its `diameter` alone" if isinstance(config.body, Body) else ""
         yield "body", f"{seen}. It needs larger cells, or its axle nearer its middle{if_round}"
     elif config.encoders == "none" and room - config.body.radius < _LEAST_ROOM_UNCOUNTED:
-        yield (
-            "wheels.counts_per_turn",
-            f"is missing. Without encoders a robot needs {_LEAST_ROOM_UNCOUNTED} mm to spare as it turns, and "
-            f"this one has {room - config.body.radius:.0f}. Fit slotted discs or encoders, or use larger cells",
-        )
+        why = f"without encoders a robot needs {_LEAST_ROOM_UNCOUNTED} mm to spare as it turns"
+        cure = "Fit slotted discs or encoders, or use larger cells"
+        yield "wheels.counts_per_turn", f"is missing, and {why}, not {room - config.body.radius:.0f}. {cure}"
 
 
 def _power(config: RobotConfig) -> Iterator[Mistake]:

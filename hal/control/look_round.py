@@ -186,7 +186,7 @@ class LookRound:
     def _chances(
         self, views: Sequence[View], verdicts: Mapping[Site, bool], since: Pose, pose: Pose
     ) -> Chances:
-        """Gather the plausible poses. Each implies that the unjudged walls which it has seen through are open."""
+        """Gather the plausible poses. Each takes the unjudged walls that it has seen through as open."""
         worst_cost = self._guesses[0].cost + _PLAUSIBLE
         by_openings = defaultdict(list)
         for guess in self._guesses:

@@ -10,6 +10,7 @@ from functools import partial
 from typing import NoReturn, TypeVar
 
 from hal.config.sections import RobotConfig
+from hal.control.pacing import Pacing
 from hal.control.path_builder import PathBuilder
 from hal.control.recovery import Recovery
 from hal.control.step import Pilot
@@ -26,12 +27,7 @@ _Answer = TypeVar("_Answer")
 _LOOK_SECONDS, _LOOK_SAMPLES = 0.5, 12  # for a verdict, at rest
 _MOVE_SECONDS = 20.0
 _ROUTE_PATIENCE = 5  # times a route's planned seconds
-_ARRIVAL_MARGIN = (
-    0.04  # cells past the edge: twice the usual doubt, so that arrival is true, not just believed
-)
-
-_PACINGS = 1, 2  # cells
-_KNOWN_SPEED = 0.012  # a standard deviation, with which it could drive ten cells blind
+_ARRIVAL_MARGIN = 0.04  # cells past the edge: twice the usual doubt, so that arrival is not just believed
 
 
 class _PathGivenUp(Exception):
@@ -52,8 +48,7 @@ class Navigator:
         foremost = min(config.sensors.rangers().values(), key=lambda sensor: abs(sensor.angle))
         self._looking_angle = 0.0 if foremost.looks_ahead else math.radians(foremost.angle)
         self._look_seconds = max(_LOOK_SECONDS, _LOOK_SAMPLES * foremost.period)
-        self._pacings = list(_PACINGS) if config.encoders == "none" else []
-        self._straight: list[Direction] = []  # the last moves, as far as they went one way
+        self._pacing = Pacing(config, pilot.estimate)
         self._promised: list[Direction] = []  # moves that the path already holds
 
     # The controller's calls
@@ -207,18 +202,8 @@ class Navigator:
         return True
 
     def _pace_out(self, direction: Direction) -> None:
-        """Measure the speed of a robot without encoders, if the first straight has not shown it.
-
-        In a closed corridor nothing tells how far it has come. So it drives back, ranging on the wall behind
-        its start, and returns.
-        """
-        self._straight = [*self._straight, direction] if direction in self._straight else [direction]
-        if self._pacings[:1] != [len(self._straight)] or self._promised:
-            return
-        if self._pilot.estimate.speed_doubt(self._follower.limits.search_speed) < _KNOWN_SPEED:
-            return
-        length = self._pacings.pop(0)
-        for moves in ([direction.opposite] * length, [direction] * length):
+        """Drive back and return after this move, if the robot must still measure its speed."""
+        for moves in self._pacing.after(direction, may_stop=not self._promised):
             cells = cells_along(self.cell, moves)
             self._with_recovery(partial(self._walk, cells, moves, {}), way=cells)
 

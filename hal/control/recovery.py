@@ -140,16 +140,14 @@ class Recovery:
         return future.result()
 
     def _listen(self) -> None:
-        """Stand still until each sensor has given a few samples from here."""
+        """Stand still until each sensor has given a few samples from here, and any gyro its bias."""
         rangers = self._config.sensors.rangers().values()
         each = max(self._config.driving.period, *(max(sensor.period, sensor.latency) for sensor in rangers))
         self._supervisor.wait(lambda: False, _LISTENING_SAMPLES * each)
         gyro = self._pilot.reckoner.gyro
-        if (
-            gyro
-            and gyro.bias is None
-            and not self._supervisor.wait(lambda: gyro.bias is not None, _GYRO_SECONDS)
-        ):
+        if not gyro or gyro.bias is not None:
+            return
+        if not self._supervisor.wait(lambda: gyro.bias is not None, _GYRO_SECONDS):
             raise RobotFault(
                 "The gyro does not settle. Let go of the robot before it starts, and check the gyro's cable.",
                 causes=["gyro"],

@@ -12,7 +12,7 @@ from hal.errors import ButtonStop, RobotFault
 from hal.estimation.dead_reckoning import Reckoner, Travel
 from hal.estimation.floor_judge import FloorJudge
 from hal.estimation.localiser import Localiser
-from hal.estimation.witness import Witness
+from hal.estimation.witness import WallWitnesses
 from hal.hardware.board import Board, Readings, SpeedBoard
 from hal.model.grid import Cell
 from hal.model.segments import Pivot, Segment
@@ -25,9 +25,7 @@ from hal.safety.silence import SilenceWatch
 from hal.safety.stalls import StallWatch
 from hal.safety.wheel_watch import WheelTrouble, WheelWatch
 
-_GAP_SECONDS = (
-    0.015  # by which readings may be late before steps count as missed: five times the usual jitter
-)
+_GAP_SECONDS = 0.015  # by which readings may be late before steps count as missed: 5 times the usual jitter
 _OFF_PATH = 0.17  # cells: 31 mm, where pi-zero has 42 beside it. From here it stops rather than steers back.
 _WORST_JUMP = 0.3  # cells. Walls repeat, so near a half they could as well be the next cell's.
 _WORST_MODEL_JUMP = 0.42  # without encoders, where a long corridor may well end in a third of a cell
@@ -39,7 +37,6 @@ _SKID_SECONDS = 0.5  # after a long stall, in which wheels that do not follow ma
 _INQUEST_SECONDS = 0.25  # for which the sensors are heard after the wheels have failed
 _NOSE_GAP_MM = 6.0  # at which a look round stops short
 _MOST_UNSEEN_CELLS = 3.0  # of driving without sight of a wall or a post
-_MOST_DISPUTED = 2  # walls that a digital module may keep contradicting
 _DOUBTFUL_PACE = 0.5  # while readings contradict the pose
 
 
@@ -74,20 +71,15 @@ class Pilot:
         self.walls = self.localiser.judge.votes
         self.floor = FloorJudge(config)
         self.reckoner = Reckoner(config, self.estimate, takes_volts=not isinstance(board, SpeedBoard))
-        sensors = config.sensors.named()
-        self._is_ranger = [sensor.is_ranger for sensor in sensors.values()]
-        self._witnesses = {
-            name: Witness(sensor, config.maze, self.localiser.judge, self.estimate)
-            for name, sensor in sensors.items()
-            if not sensor.is_ranger
-        }
+        self._is_ranger = [sensor.is_ranger for sensor in config.sensors.named().values()]
+        self._witnesses = WallWitnesses(config, self.localiser.judge, self.estimate)
 
         # Checking
         models = [sensor.model for sensor in self.localiser.sensors]
         named_models = dict(zip(config.sensors.rangers(), models, strict=True))
         self._sensor_watch = SensorWatch(named_models, config.maze, self.time)
         self._wheel_watch = WheelWatch(self._period)
-        self._gyro_watch = GyroWatch(self._period)
+        self._gyro_watch = GyroWatch(config) if config.gyro else None
         self._stalls = StallWatch(self._period, config.maze.scale)
         self._silence = SilenceWatch(self.readings)
         self._battery = BatteryWatch(config)
@@ -98,6 +90,7 @@ class Pilot:
         self.trouble: Trouble | None = None
         """Why the robot is braking, or has stopped, to find its place again."""
         self._failure: _WheelFailure | None = None
+        self._worst_jump = _WORST_MODEL_JUMP if config.encoders == "none" else _WORST_JUMP
 
         # Steering
         self.follower = Follower(
@@ -145,7 +138,7 @@ class Pilot:
         missed_steps = elapsed > self._period + _GAP_SECONDS and bool(self.follower.path)
         travel = self._predict(elapsed, missed_steps)
         self._take_ranges(elapsed)
-        self._take_witnesses()
+        self._witnesses.take(readings.ranges, self.time, located=self.localiser.scan is None)
         self._take_floor()
         if self._failure:
             self._hold_inquest(self._failure)
@@ -184,9 +177,8 @@ class Pilot:
     def _predict(self, elapsed: float, missed_steps: bool) -> Travel:
         """Move the pose on by dead reckoning."""
         volts = (0.0, 0.0) if self._failure else self._drive.volts
-        travel = self.reckoner.step(
-            self.readings, elapsed, volts, self._drive.speeds if missed_steps else None
-        )
+        gap_speeds = self._drive.speeds if missed_steps else None
+        travel = self.reckoner.step(self.readings, elapsed, volts, gap_speeds)
         if travel.rolled:
             self._last_rolled = self.time
         return travel
@@ -207,24 +199,6 @@ class Pilot:
         if watch.held and self._wheel_watch.wired_right:
             raise self.fault("The wheels turn the robot, but the walls stand still.", ["obstacle", "grip"])
 
-    def _take_witnesses(self) -> None:
-        """Let the digital modules vote. Raise the fault of one that is often wrong."""
-        if not self._witnesses:
-            return
-        for (name, sensor), raw in zip(
-            self._config.sensors.named().items(), self.readings.ranges, strict=True
-        ):
-            if name not in self._witnesses or raw is None:
-                continue
-            witness = self._witnesses[name]
-            witness.take(sensor.distance(raw) == 0, self.time, located=self.localiser.scan is None)
-            if witness.disputed >= _MOST_DISPUTED:
-                raise RobotFault(
-                    f"The {name} module keeps contradicting the known walls. Check its cable and "
-                    f"active_low, and set it to trip at {sensor.reach:.0f} mm.",
-                    causes=[f"{name} sensor"],
-                )
-
     def _take_floor(self) -> None:
         sensor, raw = self._config.target, self.readings.target
         if sensor and raw is not None:
@@ -234,18 +208,8 @@ class Pilot:
 
     def _check_gyro(self, travel: Travel) -> None:
         """Raise a fault if the gyro is silent, or has not turned as the wheels should have."""
-        if not self._config.gyro:
-            return
-        watch = self._gyro_watch
-        watch.hear(self.readings.gyro)
-        if travel.by_gyro is not None:
-            watch.compare(travel.by_gyro, travel.by_wheels)
-        if seen := watch.disagreement:
-            signed = self._config.encoders == "quadrature"
-            wheels = ["grip", "obstacle"] if signed else ["miswired", "obstacle"]
-            raise self.fault(
-                seen, ["gyro", *wheels] if signed or watch.contradicts else [*wheels[::-1], "gyro"]
-            )
+        if self._gyro_watch and (trouble := self._gyro_watch.trouble(self.readings.gyro, travel)):
+            raise self.fault(trouble.seen, list(trouble.causes))
 
     def _check_wheels(self, travel: Travel) -> None:
         """Cut the motors if the wheels do not follow; but just after a stall, only brake."""
@@ -268,7 +232,7 @@ class Pilot:
         """Give up the path if it is no longer safe to follow."""
         follower, pitch = self.follower, self._config.maze.cell
         jump = abs(self.estimate.jump)
-        if jump > (_WORST_MODEL_JUMP if self._config.encoders == "none" else _WORST_JUMP) * pitch:
+        if jump > self._worst_jump * pitch:
             seen = f"The walls are {jump:.0f} mm from where the wheels say, so the cell itself is in doubt."
             raise self.fault(seen, self.diagnosis.drift_suspects)
         if self.localiser.has_lost_count:
@@ -293,10 +257,8 @@ class Pilot:
 
     def _check_nose(self) -> None:
         """Stop a look round short of what lies ahead. The pose is not known yet, so go by the bare range."""
-        if (
-            self.follower.speed > 0
-            and self._sensor_watch.nose_gap(self._config.body.front) < self._config.maze.scale * _NOSE_GAP_MM
-        ):
+        gap = self._sensor_watch.nose_gap(self._config.body.front)
+        if self.follower.speed > 0 and gap < self._config.maze.scale * _NOSE_GAP_MM:
             self.give_up_path("A wall is nearer than the robot believed.", lost=True)
 
     # Steering

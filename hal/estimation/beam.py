@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from hal.config.sensors import WallSensor
 from hal.estimation.motion_history import Motion
-from hal.estimation.pose_filter import HEADING, PoseFilter, SensorStates, X, Y
+from hal.estimation.pose_filter import PoseFilter
 from hal.estimation.sensor_models import model_for, slant
+from hal.estimation.states import HEADING, SensorStates, X, Y
 from hal.model.segments import Pose
 
 _USUAL_AGE = 0.75  # of the file's latency: the middle of the standard conditions' 50% to 100%

@@ -9,11 +9,12 @@ from typing import NamedTuple
 
 from hal.config.sections import RobotConfig
 from hal.estimation.beam import Beam, LearnedSensor, Sample
-from hal.estimation.pose_filter import HEADING, PoseFilter, X, Y
+from hal.estimation.pose_filter import PoseFilter
 from hal.estimation.range_update import Agreement, RangeUpdate
 from hal.estimation.rays import Walls
 from hal.estimation.scan_match import Scan
 from hal.estimation.sonar_update import SonarUpdate
+from hal.estimation.states import HEADING, X, Y
 from hal.estimation.wall_ends import WallEnds
 from hal.estimation.wall_judge import EchoSource, WallJudge
 from hal.model.grid import Site

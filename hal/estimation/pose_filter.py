@@ -1,4 +1,4 @@
-"""The pose filter: the Kalman filter's state, and its motion model. docs/pose-filter.md explains it.
+"""The pose filter: the Kalman filter over `states`, and its motion model. docs/pose-filter.md explains it.
 
 Beside the pose it learns what a robot file cannot know, so that those errors stop adding up. Positions
 are on the file's grid: in a maze whose pitch is 1% long, a millimetre of the pose is 1% long too.
@@ -7,28 +7,15 @@ A *doubt* is a standard deviation.
 
 import math
 from dataclasses import dataclass
-from typing import NamedTuple
 
-from hal.config.sections import Motors, RobotConfig
-from hal.config.sensors import WallSensor
+from hal.config.sections import RobotConfig
 from hal.estimation.kalman import KalmanFilter, Row
 from hal.estimation.motion_history import MotionHistory
+from hal.estimation.states import HEADING, MISMATCH, SCALE, TURN_SCALE, WHEEL_PRIOR, WHEELS, States, X, Y
 from hal.model.numbers import clamp
 from hal.model.segments import Pose
 
-X, Y, HEADING, SCALE, MISMATCH, TURN_SCALE = range(6)
-"""The first states. SCALE is the wheels' size over the maze's pitch, MISMATCH the right wheel's size over the
-left's, and TURN_SCALE the true turn over the counted one; each less 1."""
-WHEELS = SCALE, MISMATCH, TURN_SCALE
-
-_POSE_PRIOR = 10.0, 25.0, math.radians(5)  # a rough stand-in, until the first look round has `place`d it
-
-# These doubts come from the standard conditions (docs/simulating.md), with a little to spare. An error that
-# is drawn evenly within ± a has the doubt 0.58 a.
-_WHEEL_PRIOR = 0.0055, 0.006, 0.015
-_MOTOR_PRIOR = 0.07, 0.085, 0.072  # in their place without encoders: the gains, the battery and the bridge
-_DRAG_PRIOR = 0.03, 0.2  # volts, and a share of the file's friction
-_GYRO_PRIOR = 0.02, math.radians(0.1)
+# From the standard conditions (docs/simulating.md), with a little to spare.
 _SLIP = 0.022  # of a wheel's travel in one step, as a share
 WALL_PLACING = 1.0  # mm, of a wall from its place on the grid
 
@@ -36,60 +23,17 @@ _GATE = 3.5  # deviations beyond which an innovation is an outlier; a sound one 
 _BOUND = 6.0  # priors, beyond which nothing is learned: that takes `calibrate`
 
 # Tuned in simulation, until `micromouse bench find --honesty` bore the filter's doubt out.
-_CREEP = 0.001  # mm² of variance for each mm that a wheel rolls, however slowly
-_COARSE_CREEP = 0.004  # and more, for each mm between two counts of coarse encoders,
-_MODEL_CREEP = 0.06  # or without encoders
 _GYRO_CREEP = 1e-5  # radians² for each radian turned,
 _GYRO_WANDER = 2e-6  # and each second
 _GYRO_TIMING = 0.005  # seconds by which the gyro and the wheels may be out of step
+_COUNTING_ERROR = 0.003  # radians, at the two ends of a stride
 _SCRUB = 0.5  # mm² of variance in position for each radian turned: tyres slide sideways
-_FORGETTING_MM = 200_000.0  # rolled by both wheels, in which what has been learned could change altogether
-_MOTOR_FORGETTING_MM = 600_000.0  # the same without encoders, since motors warm up and the battery runs down
 _STRIDE_MM = 22.0  # between two predictions of the covariance
 _LONGEST_STEP = 1.0  # seconds; the first comes long after the history's beginning
 _GAP_PIECES = 5  # in which missed steps are made up
 _GAP_SKID = 0.04  # mm that an unsteered robot may slide, for each mm driven and radian turned
 _JUMP_MEMORY_MM = 1500.0
 _KNOWN_DOUBT, _KNOWN_ERROR = 0.8, 2  # priors, within which the wheels' size counts as borne out
-
-
-class SensorStates(NamedTuple):
-    """Where in the state the filter keeps one sensor's errors."""
-
-    gain: int
-    """The share by which it reads too long."""
-    offset: int
-    """The mm by which it does."""
-    aim: int
-    """The radians by which it points too far left."""
-    age: int
-    """The seconds by which a sample is older than expected."""
-    slant: int
-    """Further gain for each unit of -ln cos(incidence). It stands in for the beam's true shape."""
-
-
-class GyroStates(NamedTuple):
-    """Where in the state the filter keeps the gyro's errors."""
-
-    scale: int
-    """The true turn over the gyro's, less 1."""
-    bias: int
-    """The radians a second that are left of its bias."""
-
-
-def _drag_prior(motors: Motors) -> float:
-    """Find the doubt of the mm/s that friction takes."""
-    volts, share = _DRAG_PRIOR
-    return (volts + share * motors.friction) * (motors.left_gain + motors.right_gain) / 2
-
-
-def _sensor_prior(sensor: WallSensor) -> tuple[float, ...]:
-    """List a sensor's doubts under the standard conditions, in the order of `SensorStates`."""
-    gain, aim, age = 0.025, math.radians(1.4), 0.002 + 0.15 * sensor.latency
-    if sensor.kind == "sonar":  # its sample waits for the next step, or not, as the board has it
-        age += 0.005
-    offset, slant = (5.0, 0.18) if sensor.response == "reflective" else (2.2, 0.08)
-    return gain, offset, aim, age, slant
 
 
 @dataclass
@@ -122,22 +66,13 @@ class PoseFilter(KalmanFilter):
     """
 
     def __init__(self, config: RobotConfig) -> None:
-        counted = config.encoders != "none"
-        self._prior = [*_POSE_PRIOR, *(_WHEEL_PRIOR if counted else _MOTOR_PRIOR)]
-        self.sensors = [
-            SensorStates(*self._add_states(*_sensor_prior(sensor)))
-            for sensor in config.sensors.rangers().values()
-        ]
-        self.gyro = GyroStates(*self._add_states(*_GYRO_PRIOR)) if config.gyro else None
-        self._drag = None if counted else self._add_states(_drag_prior(config.motors))[0]
+        states = States(config)
+        self.sensors, self.gyro, self._drag = states.sensors, states.gyro, states.drag
+        self._prior, self._creep, self._forgetting_mm = states.priors, states.creep, states.forgetting_mm
         super().__init__(self._prior)
         self.x[HEADING] = math.pi / 2
-        self._creep, self._forgetting_mm = _CREEP, _FORGETTING_MM
-        if not counted:
-            self._creep, self._forgetting_mm = _MODEL_CREEP, _MOTOR_FORGETTING_MM
-            self.P[SCALE][TURN_SCALE] = self.P[TURN_SCALE][SCALE] = self.P[SCALE][SCALE]  # the motors' share
-        elif config.has_coarse_encoders:
-            self._creep += _COARSE_CREEP * config.wheels.mm_per_count
+        if self._drag is not None:  # motors that are strong drive the robot farther, and turn it farther too
+            self.P[SCALE][TURN_SCALE] = self.P[TURN_SCALE][SCALE] = self.P[SCALE][SCALE]
         self.history = MotionHistory(config.driving.rate)
         self.knows_wheels = False
         """Whether the walls have shown that the wheels' size is about right."""
@@ -145,11 +80,6 @@ class PoseFilter(KalmanFilter):
         """The mm, as x + iy, by which the walls have lately moved the pose from where the wheels had it."""
         self._track = config.wheels.track
         self._stride = _Stride()
-
-    def _add_states(self, *doubts: float) -> range:
-        """Add states with these priors, and return their places."""
-        self._prior += doubts
-        return range(len(self._prior) - len(doubts), len(self._prior))
 
     @property
     def drag(self) -> float:
@@ -263,6 +193,7 @@ class PoseFilter(KalmanFilter):
         self.predict(F, Q)
         if stride.gyro_seconds:
             self._compare_turns(stride, by_wheels | {i: -d for i, d in by_turn.items()})
+
         # A learned scale moves the pose away from the bare wheels' too. If that did not count, the filter
         # could hide a growing jump in it. Old jumps fade with the distance driven.
         if self._drag is None:  # without encoders the scale is meant to be learned
@@ -274,9 +205,8 @@ class PoseFilter(KalmanFilter):
     def _compare_turns(self, stride: _Stride, H: Row) -> None:
         """Learn from the gyro's turn less the wheels'. `H` is the Jacobian of the wheels' less the gyro's."""
         out_of_step = _GYRO_TIMING * stride.gyro_turn / stride.gyro_seconds
-        self.correct(
-            stride.gyro_turn - stride.wheel_turn, H, 2 * stride.turn_variance + out_of_step**2 + 1e-5
-        )
+        R = 2 * stride.turn_variance + out_of_step**2 + _COUNTING_ERROR**2
+        self.correct(stride.gyro_turn - stride.wheel_turn, H, R)
 
     def correct(self, y: float, H: Row, R: float) -> bool:
         """Take in a measurement as `update` does, and keep what is learned within its bounds."""
@@ -293,7 +223,7 @@ class PoseFilter(KalmanFilter):
         return True
 
     def _note_jump(self, before: Pose) -> None:
-        """Add a correction to the jump. Until a robot without encoders knows its speed, any is to be expected."""
+        """Add a correction to the jump, unless the robot has no encoders and has yet to learn its speed."""
         if self._drag is None or self.P[SCALE][SCALE] < (self._prior[SCALE] / 2) ** 2:
             self.jump += complex(self.x[X] - before.x, self.x[Y] - before.y)
 
@@ -301,7 +231,7 @@ class PoseFilter(KalmanFilter):
 
     def unlearn_wheels(self, share: float) -> None:
         """Doubt what has been learned of the wheels, by this share of a good file's errors."""
-        self.widen({i: (share * prior) ** 2 for i, prior in zip(WHEELS, _WHEEL_PRIOR, strict=True)})
+        self.widen({i: (share * prior) ** 2 for i, prior in zip(WHEELS, WHEEL_PRIOR, strict=True)})
 
     def speed_doubt(self, speed: float) -> float:
         """Find the standard deviation of the distance that is driven at so many mm/s, as a share of it."""

@@ -14,9 +14,10 @@ from typing import NamedTuple
 
 from hal.estimation.beam import Beam, LearnedSensor, Sample
 from hal.estimation.kalman import Row
-from hal.estimation.pose_filter import HEADING, WALL_PLACING, X, Y
+from hal.estimation.pose_filter import WALL_PLACING
 from hal.estimation.rays import Hit, Walls
 from hal.estimation.sensor_models import GRAZING, Fan, slant
+from hal.estimation.states import HEADING, X, Y
 from hal.model.numbers import clamp
 from hal.model.segments import Pose
 

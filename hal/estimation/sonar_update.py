@@ -6,8 +6,9 @@ from collections.abc import Mapping
 
 from hal.estimation.beam import Beam, LearnedSensor, Sample
 from hal.estimation.echoes import SIGMAS, Reflector, reflectors, skew
-from hal.estimation.pose_filter import HEADING, WALL_PLACING, PoseFilter, X, Y
+from hal.estimation.pose_filter import WALL_PLACING, PoseFilter
 from hal.estimation.range_update import Agreement
+from hal.estimation.states import HEADING, X, Y
 from hal.model.body import MazeSection
 from hal.model.grid import Site
 from hal.model.numbers import clamp

@@ -5,7 +5,8 @@ from collections import deque
 
 from hal.estimation.beam import LearnedSensor, Sample
 from hal.estimation.echoes import skew
-from hal.estimation.pose_filter import HEADING, PoseFilter, X, Y
+from hal.estimation.pose_filter import PoseFilter
+from hal.estimation.states import HEADING, X, Y
 from hal.model.body import MazeSection
 
 _HEARD_TO = math.radians(20)  # off the axis, to which an edge beside the robot has been measured to echo

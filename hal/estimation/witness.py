@@ -1,8 +1,11 @@
 """Digital infrared modules. They cannot steer, but they vote on the walls that they face."""
 
 import math
+from collections.abc import Sequence
 
+from hal.config.sections import RobotConfig
 from hal.config.sensors import WallSensor
+from hal.errors import RobotFault
 from hal.estimation.pose_filter import PoseFilter
 from hal.estimation.rays import Walls
 from hal.estimation.wall_judge import WallJudge
@@ -16,9 +19,10 @@ _SQUARE_ENOUGH = 0.9  # the cosine of the angle of incidence
 _WIDEST_BEAM = 1.3  # times the file's
 _SIGMAS = 2.0  # of the pose's doubt, that are allowed for
 _DISSENT_READINGS = 6  # by which those against a settled wall must lead
+_MOST_DISPUTED = 2  # such walls that make a fault
 
 
-class Witness:
+class WallWitness:
     """One module. It has a say only where the verdict is not settled, and elsewhere it is itself on trial."""
 
     def __init__(self, spec: WallSensor, maze: MazeSection, judge: WallJudge, estimate: PoseFilter) -> None:
@@ -33,8 +37,9 @@ class Witness:
         """The number of settled walls that it keeps contradicting."""
         return sum(lead >= _DISSENT_READINGS for lead in self._dissents.values())
 
-    def take(self, tripped: bool, now: float, located: bool) -> None:
+    def take(self, raw: float, now: float, located: bool) -> None:
         """Use one reading. It says nothing of the walls until the robot has been `located`."""
+        tripped = self._spec.distance(raw) == 0
         self._answers.add(tripped)
         site = self._wall_in_question(tripped, now) if located else None
         if not site:
@@ -66,3 +71,27 @@ class Witness:
             return hit.site if near else None
         next_wall = self._every_wall.cast(x, y, angle, farthest, beyond=hit.distance)
         return None if next_wall else hit.site
+
+
+class WallWitnesses:
+    """All of a robot's digital modules."""
+
+    def __init__(self, config: RobotConfig, judge: WallJudge, estimate: PoseFilter) -> None:
+        self._witnesses = [
+            (index, name, WallWitness(sensor, config.maze, judge, estimate))
+            for index, (name, sensor) in enumerate(config.sensors.named().items())
+            if not sensor.is_ranger
+        ]
+
+    def take(self, ranges: Sequence[float | None], now: float, located: bool) -> None:
+        """Use their share of a step's raw values. Raises the fault of one that is often wrong."""
+        for index, name, witness in self._witnesses:
+            raw = ranges[index]
+            if raw is not None:
+                witness.take(raw, now, located)
+            if witness.disputed >= _MOST_DISPUTED:
+                raise RobotFault(
+                    f"The {name} module keeps contradicting the known walls. Check its cable and "
+                    "`active_low`, and set it to trip at its `reach`.",
+                    causes=[f"{name} sensor"],
+                )

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from hal.config.sections import RobotConfig
 from hal.errors import Crash, RobotFault
 from hal.estimation.localiser import Localiser
-from hal.estimation.pose_filter import WHEELS
+from hal.estimation.states import WHEELS
 from hal.safety.sensor_watch import SensorWatch
 from hal.safety.stalls import StallWatch
 from hal.safety.wheel_watch import WheelTrouble, WheelWatch
@@ -50,7 +50,7 @@ _SURPRISING, _ASTONISHING = 3.5, 4.4  # deviations of a good file, by which a le
 _LAGGING = 0.8  # such deviations
 _STANDS_OUT = 1.5  # times the next sensor's surprise
 _SKIDS = 2  # steps with a spinning wheel
-_CRASH_SECONDS = 0.3  # before the trouble, in which a crash itself may have spun the wheels
+_CRASH_SECONDS = 0.15  # before the trouble, in which a crash itself may have spun the wheels
 
 
 class Weight(IntEnum):

@@ -78,12 +78,14 @@ class _SensorHistory:
         )
 
     def add(self, reading: float) -> None:
-        """Take a reading in mm. Noise makes readings zigzag, where the robot's motion changes them smoothly."""
+        """Take a reading in mm. Noise makes readings zigzag, where motion changes them smoothly."""
         self.recent.append(reading)
         first, second, third = self.recent
         if first + second + third < math.inf:
             self._samples += 1
-            self._zigzags += second < min(first, third) - _ZIGZAG_MM or second > max(first, third) + _ZIGZAG_MM
+            self._zigzags += (
+                second < min(first, third) - _ZIGZAG_MM or second > max(first, third) + _ZIGZAG_MM
+            )
 
     def count_repeats(self, raw: float, moving: bool) -> None:
         """Take a raw value. Infinity is a considered "no echo", which may well repeat."""

@@ -1,5 +1,6 @@
 """How well, and how fast, `find` does in a folder of mazes."""
 
+import math
 import shlex
 import time
 from dataclasses import dataclass, replace
@@ -24,6 +25,7 @@ class FindTrial:
     run: Run
     cpu_seconds: float
     honest_steps: int = 0
+    squared_heading_errors: float = 0.0
 
     @property
     def solvable(self) -> bool:
@@ -52,10 +54,13 @@ class _Honesty:
     def __init__(self, start: tuple[float, float]) -> None:
         """`start` is the mm of the start cell's centre, from which the robot's poses count."""
         self.honest_steps = 0
+        self.squared_heading_errors = 0.0
+        """Their sum over all steps, in radians."""
         self._origin = *start, 0.0
 
     def __call__(self, record: Record) -> None:
         if isinstance(record, StepRecord) and record.truth and record.doubt:
+            self.squared_heading_errors += (record.pose.heading - record.truth.heading) ** 2
             axes = zip(record.pose, self._origin, record.truth, record.doubt, strict=True)
             if all(abs(pose + origin - truth) <= 3 * doubt for pose, origin, truth, doubt in axes):
                 self.honest_steps += 1
@@ -86,7 +91,8 @@ def _try(method: Method, level: Level, case: Case) -> FindTrial:
         setting = replace(setting, journal=honesty)
     began = time.process_time()
     run = run_find(setting)
-    return FindTrial(case, level, run, time.process_time() - began, honesty.honest_steps)
+    cpu_seconds = time.process_time() - began
+    return FindTrial(case, level, run, cpu_seconds, honesty.honest_steps, honesty.squared_heading_errors)
 
 
 def _calibrated(setting: Setting) -> RobotConfig:
@@ -143,6 +149,8 @@ def _driven_figures(trials: list[FindTrial], method: Method) -> dict[str, object
     }
     if method.honesty:
         figures["within_3_sigma"] = sum(trial.honest_steps for trial in counted) / steps
+        mean_square = sum(trial.squared_heading_errors for trial in counted) / steps
+        figures["heading_error_degrees"] = math.degrees(math.sqrt(mean_square))
     return figures
 
 

@@ -124,6 +124,7 @@ def _find_rows(figures: dict[str, Any], setting: str) -> Iterator[tuple[str, str
         yield "Faults that name a stall", _share(figures["faults_naming_a_stall"], figures["faults"])
         if "within_3_sigma" in figures:
             yield "Steps with the truth within 3 deviations", f"{figures['within_3_sigma']:.1%}"
+            yield "Heading error, root mean square", f"{figures['heading_error_degrees']:.2f}°"
         yield "Robot time per move", f"{figures['seconds_per_move']:.3f} s"
         yield "Stops per move", f"{figures['stops_per_move']:.3f}"
         yield "Physics and control, one core", f"{figures['times_real_time']:.0f} times real time"

@@ -6,7 +6,8 @@ import pytest
 
 from hal import RobotFault, load_robot
 from hal.errors import Crash
-from hal.estimation.pose_filter import SCALE, PoseFilter
+from hal.estimation.pose_filter import PoseFilter
+from hal.estimation.states import SCALE
 from hal.safety.diagnosis import Diagnosis
 from hal.safety.wheel_watch import WheelTrouble
 

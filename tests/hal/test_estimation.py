@@ -12,9 +12,10 @@ from controller import find
 from hal import Direction, load_robot
 from hal.estimation.kalman import KalmanFilter
 from hal.estimation.odometry import Odometer
-from hal.estimation.pose_filter import SCALE, PoseFilter
+from hal.estimation.pose_filter import PoseFilter
 from hal.estimation.rays import Hit, Walls
 from hal.estimation.sensor_models import model_for
+from hal.estimation.states import SCALE
 from hal.estimation.votes import Votes
 from hal.journal.records import StepRecord
 from hal.model.grid import cells_along

@@ -11,7 +11,7 @@ import pytest
 from controller import WallMap, find, plan
 from hal import RobotFault, load_robot
 from hal.errors import ButtonStop
-from hal.estimation.pose_filter import X, Y
+from hal.estimation.states import X, Y
 from hal.hardware.realtime import collect_garbage, undisturbed
 from hal.safety.stalls import StallWatch
 from simulator import STANDARD, Simulation, load_maze

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from hal.estimation.pose_filter import X, Y
+from hal.estimation.states import X, Y
 
 
 class LookedRound(Exception):

@@ -24,6 +24,7 @@ def test_a_wall_that_appears_ahead_refuses_the_move_if_there_is_time_and_else_st
     once(sim, lambda: True, lambda: walls.decide((0, 3), True))
     assert not sim.robot.move("up")
     sim.robot._navigator._answers.refused.clear()
+    walls.forget((0, 3))  # or the sensors would soon contradict it
     sim.robot.settle()
     assert sim.world.chassis.y == pytest.approx(180, abs=5)
     walls.decide((0, 3), False)
