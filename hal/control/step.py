@@ -208,7 +208,8 @@ class Pilot:
 
     def _check_gyro(self, travel: Travel) -> None:
         """Raise a fault if the gyro is silent, or has not turned as the wheels should have."""
-        if self._gyro_watch and (trouble := self._gyro_watch.trouble(self.readings.gyro, travel)):
+        watch = self._gyro_watch
+        if watch and (trouble := watch.trouble(self.readings.gyro, travel, self._drive.strain)):
             raise self.fault(trouble.seen, list(trouble.causes))
 
     def _check_wheels(self, travel: Travel) -> None:

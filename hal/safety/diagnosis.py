@@ -28,7 +28,8 @@ _ADVICE = {
     "wheel size": f"The wheels' size or track is not as in the robot file: {_CALIBRATE}.",
     "motor power": "The motors lack power, or are not as in the robot file: check their supply.",
     "gyro": f"The gyro is dead, loose or upside down (`reverse` in [gyro]): {_DOCTOR}.",
-    "miswired": f"A motor is dead or reversed, or the two are swapped: {_DOCTOR}.",
+    "motors": f"A motor is blocked, dead, miswired or not as in the file: {_DOCTOR}; then {_CALIBRATE}.",
+    "disc": "A slotted disc does not count: check its cable, and that it runs through its gate.",
     "odometry": f"It does not know its speed well enough: {_CALIBRATE}, or fit encoders.",
     "swapped": f"The motors or the encoders are swapped, left for right: {_DOCTOR}.",
 }
@@ -40,6 +41,7 @@ _ADVICE_FOR_A_PART = {
     f"check it, and {_CALIBRATE}.",
 }
 
+_WITHOUT_ENCODERS = {"wheel size": "motors", "grip": "motors"}  # what the same signs then point to
 _MOST_CAUSES = 3
 
 # Tuned in simulation, with `micromouse bench faults`.
@@ -93,6 +95,7 @@ class Diagnosis:
         stalls: StallWatch,
     ) -> None:
         self._names = list(config.sensors.rangers())
+        self._renamed = _WITHOUT_ENCODERS if config.encoders == "none" else {}
         self._localiser, self._estimate = localiser, localiser.estimate
         self._sensors, self._wheels, self._stalls = sensors, wheels, stalls
         # Of the present episode of troubles:
@@ -122,7 +125,9 @@ class Diagnosis:
             self.note_trouble(now)
         evidence = [*more, *self._kept, *self._evidence(Weight.LATE)]
         evidence += [Evidence(cause, Weight.SYMPTOM) for cause in suspects]
-        causes = _likeliest(evidence)
+        causes = _likeliest(
+            [each._replace(cause=self._renamed.get(each.cause, each.cause)) for each in evidence]
+        )
         advice = [self._advice(cause) for cause in causes]
         if len(advice) > 1:
             advice = ["Likeliest first:", *(f"{rank}. {text}" for rank, text in enumerate(advice, start=1))]
