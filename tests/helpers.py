@@ -8,6 +8,8 @@ from pathlib import Path
 from hypothesis import strategies as st
 
 from hal import Direction, load_robot
+from hal.config.sensors import WallSensors
+from hal.hardware.inputs import pin
 from hal.model.segments import Pose
 from simulator import IDEAL, Maze, Simulation
 
@@ -60,6 +62,22 @@ def simple_routes(maze, route=None):
 def toy_world(config=None):
     """The example's L of three cells: a board and a clock that owe nothing to the simulator."""
     return runpy.run_path(str(EXAMPLES / "toy_world.py"))["ToyWorld"](config or load_robot())
+
+
+def example(name):
+    """One of the robots in examples/robots."""
+    return load_robot(EXAMPLES / "robots" / f"{name}.toml")
+
+
+def with_sensors(config, **sensors):
+    """The robot with just these wall sensors."""
+    return replace(config, sensors=WallSensors(sensors))
+
+
+def digital_module(angle=-90):
+    """An infrared module on pin 20 that trips at 100 mm."""
+    place = {"x": 20, "y": math.copysign(30, angle), "angle": angle, "cone": 35, "reach": 100}
+    return replace(load_robot().sensors.left, **place, response="digital", input=pin.Wiring("pin", 20))
 
 
 def skip_the_look_round(robot):

@@ -73,7 +73,9 @@ class WheelObserver(KalmanFilter):
         """Take the board's total, if any, and the last command. Returns the mm since the last call."""
         rolled = self._predict(volts, elapsed)
         if count is not None:
-            self._correct(0 if self._count is None else count - self._count, abs(rolled))
+            edges = 0 if self._count is None else count - self._count
+            if edges or volts or abs(self.x[_SPEED]) > _SURE_SPEED:  # or it would creep for ever at rest
+                self._correct(edges, abs(rolled))
             self._count = count
         behind = self.x[_POSITION] - self._reported - rolled
         rolled += behind * min(elapsed / _CATCH_UP_SECONDS, 1) if rolled else behind
@@ -111,7 +113,7 @@ class WheelObserver(KalmanFilter):
         else:  # it is still somewhere in the slot
             span = count_mm / 2
             miss = clamp(in_slot, -span, span) - in_slot
-        if miss and (edges or rolled):
+        if miss:
             noise = span**2 / 12 + (_EDGE_DOUBT * count_mm) ** 2
             self.widen({_POSITION: max(abs(miss) - count_mm, 0) ** 2})  # it has been pushed, or is held
             self.update(miss, {_POSITION: 1.0}, noise, gate=math.inf)

@@ -3,11 +3,12 @@
 import math
 import shlex
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
 from hal import RobotConfig, RobotFault, calibrate
-from hal.journal.records import Record, StepRecord
+from hal.journal.records import AnswerRecord, Record, StepRecord
 from hal.setup.calibrate import CELLS
 from micromouse.bench.pool import Case, run_all
 from micromouse.runs import Run, run_find
@@ -25,7 +26,7 @@ class FindTrial:
     run: Run
     cpu_seconds: float
     honest_steps: int = 0
-    squared_heading_errors: float = 0.0
+    heading_errors: Sequence[float] = ()
 
     @property
     def solvable(self) -> bool:
@@ -54,13 +55,17 @@ class _Honesty:
     def __init__(self, start: tuple[float, float]) -> None:
         """`start` is the mm of the start cell's centre, from which the robot's poses count."""
         self.honest_steps = 0
-        self.squared_heading_errors = 0.0
-        """Their sum over all steps, in radians."""
+        self.heading_errors: list[float] = []
+        """In radians, from the robot's first answer on: until then it looks for its place."""
+        self._located = False
         self._origin = *start, 0.0
 
     def __call__(self, record: Record) -> None:
-        if isinstance(record, StepRecord) and record.truth and record.doubt:
-            self.squared_heading_errors += (record.pose.heading - record.truth.heading) ** 2
+        if isinstance(record, AnswerRecord):
+            self._located = True
+        elif isinstance(record, StepRecord) and record.truth and record.doubt:
+            if self._located:
+                self.heading_errors.append(record.pose.heading - record.truth.heading)
             axes = zip(record.pose, self._origin, record.truth, record.doubt, strict=True)
             if all(abs(pose + origin - truth) <= 3 * doubt for pose, origin, truth, doubt in axes):
                 self.honest_steps += 1
@@ -92,7 +97,7 @@ def _try(method: Method, level: Level, case: Case) -> FindTrial:
     began = time.process_time()
     run = run_find(setting)
     cpu_seconds = time.process_time() - began
-    return FindTrial(case, level, run, cpu_seconds, honesty.honest_steps, honesty.squared_heading_errors)
+    return FindTrial(case, level, run, cpu_seconds, honesty.honest_steps, honesty.heading_errors)
 
 
 def _calibrated(setting: Setting) -> RobotConfig:
@@ -149,8 +154,8 @@ def _driven_figures(trials: list[FindTrial], method: Method) -> dict[str, object
     }
     if method.honesty:
         figures["within_3_sigma"] = sum(trial.honest_steps for trial in counted) / steps
-        mean_square = sum(trial.squared_heading_errors for trial in counted) / steps
-        figures["heading_error_degrees"] = math.degrees(math.sqrt(mean_square))
+        squares = [error**2 for trial in counted for error in trial.heading_errors]
+        figures["heading_error_degrees"] = math.degrees(math.sqrt(sum(squares) / max(len(squares), 1)))
     return figures
 
 

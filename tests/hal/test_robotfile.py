@@ -1,8 +1,11 @@
+from dataclasses import replace
+
 import pytest
 
 from hal import RobotFileError, load_robot
-from hal.config.load import SHIPPED, edited, parse_robot
-from tests.helpers import SAMPLES
+from hal.config.load import SHIPPED, dump_robot, edited, parse_robot
+from hal.hardware.inputs.vl53l4cd import Wiring
+from tests.helpers import EXAMPLES, SAMPLES, with_sensors
 
 SAMPLE = SAMPLES / "robot-format-1.toml"
 TEXT = SAMPLE.read_text(encoding="utf-8")
@@ -67,3 +70,81 @@ def test_a_huge_file_is_refused(tmp_path):
 def test_an_edit_keeps_windows_line_endings():
     changes = {"wheels.track": 75, "sensors.left.beam": 12}
     assert edited(TEXT.replace("\n", "\r\n"), "", changes) == edited(TEXT, "", changes).replace("\n", "\r\n")
+
+
+CAR = SHIPPED["pi-car"].read_text(encoding="utf-8")
+DIGITAL = {f'"vl53l4cd", xshut = {pin}': f'"pin", pin = {pin}' for pin in (4, 5, 6)}
+NO_ENCODERS = {"counts_per_turn = 360": "", "encoder = [17, 27]": "", "encoder = [22, 23]": ""}
+
+
+def changed(text, changes):
+    for old, new in changes.items():
+        assert old in text
+        text = text.replace(old, new)
+    return parse_robot(text, "my.toml")
+
+
+@pytest.mark.parametrize(
+    ("text", "changes", "message"),
+    [
+        (TEXT, DIGITAL, "not how far, so it cannot steer. A robot needs two that measure"),
+        (TEXT, {"angle = 45": "angle = 5", "angle = -45": "angle = -5"}, "none measures the side walls"),
+        (CAR, {"angle = 90": "angle = 45", "angle = -90": "angle = -45"}, "so its angle is 90 or -90"),
+        (CAR, {"angle = 0": "angle = 180"}, "none measures what lies ahead. Add a time-of-flight"),
+        (CAR, {"period = 0.06": "period = 0.05"}, "period: must be 0.06 or more, with this robot's hc-sr04"),
+        (CAR, {'response = "linear"': 'response = "inverse"'}, 'must be "linear" for a sonar'),
+        (CAR, {"[sensors.left]": "[sensors.gyro]"}, r"\[gyro\] has this name"),
+        (CAR, {"[sensors.left]": '[sensors."a.b"]'}, "'a.b' is no name"),
+        (CAR, {'"mpu6050"': '"pin", pin = 22'}, "gyro.input: pin is no gyro"),
+        (CAR, {'"pin", pin = 24': '"mpu6050"'}, r"target.input: mpu6050 is a gyro, and belongs in \[gyro\]"),
+        (CAR, {"x = 35": "x = 70"}, "sensors.left: x and y must lie within the body"),
+        (CAR, {"counts_per_turn = 40": ""}, "is missing, but the board counts encoders"),
+        (CAR, {"disc = 17": "", "disc = 27": ""}, "the board has no `encoder` or `disc` pins"),
+        (CAR, {"volts = 7.6": "volts = 4.8", "low = 6.5": "low = 4"}, "fit a stronger battery"),
+        (TEXT, NO_ENCODERS, "needs 18 mm to spare as it turns, not 15. Fit slotted discs"),
+        (
+            TEXT,
+            {"width = 84": "width = 120", "front = 55": "front = 60"},
+            "if it is round, give its `diameter`",
+        ),
+    ],
+    ids=lambda value: value[:30] if isinstance(value, str) and "\n" not in value else "",
+)
+def test_a_robot_that_cannot_work_is_refused_with_what_would_mend_it(text, changes, message):
+    with pytest.raises(RobotFileError, match=message):
+        changed(text, changes)
+
+
+def test_a_round_body_of_120_mm_fits_a_contest_maze():
+    assert (
+        changed(TEXT, {"width = 84": "diameter = 120", "front = 55": "", "rear = 36": ""}).body.radius == 60
+    )
+
+
+@pytest.mark.parametrize(("count", "opens"), [(1, False), (2, True), (8, True), (9, False)])
+def test_a_robot_has_two_to_eight_sensors(count, opens):
+    zero = load_robot()
+    pins = 4, 5, 6, 0, 1, 7, 14, 15, 18
+    sensors = {
+        f"eye {pin}": replace(zero.sensors.left, input=Wiring("vl53l4cd", pin)) for pin in pins[:count]
+    }
+    text = dump_robot(with_sensors(zero, **sensors))
+    if opens:
+        assert list(parse_robot(text, "").sensors.named()) == list(sensors)
+    else:
+        with pytest.raises(RobotFileError, match=f"2 to 8 wall sensors, not {count}"):
+            parse_robot(text, "")
+
+
+def test_the_three_usual_names_keep_their_order_and_can_be_replaced():
+    zero = load_robot()
+    left, front, right = zero.sensors.named().values()
+    sensors = replace(with_sensors(zero, right=right, front=left, left=left).sensors, front=front)
+    assert list(sensors.named().items()) == [("left", left), ("front", front), ("right", right)]
+
+
+@pytest.mark.parametrize(
+    "path", [SHIPPED["pi-car"], *sorted(EXAMPLES.glob("robots/*.toml"))], ids=lambda p: p.stem
+)
+def test_a_robot_reads_back_as_it_was_written(path):
+    assert parse_robot(dump_robot(load_robot(path)), "") == load_robot(path)

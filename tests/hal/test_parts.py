@@ -1,0 +1,141 @@
+"""Robots of every kind of part find their way, and name what is wrong with those parts."""
+
+import math
+from dataclasses import replace
+
+import pytest
+from pytest import approx  # noqa: PT013
+
+from controller import find
+from hal import RobotFault, load_robot
+from hal.estimation.states import SCALE
+from hal.model.body import RoundBody
+from simulator import IDEAL, STANDARD, Simulation
+from simulator.faults import faults_of, strike
+from tests.helpers import carve, digital_module, example, hall, skip_the_look_round, with_sensors
+
+ZERO, CAR = load_robot(), load_robot("pi-car")
+LEFT, FRONT, RIGHT = ZERO.sensors.named().values()
+# Up, past a dead end on the right, and round a corner.
+MAZE = carve(2, 3, lambda cell, side: (cell[0] == 0) if side == "up" else cell[1] > 0, cheese=(1, 2))
+
+ROBOTS = {
+    "sonars": example("three-sonars"),
+    "five sensors and a gyro": example("five-sensors"),
+    "half size": example("half-size"),
+    "no encoders": example("car-without-encoders"),
+    "no encoders and no gyro": example("bare-car"),
+    "discs and no gyro": replace(CAR, gyro=None),
+    "40 counts a turn": replace(ZERO, wheels=replace(ZERO.wheels, counts_per_turn=40)),
+    "120 mm round": replace(ZERO, body=RoundBody(120)),
+    "nothing straight ahead": with_sensors(ZERO, port=LEFT, starboard=RIGHT),
+    "a digital module": with_sensors(ZERO, ir=digital_module(), front=FRONT, left=LEFT),
+}
+
+
+@pytest.mark.parametrize("name", ROBOTS)
+def test_it_finds_the_cheese_without_a_touch(name):
+    with Simulation(MAZE, ROBOTS[name], seed=1) as sim:
+        assert find(sim.robot)
+    assert (sim.cell, sim.contacts) == ((1, 2), 0)
+
+
+def test_a_round_robot_leaves_the_wall_behind_before_it_turns():
+    with Simulation(hall(1, 2), CAR, conditions=replace(STANDARD, tail_starts=1)) as sim:
+        chassis, nearest_in_a_turn = sim.world.chassis, []
+        sim.world.watchers.append(
+            lambda: abs(chassis.turn_rate) > 1.5 and nearest_in_a_turn.append(chassis.y)
+        )
+        assert not sim.robot.move("left")
+    assert min(nearest_in_a_turn) > -59 + 4
+
+
+def test_without_encoders_it_paces_out_its_speed_and_then_counts_the_cells_of_a_closed_corridor():
+    with Simulation(hall(1, 9), example("bare-car"), conditions=replace(IDEAL, sensor_noise=2)) as sim:
+        for wheel in (sim.world.chassis.left, sim.world.chassis.right):
+            wheel.gain *= 1.12
+        assert all(sim.robot.move("up") for _ in range(8))
+        assert not sim.robot.move("up")
+    rows = [y for _, (_, y) in sim.world.crossings]
+    assert rows == [0, 1, 0, 1, 2, 1, 0, *range(1, 9)]
+    assert sim.contacts == 0
+
+
+def test_a_robot_that_cannot_count_the_cells_says_so():
+    with Simulation(hall(1, 9), example("bare-car"), conditions=IDEAL) as sim:
+        skip_the_look_round(sim.robot)._pilot.estimate.widen({SCALE: 0.5**2})
+        with pytest.raises(RobotFault, match="cannot count the cells"):
+            sim.robot.move("up")
+
+
+def worst_heading_error(config):
+    """The most degrees by which the heading is wrong, on tyres that slip by 8%, with no help from walls."""
+    errors = []
+    with Simulation(hall(1, 2), config, conditions=replace(IDEAL, slip=0.08), wall_correction=False) as sim:
+        robot = skip_the_look_round(sim.robot)
+        robot.pause(0.4)
+        for side in ("up", "down", "up"):
+            assert robot.move(side)
+            errors.append(robot._pilot.estimate.pose.heading - sim.world.chassis.heading)
+    return math.degrees(max(map(abs, errors)))
+
+
+def test_a_gyro_keeps_the_heading_that_the_wheels_lose():
+    with_gyro = example("five-sensors")
+    assert worst_heading_error(with_gyro) < worst_heading_error(replace(with_gyro, gyro=None)) / 2
+
+
+def test_the_gyros_scale_is_learned_in_turns():
+    conditions = replace(IDEAL, sensor_noise=2)
+    with Simulation(hall(1, 2), example("five-sensors"), conditions=conditions) as sim:
+        sim.world.gyro.scale = 1.03
+        assert all(sim.robot.move(side) for side in ("up", "down", "up"))
+    estimate = sim.robot._pilot.estimate
+    assert estimate.x[estimate.gyro.scale] == approx(1 / 1.03 - 1, abs=0.006)
+
+
+@pytest.mark.parametrize("config", [CAR, example("five-sensors")], ids=["discs", "encoders"])
+def test_a_gyro_that_is_upside_down_is_named_unless_the_file_says_so(config):
+    sim = Simulation(hall(1, 2), config, conditions=IDEAL)
+    strike(sim.world, faults_of(config)["reversed gyro"], after=0)
+    with pytest.raises(RobotFault) as fault, sim:
+        sim.robot.move("up")
+    assert fault.value.causes[0] == "gyro"
+    with Simulation(hall(1, 2), replace(config, gyro=replace(config.gyro, reverse=True))) as sim:
+        assert sim.robot.move("up")
+
+
+@pytest.mark.parametrize(("rate", "message"), [(None, "gyro is silent"), ("shaken", "gyro does not settle")])
+def test_the_robot_does_not_move_until_its_gyro_has_been_heard_at_rest(mocker, rate, message):
+    sim = Simulation(hall(1, 2), CAR)
+    mocker.patch.object(sim.world.gyro, "read", lambda now: rate and math.sin(9 * now))
+    with pytest.raises(RobotFault, match=message), sim:
+        sim.robot.move("up")
+    assert sim.world.chassis.left.travel == 0
+
+
+WITNESSED = ROBOTS["a digital module"]
+
+
+def test_a_digital_module_judges_the_walls_that_no_ranger_faces():
+    """Without it the robot would stop, and turn to look at them."""
+    with Simulation(hall(2, 4), WITNESSED, conditions=IDEAL) as sim:
+        sim.robot.settle()
+        assert sim.robot.move("up")
+        assert sim.robot.move("up")
+        assert sim.robot._pilot.walls.verdicts[1, 4] is False
+
+
+def test_a_digital_module_that_has_never_changed_its_mind_has_no_vote():
+    with Simulation(hall(2, 4), WITNESSED, conditions=IDEAL) as sim:
+        sim.world.sensors["ir"].covered = 10
+        assert skip_the_look_round(sim.robot).move("up")
+    assert not sim.robot._pilot.walls.verdicts.get((1, 2))
+
+
+def test_a_digital_module_that_contradicts_known_walls_is_a_fault():
+    with Simulation(hall(1, 5), WITNESSED, conditions=IDEAL) as sim:
+        sim.robot.expect({(1, row): True for row in range(0, 10, 2)})
+        sim.world.sensors["ir"].covered = 500
+        with pytest.raises(RobotFault, match="ir module keeps contradicting"):
+            find(sim.robot)
