@@ -13,7 +13,7 @@ _ODDS_AGAINST: dict[BeamKind, float] = {"plain": 0.0, "thin": 3.0, "nearest": 3.
 
 
 def beam_kinds(config: RobotConfig, drive: RecordedDrive, values: Unknowns) -> list[BeamKind]:
-    """Choose the likeliest kind of beam for each sensor. `values` were fitted with a beam of any kind."""
+    """Choose the likeliest kind of beam for each ranger. `values` were fitted with a beam of any kind."""
     before = drive.misses(values)
     panels = values.panels.shape[1]
     kinds = list(_ODDS_AGAINST)

@@ -13,8 +13,6 @@ Places = NDArray[np.complex128]
 
 _RAYS = 9  # in a beam; a judgement, and odd so that one lies on the axis
 _FAN = (np.arange(_RAYS) + 0.5) / _RAYS - 0.5  # each ray's angle from the axis, in beam widths
-AXIS = _RAYS // 2
-"""The column of `Hits` that holds the ray on each beam's axis."""
 BRIGHTNESS = 2
 """Which of the flaws in `Corridor.flaws` is that of returning less light."""
 _TINY = 1e-9  # so that a ray along a wall meets it far away, and is not divided by zero
@@ -29,6 +27,12 @@ class Hits(NamedTuple):
     on_side: NDArray[np.bool_]
     """Whether the ray meets a side wall, and not an end."""
     spot: Places
+
+    @property
+    def axis(self) -> tuple[Floats, Floats]:
+        """The distance and the cosine of the ray on each beam's axis."""
+        middle = self.distance.shape[1] // 2
+        return self.distance[:, middle], self.cosine[:, middle]
 
     def ranged(self, falloff: float) -> Floats:
         """Return each beam's mean distance, its rays weighted by cos(incidence) / distance ** falloff."""
@@ -53,9 +57,9 @@ class Corridor:
         self.panels = 2 * cells + 2
         """The number of walls, each from post to post."""
 
-    def cast(self, origin: Places, angle: Floats, width: float) -> Hits:
+    def cast(self, origin: Places, angle: Floats, width: float, fan: Floats = _FAN) -> Hits:
         """Trace a beam of this width in radians from each origin."""
-        ray = np.exp(1j * angle)[:, None] * np.exp(1j * width * _FAN)
+        ray = np.exp(1j * angle)[:, None] * np.exp(1j * width * fan)
         along, across = np.abs(ray.real) + _TINY, np.abs(ray.imag) + _TINY
         start = origin[:, None] - self.last / 2  # from the corridor's middle
         to_end = (self.last / 2 + self.room - np.sign(ray.real) * start.real) / along
@@ -64,6 +68,10 @@ class Corridor:
         distance = np.maximum(np.minimum(to_side, to_end), 1)
         cosine = np.where(on_side, across, along)
         return Hits(distance, cosine, on_side, spot=origin[:, None] + distance * ray)
+
+    def ping(self, origin: Places, angle: Floats) -> Hits:
+        """Trace a sonar's echo from each origin: one ray, square to the wall that it most nearly faces."""
+        return self.cast(origin, np.rint(angle / (np.pi / 2)) * np.pi / 2, width=0, fan=np.zeros(1))
 
     def flaws(self, hits: Hits, offset: float) -> Floats:
         """Find by what share each beam's range grows with each panel's flaws: beams by flaws by panels.
@@ -81,7 +89,7 @@ class Corridor:
         tilt = outward * 2 * np.where(hits.on_side, x - cell, y)
         effects = outward, tilt, np.ones_like(outward)
         # Average each effect over the rays of a beam, panel by panel.
-        beams = len(panel)
+        beams, rays = len(panel), len(panel.T)
         index = (np.arange(beams)[:, None] * self.panels + panel).ravel()
         sums = [np.bincount(index, effect.ravel(), beams * self.panels) for effect in effects]
-        return np.stack([each.reshape(beams, self.panels) for each in sums], axis=1) / _RAYS
+        return np.stack([each.reshape(beams, self.panels) for each in sums], axis=1) / rays

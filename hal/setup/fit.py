@@ -1,7 +1,7 @@
 """Finding the path, wheels and sensors that best explain a drive in the corridor.
 
-This is robust least squares with priors, solved by Gauss-Newton steps. The path is the odometry, with a
-small jump after each stretch for the wheels' slip.
+This is robust least squares with priors, solved by Gauss-Newton steps. The path is the dead reckoning,
+with a small jump after each stretch for the wheels' slip.
 """
 
 import math
@@ -13,22 +13,28 @@ from numpy.typing import NDArray
 
 from hal.config.sections import RobotConfig
 from hal.config.sensors import WallSensor
-from hal.setup.corridor import AXIS, BRIGHTNESS, Corridor, Floats, Hits, Places
-from hal.setup.moves import Step
-from hal.setup.unknowns import SLIP_DOUBT, Prior, SensorUnknowns, Unknowns
+from hal.setup.corridor import BRIGHTNESS, Corridor, Floats, Hits, Places
+from hal.setup.tracker import Rolling, Step
+from hal.setup.unknowns import Prior, SensorUnknowns, Unknowns, slip_doubt
+from hal.setup.wheel_record import WheelRecord
 
 # These are judgements, with the reason beside each that has one.
 _STRETCH = 80.0  # mm of wheel travel: slip moves the pose by well under a sensor's noise in one
-_NEAREST = {"linear": 15.0, "inverse": 33.0, "reflective": 18.0}  # mm; nearer walls fold back
+# The mm within which walls fold back, or are not heard:
+_NEAREST = {"time-of-flight": 15.0, "triangulating": 33.0, "reflective": 18.0, "sonar": 25.0}
 _FARTHEST = 0.85  # of a sensor's reach
 _SLANT = math.cos(math.radians(50))  # of the angle of incidence beyond which a reading counts for less
 _GRAZING = math.cos(math.radians(65))  # and of that beyond which it is not used
-_ORDINARY = 110.0  # mm; a side wall of the robot's own cell is nearer
+_SURELY_HEARD, _HEARD = math.radians(14), math.radians(30)  # off square, for a sonar that is 4° askew
+_CLEAR_OF_POSTS = 1.4  # cells to an end wall, within which no post is in a sonar's cone
+_ECHO_ERROR = 0.25  # of the distance; a false range is longer by more
+_ORDINARY, _ORDINARY_CELLS = 110.0, 0.6  # mm, or more in large cells; a side wall of its own cell is nearer
 _SATURATED = 0.98  # of the largest raw value
 _STEADY = 1.2  # of the usual raw value; a sensor that stays below has only seen one distance
 _WILD = 3.0  # standard deviations at which a reading has half its weight
 _CAP = 20.0  # mm that a wild reading, or one that sees no wall, counts for in a score
 _LEAST_SPREAD = 0.7  # mm; even a quiet sensor is not modelled better
+_LEAST_TURN_SPREAD = 0.01  # radians; nor are the wheels, against a gyro
 _FARTHEST_OFF = 6.0  # doubts from its guess that an unknown may go, even to explain nonsense
 _MOST_ITERATIONS = 25
 _NUDGE = 1e-5  # for slopes by finite differences
@@ -89,26 +95,30 @@ class Trajectory(NamedTuple):
 
 
 class RecordedDrive:
-    """Recorded steps, ready to be fitted. At most `most` samples of each sensor are used."""
+    """Recorded steps, ready to be fitted. At most `most` samples of each ranger are used."""
 
     def __init__(self, config: RobotConfig, corridor: Corridor, steps: Sequence[Step], most: int) -> None:
         self._corridor = corridor
-        self._track = config.wheels.track
+        self._ordinary = max(_ORDINARY, _ORDINARY_CELLS * corridor.pitch)
+        self._slip_doubt = slip_doubt(config)
+        self._wheels = WheelRecord(config, steps)
         self._time, left, right = np.array([(step.time, step.left, step.right) for step in steps]).T
-        self._rolled = (left + right) / 2
-        self._spun = right - left
-        travel = np.cumsum(np.abs(self._rolled) + np.abs(self._spun) / 2)
+        travel = np.cumsum(np.maximum(np.abs(left), np.abs(right)))
         # The step at which each stretch begins:
         self._jumps = np.searchsorted(travel, np.arange(0, travel[-1] + 1e-6, _STRETCH))
         raws = np.array([step.ranges for step in steps], dtype=float).T
         sensors = config.sensors.named().values()
-        self._samples = [_samples(s, self._time, raw, most) for s, raw in zip(sensors, raws, strict=True)]
+        self._samples = [
+            _samples(sensor, self._time, raw, most)
+            for sensor, raw in zip(sensors, raws, strict=True)
+            if sensor.is_ranger
+        ]
 
     def fit(self, start: Unknowns, prior: Prior) -> Unknowns:
         """Find the unknowns that best explain the drive, searching from `start`."""
         stretches = len(self._jumps)
         guess = prior.guess.extended(stretches).flat()
-        doubt = prior.doubt.extended(stretches, SLIP_DOUBT)
+        doubt = prior.doubt.extended(stretches, self._slip_doubt)
         doubts = doubt.flat()
         free = doubts > 0
         values = start.extended(stretches)
@@ -132,18 +142,17 @@ class RecordedDrive:
         return values
 
     def path(self, values: Unknowns) -> Trajectory:
-        """Integrate the odometry, with the slips, into the pose at each step."""
-        size, turn, veer = values.rolling
+        """Integrate the dead reckoning, with the slips, into the pose at each step."""
+        forward, turned = self._wheels.motion(Rolling(*values.rolling.tolist()))
         jumps = np.zeros((len(self._time), 3))
         np.add.at(jumps, self._jumps, values.slips)
         jump_x, jump_y, jump_heading = jumps.T
-        turned = (self._spun * turn + self._rolled * veer) / self._track
         heading = np.cumsum(turned + jump_heading)
-        moved = self._rolled * size * np.exp(1j * (heading - turned / 2))
+        moved = forward * np.exp(1j * (heading - turned / 2))
         return Trajectory(np.cumsum(moved + jump_x + 1j * jump_y), heading)
 
     def misses(self, values: Unknowns) -> list[Misses]:
-        """Compare each sensor's samples with the walls, given these unknowns."""
+        """Compare each ranger's samples with the walls, given these unknowns."""
         path = self.path(values)
         found = []
         for samples, row in zip(self._samples, values.optics, strict=True):
@@ -167,8 +176,10 @@ class RecordedDrive:
     def _linearised(self, values: Unknowns, doubt: Unknowns) -> tuple[Floats, Floats]:
         """Return the Jacobian and the misses: a row for each usable reading, times that reading's weight."""
         path = self.path(values)
-        nudged = [self.path(values._replace(rolling=values.rolling + _NUDGE * unit)) for unit in np.eye(3)]
-        all_slopes, all_misses = [], []
+        nudges = np.diag(np.where(doubt.rolling > 0, _NUDGE, 0.0))
+        nudged = [self.path(values._replace(rolling=values.rolling + n)) if n.any() else path for n in nudges]
+        slopes, misses = self._gyro_rows(values, nudges)
+        all_slopes, all_misses = [slopes], [misses]
         for index, samples in enumerate(self._samples):
             optics = SensorUnknowns(*values.optics[index])
             found, flaws = self._compare(samples, optics, path, values.panels)
@@ -190,24 +201,45 @@ class RecordedDrive:
             all_misses.append(miss * weight)
         return np.vstack(all_slopes), np.concatenate(all_misses)
 
+    def _gyro_rows(self, values: Unknowns, nudges: Floats) -> tuple[Floats, Floats]:
+        """Return the weighted rows that hold the wheels' turns to the gyro's, if there is one."""
+
+        def disagreement(nudge: Floats | float) -> Floats:
+            return self._wheels.disagreement(Rolling(*(values.rolling + nudge).tolist()))
+
+        miss = disagreement(0.0)
+        slopes = np.zeros((len(miss), len(values.flat())))
+        if not len(miss):
+            return slopes, miss
+        for column, nudge in enumerate(nudges):  # the rolling comes first among the unknowns
+            if nudge.any():
+                slopes[:, column] = (miss - disagreement(nudge)) / _NUDGE
+        spread = max(_MEDIAN_TO_SIGMA * float(np.median(np.abs(miss))), _LEAST_TURN_SPREAD)
+        weight = 1 / np.hypot(spread, miss / _WILD)
+        return slopes * weight[:, None], miss * weight
+
     def _compare(
         self, samples: Samples, optics: SensorUnknowns, path: Trajectory, panels: Floats
     ) -> tuple[Misses, Floats]:
         """Return a sensor's misses, and how its readings depend on the panels' flaws."""
         sensor = samples.sensor
-        hits = self._cast(sensor, optics, self._poses(samples, optics, path))
+        poses = self._poses(samples, optics, path)
+        hits = self._cast(sensor, optics, poses)
         if sensor.response == "reflective":
             flaws = self._corridor.flaws(hits, optics.offset)
         else:
             flaws = self._corridor.flaws(hits, offset=0)
             flaws[:, BRIGHTNESS] = 0
-        expected = _response(sensor, optics, hits) * np.exp(np.tensordot(flaws, panels))
+        expected = _response(sensor, optics, hits) * np.exp(np.tensordot(flaws, panels).clip(-1, 1))
         miss = (samples.straight - expected) * math.exp(optics.log_scale)
-        distance, cosine = hits.distance[:, AXIS], hits.cosine[:, AXIS]
-        in_range = (distance > _NEAREST[sensor.response]) & (distance < _FARTHEST * sensor.reach)
+        distance, cosine = hits.axis
+        visible = (distance > _NEAREST[sensor.kind]) & (distance < _FARTHEST * sensor.reach)
+        if sensor.kind == "sonar":
+            past_posts = distance > _CLEAR_OF_POSTS * self._corridor.pitch
+            visible &= _is_heard(poses.heading + optics.aim, miss / distance, past_posts)
         reading = expected * math.exp(optics.log_scale) + optics.offset
-        leeway = np.maximum(reading / _ORDINARY, 1) * np.maximum(_SLANT / cosine, 1) ** 2
-        return Misses(samples.time, miss, leeway, visible=in_range & (cosine > _GRAZING)), flaws
+        leeway = np.maximum(reading / self._ordinary, 1) * np.maximum(_SLANT / cosine, 1) ** 2
+        return Misses(samples.time, miss, leeway, visible=visible & (cosine > _GRAZING)), flaws
 
     def _by_optics(
         self, samples: Samples, optics: SensorUnknowns, path: Trajectory, free: NDArray[np.bool_]
@@ -263,6 +295,8 @@ class RecordedDrive:
         """Cast a sensor's beam from each of these poses."""
         mount = complex(sensor.x, sensor.y) + 1j * optics.aside * np.exp(1j * optics.aim)
         origin = poses.place + mount * np.exp(1j * poses.heading)
+        if sensor.kind == "sonar":
+            return self._corridor.ping(origin, poses.heading + optics.aim)
         return self._corridor.cast(origin, poses.heading + optics.aim, math.exp(optics.log_beam))
 
     def _log_reading(self, sensor: WallSensor, optics: SensorUnknowns, poses: Trajectory) -> Floats:
@@ -277,6 +311,16 @@ def _response(sensor: WallSensor, optics: SensorUnknowns, hits: Hits) -> Floats:
     else:
         length = np.maximum(hits.ranged(math.exp(optics.log_falloff)) - optics.offset, 1)
     return length / math.exp(optics.log_scale)
+
+
+def _is_heard(angle: Floats, error: Floats, past_posts: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """Tell where a sonar at these angles must hear its wall, or may and has. `error` is a share of its range.
+
+    A wall that lies `past_posts` may be drowned by their echoes.
+    """
+    off_square = np.abs((angle + np.pi / 4) % (np.pi / 2) - np.pi / 4)
+    must = (off_square < _SURELY_HEARD) & ~past_posts
+    return np.asarray(must | ((off_square < _HEARD) & (np.abs(error) < _ECHO_ERROR)))
 
 
 def _samples(sensor: WallSensor, time: Floats, raw: Floats, most: int) -> Samples:

@@ -6,24 +6,33 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hal.config.sections import RobotConfig
+from hal.config.sensors import WallSensor
 from hal.errors import RobotFault
 from hal.setup.corridor import Floats
 from hal.setup.fit import Misses
-from hal.setup.moves import Step
+from hal.setup.tracker import Step
 from hal.setup.unknowns import Prior, SensorUnknowns, Unknowns
 
 # These limits are judgements, each for the reason given.
 _LOST = 8.0  # mm by which a score may exceed the file's `noise`: half the room that a turn has to spare
 _ENOUGH = 12  # samples, so that a wild one cannot decide a score
+_SKEW, _SONAR_SKEW = 55.0, 5.0  # degrees off square; a hand adds 8°, and the wall must still be seen
 _UNLIKELY = 5.0  # doubts: three times as far as a robot as first built is off
 
 _ROUNDING = 1e-9  # for unknowns that have no doubt
 
 
+def faces_side(sensor: WallSensor) -> bool:
+    """Tell whether a sensor is sure to measure a side wall, on a robot that faces along the corridor."""
+    return sensor.is_ranger and abs(abs(sensor.angle) - 90) <= (
+        _SONAR_SKEW if sensor.kind == "sonar" else _SKEW
+    )
+
+
 def check_alive(config: RobotConfig, steps: Sequence[Step], turned: bool) -> None:
-    """Check that each sensor's reading has changed. Until the robot has `turned`, the front's need not."""
-    for index, name in enumerate(config.sensors.named()):
-        if name == "front" and not turned:
+    """Check that each ranger's reading has changed. Until the robot has `turned`, only those of the sides."""
+    for index, (name, sensor) in enumerate(config.sensors.named().items()):
+        if not (faces_side(sensor) or (turned and sensor.is_ranger)):
             continue
         different_readings = {step.ranges[index] for step in steps} - {None}
         if len(different_readings) < 2:
@@ -36,8 +45,8 @@ def check_alive(config: RobotConfig, steps: Sequence[Step], turned: bool) -> Non
 
 def check_misses(config: RobotConfig, misses: list[Misses], since: float, where: str, cells: int) -> None:
     """Check that the samples since that time meet the walls: on the whole, and the last few alone."""
-    for (name, sensor), each in zip(config.sensors.named().items(), misses, strict=True):
-        if name != "front" and each.usable.sum() < _ENOUGH:
+    for (name, sensor), each in zip(config.sensors.rangers().items(), misses, strict=True):
+        if faces_side(sensor) and each.usable.sum() < min(_ENOUGH, len(each.time) / 2):
             raise _sensor_fault(name, f"The {name} sensor does not see the side wall {where}.", cells)
         recent = each.visible & (each.time >= since)
         if recent.sum() >= _ENOUGH:
@@ -49,15 +58,17 @@ def check_misses(config: RobotConfig, misses: list[Misses], since: float, where:
 
 def check_likely(config: RobotConfig, values: Unknowns, prior: Prior, where: str, cells: int) -> None:
     """Check that the fit has not explained the readings by a robot that is nothing like its file."""
-    rows = zip(config.sensors.named(), values.optics - prior.guess.optics, prior.doubt.optics, strict=True)
+    rows = zip(config.sensors.rangers(), values.optics - prior.guess.optics, prior.doubt.optics, strict=True)
     for name, change, doubt in rows:
         far_off = SensorUnknowns(*_is_unlikely(change, doubt))
         if far_off.log_scale or far_off.offset or far_off.aim:
             raise _sensor_fault(name, f"The {name} sensor reads nothing like its file says {where}.", cells)
     if _is_unlikely(values.rolling - prior.guess.rolling, prior.doubt.rolling).any():
+        counted = config.encoders != "none"
+        keys = "diameter, track and counts_per_turn in [wheels]" if counted else "the track, and [motors]"
         raise RobotFault(
             f"The walls and the wheels disagree {where}. Check that the corridor has {cells} cells "
-            "(--cells), and diameter, track and counts_per_turn in [wheels].",
+            f"(--cells), and {keys}{', and the scale in [gyro]' if config.gyro else ''}.",
             causes=["placement", "wheel size"],
         )
 

@@ -1,85 +1,168 @@
 """Finding the motor constants that best explain the volts and the wheels' travel.
 
-Over any span in which a wheel keeps its direction,
-mean volts = (mean speed + time constant * mean acceleration) / gain + friction.
-The volts are those that were asked for, so the bridge's loss and curve become part of the motor.
+The motors' model is run over the recorded volts, and its travel is held against the encoders'. That needs no
+speeds, which coarse counts cannot give. The volts are those that were asked for, so the bridge's loss becomes
+part of the motor. So does its curve, unless another `bend` explains the drive much better.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from statistics import fmean
 
 import numpy as np
 
-from hal.config.sections import Motors
+from hal.config.sections import Motors, RobotConfig
 from hal.setup.corridor import Floats
-from hal.setup.moves import Step
+from hal.setup.motor_run import MotorRun
+from hal.setup.tracker import Rolling, Step, WheelMotor, stated_motors
 from hal.setup.unknowns import within
 
 # These are judgements.
-_TICK = 0.02  # seconds each side of a speed's moment
-_SPAN = 8  # ticks: long against the encoders' steps, and short against a start
+_SPAN = 0.16  # seconds: long against the encoders' steps, and short against a start
+_LEAST_COUNTS = 6  # in a span at search speed, or the span is made longer
 _SLOWEST = 25.0  # mm/s; below this a wheel may be sticking
+_WILD = 4.0  # times the median miss, at which a span has half its weight
+_MOST_ITERATIONS, _SETTLED = 15, 0.002
+_LONGEST_STEP = 0.5  # of an unknown in one iteration, since slopes hold only nearby
+_NUDGE = 1e-3  # for slopes by finite differences
+_BEND_UNIT = 4.0  # so that a step of the bend does about as much as one of the others
+_LEAST_BEND = 1.0  # from the file's; a battery's sag looks like a smaller one
+_BEND_GAIN = 0.9  # of the misses, that another bend must come below
+_FRICTIONS = 40  # that are tried for a first guess
+_GAIN_DOUBT = 0.5  # of a gain's logarithm, in a first guess
+_LEAST_DOUBT = 0.3  # mm, of a wheel's travel
+_TINY = 1e-9
+
+_GAINS, _TIME_CONSTANTS, _BENDS = (20, 5000), (0.03, 2), (0, 8)  # what a robot file may state
 
 
-class _Spans(NamedTuple):
-    """One wheel's means over each span: volts, mm/s and mm/s²."""
+class MotorRecord:
+    """The volts and the counted travel of both wheels. `size` turns the steps' mm into true ones."""
 
-    volts: Floats
-    speed: Floats
-    acceleration: Floats
+    def __init__(self, config: RobotConfig, steps: Sequence[Step], size: float = 1.0) -> None:
+        self._config = config
+        self._runs = [MotorRun(config, steps, wheel) for wheel in (0, 1)]
+        period = config.driving.period
+        seconds = max(_SPAN, _LEAST_COUNTS * config.wheels.mm_per_count / config.limits.search_speed)
+        self._starts = np.arange(0, len(steps), round(seconds / period))  # the first step of each span
+        self._seconds = round(seconds / period) * period
+        self._speeds = self._span_speeds(size * np.array([(step.left, step.right) for step in steps]).T)
+        self._rolling = np.abs(self._speeds) > _SLOWEST
+
+    def fit(self, start: list[WheelMotor]) -> list[WheelMotor]:
+        """Fit both motors behind the file's curve, searching from `start`."""
+        motors, _ = self._solve(start, fit_bend=False)
+        return motors
+
+    def fit_section(self, start: list[WheelMotor]) -> Motors:
+        """Fit `[motors]`, with another `bend` only if the drive clearly shows one."""
+        section, stated = self._config.motors, self._config.power_curve.bend
+        plain = self.fit(start)
+        bent, bend = self._solve(plain, fit_bend=True)
+        better = self._missed(bent, bend) < _BEND_GAIN * self._missed(plain, stated)
+        if better and abs(bend - stated) >= _LEAST_BEND:
+            return as_section(replace(section, bend=bend), bent)
+        return as_section(section, plain)
+
+    def missed(self, section: Motors) -> float:
+        """Measure the mean mm/s by which these motors miss what the wheels really did."""
+        config = replace(self._config, motors=section)
+        return self._missed(stated_motors(config), config.power_curve.bend)
+
+    def _missed(self, motors: list[WheelMotor], bend: float) -> float:
+        return float(np.abs(self._misses(motors, bend)).mean())
+
+    def _solve(self, start: list[WheelMotor], fit_bend: bool) -> tuple[list[WheelMotor], float]:
+        """Find the motors and the bend by robust least squares, in Gauss-Newton steps."""
+        values = _packed(start, self._config.power_curve.bend)
+        nudges = _NUDGE * np.eye(len(values))[: None if fit_bend else -1]
+        pace = np.sqrt(np.abs(self._speeds[self._rolling]))  # a search is mostly fast; a calibration, slow
+        for _ in range(_MOST_ITERATIONS):
+            miss = self._misses(*_unpacked(values))
+            slopes = np.array([miss - self._misses(*_unpacked(values + nudge)) for nudge in nudges]) / _NUDGE
+            weight = pace / np.hypot(_WILD * np.median(np.abs(miss)) + _TINY, miss)
+            step = np.linalg.lstsq((slopes * weight).T, miss * weight, rcond=None)[0]
+            values[: len(step)] += step / max(np.abs(step).max() / _LONGEST_STEP, 1)
+            values = _packed(*_unpacked(values))  # back within the ranges
+            if np.abs(step).max() < _SETTLED:
+                break
+        return _unpacked(values)
+
+    def _misses(self, motors: list[WheelMotor], bend: float) -> Floats:
+        """Find the mm/s by which a wheel was faster than its model, in each span in which it rolled."""
+        rolled = [run.rolled(motor, bend) for run, motor in zip(self._runs, motors, strict=True)]
+        return np.asarray((self._speeds - self._span_speeds(np.array(rolled)))[self._rolling])
+
+    def _span_speeds(self, rolled: Floats) -> Floats:
+        """Turn each wheel's mm in each step into its mm/s in each span."""
+        return np.asarray(np.add.reduceat(rolled, self._starts, axis=1) / self._seconds)
 
 
-def fit_motors(motors: Motors, steps: Sequence[Step], size: float = 1.0) -> Motors:
-    """Fit the motor constants by weighted least squares. `size` turns the steps' mm into true ones.
+def guess_motors(config: RobotConfig, steps: Sequence[Step]) -> list[WheelMotor]:
+    """Guess each motor's gain and friction from its first few mm, well enough to close its loop."""
+    guesses = []
+    travels = np.cumsum([(step.left, step.right) for step in steps], axis=0).T
+    doubt = max(config.wheels.mm_per_count, _LEAST_DOUBT)
+    for wheel, stated in enumerate(stated_motors(config)):
+        run = MotorRun(config, steps, wheel)
+        most = max(step.volts[wheel] for step in steps)
+        trials = []
+        for friction in np.linspace(0, 0.95 * most, _FRICTIONS).tolist():
+            shape = np.cumsum(run.rolled(stated._replace(gain=1, friction=friction)))
+            gain = within(shape @ travels[wheel] / (shape @ shape + _TINY), *_GAINS)
+            misfit = np.sum(((gain * shape - travels[wheel]) / doubt) ** 2)
+            surprise = (math.log(gain / stated.gain) / _GAIN_DOUBT) ** 2
+            trials.append((misfit + surprise, stated._replace(gain=gain, friction=friction)))
+        guesses.append(min(trials)[1])
+    return guesses
 
-    Each is kept within its range in the robot file.
-    """
-    found = []
-    for volts, speed, acceleration in _spans(steps, size):
-        terms = np.stack([speed, acceleration, np.sign(speed)], axis=1)
-        weight = np.sqrt(np.abs(speed))  # a search is mostly fast, and a calibration mostly slow
-        found.append(np.linalg.lstsq(terms * weight[:, None], volts * weight, rcond=None)[0])
-    per_speed, per_acceleration, friction = np.array(found).T
-    gains = 1 / np.clip(per_speed, 1 / 5000, 1 / 20)
+
+def modelled_motors(config: RobotConfig, rolling: Rolling) -> list[WheelMotor]:
+    """List the motors of a robot without encoders, as the fit of its path has found them."""
+    frictions = rolling.left_friction, rolling.right_friction
+    return [
+        WheelMotor(motor.gain * size, motor.time_constant * rolling.lag, friction)
+        for motor, size, friction in zip(stated_motors(config), rolling.sizes, frictions, strict=True)
+    ]
+
+
+def evened(motors: list[WheelMotor], speed: float) -> list[WheelMotor]:
+    """Give the motors the same friction, and gains with which each still holds so many mm/s as it does."""
+    shared = max(min(fmean(motor.friction for motor in motors), *(_holding(m, speed / 2) for m in motors)), 0)
+    return [m._replace(gain=speed / (_holding(m, speed) - shared), friction=shared) for m in motors]
+
+
+def as_section(section: Motors, motors: list[WheelMotor]) -> Motors:
+    """Return `[motors]` with these two, each value kept within its range in the robot file."""
+    left, right = motors
     return replace(
-        motors,
-        left_gain=float(gains[0]),
-        right_gain=float(gains[1]),
-        time_constant=within(float(np.mean(per_acceleration * gains)), 0.03, 2),
-        friction=within(float(np.mean(friction)), 0, 3),
+        section,
+        left_gain=within(left.gain, *_GAINS),
+        right_gain=within(right.gain, *_GAINS),
+        time_constant=within((left.time_constant + right.time_constant) / 2, *_TIME_CONSTANTS),
+        friction=within((left.friction + right.friction) / 2, 0, 3),
     )
 
 
-def volts_missed(motors: Motors, steps: Sequence[Step], size: float) -> float:
-    """Measure the mean volts by which these constants miss what the wheels really took."""
-    gains = motors.left_gain, motors.right_gain
-    misses = []
-    for (volts, speed, acceleration), gain in zip(_spans(steps, size), gains, strict=True):
-        expected = (speed + motors.time_constant * acceleration) / gain + motors.friction * np.sign(speed)
-        misses.append(expected - volts)
-    return float(np.abs(np.concatenate(misses)).mean())
+def _holding(motor: WheelMotor, speed: float) -> float:
+    """Find the volts that hold a motor at so many mm/s."""
+    return motor.friction + speed / motor.gain
 
 
-def _spans(steps: Sequence[Step], size: float) -> list[_Spans]:
-    """Cut the steps into spans, for the left wheel and for the right."""
-    time = np.array([step.time for step in steps])
-    rolled = np.array([(step.left, step.right) for step in steps])
-    volts = np.array([step.volts for step in steps], dtype=float)
-    return [_wheel_spans(time, size * np.cumsum(rolled[:, wheel]), volts[:, wheel]) for wheel in (0, 1)]
+def _packed(motors: list[WheelMotor], bend: float) -> Floats:
+    """Join the fit's unknowns into a vector. What must stay positive is a logarithm."""
+    left, right = motors
+    logarithms = np.log([left.gain, right.gain, left.time_constant])
+    return np.array([*logarithms, left.friction, right.friction, bend / _BEND_UNIT])
 
 
-def _wheel_spans(time: Floats, travel: Floats, volts: Floats) -> _Spans:
-    """Resample a wheel's mm and volts at even ticks, and average over each span in which it keeps rolling."""
-    ticks = np.arange(time[0], time[-1], _TICK)
-    delay = np.median(np.diff(time))  # volts act a step late
-    place = np.interp(ticks, time, travel)
-    volt_seconds = np.interp(ticks - delay, time[1:], np.cumsum(volts[:-1] * np.diff(time)))
-    speed = np.gradient(place, _TICK)
-    windows = np.lib.stride_tricks.sliding_window_view(speed, _SPAN + 1)
-    rolling = (windows.min(axis=1) > _SLOWEST) | (windows.max(axis=1) < -_SLOWEST)
-
-    def mean_rate(total: Floats) -> Floats:
-        return np.asarray((total[_SPAN:] - total[:-_SPAN])[rolling] / (_SPAN * _TICK))
-
-    return _Spans(volts=mean_rate(volt_seconds), speed=mean_rate(place), acceleration=mean_rate(speed))
+def _unpacked(values: Floats) -> tuple[list[WheelMotor], float]:
+    """Undo `_packed`, keeping each unknown within its range."""
+    *gains, time_constant = np.exp(values[:3]).tolist()
+    *frictions, bend = values[3:].tolist()
+    motors = [
+        WheelMotor(within(gain, *_GAINS), within(time_constant, *_TIME_CONSTANTS), max(friction, 0))
+        for gain, friction in zip(gains, frictions, strict=True)
+    ]
+    return motors, within(bend * _BEND_UNIT, *_BENDS)

@@ -1,5 +1,6 @@
 """Choosing between the old and the new description, by how far each misses on a drive that was not fitted."""
 
+import math
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -10,33 +11,38 @@ from hal.config.sections import RobotConfig
 from hal.errors import RobotFault
 from hal.setup.fit import Misses
 from hal.setup.guards import missed
-from hal.setup.moves import Rolling
+from hal.setup.tracker import Rolling
 from hal.setup.unknowns import Prior, SensorUnknowns, Unknowns
 
 Say = Callable[[str], None]
 
-# Both are judgements.
+# These are judgements.
 _POOR = 3.0  # mm by which a score may exceed the file's `noise`; a well described sensor scores about that
 _START_DOUBT = 2.0, 2.0, 0.02  # mm, mm and radians
+_HEADROOM = 0.9  # of the weaker motor's speed; the rest is for steering
 
-_LEAST_SPEED, _LEAST_ACCELERATION = 50, 200  # mm/s and mm/s²: the least that a robot file may state
+# The least that a robot file may state, in its units.
+_LEAST = {"search_speed": 50.0, "acceleration": 200.0, "top_speed": 50.0, "turn_rate": 45.0}
 
 
 def path_prior(
-    config: RobotConfig, old: RobotConfig, fitted: Unknowns, start: tuple[float, float, float]
+    config: RobotConfig, rolling: Rolling, fitted: Unknowns, start: tuple[float, float, float]
 ) -> Prior:
-    """Make a prior that holds the robot to `config`, and leaves only its path free.
+    """Make a prior that holds the robot to this `rolling` and the sensors of `config`, and frees its path.
 
-    What no robot file states (the walls' flaws, the samples' age, the veer) is as `fitted` found it.
-    The steps' mm are those of `old`.
+    What no robot file states (the walls' flaws, the samples' age) is as `fitted` found it.
     """
-    size = config.wheels.diameter / old.wheels.diameter
-    turn = size * old.wheels.track / config.wheels.track
-    rolling = Rolling(size, turn, veer=Rolling(*fitted.rolling).veer)
-    sensors = zip(config.sensors.named().values(), fitted.optics, strict=True)
+    sensors = zip(config.sensors.rangers().values(), fitted.optics, strict=True)
     optics = [SensorUnknowns.stated(sensor, SensorUnknowns(*row).age) for sensor, row in sensors]
     guess = Unknowns(np.array(rolling), np.array(optics), fitted.panels, slips=np.array([start]))
     return Prior(guess, doubt=guess.zeroed()._replace(slips=np.array([_START_DOUBT])))
+
+
+def stated_rolling(config: RobotConfig, fitted: Rolling) -> Rolling:
+    """Return the robot file's dead reckoning. It cannot state unequal wheels, so those are `fitted`."""
+    if config.encoders == "none":
+        return Rolling(left_friction=config.motors.friction, right_friction=config.motors.friction)
+    return Rolling(veer=fitted.veer)
 
 
 def better_geometry(
@@ -53,7 +59,7 @@ def better_geometry(
     """
     before = [each.score(other.visible) for each, other in zip(old_misses, new_misses, strict=True)]
     after = [each.score(each.visible) for each in new_misses]
-    for (name, sensor), miss in zip(old.sensors.named().items(), after, strict=True):
+    for (name, sensor), miss in zip(old.sensors.rangers().items(), after, strict=True):
         if not miss <= sensor.noise + _POOR:  # NaN fails too
             raise missed(name, miss, "in the proof", cells)
     mean_before, mean_after = sum(before) / len(before), sum(after) / len(after)
@@ -71,21 +77,41 @@ def improves(what: str, before: float, after: float, unit: str, say: Say) -> boo
 
 
 def within_checks(config: RobotConfig, say: Say) -> RobotConfig:
-    """Return the robot, slowed by up to half if its motors are too weak for its file.
+    """Return the robot, with each speed lowered that its motors cannot reach.
 
     Raise `RobotFault` if it fails the file's checks even so.
     """
-    stated = config.driving
-    for percent in range(100, 45, -5):
-        speed = max(stated.search_speed * percent / 100, _LEAST_SPEED)
-        acceleration = max(stated.acceleration * percent / 100, _LEAST_ACCELERATION)
-        slowed = replace(config, driving=replace(stated, search_speed=speed, acceleration=acceleration))
-        mistakes = conflicts(slowed)
-        if not mistakes:
-            if percent < 100:
-                say(f"The motors are too weak for search_speed and acceleration: both are cut to {percent}%.")
-            return slowed
-    listed = "; ".join(f"{key}: {why}" for key, why in mistakes)
-    raise RobotFault(
-        f"The robot as measured cannot run a maze ({listed}). Check those parts.", causes=["motor power"]
-    )
+    stated = vars(config.driving)
+    reachable = {key: max(float(math.floor(most)), _LEAST[key]) for key, most in _reachable(config).items()}
+    lowered = {key: most for key, most in reachable.items() if most < math.floor(stated[key])}
+    slowed = replace(config, driving=replace(config.driving, **lowered))
+    if mistakes := conflicts(slowed):
+        listed = "; ".join(f"{key}: {why}" for key, why in mistakes)
+        raise RobotFault(
+            f"The robot as measured cannot run a maze ({listed}). Check those parts.", causes=["motor power"]
+        )
+    if lowered:
+        changes = ", ".join(f"{key} from {stated[key]:g} to {most:g}" for key, most in lowered.items())
+        say(f"The motors are too weak for [driving], so it is lowered: {changes}.")
+    return slowed
+
+
+def _reachable(config: RobotConfig) -> dict[str, float]:
+    """Find the most that the weaker motor allows for each speed of `[driving]`."""
+    motors, driving, limits = config.motors, config.driving, config.limits
+    fastest = _HEADROOM * (config.most_volts - motors.friction) * min(motors.left_gain, motors.right_gain)
+    # A first-order motor accelerates on the volts that would hold a speed of time_constant * acceleration.
+    share = fastest / (limits.search_speed + motors.time_constant * limits.acceleration)
+    if share >= 1:
+        speed, acceleration = driving.search_speed, driving.acceleration
+        spare = fastest - motors.time_constant * limits.acceleration
+    else:  # they share the cut, unless one comes to its least
+        for_acceleration = (fastest - _LEAST["search_speed"]) / motors.time_constant
+        acceleration = max(min(share * limits.acceleration, for_acceleration), _LEAST["acceleration"])
+        speed = spare = fastest - motors.time_constant * acceleration
+    return {
+        "search_speed": speed,
+        "acceleration": acceleration,
+        "top_speed": fastest,
+        "turn_rate": math.degrees(spare / (config.wheels.track / 2)),
+    }

@@ -1,6 +1,7 @@
 """What the fit solves for, and what is known of it beforehand."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal, NamedTuple, Self
 
@@ -9,18 +10,26 @@ import numpy as np
 from hal.config.sections import RobotConfig
 from hal.config.sensors import WallSensor, WallSensors
 from hal.setup.corridor import Floats
-from hal.setup.moves import Rolling
+from hal.setup.tracker import Rolling, WheelMotor, stated_motors
 
 BeamKind = Literal["any", "plain", "thin", "nearest"]
 """What a time-of-flight sensor reports: not yet known, its cone's mean, one ray, or the nearest point."""
 
 # A doubt is the standard deviation of a prior: about 0.6 of the most by which a robot as first built may
 # be off. The simulator's rough conditions have those limits.
-ROLLING_DOUBT = Rolling(size=0.04, turn=0.06, veer=0.006)
-SLIP_DOUBT = 0.5, 0.5, 0.007  # mm, mm and radians in one stretch, for wheels that slip by 2% a step
-START = -15.0, 0.0, 0.0  # x, y and heading: between the centre and the rear wall
-START_DOUBT = 25.0, 8.0, 0.08
+_WHEEL_DOUBT = Rolling(size=0.04, track=0.045, veer=0.006, gyro=0.0, lag=0.0)
+_MOTOR_DOUBT = Rolling(size=0.15, track=0.04, veer=0.22, gyro=0.0, lag=0.12)  # in its place, without encoders
+_FRICTION_DOUBT = 0.8  # of the file's
+_LEAST_FRICTION = 0.2  # volts that stand in for that, if it is lower
+_GYRO_DOUBT = 0.025
+_SONAR_DOUBT = 0.05  # of its scale, which only the speed of sound and its timer decide
+_START_SHARE, _START_DOUBT_SHARE = 0.3, 0.5  # of the way from the centre to a tail against the rear wall
+_START_DOUBT = 8.0, 0.08  # y and heading
 PANEL_DOUBT = 0.7, 0.7, 0.025  # posts within 1.5 mm of the grid, and brightness within 8%
+
+# How far the pose may stray in one stretch of the path. Wheels slip by 2% a step; the rest is by simulation.
+_SLIP, _COARSE_SLIP, _MODEL_SLIP = 0.5, 0.4, 3.0  # mm; the second is for each mm between two counts
+_TURN_SLIP, _GYRO_SLIP = 0.007, 0.004  # radians
 
 _USUAL_AGE = 0.75  # of a sensor's `latency`: a sample's true age is between half of it and all
 _LEAST_FALLOFF = 0.01  # so that it has a logarithm
@@ -78,9 +87,11 @@ class SensorUnknowns(NamedTuple):
             sensor,
             scale=within(math.exp(self.log_scale), 1e-3, 1e7),
             offset=within(self.offset, -100, 100),
-            angle=within(math.degrees(self.aim), -90, 90),
-            noise=within(noise, 0.1, 30),
+            noise=within(noise, 0.1, 30) if math.isfinite(noise) else sensor.noise,
         )
+        if sensor.kind == "sonar":
+            return sensor
+        sensor = replace(sensor, angle=within(math.degrees(self.aim), -180, 180))
         if sensor.response == "inverse":
             return sensor
         sensor = replace(sensor, beam=within(math.degrees(math.exp(self.log_beam)), 0.5, 60))
@@ -95,7 +106,7 @@ class Unknowns(NamedTuple):
     rolling: Floats
     """The odometry's factors, as `Rolling`."""
     optics: Floats
-    """A row for each sensor, as `SensorUnknowns`."""
+    """A row for each ranger, as `SensorUnknowns`."""
     panels: Floats
     """A row for each kind of flaw in `Corridor.flaws`."""
     slips: Floats
@@ -120,16 +131,18 @@ class Unknowns(NamedTuple):
         return self._replace(slips=np.vstack([self.slips, *new_rows]))
 
     def applied_to(self, config: RobotConfig, noises: list[float]) -> RobotConfig:
-        """Return the robot with these wheels and sensors, each value kept within its range in the file."""
-        size, turn, _ = self.rolling.tolist()
-        diameter = config.wheels.diameter * size
-        track = config.wheels.track * size / turn
-        wheels = replace(config.wheels, diameter=within(diameter, 5, 200), track=within(track, 10, 500))
-        rows = zip(config.sensors.named().items(), self.optics.tolist(), noises, strict=True)
-        sensors = {
+        """Return the robot with these wheels, gyro and rangers, each value within its range in the file."""
+        rolling = Rolling(*self.rolling.tolist())
+        wheels = replace(config.wheels, track=within(config.wheels.track * rolling.track, 10, 500))
+        if config.encoders != "none":
+            wheels = replace(wheels, diameter=within(wheels.diameter * rolling.size, 5, 200))
+        gyro = config.gyro and replace(config.gyro, scale=within(config.gyro.scale * rolling.gyro, 0.7, 1.3))
+        rows = zip(config.sensors.rangers().items(), self.optics.tolist(), noises, strict=True)
+        rangers = {
             name: SensorUnknowns(*row).applied_to(sensor, noise) for (name, sensor), row, noise in rows
         }
-        return replace(config, wheels=wheels, sensors=WallSensors(sensors))
+        sensors = WallSensors({**config.sensors.named(), **rangers})
+        return replace(config, wheels=wheels, gyro=gyro, sensors=sensors)
 
 
 class Prior(NamedTuple):
@@ -140,27 +153,56 @@ class Prior(NamedTuple):
     """An unknown with no doubt is not fitted."""
 
 
-def prior_for(config: RobotConfig, panels: int, kinds: list[BeamKind]) -> Prior:
-    """Make the prior for a robot that has just been set down, given a kind of beam for each sensor."""
+def prior_for(
+    config: RobotConfig, panels: int, kinds: list[BeamKind], motors: Sequence[WheelMotor] = ()
+) -> Prior:
+    """Make the prior for a robot that has just been set down, given a kind of beam for each ranger.
+
+    Without encoders it takes the friction of these `motors`, if they are given.
+    """
+    rolling, rolling_doubt = _rolling(config, motors)
+    to_rear_wall = config.maze.room - config.body.rear
     guesses, doubts = [], []
-    for sensor, kind in zip(config.sensors.named().values(), kinds, strict=True):
+    for sensor, kind in zip(config.sensors.rangers().values(), kinds, strict=True):
         guess, doubt = _optics(sensor, kind, config.driving.period)
         guesses.append(guess)
         doubts.append(doubt)
     return Prior(
         guess=Unknowns(
-            rolling=np.array(Rolling()),
+            rolling=np.array(rolling),
             optics=np.array(guesses),
             panels=np.zeros((len(PANEL_DOUBT), panels)),
-            slips=np.array([START]),
+            slips=np.array([(-_START_SHARE * to_rear_wall, 0.0, 0.0)]),
         ),
         doubt=Unknowns(
-            rolling=np.array(ROLLING_DOUBT),
+            rolling=np.array(rolling_doubt),
             optics=np.array(doubts),
             panels=np.outer(PANEL_DOUBT, np.ones(panels)),
-            slips=np.array([START_DOUBT]),
+            slips=np.array([(_START_DOUBT_SHARE * to_rear_wall, *_START_DOUBT)]),
         ),
     )
+
+
+def slip_doubt(config: RobotConfig) -> tuple[float, float, float]:
+    """Return the doubt of the jump in x, y and heading after each stretch of the path."""
+    slip, turn = _SLIP, _TURN_SLIP
+    if config.encoders == "none" or config.has_coarse_encoders:
+        slip = (
+            _MODEL_SLIP if config.encoders == "none" else max(_COARSE_SLIP * config.wheels.mm_per_count, slip)
+        )
+        turn = max(slip / config.wheels.track, turn)
+    return slip, slip, _GYRO_SLIP if config.gyro else turn
+
+
+def _rolling(config: RobotConfig, motors: Sequence[WheelMotor]) -> tuple[Rolling, Rolling]:
+    """Return a guess at the dead reckoning's unknowns, and their doubts."""
+    guess, doubt = Rolling(), _WHEEL_DOUBT
+    if config.encoders == "none":
+        left, right = motors or stated_motors(config)
+        guess = Rolling(left_friction=left.friction, right_friction=right.friction)
+        volts = _FRICTION_DOUBT * max(config.motors.friction, _LEAST_FRICTION)
+        doubt = _MOTOR_DOUBT._replace(left_friction=volts, right_friction=volts)
+    return guess, doubt._replace(gyro=_GYRO_DOUBT if config.gyro else 0.0)
 
 
 def _optics(sensor: WallSensor, kind: BeamKind, period: float) -> tuple[SensorUnknowns, SensorUnknowns]:
@@ -176,6 +218,8 @@ def _optics(sensor: WallSensor, kind: BeamKind, period: float) -> tuple[SensorUn
         log_falloff=0.0,
         incidence_power=0.0,
     )
+    if sensor.kind == "sonar":  # it ranges along a wall's normal, wherever it is aimed
+        return guess, doubt._replace(log_scale=_SONAR_DOUBT, aim=0.0)
     if sensor.response == "reflective":  # published sensors have offsets of -5 to -58, powers of 1 to 3.5
         return (
             guess._replace(offset=-25.0, log_beam=math.log(math.radians(sensor.cone)), incidence_power=2.0),

@@ -287,6 +287,8 @@ def _measurable(config: RobotConfig) -> dict[str, float]:
         "motors": config.motors,
         "driving": config.driving,
     }
+    if config.gyro:
+        sections["gyro"] = config.gyro
     for name, sensor in config.sensors.named().items():
         sections[f"sensors.{name}"] = sensor
     numbers = {}

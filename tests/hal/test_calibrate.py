@@ -180,7 +180,7 @@ def test_weak_motors_slow_the_search_until_the_file_is_valid():
     weak = replace(config, motors=replace(config.motors, left_gain=170))
     assert conflicts(weak)
     assert not conflicts(proof.within_checks(weak, said.append))
-    assert "cut to 85%" in said[0]
+    assert "search_speed from 450 to 355, acceleration from 3400 to 2686" in said[0]
     with pytest.raises(RobotFault, match=r"sensors\.left\.angle"):
         proof.within_checks(with_left(config, angle=-15), said.append)
 

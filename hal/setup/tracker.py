@@ -1,0 +1,164 @@
+"""Dead reckoning in the corridor, and the record of it that the fits work from.
+
+The frame is the corridor's: x along it from the centre of the first cell, y to the left. A place is x + iy.
+"""
+
+import cmath
+from dataclasses import replace
+from typing import NamedTuple
+
+from hal.config.sections import RobotConfig
+from hal.control.wheel_loop import wheel_speeds
+from hal.errors import RobotFault
+from hal.estimation.gyro import Gyro
+from hal.estimation.motor_model import MotorModel, Volts, WheelObserver
+from hal.estimation.odometry import Odometer
+from hal.hardware.board import Counts, Readings
+from hal.hardware.supply import Supply
+from hal.safety.gyro_watch import GyroWatch
+
+_STILL = 1e-6  # mm
+
+
+class Step(NamedTuple):
+    """The record of one control step."""
+
+    time: float
+    left: float
+    right: float
+    """The mm rolled since the step before: by the file's wheel size, or else by the motors' model."""
+    gyro: float | None
+    """The radians turned since then, by the file's `gyro.scale`."""
+    ranges: tuple[float | None, ...]
+    battery: float
+    """The volts by which the board works out its duties."""
+    volts: Volts = 0.0, 0.0
+    """As commanded after this reading."""
+
+
+class Rolling(NamedTuple):
+    """What turns the file's dead reckoning into the true one."""
+
+    size: float = 1.0
+    """The factor on the wheels' size; or without encoders, on the motors' gains."""
+    track: float = 1.0
+    veer: float = 0.0
+    """By what share the right wheel's factor is larger than the left's."""
+    gyro: float = 1.0
+    left_friction: float = 0.0
+    right_friction: float = 0.0
+    lag: float = 1.0
+    """Only without encoders: each motor's friction in volts, and the factor on their time constant."""
+
+    @property
+    def sizes(self) -> tuple[float, float]:
+        """The left wheel's factor and the right one's."""
+        return self.size * (1 - self.veer / 2), self.size * (1 + self.veer / 2)
+
+
+class WheelMotor(NamedTuple):
+    """One motor's constants, as in `[motors]`. But there the two share their friction and time constant."""
+
+    gain: float
+    time_constant: float
+    friction: float
+
+    def in_robot(self, config: RobotConfig) -> RobotConfig:
+        """Return the robot with this motor's friction and time constant on both sides."""
+        motors = replace(config.motors, time_constant=self.time_constant, friction=self.friction)
+        return replace(config, motors=motors)
+
+
+def stated_motors(config: RobotConfig) -> list[WheelMotor]:
+    """List the left and the right motor as the robot file states them."""
+    motors = config.motors
+    gains = motors.left_gain, motors.right_gain
+    return [WheelMotor(gain, motors.time_constant, motors.friction) for gain in gains]
+
+
+class Tracker:
+    """Follows the pose by the wheels, and by the gyro if there is one."""
+
+    def __init__(self, config: RobotConfig) -> None:
+        self.place, self.heading = 0j, 0.0
+        self.rolling = Rolling()
+        self.travel = 0.0, 0.0
+        """The mm of each wheel in the last step, as well as they are known: the wheel loop's measurement."""
+        self._config = config
+        self._supply = Supply(config)
+        self._gyro = Gyro(config.gyro, config) if config.gyro else None
+        self._gyro_watch = GyroWatch(config.driving.period)
+        self._odometer = Odometer(config)
+        self._observers: list[WheelObserver] = []  # for coarse encoders, once the motors are known
+        self._models: list[MotorModel] = []  # without encoders, likewise
+
+    def model_motors(self, motors: list[WheelMotor]) -> None:
+        """Make up for coarse or missing encoders by these motors from now on. The robot is at rest."""
+        config = self._config
+        if config.encoders == "none":
+            self._models = [MotorModel(motor.gain, motor.in_robot(config)) for motor in motors]
+        elif config.has_coarse_encoders:
+            self._observers = [WheelObserver(motor.gain, motor.in_robot(config)) for motor in motors]
+
+    def step(self, readings: Readings, elapsed: float, volts: Volts) -> Step:
+        """Move the pose on by readings that have come `elapsed` seconds after `volts` were commanded."""
+        self._supply.observe(readings.battery)
+        left, right = self._roll(readings.counts, elapsed, volts)
+        left_size, right_size = self.rolling.sizes
+        track = self._config.wheels.track * self.rolling.track
+        forward = (left * left_size + right * right_size) / 2
+        turned = (right * right_size - left * left_size) / track
+        moving = abs(left) + abs(right) > _STILL or any(volts)
+        by_gyro = self._read_gyro(readings.gyro, elapsed, turned, moving)
+
+        self.travel = left, right
+        if by_gyro is not None:
+            turned = by_gyro * self.rolling.gyro
+            if self._observers or self._models:
+                self.travel = wheel_speeds((left + right) / 2, turned, track / self.rolling.size)
+        self.place += cmath.rect(forward, self.heading + turned / 2)
+        self.heading += turned
+        return Step(readings.time, left, right, by_gyro, readings.ranges, self._supply.volts)
+
+    def _roll(self, counts: Counts | None, elapsed: float, volts: Volts) -> tuple[float, float]:
+        """Find the mm that each wheel has rolled."""
+        if self._models:
+            left, right = (self._models[wheel].roll(volts[wheel], elapsed, drag=0) for wheel in (0, 1))
+        elif self._observers:
+            totals = counts or (None, None)
+            left, right = (
+                self._observers[wheel].roll(totals[wheel], volts[wheel], elapsed) for wheel in (0, 1)
+            )
+        elif self._config.encoders == "none":
+            left = right = 0.0
+        else:
+            left, right = self._odometer.roll(counts, elapsed)
+        return left, right
+
+    def _read_gyro(self, raw: float | None, elapsed: float, by_wheels: float, moving: bool) -> float | None:
+        """Find the radians that the gyro has turned, if it can tell. Raise if the wheels contradict it."""
+        if not self._gyro:
+            return None
+        watch = self._gyro_watch
+        watch.hear(raw)
+        by_gyro = self._gyro.turn(raw, elapsed, by_wheels, moving)
+        if by_gyro is not None:
+            watch.compare(by_gyro, by_wheels)
+        if seen := watch.disagreement:
+            if watch.contradicts:
+                raise reversed_gyro()
+            if self._config.encoders != "none":  # motors that are not yet measured may be far off
+                raise RobotFault(
+                    f"{seen} Check that it is mounted flat, and that the wheels grip.",
+                    causes=["gyro", "grip"],
+                )
+        return by_gyro
+
+
+def reversed_gyro() -> RobotFault:
+    """Make the fault for a gyro that turns against the wheels."""
+    return RobotFault(
+        "The gyro turns the other way than the wheels. If it is mounted upside down, change `reverse` in "
+        "[gyro]. Otherwise check the motors' wiring with `micromouse robot doctor`.",
+        causes=["gyro", "miswired"],
+    )
