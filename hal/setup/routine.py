@@ -107,7 +107,7 @@ class Routine:
         nose_sweep = math.hypot(body.width / 2, body.front)
         tail_sweep = math.hypot(body.width / 2, body.rear)
         lane = side * (nose_sweep - tail_sweep) / 2
-        mover.go_to(complex(home + pitch / 3, self._middle() + lane))
+        mover.go_to(complex(home + pitch / 3, self._middle()))
         mover.turn_to(0)
         self._locate("at the start")
         mover.go_to(complex(home, self._middle() + lane))
