@@ -28,7 +28,7 @@ _LONGEST_STEP = 0.5  # of an unknown in one iteration, since slopes hold only ne
 _NUDGE = 1e-3  # for slopes by finite differences
 _BEND_UNIT = 4.0  # so that a step of the bend does about as much as one of the others
 _LEAST_BEND = 1.0  # from the file's; a battery's sag looks like a smaller one
-_BEND_GAIN = 0.9  # of the misses, that another bend must come below
+_BEND_GAIN = 0.96  # of the misses, that another bend must come below
 _FRICTIONS = 40  # that are tried for a first guess
 _GAIN_DOUBT = 0.5  # of a gain's logarithm, in a first guess
 _LEAST_DOUBT = 0.3  # mm, of a wheel's travel
@@ -52,14 +52,15 @@ class MotorRecord:
 
     def fit(self, start: list[WheelMotor]) -> list[WheelMotor]:
         """Fit both motors behind the file's curve, searching from `start`."""
-        motors, _ = self._solve(start, fit_bend=False)
+        motors, _ = self._solve(start, self._config.power_curve.bend)
         return motors
 
     def fit_section(self, start: list[WheelMotor]) -> Motors:
         """Fit `[motors]`, with another `bend` only if the drive clearly shows one."""
         section, stated = self._config.motors, self._config.power_curve.bend
         plain = self.fit(start)
-        bent, bend = self._solve(plain, fit_bend=True)
+        bent, bend = self._solve(plain, stated, fit_bend=True)
+        bent, bend = self._solve(bent, within(bend, *_BENDS))
         better = self._missed(bent, bend) < _BEND_GAIN * self._missed(plain, stated)
         if better and abs(bend - stated) >= _LEAST_BEND:
             return as_section(replace(section, bend=bend), bent)
@@ -73,9 +74,11 @@ class MotorRecord:
     def _missed(self, motors: list[WheelMotor], bend: float) -> float:
         return float(np.abs(self._misses(motors, bend)).mean())
 
-    def _solve(self, start: list[WheelMotor], fit_bend: bool) -> tuple[list[WheelMotor], float]:
-        """Find the motors and the bend by robust least squares, in Gauss-Newton steps."""
-        values = _packed(start, self._config.power_curve.bend)
+    def _solve(
+        self, start: list[WheelMotor], bend: float, fit_bend: bool = False
+    ) -> tuple[list[WheelMotor], float]:
+        """Find the motors, and perhaps the bend, by robust least squares, in Gauss-Newton steps."""
+        values = _packed(start, bend)
         nudges = _NUDGE * np.eye(len(values))[: None if fit_bend else -1]
         pace = np.sqrt(np.abs(self._speeds[self._rolling]))  # a search is mostly fast; a calibration, slow
         for _ in range(_MOST_ITERATIONS):
@@ -158,11 +161,11 @@ def _packed(motors: list[WheelMotor], bend: float) -> Floats:
 
 
 def _unpacked(values: Floats) -> tuple[list[WheelMotor], float]:
-    """Undo `_packed`, keeping each unknown within its range."""
+    """Undo `_packed`, keeping the motors within their ranges."""
     *gains, time_constant = np.exp(values[:3]).tolist()
     *frictions, bend = values[3:].tolist()
     motors = [
         WheelMotor(within(gain, *_GAINS), within(time_constant, *_TIME_CONSTANTS), max(friction, 0))
         for gain, friction in zip(gains, frictions, strict=True)
     ]
-    return motors, within(bend * _BEND_UNIT, *_BENDS)
+    return motors, bend * _BEND_UNIT

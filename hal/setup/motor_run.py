@@ -20,7 +20,8 @@ class MotorRun:
         time, battery, asked = np.array([(step.time, step.battery, step.volts[wheel]) for step in steps]).T
         loss, self._bend = config.power_curve
         self._full = battery - loss
-        self._duty = _duty(asked / self._full, self._bend)
+        levels = config.board.duty_steps()
+        self._duty = np.rint(levels * _duty(asked / self._full, self._bend)) / levels
         self._seconds = np.diff(time, prepend=time[0] - period)
         self._late = np.minimum(period / self._seconds, 1)  # the share of a step before its command acts
         self._known: dict[tuple[float, float, float], Floats] = {}
@@ -49,11 +50,11 @@ class MotorRun:
 
 def _share(duty: Floats, bend: float) -> Floats:
     """Find the share of the full volts that each duty gives, by `PowerCurve`."""
-    bend = max(bend, _STRAIGHT)
+    bend = bend or _STRAIGHT
     return np.asarray(np.sign(duty) * np.expm1(-bend * np.abs(duty)) / math.expm1(-bend))
 
 
 def _duty(share: Floats, bend: float) -> Floats:
     """Find the duty that a board sets for each share of the full volts."""
-    bend = max(bend, _STRAIGHT)
+    bend = bend or _STRAIGHT
     return np.asarray(-np.sign(share) * np.log1p(np.minimum(np.abs(share), 1) * math.expm1(-bend)) / bend)

@@ -280,7 +280,7 @@ class Mover:
         before = self._board.read().time
         due = clock.now()
         end = due + _LONGEST_MOVE
-        silence = 0.0  # seconds without the encoders
+        silence = 0.0  # seconds without readings
         while due < end:
             due = max(due + self._period, clock.now())
             clock.sleep_until(due)
@@ -291,7 +291,7 @@ class Mover:
             silence = 0.0 if heard else silence + self._period
             if silence > _LONGEST_SILENCE:
                 raise RobotFault(
-                    "The board has stopped reporting the encoders. Check its cable and supply.",
+                    "The board or its encoders have stopped reporting. Check its cable and supply.",
                     causes=["cable"],
                 )
             if fresh:

@@ -8,6 +8,7 @@ import numpy as np
 
 from hal.config.checks import conflicts
 from hal.config.sections import RobotConfig
+from hal.config.sensors import WallSensors
 from hal.errors import RobotFault
 from hal.setup.fit import Misses
 from hal.setup.guards import missed
@@ -53,9 +54,9 @@ def better_geometry(
     cells: int,
     say: Say,
 ) -> RobotConfig:
-    """Choose the description with the better wheels and sensors, scored on the same samples.
+    """Choose the description with the better wheels and rangers, scored on the same samples.
 
-    Raise `RobotFault` if `new` is poor.
+    Digital modules have no score, and are always those of `new`. Raise `RobotFault` if `new` is poor.
     """
     before = [each.score(other.visible) for each, other in zip(old_misses, new_misses, strict=True)]
     after = [each.score(each.visible) for each in new_misses]
@@ -64,7 +65,9 @@ def better_geometry(
             raise missed(name, miss, "in the proof", cells)
     mean_before, mean_after = sum(before) / len(before), sum(after) / len(after)
     better = improves("The wheels and sensors miss the walls", mean_before, mean_after, "mm", say)
-    return new if better else old
+    if better:
+        return new
+    return replace(old, sensors=WallSensors({**new.sensors.named(), **old.sensors.rangers()}))
 
 
 def improves(what: str, before: float, after: float, unit: str, say: Say) -> bool:
