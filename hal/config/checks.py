@@ -10,7 +10,8 @@ from hal.model.body import Body
 
 _BUS_PINS = {"i2c": (2, 3), "spi": (8, 9, 10, 11)}  # the Pi's I2C 1, and its SPI 0 with chip select 0
 
-# A judgement. A cell's room is the distance from its centre to the face of a wall.
+# Judgements. A cell's room is the distance from its centre to the face of a wall.
+_LEAST_ROOM_UNCOUNTED = 18  # mm; in simulation a robot with 15 never left its first cells
 _FARTHEST_TARGET = 0.8  # of the room, for the target sensor's place
 
 
@@ -18,6 +19,8 @@ def conflicts(config: RobotConfig) -> list[Mistake]:
     """List every conflict between the values of a robot file."""
     if mistakes := list(unusable_sensors(config)):
         return mistakes  # the robot's limits cannot be worked out
+    if mistakes := [(f"board.{key}", mistake) for key, mistake in config.board.mistakes()]:
+        return mistakes  # what it counts with is in doubt
     checks = _body, _power, _encoders, misplaced_sensors, _race_cells, _target, _inputs, _signals, _pins
     return [mistake for check in checks for mistake in check(config)]
 
@@ -29,6 +32,12 @@ def _body(config: RobotConfig) -> Iterator[Mistake]:
         seen = f"it sweeps {config.body.radius:.0f} mm to turn round, but a cell has {room:.0f} mm"
         if_round = "; if it is round, give its `diameter` alone" if isinstance(config.body, Body) else ""
         yield "body", f"{seen}. It needs larger cells, or its axle nearer its middle{if_round}"
+    elif config.encoders == "none" and room - config.body.radius < _LEAST_ROOM_UNCOUNTED:
+        yield (
+            "wheels.counts_per_turn",
+            f"is missing. Without encoders a robot needs {_LEAST_ROOM_UNCOUNTED} mm to spare as it turns, and "
+            f"this one has {room - config.body.radius:.0f}. Fit slotted discs or encoders, or use larger cells",
+        )
 
 
 def _power(config: RobotConfig) -> Iterator[Mistake]:
@@ -48,9 +57,11 @@ def _encoders(config: RobotConfig) -> Iterator[Mistake]:
     """Check that the wheels count with what the board is wired for."""
     kinds = config.board.encoder_kinds()
     if config.wheels.counts_per_turn and kinds == ("none",):
-        yield "wheels.counts_per_turn", "the board has no `encoder` pins: add them, or remove this key"
+        cure = "add them, or remove this key"
+        yield "wheels.counts_per_turn", f"the board has no `encoder` or `disc` pins: {cure}"
     elif config.encoders not in kinds:
-        cure = "remove its `encoder` pins" if config.board.pins() else "use a board that can do without"
+        key = "disc" if kinds == ("slotted",) else "encoder"
+        cure = f"remove its `{key}` pins" if config.board.pins() else "use a board that can do without"
         yield "wheels.counts_per_turn", f"is missing, but the board counts encoders: add it, or {cure}"
 
 
