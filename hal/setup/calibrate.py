@@ -1,5 +1,6 @@
 """Measuring a robot in a closed corridor, starting from a file that may be far off."""
 
+import os
 from collections.abc import Callable
 
 from hal.config.load import RobotSource, as_config
@@ -18,7 +19,7 @@ def calibrate(
     cells: int = CELLS,
     say: Callable[[str], None] = lambda text: None,
 ) -> RobotConfig:
-    """Measure the wheels, motors and wall sensors, and prove the result on a drive that was not fitted.
+    """Measure the wheels, motors, gyro and wall sensors, and prove the result on another drive.
 
     The robot stands in an end cell of a closed corridor of `cells` cells, facing along it: near the centre,
     or with its tail against the rear wall. It ends at that cell's centre. `say` is told the progress and the
@@ -27,6 +28,7 @@ def calibrate(
     """
     try:
         board.stop()  # loading NumPy takes a Pi longer than the watchdog allows
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # on a busy machine more are several times slower
         from hal.setup.routine import Routine
 
         if cells < 2:

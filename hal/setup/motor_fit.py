@@ -49,6 +49,8 @@ class MotorRecord:
         self._seconds = round(seconds / period) * period
         self._speeds = self._span_speeds(size * np.array([(step.left, step.right) for step in steps]).T)
         self._rolling = np.abs(self._speeds) > _SLOWEST
+        # Each span's weight: a search is mostly fast, and a calibration mostly slow.
+        self._pace = np.sqrt(np.abs(self._speeds[self._rolling]))
 
     def fit(self, start: list[WheelMotor]) -> list[WheelMotor]:
         """Fit both motors behind the file's curve, searching from `start`."""
@@ -72,7 +74,7 @@ class MotorRecord:
         return self._missed(stated_motors(config), config.power_curve.bend)
 
     def _missed(self, motors: list[WheelMotor], bend: float) -> float:
-        return float(np.abs(self._misses(motors, bend)).mean())
+        return float(np.average(np.abs(self._misses(motors, bend)), weights=self._pace**2))
 
     def _solve(
         self, start: list[WheelMotor], bend: float, fit_bend: bool = False
@@ -80,11 +82,10 @@ class MotorRecord:
         """Find the motors, and perhaps the bend, by robust least squares, in Gauss-Newton steps."""
         values = _packed(start, bend)
         nudges = _NUDGE * np.eye(len(values))[: None if fit_bend else -1]
-        pace = np.sqrt(np.abs(self._speeds[self._rolling]))  # a search is mostly fast; a calibration, slow
         for _ in range(_MOST_ITERATIONS):
             miss = self._misses(*_unpacked(values))
             slopes = np.array([miss - self._misses(*_unpacked(values + nudge)) for nudge in nudges]) / _NUDGE
-            weight = pace / np.hypot(_WILD * np.median(np.abs(miss)) + _TINY, miss)
+            weight = self._pace / np.hypot(_WILD * np.median(np.abs(miss)) + _TINY, miss)
             step = np.linalg.lstsq((slopes * weight).T, miss * weight, rcond=None)[0]
             values[: len(step)] += step / max(np.abs(step).max() / _LONGEST_STEP, 1)
             values = _packed(*_unpacked(values))  # back within the ranges
