@@ -68,10 +68,18 @@ class MotorRecord:
             return as_section(replace(section, bend=bend), bent)
         return as_section(section, plain)
 
-    def missed(self, section: Motors) -> float:
-        """Measure the mean mm/s by which these motors miss what the wheels really did."""
+    def missed(self, section: Motors, fitted: list[WheelMotor]) -> float:
+        """Measure the mean mm/s by which these motors miss what the wheels really did.
+
+        No robot file states by how much their frictions differ, so that is as in the `fitted` ones.
+        """
         config = replace(self._config, motors=section)
-        return self._missed(stated_motors(config), config.power_curve.bend)
+        shift = section.friction - fmean(motor.friction for motor in fitted)
+        motors = [
+            stated._replace(friction=max(own.friction + shift, 0))
+            for stated, own in zip(stated_motors(config), fitted, strict=True)
+        ]
+        return self._missed(motors, config.power_curve.bend)
 
     def _missed(self, motors: list[WheelMotor], bend: float) -> float:
         return float(np.average(np.abs(self._misses(motors, bend)), weights=self._pace**2))

@@ -111,8 +111,7 @@ class Routine:
         mover.turn_to(0)
         self._locate("at the start")
         mover.go_to(complex(home, self._middle() + lane))
-        if self._fits_motors:
-            self._refit_motors()
+        self._refit_motors()
         self._turn(-side * _FIRST_SWEEP)
         self._turn(-side * math.pi / 2)
         self._locate("in the first turn", turned=True)
@@ -132,7 +131,9 @@ class Routine:
         """Show each sensor the walls from many distances and angles, and the motors the speed of a search."""
         pitch, last = self._corridor.pitch, self._corridor.last
         self._spin(to=math.tau)
+        self._refit_motors()
         self._shuttle(math.tau, "in the first cell")
+        self._refit_motors()
         self._drive(last - pitch / 2, "on the way to the far end")
         self._spin(to=0)
         self._drive(last - self._slack, "at the far end")
@@ -184,7 +185,8 @@ class Routine:
     def _refit_motors(self) -> None:
         """Drive by the motors as the steps so far show them, in the old file's mm and behind its curve."""
         mover = self._mover
-        mover.use_motors(MotorRecord(self._old, mover.steps).fit(mover.motors))
+        if self._fits_motors:
+            mover.use_motors(MotorRecord(self._old, mover.steps).fit(mover.motors))
 
     def _prove(self, new: RobotConfig) -> RobotConfig:
         """Drive the corridor again by the new description, and keep what does better there than the old."""
@@ -219,7 +221,7 @@ class Routine:
     def _better_motors(self, new: RobotConfig, size: float) -> Motors:
         """Choose the motor constants that miss less in the proof. `size` turns its mm into true ones."""
         record = MotorRecord(self._old, self._mover.steps[self._first :], size)
-        before, after = record.missed(self._old.motors), record.missed(new.motors)
+        before, after = (record.missed(each.motors, self._mover.motors) for each in (self._old, new))
         better = proof.improves("The motor constants miss", before, after, "mm/s", self._say)
         return new.motors if better else self._old.motors
 
