@@ -24,6 +24,7 @@ def test_a_wall_that_appears_ahead_refuses_the_move_if_there_is_time_and_else_st
     once(sim, lambda: True, lambda: walls.decide((0, 3), True))
     assert not sim.robot.move("up")
     sim.robot._navigator._answers.refused.clear()
+    walls.forget((0, 3))  # or the sensors would soon contradict it
     sim.robot.settle()
     assert sim.world.chassis.y == pytest.approx(180, abs=5)
     walls.decide((0, 3), False)
@@ -54,7 +55,7 @@ def test_a_move_returns_only_from_inside_the_cell_with_its_sides_and_floor_judge
 
 
 def test_a_wall_that_cannot_be_judged_is_never_guessed(mocker, sim):
-    mocker.patch.object(sim.robot._pilot.localiser.judge, "_vote")
+    mocker.patch.object(sim.robot._pilot.localiser.judge, "vote")
     sim.robot._pilot.walls.forget((-1, 2))
     assert "cannot tell whether there is a wall on the left" in trouble_of(sim, "left").seen
     assert sim.world.chassis.heading == pytest.approx(math.pi, abs=0.05)
