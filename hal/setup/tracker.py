@@ -10,6 +10,7 @@ from typing import NamedTuple
 from hal.config.sections import RobotConfig
 from hal.control.wheel_loop import wheel_speeds
 from hal.errors import RobotFault
+from hal.estimation.dead_reckoning import Travel
 from hal.estimation.gyro import Gyro
 from hal.estimation.motor_model import MotorModel, Volts, WheelObserver
 from hal.estimation.odometry import Odometer
@@ -18,6 +19,7 @@ from hal.hardware.supply import Supply
 from hal.safety.gyro_watch import GyroWatch
 
 _STILL = 1e-6  # mm
+_OPPOSED = 1 / 3  # of the wheels' turn, that a reversed gyro shows the other way; a dead one shows none
 
 
 class Step(NamedTuple):
@@ -87,7 +89,7 @@ class Tracker:
         self._config = config
         self._supply = Supply(config)
         self._gyro = Gyro(config.gyro, config) if config.gyro else None
-        self._gyro_watch = GyroWatch(config.driving.period)
+        self._gyro_watch = GyroWatch(config)
         self._odometer = Odometer(config)
         self._observers: list[WheelObserver] = []  # for coarse encoders, once the motors are known
         self._models: list[MotorModel] = []  # without encoders, likewise
@@ -109,7 +111,10 @@ class Tracker:
         forward = (left * left_size + right * right_size) / 2
         turned = (right * right_size - left * left_size) / track
         moving = abs(left) + abs(right) > _STILL or any(volts)
-        by_gyro = self._read_gyro(readings.gyro, elapsed, turned, moving)
+        by_gyro = None
+        if self._gyro:
+            by_gyro = self._gyro.turn(readings.gyro, elapsed, turned, moving)
+            self._check_gyro(readings.gyro, Travel(left, right, elapsed, turned, by_gyro))
 
         self.travel = left, right
         if by_gyro is not None:
@@ -135,24 +140,17 @@ class Tracker:
             left, right = self._odometer.roll(counts, elapsed)
         return left, right
 
-    def _read_gyro(self, raw: float | None, elapsed: float, by_wheels: float, moving: bool) -> float | None:
-        """Find the radians that the gyro has turned, if it can tell. Raise if the wheels contradict it."""
-        if not self._gyro:
-            return None
-        watch = self._gyro_watch
-        watch.hear(raw)
-        by_gyro = self._gyro.turn(raw, elapsed, by_wheels, moving)
-        if by_gyro is not None:
-            watch.compare(by_gyro, by_wheels)
-        if seen := watch.disagreement:
-            if watch.contradicts:
-                raise reversed_gyro()
-            if self._config.encoders != "none":  # motors that are not yet measured may be far off
-                raise RobotFault(
-                    f"{seen} Check that it is mounted flat, and that the wheels grip.",
-                    causes=["gyro", "grip"],
-                )
-        return by_gyro
+    def _check_gyro(self, raw: float | None, travel: Travel) -> None:
+        """Raise a fault if the gyro is silent, or the encoders contradict it."""
+        trouble = self._gyro_watch.trouble(raw, travel, strain=0)
+        if not trouble or self._config.encoders == "none":  # motors that are not yet measured may be far off
+            return
+        if (travel.by_gyro or 0) * travel.by_wheels < -_OPPOSED * travel.by_wheels**2:
+            raise reversed_gyro()
+        raise RobotFault(
+            f"{trouble.seen} Check that it is mounted flat, and that the wheels grip and are counted.",
+            causes=["gyro", "grip"],
+        )
 
 
 def reversed_gyro() -> RobotFault:
