@@ -42,7 +42,8 @@ class LineBoard:
         self._port = host.open_port(wiring.port, _BAUD)
         self._inputs = PiInputs(config, host)
         self._half_line = b""
-        self._latest = Readings.of(host.clock.now(), None, {})
+        self._sensors = config.sensors.named()
+        self._latest = Readings.of(host.clock.now(), None, {}, self._sensors)
 
     def read(self) -> Readings:
         """Give the newest totals. Without any the time stands still, which `Robot` soon makes a fault."""
@@ -50,7 +51,7 @@ class LineBoard:
         totals = re.fullmatch(rb"(-?\d+) (-?\d+)\r?", lines[-1]) if lines else None
         if totals:
             counts = int(totals[1]), int(totals[2])
-            self._latest = Readings.of(self._host.clock.now(), counts, self._inputs.read())
+            self._latest = Readings.of(self._host.clock.now(), counts, self._inputs.read(), self._sensors)
         return self._latest
 
     def set_volts(self, left: float, right: float) -> None:
