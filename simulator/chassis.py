@@ -55,8 +55,9 @@ class Chassis:
         self._slip_dice = Dice(seed, "slip")
         dice = Dice(seed, "chassis")
         size = 1 + dice.error(conditions.common_wheel_spread)
-        self.left = self._draw_drivetrain(config.motors.left_gain, size, dice)
-        self.right = self._draw_drivetrain(config.motors.right_gain, size, dice)
+        left_friction, right_friction = config.motors.frictions
+        self.left = self._draw_drivetrain(config.motors.left_gain, left_friction, size, dice)
+        self.right = self._draw_drivetrain(config.motors.right_gain, right_friction, size, dice)
         self.track = config.wheels.track * (1 + dice.error(conditions.track_spread))
         self.track *= 1 + dice.error(conditions.extra_track_spread)
         self.bridge = Bridge.drawn(config, conditions, dice)
@@ -75,13 +76,13 @@ class Chassis:
         self._radius = math.hypot(body.width / 2, max(body.front, body.rear))  # no point is farther out
         self.place(arena.maze.start)
 
-    def _draw_drivetrain(self, gain: float, size: float, dice: Dice) -> Drivetrain:
-        """Build one side's motor and wheel, with errors of their own on top of `gain` and `size`."""
+    def _draw_drivetrain(self, gain: float, friction: float, size: float, dice: Dice) -> Drivetrain:
+        """Build one side's motor and wheel, with errors of their own on top of these."""
         conditions = self._conditions
         return Drivetrain(
             gain=gain * (1 + dice.error(conditions.motor_spread)),
             size=size * (1 + dice.error(conditions.wheel_spread)),
-            friction=self._config.motors.friction * dice.uniform(*conditions.friction),
+            friction=friction * dice.uniform(*conditions.friction),
         )
 
     def place(self, cell: tuple[int, int]) -> None:

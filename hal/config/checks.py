@@ -45,7 +45,7 @@ def _power(config: RobotConfig) -> Iterator[Mistake]:
     motors, limits = config.motors, config.limits
     # A first-order motor accelerates on the volts that would hold this speed.
     speed = limits.search_speed + motors.time_constant * limits.acceleration
-    volts = motors.friction + speed / min(motors.left_gain, motors.right_gain)
+    volts = max(each.friction + speed / gain for gain, each in motors.each())
     if volts > config.most_volts:
         seen = f"search_speed and acceleration take {volts:.1f} V, more than the motors get"
         yield "driving", f"{seen} ({config.most_volts:.1f} V); lower them, or fit a stronger battery"

@@ -103,6 +103,19 @@ class Motors:
     loss: Annotated[float, Range(0, 4)] | None = None
     bend: Annotated[float, Range(0, 8)] | None = None
     """The `PowerCurve`, where it is not the board's usual one."""
+    friction_gap: Annotated[float, Range(-4, 4)] | None = None
+    """The volts by which the right motor's friction exceeds the left's. `friction` is their mean."""
+
+    @property
+    def frictions(self) -> tuple[float, float]:
+        """The left and the right motor's."""
+        half = (self.friction_gap or 0) / 2
+        return max(self.friction - half, 0), max(self.friction + half, 0)
+
+    def each(self) -> list[tuple[float, "Motors"]]:
+        """List the left and the right motor: its gain, and this section with its own friction."""
+        pairs = zip((self.left_gain, self.right_gain), self.frictions, strict=True)
+        return [(gain, replace(self, friction=friction, friction_gap=None)) for gain, friction in pairs]
 
 
 @dataclass(frozen=True)
@@ -284,6 +297,6 @@ class RobotConfig:
     def _powered_speed(self) -> float:
         """The most mm/s at which the weaker motor can still give the full acceleration."""
         motors = self.motors
-        volts = _HEADROOM * (self.most_volts - motors.friction)
+        volts = _HEADROOM * (self.most_volts - max(motors.frictions))
         gain = min(motors.left_gain, motors.right_gain)
         return volts * gain - motors.time_constant * self.driving.acceleration

@@ -9,6 +9,7 @@ import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from hal.config.sections import RobotConfig
 from hal.control.manoeuvres import Chances, Manoeuvre, best_manoeuvre, outermost, pull_in
@@ -37,7 +38,9 @@ _HOPELESSLY_UNEXPLAINED = 1.5 * _MOST_UNEXPLAINED  # and after half a turn
 _TELLING_VIEWS = 20  # with fewer, any two sensors agree on some pose
 
 # Choosing a move
-_CAUTION = 1.0, 0.85, 0.7, 0.5, 0.25  # shares of the guesses' spread, heeded in turn until the robot can move
+# Until the robot can move, it heeds only the guesses within ever less of the best one's cost, and then only
+# a share of their spread.
+_CAUTION = (_PLAUSIBLE, 1.0), (2.5, 1.0), (1.2, 1.0), (1.2, 0.75), (1.2, 0.5), (1.2, 0.25)
 _SMALLEST_TURN, _SMALLEST_SHIFT = math.radians(8), 0.025  # the second in cells
 
 
@@ -57,6 +60,15 @@ class Round:
     """radians to the left."""
     pull_in: bool = False
     """Whether the shift steers onto the cell's centre line, away from a wall that leaves no room to turn."""
+
+
+class _Place(NamedTuple):
+    """Where a guess has the robot now, and how much more it costs than the best."""
+
+    cost: float
+    pose: Pose
+    openings: frozenset[Site]
+    """The unjudged walls that it has seen through, if the guess is right."""
 
 
 def at_the_start(config: RobotConfig) -> list[Guess]:
@@ -123,7 +135,7 @@ class LookRound:
             return Round(pose, doubt, found)
         if rounds > _MOST_ROUNDS or (swept > 2 * _QUARTER and unexplained > _HOPELESSLY_UNEXPLAINED):
             return Round(pose, doubt)
-        move = self._safest_move(self._chances(views, verdicts, since, pose), sure)
+        move = self._safest_move(self._plausible(views, since), verdicts, pose, sure)
         self._side = 1 if move.turn >= 0 else -1
         return Round(pose, doubt, shift=move.shift, turn=move.turn, pull_in=move.pull_in)
 
@@ -174,30 +186,33 @@ class LookRound:
             dropped = [guess for guess in self._first_guesses if guess.pose not in kept]
             self._guesses = self._matcher.rank(self._guesses + dropped, views)
 
-    def _safest_move(self, chances: Chances, sure: bool) -> Manoeuvre:
+    def _safest_move(
+        self, places: list[_Place], verdicts: Mapping[Site, bool], pose: Pose, sure: bool
+    ) -> Manoeuvre:
         """Choose a move that is safe from all plausible poses or, failing that, from the likelier ones."""
-        for caution in _CAUTION:
-            heeded = chances.narrowed(caution)
+        for most_cost, share in _CAUTION:
+            by_openings = defaultdict(list)
+            for place in places:
+                if place.cost <= most_cost:
+                    by_openings[place.openings].append(place.pose)
+            rooms = [
+                (Room(self._config, {**verdicts, **dict.fromkeys(openings, False)}, pose), outermost(poses))
+                for openings, poses in by_openings.items()
+            ]
+            heeded = Chances(pose, rooms).narrowed(share)
             move = pull_in(heeded) or best_manoeuvre(heeded, sure, self._side, self._unseen)
             if self._is_progress(move, sure):
                 break
         return move
 
-    def _chances(
-        self, views: Sequence[View], verdicts: Mapping[Site, bool], since: Pose, pose: Pose
-    ) -> Chances:
-        """Gather the plausible poses. Each takes the unjudged walls that it has seen through as open."""
-        worst_cost = self._guesses[0].cost + _PLAUSIBLE
-        by_openings = defaultdict(list)
-        for guess in self._guesses:
-            if guess.cost <= worst_cost:
-                openings = self._matcher.passed(guess.pose, views)
-                by_openings[openings].append(guess.pose.then(since))
-        rooms = [
-            (Room(self._config, {**verdicts, **dict.fromkeys(openings, False)}, pose), outermost(poses))
-            for openings, poses in by_openings.items()
+    def _plausible(self, views: Sequence[View], since: Pose) -> list[_Place]:
+        """List where the robot may be now."""
+        least = self._guesses[0].cost
+        return [
+            _Place(guess.cost - least, guess.pose.then(since), self._matcher.passed(guess.pose, views))
+            for guess in self._guesses
+            if guess.cost <= least + _PLAUSIBLE
         ]
-        return Chances(pose, rooms)
 
     def _is_progress(self, move: Manoeuvre, sure: bool) -> bool:
         """Tell whether a move is worth making. At first any is, but in the end it must show something new."""

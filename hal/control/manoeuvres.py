@@ -16,6 +16,7 @@ _DETOURS = 0.0, 0.07, -0.07, 0.14, -0.14, 0.22, -0.22  # of a cell past its cent
 # A move is worth the radians that it shows for the first time. One of them is worth so many
 _ANY_RADIANS, _DETOUR_CELLS = 3, 4  # radians of any turn, and cells of detour
 _LEVER_MM = 50.0  # that a corner of the body moves for each radian
+_CREEPS = 0.7, 0.5, 0.35, 0.25, 0.15  # shares of a shift that is not safe as a whole
 _PULLS = 0.42, 0.33, 0.25, 0.17  # cells; the lengths of a shift that pulls in to the centre line, best first
 _FARTHEST_PULL = 0.45  # cells from the centre
 _MOST_ASKEW = math.radians(20)  # from which the robot can still pull in
@@ -88,7 +89,11 @@ def best_manoeuvre(chances: Chances, sure: bool, side: int, unseen: Callable[[fl
             detour = abs(shift - ahead) / room.pitch
             by_worth.append((abs(safe) / _ANY_RADIANS + unseen(safe) - detour / _DETOUR_CELLS, move))
     _, best = max(by_worth)
-    return best
+    if best.turn or sure:
+        return best
+    # It cannot turn yet. A little farther on it may see that the way ahead is open.
+    creeps = (share * _clear_of_the_rear(chances, ahead) for share in _CREEPS)
+    return Manoeuvre(next((shift for shift in creeps if shift > 0 and chances.allows_shift(shift)), 0.0), 0.0)
 
 
 def pull_in(chances: Chances) -> Manoeuvre | None:
@@ -109,12 +114,16 @@ def pull_in(chances: Chances) -> Manoeuvre | None:
 def _shifts_to_try(chances: Chances, ahead: float, sure: bool) -> list[float]:
     """List shifts in mm, best first, for a robot that has the cell's centre so far `ahead`."""
     shifts = [ahead + detour * chances.room.pitch for detour in _DETOURS] + [0.0]
-    # The guess that is farthest behind must get room to turn right round, or it may never be ruled out.
-    behind = min(chances.mean.offset_of(pose).x for _, poses in chances.rooms for pose in poses)
-    clear = ahead - behind - chances.room.slack
+    clear = _clear_of_the_rear(chances, ahead)
     if not sure and clear > ahead and chances.allows_shift(clear):
         return [clear] + [shift for shift in shifts if shift > clear]
     return shifts
+
+
+def _clear_of_the_rear(chances: Chances, ahead: float) -> float:
+    """Find the shift that lets the guess farthest behind turn right round. Else it may never be ruled out."""
+    behind = min(chances.mean.offset_of(pose).x for _, poses in chances.rooms for pose in poses)
+    return ahead - behind - chances.room.slack
 
 
 def _to_next_square(heading: float, side: int) -> float:

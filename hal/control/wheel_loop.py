@@ -158,9 +158,8 @@ class WheelLoop:
     """The speed loops of both wheels, for a board that takes volts. Pairs are left and right."""
 
     def __init__(self, board: Board, config: RobotConfig) -> None:
-        motors, period = config.motors, config.driving.period
-        self.left = Wheel(motors.left_gain, motors, period)
-        self.right = Wheel(motors.right_gain, motors, period)
+        period = config.driving.period
+        self.left, self.right = (Wheel(gain, motor, period) for gain, motor in config.motors.each())
         self._board, self._track = board, config.wheels.track
         self._grip = _GRIP_RESERVE * config.driving.grip
 

@@ -1,6 +1,7 @@
 """Dead reckoning without fine encoders: by a model of each motor, and by coarse counts if there are any."""
 
 import math
+from dataclasses import replace
 
 from hal.config.sections import RobotConfig
 from hal.estimation.kalman import KalmanFilter
@@ -75,7 +76,7 @@ class WheelObserver(KalmanFilter):
         if count is not None:
             edges = 0 if self._count is None else count - self._count
             if edges or volts or abs(self.x[_SPEED]) > _SURE_SPEED:  # or it would creep for ever at rest
-                self._correct(edges, abs(rolled))
+                self._correct(edges, abs(rolled), volts)
             self._count = count
         behind = self.x[_POSITION] - self._reported - rolled
         rolled += behind * min(elapsed / _CATCH_UP_SECONDS, 1) if rolled else behind
@@ -98,12 +99,13 @@ class WheelObserver(KalmanFilter):
             self.predict(F, {_ERROR: doubt**2 * elapsed / _MODEL_WANDER})
         return rolled
 
-    def _correct(self, edges: int, rolled: float) -> None:
+    def _correct(self, edges: int, rolled: float, volts: float) -> None:
         """Correct the wheel by the edges of a step, in which the model has rolled it so many mm."""
         count_mm = self._count_mm
         in_slot = self.x[_POSITION] - self._slot * count_mm
         if self._slotted:  # the board's sign is that of the command, which is wrong while the motor brakes
-            way = self.x[_SPEED] if abs(self.x[_SPEED]) > _SURE_SPEED else in_slot
+            speed = self.x[_SPEED]
+            way = speed if abs(speed) > _SURE_SPEED else volts or speed or in_slot
             edges = abs(edges) if way >= 0 else -abs(edges)
         self._slot += edges
         in_slot -= edges * count_mm
@@ -123,8 +125,9 @@ class CoarseOdometer:
     """Follows both wheels on encoders whose counts are too far apart to steer by."""
 
     def __init__(self, config: RobotConfig) -> None:
-        self._left = WheelObserver(config.motors.left_gain, config)
-        self._right = WheelObserver(config.motors.right_gain, config)
+        self._left, self._right = (
+            WheelObserver(gain, replace(config, motors=motor)) for gain, motor in config.motors.each()
+        )
 
     def roll(self, counts: Counts | None, elapsed: float, volts: Volts) -> tuple[float, float]:
         """Take the totals, `elapsed` seconds after `volts` were commanded. Returns each wheel's mm."""
@@ -138,8 +141,9 @@ class ModelOdometer:
     def __init__(self, config: RobotConfig) -> None:
         self.drag = 0.0
         """The mm/s that the motors are known to lose beyond the file's friction."""
-        self._left = MotorModel(config.motors.left_gain, config)
-        self._right = MotorModel(config.motors.right_gain, config)
+        self._left, self._right = (
+            MotorModel(gain, replace(config, motors=motor)) for gain, motor in config.motors.each()
+        )
 
     def roll(self, counts: Counts | None, elapsed: float, volts: Volts) -> tuple[float, float]:
         """Run the motors for `elapsed` seconds since `volts` were commanded. Returns each wheel's mm."""

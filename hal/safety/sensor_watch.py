@@ -124,7 +124,7 @@ class SensorWatch:
         if median < math.inf or glimpsed_an_edge:
             self._last_sight, self._pose_at_sight = self._now, self._pose
 
-        if not math.isclose(median, sensor.spell.reading, abs_tol=_STEADY_MM):
+        if not math.isclose(median, sensor.spell.reading, abs_tol=self._maze.scale * _STEADY_MM):
             sensor.spell = _Spell(median, self._pose.heading)
         if self._moving:
             sensor.spell.samples += 1
@@ -186,8 +186,9 @@ class SensorWatch:
     def held(self) -> bool:
         """Whether the wheels have turned the robot, while every sensor has gone on seeing the same."""
         spells = [sensor.spell for sensor in self._sensors]
+        least_turn = _HELD_TURN / self._maze.scale  # near walls change a reading little more than its noise
         for spell in spells:
-            if spell.samples < _SUSPECT_REPEATS or abs(self._pose.heading - spell.heading) < _HELD_TURN:
+            if spell.samples < _SUSPECT_REPEATS or abs(self._pose.heading - spell.heading) < least_turn:
                 return False
         return any(spell.reading < math.inf for spell in spells)
 

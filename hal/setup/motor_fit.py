@@ -8,7 +8,6 @@ part of the motor. So does its curve, unless another `bend` explains the drive m
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from statistics import fmean
 
 import numpy as np
 
@@ -68,18 +67,10 @@ class MotorRecord:
             return as_section(replace(section, bend=bend), bent)
         return as_section(section, plain)
 
-    def missed(self, section: Motors, fitted: list[WheelMotor]) -> float:
-        """Measure the mean mm/s by which these motors miss what the wheels really did.
-
-        No robot file states by how much their frictions differ, so that is as in the `fitted` ones.
-        """
+    def missed(self, section: Motors) -> float:
+        """Measure the mean mm/s by which these motors miss what the wheels really did."""
         config = replace(self._config, motors=section)
-        shift = section.friction - fmean(motor.friction for motor in fitted)
-        motors = [
-            stated._replace(friction=max(own.friction + shift, 0))
-            for stated, own in zip(stated_motors(config), fitted, strict=True)
-        ]
-        return self._missed(motors, config.power_curve.bend)
+        return self._missed(stated_motors(config), config.power_curve.bend)
 
     def _missed(self, motors: list[WheelMotor], bend: float) -> float:
         return float(np.average(np.abs(self._misses(motors, bend)), weights=self._pace**2))
@@ -139,12 +130,6 @@ def modelled_motors(config: RobotConfig, rolling: Rolling) -> list[WheelMotor]:
     ]
 
 
-def evened(motors: list[WheelMotor], speed: float) -> list[WheelMotor]:
-    """Give the motors the same friction, and gains with which each still holds so many mm/s as it does."""
-    shared = max(min(fmean(motor.friction for motor in motors), *(_holding(m, speed / 2) for m in motors)), 0)
-    return [m._replace(gain=speed / (_holding(m, speed) - shared), friction=shared) for m in motors]
-
-
 def as_section(section: Motors, motors: list[WheelMotor]) -> Motors:
     """Return `[motors]` with these two, each value kept within its range in the robot file."""
     left, right = motors
@@ -154,12 +139,8 @@ def as_section(section: Motors, motors: list[WheelMotor]) -> Motors:
         right_gain=within(right.gain, *_GAINS),
         time_constant=within((left.time_constant + right.time_constant) / 2, *_TIME_CONSTANTS),
         friction=within((left.friction + right.friction) / 2, 0, 3),
+        friction_gap=within(right.friction - left.friction, -4, 4),
     )
-
-
-def _holding(motor: WheelMotor, speed: float) -> float:
-    """Find the volts that hold a motor at so many mm/s."""
-    return motor.friction + speed / motor.gain
 
 
 def _packed(motors: list[WheelMotor], bend: float) -> Floats:

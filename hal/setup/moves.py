@@ -267,9 +267,7 @@ class Mover:
         config = self._config
         if isinstance(self._board, SpeedBoard):
             return SpeedDrive(self._board, config)
-        loop = WheelLoop(self._board, replace(config, motors=as_section(config.motors, self.motors)))
-        loop.left.friction, loop.right.friction = (motor.friction for motor in self.motors)
-        return loop
+        return WheelLoop(self._board, replace(config, motors=as_section(config.motors, self.motors)))
 
     def _ticks(self) -> Iterator[tuple[Step, float]]:
         """Read the board at the control rate, and yield each fresh step with the seconds since the last.

@@ -42,7 +42,8 @@ def path_prior(
 def stated_rolling(config: RobotConfig, fitted: Rolling) -> Rolling:
     """Return the robot file's dead reckoning. It cannot state unequal wheels, so those are `fitted`."""
     if config.encoders == "none":
-        return Rolling(left_friction=config.motors.friction, right_friction=config.motors.friction)
+        left, right = config.motors.frictions
+        return Rolling(left_friction=left, right_friction=right)
     return Rolling(veer=fitted.veer)
 
 
@@ -102,7 +103,7 @@ def within_checks(config: RobotConfig, say: Say) -> RobotConfig:
 def _reachable(config: RobotConfig) -> dict[str, float]:
     """Find the most that the weaker motor allows for each speed of `[driving]`."""
     motors, driving, limits = config.motors, config.driving, config.limits
-    fastest = _HEADROOM * (config.most_volts - motors.friction) * min(motors.left_gain, motors.right_gain)
+    fastest = _HEADROOM * min((config.most_volts - each.friction) * gain for gain, each in motors.each())
     # A first-order motor accelerates on the volts that would hold a speed of time_constant * acceleration.
     share = fastest / (limits.search_speed + motors.time_constant * limits.acceleration)
     if share >= 1:

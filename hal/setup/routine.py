@@ -18,7 +18,7 @@ from hal.setup import guards, proof
 from hal.setup.beam_kinds import beam_kinds
 from hal.setup.corridor import Corridor
 from hal.setup.fit import RecordedDrive
-from hal.setup.motor_fit import MotorRecord, as_section, evened, modelled_motors
+from hal.setup.motor_fit import MotorRecord, as_section, modelled_motors
 from hal.setup.moves import SPEED, TURN_RATE, Mover
 from hal.setup.tracker import Rolling
 from hal.setup.trips import with_trips
@@ -177,8 +177,7 @@ class Routine:
             record = MotorRecord(self._old, mover.steps, self._rolling.size)
             new = replace(new, motors=record.fit_section(mover.motors))
         elif not self._counted:
-            motors = evened(modelled_motors(self._old, self._rolling), self._old.limits.search_speed)
-            new = replace(new, motors=as_section(new.motors, motors))
+            new = replace(new, motors=as_section(new.motors, modelled_motors(self._old, self._rolling)))
         self._adopt(drive)
         return new
 
@@ -221,7 +220,7 @@ class Routine:
     def _better_motors(self, new: RobotConfig, size: float) -> Motors:
         """Choose the motor constants that miss less in the proof. `size` turns its mm into true ones."""
         record = MotorRecord(self._old, self._mover.steps[self._first :], size)
-        before, after = (record.missed(each.motors, self._mover.motors) for each in (self._old, new))
+        before, after = record.missed(self._old.motors), record.missed(new.motors)
         better = proof.improves("The motor constants miss", before, after, "mm/s", self._say)
         return new.motors if better else self._old.motors
 

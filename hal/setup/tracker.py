@@ -59,7 +59,7 @@ class Rolling(NamedTuple):
 
 
 class WheelMotor(NamedTuple):
-    """One motor's constants, as in `[motors]`. But there the two share their friction and time constant."""
+    """One motor's constants, as in `[motors]`. But there the two share their time constant."""
 
     gain: float
     time_constant: float
@@ -67,15 +67,15 @@ class WheelMotor(NamedTuple):
 
     def in_robot(self, config: RobotConfig) -> RobotConfig:
         """Return the robot with this motor's friction and time constant on both sides."""
-        motors = replace(config.motors, time_constant=self.time_constant, friction=self.friction)
+        motors = replace(
+            config.motors, time_constant=self.time_constant, friction=self.friction, friction_gap=None
+        )
         return replace(config, motors=motors)
 
 
 def stated_motors(config: RobotConfig) -> list[WheelMotor]:
     """List the left and the right motor as the robot file states them."""
-    motors = config.motors
-    gains = motors.left_gain, motors.right_gain
-    return [WheelMotor(gain, motors.time_constant, motors.friction) for gain in gains]
+    return [WheelMotor(gain, each.time_constant, each.friction) for gain, each in config.motors.each()]
 
 
 class Tracker:

@@ -1,13 +1,10 @@
 """`calibrate` on a bare board, judged by the simulator's truth."""
 
 import math
-import os
 import subprocess
 import sys
 from dataclasses import replace
 from random import Random
-
-os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as `calibrate` does, but this file loads NumPy first
 
 import numpy as np
 import pytest

@@ -1,10 +1,7 @@
 """`calibrate` with sonars, a gyro, digital modules, coarse or no encoders, and weak or bent motors."""
 
 import math
-import os
 from dataclasses import replace
-
-os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as `calibrate` does, but this file loads NumPy first
 
 import pytest
 from typer.testing import CliRunner
