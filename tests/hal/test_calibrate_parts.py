@@ -64,8 +64,8 @@ def test_without_encoders_the_motors_are_measured_by_the_walls():
     measured, world = calibrated(config, seed=1000, conditions=replace(ROUGH, sag=0))
     body, motors, supply = world.chassis, measured.motors, Supply(measured)
     assert measured.wheels.diameter == config.wheels.diameter
-    for gain, wheel in (motors.left_gain, body.left), (motors.right_gain, body.right):
-        (level,) = supply.levels(motors.friction + 280 / gain)
+    for (gain, motor), wheel in zip(motors.each(), (body.left, body.right), strict=True):
+        (level,) = supply.levels(motor.friction + 280 / gain)
         given = body.bridge.volts(level / supply.steps, body.charge)
         assert (given - wheel.friction) * wheel.gain * wheel.size == pytest.approx(280, rel=0.05)
 

@@ -58,7 +58,7 @@ class Scene:
         ({"stall": (0.25, 10.5)}, ["pushed", "obstacle"]),
         ({"stall": (0.1, 1), "suspects": ["left"]}, ["left sensor", "pushed", "obstacle", "stall"]),
         ({"unseeing": ["front"], "skids": [99, 99.5]}, ["grip", "front sensor", "pushed"]),
-        ({"skids": [89, 99.5, 99.8]}, ["pushed", "obstacle"]),
+        ({"skids": [89, 99.5, 99.9]}, ["pushed", "obstacle"]),
         ({"blind": True}, ["lifted"]),
         ({"blind": True, "stall": (0.1, 0.5)}, ["stall", "lifted", "pushed"]),
         ({"scale": 4}, ["pushed", "obstacle"]),

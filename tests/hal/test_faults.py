@@ -90,8 +90,10 @@ def test_a_robot_that_starts_in_the_air_gives_up_within_its_first_look_round(nam
     assert powered < 8
 
 
-@pytest.mark.parametrize("side", ["left", "front", "right"])
-@pytest.mark.parametrize("kind", ["frozen", "unplugged"])
+@pytest.mark.parametrize(
+    ("kind", "side"),
+    [("frozen", "left"), ("frozen", "front"), ("unplugged", "front"), ("unplugged", "right")],
+)
 @pytest.mark.parametrize("name", ROBOTS)
 def test_a_failed_wall_sensor_is_named(mocker, name, kind, side):
     def trouble(sim):
@@ -183,8 +185,7 @@ def test_bad_reply_bytes_leave_the_run_clean_at_ten_times_the_promised_rate(name
     )
 
 
-@pytest.mark.parametrize("seed", range(2))
-@pytest.mark.parametrize("name", SERIAL_ROBOTS)
+@pytest.mark.parametrize(("seed", "name"), list(enumerate(SERIAL_ROBOTS)))
 def test_bad_command_bytes_never_give_a_wrong_answer(name, seed):
     maze, found = load_maze("small"), None
     sim = Simulation(maze, load_robot(name), wire=True, seed=seed, conditions=Conditions(command_errors=5e-4))

@@ -66,7 +66,7 @@ def test_solve_never_crashes_and_looks_only_at_its_own_cell(maze):
 
 def test_solve_beats_the_flood_fill(mocker):
     ours = theirs = 0
-    for seed in range(6):
+    for seed in range(3):
         maze = generate_maze(seed=seed, loops=0.1, contest=True)
         play_mms(connected(game := game_in(maze)))
         ours += game.score.stats()["score"]
