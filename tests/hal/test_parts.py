@@ -8,9 +8,11 @@ from pytest import approx  # noqa: PT013
 
 from controller import find
 from hal import RobotFault, load_robot
+from hal.control.room import Room
 from hal.estimation.states import SCALE
 from hal.model.body import RoundBody
-from simulator import IDEAL, STANDARD, Simulation
+from hal.model.segments import Pose
+from simulator import IDEAL, Simulation
 from simulator.faults import faults_of, strike
 from tests.helpers import carve, digital_module, example, hall, skip_the_look_round, with_sensors
 
@@ -40,14 +42,10 @@ def test_it_finds_the_cheese_without_a_touch(name):
     assert (sim.cell, sim.contacts) == ((1, 2), 0)
 
 
-def test_a_round_robot_leaves_the_wall_behind_before_it_turns():
-    with Simulation(hall(1, 2), CAR, conditions=replace(STANDARD, tail_starts=1)) as sim:
-        chassis, nearest_in_a_turn = sim.world.chassis, []
-        sim.world.watchers.append(
-            lambda: abs(chassis.turn_rate) > 1.5 and nearest_in_a_turn.append(chassis.y)
-        )
-        assert not sim.robot.move("left")
-    assert min(nearest_in_a_turn) > -59 + 4
+@pytest.mark.parametrize(("y", "safe"), [(-59, 0), (-54, 0), (-48, 1)])
+def test_a_round_robot_does_not_turn_beside_a_wall_on_which_it_could_rub(y, safe):
+    pose = Pose(0, y, math.pi / 2)
+    assert Room(CAR, {}, pose).safe_turn([pose], 1) == safe
 
 
 def test_without_encoders_it_paces_out_its_speed_and_then_counts_the_cells_of_a_closed_corridor():

@@ -2,6 +2,7 @@
 
 import math
 from contextlib import nullcontext
+from dataclasses import replace
 
 import pytest
 
@@ -112,9 +113,9 @@ def test_wheels_that_steer_wrongly_prove_no_wiring():
 class Sensors:
     """pi-zero's sensor watch, fed with given readings. From a closed cell's centre they are 76, 44, 76."""
 
-    def __init__(self):
+    def __init__(self, maze=ROBOT.maze):
         models = {name: model_for(spec) for name, spec in ROBOT.sensors.named().items()}
-        self.watch, self.now, self.pose = SensorWatch(models, ROBOT.maze, 0), 0, Pose(0, 0, 0)
+        self.watch, self.now, self.pose = SensorWatch(models, maze, 0), 0, Pose(0, 0, 0)
         self.steps, self.moving = 0, True
 
     def go(self, readings, steps, mm=0, degrees=0, frozen=(), missing=(), seconds=0.01):
@@ -168,6 +169,12 @@ def test_a_sensor_whose_readings_change_only_with_the_motion_may_repeat_itself()
     for reading in range(60, 100):
         sensors.go((90, 150, reading), 1, frozen=[2])
     assert sensors.go((90, 150, 100), 50, frozen=[2]).suspects == []
+
+
+@pytest.mark.parametrize(("cell", "degrees", "held"), [(180, 80, True), (90, 80, False), (90, 150, True)])
+def test_in_small_cells_it_takes_a_longer_turn_with_steady_walls_to_seem_held(cell, degrees, held):
+    sensors = Sensors(replace(ROBOT.maze, cell=cell))
+    assert sensors.go((35, 30, 35), 40, degrees=degrees).held is held
 
 
 def test_a_quiet_sensor_may_repeat_itself_but_not_through_a_third_of_a_turn():
