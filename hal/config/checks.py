@@ -12,6 +12,7 @@ _BUS_PINS = {"i2c": (2, 3), "spi": (8, 9, 10, 11)}  # the Pi's I2C 1, and its SP
 
 # Judgements. A cell's room is the distance from its centre to the face of a wall.
 _LEAST_ROOM_UNCOUNTED = 18  # mm; in simulation a robot with 15 never left its first cells
+_LEAST_ROOM_ROUND = 14  # mm; with 9 a third of the simulated searches failed
 _FARTHEST_TARGET = 0.8  # of the room, for the target sensor's place
 
 
@@ -28,10 +29,14 @@ def conflicts(config: RobotConfig) -> list[Mistake]:
 def _body(config: RobotConfig) -> Iterator[Mistake]:
     """Check that the robot can turn round in a cell."""
     room = config.maze.room
+    least_if_round = _LEAST_ROOM_ROUND * min(config.maze.scale, 1)
     if config.body.radius >= room:
         seen = f"it sweeps {config.body.radius:.0f} mm to turn round, but a cell has {room:.0f} mm"
         if_round = "; if it is round, give its `diameter` alone" if isinstance(config.body, Body) else ""
         yield "body", f"{seen}. It needs larger cells, or its axle nearer its middle{if_round}"
+    elif not isinstance(config.body, Body) and room - config.body.radius < least_if_round:
+        why = f"a round robot needs {least_if_round:.0f} mm to spare, not {room - config.body.radius:.0f}"
+        yield "body", f"{why}. It needs a smaller chassis, or larger cells"
     elif config.encoders == "none" and room - config.body.radius < _LEAST_ROOM_UNCOUNTED:
         why = f"without encoders a robot needs {_LEAST_ROOM_UNCOUNTED} mm to spare as it turns"
         cure = "Fit slotted discs or encoders, or use larger cells"
@@ -123,6 +128,8 @@ def _pins(config: RobotConfig) -> Iterator[Mistake]:
     shared = [(key, wiring.shared_pins(), f"the {wiring.driver} inputs") for key, wiring in inputs.items()]
     for key, pins, sharers in (*claims, *shared):
         for pin in pins:
-            if pin in owners and owners[pin] != sharers:
+            if owners.get(pin) == key:
+                yield key, f"names pin {pin} twice"
+            elif pin in owners and owners[pin] != sharers:
                 yield key, f"pin {pin} is also used by {owners[pin]}"
             owners[pin] = sharers or key

@@ -266,6 +266,11 @@ class RobotConfig:
         return min(self.motors.max_volts, self.battery.volts - self.power_curve.loss)
 
     @property
+    def wheel_speed(self) -> float:
+        """The most mm/s that the weaker motor can hold, with volts to spare for steering."""
+        return _HEADROOM * min((self.most_volts - each.friction) * gain for gain, each in self.motors.each())
+
+    @property
     def limits(self) -> Limits:
         """How hard the robot may be driven: by its file, its sensors, its volts and its board."""
         driving = self.driving
@@ -296,7 +301,4 @@ class RobotConfig:
     @property
     def _powered_speed(self) -> float:
         """The most mm/s at which the weaker motor can still give the full acceleration."""
-        motors = self.motors
-        volts = _HEADROOM * (self.most_volts - max(motors.frictions))
-        gain = min(motors.left_gain, motors.right_gain)
-        return volts * gain - motors.time_constant * self.driving.acceleration
+        return self.wheel_speed - self.motors.time_constant * self.driving.acceleration

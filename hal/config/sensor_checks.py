@@ -19,6 +19,8 @@ _RANGERS = "a time-of-flight sensor, a sonar or an analogue infrared one"
 _LEAST_REACH = 1.15  # of the room, which is the distance from a cell's centre to the face of a wall
 _LEAST_TRIP = 1.5  # of a digital module's distance to its wall: a dark wall trips it nearer
 _WIDEST_AHEAD = 50.0  # degrees aside at which a sensor still meets the wall ahead before the nose does
+_SONAR_SCALES = 0.7, 1.4
+_PACING_REACH = 1.5  # cells: the wall behind the start, from the next cell
 _SONAR_SKEW = 10.0  # degrees off square; with a robot's own, that leaves it within the 20° that surely echo
 
 
@@ -51,6 +53,8 @@ def misplaced_sensors(config: RobotConfig) -> Iterator[Mistake]:
             yield f"{key}.angle", "must be below 0: right is negative"
         if sensor.kind == "sonar" and sensor.response != "linear":
             yield f"{key}.response", 'must be "linear" for a sonar'
+        if sensor.kind == "sonar" and not _SONAR_SCALES[0] <= sensor.scale <= _SONAR_SCALES[1]:
+            yield f"{key}.scale", "must be about 1: a sonar's raw value is in mm"
         least_reach = _least_reach(sensor, config.maze.room)
         if sensor.reach < least_reach:
             yield f"{key}.reach", f"must pass well beyond the walls: {least_reach:.0f} mm or more"
@@ -71,6 +75,21 @@ def misplaced_sensors(config: RobotConfig) -> Iterator[Mistake]:
             "sensors",
             f"none measures what lies ahead. Add {_RANGERS} that looks ahead: a sonar at 0 degrees, and any "
             f"other within {_WIDEST_AHEAD:g}",
+        )
+    if config.encoders == "none":
+        yield from _without_encoders(config)
+
+
+def _without_encoders(config: RobotConfig) -> Iterator[Mistake]:
+    """Check that a robot without encoders can measure its speed on the wall ahead, and keep to the middle."""
+    rangers, reach = config.sensors.rangers().values(), _PACING_REACH * config.maze.cell
+    far_ahead = any(abs(each.angle) <= _SONAR_SKEW and each.reach >= reach for each in rangers)
+    straight_aside = any(abs(abs(each.angle) - 90) <= _SONAR_SKEW for each in rangers)
+    if not (far_ahead and straight_aside):
+        yield (
+            "sensors",
+            f"without encoders a robot needs one that looks straight ahead with a reach of {reach:.0f} mm, "
+            "and one that looks straight aside. Fit sonars at 0, 90 and -90 degrees, or fit encoders",
         )
 
 

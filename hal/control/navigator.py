@@ -28,6 +28,7 @@ _LOOK_SECONDS, _LOOK_SAMPLES = 0.5, 12  # for a verdict, at rest
 _MOVE_SECONDS = 20.0
 _ROUTE_PATIENCE = 5  # times a route's planned seconds
 _ARRIVAL_MARGIN = 0.04  # cells past the edge: twice the usual doubt, so that arrival is not just believed
+_UNSURE_TURN = math.radians(18)  # by which a turn may miss while nothing has measured the motors
 
 
 class _PathGivenUp(Exception):
@@ -46,7 +47,10 @@ class Navigator:
         self._recovery = Recovery(config, pilot, supervisor)
         self._answers = AnswerWatch(pilot.walls, pilot.floor.votes)
         foremost = min(config.sensors.rangers().values(), key=lambda sensor: abs(sensor.angle))
-        self._looking_angle = 0.0 if foremost.looks_ahead else math.radians(foremost.angle)
+        angle = 0.0 if foremost.looks_ahead else math.radians(foremost.angle)
+        self._looking_angles = [angle]  # at which it has a wall before it, to judge that
+        if config.encoders == "none" and not config.gyro:
+            self._looking_angles += [angle + _UNSURE_TURN, angle - _UNSURE_TURN]
         self._look_seconds = max(_LOOK_SECONDS, _LOOK_SAMPLES * foremost.period)
         self._pacing = Pacing(config, pilot.estimate)
         self._promised: list[Direction] = []  # moves that the path already holds
@@ -142,13 +146,13 @@ class Navigator:
             if site not in walls.verdicts:
                 raise RobotFault("The robot cannot stop to look at a wall while moves are promised.")
             return walls.verdicts[site]
+        for angle in self._looking_angles:
+            if not walls.is_settled(site):
+                self._path_builder.face(side, angle)
+                self._wait(lambda: walls.is_settled(site) or not self._follower.path, _MOVE_SECONDS)
+                self._wait(lambda: walls.is_settled(site), self._look_seconds)
         if not walls.is_settled(site):
-            self._path_builder.face(side, self._looking_angle)
-            self._wait(lambda: walls.is_settled(site) or not self._follower.path, _MOVE_SECONDS)
-            if not self._wait(lambda: walls.is_settled(site), self._look_seconds):
-                self._give_up(
-                    f"The robot cannot tell whether there is a wall on the {side} side of this cell."
-                )
+            self._give_up(f"The robot cannot tell whether there is a wall on the {side} side of this cell.")
         return walls.verdicts[site]
 
     def _is_pale(self) -> bool:

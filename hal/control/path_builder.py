@@ -41,7 +41,8 @@ class PathBuilder:
         self._corner = corner(self._reach)
         gap = config.maze.room - config.body.width / 2
         unsteered_seconds = _STALL_SECONDS + _ANSWERING_STEPS * config.driving.period
-        fastest = min(self._limits.search_speed, gap / unsteered_seconds)
+        outer_wheel = 1 + self._corner.curvature(self._corner.length / 2) * config.wheels.track / 2
+        fastest = min(self._limits.search_speed, gap / unsteered_seconds, config.wheel_speed / outer_wheel)
         self._corner_speeds = {
             side: min(self._corner.speed(self._limits, config.wheels.track, side), fastest)
             for side in (_LEFT, _RIGHT)

@@ -9,6 +9,7 @@ from hal.model.grid import Site, sites_around
 from hal.model.segments import Pose
 
 _MARGIN = 3.0  # mm between the body and a wall: twice what a post may stand off the grid
+_LEAST_GAP = 1.0  # mm, for a round body
 _WANDER = 0.04  # tracks, by which a turn on the spot may wander without fine encoders; found in simulation
 # A move is tried in such steps. Each moves a corner of the body by less than a post's 12 mm.
 _SHIFT_STEP, _TURN_STEP = 8.0, math.radians(6)
@@ -23,9 +24,9 @@ class Room:
         self.pitch = maze.cell
         self._shift_step = _SHIFT_STEP * maze.scale
         self.centre = column * maze.cell, row * maze.cell
-        self._margin = _MARGIN * math.sqrt(maze.scale)
-        if config.encoders == "none" or config.has_coarse_encoders:
-            self._margin += _WANDER * config.wheels.track
+        coarse = config.encoders == "none" or config.has_coarse_encoders
+        self._wander = _WANDER * config.wheels.track if coarse else 0.0
+        self._margin = _MARGIN * math.sqrt(maze.scale) + self._wander
         self.slack = maze.room - config.body.radius - self._margin - 1
         """The mm from that centre within which the body can turn right round."""
         posts = [(2 * column + i, 2 * row + j) for i in (-1, 1) for j in (-1, 1)]
@@ -53,8 +54,9 @@ class Room:
         for pose in poses:
             if self.allows_spin(pose):
                 continue
-            if self._body.radius == self._body.width / 2:  # it is round, and would rub all the way
-                clear = 0
+            if self._body.radius == self._body.width / 2:  # it is round: only its wander brings it nearer
+                if self._body.gap(*pose, self._boxes, self._margin) < self._wander + _LEAST_GAP:
+                    clear = 0
             else:
                 clear = self._clear_steps(pose, 0, angle / steps, clear)
         return angle if clear == steps else angle * clear / steps

@@ -144,7 +144,7 @@ class Pilot:
             self._hold_inquest(self._failure)
             return
 
-        if missed_steps:
+        if missed_steps and self.reckoner.counts_finely:  # or the wheels' speeds cannot be told from the gap
             self.follower.resume(*self._drive.resume(travel.left, travel.right, elapsed))
         forward, turn = self._drive.observe(travel.left, travel.right, elapsed)
         self._check_gyro(travel)

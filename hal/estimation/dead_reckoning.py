@@ -35,6 +35,8 @@ class Reckoner:
     def __init__(self, config: RobotConfig, estimate: PoseFilter, takes_volts: bool) -> None:
         self.gyro = Gyro(config.gyro, config) if config.gyro else None
         self._odometer = odometer_for(config, takes_volts)
+        self.counts_finely = isinstance(self._odometer, Odometer)
+        """Whether it goes by the encoders alone, and needs no model of the motors."""
         self._estimate, self._track = estimate, config.wheels.track
 
     def step(
@@ -53,10 +55,10 @@ class Reckoner:
         rolling = rolled or any(volts)
         by_gyro = self.gyro.turn(readings.gyro, elapsed, by_wheels, rolling) if self.gyro else None
 
-        if gap_speeds and isinstance(odometer, Odometer):
+        if gap_speeds and self.counts_finely:
             estimate.roll_through_gap(readings.time, left, right, gap_speeds)
             return Travel(left, right, elapsed, by_wheels, None)
         forward, turn = estimate.roll(readings.time, left, right, by_gyro)
-        if rolled and not isinstance(odometer, Odometer):  # the gyro and what has been learned know better
+        if rolled and not self.counts_finely:  # the gyro and what has been learned know better
             left, right = forward - turn * self._track / 2, forward + turn * self._track / 2
         return Travel(left, right, elapsed, by_wheels, by_gyro)

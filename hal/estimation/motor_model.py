@@ -64,6 +64,7 @@ class WheelObserver(KalmanFilter):
         self._count_mm = config.wheels.mm_per_count
         super().__init__([self._count_mm / math.sqrt(12), 0.0, _MODEL_DOUBT * _LEAST_SPEED_DOUBT])
         self._model = MotorModel(gain, config)
+        self._by_volts = MotorModel(gain, config)  # never corrected, so that no wrong sign can mislead it
         self._time_constant = config.motors.time_constant
         self._slotted = config.encoders == "slotted"
         self._count: int | None = None  # the board's last total
@@ -73,10 +74,11 @@ class WheelObserver(KalmanFilter):
     def roll(self, count: int | None, volts: float, elapsed: float) -> float:
         """Take the board's total, if any, and the last command. Returns the mm since the last call."""
         rolled = self._predict(volts, elapsed)
+        driven_speed = self._by_volts.roll(volts, elapsed, drag=0) / elapsed
         if count is not None:
             edges = 0 if self._count is None else count - self._count
             if edges or volts or abs(self.x[_SPEED]) > _SURE_SPEED:  # or it would creep for ever at rest
-                self._correct(edges, abs(rolled), volts)
+                self._correct(edges, abs(rolled), driven_speed if abs(driven_speed) > _SURE_SPEED else volts)
             self._count = count
         behind = self.x[_POSITION] - self._reported - rolled
         rolled += behind * min(elapsed / _CATCH_UP_SECONDS, 1) if rolled else behind
@@ -99,14 +101,15 @@ class WheelObserver(KalmanFilter):
             self.predict(F, {_ERROR: doubt**2 * elapsed / _MODEL_WANDER})
         return rolled
 
-    def _correct(self, edges: int, rolled: float, volts: float) -> None:
-        """Correct the wheel by the edges of a step, in which the model has rolled it so many mm."""
+    def _correct(self, edges: int, rolled: float, way: float) -> None:
+        """Correct the wheel by the edges of a step, in which the model has rolled it so many mm.
+
+        `way` has the sign of a slotted disc's turning, or is 0 if that is not known.
+        """
         count_mm = self._count_mm
         in_slot = self.x[_POSITION] - self._slot * count_mm
         if self._slotted:  # the board's sign is that of the command, which is wrong while the motor brakes
-            speed = self.x[_SPEED]
-            way = speed if abs(speed) > _SURE_SPEED else volts or speed or in_slot
-            edges = abs(edges) if way >= 0 else -abs(edges)
+            edges = abs(edges) if (way or in_slot) >= 0 else -abs(edges)
         self._slot += edges
         in_slot -= edges * count_mm
         if edges:  # it has come into the slot by no more than it has rolled

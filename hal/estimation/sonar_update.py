@@ -54,8 +54,12 @@ class SonarUpdate:
         While `wary`, because the pose is yet to be found, only the first wall in the way is judged.
         """
         votes = [(each.site, False) for each in self._passed if each.sure]
-        if len(self._fitting) == 1 and self._fitting[0].sure:
-            votes.append((self._fitting[0].site, True))
+        if len(self._fitting) == 1:
+            (only,) = self._fitting
+            # A false range is longer than the way to the first wall, so there the heading need not be sure.
+            facing = self._nothing_nearer and abs(skew(self._beam.angle)) < _MOST_SKEW
+            if only.sure or (only.in_the_clear and facing):
+                votes.append((only.site, True))
         return votes[:1] if wary else votes
 
     def apply(self, estimate: PoseFilter, confirmed: bool) -> Agreement:

@@ -25,7 +25,7 @@ _ADVICE = {
     "wall moved": "A wall has been moved, or something was put in the way.",
     "false echo": "A sensor took the floor for a wall: mount it higher, or tilt it up.",
     "cell size": "The maze's cells are not of the size in the robot file.",
-    "wheel size": f"The wheels' size or track is not as in the robot file: {_CALIBRATE}.",
+    "wheel size": f"The wheels' size, track or counts_per_turn is not as in the robot file: {_CALIBRATE}.",
     "motor power": "The motors lack power, or are not as in the robot file: check their supply.",
     "gyro": f"The gyro is dead, loose or upside down (`reverse` in [gyro]): {_DOCTOR}.",
     "motors": f"A motor is blocked, dead, miswired or not as in the file: {_DOCTOR}; then {_CALIBRATE}.",

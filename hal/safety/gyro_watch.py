@@ -49,6 +49,8 @@ class GyroWatch:
     def _suspects(self) -> tuple[str, ...]:
         """List the likely causes. Only quadrature encoders tell which way a wheel has really turned."""
         by_gyro, by_wheels = self._by_gyro, self._by_wheels
+        if self._encoders != "none" and by_gyro * by_wheels > 0 and 1 / 3 < by_gyro / by_wheels < 3:
+            return "wheel size", "gyro", "grip"
         if self._encoders == "quadrature":
             return "gyro", "grip", "obstacle"
         if abs(by_gyro) > 3 * abs(by_wheels):

@@ -34,7 +34,10 @@ def check_motors(rig: Rig, starts: Mapping[str, Spin]) -> Iterator[Finding]:
         speeds = [spin.speeds[side] for spin in spins]
         gain, intercept = statistics.linear_regression([spin.volts for spin in spins], speeds)
         if gain <= 0 or speeds[-1] < _LEAST_RISE * speeds[0]:
-            cure = "Check the battery; on GPIO, board.bridge too, and that an L298N's EN jumpers are off."
+            cure = (
+                "Check the battery. On GPIO check board.bridge, that the two `pwm` pins are not swapped, and "
+                "that an L298N's EN jumpers are off."
+            )
             yield Finding(f"The {side} motor gets no faster with more volts.", cure)
         else:
             frictions.append(-intercept / gain)

@@ -19,6 +19,7 @@ Say = Callable[[str], None]
 
 # These are judgements.
 _POOR = 3.0  # mm by which a score may exceed the file's `noise`; a well described sensor scores about that
+_SONAR_LEEWAY = 1.1  # sonars miss hardly more if the wheels are 3% off, so a tie goes to the new values
 _START_DOUBT = 2.0, 2.0, 0.02  # mm, mm and radians
 _HEADROOM = 0.9  # of the weaker motor's speed; the rest is for steering
 
@@ -65,19 +66,22 @@ def better_geometry(
         if not miss <= sensor.noise + _POOR:  # NaN fails too
             raise missed(name, miss, "in the proof", cells)
     mean_before, mean_after = sum(before) / len(before), sum(after) / len(after)
-    better = improves("The wheels and sensors miss the walls", mean_before, mean_after, "mm", say)
+    by_sonar = all(sensor.kind == "sonar" for sensor in old.sensors.rangers().values())
+    what = "The wheels and sensors miss the walls"
+    better = improves(what, mean_before, mean_after, "mm", say, _SONAR_LEEWAY if by_sonar else 1)
     if better:
         return new
     return replace(old, sensors=WallSensors({**new.sensors.named(), **old.sensors.rangers()}))
 
 
-def improves(what: str, before: float, after: float, unit: str, say: Say) -> bool:
-    """Say both scores, and return whether the new one is the lower."""
-    verdict = "" if after < before else " The old values are kept."
+def improves(what: str, before: float, after: float, unit: str, say: Say, leeway: float = 1) -> bool:
+    """Say both scores, and return whether the new one is below `leeway` times the old."""
+    better = after < leeway * before
+    verdict = "" if better else " The old values are kept."
     say(
         f"{what} by {before:.2f} {unit} with the old values, and by {after:.2f} {unit} with the new.{verdict}"
     )
-    return after < before
+    return better
 
 
 def within_checks(config: RobotConfig, say: Say) -> RobotConfig:

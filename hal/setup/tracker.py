@@ -148,7 +148,7 @@ class Tracker:
         if (travel.by_gyro or 0) * travel.by_wheels < -_OPPOSED * travel.by_wheels**2:
             raise reversed_gyro()
         raise RobotFault(
-            f"{trouble.seen} Check that it is mounted flat, and that the wheels grip and are counted.",
+            f"{trouble.seen} Check that it is mounted flat, that the wheels grip, and their counts_per_turn.",
             causes=["gyro", "grip"],
         )
 

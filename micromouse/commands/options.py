@@ -90,7 +90,9 @@ def pair(text: str, option: str) -> tuple[int, int]:
     """Read two whole numbers, as people type a cell or a size."""
     found = re.fullmatch(r"[\s(\[]*(\d{1,9})\s*[,xX ]\s*(\d{1,9})[\s)\]]*", text)
     if not found:
-        raise typer.BadParameter(f"{text!r} is not two whole numbers, such as 7,8", param_hint=option)
+        below_zero = option == "--goal" and "-" in text
+        hint = ". No cell is below 0,0: say where the robot stands with --start" if below_zero else ""
+        raise typer.BadParameter(f"{text!r} is not two whole numbers, such as 7,8{hint}", param_hint=option)
     return int(found[1]), int(found[2])
 
 

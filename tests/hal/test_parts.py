@@ -42,6 +42,20 @@ def test_it_finds_the_cheese_without_a_touch(name):
     assert (sim.cell, sim.contacts) == ((1, 2), 0)
 
 
+def test_weak_motors_take_a_corner_no_faster_than_the_outer_wheel_can_turn():
+    motors = replace(CAR.motors, left_gain=90, right_gain=90, friction=2.3)
+    weak = replace(CAR, motors=motors, driving=replace(CAR.driving, search_speed=206, acceleration=515))
+    with Simulation(hall(2, 2), weak, conditions=IDEAL) as sim:
+        robot, volts = skip_the_look_round(sim.robot), []
+        robot.expect({(0, 1): False, (1, 2): False, (0, 3): True, (-1, 2): True})
+        robot.pause(0.4)
+        sim.world.watchers.append(lambda: volts.append(max(robot._pilot._drive.volts)))
+        assert robot.move("up")
+        assert robot.move("right")
+    assert sim.stops == 1
+    assert volts.count(motors.max_volts) < 5
+
+
 @pytest.mark.parametrize(("y", "safe"), [(-59, 0), (-54, 0), (-48, 1)])
 def test_a_round_robot_does_not_turn_beside_a_wall_on_which_it_could_rub(y, safe):
     pose = Pose(0, y, math.pi / 2)

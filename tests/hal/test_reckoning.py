@@ -38,7 +38,7 @@ def test_the_turn_is_the_integral_of_the_rate_without_its_bias(gyro):
 
 
 def test_a_spike_is_passed_over_but_a_rate_that_lasts_is_believed(gyro):
-    assert sum(ramp(gyro, [0, 9, 0, 0])) == approx(0)
+    assert sum(ramp(gyro, [0, 9, 0, 13, -11, 0, 0])) == approx(0)
     assert ramp(gyro, [9, 9, 9])[-1] == approx(9 * STEP)
 
 

@@ -101,6 +101,8 @@ def changed(text, changes):
         (CAR, {"counts_per_turn = 40": ""}, "is missing, but the board counts encoders"),
         (CAR, {"disc = 17": "", "disc = 27": ""}, "the board has no `encoder` or `disc` pins"),
         (CAR, {"volts = 7.6": "volts = 4.8", "low = 6.5": "low = 4"}, "fit a stronger battery"),
+        (TEXT, {"width = 84": "diameter = 150", "front = 55": "", "rear = 36": ""}, "14 mm to spare, not 9"),
+        (TEXT, NO_ENCODERS, "Fit sonars at 0, 90 and -90 degrees, or fit encoders"),
         (TEXT, NO_ENCODERS, "needs 18 mm to spare as it turns, not 15. Fit slotted discs"),
         (
             TEXT,

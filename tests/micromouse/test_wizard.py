@@ -37,7 +37,7 @@ def test_any_answers_give_a_safe_file_or_a_refusal_with_its_key():
     def answer(question):
         return random.choice(next((choices for word, choices in CHOICES.items() if word in question), [""]))
 
-    for _ in range(150):
+    for _ in range(200):
         parts = Interview(answer, say=len).parts()
         try:
             text, wiring = draft(parts, 'a "name"\n[led]\x7f')

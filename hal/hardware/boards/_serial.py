@@ -100,12 +100,14 @@ class SerialBoard:
             if isinstance(source, BoardChannel)
         }
         self._sensors = list(config.sensors.named())
+        self._has_encoders = config.encoders != "none"
         self._port = host.open_port(wiring.port, wiring.baud)
         self._pi_inputs = PiInputs(config, host)
         self._latest = Readings.of(-math.inf, None, {}, self._sensors)
         self._awaited: _SentCycle | None = None
         self._received = ""
         self._driving = False
+        self._answered = False  # whether there has been a good reply yet
         self._misses = 0  # cycles since the last good reply
         self._garbled = False  # whether anything at all came in those
 
@@ -140,8 +142,10 @@ class SerialBoard:
 
     def _begin(self) -> None:
         """Wait for the first good cycle, to have readings at hand before anybody asks."""
-        while not self.read().counts:
+        self.read()
+        while not self._answered:
             self._clock.sleep_until(self._clock.now() + self._patience / 2)
+            self.read()
 
     def _cycle(self, *commands: str) -> None:
         """Ask for all readings, then give these commands, in one write. Each must answer OK."""
@@ -179,12 +183,12 @@ class SerialBoard:
         self._awaited = None
         reply = re.search(rf"(?:\A|\n){self._answers}(?:OK\r\n){{{cycle.commands}}}\Z", received)
         if reply:
+            self._answered = True
             self._misses = 0
             self._garbled = False
             values = {name: self._value(channel, reply[channel]) for name, channel in self._channels.items()}
-            self._latest = Readings.of(
-                cycle.time, self._counts(reply), cycle.pi_values | values, self._sensors
-            )
+            counts = self._counts(reply) if self._has_encoders else None
+            self._latest = Readings.of(cycle.time, counts, cycle.pi_values | values, self._sensors)
         else:
             self._latest = Readings.of(cycle.time, None, cycle.pi_values, self._sensors)
             self._miss(received)

@@ -22,7 +22,7 @@ _SHORTEST_TURN = 0.02  # seconds from one sonar's ping to the next one's: sound 
 # Judgements.
 _NEAREST = 10.0  # mm, half the datasheet's least: a shorter pulse is a glitch
 _FARTHEST = 2000.0  # mm: a longer pulse is no echo. That is known before the next sonar's ping can end it
-_FRESH_SECONDS = 0.04  # from a ping until its sample is dropped; more than a step of the slowest loop
+_FRESH_SECONDS = 0.048  # from a ping until its sample is dropped; an idle serial board reads every 40 ms
 _MOST_EDGES = 8  # that are kept; a pulse has two
 _LATCHED_SECONDS = 0.075  # from a ping until an echo pin that is still high has its power cycled
 _STUCK_SECONDS = 0.25  # until it is a fault, without a power pin: before the sensor is called silent
