@@ -107,6 +107,14 @@ def test_the_gyros_scale_is_learned_in_turns():
     assert estimate.x[estimate.gyro.scale] == approx(1 / 1.03 - 1, abs=0.006)
 
 
+def test_wheels_that_count_twice_what_the_file_says_are_blamed_before_the_gyro():
+    true = example("five-sensors")
+    config = replace(true, wheels=replace(true.wheels, counts_per_turn=true.wheels.counts_per_turn / 2))
+    with pytest.raises(RobotFault, match="counts_per_turn") as fault:
+        Simulation(hall(1, 2), config, conditions=IDEAL, actual=true).robot.move("up")
+    assert fault.value.causes[0] == "wheel size"
+
+
 @pytest.mark.parametrize("config", [CAR, example("five-sensors")], ids=["discs", "encoders"])
 def test_a_gyro_that_is_upside_down_is_named_unless_the_file_says_so(config):
     sim = Simulation(hall(1, 2), config, conditions=IDEAL)

@@ -97,6 +97,8 @@ def changed(text, changes):
         (CAR, {"[sensors.left]": '[sensors."a.b"]'}, "'a.b' is no name"),
         (CAR, {'"mpu6050"': '"pin", pin = 22'}, "gyro.input: pin is no gyro"),
         (CAR, {'"pin", pin = 24': '"mpu6050"'}, r"target.input: mpu6050 is a gyro, and belongs in \[gyro\]"),
+        (CAR, {"scale = 1": "scale = 10"}, "a sonar's raw value is in mm"),
+        (CAR, {"motor = [16, 20]": "motor = [16, 16]"}, "names pin 16 twice"),
         (CAR, {"x = 35": "x = 70"}, "sensors.left: x and y must lie within the body"),
         (CAR, {"counts_per_turn = 40": ""}, "is missing, but the board counts encoders"),
         (CAR, {"disc = 17": "", "disc = 27": ""}, "the board has no `encoder` or `disc` pins"),

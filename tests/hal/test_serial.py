@@ -137,3 +137,12 @@ def test_the_bridges_pull_ups_come_back_after_a_reset_at_rest(mocker):
     sim.host.firmware.reset()
     buttons = [readings.button for readings in sim.rig.steps(2, stop_button=False)]
     assert buttons[-20:] == [1] * 20
+
+
+def test_a_bridge_without_encoders_reports_no_counts():
+    config = load_robot("arduino-bridge")
+    config = replace(config, wheels=replace(config.wheels, counts_per_turn=None))
+    host = VirtualHost(World(hall(1, 1), config))
+    readings = config.board.open(config, host).read()
+    assert readings.counts is None
+    assert readings.time > 0
