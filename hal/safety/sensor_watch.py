@@ -43,6 +43,8 @@ class _Spell:
     """mm."""
     turned: float = 0.0
     """Radians, either way."""
+    last_turns: tuple[float, float] = 0.0, 0.0
+    """The radians from `heading` at each of the last two samples. The median has yet to judge the newer."""
 
 
 class _SensorHistory:
@@ -126,6 +128,7 @@ class SensorWatch:
 
         if not math.isclose(median, sensor.spell.reading, abs_tol=self._maze.scale * _STEADY_MM):
             sensor.spell = _Spell(median, self._pose.heading)
+        sensor.spell.last_turns = sensor.spell.last_turns[1], abs(self._pose.heading - sensor.spell.heading)
         if self._moving:
             sensor.spell.samples += 1
         if agreement in _MISSES:
@@ -188,7 +191,7 @@ class SensorWatch:
         spells = [sensor.spell for sensor in self._sensors]
         least_turn = _HELD_TURN / self._maze.scale  # near walls change a reading little more than its noise
         for spell in spells:
-            if spell.samples < _SUSPECT_REPEATS or abs(self._pose.heading - spell.heading) < least_turn:
+            if spell.samples < _SUSPECT_REPEATS or spell.last_turns[0] < least_turn:
                 return False
         return any(spell.reading < math.inf for spell in spells)
 

@@ -232,9 +232,16 @@ def test_one_wild_reading_is_no_sight_of_anything(sensors):
 def test_a_robot_is_held_if_it_turns_and_nothing_changes(sensors):
     assert not sensors.go((90, 150, 90), 10, degrees=-60).held
     assert not sensors.go((90, 150, 90), 1, degrees=-30, seconds=0.2).held  # nobody was looking
-    assert sensors.go((90, 150, 90), 2, degrees=-10).held
+    sensors.go((90, 150, 90), 1, degrees=-10)
+    assert sensors.go((90, 150, 90), 2).held
     assert not sensors.go((90, 160, 90), 2).held
     assert not sensors.go((FAR,) * 3, 20, degrees=90).held
+
+
+def test_a_quick_turn_between_two_samples_is_not_being_held(sensors):
+    sensors.go((90, 150, 90), 1, degrees=70)
+    assert not sensors.go((FAR,) * 3, 1).held
+    assert not sensors.go((FAR,) * 3, 1).held
 
 
 def test_the_gap_before_the_nose_is_the_front_sensors(sensors):
