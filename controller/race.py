@@ -7,12 +7,12 @@ from typing import Protocol
 from controller.explore import Explorer
 from controller.frontier import FastestFrontier
 from controller.map_trust import MapTrust
-from controller.mapfile import MapError
 from controller.planner import Planner
 from controller.time_budget import SPARE_SECONDS, TimeBudget, TurningPoint
 from controller.wallmap import WallMap
 from hal.errors import Crash
 from hal.model.grid import Cell, cells_along
+from hal.model.map_text import MapError
 from hal.model.route import Agility, Route
 from hal.mouse import RacingMouse
 

@@ -9,15 +9,15 @@ from typing import Annotated, Any
 
 import typer
 
-from controller.mapfile import MapError
 from hal import RobotFault, RobotFileError
 from hal.config.cautions import RobotFileWarning
-from hal.errors import ButtonStop
+from hal.model.map_text import MapError
 from micromouse.commands import bench, compass, find, maze, mms, plan, race, replay, robot
 from micromouse.logs.logfile import LogError
-from micromouse.terminal import Status, err, out
+from micromouse.terminal import Status, err, out, report_fault
 from simulator import MazeError
 from simulator.conditionsfile import ConditionsError
+from simulator.maze import MazeWarning
 
 app = typer.Typer(
     help="One maze search for simulated and real robots.",
@@ -54,18 +54,19 @@ def _options(
 
 @contextmanager
 def _plain_warnings() -> Iterator[None]:
-    """Print each warning about a robot file once, without Python's source line."""
+    """Print each warning about a robot file or a maze once, without Python's source line."""
     shown: set[str] = set()
     show_as_usual = warnings.showwarning
 
     def show(message: Warning | str, category: type[Warning], *place: Any, **more: Any) -> None:
-        if category is not RobotFileWarning:
+        if category not in (RobotFileWarning, MazeWarning):
             show_as_usual(message, category, *place, **more)
         elif str(message) not in shown:
             shown.add(str(message))
             err.print(f"Warning: {message}", style="yellow")
 
     with warnings.catch_warnings(action="always", category=RobotFileWarning):
+        warnings.simplefilter("always", MazeWarning)
         warnings.showwarning = show
         yield
 
@@ -81,9 +82,5 @@ def main(arguments: list[str] | None = None) -> None:
     except OSError as error:
         err.print(f"Error: {error.filename or 'output'}: {error.strerror}", style="red")
         sys.exit(Status.BAD_INPUT)
-    except ButtonStop as stop:
-        err.print(str(stop))
-        sys.exit(Status.INTERRUPTED)
     except RobotFault as fault:
-        err.print(f"Robot fault: {fault}", style="red")
-        sys.exit(Status.FAULT)
+        sys.exit(report_fault(fault))

@@ -8,13 +8,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from controller import WallMap
-from controller.mapfile import MapError, dump_map, load_map
+from controller.mapfile import dump_map, load_map
 from controller.race import Contest, Race, Scorecard, TimedRun
 from hal import Cell, RobotConfig, RobotFault
 from hal.config.sections import LARGEST_RACE
 from hal.connection import Connection
 from hal.errors import Crash
 from hal.model.grid import middle
+from hal.model.map_text import MAX_BYTES, MapError
 from hal.mouse import RacingMouse
 from hal.rig import Rig
 from hal.text import decode
@@ -24,7 +25,6 @@ from micromouse.terminal import err
 from simulator import Maze, MazeError, Simulation
 
 TIME_LIMIT, RUNS = 600.0, 5  # by default: ten minutes and five runs, as in many contests
-_MAP_BYTES = 1_000_000  # a hundred times the largest map
 
 
 class RunResult(NamedTuple):
@@ -200,7 +200,7 @@ def _save(path: Path, walls: WallMap) -> None:
 def _resume(path: Path, walls: WallMap) -> None:
     if path.exists():
         with path.open("rb") as file:
-            load_map(decode(file.read(_MAP_BYTES)), walls)
+            load_map(decode(file.read(MAX_BYTES)), walls)
     else:
         write_atomically(path, dump_map(walls))  # a path that will not do is found before the robot moves
 

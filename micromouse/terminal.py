@@ -4,16 +4,23 @@ import json
 import os
 import sys
 from enum import IntEnum
+from typing import Any
 
 from rich.console import Console
+from rich.text import Text
 
 from hal import RobotFault
+from hal.errors import ButtonStop
+from hal.text import printable
 
 _BROKEN_PIPE = 141  # 128 + SIGPIPE, as a shell reports it
 
 
 class _Console(Console):
-    """A console that ends quietly when its reader has gone, as after `| head`."""
+    """A console that spells out control characters, and ends quietly when its reader has gone."""
+
+    def render_str(self, text: str, **how: Any) -> Text:
+        return super().render_str(printable(text, keep="\n\t"), **how)
 
     def on_broken_pipe(self) -> None:
         """Leave as a shell tool does. Rich's own status, 1, would mean "no"."""
@@ -57,6 +64,16 @@ def describe_fault(fault: BaseException | None) -> str | None:
     if fault is None:
         return None
     return str(fault) or "Interrupted."
+
+
+def report_fault(fault: BaseException) -> Status:
+    """Print the fault that has ended a command, and give its exit status."""
+    if isinstance(fault, ButtonStop | KeyboardInterrupt):
+        if str(fault):
+            err.print(str(fault))
+        return Status.INTERRUPTED
+    err.print(f"Robot fault: {fault}", style="red")
+    return Status.FAULT
 
 
 def fault_as_json(fault: BaseException | None) -> dict[str, object]:

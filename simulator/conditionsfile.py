@@ -3,15 +3,15 @@
 import difflib
 import json
 import math
+import reprlib
 import sys
-import tomllib
 from collections.abc import Callable, Collection
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any, get_args
 
 from hal.model.ranges import Range
-from hal.text import decode
+from hal.text import decode, parse_toml
 from simulator.conditions import NAMED, RANGES, STANDARD, Conditions, Habit, Ranging, Span
 
 FORMAT = 1
@@ -67,8 +67,8 @@ def _read_table(source: str) -> dict[str, Any]:
     if len(data) > MAX_BYTES:
         raise ConditionsError(f"{source}: a conditions file has at most {MAX_BYTES // 1000} kB")
     try:
-        return tomllib.loads(decode(data))
-    except (ValueError, RecursionError) as error:
+        return parse_toml(decode(data))
+    except ValueError as error:
         raise ConditionsError(f"{source}: not valid TOML: {error}") from None
 
 
@@ -80,7 +80,9 @@ def _checked(key: str, value: object) -> Any:
         raise ValueError(f"unknown key; {hint}")
     if key == "format":
         if type(value) is not int or value != FORMAT:
-            raise ValueError(f"is {value!r}; this micromouse reads conditions files with format = {FORMAT}")
+            raise ValueError(
+                f"is {reprlib.repr(value)}; this micromouse reads conditions files with format = {FORMAT}"
+            )
         return value
     if key == "base":
         return _one_of(value, list(NAMED))
@@ -88,11 +90,13 @@ def _checked(key: str, value: object) -> Any:
         return _number(value, _TIMES)
     if key == "exact_bridge":
         if not isinstance(value, bool):
-            raise ValueError(f"must be true or false, not {value!r}")
+            raise ValueError(f"must be true or false, not {reprlib.repr(value)}")
         return value
     if key in _CHOICES:
         if not isinstance(value, list) or not value:
-            raise ValueError(f"must be a list such as {json.dumps(_CHOICES[key][:2])}, not {value!r}")
+            raise ValueError(
+                f"must be a list such as {json.dumps(_CHOICES[key][:2])}, not {reprlib.repr(value)}"
+            )
         return tuple(_one_of(item, _CHOICES[key]) for item in value)
     read = _angle if key in _ANGLES else _number
     if isinstance(getattr(STANDARD, key), float):
@@ -103,17 +107,17 @@ def _checked(key: str, value: object) -> Any:
 def _span(value: object, allowed: Range, read: Callable[[object, Range], float]) -> Span:
     """Check a list of the least and the most, and `read` each."""
     if not isinstance(value, list) or len(value) != 2:
-        raise ValueError(f"must be a list of two numbers, the least and the most, not {value!r}")
+        raise ValueError(f"must be a list of two numbers, the least and the most, not {reprlib.repr(value)}")
     least, most = (read(item, allowed) for item in value)
     if least > most:
-        raise ValueError(f"must have the least first, not {value!r}")
+        raise ValueError(f"must have the least first, not {reprlib.repr(value)}")
     return least, most
 
 
 def _number(value: object, allowed: Range) -> float:
     """Check that a value is a number in range. An integer too large for a float becomes infinity."""
     if isinstance(value, bool) or not isinstance(value, int | float):
-        raise ValueError(f"must be a number, not {value!r}")
+        raise ValueError(f"must be a number, not {reprlib.repr(value)}")
     if not allowed.low <= value <= allowed.high:
         raise ValueError(f"must be from {allowed.low:g} to {allowed.high:g}, not {value}")
     return float(value) if value <= sys.float_info.max else math.inf
@@ -126,5 +130,5 @@ def _angle(degrees: object, radians: Range) -> float:
 
 def _one_of(value: object, choices: Collection[str]) -> object:
     if value not in choices:
-        raise ValueError(f"must be one of {', '.join(map(repr, choices))}, not {value!r}")
+        raise ValueError(f"must be one of {', '.join(map(repr, choices))}, not {reprlib.repr(value)}")
     return value

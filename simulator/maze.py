@@ -15,6 +15,10 @@ class MazeError(ValueError):
     """A maze or its file cannot be used. The message names the cause and its place."""
 
 
+class MazeWarning(UserWarning):
+    """A maze file has been read, but something in it had to be taken one way or another."""
+
+
 def check_size(width: int, height: int) -> None:
     """Raise MazeError unless a maze may have this many cells each way."""
     if not (1 <= width <= MAX_SIDE and 1 <= height <= MAX_SIDE):

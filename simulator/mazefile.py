@@ -1,19 +1,24 @@
 """Loading and saving mazes. A file's content decides its format, not its name."""
 
 import os
-from collections.abc import Iterable
+import warnings
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
+from typing import NamedTuple
 
 from hal.model.grid import Cell, as_cell, as_goals, middle
 from hal.text import decode
-from simulator.formats import binary, blocks, drawing, numbers
+from simulator.formats import binary, blocks, c_array, drawing, numbers, puzzle, saved_map, unknown
+from simulator.formats.grid_rows import PUZZLE, find_alphabet
+from simulator.formats.spreadsheet import plain_table
 from simulator.formats.text import Line, Marks
-from simulator.maze import MAX_SIDE, Maze, MazeError
+from simulator.maze import MAX_SIDE, Maze, MazeError, MazeWarning
 
 MAX_BYTES = 128_000_000  # the largest maze takes about 70 MB as lines of numbers
 _MOST_LINES = 10 * MAX_SIDE  # of a drawing or a grid, with blank lines and notes
+_LONGEST_LINE = 50 * MAX_SIDE  # characters
 SHIPPED = {path.stem: path for path in sorted(Path(__file__).with_name("mazes").glob("*.txt"))}
 
 
@@ -31,26 +36,56 @@ class Format(StrEnum):
     BLOCKS = "blocks"
 
 
+class Reading(NamedTuple):
+    """One maze of a file."""
+
+    maze: Maze
+    warnings: Sequence[str] = ()
+    budget: int | None = None
+    """The uses of the compass that a case of the puzzle allows."""
+
+
 def load_maze(
     source: str | os.PathLike[str], *, start: Cell | None = None, goals: Iterable[Cell] | None = None
 ) -> Maze:
-    """Load a maze file, or the shipped maze of that name. `start` and `goals` override its marks."""
+    """Load a maze file, or the shipped maze of that name. `start` and `goals` override its marks.
+
+    Of several cases it takes the first. That, and whatever else had to be assumed, draws a `MazeWarning`.
+    """
+    first, *others = load_readings(source, start, goals, first_only=True)
+    if others:
+        warnings.warn(f"{source}: it holds {len(others) + 1:,} cases; this is the first", MazeWarning, 2)
+    return first.maze
+
+
+def load_readings(
+    source: str | os.PathLike[str], start: Cell | None, goals: Iterable[Cell] | None, first_only: bool = False
+) -> list[Reading]:
+    """Load every maze of a file. `start` and `goals` override the marks of each, or of the `first_only`."""
     try:
         start = None if start is None else as_cell(start, "start")
         goals = None if goals is None else as_goals(goals)
     except ValueError as error:
         raise MazeError(str(error)) from None
     try:
-        maze = read_maze(_read_file(source), start)
-        if goals is not None:
-            maze = replace(maze, goals=goals, default_goal=False)
-        return replace(maze, start=start or maze.start)
+        readings = _read(_read_file(source), start)
+        for index, reading in enumerate(readings[: 1 if first_only else None]):
+            readings[index] = reading._replace(maze=_overridden(reading.maze, start, goals))
     except FileNotFoundError:
         raise MazeError(f"{source}: no such file. Mazes that ship: {', '.join(SHIPPED)}") from None
     except OSError as error:
         raise MazeError(f"{source}: {error.strerror}") from None
     except MazeError as error:
         raise MazeError(f"{source}: {error}") from None
+    for warning in readings[0].warnings:
+        warnings.warn(f"{source}: {warning}", MazeWarning, stacklevel=3)
+    return readings
+
+
+def _overridden(maze: Maze, start: Cell | None, goals: frozenset[Cell] | None) -> Maze:
+    if goals is not None:
+        maze = replace(maze, goals=goals, default_goal=False)
+    return replace(maze, start=start or maze.start)
 
 
 def as_maze(maze: MazeSource) -> Maze:
@@ -81,45 +116,85 @@ def _read_file(source: str | os.PathLike[str]) -> bytes:
     return data
 
 
-def read_maze(data: bytes, start: Cell | None = None) -> Maze:
+def read_maze(data: bytes) -> Maze:
     """Read a maze in any format.
 
-    Unmarked, a maze starts at (0, 0) and ends in the middle; a block grid needs a `start`, and no goal.
+    Unmarked, a maze starts at (0, 0) and ends in the middle; but a block grid needs a start, and no goal.
     """
-    if binary.recognises(data):
-        return _marked(binary.read(data), Marks())
-    return parse_maze(decode(data), start)
+    return _read(data, None)[0].maze
 
 
-def parse_maze(text: str, start: Cell | None = None) -> Maze:
+def parse_maze(text: str) -> Maze:
     """Read a maze in any of the text formats."""
+    return _parse(text, None)[0].maze
+
+
+def _read(data: bytes, start: Cell | None) -> list[Reading]:
+    if binary.recognises(data):
+        return [_marked(binary.read(data), Marks())]
+    return _parse(decode(data), start)
+
+
+def _parse(text: str, start: Cell | None) -> list[Reading]:
+    """Read the mazes of a text. `start` is for a block grid, which may mark none."""
     text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\N{NO-BREAK SPACE}", " ")
-    if numbers.recognises(text):
-        return _marked(numbers.read(text), Marks())
+    if saved_map.recognises(text):
+        return [Reading(*saved_map.read(text))]
+    table = plain_table(text)
+    if numbers.recognises(table):
+        return [_numbers_or_grid(table, start)]
+    lines = _lines(text)
+    if drawing.recognises(lines):
+        return [_marked(*drawing.read(lines))]
+    if c_array.recognises(text):
+        return [_marked(c_array.read(text), Marks())]
+    if puzzle.recognises(lines):
+        return [_case(rows, budget, start) for rows, budget in puzzle.cases(lines)]
+    if alphabet := find_alphabet(rows := _lines(table)):
+        return [Reading(*blocks.read(rows, alphabet, start))]
+    raise unknown.refusal(lines)
+
+
+def _lines(text: str) -> list[Line]:
+    """Number the lines of a drawing or a grid, and leave out the blank ones."""
+    too_large = f"a maze has at most {MAX_SIDE} cells each way, but this file has"
     if text.count("\n") > _MOST_LINES:
-        raise MazeError(
-            f"a maze has at most {MAX_SIDE} cells each way, but this file has over {_MOST_LINES} lines"
-        )
-    numbered = enumerate(text.expandtabs(4).split("\n"), start=1)
-    lines = [Line(number, line.rstrip()) for number, line in numbered if line.strip()]
+        raise MazeError(f"{too_large} over {_MOST_LINES} lines")
+    lines = []
+    for number, typed in enumerate(text.split("\n"), start=1):
+        if len(typed) > _LONGEST_LINE:
+            raise MazeError(f"line {number}: {too_large} a line of over {_LONGEST_LINE:,} characters")
+        typed = typed.expandtabs(4)
+        if trimmed := typed.rstrip():
+            lines.append(Line(number, trimmed, blanks=len(typed) - len(trimmed)))
     if not lines:
         raise MazeError("the file is empty")
-    if drawing.recognises(lines):
-        return _marked(*drawing.read(lines))
-    if blocks.recognises(lines):
-        maze, marks = blocks.read(lines)
-        start = start or marks.start
-        if not start:
-            raise MazeError(f"lines {lines[0].number} to {lines[-1].number}: the grid has no start (S or M)")
-        return replace(maze, start=start, goals=frozenset(marks.goals))
-    raise lines[0].error(
-        "found no drawing (o---o, +---+), no lines of X Y N E S W and no block grid (O - S D, or X . M *)"
-    )
+    return lines
 
 
-def _marked(maze: Maze, marks: Marks) -> Maze:
+def _numbers_or_grid(text: str, start: Cell | None) -> Reading:
+    """Read lines of X Y N E S W or, failing that, the grid of 0 and 1 that is six cells wide."""
+    try:
+        return _marked(numbers.read(text), Marks())
+    except MazeError as error:
+        if not numbers.may_be_a_grid(text):
+            raise
+        lines = _lines(text)
+        alphabet = find_alphabet(lines)
+        if alphabet and (start or blocks.marks_a_start(lines, alphabet)):
+            return Reading(*blocks.read(lines, alphabet, start))
+        raise MazeError(f"{error}; or, if this is a grid of 0 and 1, give --start X,Y") from None
+
+
+def _case(rows: list[Line], budget: int | None, start: Cell | None) -> Reading:
+    """Read one case of the compass puzzle. A `start` is only for a case that marks none."""
+    return Reading(*blocks.read(rows, PUZZLE, None if blocks.marks_a_start(rows, PUZZLE) else start), budget)
+
+
+def _marked(maze: Maze, marks: Marks) -> Reading:
     goals = frozenset(marks.goals) or middle(maze.width, maze.height)
-    return replace(maze, start=marks.start or (0, 0), goals=goals, default_goal=not marks.goals)
+    maze = replace(maze, start=marks.start or (0, 0), goals=goals, default_goal=not marks.goals)
+    return Reading(maze, marks.warnings)
 
 
 def write_maze(maze: Maze, form: Format) -> bytes:

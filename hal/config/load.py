@@ -3,10 +3,10 @@
 import difflib
 import os
 import re
-import tomllib
+import reprlib
 import warnings
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import asdict, fields
+from dataclasses import asdict, fields, replace
 from functools import reduce
 from operator import getitem
 from pathlib import Path
@@ -23,7 +23,7 @@ from hal.config.sections import FORMAT, BoardSection, RobotConfig
 from hal.config.sensors import InputSection, WallSensor, WallSensors
 from hal.errors import RobotFileError
 from hal.model.body import Body, Outline, RoundBody
-from hal.text import decode
+from hal.text import decode, parse_toml, printable
 
 MAX_BYTES = 100_000  # some thirty times a shipped file
 SHIPPED = {path.stem: path for path in sorted(Path(__file__).with_name("robots").glob("*.toml"))}
@@ -76,18 +76,15 @@ def read_robot_file(source: str | os.PathLike[str]) -> str:
     except OSError as error:
         raise RobotFileError(f"{source}: {error.strerror}") from None
     if len(data) > MAX_BYTES:
-        raise RobotFileError(f"{source}: a robot file has at most {MAX_BYTES // 1000} kB")
+        raise _too_large(source)
     return decode(data)
 
 
 def parse_robot(text: str, source: str) -> RobotConfig:
     """Parse and check a robot file's text. Messages name it as `source`."""
-    try:
-        table = tomllib.loads(text)
-    except tomllib.TOMLDecodeError as error:
-        raise RobotFileError(f"{source}: not valid TOML: {error}") from None
+    table = robot_table(text, source)
     if table.get("format") != FORMAT:
-        found = f"is {table['format']!r}" if "format" in table else "is missing"
+        found = f"is {reprlib.repr(table['format'])}" if "format" in table else "is missing"
         mistakes = [("format", f"{found}; this micromouse reads robot files with format = {FORMAT}")]
     else:
         try:
@@ -96,8 +93,23 @@ def parse_robot(text: str, source: str) -> RobotConfig:
         except cattrs.BaseValidationError as error:
             mistakes = list(_mistakes(error, ()))
     if mistakes:
-        raise RobotFileError("\n".join(f"{source}{_line(text, key)}: {key}: {why}" for key, why in mistakes))
-    return config
+        named = (f"{source}{_line(text, key)}: {key}: {why}" for key, why in mistakes)
+        raise RobotFileError("\n".join(map(printable, named)))
+    return replace(config, name=printable(config.name))
+
+
+def robot_table(text: str, source: str) -> dict[str, Any]:
+    """Parse a robot file's TOML, without checking its keys."""
+    if len(text) > MAX_BYTES:
+        raise _too_large(source)
+    try:
+        return parse_toml(text)
+    except ValueError as error:
+        raise RobotFileError(f"{source}: not valid TOML: {error}") from None
+
+
+def _too_large(source: object) -> RobotFileError:
+    return RobotFileError(f"{source}: a robot file has at most {MAX_BYTES // 1000} kB")
 
 
 def edited(text: str, source: str, values: Mapping[str, object]) -> str:
@@ -150,7 +162,7 @@ def _exactly(value: object, kind: type) -> Any:
         return float(value) if abs(value) < 1e300 else float("inf")
     if type(value) is not kind:
         wanted = {float: "a number", int: "a whole number", bool: "true or false", str: "text in quotes"}
-        raise ValueError(f"must be {wanted.get(kind, 'a table')}, not {value!r}")
+        raise ValueError(f"must be {wanted.get(kind, 'a table')}, not {reprlib.repr(value)}")
     return value
 
 
@@ -164,19 +176,19 @@ def _in_range(value: object, annotated: Any) -> Any:
 
 def _one_of(value: object, choices: Any) -> Any:
     if value not in choices:
-        raise ValueError(f"must be one of {', '.join(map(repr, choices))}, not {value!r}")
+        raise ValueError(f"must be one of {', '.join(map(repr, choices))}, not {reprlib.repr(value)}")
     return value
 
 
 def _pair(value: object, kind: Any) -> Any:
     if not isinstance(value, list) or len(value) != 2:
-        raise ValueError(f"must be a list of two, such as [5, 6], not {value!r}")
+        raise ValueError(f"must be a list of two, such as [5, 6], not {reprlib.repr(value)}")
     return tuple(map(_converter.structure, value, get_args(kind)))
 
 
 def _list(value: object, kind: Any) -> Any:
     if not isinstance(value, list) or not value:
-        raise ValueError(f"must be a list such as [[7, 7], [7, 8]], not {value!r}")
+        raise ValueError(f"must be a list such as [[7, 7], [7, 8]], not {reprlib.repr(value)}")
     return [_converter.structure(item, get_args(kind)[0]) for item in value]
 
 

@@ -1,6 +1,6 @@
 """`micromouse compass`: how often the way out of a maze needs a compass."""
 
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 import typer
 
@@ -9,11 +9,35 @@ from controller import CompassRoute
 from micromouse import draw
 from micromouse.commands import options
 from micromouse.files import write_atomically
-from micromouse.terminal import Status, count, out, print_json
+from micromouse.terminal import Status, count, err, out, print_json
 from micromouse.view.svg import maze_svg
 from simulator import Maze
+from simulator.mazefile import load_readings
 
 app = typer.Typer()
+
+
+class _Answer(NamedTuple):
+    """The best way out of one maze, and the question that was asked of it."""
+
+    maze: Maze
+    route: CompassRoute | None
+    budget: int | None
+    exact: bool
+
+    @property
+    def enough(self) -> bool:
+        """Whether there is a way out within the budget, or with `exact`, one that needs just that."""
+        if self.route is None:
+            return False
+        if self.budget is None:
+            return True
+        return self.route.needed == self.budget if self.exact else self.route.needed <= self.budget
+
+    def as_json(self) -> dict[str, object]:
+        route = self.route
+        needed, uses = (route.needed, route.uses) if route else (None, None)
+        return {"needed": needed, "enough": self.enough, "uses": uses}
 
 
 @app.command(epilog="Example: micromouse compass contest --budget 12")
@@ -28,36 +52,33 @@ def compass(
     svg: options.Svg = None,
     json: options.Json = False,
 ) -> None:
-    """Count the uses of a compass on the best way out: one in each cell with more than one way on."""
-    if exact and budget is None:
-        raise typer.BadParameter("needs --budget K", param_hint="--exact")
-    maze = options.open_maze(maze_name, start, goal)
-    route = controller.compass(maze)
-    enough = _is_enough(route, budget, exact)
+    """Count the uses of a compass on the best way out: one in each cell with more than one way on.
+
+    Each case of the puzzle's input is held against its own budget, unless --budget is given.
+    """
+    readings = load_readings(maze_name, options.start_cell(start), options.goal_cells(goal))
+    answers = []
+    for maze, _, own_budget in readings:
+        allowed = own_budget if budget is None else budget
+        if exact and allowed is None:
+            raise typer.BadParameter("needs --budget K", param_hint="--exact")
+        answers.append(_Answer(maze, controller.compass(maze), allowed, exact))
+    first, enough = answers[0], all(answer.enough for answer in answers)
+    options.mention_goal(maze_name, first.maze)
     if svg:
-        write_atomically(svg, _picture(maze, route))
+        write_atomically(svg, _picture(first.maze, first.route))
+        if len(answers) > 1:
+            err.print(f"{svg} shows the first of {len(answers):,} cases.", style="yellow")
     if json:
-        needed = route.needed if route else None
-        uses = route.uses if route else None
-        print_json({"needed": needed, "enough": enough, "uses": uses})
-    elif route is None:
-        draw.draw(maze, {}, "")
-        out.print("There is no way out.", style="bold")
+        cases = [answer.as_json() | {"budget": answer.budget} for answer in answers]
+        is_puzzle = readings[0].budget is not None
+        print_json(first.as_json() | {"enough": enough} | ({"cases": cases} if is_puzzle else {}))
     else:
-        _print_route(maze, route)
-        if budget is not None:
-            question = f"Exactly {budget} needed?" if exact else f"Is {budget} enough?"
-            out.print(question, "Yes." if enough else "No.")
+        for number, answer in enumerate(answers, start=1):
+            if len(answers) > 1:
+                out.print(f"Case {number} of {len(answers)}", style="bold")
+            _describe(answer)
     raise typer.Exit(Status.YES if enough else Status.NO)
-
-
-def _is_enough(route: CompassRoute | None, budget: int | None, exact: bool) -> bool:
-    """Tell whether there is a way out within the budget, or with `exact`, one that needs just that."""
-    if route is None:
-        return False
-    if budget is None:
-        return True
-    return route.needed == budget if exact else route.needed <= budget
 
 
 def _picture(maze: Maze, route: CompassRoute | None) -> str:
@@ -67,7 +88,16 @@ def _picture(maze: Maze, route: CompassRoute | None) -> str:
     return maze_svg(maze, {f"{count(route.needed, 'use')} of the compass": route.cells}, spots=route.uses)
 
 
-def _print_route(maze: Maze, route: CompassRoute) -> None:
+def _describe(answer: _Answer) -> None:
+    """Print the route, its uses of the compass, and whether the budget does."""
+    maze, route, budget, exact = answer
+    if route is None:
+        draw.draw(maze, {}, "")
+        out.print("There is no way out.", style="bold")
+        return
     marks = {**draw.route_marks(route.cells), **dict.fromkeys(route.uses, ("*", "bold yellow"))}
     draw.draw(maze, marks, "^>v< the route   * compass used")
     out.print(f"The best route needs {count(route.needed, 'use')} of the compass.", style="bold")
+    if budget is not None:
+        question = f"Exactly {budget} needed?" if exact else f"Is {budget} enough?"
+        out.print(question, "Yes." if answer.enough else "No.")

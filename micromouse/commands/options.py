@@ -109,11 +109,16 @@ def goal_cells(goals: list[str] | None) -> frozenset[Cell] | None:
 def open_maze(name: str, start: str | None = None, goals: list[str] | None = None) -> Maze:
     """Load a maze, and warn if it marks no goal."""
     maze = load_maze(name, start=start_cell(start), goals=goal_cells(goals))
+    mention_goal(name, maze)
+    return maze
+
+
+def mention_goal(name: str, maze: Maze) -> None:
+    """Warn if the maze's file marks no goal."""
     if maze.default_goal:
         err.print(f"{name} marks no goal, so the goal is the middle of the maze.", style="yellow")
     elif not maze.goals:
         err.print(f"{name} marks no exit, so there is nothing to find.", style="yellow")
-    return maze
 
 
 def open_conditions(name: str | None) -> NamedConditions:

@@ -3,9 +3,9 @@
 import csv
 import io
 import re
-import tomllib
 from collections.abc import Iterable
 
+from hal.config.load import robot_table
 from hal.config.sensors import CLASSIC
 from hal.journal.records import Record, StepRecord
 from micromouse.logs.encoding import to_json
@@ -23,7 +23,7 @@ def signals_csv(robot_file: str, records: Iterable[Record]) -> str:
 
 def _columns(robot_file: str) -> dict[str, list[str]]:
     """Name the columns for each key of a step. The robot's drivers need not be installed for this."""
-    robot = tomllib.loads(robot_file)
+    robot = robot_table(robot_file, "its robot file")
     sensors = CLASSIC if set(robot["sensors"]) == set(CLASSIC) else robot["sensors"]
     return {
         "t": ["seconds"],

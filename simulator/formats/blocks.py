@@ -1,131 +1,149 @@
-"""Block grids: a character a cell, in one of two alphabets.
+"""Block grids: a character a cell, in one of several alphabets.
 
--O-D     .X.*
-S---     M...
+-O-D     .X.*     #####     0,1,0,0
+S---     M...     #S E#     0,0,0,0
 """
 
+import math
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import pairwise
 
 from hal.model.grid import Cell, Direction, wall_site
-from simulator.formats.text import OPEN_BITS, Line, Marks
-from simulator.maze import Maze, check_size
-
-_ALPHABETS = ("O-SD", "X.M*")  # blocked, free, start, exit
-# Cells, and what typists and editors put in their place.
-_ROW_LIKE = re.compile("[-OSDX.M*0#_\N{HORIZONTAL ELLIPSIS}\N{EN DASH}\N{EM DASH}]+")
-_SEPARATORS = str.maketrans("", "", " ,;")
+from simulator.formats.grid_rows import PUZZLE, Alphabet, find_rows
+from simulator.formats.text import OPEN_BITS, Line, Marks, UnknownForm, with_first_indented
+from simulator.maze import Maze, MazeError, check_size
 
 
-def recognises(lines: Sequence[Line]) -> bool:
-    """Say whether any line is a row of a block grid."""
-    return any(_is_row(_squeezed(line.text), alphabet) for line in lines for alphabet in _ALPHABETS)
+def read(lines: Sequence[Line], alphabet: Alphabet, start: Cell | None) -> tuple[Maze, list[str]]:
+    """Read a grid from among any titles and notes, with its warnings. A MazeError names the wrong line.
 
-
-def read(lines: Sequence[Line]) -> tuple[Maze, Marks]:
-    """Read the grid and its marks from among any titles and notes. A MazeError names the wrong line."""
-    squeezed = [Line(line.number, _squeezed(line.text)) for line in lines]
-    alphabet = max(_ALPHABETS, key=lambda each: sum(_row_lengths(squeezed, each)))
-    width, _ = Counter(_row_lengths(squeezed, alphabet)).most_common(1)[0]
-    check_size(width, 1)
-    # A first or last row with a slip of the finger in it must not pass for a title or a note.
-    inside = [
-        index
-        for index, line in enumerate(lines)
-        if _is_row(squeezed[index].text, alphabet) or _is_nearly_row(line.text, width)
-    ]
-    first, last = inside[0], inside[-1]
-    above = squeezed[first - 1] if first > 0 else None
-    rows = _without_underline(squeezed[first : last + 1], above, width)
-    rows = _without_closing_rule(rows, width)
-    height = len(rows)
-    check_size(width, height)
-
-    marks = Marks()
-    for index, row in enumerate(rows):
-        _check_row(row, alphabet, width)
-        _read_marks(row, alphabet, height - 1 - index, marks)
-    return Maze(width, height, _openings(rows, width, blocked=alphabet[0])), marks
-
-
-def _squeezed(text: str) -> str:
-    """Take out the separators between cells, and put the rest in capitals."""
-    return text.translate(_SEPARATORS).upper()
-
-
-def _is_row(text: str, alphabet: str) -> bool:
-    """Say whether a squeezed line has cells of this alphabet, and nothing else."""
-    return bool(text) and not text.translate(str.maketrans("", "", alphabet))
-
-
-def _row_lengths(lines: Sequence[Line], alphabet: str) -> list[int]:
-    return [len(line.text) for line in lines if _is_row(line.text, alphabet)]
-
-
-def _is_nearly_row(text: str, width: int) -> bool:
-    """Say whether a line, as typed, looks like a row with a mistake in it.
-
-    It does if it begins with cells or what editors make of them, or has a row's length and is mostly cells.
+    A `start` overrides the grid's own.
     """
-    word = text.split()[0].upper()
-    if _ROW_LIKE.fullmatch(word) and len(word) >= max(width // 2, 2) and not word.isalpha():
-        return bool(word.strip("#"))  # hashes alone begin a heading or a comment
-    squeezed = _squeezed(text)
-    if abs(len(squeezed) - width) > 1:
-        return False
-    cells = sum(squeezed.count(character) for character in "".join(_ALPHABETS) + "0")
-    unlike_a_word = "-" in squeezed or "." in squeezed or text.isupper()
-    return 2 * cells > len(squeezed) and unlike_a_word
+    marks = Marks()
+    typed = find_rows(lines, alphabet)
+    rows = [row._replace(text=alphabet.cells(row.text)) for row in typed]
+    for row, as_typed in zip(rows, typed, strict=True):
+        _check_signs(row, as_typed, alphabet)
+    if alphabet.free == " ":
+        rows = _with_blank_cells(rows, marks)
+    width, height = _usual_width(rows), len(rows)
+    check_size(width, height)
+    _check_doubt(rows, typed, alphabet)
+    for index, row in enumerate(rows):
+        if len(row.text) != width:
+            raise row.error(f"this row has {len(row.text)} cells, but others have {width}")
+        _read_marks(row, alphabet, height - 1 - index, marks)
 
-
-def _is_dashes(line: Line) -> bool:
-    return not line.text.strip("-")
-
-
-def _without_underline(rows: Sequence[Line], above: Line | None, width: int) -> Sequence[Line]:
-    """Drop a first line of dashes right under a title, unless it could be a row."""
-    first = rows[0]
-    if above is None or above.number + 1 != first.number or len(rows) < 2 or not _is_dashes(first):
-        return rows
-    if len(first.text) != width:
-        return rows[1:]
-    if len(above.text) == width:
-        raise first.error(
-            "this is the title's underline or a row of free cells; put a blank line under the title"
+    start = start or marks.start
+    if not start and height == 1 and len(set(rows[0].text)) == 1:
+        raise UnknownForm(rows[0], "found no maze, only this rule")
+    if not start:
+        raise MazeError(
+            f"lines {rows[0].number} to {rows[-1].number}: this grid of {alphabet.blocked} has no start; "
+            f"mark one with {alphabet.start}, or give --start X,Y"
         )
-    return rows
+    maze = Maze(width, height, _openings(rows, width, alphabet.blocked), start, frozenset(marks.goals))
+    if alphabet.blocked == "1":
+        _check_digits(rows, start)
+        marks.warnings.append("in this grid, 1 is taken for a wall and 0 for a free cell")
+    return maze, marks.warnings
 
 
-def _without_closing_rule(rows: Sequence[Line], width: int) -> Sequence[Line]:
-    """Drop a last line of dashes that is set apart from the grid. One that could be a row is a MazeError."""
-    if len(rows) < 3 or not _is_dashes(rows[-1]):
-        return rows
-    last_spacing = rows[-1].number - rows[-2].number
-    usual_spacing = rows[-2].number - rows[-3].number
-    if last_spacing <= usual_spacing:
-        return rows
-    if len(rows[-1].text) == width:
-        raise rows[-1].error("this is a rule or a row of free cells; remove it, or the blank line above it")
-    return rows[:-1]
+def marks_a_start(lines: Sequence[Line], alphabet: Alphabet) -> bool:
+    """Say whether any row has the sign of the start."""
+    return any(alphabet.is_row(line.text) and alphabet.start in line.text.upper() for line in lines)
 
 
-def _check_row(row: Line, alphabet: str, width: int) -> None:
-    """Raise MazeError unless the row is `width` cells of this alphabet."""
-    if stray := row.text.strip(alphabet):
+def _usual_width(rows: Sequence[Line]) -> int:
+    """Find the length that the most rows have; of several such, the greatest."""
+    lengths = Counter(len(row.text) for row in rows)
+    return max(lengths, key=lambda length: (lengths[length], length))
+
+
+def _check_signs(row: Line, typed: Line, alphabet: Alphabet) -> None:
+    """Raise UnknownForm unless the row has only cells of this alphabet."""
+    stray = row.text.strip("".join(alphabet))[:1]
+    numbers = re.findall("[0-9]+", typed.text)
+    if not stray and re.search("[0-9][ ,;]+[0-9]", typed.text):
+        stray = next((number for number in numbers if len(number) > 1), "")
+    if stray:
+        raise UnknownForm(
+            row, f"{stray!r} is no cell; this grid uses {alphabet}, and a note needs a line of words"
+        )
+
+
+def _check_doubt(rows: Sequence[Line], typed: Sequence[Line], alphabet: Alphabet) -> None:
+    """Raise UnknownForm if the signs may well mean something else here."""
+    signs = Counter("".join(row.text for row in rows))
+    if alphabet == PUZZLE:
+        # A goal has up to 3 x 3 cells. The fewer of the other signs there are, the less is credible.
+        most_exits = 9 if signs["X"] and signs["."] else 4 if signs["M"] else 1
+        if signs["*"] > most_exits:
+            raise UnknownForm(
+                next(row for row in rows if "*" in row.text),
+                f"* marks an exit, but here it stands in {signs['*']:,} cells, and may mean walls or a "
+                "path; write walls as X or #, and free cells as dots",
+            )
+    if (alphabet.blocked, alphabet.free) == ("#", ".") and len({len(row.text) for row in rows}) > 1:
+        for row in typed:
+            if re.search(r"\S\S |  \S|\S \S\S", row.text.strip()):
+                raise UnknownForm(row, "this grid has both blanks and dots; use one of them for free cells")
+
+
+def _check_digits(rows: Sequence[Line], start: Cell) -> None:
+    """Raise MazeError if the start lies on a 1: some grids have 1 for a free cell."""
+    x, y = start
+    row = rows[-1 - y]
+    if row.text[x] == "1":
         raise row.error(
-            f"{stray[0]!r} is no cell; this grid uses {' '.join(alphabet)}, and a note needs a line of words"
+            f"the start {start}, counted from the bottom left, lies on a 1, which is a wall; "
+            "if this grid has 0 for its walls, swap the digits"
         )
-    if len(row.text) != width:
-        raise row.error(f"this row has {len(row.text)} cells, but others have {width}")
 
 
-def _read_marks(row: Line, alphabet: str, y: int, marks: Marks) -> None:
+def _with_blank_cells(rows: Sequence[Line], marks: Marks) -> list[Line]:
+    """Line up rows whose free cells are blanks, which may also indent them, part them or be trimmed off."""
+    rows = with_first_indented(rows)
+    columns = {at for row in rows for at, sign in enumerate(row.text) if sign != " "}
+    indent = min(columns)
+    spacing = math.gcd(*(at - indent for at in columns)) or 1
+    if len(columns) < 3:  # as a corridor between two walls is
+        spacing = 1
+    rows = [row._replace(text=row.text[indent::spacing]) for row in rows]
+    _check_for_blank_rows(rows)
+    width = _usual_width(rows)
+    return [_padded(row, width, row in (rows[0], rows[-1]), marks) for row in rows]
+
+
+def _check_for_blank_rows(rows: Sequence[Line]) -> None:
+    """Raise MazeError at a blank line that could be a row of free cells, as in a grid with an open side."""
+    if all(row.text.startswith("#") for row in rows):
+        return
+    least = min((below.number - above.number for above, below in pairwise(rows)), default=1)
+    for above, below in pairwise(rows):
+        if below.number - above.number > least:
+            raise Line(above.number + 1, "").error(
+                "this is a blank line or a row of free cells; remove it, or write all free cells as dots"
+            )
+
+
+def _padded(row: Line, width: int, outer: bool, marks: Marks) -> Line:
+    """Give a short row the free cells that an editor has trimmed off, unless a lost cell is likelier."""
+    missing = width - len(row.text)
+    if missing > row.blanks:
+        if outer or (missing == 1 and row.text.endswith("#")):
+            return row
+        marks.warnings.append(f"line {row.number} is short, and is taken to end in free cells")
+    return row._replace(text=row.text.ljust(width))
+
+
+def _read_marks(row: Line, alphabet: Alphabet, y: int, marks: Marks) -> None:
     """Add the start and the exits of one row to `marks`."""
-    _, _, start, goal = list(alphabet)
-    for mark in re.finditer(f"[{start}{goal}]", row.text):
+    for mark in re.finditer(f"[{alphabet.start}{alphabet.exit}]", row.text):
         cell = mark.start(), y
-        if mark[0] == start:
+        if mark[0] == alphabet.start:
             marks.set_start(cell, row)
         else:
             marks.goals.add(cell)

@@ -11,33 +11,42 @@ import re
 from collections.abc import Sequence
 
 from hal.model.grid import Cell, Direction
-from simulator.formats.text import OPEN_BITS, Line, Marks, body
+from simulator.formats.text import OPEN_BITS, Line, Marks, body, with_first_indented
 from simulator.maze import Maze, check_size
 
 _POSTS = "o+.O"
-_OUTER_WALL = re.compile(r"\s*[oO+.](-{2,3})[oO+.]")
+_UNSEEN = "."
+_OUTER_WALL = re.compile(r"\s*[oO+.](-{1,3}| \. )[oO+.]")
 # The beginning of a row of posts, or a whole row of cells.
-_ROW = re.compile(r"\s*(?:[oO+.](?:-{2,3}| {2,3})[oO+.]|\|[ SGsg]{2,3}[ |](?:[ |SGsg]*$))")
+_ROW = re.compile(r"\s*(?:[oO+.](?:-{2,3}| {2,3})[oO+.]|[o+](?:[- .]| \. )[o+]|\|[ SGsg][ .|SGsg]+$)")
 _WORDS = re.compile("[a-zA-Z]{2} [a-zA-Z]|[a-z]{3}")
+_WIDE_WALL, _WIDE_GAP = re.compile(r"[o+]-{2,3}[o+]"), re.compile(r"[o+] {2,3}[o+]")
 
 
 def recognises(lines: Sequence[Line]) -> bool:
-    """Say whether the lines hold a drawing: a wall between two posts, with a row of cells next to it."""
+    """Say whether the lines hold a drawing.
+
+    They do with a wall between two posts next to a row of cells or, as where the outer wall is missing, with
+    both walls and gaps between posts.
+    """
     for index, line in enumerate(lines):
         if _OUTER_WALL.match(line.text):
             nearby = lines[max(index - 1, 0) : index + 2]
             if any("|" in other.text for other in nearby):
                 return True
-    return False
+    rows = [line.text for line in lines if _is_row(line.text)]
+    return any(map(_WIDE_WALL.search, rows)) and any(map(_WIDE_GAP.search, rows))
 
 
 def read(lines: Sequence[Line]) -> tuple[Maze, Marks]:
     """Read the drawing and its marks from among any titles and notes. A MazeError names the wrong line."""
-    rows = _with_first_indented(body(lines, _is_row))
+    rows = with_first_indented(_with_damaged_edges(body(lines, _is_row), lines))
     top = rows[0] if rows else lines[0]
     first_wall = _OUTER_WALL.match(top.text)
     if not first_wall:
-        raise top.error("a gap in the outer wall: a drawing begins with a row such as o---o---o")
+        raise top.error(
+            "the outer wall is missing, or has a gap: a drawing begins with a row such as o---o---o"
+        )
     indent = first_wall.start(1) - 1
     pitch = len(first_wall[1]) + 1  # characters from post to post
     width = (len(top.text) - indent - 1) // pitch
@@ -55,6 +64,10 @@ def read(lines: Sequence[Line]) -> tuple[Maze, Marks]:
         _read_marks(row, pitch, height - 1 - index, marks)
         cells = zip(floors[index], sides[1:], floors[index + 1], sides, strict=False)  # up, right, down, left
         openings.append(bytes([OPEN_BITS[cell] for cell in cells]))
+    if unseen := _count_unseen(rows, pitch):
+        marks.warnings.append(
+            f"sides that are marked as not yet seen (.) are taken as open: {unseen:,} in all"
+        )
     return Maze(width, height, b"".join(reversed(openings))), marks
 
 
@@ -63,13 +76,22 @@ def _is_row(text: str) -> bool:
     return bool(_ROW.match(text)) and not _WORDS.search(text)
 
 
-def _with_first_indented(rows: Sequence[Line]) -> Sequence[Line]:
-    """Indent the first row as the last, if it is flush left, as a paste often leaves it."""
-    if len(rows) < 3 or rows[0].text != rows[0].text.lstrip():
+def _with_damaged_edges(rows: Sequence[Line], lines: Sequence[Line]) -> Sequence[Line]:
+    """Add the lines above and below that look like rows with a mistake, so that none passes for a note."""
+    if not rows:
         return rows
-    first, last = rows[0], rows[-1]
-    indent = len(last.text) - len(last.text.lstrip())
-    return [Line(first.number, " " * indent + first.text), *rows[1:]]
+    length = len(rows[len(rows) // 2].text)
+
+    def is_nearly_row(line: Line) -> bool:
+        between_posts = re.search(r"[o+]-+[o+]", line.text) and not _WORDS.search(line.text)
+        return bool(between_posts or line.text.count("|") >= 2) and abs(len(line.text) - length) <= 1
+
+    first, last = lines.index(rows[0]), lines.index(rows[-1])
+    while first > 0 and is_nearly_row(lines[first - 1]):
+        first -= 1
+    while last + 1 < len(lines) and is_nearly_row(lines[last + 1]):
+        last += 1
+    return lines[first : last + 1]
 
 
 def _trimmed(line: Line, indent: int, length: int) -> Line:
@@ -83,33 +105,37 @@ def _trimmed(line: Line, indent: int, length: int) -> Line:
 
 
 def _read_floor(line: Line, pitch: int, outer: bool) -> list[bool]:
-    """Read whether each side on a row of posts is open. On an `outer` row none may be."""
+    """Read whether each side on a row of posts is open. On an `outer` row none is, even if unseen."""
     if stray := line.text[::pitch].strip(_POSTS + " "):
         raise line.error(f"expected a row of posts (o or +), but found {stray[0]!r} in place of one")
     sides = [line.text[at : at + pitch - 1] for at in range(1, len(line.text), pitch)]
     wall, gap = "-" * (pitch - 1), " " * (pitch - 1)
-    if strange := set(sides) - {wall, gap}:
+    if strange := {side for side in set(sides) - {wall, gap} if side.strip() != _UNSEEN}:
         raise _not_a_wall(line, min(strange), wall)
     if outer and gap in sides:
         raise line.error(f"a gap in the outer wall, at x = {sides.index(gap)}")
-    return [side == gap for side in sides]
+    return [side != wall and not outer for side in sides]
 
 
 def _read_sides(line: Line, pitch: int) -> list[bool]:
-    """Read whether each side on a row of cells is open."""
+    """Read whether each side on a row of cells is open. The first and the last never are."""
     sides = line.text[::pitch]
-    if stray := sides.strip("| "):
+    if stray := sides.strip("| " + _UNSEEN):
         raise _not_a_wall(line, stray[0], "|")
     if sides[0] == " ":
         raise line.error("a gap in the outer wall, on the left")
-    return [side == " " for side in sides]
+    return [False, *(side != "|" for side in sides[1:-1]), False]
 
 
 def _not_a_wall(line: Line, found: str, wall: str) -> Exception:
     """Make the error for what was `found` in place of a wall or a gap."""
-    if found.strip() == ".":
-        return line.error("a wall is marked as not yet seen ('.'): this is a map of part of a maze")
     return line.error(f"expected a wall ({wall}) or blank space, but found {found!r}")
+
+
+def _count_unseen(rows: Sequence[Line], pitch: int) -> int:
+    """Count the inner sides that are marked as not yet seen."""
+    in_floors = sum(row.text.count(_UNSEEN) - row.text[::pitch].count(_UNSEEN) for row in rows[2:-1:2])
+    return in_floors + sum(row.text[pitch:-1:pitch].count(_UNSEEN) for row in rows[1::2])
 
 
 def _read_marks(line: Line, pitch: int, y: int, marks: Marks) -> None:
@@ -118,6 +144,8 @@ def _read_marks(line: Line, pitch: int, y: int, marks: Marks) -> None:
         raise line.error("a wall (|) does not line up with the posts")
     for mark in re.finditer(r"[^ |]", line.text):
         cell = mark.start() // pitch, y
+        if mark.start() % pitch == 0:
+            continue  # an unseen side
         if mark[0] in "Ss":
             marks.set_start(cell, line)
         elif mark[0] in "Gg":

@@ -12,8 +12,10 @@ _GAP = r"""[ \t,;"]"""
 _ROW = re.compile(
     rf"^{_GAP}*" + rf"{_GAP}+".join([r"([-+]?[0-9]{1,9})"] * 6) + rf"{_GAP}*(?:#.*)?$", re.MULTILINE
 )
-# Four or more numbers.
-_NEARLY_ROW = re.compile(rf"^{_GAP}*[0-9]+(?:{_GAP}+[0-9]+){{3,}}{_GAP}*$", re.MULTILINE)
+# Four or more numbers and nothing else; or, outside a comment, four walls among whatever else.
+_NEARLY_ROW = re.compile(
+    rf"{_GAP}*[0-9]+(?:{_GAP}+[0-9]+){{3,}}{_GAP}*$|[^#]*?{_GAP}[01](?:{_GAP}{{1,9}}[01]){{3}}(?![0-9])"
+)
 # A row with an x or a y of 2000 or more, so that too large a maze is refused before it is read.
 _TOO_FAR = re.compile(
     rf"\n{_GAP}*(?:[0-9]+{_GAP}+)?(?:[2-9][0-9]{{3}}|[1-9][0-9]{{4,}})(?:{_GAP}+[0-9]+)?(?:{_GAP}+[01]){{4}}"
@@ -49,6 +51,11 @@ class _CellTable:
 def recognises(text: str) -> bool:
     """Say whether the text has a row of this format. A date has six numbers too, but not four walls."""
     return any(set(row.groups()[2:]) <= {"0", "1"} for row in _ROW.finditer(text, 0, _SEARCHED))
+
+
+def may_be_a_grid(text: str) -> bool:
+    """Say whether the rows have only 0 and 1, as those of a block grid that is six cells wide would."""
+    return all(set(row.groups()) <= {"0", "1"} for row in _ROW.finditer(text, 0, _SEARCHED))
 
 
 def read(text: str) -> Maze:

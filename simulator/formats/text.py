@@ -11,16 +11,42 @@ from simulator.maze import OPEN, MazeError
 OPEN_BITS = {sides: sum(compress(OPEN.values(), sides)) for sides in product((False, True), repeat=4)}
 """A cell's byte in `Maze.openings`, by whether it is open up, right, down and left."""
 
+_FORMS = (
+    "micromouse reads drawings (o---o, +-+); grids of O - S D, of X . M *, of # with S and E or A and B, and "
+    "of 0 and 1; lines of X Y N E S W; 256 bytes, also as a C array; the compass puzzle's input; and the "
+    "maps that race --map saves."
+)
+
 
 class Line(NamedTuple):
     """A line of a file, with its number from 1."""
 
     number: int
     text: str
+    blanks: int = 0
+    """How many blanks have been taken off its end."""
 
     def error(self, cause: str) -> MazeError:
         """Make an error that names this line."""
         return MazeError(f"line {self.number}: {cause}")
+
+
+class UnknownForm(MazeError):
+    """A file is in no form that can be read, or its form is in doubt."""
+
+    def __init__(self, line: Line, cause: str) -> None:
+        super().__init__(f"line {line.number}: {cause}.\n{_FORMS}")
+
+
+def with_first_indented(rows: Sequence[Line]) -> Sequence[Line]:
+    """Indent the first row as the last, if it is flush left, as a paste often leaves it."""
+    if len(rows) < 3 or rows[0].text != rows[0].text.lstrip():
+        return rows
+    first, last = rows[0], rows[-1]
+    indent = len(last.text) - len(last.text.lstrip())
+    if len(first.text) + indent != len(last.text):
+        return rows
+    return [first._replace(text=" " * indent + first.text), *rows[1:]]
 
 
 def body(lines: Sequence[Line], belongs: Callable[[str], object]) -> Sequence[Line]:
@@ -31,10 +57,11 @@ def body(lines: Sequence[Line], belongs: Callable[[str], object]) -> Sequence[Li
 
 @dataclass
 class Marks:
-    """The start and the goals that a file marks."""
+    """The start and the goals that a file marks, and what its user should be warned of."""
 
     start: Cell | None = None
     goals: set[Cell] = field(default_factory=set)
+    warnings: list[str] = field(default_factory=list)
 
     def set_start(self, cell: Cell, line: Line) -> None:
         """Note the start that `line` marks. A second one is a MazeError."""

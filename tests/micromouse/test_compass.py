@@ -25,3 +25,17 @@ def test_the_drawing_marks_each_use(cli):
 
 def test_exact_needs_a_budget(cli):
     assert cli("compass", THREE, "--exact").status == 2
+
+
+def test_each_case_of_the_puzzle_is_held_against_its_own_budget(cli, tmp_path):
+    (puzzle := tmp_path / "input.txt").write_text("2\n2 3\nM.X\nX.*\n3\n2 5\n*X..M\n...X.\n0\n")
+    status, out, _ = cli("compass", puzzle)
+    assert (status, "Is 3 enough? Yes." in out, "Is 0 enough? No." in out) == (1, True, True)
+    cases = cli("compass", puzzle, "--json").json["cases"]
+    assert [(case["needed"], case["budget"], case["enough"]) for case in cases] == [
+        (0, 3, True),
+        (1, 0, False),
+    ]
+    assert cli("compass", puzzle, "--budget", 1).status == 0
+    assert not any(case["enough"] for case in cli("compass", puzzle, "--exact", "--json").json["cases"])
+    assert "2 cases; this is the first" in cli("maze", "show", puzzle).err

@@ -188,3 +188,9 @@ def test_bench_sets_the_peers_beside_its_figures(cli, tmp_path):
     assert (figures["solvable"], figures["clean"], figures["failures"]) == (1, 1, [])
     assert figures["peers"] == {"other": {"mazes": 1, "cells": 31}}
     assert figures["driven_over_planned"] == pytest.approx(1, abs=0.05)
+
+
+def test_plan_and_race_work_on_a_map_just_explored(cli, tmp_path):
+    explored = cli("race", "small", "--sim", "grid", "--map", saved := tmp_path / "map.json", "--json").json
+    assert cli("plan", saved, "--json").json["fastest"]["cells"] == explored["route"]
+    assert cli("race", saved, "--sim", "grid", "--json").json["route"] == explored["route"]

@@ -90,3 +90,28 @@ def test_a_calibration_that_fails_leaves_the_file_alone(cli, mine):
 )
 def test_what_makes_no_sense_is_refused(cli, arguments):
     assert cli(*arguments).status == 2
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("x = " + "[" * 5000, "nested too deeply"),
+        ("x = " + "1" * 5000, "line 1 has a number of over"),
+        ("x = 0x" + "f" * 5000, "line 1 has a number of over"),
+        ("a." * 20_000 + "a = 1", "line 1 has over 300 dots"),
+        ("[" + "a." * 20_000 + "a]", "line 1 has over 300 dots"),
+        ("format = " + ("[{" + "a." * 250 + "a = [\n") * 20 + "]}]" * 20, "format"),
+    ],
+    ids=["lists", "digits", "hex digits", "key", "table", "lists of keys"],
+)
+@pytest.mark.parametrize("option", ["--robot", "--conditions"])
+def test_toml_that_would_cost_the_parser_dear_is_refused(cli, tmp_path, option, line, cause):
+    (path := tmp_path / "costly.toml").write_text(line)
+    status, _, err = cli("find", option, path)
+    assert (status, cause in err) == (2, True)
+
+
+def test_control_characters_do_not_reach_the_terminal(cli, mine):
+    mine.write_text(mine.read_text().replace('"mine"', r'"a\u001b[2J\u009b\nb"', 1))
+    assert r"a\x1b[2J\x9b\nb, simulated" in cli("find", "practice", "--robot", mine, "--max-moves", 1).out
+    assert r"\x1b[2J: no such file" in cli("find", "\x1b[2J").err

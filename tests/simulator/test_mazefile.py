@@ -12,6 +12,15 @@ from tests.helpers import mazes
 DRAWING = "o---o---o\n|     G |\no   o---o\n| S     |\no---o---o\n"
 BLOCKS = "-O-D\nS---\n"
 NUMBERS = "0 0 0 0 1 1\n0 1 1 1 0 1\n1 0 1 1 1 0\n1 1 1 1 1 1\n"
+FORMS = {
+    "drawing": DRAWING,
+    "blocks": BLOCKS,
+    "numbers": NUMBERS,
+    "narrow": "+-+-+\n|  G|\n+ +.+\n|S  |\n+-+-+\n",
+    "hashes": "#######\n#S#  E#\n#   # #\n#######\n",
+    "digits": "0,1,0,0,0,0,E\nS,0,0,0,1,1,0\n",
+    "puzzle": "2\n2 3\nM.X\nX.*\n0\n1 2\n*M\n0\n",
+}
 
 HABITS = {
     "crlf": lambda text: text.replace("\n", "\r\n").encode(),
@@ -30,7 +39,8 @@ HABITS = {
 
 
 @pytest.mark.parametrize("habit", HABITS)
-@pytest.mark.parametrize("text", [DRAWING, BLOCKS, NUMBERS], ids=["drawing", "blocks", "numbers"])
+@pytest.mark.parametrize("text", FORMS.values(), ids=FORMS)
+@pytest.mark.filterwarnings("ignore::simulator.maze.MazeWarning")
 def test_a_file_as_people_save_it_is_the_same_maze(tmp_path, text, habit):
     (path := tmp_path / "maze.txt").write_bytes(HABITS[habit](text))
     assert load_maze(path) == parse_maze(text)
@@ -126,7 +136,6 @@ def test_a_damaged_file_gives_a_sound_maze_or_our_own_error(data, damage):
         (DRAWING.replace("G", "S"), "line 4: a second start"),
         (DRAWING.replace("G |", "G  |"), "line 2: .*ragged"),
         (DRAWING.replace("| S", "  S"), "line 4: a gap in the outer wall"),
-        (DRAWING.replace("o   o", "o . o"), "line 3: .*not yet seen"),
         (DRAWING.replace("G", "?"), r"line 2: cell \(1, 1\) holds '\?'"),
         ("-O-D\nS---\n-----\n", "line 3: this row has 5 cells"),
         ("-O-D\n----\n", "no start"),
