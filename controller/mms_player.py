@@ -3,13 +3,14 @@
 import math
 from collections.abc import Collection
 from heapq import heappop, heappush
+from itertools import pairwise
 from typing import NamedTuple
 
 from controller.explore import Explorer
 from controller.frontier import ShortestFrontier
 from controller.wallmap import Cells, WallMap
-from hal.mms import HEADINGS, MmsMouse, ResetPressed, cell_of, effective_distance
-from hal.model.grid import Direction, Site, is_post, middle
+from hal.mms import HEADINGS, MmsMouse, ResetPressed, cell_crossed, cell_of, effective_distance
+from hal.model.grid import Direction, Site, is_post
 
 # Both are judgements.
 _WORTH = 1.0  # points that an optimistic route must promise, for each cell of detour to look at it
@@ -117,7 +118,7 @@ class _Player(ShortestFrontier):
     """
 
     def __init__(self, mouse: MmsMouse, whole_cells: bool) -> None:
-        walls = WallMap(mouse.width, mouse.height, middle(mouse.width, mouse.height))
+        walls = WallMap(mouse.width, mouse.height, mouse.goals, mouse.start)
         super().__init__(walls)
         self._mouse = mouse
         self._stride = 2 if whole_cells else 1
@@ -138,7 +139,8 @@ class _Player(ShortestFrontier):
         if not run:
             return False
         self._catch_up()
-        mouse.show_route(list(dict.fromkeys(map(cell_of, run.places))))
+        crossed = [cell_crossed(*half_step) for half_step in pairwise(run.places)]
+        mouse.show_route(list(dict.fromkeys([*crossed, cell_of(run.places[-1])])))
         self._drive(run)
         mouse.check_reset()
         return True
@@ -200,7 +202,12 @@ class _Player(ShortestFrontier):
     def _best_run(self, optimistic: bool) -> _Itinerary | None:
         """Find the cheapest speed run from the start to the goal."""
         return _cheapest(
-            self._map, (0, 0), heading=None, ends=self._finish, optimistic=optimistic, stride=self._stride
+            self._map,
+            self._mouse.home,
+            heading=None,
+            ends=self._finish,
+            optimistic=optimistic,
+            stride=self._stride,
         )
 
     def _catch_up(self) -> None:

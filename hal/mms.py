@@ -1,6 +1,6 @@
 """The mms simulator as one more mouse, and the half-cell geometry that both its ends share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
 from hal.errors import RobotFault
 from hal.model.grid import STEPS, Cell, Direction, Site, middle
@@ -20,6 +20,13 @@ def cell_of(place: Site) -> Cell:
     return (place[0] + 1) // 2, (place[1] + 1) // 2
 
 
+def cell_crossed(place: Site, following: Site) -> Cell:
+    """Return the cell in which the half step between two places runs."""
+    i = place[0] if place[0] % 2 == 0 else following[0]
+    j = place[1] if place[1] % 2 == 0 else following[1]
+    return i // 2, j // 2
+
+
 def effective_distance(half_steps: int) -> float:
     """Return the points that mms counts for one forward command. Half steps after the second count half."""
     return half_steps if half_steps <= 2 else half_steps / 2 + 1
@@ -32,15 +39,24 @@ class ResetPressed(Exception):
 class MmsMouse:
     """The mouse in mms, driven by its text protocol. `send` gives mms a line; `receive` takes its next."""
 
-    def __init__(self, send: Callable[[str], None], receive: Callable[[], str]) -> None:
+    def __init__(
+        self,
+        send: Callable[[str], None],
+        receive: Callable[[], str],
+        start: Cell = (0, 0),
+        goals: Collection[Cell] | None = None,
+    ) -> None:
+        """The protocol tells neither the start nor the goal. In mms itself they are (0, 0) and the middle."""
         self._send, self._receive = send, receive
-        self.place, self.heading = (0, 0), NORTH
+        self.start, self.home = start, (2 * start[0], 2 * start[1])
+        self.place, self.heading = self.home, NORTH
         sizes = self._ask("mazeWidth"), self._ask("mazeHeight")
         if not all(size.isdecimal() and 0 < int(size) <= _LARGEST_MAZE for size in sizes):
             raise RobotFault(
                 f"Expected a maze's size from mms, not {sizes}. Enter this as mms's Run Command."
             )
         self.width, self.height = map(int, sizes)
+        self.goals = goals or middle(self.width, self.height)
 
     def move(self, direction: Direction | str) -> bool:
         """Move one cell. Return False, without moving, if a wall is in the way."""
@@ -51,8 +67,8 @@ class MmsMouse:
         return True
 
     def hasCheese(self) -> bool:
-        """Tell whether the mouse is in the goal: the middle of the maze."""
-        return cell_of(self.place) in middle(self.width, self.height)
+        """Tell whether the mouse is in the goal."""
+        return cell_of(self.place) in self.goals
 
     def walls(self) -> set[Direction]:
         """Return the sides of this cell that have a wall."""
@@ -73,7 +89,7 @@ class MmsMouse:
         """If Reset has been pressed, acknowledge it and raise `ResetPressed`."""
         if self._ask("wasReset") == "true":
             self._ask("ackReset")
-            self.place, self.heading = (0, 0), NORTH
+            self.place, self.heading = self.home, NORTH
             raise ResetPressed
 
     def show_route(self, cells: list[Cell]) -> None:

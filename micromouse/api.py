@@ -86,7 +86,9 @@ def race(
     walls = empty_map(_setting_of(venue).maze, venue.config)
     with _journal_of(venue, _outputs(log, html), "race", walls) as journal:
         result = run_race(venue, walls, time_limit, runs, _path(map_file) if map_file else None)
-        journal(EndRecord(f"{result.outcome} {describe_fault(result.fault) or ''}".strip()))
+        journal(
+            EndRecord(f"{result.headline} {describe_fault(result.fault) or ''}".strip(), result.speed_runs)
+        )
     if result.fault:
         raise result.fault
     return result

@@ -13,7 +13,8 @@ from hal import RobotFault, RobotFileError
 from hal.config.cautions import RobotFileWarning
 from hal.model.map_text import MapError
 from micromouse.commands import bench, compass, find, maze, mms, plan, race, replay, robot
-from micromouse.logs.logfile import LogError
+from micromouse.logs.reader import LogError
+from micromouse.solvers.solver import SolverError
 from micromouse.terminal import Status, err, out, report_fault
 from simulator import MazeError
 from simulator.conditionsfile import ConditionsError
@@ -76,7 +77,7 @@ def main(arguments: list[str] | None = None) -> None:
     try:
         with _plain_warnings():
             app(arguments, prog_name="micromouse")
-    except (ConditionsError, LogError, MapError, MazeError, RobotFileError) as error:
+    except (ConditionsError, LogError, MapError, MazeError, RobotFileError, SolverError) as error:
         err.print(f"Error: {error}", style="red")
         sys.exit(Status.BAD_INPUT)
     except OSError as error:

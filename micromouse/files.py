@@ -16,6 +16,7 @@ class OutputKind(NamedTuple):
 LOG = OutputKind("log", b'{"kind":"header"')
 PAGE = OutputKind("page", b"<!doctype html>")
 SIGNALS = OutputKind("table of signals", b"seconds,")
+GRADES = OutputKind("table of grades", b"solver,runs,")
 SVG = OutputKind("SVG", b"<svg")
 
 

@@ -6,7 +6,7 @@ from hal import Cell, Direction, RacingMouse
 
 
 class GoalMouse:
-    """A `Mouse` whose cheese lies in the `goals`. It knows its cell by counting its moves from `start`."""
+    """A `SensingMouse` whose cheese lies in the `goals`. It knows its cell by its moves from `start`."""
 
     def __init__(self, mouse: RacingMouse, goals: Collection[Cell], start: Cell = (0, 0)) -> None:
         self._mouse, self._goals, self._cell = mouse, goals, start
@@ -17,6 +17,10 @@ class GoalMouse:
         if moved:
             self._cell = Direction(direction).beyond(self._cell)
         return moved
+
+    def walls(self) -> set[Direction]:
+        """List the blocked sides of this cell."""
+        return self._mouse.walls()
 
     def hasCheese(self) -> bool:
         """Tell whether this cell is a goal. Yes is only ever said at rest."""

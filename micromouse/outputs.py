@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,12 +12,13 @@ from hal.journal.records import Journal, Record
 from micromouse.files import LOG, PAGE, check_replaceable, write_atomically
 from micromouse.logs import logfile
 from micromouse.logs.header import LogHeader
+from micromouse.logs.reader import LogReader
 from micromouse.terminal import err, out
 from micromouse.view.live_map import live_map
-from micromouse.view.page import LiveServer, page
+from micromouse.view.live_server import LiveServer
+from micromouse.view.page import page
 from micromouse.view.story import Story
 
-_LINGER_SECONDS = 1.0  # for a browser to fetch the end
 _REDRAWS = 3  # of the live map in a second; few, since they compete with the control loop
 
 
@@ -29,8 +30,8 @@ class Outputs:
     default_log: bool = False
     """Whether to log to the folder that real runs use."""
     html: Path | None = None
-    watch: tuple[str, int] | None = None
-    """The host and the port at which to serve the page."""
+    watch: LiveServer | None = None
+    """What serves the page while the run lasts, and afterwards."""
     live_map: bool = False
 
     @property
@@ -63,7 +64,8 @@ def recording(outputs: Outputs, header: LogHeader) -> Iterator[Journal]:
         if outputs.html:
             stack.callback(_write_page, story, outputs.html)
         if outputs.watch:
-            stack.enter_context(_serving(story, *outputs.watch))
+            outputs.watch.show(story)
+            err.print(f"Watch at {outputs.watch.url}")
             if not real:
                 listeners.append(_pacemaker(story))
         if writer := _open_log(outputs, header, real):
@@ -85,14 +87,17 @@ def recording(outputs: Outputs, header: LogHeader) -> Iterator[Journal]:
         yield journal
 
 
-def write_page_of_log(log: Path, html: Path) -> None:
-    """Write the page that plays a recorded run."""
-    header, records = logfile.read_log(log)
-    with logfile.blaming_the_log(log):
-        story = Story(header)
-        for record in records:
+def write_page_of_log(path: Path, html: Path) -> LogReader:
+    """Write the page that plays a recorded run. Returns the log's reader, at its end."""
+    log = LogReader(path)
+    with log.blamed():
+        story = Story(log.header)
+        for record in log.records:
             story(record)
+    if log.gap:
+        story.cut_off(log.gap)
     write_atomically(html, page(story))
+    return log
 
 
 def _write_page(story: Story, path: Path) -> None:
@@ -100,20 +105,6 @@ def _write_page(story: Story, path: Path) -> None:
         write_atomically(path, page(story))
     else:
         err.print(f"The robot made no step, so {path} is not written.", style="yellow")
-
-
-@contextmanager
-def _serving(story: Story, host: str, port: int) -> Iterator[None]:
-    try:
-        server = LiveServer(story, host, port)
-    except OSError as error:
-        raise OSError(error.errno, error.strerror, f"{host}:{port}") from None
-    with closing(server):
-        err.print(f"Watch at {server.url}")
-        try:
-            yield
-        finally:
-            time.sleep(_LINGER_SECONDS)
 
 
 def _pacemaker(story: Story) -> Journal:

@@ -14,6 +14,7 @@ from hal import Cell, RobotConfig, RobotFault
 from hal.config.sections import LARGEST_RACE
 from hal.connection import Connection
 from hal.errors import Crash
+from hal.journal.records import SpeedRun
 from hal.model.grid import middle
 from hal.model.map_text import MAX_BYTES, MapError
 from hal.mouse import RacingMouse
@@ -21,7 +22,7 @@ from hal.rig import Rig
 from hal.text import decode
 from micromouse.files import write_atomically
 from micromouse.setting import Venue
-from micromouse.terminal import err
+from micromouse.terminal import count, err
 from simulator import Maze, MazeError, Simulation
 
 TIME_LIMIT, RUNS = 600.0, 5  # by default: ten minutes and five runs, as in many contests
@@ -89,6 +90,18 @@ class RaceResult:
         if self.found:
             return "The goal was reached, but no speed run was completed."
         return "The goal cannot be reached." if self.unreachable else "The goal was not reached."
+
+    @property
+    def headline(self) -> str:
+        """The outcome, with the crashes and the contacts if there were any."""
+        mishaps = ((len(self.crashes), "crash"), (self.contacts, "contact"))
+        tally = " and ".join(count(number, noun) for number, noun in mishaps if number)
+        return f"{self.outcome} {tally}." if tally else self.outcome
+
+    @property
+    def speed_runs(self) -> tuple[SpeedRun, ...]:
+        """The runs, as the terminal, the log and the page have them."""
+        return tuple(SpeedRun(run.seconds, run.contacts, run.planned_seconds) for run in self.runs)
 
 
 def empty_map(

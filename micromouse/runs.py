@@ -1,16 +1,18 @@
-"""A run of `find`, and its outcome."""
+"""A run of `find` or of a solver, and its outcome."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from controller import MoveLimitError, find
-from hal import Cell, Direction, Mouse, RacingMouse, RobotFault
+from hal import Cell, Direction, RacingMouse, RobotFault, SensingMouse
 from hal.connection import Connection
 from hal.control.loop import LoopTiming
 from hal.model.grid import cells_along
 from micromouse.goal_mouse import GoalMouse
 from micromouse.setting import Setting, Venue
+from micromouse.solvers.referee import Referee
+from micromouse.solvers.solver import SolverFault
 from simulator import Maze, Simulation
 
 
@@ -38,15 +40,17 @@ class Run:
         believed = cells_along(maze.start, self.moves)[-1]
         if self.found and self.cell not in maze.goals:
             return f"there is no cheese in {self.cell}"
-        if self.cell != believed or not (self.found or self.cell == maze.start):
+        if self.cell != believed:
             return f"it ended in the wrong cell, {self.cell}"
+        if not self.found and self.cell != maze.start:
+            return f"it ended in {self.cell}, and must go back to its start to say so"
         return None
 
 
 class _TracedMouse:
     """A mouse that adds each move that it makes to a list."""
 
-    def __init__(self, mouse: Mouse, moves: list[Direction]) -> None:
+    def __init__(self, mouse: SensingMouse, moves: list[Direction]) -> None:
         self._mouse, self._moves = mouse, moves
 
     def move(self, direction: Direction) -> bool:
@@ -58,17 +62,37 @@ class _TracedMouse:
     def hasCheese(self) -> bool:
         return self._mouse.hasCheese()
 
+    def walls(self) -> set[Direction]:
+        return self._mouse.walls()
+
 
 def run_find(setting: Setting, max_moves: int | None = None) -> Run:
     """Search for the cheese. A fault or Ctrl-C is part of the outcome, and is not raised."""
+    return _run(setting, lambda mouse: find(mouse, max_moves))
+
+
+def run_solver(setting: Setting, referee: Referee) -> Run:
+    """Have somebody's solver search for the cheese, as `run_find` has `find`."""
+    size = setting.maze or setting.config.race
+
+    def search(mouse: SensingMouse) -> bool:
+        found = referee.search(mouse, cells=size.width * size.height)
+        if found and not setting.maze and not mouse.hasCheese():  # on the floor nobody else can tell
+            raise SolverFault("It has returned True, but the robot finds no cheese there.", causes=["wrong"])
+        return found
+
+    return _run(setting, search)
+
+
+def _run(setting: Setting, search: Callable[[SensingMouse], bool]) -> Run:
     run, goals = Run(cell=setting.start), setting.cheese_cells
     try:
         with _mouse(setting.venue(), run) as robot:
             mouse = robot if goals is None else GoalMouse(robot, goals, setting.start)
             try:
-                run.found = find(_TracedMouse(mouse, run.moves), max_moves)
-            except MoveLimitError as limit:  # no emergency: the robot may come to rest
-                run.fault = limit
+                run.found = search(_TracedMouse(mouse, run.moves))
+            except (MoveLimitError, SolverFault) as fault:  # no emergency: the robot may come to rest
+                run.fault = fault
     except (RobotFault, KeyboardInterrupt) as fault:
         run.found, run.fault = None, fault
     return run

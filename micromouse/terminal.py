@@ -3,7 +3,9 @@
 import json
 import os
 import sys
+from collections.abc import Sequence
 from enum import IntEnum
+from itertools import zip_longest
 from typing import Any
 
 from rich.console import Console
@@ -11,7 +13,9 @@ from rich.text import Text
 
 from hal import RobotFault
 from hal.errors import ButtonStop
+from hal.journal.records import SpeedRun
 from hal.text import printable
+from micromouse.solvers.solver import SolverFault
 
 _BROKEN_PIPE = 141  # 128 + SIGPIPE, as a shell reports it
 
@@ -42,8 +46,10 @@ class Status(IntEnum):
     INTERRUPTED = 130  # 128 + SIGINT, as a shell reports it
 
     @classmethod
-    def of_answer(cls, found: bool | None, mistake: str | None) -> "Status":
-        """Give the status of a run that has raised no fault. A wrong answer counts as one."""
+    def of_run(cls, found: bool | None, mistake: str | None, fault: BaseException | None) -> "Status":
+        """Give the status of a run, and print its fault if it has one. A wrong answer counts as a fault."""
+        if fault:
+            return report_fault(fault)
         if mistake:
             return cls.FAULT
         return cls.YES if found else cls.NO
@@ -55,8 +61,30 @@ def print_json(result: object) -> None:
 
 
 def count(number: int, noun: str) -> str:
-    """Put a number before its noun: "1 move", "1,024 moves"."""
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+    """Put a number before its noun: "1 move", "1,024 moves", "2 crashes"."""
+    plural = "es" if noun.endswith("sh") else "s"
+    return f"{number:,} {noun}{'' if number == 1 else plural}"
+
+
+def print_table(
+    headings: Sequence[str],
+    rows: Sequence[Sequence[str]],
+    remarks: Sequence[str] = (),
+    styles: Sequence[str] = (),
+) -> None:
+    """Print rows of a name and figures. The headings and each row may end in a remark; a row has a style."""
+    lines = [headings, *rows]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    for line, remark, style in zip_longest(lines, remarks, ["bold", *styles], fillvalue=""):
+        figures = [figure.rjust(width) for figure, width in zip(line[1:], widths[1:], strict=True)]
+        out.print("  ".join([line[0].ljust(widths[0]), *figures, remark]).rstrip(), style=style)
+
+
+def describe_run(number: int, run: SpeedRun, about: str = "") -> str:
+    """Give the line of a speed run. `about` stands before a time that is not the last word."""
+    time = "did not arrive" if run.seconds is None else f"{about}{run.seconds:.2f} s"
+    touched = f", {count(run.contacts, 'contact')}" if run.contacts else ""
+    return f"Run {number}: {time} (planned {run.planned_seconds:.2f} s){touched}"
 
 
 def describe_fault(fault: BaseException | None) -> str | None:
@@ -72,7 +100,7 @@ def report_fault(fault: BaseException) -> Status:
         if str(fault):
             err.print(str(fault))
         return Status.INTERRUPTED
-    err.print(f"Robot fault: {fault}", style="red")
+    err.print(f"{'Solver' if isinstance(fault, SolverFault) else 'Robot'} fault: {fault}", style="red")
     return Status.FAULT
 
 

@@ -1,7 +1,7 @@
 """A maze as it really is: walls, a start and the cells that hold cheese."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from hal.model.grid import Cell, Direction, as_cell, as_goals
 
@@ -83,6 +83,10 @@ class Maze:
                     raise MazeError(
                         f"{place(cell)}cell {cell} is open {side}, but {neighbour} has a wall there"
                     )
+
+    def without_cheese(self) -> "Maze":
+        """Give the same maze with no goal."""
+        return replace(self, goals=frozenset(), default_goal=False)
 
     def __contains__(self, cell: Cell) -> bool:
         return 0 <= cell[0] < self.width and 0 <= cell[1] < self.height

@@ -11,6 +11,8 @@ from hal import Direction, load_robot
 from hal.config.sensors import WallSensors
 from hal.hardware.inputs import pin
 from hal.model.segments import Pose
+from micromouse.logs.reader import LogReader
+from micromouse.view.story import Story
 from simulator import IDEAL, Maze, Simulation
 
 ROOT = Path(__file__).parent.parent
@@ -57,6 +59,15 @@ def simple_routes(maze, route=None):
     for side in maze.exits(route[-1]):
         if (cell := side.beyond(route[-1])) not in route:
             yield from simple_routes(maze, [*route, cell])
+
+
+def story_of(path):
+    """What a page is made of, from this log."""
+    log = LogReader(path)
+    story = Story(log.header)
+    for record in log.records:
+        story(record)
+    return story
 
 
 def toy_world(config=None):

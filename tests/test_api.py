@@ -16,7 +16,7 @@ from hal import BoardWiring, InputWiring, Readings, Robot, RobotFault, RobotFile
 from hal.config.load import dump_robot, parse_robot
 from hal.journal.replay import first_difference
 from micromouse import race, record, write_page
-from micromouse.logs.logfile import read_log
+from micromouse.logs.reader import LogReader
 from simulator import ROUGH, Conditions, GridMouse, MazeError, Simulation, load_maze
 from tests.helpers import ROBOTS, ROOT, SAMPLES, hall
 
@@ -25,7 +25,7 @@ API = (ROOT / "docs" / "api.md").read_text(encoding="utf-8")
 
 
 def replays_exactly(log):
-    header, records = read_log(log)
+    header, records = (read := LogReader(log)).header, read.records
     steps, difference = first_difference(parse_robot(header.robot_file, ""), records)
     return steps > 100 and difference is None
 
@@ -54,7 +54,7 @@ def test_a_run_is_recorded_with_the_robot_as_it_was_changed(tmp_path):
         title="A first try",
     ) as sim:
         assert find(sim.robot)
-    header, _ = read_log(log)
+    header = LogReader(log).header
     assert header.subtitle == "mine, simulated (physics, seed 3, standard conditions)"
     assert replays_exactly(log)
     write_page(str(log), str(tmp_path / "again.html"))
@@ -84,7 +84,7 @@ def test_a_real_robot_waits_for_its_button_and_is_recorded(real, tmp_path):
     with record(connect("pi-zero", wait=True), log=tmp_path / "run.jsonl") as robot:
         assert (real.seconds, real.world.counts()) == (pytest.approx(3.1, abs=0.1), (0, 0))
         assert robot.move("up")
-    assert read_log(tmp_path / "run.jsonl")[0].level == "real"
+    assert LogReader(tmp_path / "run.jsonl").header.level == "real"
     assert replays_exactly(tmp_path / "run.jsonl")
 
 

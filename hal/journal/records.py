@@ -113,11 +113,21 @@ class ContactRecord:
     at: tuple[float, float]
 
 
+class SpeedRun(NamedTuple):
+    """A race's verdict on one of its speed runs."""
+
+    seconds: float | None
+    """None if it did not arrive."""
+    contacts: int | None
+    planned_seconds: float
+
+
 @dataclass(frozen=True)
 class EndRecord:
     """How the run has turned out."""
 
     message: str
+    runs: tuple[SpeedRun, ...] = ()
 
 
 Record = (

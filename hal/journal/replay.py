@@ -46,6 +46,8 @@ def first_difference(config: RobotConfig, records: Iterable[Record]) -> tuple[in
     """Replay each robot of a log in turn. Returns how many steps were replayed, and the first difference."""
     records, steps = iter(records), 0
     for record in records:
+        if isinstance(record, StepRecord) and record.readings:
+            raise ValueError("this step belongs to no robot: the line of its start is missing")
         start = record if isinstance(record, StartRecord) else None
         while start:
             replay = _Replay(config, start, records, steps)
@@ -178,6 +180,8 @@ class _Replay(Loop, Observer):
         """Run one step on the recorded readings, and compare its command."""
         if not record.readings:
             raise ValueError("a step has no readings")
+        if len(record.readings.ranges) != len(self._tape.readings.ranges):
+            raise ValueError("a step has another number of ranges than the one before")
         tape = self._tape
         tape.readings, tape.time, tape.command = record.readings, record.now, None
         self.steps += 1

@@ -12,6 +12,7 @@ from typing import TypeVar
 
 from rich.progress import MofNCompleteColumn, Progress
 
+from hal import Cell
 from micromouse.terminal import err
 from simulator import Maze, MazeError, load_maze
 
@@ -36,16 +37,22 @@ class Case:
         return shlex.join(["micromouse", name, str(self.path), *options])
 
 
-def load_cases(folder: Path, seed: int, sample: int | None) -> tuple[list[Case], list[str]]:
+def load_cases(
+    folder: Path,
+    seed: int,
+    sample: int | None,
+    start: Cell | None = None,
+    goals: frozenset[Cell] | None = None,
+) -> tuple[list[Case], list[str]]:
     """Load the mazes under `folder`, or an evenly spread `sample` of them, each with a seed of its own.
 
-    Also return why any other file is not a maze.
+    Also return why any other file is not a maze. `start` and `goals` override the marks of each.
     """
     cases = []
     skipped = []
     for path in _candidates(folder):
         try:
-            cases.append(Case(path, load_maze(path), _seed_for(path, seed)))
+            cases.append(Case(path, load_maze(path, start=start, goals=goals), _seed_for(path, seed)))
         except MazeError as error:
             skipped.append(str(error))
     if not cases:
@@ -71,6 +78,8 @@ def _seed_for(path: Path, seed: int) -> int:
 def run_all(job: Callable[[Job], Outcome], cases: Sequence[Job], title: str) -> list[Outcome]:
     """Run `job` on each case, on all cores, and show the progress. The results keep the cases' order."""
     results: list[Outcome] = []
+    if not cases:
+        return results
     report_every = max(len(cases) // 10, 10)  # where there is no terminal for a progress bar
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
     with (

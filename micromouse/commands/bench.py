@@ -2,20 +2,23 @@
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, NoReturn
 
 import typer
 
 from hal import load_robot
 from hal.hardware.boards._serial import SerialWiring
+from micromouse import files
 from micromouse.bench import faults as faults_bench
 from micromouse.bench import find as find_bench
 from micromouse.bench import link as link_bench
 from micromouse.bench import race as race_bench
 from micromouse.bench import scale
+from micromouse.bench.grades import grade, grades_csv
 from micromouse.bench.pool import load_cases
-from micromouse.commands import options
+from micromouse.commands import options, solvers
 from micromouse.setting import Level, Setting
+from micromouse.solvers.solver import read_solvers
 from micromouse.terminal import Status, err, out, print_json
 
 app = typer.Typer(
@@ -45,18 +48,46 @@ def find(
     honesty: Annotated[
         bool, typer.Option("--honesty", help="Also hold the pose filter's doubt against the truth. Slower.")
     ] = False,
+    solver: Annotated[
+        list[str] | None,
+        typer.Option(metavar="FILE.py[:FUNCTION]", help="Grade this solver, or a folder's. May be repeated."),
+    ] = None,
+    max_moves: Annotated[
+        int | None,
+        typer.Option(
+            min=0, metavar="N", help="A solver's moves, made or refused. By default 20 for each cell."
+        ),
+    ] = None,
+    idle: solvers.Idle = None,
+    timeout: solvers.Timeout = None,
+    csv: Annotated[Path | None, options.output(files.GRADES, help="Also write the solvers' grades.")] = None,
     json: options.Json = False,
 ) -> None:
-    """Run find in every maze, on all cores. Exits 1 if any run is not clean."""
+    """Run find in every maze, on all cores. Exits 1 if any run is not clean.
+
+    With --solver, grade each beside find, in every maze with and without its cheese. Exits 1 if a solver
+    fails in any. Solvers run with your rights: this is no sandbox.
+    """
+    if solver:
+        options.refuse({"--calibrate": calibrate, "--honesty": honesty}, "does not go with --solver")
+    else:
+        for_solvers = {"--max-moves": max_moves, "--idle": idle, "--timeout": timeout, "--csv": csv}
+        options.refuse(for_solvers, "needs --solver")
+    entrants = read_solvers(solver or [])
     config = load_robot(robot)
     named = options.open_conditions(conditions)
     cases, skipped = load_cases(folder, seed, sample)
+    label = f"{config.name}, {sim}, {named.name}"
+    if entrants:
+        setting = Setting(config, None, sim, conditions=named)
+        grades = grade(entrants, cases, setting, solvers.allowance(max_moves, idle, timeout), robot)
+        _report_grades({"mazes": len(cases), "skipped": skipped, "solvers": grades}, label, csv, json)
     method = find_bench.Method(config, named, calibrate, honesty)
     figures = find_bench.measure(cases, robot, sim, method) | {"skipped": skipped}
     if large:
         err.print("Timing very large mazes...")
         figures["large"] = scale.measure()
-    _report(figures, _find_rows(figures, f"{config.name}, {sim}, {named.name}"), json)
+    _report(figures, _find_rows(figures, label), json)
 
 
 @app.command(epilog="Example: micromouse bench race mazes/ --sim grid")
@@ -198,6 +229,19 @@ def _report(figures: dict[str, Any], rows: Iterable[tuple[str, str]], json: bool
         _print_problems(figures)
         _print_table(list(rows))
     raise typer.Exit(Status.NO if figures["failures"] else Status.YES)
+
+
+def _report_grades(figures: dict[str, Any], setting: str, csv: Path | None, json: bool) -> NoReturn:
+    """Print the solvers' grades, and exit: with 1 if any of them has failed in a maze."""
+    grades = figures["solvers"]
+    if json:
+        print_json(figures)
+    else:
+        _print_problems(figures | {"failures": []})
+        solvers.print_grades(grades, setting)
+    if csv:
+        files.write_atomically(csv, grades_csv(grades).encode(errors="replace"))
+    raise typer.Exit(Status.NO if any(marks["first_problem"] for marks in grades[1:]) else Status.YES)
 
 
 def _print_problems(figures: dict[str, Any]) -> None:

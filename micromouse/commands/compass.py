@@ -17,7 +17,7 @@ from simulator.mazefile import load_readings
 app = typer.Typer()
 
 
-class _Answer(NamedTuple):
+class _CompassAnswer(NamedTuple):
     """The best way out of one maze, and the question that was asked of it."""
 
     maze: Maze
@@ -62,7 +62,7 @@ def compass(
         allowed = own_budget if budget is None else budget
         if exact and allowed is None:
             raise typer.BadParameter("needs --budget K", param_hint="--exact")
-        answers.append(_Answer(maze, controller.compass(maze), allowed, exact))
+        answers.append(_CompassAnswer(maze, controller.compass(maze), allowed, exact))
     first, enough = answers[0], all(answer.enough for answer in answers)
     options.mention_goal(maze_name, first.maze)
     if svg:
@@ -88,7 +88,7 @@ def _picture(maze: Maze, route: CompassRoute | None) -> str:
     return maze_svg(maze, {f"{count(route.needed, 'use')} of the compass": route.cells}, spots=route.uses)
 
 
-def _describe(answer: _Answer) -> None:
+def _describe(answer: _CompassAnswer) -> None:
     """Print the route, its uses of the compass, and whether the budget does."""
     maze, route, budget, exact = answer
     if route is None:

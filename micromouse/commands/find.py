@@ -1,13 +1,18 @@
 """`micromouse find`: a blind search for the cheese."""
 
+from contextlib import nullcontext
+from dataclasses import replace
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from micromouse import draw
-from micromouse.commands import options, recording
-from micromouse.runs import Run, run_find
+from micromouse.commands import options, recording, solvers
+from micromouse.runs import Run, run_find, run_solver
 from micromouse.setting import Level, Setting
+from micromouse.solvers.referee import Referee
+from micromouse.solvers.solver import read_solver
 from micromouse.terminal import Status, count, fault_as_json, out, print_json
 
 app = typer.Typer()
@@ -26,9 +31,21 @@ def find(
     wait: options.WaitForButton = False,
     start: options.Start = None,
     goal: options.Goals = None,
-    max_moves: Annotated[
-        int | None, typer.Option(min=0, metavar="N", help="End with a fault after N moves.")
+    no_cheese: Annotated[bool, typer.Option("--no-cheese", help="Take the cheese out of the maze.")] = False,
+    solver: Annotated[
+        str | None,
+        typer.Option(metavar="FILE.py[:FUNCTION]", help="Search with this file's find(mouse), not ours."),
     ] = None,
+    max_moves: Annotated[
+        int | None,
+        typer.Option(
+            min=0,
+            metavar="N",
+            help="End with a fault after N moves. A solver has 20 for each cell, and refused ones count.",
+        ),
+    ] = None,
+    idle: solvers.Idle = None,
+    timeout: solvers.Timeout = None,
     log: recording.Log = None,
     no_log: recording.NoLog = False,
     html: options.Html = None,
@@ -41,7 +58,8 @@ def find(
     With --real and --goal the cheese is known by position, as it is in any simulation of a robot without a
     floor sensor. A real robot's cells count from --start, by default 0,0, and it faces up.
 
-    A simulated run whose answer or final cell is wrong also exits 3.
+    A simulated run whose answer or final cell is wrong also exits 3. A solver runs with your rights: this
+    is no sandbox.
     """
     setting = options.setting(
         maze_name,
@@ -56,30 +74,38 @@ def find(
         start=start,
         goals=goal,
     )
+    if setting.maze and no_cheese:
+        setting = replace(setting, maze=setting.maze.without_cheese())
     if real:
+        options.refuse({"--no-cheese": no_cheese}, "is for simulations, not --real")
         options.check_findable(setting.config, robot, goal)
-    outputs = recording.outputs(
+    title, referee = options.title("find", maze_name, real), None
+    if solver:
+        title += f", by {Path(solver).name}"
+        allowance = solvers.allowance(max_moves, idle, timeout)
+        referee = Referee(read_solver(solver), allowance, seed, show="stderr" if json else "stdout")
+    else:
+        options.refuse({"--idle": idle, "--timeout": timeout}, "needs --solver")
+    with recording.outputs(
         setting, log=log, no_log=no_log, html=html, watch=watch, watch_at=watch_at, json=json
-    )
-    with recording.recorded(setting, outputs, options.title("find", maze_name, real), robot) as setting:
-        run = run_find(setting, max_moves)
-        mistake = run.mistake(setting.maze)
-        recording.end(setting, _outcome(run, mistake), run.fault)
-    if json:
-        correct = None if run.fault else not mistake
-        print_json(_as_json(run) | (_loop_figures(run) if real else {"correct": correct}))
-    elif run.moves or not run.fault:
-        _describe(setting, run, mistake)
-    if run.fault:
-        raise run.fault
-    raise typer.Exit(Status.of_answer(run.found, mistake))
+    ) as outputs:
+        with referee or nullcontext(), recording.recorded(setting, outputs, title, robot) as setting:
+            run = run_solver(setting, referee) if referee else run_find(setting, max_moves)
+            mistake = run.mistake(setting.maze)
+            recording.end(setting, _headline(setting, run, mistake), run.fault)
+        if json:
+            correct = None if run.fault else not mistake
+            print_json(_as_json(run) | (_loop_figures(run) if real else {"correct": correct}))
+        elif run.moves or not run.fault:
+            _describe(setting, run, mistake)
+        raise typer.Exit(Status.of_run(run.found, mistake, run.fault))
 
 
 def _describe(setting: Setting, run: Run, mistake: str | None) -> None:
     """Print the way taken, the answer, and what it took."""
     if maze := setting.maze:
         draw.draw(maze, draw.trail_marks(maze.start, run.moves), "^>v< the way taken   . tried and left")
-    out.print(_outcome(run, mistake), style="bold red" if mistake else "bold")
+    out.print(_outcome(setting, run, mistake), style="bold red" if mistake else "bold")
     took = f"{setting.label}: {run.robot_seconds:.1f} s"
     if run.contacts is None:
         loop = _loop_figures(run)
@@ -89,12 +115,23 @@ def _describe(setting: Setting, run: Run, mistake: str | None) -> None:
         out.print(f"{took}, {count(run.stops, 'stop')}, {count(run.contacts, 'contact')}.")
 
 
-def _outcome(run: Run, mistake: str | None) -> str:
+def _outcome(setting: Setting, run: Run, mistake: str | None) -> str:
+    moves = count(len(run.moves), "move")
     if mistake:
         claim = "the cheese" if run.found else "no cheese within reach"
-        return f"Wrong: the robot reports {claim} after {count(len(run.moves), 'move')}, but {mistake}."
-    result = {True: "Found the cheese at", False: "No cheese within reach. Back at", None: "Stopped at"}
-    return f"{result[run.found]} {run.cell} after {count(len(run.moves), 'move')}."
+        return f"Wrong: the robot reports {claim} after {moves}, but {mistake}."
+    if run.found:
+        return f"Found the cheese at {run.cell} after {moves}."
+    if run.found is None:
+        return f"Stopped at {run.cell} after {moves}."
+    at = "Back at" if run.cell == setting.start else "Stopped at"
+    return f"No cheese within reach. {at} {run.cell} after {moves}."
+
+
+def _headline(setting: Setting, run: Run, mistake: str | None) -> str:
+    """Sum up the run for its page."""
+    contacts = f" {count(run.contacts, 'contact')}." if run.contacts else ""
+    return _outcome(setting, run, mistake) + contacts
 
 
 def _as_json(run: Run) -> dict[str, object]:

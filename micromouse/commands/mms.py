@@ -4,8 +4,8 @@ import shutil
 import signal
 import statistics
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+import textwrap
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -15,19 +15,16 @@ import typer
 
 from controller import find
 from controller.mms_player import play_mms
-from hal import Robot, RobotFault
-from hal.errors import ButtonStop
+from hal import Cell, RobotFault
 from hal.mms import MmsMouse, ResetPressed
 from hal.model.grid import middle
 from micromouse.bench.pool import Case, load_cases, run_all
-from micromouse.commands import options
+from micromouse.commands import options, recording
+from micromouse.judging import Algorithm, play
 from micromouse.setting import Level, Setting
-from micromouse.terminal import Status, count, err, out, print_json
-from simulator import MazeError, Simulation
-from simulator.mms.game import Game
-from simulator.mms.judge import Bounds
-from simulator.mms.judge import judge as run_algorithm
-from simulator.mms.terrain import MazeTerrain, RobotTerrain
+from micromouse.terminal import Status, count, err, out, print_json, print_table
+from simulator import Maze, MazeError, load_maze
+from simulator.mms.umpire import Bounds, Press
 
 app = typer.Typer(
     help="Work with the mms simulator, in both directions.",
@@ -36,14 +33,23 @@ app = typer.Typer(
 )
 
 _ROBOT_SECONDS = 600  # for each maze, by default: as long as a race
+_SHOWN_LINES = 8  # of the stderr of an algorithm that has failed in a folder
 _COLUMNS = {
-    "score": 10,
-    "best-run-effective-distance": 16,
-    "best-run-turns": 7,
-    "total-effective-distance": 17,
-    "total-turns": 7,
+    "score": "score",
+    "best-run-distance": "best: distance",
+    "best-run-effective-distance": "effective",
+    "best-run-turns": "turns",
+    "total-distance": "total: distance",
+    "total-effective-distance": "effective",
+    "total-turns": "turns",
 }
-"""The statistics in the table, and their widths."""
+"""The statistics in the table, and their headings."""
+
+MmsStart = Annotated[str | None, typer.Option(metavar="X,Y", help="The start, in place of mms's 0,0.")]
+MmsGoals = Annotated[
+    list[str] | None,
+    typer.Option("--goal", metavar="X,Y", help="A goal cell, in place of mms's middle. May be repeated."),
+]
 
 
 @app.command(epilog="Example: enter `micromouse mms solve`, with its full path, as the Run Command in mms")
@@ -52,9 +58,13 @@ def solve(
     whole_cells: Annotated[
         bool, typer.Option("--whole-cells", help="Use no half steps and no diagonals.")
     ] = False,
+    start: MmsStart = None,
+    goal: MmsGoals = None,
 ) -> None:
     """Be an mms algorithm: explore, draw what is learned, and make a speed run."""
-    mouse = MmsMouse(partial(print, flush=True), sys.stdin.readline)
+    start_cell, goals = options.start_cell(start) or (0, 0), options.goal_cells(goal)
+    mouse = MmsMouse(partial(print, flush=True), sys.stdin.readline, start_cell, goals)
+    _check_inside(mouse.width, mouse.height, start_cell, goals)
     found = _find_blind(mouse) if blind else play_mms(mouse, whole_cells)
     err.print("Reached the goal." if found else "The goal cannot be reached.")
     raise typer.Exit(Status.YES if found else Status.NO)
@@ -76,6 +86,18 @@ def judge(
     seed: options.Seed = 0,
     real: options.Real = False,
     port: options.PortName = None,
+    start: MmsStart = None,
+    goal: MmsGoals = None,
+    reset: Annotated[
+        list[str] | None,
+        typer.Option(metavar="N|goal", help="Press Reset after N moves, or in the goal. May be repeated."),
+    ] = None,
+    max_moves: Annotated[
+        int | None,
+        typer.Option(
+            min=1, metavar="N", help="For each maze. By default 20 for each cell, and at least 1000."
+        ),
+    ] = None,
     timeout: Annotated[
         float | None,
         typer.Option(min=0.1, metavar="SECONDS", help="For each maze. By default 60, or 600 with a robot."),
@@ -83,7 +105,12 @@ def judge(
     idle: Annotated[
         float, typer.Option(min=0.1, metavar="SECONDS", help="The longest time without a move or a turn.")
     ] = Bounds.idle_seconds,
-    max_commands: Annotated[int, typer.Option(min=1, metavar="N", help="For each maze.")] = Bounds.commands,
+    max_commands: Annotated[
+        int, typer.Option(min=1, metavar="N", help="For each maze. Drawing does not count.")
+    ] = Bounds.commands,
+    log: recording.Log = None,
+    no_log: recording.NoLog = False,
+    html: options.Html = None,
     json: options.Json = False,
 ) -> None:
     """Be mms without its window: run an algorithm and score it. Exits 1 unless it reaches every goal."""
@@ -92,26 +119,44 @@ def judge(
         raise typer.BadParameter(
             f"there is no program {command[0]!r}" if command else "add -- and the algorithm's command"
         )
-    folder = Path(name) if name and Path(name).is_dir() else None
-    level = sim if real else sim or Level.GRID
-    setting = options.setting(None if folder else name, robot, sim=level, seed=seed, real=real, port=port)
+    start_cell, goals = options.start_cell(start), options.goal_cells(goal)
+    setting = options.setting(
+        None, robot, sim=sim if real else sim or Level.GRID, seed=seed, real=real, port=port
+    )
     if timeout is None:
         timeout = Bounds.seconds if setting.level is Level.GRID else _ROBOT_SECONDS
-    bounds = Bounds(timeout, idle, max_commands)
-    skipped: list[str] = []
+    algorithm = Algorithm(command, Bounds(timeout, idle, max_commands, max_moves), _presses(reset or []))
     _exit_on_signals()
-    if folder:
-        cases, skipped = load_cases(folder, seed, None)
+    skipped: list[str] = []
+    in_a_folder = bool(name and Path(name).is_dir())
+    if name and in_a_folder:
+        options.refuse({"--log": log, "--html": html}, "is for one maze, not a folder")
+        cases, skipped = load_cases(Path(name), seed, None, start_cell, goals)
         for reason in skipped:
             err.print(f"Skipped {reason}", style="yellow")
-        results = run_all(partial(_judge_case, setting, command, bounds), cases, "mazes")
+        cases = [
+            replace(case, maze=_as_in_mms(case.maze, str(case.path), start_cell, goals)) for case in cases
+        ]
+        results = run_all(partial(_play_case, algorithm, setting), cases, "mazes")
     else:
-        results = [_judge(setting, command, bounds, name or "the real maze", chatty=True)]
-    _report(results, bool(folder), json)
+        if name:
+            maze = load_maze(name, start=start_cell, goals=goals)
+            setting = replace(setting, maze=_as_in_mms(maze, name, start_cell, goals))
+        else:
+            options.refuse({"--reset": reset}, "is for simulations: a real robot cannot jump to the start")
+            _check_inside(setting.config.race.width, setting.config.race.height, start_cell, goals)
+            setting = replace(setting, real_start=start_cell or (0, 0), real_goals=goals)
+        with (
+            recording.outputs(setting, log=log, no_log=no_log, html=html, json=json) as outputs,
+            recording.recorded(setting, outputs, options.title("mms judge", name, real), robot) as setting,
+        ):
+            results = [play(algorithm, setting, name or "the real maze", alone=True)]
+            recording.end(setting, _headline(results[0]), None)
+    _report(results, in_a_folder, json)
     if faults := [result["fault"] for result in results if result["fault"]]:
         raise RobotFault(faults[0])
     if skipped:
-        raise MazeError(f"{count(len(skipped), 'file')} in {folder} could not be read as a maze.")
+        raise MazeError(f"{count(len(skipped), 'file')} in {name} could not be read as a maze.")
     raise typer.Exit(Status.YES if all(result["reached_goal"] for result in results) else Status.NO)
 
 
@@ -122,95 +167,70 @@ def _find_blind(mouse: MmsMouse) -> bool:
             return find(mouse)
 
 
+def _check_inside(width: int, height: int, start: Cell | None, goals: frozenset[Cell] | None) -> None:
+    """Raise MazeError if the start or a goal lies outside a maze of this size."""
+    Maze(width, height, b"", start or (0, 0), goals or frozenset())
+
+
+def _presses(moments: list[str]) -> list[Press]:
+    """Read each --reset."""
+    for moment in moments:
+        if moment != "goal" and not (moment.isdecimal() and len(moment) < 10 and int(moment) > 0):
+            raise typer.BadParameter(
+                f"{moment!r} is neither a number of moves nor goal", param_hint="--reset"
+            )
+    return ["goal" if moment == "goal" else int(moment) for moment in moments]
+
+
+def _as_in_mms(maze: Maze, name: str, start: Cell | None, goals: frozenset[Cell] | None) -> Maze:
+    """Give a maze mms's start and goal, unless the user has named others. Warn if its file's then differ."""
+    played = replace(maze, start=start or (0, 0), goals=goals or middle(maze.width, maze.height))
+    if played != maze:
+        err.print(
+            f"As in mms, the marks of {name} do not count: the start is {played.start} and the goal is "
+            f"{'as given' if goals else 'the middle'}. --start and --goal move them.",
+            style="yellow",
+        )
+    return played
+
+
 def _exit_on_signals() -> None:
     """Have SIGTERM and SIGHUP exit by way of the clean-up that ends the algorithm."""
     for number in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, lambda *_: sys.exit(Status.INTERRUPTED))
 
 
-def _judge_case(setting: Setting, command: list[str], bounds: Bounds, case: Case) -> dict[str, Any]:
+def _play_case(algorithm: Algorithm, setting: Setting, case: Case) -> dict[str, Any]:
     _exit_on_signals()
-    return _judge(
-        replace(setting, maze=case.maze, seed=case.seed), command, bounds, str(case.path), chatty=False
-    )
+    return play(algorithm, replace(setting, maze=case.maze, seed=case.seed), str(case.path), alone=False)
 
 
-def _judge(setting: Setting, command: list[str], bounds: Bounds, name: str, chatty: bool) -> dict[str, Any]:
-    """Run the algorithm in one maze, and give its result as JSON has it. If `chatty`, show its stderr."""
-
-    def log(text: str) -> None:
-        if chatty or text.startswith(("Warning: unknown command", "As in mms")):
-            err.print(text if chatty else f"{name}: {text}", end="")
-
-    if maze := setting.maze:
-        setting = replace(setting, maze=replace(maze, start=(0, 0), goals=middle(maze.width, maze.height)))
-        if setting.maze != maze:
-            log(f"As in mms, the start is (0, 0) and the goal is the middle, whatever {name} marks.\n")
-    result: dict[str, Any] = {"maze": name, "ending": "robot fault", "fault": None, "contacts": None}
-    game = None
-    try:
-        with _game(setting, result) as game:
-            result["ending"] = run_algorithm(game, command, bounds, log)
-    except RobotFault as fault:
-        if not game or isinstance(fault, ButtonStop):
-            raise
-        result["fault"] = str(fault)
-    assert game
-    stats = game.score.stats()
-    return result | {
-        "reached_goal": game.score.solved,
-        "crashes": game.crashes,
-        "score": stats["score"],
-        "stats": stats,
-    }
-
-
-@contextmanager
-def _game(setting: Setting, result: dict[str, Any]) -> Iterator[Game]:
-    """Set up a game. With a simulated robot, `result` is told the truth when the block ends."""
-    maze, race = setting.maze, setting.config.race
-    if not maze:
-        with setting.connection().rig() as rig:
-            yield Game(race.width, race.height, RobotTerrain(rig.robot(), None))
-    elif setting.level is Level.GRID:
-        yield Game(maze.width, maze.height, MazeTerrain(maze))
-    else:
-        truth = setting.simulation()
-        try:
-            with truth:
-                yield Game(maze.width, maze.height, RobotTerrain(truth.robot, partial(_put_back, truth)))
-        finally:
-            result |= {
-                "contacts": truth.contacts,
-                "robot_seconds": round(truth.seconds, 3),
-                "cell": truth.cell,
-            }
-
-
-def _put_back(truth: Simulation) -> Robot:
-    truth.put_back()
-    return truth.rig.robot()
+def _headline(result: dict[str, Any]) -> str:
+    """Sum up a game for its page."""
+    score = f"Score {_statistic(result['score'])}" if result["reached_goal"] else "The goal was not reached"
+    crashes = f", with {count(result['crashes'], 'crash')}" if result["crashes"] else ""
+    return f"{score}{crashes}. Ending: {result['fault'] or result['ending']}"
 
 
 def _report(results: list[dict[str, Any]], folder: bool, json: bool) -> None:
     solved = [result["score"] for result in results if result["reached_goal"]]
-    mean = statistics.fmean(solved) if solved else None
+    mean = round(statistics.fmean(solved), 3) if solved else None
     if json:
-        print_json(
-            {"mazes": len(results), "solved": len(solved), "mean_score": mean, "results": results}
-            if folder
-            else results[0]
-        )
+        whole = {"mazes": len(results), "solved": len(solved), "mean_score": mean, "results": results}
+        print_json(whole if folder else results[0])
         return
-    width = max(len(result["maze"]) for result in results)
-    out.print(
-        f"{'':<{width}}     score  best: distance  turns  total: distance  turns  crashes  ending",
-        style="bold",
+    if folder:
+        _print_last_words(results)
+    rows = [
+        [result["maze"], *(_statistic(result["stats"][name]) for name in _COLUMNS), str(result["crashes"])]
+        for result in results
+    ]
+    print_table(
+        ["", *_COLUMNS.values(), "crashes"],
+        rows,
+        remarks=["ending", *(result["ending"] for result in results)],
+        styles=["" if result["reached_goal"] else "red" for result in results],
     )
-    for result in results:
-        cells = "".join(_statistic(result["stats"][name]).rjust(size) for name, size in _COLUMNS.items())
-        line = f"{result['maze']:<{width}}{cells}{result['crashes']:>9}  {result['ending']}"
-        out.print(line, style="" if result["reached_goal"] else "red")
     if folder:
         out.print(
             f"Reached the goal in {len(solved)} of {len(results)}"
@@ -223,6 +243,19 @@ def _report(results: list[dict[str, Any]], folder: bool, json: bool) -> None:
         )
 
 
+def _print_last_words(results: list[dict[str, Any]]) -> None:
+    """Print the end of the stderr of each algorithm that has not exited in good order; the same, once."""
+    mazes_of: dict[str, list[str]] = {}
+    for result in results:
+        if result["ending"] != "exited" and result["stderr"].strip():
+            last_words = "\n".join(result["stderr"].splitlines()[-_SHOWN_LINES:])
+            mazes_of.setdefault(last_words, []).append(result["maze"])
+    for last_words, (first, *others) in mazes_of.items():
+        more = f" and {count(len(others), 'other maze')}" if others else ""
+        err.print(f"In {first}{more}, its stderr ended with:", style="yellow")
+        err.print(textwrap.indent(last_words, "    "))
+
+
 def _statistic(value: float) -> str:
     """Show one of mms's statistics, which are -1 until they are known."""
-    return "-" if value < 0 else f"{value:g}"
+    return "-" if value < 0 else f"{value:.10g}"

@@ -143,9 +143,9 @@ def setting(
     """Read the options that say where a run takes place, and refuse those that do not go together."""
     if real:
         simulated = {"MAZE": maze, "--sim": sim, "--actual": actual, "--conditions": conditions}
-        _refuse(simulated, "is for simulations, not --real")
+        refuse(simulated, "is for simulations, not --real")
     else:
-        _refuse({"--port": port, "--wait": wait}, "needs --real")
+        refuse({"--port": port, "--wait": wait}, "needs --real")
     config = with_port(load_robot(robot), port)
     if wait and not config.button:
         raise typer.BadParameter(f"{robot} has no [button]", param_hint="--wait")
@@ -181,7 +181,7 @@ def title(command: str, maze: str | None, real: bool) -> str:
     return command if real else f"{command} {Path(maze or DEFAULT_MAZE).name}"
 
 
-def _refuse(options: Mapping[str, object], why: str) -> None:
+def refuse(options: Mapping[str, object], why: str) -> None:
     """Refuse the first of these options that has been given."""
     for name, given in options.items():
         if given:

@@ -11,7 +11,7 @@ from micromouse import draw
 from micromouse.commands import options, recording
 from micromouse.racing import RUNS, TIME_LIMIT, RaceResult, empty_map, run_race
 from micromouse.setting import Setting
-from micromouse.terminal import Status, count, fault_as_json, out, print_json
+from micromouse.terminal import Status, count, describe_run, fault_as_json, out, print_json
 from simulator import MazeError
 
 app = typer.Typer()
@@ -70,22 +70,19 @@ def race(
         goals=goal,
     )
     walls = _empty_map(setting, size, start, goal)
-    outputs = recording.outputs(
+    title = options.title("race", maze_name, real)
+    with recording.outputs(
         setting, log=log, no_log=no_log, html=html, watch=watch, watch_at=watch_at, json=json
-    )
-    with recording.recorded(
-        setting, outputs, options.title("race", maze_name, real), robot, walls
-    ) as setting:
-        result = run_race(setting.venue(), walls, time_limit, runs, map_file)
-        recording.end(setting, result.outcome, result.fault)
-    if json:
-        correct = None if result.fault else not result.mistake
-        print_json(_as_json(result) | ({} if real else {"correct": correct}))
-    elif result.robot_seconds or not result.fault:
-        _describe(setting, result)
-    if result.fault:
-        raise result.fault
-    raise typer.Exit(Status.of_answer(result.found, result.mistake))
+    ) as outputs:
+        with recording.recorded(setting, outputs, title, robot, walls) as setting:
+            result = run_race(setting.venue(), walls, time_limit, runs, map_file)
+            recording.end(setting, result.headline, result.fault, result.speed_runs)
+        if json:
+            correct = None if result.fault else not result.mistake
+            print_json(_as_json(result) | ({} if real else {"correct": correct}))
+        elif result.robot_seconds or not result.fault:
+            _describe(setting, result)
+        raise typer.Exit(Status.of_run(result.found, result.mistake, result.fault))
 
 
 def _empty_map(setting: Setting, size: str | None, start: str | None, goals: list[str] | None) -> WallMap:
@@ -107,10 +104,8 @@ def _describe(setting: Setting, result: RaceResult) -> None:
     out.print(f"Explored in {count(result.explore_moves, 'move')}{ending}")
     for crash in result.crashes:
         out.print(f"Crashed: {crash}", style="yellow")
-    for number, run in enumerate(result.runs, start=1):
-        time = "did not arrive" if run.seconds is None else f"{run.seconds:.2f} s"
-        touched = f", {count(run.contacts, 'contact')}" if run.contacts else ""
-        out.print(f"Run {number}: {time} (planned {run.planned_seconds:.2f} s){touched}")
+    for number, run in enumerate(result.speed_runs, start=1):
+        out.print(describe_run(number, run))
     out.print(result.outcome, style="bold red" if result.mistake else "bold")
     contacts = "" if result.contacts is None else f", {count(result.contacts, 'contact')}"
     out.print(f"{setting.label}: {result.robot_seconds:.1f} s in all{contacts}.")

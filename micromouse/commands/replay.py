@@ -9,10 +9,10 @@ from hal.config.load import parse_robot
 from hal.journal.replay import first_difference
 from micromouse import files
 from micromouse.commands import options
-from micromouse.logs.logfile import LogError, blaming_the_log, read_log
+from micromouse.logs.reader import LogError, LogReader
 from micromouse.logs.signals import signals_csv
 from micromouse.outputs import write_page_of_log
-from micromouse.terminal import Status, count, out
+from micromouse.terminal import Status, count, err, out
 
 app = typer.Typer()
 
@@ -37,24 +37,32 @@ def replay(
     if log.resolve() in (path.resolve() for path in (html, signals) if path):
         raise typer.BadParameter("that would overwrite the log")
     if html:
-        write_page_of_log(log, html)
+        read = write_page_of_log(log, html)
         out.print(f"Wrote {html}.")
     if signals:
-        header, records = read_log(log)
-        with blaming_the_log(log):
-            table = signals_csv(header.robot_file, records)
+        read = LogReader(log)
+        with read.blamed():
+            table = signals_csv(read.header.robot_file, read.records)
         files.write_atomically(signals, table)
         out.print(f"Wrote {signals}.")
     if check:
-        _check(log)
+        _check(LogReader(log))
+    else:
+        _mention_gap(read)
 
 
-def _check(log: Path) -> None:
-    header, records = read_log(log)
-    with blaming_the_log(log):
-        steps, difference = first_difference(
-            parse_robot(header.robot_file, f"{log}, its robot file"), records
-        )
+def _mention_gap(log: LogReader) -> None:
+    if log.gap:
+        err.print(f"Warning: {log.path} is incomplete: {log.gap}.", style="yellow")
+
+
+def _check(log: LogReader) -> None:
+    with log.blamed():
+        config = parse_robot(log.header.robot_file, "its robot file")
+        steps, difference = first_difference(config, log.records)
+    for _ in log.records:  # damage after a difference is not passed over either
+        pass
+    _mention_gap(log)
     if difference:
         out.print(
             f"The first difference is at step {difference.step}, at t = {difference.time:.3f}.", style="bold"
@@ -63,5 +71,6 @@ def _check(log: Path) -> None:
         out.print("A log of an earlier release differs wherever the robot's code has changed since.")
         raise typer.Exit(Status.NO)
     if not steps:
-        raise LogError(f"{log}: it holds no readings to check (a run on the grid never does)")
-    out.print(f"Today's code gives the same commands in all {count(steps, 'step')}.")
+        raise LogError(f"{log.path}: it holds no readings to check (a run on the grid never does)")
+    of_what = " that this incomplete log has" if log.gap else ""
+    out.print(f"Today's code gives the same commands in all {count(steps, 'step')}{of_what}.")

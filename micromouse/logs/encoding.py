@@ -2,6 +2,7 @@
 
 import json
 import math
+import reprlib
 from dataclasses import asdict
 from typing import Any
 
@@ -17,6 +18,7 @@ from hal.journal.records import (
     FaultRecord,
     Record,
     ResumeRecord,
+    SpeedRun,
     StartRecord,
     StepRecord,
     WallRecord,
@@ -58,8 +60,9 @@ def to_json(record: Record) -> JsonObject:
             return {"kind": "coast", "t": time, "truth": truth}
         case ContactRecord(at):
             return {"kind": "contact", "at": at}
-        case EndRecord(message):
-            return {"kind": "end", "message": message}
+        case EndRecord(message, runs):
+            line: JsonObject = {"kind": "end", "message": message}
+            return line | ({"runs": [run._asdict() for run in runs]} if runs else {})
 
 
 def from_json(line: JsonObject) -> Record:
@@ -70,24 +73,24 @@ def from_json(line: JsonObject) -> Record:
         case "start":
             return _start_from_json(line)
         case "wall":
-            return WallRecord(as_cell(line["site"], "site"), line["wall"])
+            return WallRecord(as_cell(line["site"], "site"), of_type(line["wall"], bool))
         case "call":
             return _call_from_json(line["name"], line["arguments"])
         case "resume":
-            return ResumeRecord(line["done"])
+            return ResumeRecord(of_type(line["done"], bool))
         case "answer" if line["name"] == "walls":
             return AnswerRecord("walls", frozenset(map(Direction, line["answer"])))
         case "answer":
             return AnswerRecord(line["name"], _finite(line["answer"]))
         case "fault":
-            return FaultRecord(line["message"], line.get("causes", []))
+            return FaultRecord(of_type(line["message"], str), line.get("causes", []))
         case "coast":
             return CoastRecord(_finite(line["t"]), _pose(line["truth"]))
         case "contact":
             x, y = map(_finite, line["at"])
             return ContactRecord((x, y))
         case "end":
-            return EndRecord(line["message"])
+            return EndRecord(of_type(line["message"], str), tuple(map(_run_from_json, line.get("runs", ()))))
     raise ValueError(f"no record is of the kind {line['kind']!r}")
 
 
@@ -185,6 +188,9 @@ def _call_from_json(name: str, arguments: list[Any]) -> CallRecord:
     if name == "expect":
         (sites,) = arguments
         return CallRecord(name, ({as_cell(site, "site"): solid for site, solid in sites},))
+    if name == "move":
+        (direction,) = arguments
+        return CallRecord(name, (Direction(direction),))
     return CallRecord(name, tuple(arguments))
 
 
@@ -209,7 +215,19 @@ def _route_from_json(route: JsonObject) -> Route:
     return Route(moves, route["braking_moves"], tuple(pieces), route["acceleration"], route["seconds"])
 
 
+def _run_from_json(run: JsonObject) -> SpeedRun:
+    seconds, contacts = (None if run[key] is None else _finite(run[key]) for key in ("seconds", "contacts"))
+    return SpeedRun(seconds, contacts, _finite(run["planned_seconds"]))
+
+
 # Values. A whole number stays whole.
+
+
+def of_type(value: Any, kind: type) -> Any:
+    """Return the value, or raise TypeError if it is of another type."""
+    if not isinstance(value, kind):
+        raise TypeError(f"{reprlib.repr(value)} is no {kind.__name__}")
+    return value
 
 
 def _number(value: Any) -> Any:

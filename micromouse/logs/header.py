@@ -1,9 +1,10 @@
 """The first line of a log: what was run, by which robot, and where."""
 
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass
 from typing import Any, Self
 
-from hal.model.grid import Cell
+from hal.model.grid import Cell, as_cell
+from micromouse.logs.encoding import of_type
 
 FORMAT = 1
 
@@ -32,5 +33,12 @@ class LogHeader:
 
     @classmethod
     def from_json(cls, line: dict[str, Any]) -> Self:
-        """Read the first line. Raises KeyError if it lacks a key."""
-        return cls(**{field.name: line[field.name] for field in fields(cls)})
+        """Read the first line. Raises LookupError, TypeError or ValueError if it is damaged."""
+        return cls(
+            **{key: of_type(line[key], str) for key in ("title", "subtitle", "level", "robot_file")},
+            seed=line["seed"],
+            maze=line["maze"] and of_type(line["maze"], str),
+            size=line["size"] and as_cell(line["size"], "size"),
+            start=as_cell(line["start"], "start"),
+            goals=[as_cell(goal, "goal") for goal in line["goals"]],
+        )

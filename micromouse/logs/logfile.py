@@ -1,18 +1,16 @@
-"""Logs as JSON Lines: a header, then a record a line."""
+"""Writing logs as JSON Lines: a header, then a record a line."""
 
-import json
 import math
 import os
 import threading
 import time
 from collections import deque
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 
 from hal.journal.records import EndRecord, Record
-from micromouse.logs.encoding import JsonObject, compact_json, from_json, to_json
-from micromouse.logs.header import FORMAT, LogHeader
+from micromouse.logs.encoding import compact_json, to_json
+from micromouse.logs.header import LogHeader
 
 # For the logs that real runs keep by default: about 40 minutes each, and little of a Pi's card in all.
 FILE_BYTES, FOLDER_BYTES = 50_000_000, 200_000_000
@@ -22,11 +20,6 @@ _BATCH = 500  # records that a patient writer gathers
 _WRITE_EVERY_SECONDS = 0.05  # so little is lost at a power cut
 _BACKLOG = 30_000  # records that may wait for a slow card: some minutes' worth
 _CLOSING_SECONDS = 5.0
-_LONGEST_LINE = 20_000_000  # characters; a header with the largest maze has 16 million
-
-
-class LogError(ValueError):
-    """A log cannot be read. The message names the cause and its place."""
 
 
 class LogWriter:
@@ -109,60 +102,3 @@ def new_default_path() -> Path:
         if used > FOLDER_BYTES:
             old.unlink()
     return folder / f"run-{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}.jsonl"
-
-
-def read_log(path: Path) -> tuple[LogHeader, Iterator[Record]]:
-    """Read a log's header, and its records as they are asked for. Either may raise `LogError`.
-
-    A last line that a power cut has left broken is passed over.
-    """
-    lines = _lines(path)
-    first = next(lines, None)
-    if first is None:
-        raise LogError(f"{path}: the file is empty")
-    _, header = first
-    if not header or header["kind"] != "header":
-        raise LogError(f"{path}: this is no micromouse log")
-    if header.get("format") != FORMAT:
-        raise LogError(
-            f"{path}: it has format {header.get('format')!r}; this micromouse reads format {FORMAT}"
-        )
-    with blaming_the_log(f"{path}: line 1"):
-        return LogHeader.from_json(header), _records(path, lines)
-
-
-@contextmanager
-def blaming_the_log(place: object) -> Iterator[None]:
-    """Turn the errors that nonsense in a record leads to into a `LogError` that names this place."""
-    try:
-        yield
-    except LogError:
-        raise
-    except (LookupError, TypeError, ValueError, ArithmeticError) as error:
-        raise LogError(f"{place}: a record is damaged ({error!r})") from None
-
-
-def _records(path: Path, lines: Iterator[tuple[int, JsonObject | None]]) -> Iterator[Record]:
-    for number, line in lines:
-        if line:
-            with blaming_the_log(f"{path}: line {number}"):
-                record = from_json(line)
-            yield record
-        elif next(lines, None):
-            raise LogError(f"{path}: line {number} is damaged")
-
-
-def _lines(path: Path) -> Iterator[tuple[int, JsonObject | None]]:
-    """Give the number of each line that is not blank, and its object; None if it holds no record."""
-    with path.open(encoding="utf-8-sig", errors="replace") as file:
-        for number, text in enumerate(iter(lambda: file.readline(_LONGEST_LINE), ""), start=1):
-            if text.strip("\0 \r\n"):
-                yield number, _parse(text)
-
-
-def _parse(text: str) -> JsonObject | None:
-    try:
-        line = json.loads(text)
-    except (ValueError, RecursionError):
-        return None
-    return line if isinstance(line, dict) and "kind" in line else None

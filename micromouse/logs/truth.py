@@ -100,6 +100,7 @@ class RecordedGridMouse(GridRacer):
             lengths = list(accumulate(math.dist(a, b) for a, b in pairwise(points)))
             for length, ((last_x, last_y), (x, y)) in zip(lengths, pairwise(points), strict=True):
                 self._show(began + seconds * length / lengths[-1], x, y, math.atan2(y - last_y, x - last_x))
+        if seconds is not None:
             self._journal(AnswerRecord("follow", seconds))
         return seconds
 

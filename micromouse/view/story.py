@@ -20,10 +20,11 @@ from hal.journal.records import (
     WallRecord,
 )
 from hal.model.body import RoundBody
-from hal.model.grid import Cell, Site, is_post
+from hal.model.grid import Cell, Direction, Site, is_post
 from hal.model.route import Route
 from hal.model.segments import Pose
 from micromouse.logs.header import LogHeader
+from micromouse.view.phases import Phases
 from simulator.arena import Arena
 from simulator.mazefile import parse_maze
 
@@ -38,16 +39,18 @@ class Frame(NamedTuple):
     believed: Pose
     truth: Pose | None
     speed: int
-    """mm/s."""
+    """mm/s; 0 also where the robot was carried."""
+    halted: bool
+    """Whether a fault has ended the estimate and the readings, which are then the last ones."""
     ranges: tuple[int | None, ...]
     """The sensors' latest mm. A digital module has 0 before a wall, and otherwise its reach."""
     turn_rate: int | None
     """The gyro's latest degrees a second, with its bias."""
 
     def row(self) -> list[float | None]:
-        """Flatten it, as page.js reads it."""
+        """Flatten it, as web/run.js reads it."""
         truth = self.truth or (None, None, None)
-        return [self.time, *self.believed, *truth, self.speed, self.turn_rate, *self.ranges]
+        return [self.time, *self.believed, *truth, self.speed, int(self.halted), self.turn_rate, *self.ranges]
 
 
 class Story:
@@ -63,7 +66,8 @@ class Story:
         self.walls: dict[Site, bool] = {}
         """The robot's verdicts so far."""
         self._start, self._pitch = header.start, self.config.maze.cell
-        self._goals = {(x, y) for x, y in header.goals}
+        self._on_the_grid = header.level == "grid"
+        self._phases = Phases(self._tell, set(header.goals), header.level not in ("grid", "real"))
         self._sensors = list(self.config.sensors.named().values())
 
         # The latest step:
@@ -77,8 +81,8 @@ class Story:
         # The latest frame of this robot, for its speed:
         self._frame_time: float | None = None
         self._frame_place = 0.0, 0.0
-        self._runs = 0
-        self._errand = ""
+        self._halted = False
+        self._moving: Direction | None = None  # the move that has been asked for, and not yet made
 
     def __call__(self, record: Record) -> None:
         match record:
@@ -87,31 +91,46 @@ class Story:
                 if record.readings:
                     self._hear(record.readings)
                 self._step(record.time, record.truth)
+                if self._on_the_grid and self._is_in_a_centre():  # it gives no answers
+                    self._tell_move()
             case CoastRecord(time, truth):
-                self._ranges, self._turn_rate = [None] * len(self._sensors), None
+                self._halted = True
                 self._step(time, truth)
             case StartRecord(readings):
-                self._frame_time = None
+                self._frame_time, self._halted = None, False
+                self._ranges, self._turn_rate = [None] * len(self._sensors), None
                 self._time = 0 if self._began is None else readings.time - self._began
                 self._tell("start")
             case WallRecord((i, j), wall):
                 site = i + 2 * self._start[0], j + 2 * self._start[1]
-                self.walls[site] = wall
-                self._tell("wall", *site, wall)
+                if self.walls.get(site) != wall:
+                    self.walls[site] = wall
+                    self._tell("wall", *site, wall)
             case CallRecord("move", (direction,)):
-                self._tell("move", direction)
+                self._phases.explore()
+                self._moving = direction
+            case CallRecord("walls" | "hasCheese"):
+                self._phases.explore()
+            case AnswerRecord("move", True):
+                self._tell_move()
             case CallRecord("follow", (route,), cell):
                 self._tell_route(route, cell)
             case AnswerRecord("follow", seconds):
-                self._tell("note", f"{self._errand}: driven in {seconds:.2f} s")
+                self._phases.arrive(seconds)
             case AnswerRecord("hasCheese", True):
-                self._tell("note", "Cheese")
+                self._tell("cheese")
             case ContactRecord(at):
                 self._tell_with_a_frame("contact", *at)
             case FaultRecord(message):
+                self._phases.halt()
                 self._tell_with_a_frame("fault", message)
-            case EndRecord(message):
+            case EndRecord(message, runs):
+                self._phases.end(runs)
                 self._tell_with_a_frame("end", message)
+
+    def cut_off(self, why: str) -> None:
+        """Note that the log has no more records, though the run went on."""
+        self._tell_with_a_frame("cut", f"This log is incomplete: {why}. What followed is not known.")
 
     def _tell(self, *event: object) -> None:
         self.events.append([round(self._time, 3), *event])
@@ -124,13 +143,25 @@ class Story:
 
     def _tell_route(self, route: Route, cell: Cell) -> None:
         x, y = self._start[0] + cell[0], self._start[1] + cell[1]
-        if route.cells((x, y))[-1] in self._goals:
-            self._runs += 1
-            self._errand = f"Run {self._runs}"
-        else:
-            self._errand = "The way home"
+        self._phases.follow(route, (x, y))
+        self._moving = None
         points = [[round(a), round(b)] for a, b in route.points(x * self._pitch, y * self._pitch)]
-        self._tell("route", points, f"{self._errand}: planned at {route.seconds:.2f} s")
+        self._tell("route", points)
+
+    def _is_in_a_centre(self) -> bool:
+        return all(abs(math.remainder(mm, self._pitch)) < 1 for mm in self._pose[:2])
+
+    def _tell_move(self) -> None:
+        """Tell that the move which was asked for has brought the robot to the cell that it is now in."""
+        if not self._moving:
+            return
+        x, y = (
+            start + round(mm / self._pitch) for start, mm in zip(self._start, self._pose[:2], strict=True)
+        )
+        self._phases.count_move()
+        tell = self._tell_with_a_frame if self._on_the_grid else self._tell
+        tell("move", *self._moving.opposite.beyond((x, y)), x, y)
+        self._moving = None
 
     def _hear(self, readings: Readings) -> None:
         for index, (sensor, raw) in enumerate(zip(self._sensors, readings.ranges, strict=True)):
@@ -153,12 +184,16 @@ class Story:
         y = self._pose.y + self._start[1] * self._pitch
         place = (self._truth.x, self._truth.y) if self._truth else (x, y)
         speed = 0.0
-        if self._frame_time is not None and self._time > self._frame_time:
+        has_come_to_rest = (
+            self._halted and self.frames and self.frames[-1].halted and not self.frames[-1].speed
+        )
+        # With its motors off it stays at rest, so wherever it goes then, it has been carried.
+        if self._frame_time is not None and self._time > self._frame_time and not has_come_to_rest:
             speed = math.dist(place, self._frame_place) / (self._time - self._frame_time)
         self._frame_time, self._frame_place, self._has_a_frame = self._time, place, True
 
         believed = Pose(round(x, 1), round(y, 1), round(self._pose.heading, 3))
-        sensed = tuple(self._ranges), self._turn_rate
+        sensed = self._halted, tuple(self._ranges), self._turn_rate
         self.frames.append(Frame(round(self._time, 3), believed, self._truth, round(speed), *sensed))
 
 
@@ -167,6 +202,7 @@ def _facts(header: LogHeader, config: RobotConfig) -> dict[str, Any]:
     return {
         "title": header.title,
         "subtitle": header.subtitle,
+        "grid": header.level == "grid",
         "size": header.size,
         "start": header.start,
         "goals": header.goals,

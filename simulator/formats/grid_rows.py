@@ -79,6 +79,7 @@ def find_rows(lines: Sequence[Line], alphabet: Alphabet) -> Sequence[Line]:
         for index, line in enumerate(lines)
         if alphabet.is_row(line.text)
         or _has_a_slip(line.text, width)
+        or _has_a_strange_field(line.text, signs, width)
         or _has_other_signs(alphabet.typed_cells(line.text).strip(), line.text, signs, width)
     ]
     first, last = inside[0], inside[-1]
@@ -101,6 +102,12 @@ def _has_a_slip(text: str, width: int) -> bool:
     cells = sum(map(squeezed.count, (*LETTERS, *PUZZLE, "0")))
     unlike_a_word = "-" in squeezed or "." in squeezed or text.isupper()
     return 2 * cells > len(squeezed) and unlike_a_word
+
+
+def _has_a_strange_field(text: str, signs: str, width: int) -> bool:
+    """Say whether a line of a table has a field for each cell, and the grid's `signs` in at least half."""
+    fields = re.findall(r'[^\s,;"]+', text)
+    return len(fields) == width > 1 and 2 * sum(field in set(signs) for field in fields) >= width
 
 
 def _has_other_signs(cells: str, text: str, signs: str, width: int) -> bool:

@@ -12,14 +12,15 @@ _GAP = r"""[ \t,;"]"""
 _ROW = re.compile(
     rf"^{_GAP}*" + rf"{_GAP}+".join([r"([-+]?[0-9]{1,9})"] * 6) + rf"{_GAP}*(?:#.*)?$", re.MULTILINE
 )
-# Four or more numbers and nothing else; or, outside a comment, four walls among whatever else.
+# Four or more numbers and nothing else; or four walls among whatever else, but a comment. #N/A is none.
 _NEARLY_ROW = re.compile(
-    rf"{_GAP}*[0-9]+(?:{_GAP}+[0-9]+){{3,}}{_GAP}*$|[^#]*?{_GAP}[01](?:{_GAP}{{1,9}}[01]){{3}}(?![0-9])"
+    rf"{_GAP}*[0-9]+(?:{_GAP}+[0-9]+){{3,}}{_GAP}*$|(?:#[A-Z])?[^#]*?{_GAP}[01](?:{_GAP}{{1,9}}[01]){{3}}(?![0-9])"
 )
 # A row with an x or a y of 2000 or more, so that too large a maze is refused before it is read.
 _TOO_FAR = re.compile(
     rf"\n{_GAP}*(?:[0-9]+{_GAP}+)?(?:[2-9][0-9]{{3}}|[1-9][0-9]{{4,}})(?:{_GAP}+[0-9]+)?(?:{_GAP}+[01]){{4}}"
 )
+_HEADING = re.compile(rf"^{_GAP}*x{_GAP}+y(?:{_GAP}+[nesw]){{4}}{_GAP}*$", re.IGNORECASE | re.MULTILINE)
 _COLUMNS = "xynesw"
 _SEARCHED = 100_000  # characters; a judgement: the first row comes well within these
 
@@ -49,13 +50,15 @@ class _CellTable:
 
 
 def recognises(text: str) -> bool:
-    """Say whether the text has a row of this format. A date has six numbers too, but not four walls."""
+    """Say whether the text has a heading or a row of this format. A date has six numbers, but no walls."""
+    if _HEADING.search(text, 0, _SEARCHED):
+        return True
     return any(set(row.groups()[2:]) <= {"0", "1"} for row in _ROW.finditer(text, 0, _SEARCHED))
 
 
 def may_be_a_grid(text: str) -> bool:
     """Say whether the rows have only 0 and 1, as those of a block grid that is six cells wide would."""
-    return all(set(row.groups()) <= {"0", "1"} for row in _ROW.finditer(text, 0, _SEARCHED))
+    return {number for row in _ROW.findall(text, 0, _SEARCHED) for number in row} == {"0", "1"}
 
 
 def read(text: str) -> Maze:
@@ -83,6 +86,8 @@ def _read_rows(text: str) -> _CellTable:
             order = _column_order(line) or order
         elif first_note is None and line.strip(' \t,;"') and not line.lstrip().startswith("#"):
             first_note = number
+    if not table.line_numbers:
+        raise MazeError("the heading X Y N E S W is followed by no row of six numbers")
     return table
 
 

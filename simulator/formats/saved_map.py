@@ -1,16 +1,14 @@
 """A map that a race has saved, as a maze."""
 
-import re
-
 from hal.model import map_text
 from hal.model.grid import as_cell, as_goals
 from simulator.maze import OPEN, Maze, MazeError, check_size
 
 
 def recognises(text: str) -> bool:
-    """Say whether the text begins as a saved map does."""
+    """Say whether the text has the keys of a saved map, or of the beginning of one."""
     beginning = text[: map_text.MAX_BYTES]
-    return bool(re.match(r'\s*\{\s*"(format|checksum)"', beginning))
+    return all(f'"{key}"' in beginning for key in ("format", "width", "height"))
 
 
 def read(text: str) -> tuple[Maze, list[str]]:

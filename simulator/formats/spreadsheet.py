@@ -5,77 +5,86 @@ from collections import Counter
 
 _SEARCHED = 100_000  # characters; a judgement: a table shows its habits well within these
 _FEWEST_COUNTED = 4  # numbers that count up, before they are taken for labels and not for cells
-_FRACTION = re.compile(r"(?<![\w.])[0-9]{1,9}\.[0-9]{1,20}(?:[eE][-+]?[0-9]{1,2})?(?![\w.])")
-_DECIMAL_COMMA = re.compile(r"(?<=[0-9]),0+(?=\"?(?:[;\t]|\s*$))")
+_EXPONENT = "[eE][-+][0-9]{1,2}"
+_FRACTION = re.compile(rf"(?<![\w.])[0-9]{{1,9}}(?:\.[0-9]{{1,20}}(?:{_EXPONENT})?|{_EXPONENT})(?![\w.])")
+_DECIMAL_COMMA = re.compile(r'(?<=[0-9]),0+(?="?(?:[;\t]|\s*$))')
 _WHOLE_NUMBERS = re.compile(r'[\s,;"]*[0-9]{1,9}(?:[\s,;"]+[0-9]{1,9})+[\s,;"]*')
-_INDEX_HEADING = re.compile(r' *"?(?:|Unnamed: 0|index)"? *[,;\t]', re.IGNORECASE)
-_FIRST_NUMBER = re.compile(r'\s*"?[0-9]+"?[\s,;]+')
+_UNNAMED_FIRST = re.compile(r' *(?:"")?[,;\t]')
+_FIRST_NUMBER = re.compile(r'^[ \t]*"?[0-9]+"?[ \t,;]+', re.MULTILINE)
+_BETWEEN_FIELDS = re.compile("[,;\t]")
+_WALL_COLUMNS = ("x", "y", "n|north", "e|east", "s|south", "w|west")
 
 
 def plain_table(text: str) -> str:
-    """Write 1.0 as 1, and take out an index column and a heading that only numbers the columns."""
-    beginning = text[:_SEARCHED]
-    if _FRACTION.search(beginning):
-        text = _FRACTION.sub(_whole, text)
-    if re.search(r"[0-9],0+\"?[;\t]", beginning):
-        text = "\n".join(_without_decimal_commas(line) for line in text.split("\n"))
-    lines = text[:_SEARCHED].split("\n")[: None if len(text) <= _SEARCHED else -1]
-    rows = {index: _numbers(line) for index, line in enumerate(lines) if _WHOLE_NUMBERS.fullmatch(line)}
-    if not rows:
+    """Write 1.0 as 1, and take out the columns and headings that are no part of a maze."""
+    for step in (_with_whole_numbers, _without_other_columns, _without_labels):
+        text = step(text)
+    return text
+
+
+def _first_lines(text: str) -> list[str]:
+    lines = text[:_SEARCHED].split("\n")
+    return lines if len(text) <= _SEARCHED else lines[:-1]
+
+
+def _with_whole_numbers(text: str) -> str:
+    """Write 1.0, 1e+00 and, between semicolons or tabs, 1,0 as 1."""
+
+    def whole(fraction: re.Match[str]) -> str:
+        number = float(fraction[0])
+        return str(int(number)) if number.is_integer() else fraction[0]
+
+    def without_decimal_commas(line: str) -> str:
+        return _DECIMAL_COMMA.sub("", line) if ";" in line or "\t" in line.strip() else line
+
+    if _FRACTION.search(text, 0, _SEARCHED):
+        text = _FRACTION.sub(whole, text)
+    if re.search(r'[0-9],0+"?[;\t]', text[:_SEARCHED]):
+        text = "\n".join(map(without_decimal_commas, text.split("\n")))
+    return text
+
+
+def _without_other_columns(text: str) -> str:
+    """Keep only X Y N E S W, in that order, of a table whose heading names more columns."""
+    for heading in _first_lines(text):
+        names = [name.strip(' "').lower() for name in _BETWEEN_FIELDS.split(heading)]
+        if len(names) <= len(_WALL_COLUMNS):
+            continue
+        wanted = [
+            at for column in _WALL_COLUMNS for at, name in enumerate(names) if re.fullmatch(column, name)
+        ]
+        if len(wanted) == len(_WALL_COLUMNS):
+            return "\n".join(_picked(line, wanted, len(names)) for line in text.split("\n"))
+    return text
+
+
+def _picked(line: str, wanted: list[int], columns: int) -> str:
+    """Keep the `wanted` fields of a line that has so many columns."""
+    fields = _BETWEEN_FIELDS.split(line)
+    return ",".join(fields[at] for at in wanted) if len(fields) == columns else line
+
+
+def _without_labels(text: str) -> str:
+    """Take out a heading that only numbers the columns, and a first column that only numbers the rows."""
+    lines = [line for line in _first_lines(text) if _WHOLE_NUMBERS.fullmatch(line)]
+    if len(lines) < 2:
         return text
-
-    top = min(rows)
-    numbered = _counts_up(rows[top], fewest=2 if _INDEX_HEADING.match(lines[top]) else _FEWEST_COUNTED)
-    if numbered and len(rows) > 1 and (len(rows[top]) > 2 or len(rows[max(rows)]) > 2):
-        del rows[top]
-    else:
-        numbered = False
-    heading = top if numbered else max(top - 1, 0)
-    indexed = _has_an_index(rows, lines, heading)
-    if not (numbered or indexed):
-        return text
-
-    lines = text.split("\n")
-    if indexed:
-        lines[heading] = _without(_INDEX_HEADING, lines[heading])
-        for index in range(min(rows), len(lines)):
-            lines[index] = _without(_FIRST_NUMBER, lines[index])
-    if numbered:
-        lines[top] = ""
-    return "\n".join(lines)
+    rows = [[int(number) for number in re.findall("[0-9]+", line)] for line in lines]
+    # A data frame leaves the corner between both labels empty. Then fewer labels are proof enough.
+    indented = _UNNAMED_FIRST.match(lines[0]) and not _UNNAMED_FIRST.match(lines[1])
+    has_a_corner = indented and _counts_up(rows[0], fewest=2)
+    if has_a_corner or _counts_up(rows[0]):
+        text = re.sub(f"^{re.escape(lines[0])}$", "", text, count=1, flags=re.MULTILINE)
+        del rows[0]
+    columns, _ = Counter(map(len, rows)).most_common(1)[0]
+    labels = [row[0] for row in rows if len(row) == columns]
+    may_be_x = columns == len(_WALL_COLUMNS)
+    if (has_a_corner and _counts_up(labels, fewest=1)) or (_counts_up(labels) and not may_be_x):
+        return _FIRST_NUMBER.sub("", text)
+    return text
 
 
-def _whole(fraction: re.Match[str]) -> str:
-    number = float(fraction[0])
-    return str(int(number)) if number.is_integer() else fraction[0]
-
-
-def _without_decimal_commas(line: str) -> str:
-    return _DECIMAL_COMMA.sub("", line) if ";" in line or "\t" in line.strip() else line
-
-
-def _without(beginning: re.Pattern[str], line: str) -> str:
-    found = beginning.match(line)
-    return line[found.end() :] if found else line
-
-
-def _numbers(line: str) -> list[int]:
-    return [int(number) for number in re.findall("[0-9]+", line)]
-
-
-def _counts_up(numbers: list[int], fewest: int) -> bool:
+def _counts_up(numbers: list[int], fewest: int = _FEWEST_COUNTED) -> bool:
     """Say whether there are so many numbers, and they count from 0 or 1."""
     first = numbers[0]
     return len(numbers) >= fewest and first <= 1 and numbers == list(range(first, first + len(numbers)))
-
-
-def _has_an_index(rows: dict[int, list[int]], lines: list[str], heading: int) -> bool:
-    """Say whether the first column only labels the rows, which are given by their places in `lines`.
-
-    A heading says so by having no name for it. Without one it must count up, and not be the X of X Y N E S W.
-    """
-    columns, _ = Counter(map(len, rows.values())).most_common(1)[0]
-    labels = [numbers[0] for numbers in rows.values() if len(numbers) == columns]
-    if _INDEX_HEADING.match(lines[heading]) and not _INDEX_HEADING.match(lines[min(rows)]):
-        return len(set(labels)) == len(labels) and bool(lines[heading].strip(' \t,;"'))
-    return columns != 6 and _counts_up(labels, _FEWEST_COUNTED)

@@ -1,13 +1,12 @@
-"""mms's protocol: a command in, a reply or nothing out. Places are `Site`s, so the start is (0, 0)."""
+"""mms's protocol: a command in, a reply or nothing out. Places are `Site`s of the whole maze."""
 
 import re
+from collections.abc import Collection
 from typing import Protocol
 
 from hal.mms import HEADINGS, NORTH, cell_of
 from hal.model.grid import Cell, Site, middle
 from simulator.mms.score import Score
-
-_START = (0, 0)
 
 # Angles are in eighths of a turn to the left, and distances in half steps.
 _WALL_QUERIES = {
@@ -63,16 +62,26 @@ class Terrain(Protocol):
 class Game:
     """One session of mms: the mouse's place and heading, and its score."""
 
-    def __init__(self, width: int, height: int, terrain: Terrain) -> None:
+    def __init__(
+        self,
+        width: int,
+        height: int,
+        terrain: Terrain,
+        start: Cell = (0, 0),
+        goals: Collection[Cell] | None = None,
+    ) -> None:
+        """In mms itself the start is always (0, 0), and the goal the middle."""
         self.score = Score()
         self.crashes = 0
-        self.motions = 0
-        """How many moves and turns have been made."""
+        self.moves = self.turns = 0
+        """How many commands have asked for a move, and for a turn."""
+        self.arrivals = 0
+        """How often the mouse has stopped in the goal, having come from outside."""
         self.reset_pressed = False
-        self._width, self._height = width, height
+        self.width, self.height = width, height
         self._terrain = terrain
-        self._goals = middle(width, height)
-        self._place = _START
+        self._start, self._goals = start, goals or middle(width, height)
+        self._home = self._place = 2 * start[0], 2 * start[1]
         self._heading = NORTH
 
     @property
@@ -83,11 +92,11 @@ class Game:
     def execute(self, line: str) -> str | None:
         """Carry out a command, and return its reply if it has one. It may raise UnknownCommand or Refused."""
         line = line.removesuffix("\r")
+        if _DRAWING.fullmatch(line):
+            return None
         words = [word for word in line.split(" ") if word]
         if words and (reply := self._reply(words[0], words[1:])):
             return reply
-        if _DRAWING.fullmatch(line):
-            return None
         raise UnknownCommand(line)
 
     def _reply(self, name: str, arguments: list[str]) -> str | None:
@@ -109,9 +118,9 @@ class Game:
             case "wasReset":
                 return str(self.reset_pressed).lower()
             case "mazeWidth":
-                return str(self._width)
+                return str(self.width)
             case "mazeHeight":
-                return str(self._height)
+                return str(self.height)
         return None
 
     def _look(self, eighths: int, steps: int) -> str:
@@ -123,13 +132,13 @@ class Game:
     def _turn(self, eighths: int) -> str:
         self._terrain.turn(eighths)
         self._heading = (self._heading + eighths) % len(HEADINGS)
-        self.motions += 1
+        self.turns += 1
         self.score.turn()
         return "ack"
 
     def _reset(self) -> str:
         self._terrain.reset()
-        self._place = _START
+        self._place = self._home
         self._heading = NORTH
         self.reset_pressed = False
         self.score.reset()
@@ -137,14 +146,17 @@ class Game:
 
     def _move(self, wanted: int) -> str:
         """Go forward by up to `wanted` half steps. To go fewer, or none, is a crash."""
+        self.moves += 1
         steps = self._terrain.go(self._place, self._heading, wanted) if wanted > 0 else 0
         if steps:
-            self.score.set_off(wanted, from_start=self.cell == _START)
+            self.score.set_off(wanted, from_start=self.cell == self._start)
+            was_in_goal = self.cell in self._goals
             x, y = self._place
             dx, dy = HEADINGS[self._heading]
             self._place = x + steps * dx, y + steps * dy
-            self.motions += 1
-            self.score.stop(in_goal=self.cell in self._goals, in_start=self.cell == _START)
+            self.score.stop(in_goal=self.cell in self._goals, in_start=self.cell == self._start)
+            if self.cell in self._goals and not was_in_goal:
+                self.arrivals += 1
         if steps == 0 or steps != wanted:
             self.crashes += 1
             return "crash"

@@ -15,21 +15,13 @@ from hal.config.load import edited, read_robot_file
 from hal.journal.records import ResumeRecord
 from micromouse.logs import logfile
 from micromouse.logs.encoding import from_json, to_json
+from micromouse.logs.reader import LogReader
 from micromouse.view.live_map import live_map
-from micromouse.view.page import LiveServer
-from micromouse.view.story import Story
-from tests.helpers import ROBOTS, SAMPLES
+from micromouse.view.live_server import LiveServer
+from tests.helpers import ROBOTS, SAMPLES, story_of
 
 SAMPLE = SAMPLES / "log-format-1.jsonl"
-HEADER, _ = logfile.read_log(SAMPLE)
-
-
-def story_of(path):
-    header, records = logfile.read_log(path)
-    story = Story(header)
-    for record in records:
-        story(record)
-    return story
+HEADER = LogReader(SAMPLE).header
 
 
 def test_format_1_opens_whole():
@@ -100,12 +92,39 @@ def test_a_log_cut_off_by_a_power_loss_opens_up_to_its_last_whole_line(cli, tmp_
         ('"pose":[', '"pose":["x",', "line 5: a record is damaged"),
         ('"kind":"resume"', '"kind":"resum"', "line 4: a record is damaged"),
         ('"name":"hasCheese"', '"name":"close"', "no call is named 'close'"),
+        ('"start":[0,0]', '"start":"x"', "line 1: a record is damaged"),
+        ('"message":"Found', '"message":[],"x":"', "is no str"),
+        ('{"kind":"resume"', "\0" * 99 + '\n{"kind":"resume"', "line 4 is damaged"),
     ],
 )
 def test_a_bad_log_is_named(cli, tmp_path, old, new, cause):
     (log := tmp_path / "bad.jsonl").write_text(SAMPLE.read_text().replace(old, new, 1))
     status, _, err = cli("replay", log)
     assert (status, cause in err) == (2, True)
+
+
+def test_check_passes_over_no_damage_in_silence(cli, tmp_path):
+    lines = SAMPLE.read_text().splitlines()
+
+    def check(kept):
+        (log := tmp_path / "run.jsonl").write_text("\n".join(kept))
+        return cli("replay", log, "--check")
+
+    assert "incomplete" not in check(lines).err
+    assert "incomplete: it stops after line 9," in check(lines[:9]).err
+    assert "incomplete: its last line, 10, is cut off" in check([*lines[:9], lines[9][:20]]).err
+    assert f"its last line, {len(lines) + 1}, is cut off or damaged" in check([*lines, "junk"]).err
+    assert f"line {len(lines) - 1} is damaged" in check([*lines[:-2], "junk", lines[-1]]).err
+    assert "line 4: a record is damaged (this step belongs to no robot" in check([lines[0], *lines[2:]]).err
+
+
+@pytest.mark.parametrize("beginning", [b"", SAMPLE.read_bytes()[:12_000], b"\n" * 2000], ids=len)
+def test_a_huge_file_is_refused_without_being_read(cli, tmp_path, beginning):
+    with (log := tmp_path / "huge.jsonl").open("wb") as file:
+        file.write(beginning)
+        file.truncate(10**12)  # a hole; reading it would take hours
+    status, _, err = cli("replay", log)
+    assert (status, "no micromouse log" in err) == (2, True)
 
 
 @pytest.mark.parametrize(
@@ -123,7 +142,7 @@ def test_a_log_is_replaced_only_by_a_run_that_began(cli, tmp_path):
     )
     assert log.read_bytes() == SAMPLE.read_bytes()
     cli("find", "practice", "--sim", "grid", "--log", log)
-    assert (logfile.read_log(log)[0].title, log.read_text().count('"title"')) == ("find practice", 1)
+    assert (LogReader(log).header.title, log.read_text().count('"title"')) == ("find practice", 1)
 
 
 def test_a_pipe_is_written_to_and_stays_a_pipe(cli, tmp_path):
@@ -173,7 +192,8 @@ def test_default_logs_keep_within_their_space(tmp_path, mocker):
 
 def test_the_live_server_only_reads():
     story, direct = story_of(SAMPLE), urllib.request.build_opener(urllib.request.ProxyHandler({}))
-    with closing(LiveServer(story, "127.0.0.1", 0)) as server:
+    with closing(LiveServer("127.0.0.1", 0)) as server:
+        server.show(story)
         assert json.load(direct.open(f"{server.url}more/2/0", timeout=60))["frames"] == [
             frame.row() for frame in story.frames[2:]
         ]

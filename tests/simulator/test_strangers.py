@@ -104,6 +104,10 @@ def test_a_grid_of_digits_from_any_program(load, table):
         assert load("\n".join(TABLES[table]), start=(0, 2), goals=(3, 3)) == parse_maze(GRID)
 
 
+def test_named_columns_may_stand_among_others():
+    assert parse_maze("name,W,S,E,N,,Y,X\nhome,1,1,1,0,7,0,0\ngoal,1,0,1,1,8,1,0\n").distances()[0, 1] == 1
+
+
 def test_six_digits_a_row_may_be_a_grid(load):
     assert load("0 1 0 0 0 0\n0 0 0 1 1 0\n", start=(0, 0)) == parse_maze("-O----\nS--OO-\n")
 
@@ -187,6 +191,9 @@ DRAWING = "o---o---o\n| x   y |\no---o---o\n| S   G |\no---o---o\n"
         ("#####\n#S E#\n#  #\n#####\n", "line 3: this row has 4 cells"),
         ("#S###\n\n ##E#\n#####\n", "line 2: this is a blank line or a row"),
         ("2,3,1\n0,0,0\n0,1,0\n", "line 1: '2' is no cell"),
+        ("#DIV/0!,0,1\n0,0,1\nS,0,0\n", "line 1: '#' is no cell"),
+        ("X,Y,N,E,S,W\n#N/A,0,1,1,1,1\n", "line 2: expected six numbers"),
+        ("X,Y,N,E,S,W\n", "followed by no row"),
         ("10,0,1\n0,10,1\n", "line 1: '10' is no cell"),
         ("0,1,0\n0,0,0\n", "no start; mark one with S, or give --start"),
         ("0 1 0 0 0 0\n0 0 0 1 1 0\n", "or, if this is a grid of 0 and 1, give --start"),

@@ -1,0 +1,74 @@
+"""A solver: a function in somebody's Python file, and the bounds within which it runs."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from hal import RobotFault
+from hal.text import decode
+
+_MAX_BYTES = 1_000_000  # a judgement: some twenty thousand lines
+
+
+class SolverError(ValueError):
+    """A solver cannot be loaded. The message names the cause and its place."""
+
+    def __init__(self, message: str, causes: Sequence[str] = ()) -> None:
+        super().__init__(message)
+        self.causes = list(causes)
+        """As those of a `SolverFault`."""
+
+
+class SolverFault(RobotFault):
+    """A solver has given no answer. The message names its file and line, and the one cause its kind."""
+
+
+@dataclass(frozen=True)
+class Solver:
+    """A search that is called as `function(mouse)`."""
+
+    name: str
+    """As the user has typed it: FILE or FILE:FUNCTION."""
+    path: Path
+    function: str
+    source: str
+
+
+@dataclass(frozen=True)
+class Allowance:
+    """What a solver may use up in one maze. Seconds are real ones, and leave out the robot's own."""
+
+    moves: int | None = None
+    """Made or refused. None for a number that suits the maze."""
+    idle_seconds: float = 10.0
+    """The longest that it may think without making a move."""
+    seconds: float = 60.0
+    """The longest that it may think in all."""
+
+
+def read_solver(name: str) -> Solver:
+    """Read the file that FILE or FILE:FUNCTION names. Nothing of it is run yet."""
+    file, colon, function = name.rpartition(":")
+    if not colon or not function.isidentifier() or Path(name).exists():
+        file, function = name, "find"
+    try:
+        with open(file, "rb") as opened:
+            data = opened.read(_MAX_BYTES + 1)
+    except OSError as error:
+        raise SolverError(f"{file}: {error.strerror}. --solver takes FILE.py or FILE.py:FUNCTION") from None
+    if len(data) > _MAX_BYTES:
+        raise SolverError(f"{file}: a solver has at most {_MAX_BYTES // 1_000_000} MB")
+    return Solver(name, Path(file), function, decode(data))
+
+
+def read_solvers(names: list[str]) -> list[Solver]:
+    """Read each of these solvers once. A folder stands for the Python files in it."""
+    files = []
+    for name in names:
+        if not Path(name).is_dir():
+            files.append(name)
+        elif inside := sorted(Path(name).glob("[!.]*.py")):
+            files += map(str, inside)
+        else:
+            raise SolverError(f"{name}: this folder holds no .py file")
+    return [read_solver(file) for file in dict.fromkeys(files)]

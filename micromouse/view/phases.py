@@ -1,0 +1,81 @@
+"""Telling a run's phases from the calls of its controller: exploring, each speed run, and the way home."""
+
+from collections.abc import Callable, Collection, Sequence
+
+from hal.journal.records import SpeedRun
+from hal.model.grid import Cell
+from hal.model.route import Route
+from micromouse.terminal import count, describe_run
+
+_EXPLORING, _GOING_HOME = "Exploring", "The way home"
+
+
+class Phases:
+    """Tells the events "phase" (a name) and "outcome" (a phase's index, its line, and if that is bad)."""
+
+    def __init__(self, tell: Callable[..., None], goals: Collection[Cell], timed_by_another: bool) -> None:
+        """If the runs are `timed_by_another`, as by a simulator, the robot's own times are only rough."""
+        self._tell, self._goals = tell, goals
+        self._about = "about " if timed_by_another else ""
+        self._index = -1
+        self._name: str | None = None  # of the phase that is under way
+        self._moves = 0
+        self._route: Route | None = None
+        self._runs: list[int] = []  # the index of each speed run's phase
+
+    def explore(self) -> None:
+        """Note a call that only a search makes."""
+        if self._name != _EXPLORING:
+            self._begin(_EXPLORING)
+
+    def count_move(self) -> None:
+        """Note a move that has been made."""
+        self._moves += 1
+
+    def follow(self, route: Route, cell: Cell) -> None:
+        """Note that a route is asked for from this cell."""
+        self._finish()
+        is_a_run = route.cells(cell)[-1] in self._goals
+        self._begin(f"Run {len(self._runs) + 1}" if is_a_run else _GOING_HOME)
+        self._route = route
+        if is_a_run:
+            self._runs.append(self._index)
+
+    def arrive(self, seconds: float | None) -> None:
+        """Note the robot's own time for its route; None if it has been halted on the way."""
+        if self._route and self._name == _GOING_HOME:
+            took = "did not arrive" if seconds is None else f"{seconds:.2f} s"
+            self._tell("outcome", self._index, f"{_GOING_HOME}: {took}", seconds is None)
+        elif self._route:
+            self._judge(len(self._runs), SpeedRun(seconds, None, self._route.seconds), self._about)
+        self._route = None
+
+    def halt(self) -> None:
+        """Note a fault."""
+        self.arrive(None)
+        self._finish()
+
+    def end(self, runs: Sequence[SpeedRun]) -> None:
+        """Note the end, with the race's verdict on each run."""
+        self.halt()
+        for number, run in enumerate(runs[: len(self._runs)], start=1):
+            self._judge(number, run)
+
+    def _judge(self, number: int, run: SpeedRun, about: str = "") -> None:
+        failed = run.seconds is None or bool(run.contacts)
+        self._tell("outcome", self._runs[number - 1], describe_run(number, run, about), failed)
+
+    def _begin(self, name: str) -> None:
+        self._finish()
+        self._index, self._name, self._moves = self._index + 1, name, 0
+        self._tell("phase", name)
+
+    def _finish(self) -> None:
+        """Close the phase that is under way. A route that has had no answer was refused, and is no run."""
+        if self._name == _EXPLORING:
+            self._tell("outcome", self._index, f"{_EXPLORING}: {count(self._moves, 'move')}", False)
+        elif self._route:
+            self._tell("outcome", self._index, "A route was refused: it crosses a wall", False)
+            if self._name != _GOING_HOME:
+                self._runs.pop()
+        self._name = self._route = None

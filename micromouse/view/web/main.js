@@ -1,0 +1,50 @@
+// The keys and the controls, and the page's start. page.html lists the keys.
+
+const KEYS = {
+  " ": () => play(!playing),
+  arrowleft: () => stride(-1),
+  arrowright: () => stride(1),
+  ",": () => step(-1),
+  ".": () => step(1),
+  p: () => stepByMove(-1),
+  n: () => stepByMove(1),
+  arrowup: () => changeRate(1),
+  arrowdown: () => changeRate(-1),
+  home: () => seek(0),
+  end: () => seek(end()),
+  f: toggleZoom,
+};
+
+/** Tell whether the control that has the focus has its own use for a key. */
+function isForControl(key, control) {
+  if (control instanceof HTMLSelectElement) return [" ", "arrowup", "arrowdown"].includes(key);
+  return control instanceof HTMLButtonElement && key === " ";
+}
+
+addEventListener("keydown", (event) => {
+  const key = event.key.toLowerCase();
+  const withModifier = event.ctrlKey || event.metaKey || event.altKey;
+  if (!Object.hasOwn(KEYS, key) || withModifier || isForControl(key, event.target)) return;
+  event.preventDefault();
+  KEYS[key]();
+});
+matchMedia("(prefers-color-scheme: dark)").addEventListener("change", draw);
+new ResizeObserver(draw).observe($("maze"));
+
+$("play").onclick = () => play(!playing);
+$("back").onclick = () => step(-1);
+$("on").onclick = () => step(1);
+$("scrub").oninput = () => seek(+$("scrub").value);
+$("follow").onclick = toggleZoom;
+for (const { id } of PLOTS) {
+  $(id).onclick = (event) => seek(now + (event.offsetX / $(id).clientWidth - 0.5) * PLOT_SECONDS);
+}
+
+document.title = $("title").textContent = run.title;
+$("subtitle").textContent = run.subtitle;
+digest(frames, events);
+seek(end());
+if (run.live) {
+  poll();
+  play(true);
+}

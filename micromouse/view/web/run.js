@@ -1,0 +1,84 @@
+// The run's data, and what is looked up in it. story.py writes it.
+
+const $ = (id) => document.getElementById(id);
+const make = (tag, properties) => Object.assign(document.createElement(tag), properties);
+
+const run = JSON.parse($("data").textContent);
+const { frames, events } = run;
+const { cell, wall } = run.maze;
+const [T, BELIEF, TRUTH, SPEED, HALTED, GYRO, RANGES] = [0, 1, 4, 7, 8, 9, 10]; // the columns of a frame
+
+/** What is known of all the frames and events so far. */
+const whole = {
+  fastest: 300,
+  box: [-1, -1, ...(run.size ?? [1, 1]).map((cells) => 2 * cells - 1)], // left, bottom, right, top in half cells
+  moveTimes: [],
+  kinds: new Set(), // of events
+  hasRanges: false,
+  hasGyro: false,
+};
+
+const end = () => frames.at(-1)?.[T] ?? 0;
+const hasTruth = (frame) => frame[TRUTH] !== null;
+const place = (frame) => (hasTruth(frame) ? frame.slice(TRUTH, TRUTH + 2) : frame.slice(BELIEF, BELIEF + 2));
+
+/** Write seconds as 1:05.25. */
+function clock(seconds) {
+  const hundredths = Math.round(seconds * 100);
+  return `${Math.floor(hundredths / 6000)}:${((hundredths % 6000) / 100).toFixed(2).padStart(5, "0")}`;
+}
+
+/** Find the last frame at or before this time. */
+function indexAt(time) {
+  let low = 0;
+  let high = frames.length - 1;
+  while (low < high) {
+    const middle = (low + high + 1) >> 1;
+    if (frames[middle][T] <= time) low = middle;
+    else high = middle - 1;
+  }
+  return low;
+}
+
+/** Tell whether the robot was carried between two frames, and did not drive. */
+function wasCarried(before, after) {
+  const [x, y] = place(before);
+  const [nextX, nextY] = place(after);
+  const distance = Math.hypot(nextX - x, nextY - y);
+  return distance > 2 && (after[SPEED] === 0 || (run.grid && after[T] - before[T] >= 1 && distance > cell / 2));
+}
+
+/** Get the pose that begins in this column, between the two frames round this time. */
+function poseAt(time, column) {
+  const index = indexAt(time);
+  const before = frames[index];
+  const after = frames[index + 1] ?? before;
+  const driving = after[T] > before[T] && !wasCarried(before, after);
+  const share = driving ? Math.max(time - before[T], 0) / (after[T] - before[T]) : 0;
+  const [dx, dy, turn] = [0, 1, 2].map((axis) => after[column + axis] - before[column + axis]);
+  const shortestTurn = Math.atan2(Math.sin(turn), Math.cos(turn));
+  return [dx, dy, shortestTurn].map((change, axis) => before[column + axis] + share * change);
+}
+
+/** Widen the box of a maze of unknown size, so that it holds this site. */
+function include(i, j) {
+  if (run.size) return;
+  const [left, bottom, right, top] = whole.box;
+  whole.box = [Math.min(left, (i - 1) | 1), Math.min(bottom, (j - 1) | 1), Math.max(right, i | 1), Math.max(top, j | 1)];
+}
+
+/** Take new frames and events into `whole`. */
+function survey(newFrames, newEvents) {
+  for (const [x, y] of run.goals) include(2 * x, 2 * y);
+  for (const frame of newFrames) {
+    whole.fastest = Math.max(whole.fastest, frame[SPEED]);
+    whole.hasRanges ||= frame.slice(RANGES).some((range) => range !== null);
+    whole.hasGyro ||= frame[GYRO] !== null;
+    include(2 * Math.round(frame[BELIEF] / cell), 2 * Math.round(frame[BELIEF + 1] / cell));
+  }
+  for (const [time, kind, i, j] of newEvents) {
+    whole.kinds.add(kind);
+    if (kind === "wall") include(i, j);
+    if (kind === "move") whole.moveTimes.push(time);
+  }
+}
