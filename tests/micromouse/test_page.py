@@ -183,16 +183,19 @@ def test_a_robot_that_is_carried_back_has_no_speed(tab, crashing_race):
     assert 300 < tab.evaluate("whole.fastest") < 2000
 
 
-def test_at_a_contact_the_last_readings_are_shown_with_units(tab, crashing_search):
+def test_at_a_contact_and_after_a_fault_the_last_readings_are_shown(tab, crashing_search, crashing_race):
+    readings = re.compile("".join(rf"{name} (\d+ mm|nothing near)" for name in ("left", "front", "right")))
     tab.goto(crashing_search)
     tab.locator("#events button", has_text="Contact").first.click()
-    readings = r"left (\d+ mm|nothing near)front (\d+ mm|nothing near)right (\d+ mm|nothing near)"
-    for key in (".", "End"):
-        expect(tab.locator("#ranges-now")).to_have_text(re.compile(readings))
-        expect(tab.locator("#clock")).to_have_text(re.compile(r"0:\d\d\.\d\d / "))
-        tab.keyboard.press(key)
-    expect(tab.locator("#ranges-name")).to_have_text("Last readings")
+    expect(tab.locator("#ranges-now")).to_have_text(readings)
+    expect(tab.locator("#clock")).to_have_text(re.compile(r"0:\d\d\.\d\d / "))
     expect(tab.locator("#legend").get_by_text("contact")).to_be_visible()
+
+    tab.goto(crashing_race[0])
+    tab.locator("#events button", has_text="Ouch").first.click()
+    tab.keyboard.press("ArrowRight")
+    expect(tab.locator("#ranges-name")).to_have_text("Last readings")
+    expect(tab.locator("#ranges-now")).to_have_text(readings)
 
 
 def test_on_the_grid_the_way_stands_apart_and_a_step_is_a_move(pages, tab):
