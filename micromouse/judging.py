@@ -55,6 +55,8 @@ def play(algorithm: Algorithm, setting: Setting, name: str, alone: bool) -> dict
             raise
         result["fault"] = str(fault)
     assert game
+    if game.reset_pressed:
+        warn("Warning: Reset was pressed, but the algorithm never answered with ackReset.")
     stats = game.score.stats()
     return result | {
         "reached_goal": game.score.solved,

@@ -78,7 +78,7 @@ def run_solver(setting: Setting, referee: Referee) -> Run:
     def search(mouse: SensingMouse) -> bool:
         found = referee.search(mouse, cells=size.width * size.height)
         if found and not setting.maze and not mouse.hasCheese():  # on the floor nobody else can tell
-            raise SolverFault("It has returned True, but the robot finds no cheese there.", causes=["wrong"])
+            referee.fail("wrong", "it has returned True, but the robot finds no cheese there.")
         return found
 
     return _run(setting, search)

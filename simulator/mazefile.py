@@ -12,6 +12,7 @@ from hal.model.grid import Cell, as_cell, as_goals, middle
 from hal.text import decode
 from simulator.formats import binary, blocks, c_array, drawing, numbers, puzzle, saved_map, unknown
 from simulator.formats.grid_rows import PUZZLE, find_alphabet
+from simulator.formats.lists import unpacked
 from simulator.formats.spreadsheet import plain_table
 from simulator.formats.text import Line, Marks
 from simulator.maze import MAX_SIDE, Maze, MazeError, MazeWarning
@@ -19,6 +20,7 @@ from simulator.maze import MAX_SIDE, Maze, MazeError, MazeWarning
 MAX_BYTES = 128_000_000  # the largest maze takes about 70 MB as lines of numbers
 _MOST_LINES = 10 * MAX_SIDE  # of a drawing or a grid, with blank lines and notes
 _LONGEST_LINE = 50 * MAX_SIDE  # characters
+_ROWS_OF_AN_ARRAY = 16
 SHIPPED = {path.stem: path for path in sorted(Path(__file__).with_name("mazes").glob("*.txt"))}
 
 
@@ -143,20 +145,22 @@ def _parse(text: str, start: Cell | None) -> list[Reading]:
     table = plain_table(text)
     if numbers.recognises(table):
         return [_numbers_or_grid(table, start)]
-    lines = _lines(text)
-    if drawing.recognises(lines):
-        return [_marked(*drawing.read(lines))]
-    if c_array.recognises(text):
+    lines = [line for line in _lines(text) if line.text]
+    if not lines:
+        raise MazeError("the file is empty")
+    if c_array.recognises(text) and sum("|" in line.text for line in lines) < _ROWS_OF_AN_ARRAY:
         return [_marked(c_array.read(text), Marks())]
+    if drawing.recognises(lines):  # also that of a whole array, in its comment: it may have marks
+        return [_marked(*drawing.read(lines))]
     if puzzle.recognises(lines):
         return [_case(rows, budget, start) for rows, budget in puzzle.cases(lines)]
-    if alphabet := find_alphabet(rows := _lines(table)):
+    if alphabet := find_alphabet(rows := unpacked(_lines(table))):
         return [Reading(*blocks.read(rows, alphabet, start))]
     raise unknown.refusal(lines)
 
 
 def _lines(text: str) -> list[Line]:
-    """Number the lines of a drawing or a grid, and leave out the blank ones."""
+    """Number the lines of a drawing or a grid."""
     too_large = f"a maze has at most {MAX_SIDE} cells each way, but this file has"
     if text.count("\n") > _MOST_LINES:
         raise MazeError(f"{too_large} over {_MOST_LINES} lines")
@@ -165,10 +169,8 @@ def _lines(text: str) -> list[Line]:
         if len(typed) > _LONGEST_LINE:
             raise MazeError(f"line {number}: {too_large} a line of over {_LONGEST_LINE:,} characters")
         typed = typed.expandtabs(4)
-        if trimmed := typed.rstrip():
-            lines.append(Line(number, trimmed, blanks=len(typed) - len(trimmed)))
-    if not lines:
-        raise MazeError("the file is empty")
+        trimmed = typed.rstrip()
+        lines.append(Line(number, trimmed, blanks=len(typed) - len(trimmed)))
     return lines
 
 

@@ -4,7 +4,7 @@ import csv
 import io
 import shlex
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 from functools import partial
 from statistics import fmean
 from typing import Any, NamedTuple
@@ -167,8 +167,10 @@ def _command(robot: str, conditions: str, allowance: Allowance, attempt: _Attemp
     more = ["--no-cheese"] if emptied else []
     if solver:
         more += ["--solver", solver.name]
-    if solver and allowance.moves is not None:
-        more += ["--max-moves", str(allowance.moves)]
+        options = "--max-moves", "--idle", "--timeout"
+        for option, value, default in zip(options, astuple(allowance), astuple(Allowance()), strict=True):
+            if value != default:
+                more += [option, str(value)]
     return f"{case.command('find', robot, attempt.level, conditions)} {shlex.join(more)}".rstrip()
 
 

@@ -73,7 +73,7 @@ def find(
     else:
         for_solvers = {"--max-moves": max_moves, "--idle": idle, "--timeout": timeout, "--csv": csv}
         options.refuse(for_solvers, "needs --solver")
-    entrants = read_solvers(solver or [])
+    entrants, no_solvers = read_solvers(solver or [])
     config = load_robot(robot)
     named = options.open_conditions(conditions)
     cases, skipped = load_cases(folder, seed, sample)
@@ -81,7 +81,9 @@ def find(
     if entrants:
         setting = Setting(config, None, sim, conditions=named)
         grades = grade(entrants, cases, setting, solvers.allowance(max_moves, idle, timeout), robot)
-        _report_grades({"mazes": len(cases), "skipped": skipped, "solvers": grades}, label, csv, json)
+        _report_grades(
+            {"mazes": len(cases), "skipped": no_solvers + skipped, "solvers": grades}, label, csv, json
+        )
     method = find_bench.Method(config, named, calibrate, honesty)
     figures = find_bench.measure(cases, robot, sim, method) | {"skipped": skipped}
     if large:

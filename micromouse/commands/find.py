@@ -91,6 +91,8 @@ def find(
     ) as outputs:
         with referee or nullcontext(), recording.recorded(setting, outputs, title, robot) as setting:
             run = run_solver(setting, referee) if referee else run_find(setting, max_moves)
+            if referee and isinstance(run.fault, KeyboardInterrupt):
+                run.fault = KeyboardInterrupt(f"Interrupted at {referee.stop()}.")
             mistake = run.mistake(setting.maze)
             recording.end(setting, _headline(setting, run, mistake), run.fault)
         if json:

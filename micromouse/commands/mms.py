@@ -5,7 +5,8 @@ import signal
 import statistics
 import sys
 import textwrap
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -115,10 +116,7 @@ def judge(
 ) -> None:
     """Be mms without its window: run an algorithm and score it. Exits 1 unless it reaches every goal."""
     name, command = (None, words) if real else (words[0], words[1:])
-    if not command or not shutil.which(command[0]):
-        raise typer.BadParameter(
-            f"there is no program {command[0]!r}" if command else "add -- and the algorithm's command"
-        )
+    _check_program(command)
     start_cell, goals = options.start_cell(start), options.goal_cells(goal)
     setting = options.setting(
         None, robot, sim=sim if real else sim or Level.GRID, seed=seed, real=real, port=port
@@ -126,7 +124,6 @@ def judge(
     if timeout is None:
         timeout = Bounds.seconds if setting.level is Level.GRID else _ROBOT_SECONDS
     algorithm = Algorithm(command, Bounds(timeout, idle, max_commands, max_moves), _presses(reset or []))
-    _exit_on_signals()
     skipped: list[str] = []
     in_a_folder = bool(name and Path(name).is_dir())
     if name and in_a_folder:
@@ -137,7 +134,7 @@ def judge(
         cases = [
             replace(case, maze=_as_in_mms(case.maze, str(case.path), start_cell, goals)) for case in cases
         ]
-        results = run_all(partial(_play_case, algorithm, setting), cases, "mazes")
+        results = _play_folder(algorithm, setting, cases)
     else:
         if name:
             maze = load_maze(name, start=start_cell, goals=goals)
@@ -147,6 +144,7 @@ def judge(
             _check_inside(setting.config.race.width, setting.config.race.height, start_cell, goals)
             setting = replace(setting, real_start=start_cell or (0, 0), real_goals=goals)
         with (
+            _exiting_on_signals(),
             recording.outputs(setting, log=log, no_log=no_log, html=html, json=json) as outputs,
             recording.recorded(setting, outputs, options.title("mms judge", name, real), robot) as setting,
         ):
@@ -194,20 +192,40 @@ def _as_in_mms(maze: Maze, name: str, start: Cell | None, goals: frozenset[Cell]
     return played
 
 
-def _exit_on_signals() -> None:
-    """Have SIGTERM and SIGHUP exit by way of the clean-up that ends the algorithm."""
-    for number in (signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, lambda *_: sys.exit(Status.INTERRUPTED))
+@contextmanager
+def _exiting_on_signals() -> Iterator[None]:
+    """Have SIGTERM and SIGHUP meanwhile exit by way of the clean-up that ends the algorithm."""
+    with ExitStack() as stack:
+        for number in (signal.SIGTERM, signal.SIGHUP):
+            before = signal.signal(number, lambda *_: sys.exit(Status.INTERRUPTED))
+            stack.callback(signal.signal, number, before)
+        yield
 
 
+@_exiting_on_signals()
 def _play_case(algorithm: Algorithm, setting: Setting, case: Case) -> dict[str, Any]:
-    _exit_on_signals()
     return play(algorithm, replace(setting, maze=case.maze, seed=case.seed), str(case.path), alone=False)
+
+
+@_exiting_on_signals()
+def _play_folder(algorithm: Algorithm, setting: Setting, cases: list[Case]) -> list[dict[str, Any]]:
+    return run_all(partial(_play_case, algorithm, setting), cases, "mazes")
+
+
+def _check_program(command: list[str]) -> None:
+    """Refuse an algorithm's command that cannot be run."""
+    if not command:
+        raise typer.BadParameter("add -- and the algorithm's command")
+    if not shutil.which(command[0]):
+        hint = f"; a script needs its interpreter: python3 {command[0]}" if Path(command[0]).is_file() else ""
+        raise typer.BadParameter(f"there is no program {command[0]!r}{hint}")
 
 
 def _headline(result: dict[str, Any]) -> str:
     """Sum up a game for its page."""
-    score = f"Score {_statistic(result['score'])}" if result["reached_goal"] else "The goal was not reached"
+    score = "The goal was not reached"
+    if result["reached_goal"]:
+        score = f"Reached the goal, for a score of {_statistic(result['score'])}"
     crashes = f", with {count(result['crashes'], 'crash')}" if result["crashes"] else ""
     return f"{score}{crashes}. Ending: {result['fault'] or result['ending']}"
 

@@ -60,15 +60,15 @@ def _check(log: LogReader) -> None:
     with log.blamed():
         config = parse_robot(log.header.robot_file, "its robot file")
         steps, difference = first_difference(config, log.records)
+    line = log.line_number
     for _ in log.records:  # damage after a difference is not passed over either
         pass
     _mention_gap(log)
     if difference:
-        out.print(
-            f"The first difference is at step {difference.step}, at t = {difference.time:.3f}.", style="bold"
-        )
+        place = f"step {difference.step}, at t = {difference.time:.3f}, in line {line}"
+        out.print(f"The first difference is at {place}.", style="bold")
         out.print(f"Recorded: {difference.recorded}\nNow:      {difference.today}")
-        out.print("A log of an earlier release differs wherever the robot's code has changed since.")
+        out.print("A log differs where it is damaged, and wherever the robot's code has changed since.")
         raise typer.Exit(Status.NO)
     if not steps:
         raise LogError(f"{log.path}: it holds no readings to check (a run on the grid never does)")

@@ -48,6 +48,8 @@ def print_grades(grades: list[dict[str, Any]], setting: str) -> None:
         "the same mazes.",
         style="dim",
     )
+    if not grades[0]["with_cheese"]:
+        out.print("No maze here has cheese within reach, so `return False` gets full marks.", style="yellow")
 
 
 def _print_problems(marks: dict[str, Any]) -> None:

@@ -249,4 +249,5 @@ def _raw(value: Any) -> Any:
 
 
 def _pose(values: Any) -> Pose:
-    return Pose(*map(_number, values))
+    x, y, heading = map(_number, values)
+    return Pose(x, y, heading)

@@ -25,13 +25,14 @@ class LogReader:
         self.path = path
         self.gap: str | None = None
         """Once all records have been read: why the log is incomplete, if it is."""
-        self._number = 0  # of the line that was read last
+        self.line_number = 0
+        """Of the line that was read last."""
         self._lines = self._read_lines()
         first = next(self._lines, None)
         if first is None:
             raise LogError(f"{path}: the file is empty")
         if first.get("kind") != "header":
-            raise LogError(f"{path}: line {self._number}: this is no micromouse log")
+            raise LogError(f"{path}: line {self.line_number}: this is no micromouse log")
         if (found := first.get("format")) != FORMAT:
             raise LogError(f"{path}: it has format {found!r}; this micromouse reads format {FORMAT}")
         with self.blamed():
@@ -47,13 +48,13 @@ class LogReader:
             raise
         except (LookupError, TypeError, ValueError, ArithmeticError) as error:
             cause = f"it lacks {error}" if isinstance(error, KeyError) else str(error)[:500]
-            raise LogError(f"{self.path}: line {self._number}: a record is damaged ({cause})") from None
+            raise LogError(f"{self.path}: line {self.line_number}: a record is damaged ({cause})") from None
 
     def _read_records(self) -> Iterator[Record]:
         """Yield each record. Only the last line may be broken, as a power cut leaves it."""
         record = None
         for line in self._lines:
-            number = self._number
+            number = self.line_number
             if not line:
                 if next(self._lines, None) is not None:
                     raise LogError(f"{self.path}: line {number} is damaged")
@@ -63,7 +64,7 @@ class LogReader:
                 record = from_json(line)
             yield record
         if not isinstance(record, EndRecord):
-            self.gap = f"it stops after line {self._number}, before the run's end"
+            self.gap = f"it stops after line {self.line_number}, before the run's end"
 
     def _read_lines(self) -> Iterator[JsonObject]:
         """Yield the object of each line that is not blank; an empty one if it holds no record."""
@@ -72,10 +73,10 @@ class LogReader:
                 text = file.readline(_LONGEST_LINE)
                 if not text:
                     return
-                if len(text) == _LONGEST_LINE or number > self._number + _MOST_BLANK_LINES:
+                if len(text) == _LONGEST_LINE or number > self.line_number + _MOST_BLANK_LINES:
                     raise LogError(f"{self.path}: line {number}: this is no micromouse log, or a damaged one")
                 if not text.isspace():
-                    self._number = number
+                    self.line_number = number
                     yield _parse(text)
 
 

@@ -17,7 +17,7 @@ from micromouse.solvers.solver import Allowance, Solver, SolverError, SolverFaul
 from simulator.mms.judge import describe_exit
 
 # Judgements.
-MOVES_FOR_EACH_CELL = 20  # a backtracker needs at most 8, if it tries every side and steps back each time
+_MOVES_FOR_EACH_CELL = 20  # a backtracker needs at most 8, if it tries every side and steps back each time
 _MOST_CALLS_IN_PLACE = 1000
 _GRACE_SECONDS = 2.0  # for a process to say where it is, or to end
 _LEAST_LOADING_SECONDS = 10.0  # for Python to start, however little time a solver has to think
@@ -51,7 +51,7 @@ class Referee:
         """Let the solver search a maze of so many cells, and return its answer, or raise `SolverFault`."""
         most_moves = self._allowance.moves
         if most_moves is None:
-            most_moves = MOVES_FOR_EACH_CELL * cells
+            most_moves = _MOVES_FOR_EACH_CELL * cells
         moves = refused = calls_in_place = 0
         self._reply(None)
         while True:
@@ -60,7 +60,7 @@ class Referee:
                     return found
                 case ["call", "move", direction]:
                     if moves + refused >= most_moves:
-                        self._fail(
+                        self.fail(
                             "move limit",
                             f"no answer after {moves:,} moves, and {refused:,} that walls refused. "
                             "Does it go in circles? --max-moves allows more.",
@@ -78,7 +78,7 @@ class Referee:
                     self._reply(sorted(mouse.walls()))
             calls_in_place += 1
             if calls_in_place >= _MOST_CALLS_IN_PLACE:
-                self._fail(
+                self.fail(
                     "stuck",
                     f"{calls_in_place:,} calls in a row have not moved the mouse. Is this an endless loop?",
                 )
@@ -125,7 +125,7 @@ class Referee:
                 case ["failed", what, calls]:
                     if calls and self._show:
                         self._print("stderr", f"Traceback (most recent call last):\n{calls}")
-                    self._fail("crash", what)
+                    self.fail("crash", what)
             waited = time.monotonic() - began
             self._seconds += waited
             self._idle_seconds += waited
@@ -143,9 +143,7 @@ class Referee:
                 self._process.wait(_GRACE_SECONDS)
             self._kill()
             ending = describe_exit(self._process.returncode)
-            self._fail("crash", f"after this, its process {ending} without an answer.")
-        if file != str(self._solver.path):
-            file = self._solver.path.with_name(os.path.basename(file))  # a file beside it
+            self.fail("crash", f"after this, its process {ending} without an answer.")
         self._place = f"{file}, line {line}" if line else str(file)
         return [kind, *more]
 
@@ -160,25 +158,31 @@ class Referee:
             file.write(text)
             file.flush()
 
-    def _time_out(self) -> NoReturn:
-        """Ask the solver where it is, and fail it."""
+    def stop(self) -> str:
+        """End the solver, and say where it was."""
         self._process.send_signal(runner.WHERE)
         deadline = time.monotonic() + _GRACE_SECONDS
         with suppress(SolverFault):
             while (left := deadline - time.monotonic()) > 0 and self._receive(left) != ["stopped"]:
                 pass
+        return self._place
+
+    def _time_out(self) -> NoReturn:
+        """Fail the solver, by the bound that it has met."""
+        self.stop()
         allowance = self._allowance
         if allowance.seconds - self._seconds < allowance.idle_seconds - self._idle_seconds:
-            self._fail(
+            self.fail(
                 "time limit", f"it has thought for {allowance.seconds:g} s in all. --timeout allows more."
             )
-        self._fail(
+        self.fail(
             "time limit",
             f"no move for {allowance.idle_seconds:g} s. Is this an endless loop, or a wait for input? "
             "--idle allows longer.",
         )
 
-    def _fail(self, cause: str, what: str) -> NoReturn:
+    def fail(self, cause: str, what: str) -> NoReturn:
+        """Raise a `SolverFault` at the solver's latest place."""
         raise SolverFault(f"{self._place}: {what}", causes=[cause])
 
     def _kill(self) -> None:

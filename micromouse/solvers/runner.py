@@ -12,13 +12,14 @@ import random
 import resource
 import signal
 import sys
+import sysconfig
 import threading
 import time
 import traceback
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from multiprocessing.connection import Connection
 from pathlib import Path
-from types import CodeType, FrameType, ModuleType
+from types import FrameType, ModuleType
 from typing import Any, NoReturn
 
 WHERE = signal.SIGUSR1
@@ -27,57 +28,76 @@ WHERE = signal.SIGUSR1
 # Judgements.
 _MOST_BYTES = 2_000_000_000  # of memory, so that a list which grows for ever costs nobody else theirs
 _DEEPEST = 100_000  # calls; a recursive search makes one for each cell of its way
-_LONGEST_TEXT = 10_000  # characters in one message
+_LONGEST_TEXT, _LONGEST_ERROR = 10_000, 1000  # characters in one message, and of an exception's
+_SHOWN_CALLS = 100
 
+_ROOT = Path(__file__).parents[2]
+_LIBRARIES = [
+    *(Path(sysconfig.get_path(name)) for name in ("stdlib", "purelib")),
+    *(_ROOT / package for package in ("controller", "hal", "micromouse", "simulator")),
+]
+_RULE = "It must return True on the cheese, or else False."
 _HINTS: dict[type, str] = {
-    EOFError: " Nobody is there to answer input().",
-    MemoryError: f" A solver may use {_MOST_BYTES // 1_000_000_000} GB.",
+    EOFError: ". Nobody is there to answer input().",
+    MemoryError: f". A solver may use {_MOST_BYTES // 1_000_000_000} GB.",
 }
 
 
 def _load_directions() -> Any:
     """Load `hal.Direction` without the rest of `hal`, which takes ten times as long as all else here."""
-    name, path = "hal.model.grid", Path(__file__).parents[2] / "hal" / "model" / "grid.py"
+    name, path = "hal.model.grid", _ROOT / "hal" / "model" / "grid.py"
     spec = importlib.util.spec_from_file_location(name, path)
     assert spec
     assert spec.loader
     sys.modules[name] = module = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(module)
+    module.Direction.__repr__ = str.__repr__  # so that walls() prints as the strings that move() takes
     return module.Direction
+
+
+def _places(frames: Iterable[tuple[FrameType, int]]) -> Iterator[tuple[str, int]]:
+    return ((frame.f_code.co_filename, line) for frame, line in frames)
 
 
 class _RefereeLine:
     """The way to the referee."""
 
     def __init__(self, connection: Connection, file: str) -> None:
-        self._connection, self._folder = connection, os.path.dirname(os.path.abspath(file))
-        self._own_files = {file: True}
+        self._connection, self._file = connection, file
+        self._folder = Path(file).absolute().parent
+        self._names: dict[str, str | None] = {file: file}
+        self._asking = threading.Lock()
         self.place = file, 0
         """The solver's file and line, as last seen."""
 
-    def is_own(self, file: str) -> bool:
-        """Tell whether a file is the solver's, or one beside it."""
-        if file not in self._own_files:
-            self._own_files[file] = os.path.dirname(file) == self._folder
-        return self._own_files[file]
+    def own_name(self, file: str) -> str | None:
+        """Name a file as its user would, if it is the solver's or lies in its folder; or else give None."""
+        if file not in self._names:
+            path = Path(file)
+            is_own = path.is_relative_to(self._folder) and not any(map(path.is_relative_to, _LIBRARIES))
+            self._names[file] = (
+                str(Path(self._file).parent / path.relative_to(self._folder)) if is_own else None
+            )
+        return self._names[file]
 
-    def locate(self, frames: Iterable[tuple[FrameType, int]]) -> None:
-        """Note the first of these frames that is the solver's own."""
-        for frame, line in frames:
-            if self.is_own(frame.f_code.co_filename):
-                self.place = frame.f_code.co_filename, line
+    def locate(self, places: Iterable[tuple[str, int]]) -> None:
+        """Note the first of these files and lines that is the solver's own."""
+        for file, line in places:
+            if name := self.own_name(file):
+                self.place = name, line
                 return
 
     def tell(self, kind: str, *more: object) -> None:
         """Send a message from where the solver now is."""
-        self.locate(traceback.walk_stack(sys._getframe()))  # noqa: SLF001 (it is documented)
+        self.locate(_places(traceback.walk_stack(sys._getframe())))  # noqa: SLF001 (it is documented)
         self._connection.send_bytes(json.dumps([kind, *self.place, *more]).encode())
 
     def ask(self, kind: str, *more: object) -> Any:
         """Send a message, after all that has been printed, and wait for its reply."""
         sys.stdout.flush()
-        self.tell(kind, *more)
-        return json.loads(self._connection.recv_bytes())
+        with self._asking:
+            self.tell(kind, *more)
+            return json.loads(self._connection.recv_bytes())
 
     def end(self, kind: str, *more: object) -> NoReturn:
         """Send the last message. No `except`, `finally` or thread of the solver's outlasts it."""
@@ -128,23 +148,25 @@ def _mouse_for(referee: _RefereeLine) -> object:
         def __getattr__(self, name: str) -> NoReturn:
             raise AttributeError(f"the mouse has move(direction), hasCheese() and walls(), but no {name}")
 
+    for method in (Mouse.move, Mouse.hasCheese, Mouse.walls):
+        method.__qualname__ = f"mouse.{method.__name__}"  # as a TypeError names it
     return Mouse()
 
 
 def _load(referee: _RefereeLine, file: str, source: str, function: str) -> Any:
     """Run the solver's file as an imported module, and get its function."""
-    module = sys.modules["solver"] = ModuleType("solver")
-    module.__file__ = os.path.abspath(file)
-    sys.path.insert(0, os.path.dirname(module.__file__))
+    module = sys.modules["__solver__"] = ModuleType("__solver__")
+    module.__file__ = str(Path(file).absolute())
+    # After Python's own modules, so that a classmate's queue.py hides nothing.
+    installed = [at for at, folder in enumerate(sys.path) if folder.endswith("-packages")]
+    sys.path.insert(min(installed, default=len(sys.path)), os.path.dirname(module.__file__))
     exec(compile(source, file, "exec"), vars(module))
     solve = getattr(module, function, None)
     if not callable(solve):
-        referee.end(
-            "failed", f"it has no function {function}(mouse). Name another with FILE.py:FUNCTION.", ""
-        )
-    code = getattr(solve, "__code__", None)
-    if isinstance(code, CodeType) and referee.is_own(code.co_filename):
-        referee.place = code.co_filename, code.co_firstlineno
+        cure = "Put one outside any class, or name another with FILE.py:FUNCTION."
+        referee.end("failed", f"it has no function {function}(mouse). {cure}", "")
+    if code := getattr(solve, "__code__", None):
+        referee.locate([(code.co_filename, code.co_firstlineno)])
     return solve
 
 
@@ -156,30 +178,25 @@ def _solve(referee: _RefereeLine, job: dict[str, Any]) -> NoReturn:
     referee.ask("loaded")
     answer = solve(mouse)
     sys.stdout.flush()
-    if (isinstance(answer, int) and answer in (0, 1)) or type(answer).__name__ in (
-        "bool",
-        "bool_",
-    ):  # NumPy's
+    kind = type(answer).__name__
+    if kind in ("bool", "bool_") or (kind == "int" and answer in (0, 1)):  # by name, for NumPy's too
         referee.end("answer", bool(answer))
     referee.place = definition
-    shown = "None" if answer is None else f"a {type(answer).__name__}"
-    referee.end(
-        "failed", f"{function} returned {shown}. It must return True on the cheese, or else False.", ""
-    )
+    referee.end("failed", f"{function} returned {'None' if answer is None else f'a {kind}'}. {_RULE}", "")
 
 
 def _report(referee: _RefereeLine, error: BaseException) -> NoReturn:
     """Send what the solver has raised, with the part of the traceback that is its own."""
     frames = list(traceback.walk_tb(error.__traceback__))
-    referee.locate(reversed(frames))
+    referee.locate(_places(reversed(frames)))
     what = traceback.format_exception_only(error)[-1].strip() + _HINTS.get(type(error), "")
-    if isinstance(error, SyntaxError) and error.filename and referee.is_own(error.filename):
-        referee.place = error.filename, error.lineno or 0
+    if isinstance(error, SyntaxError):
+        referee.locate([(error.filename or "", error.lineno or 0)])
     elif isinstance(error, SystemExit):
-        what = "it called sys.exit. A solver must return True on the cheese, or else False."
-    own = [(frame, line) for frame, line in frames if referee.is_own(frame.f_code.co_filename)]
-    calls = "".join(traceback.StackSummary.extract(iter(own[-100:])).format())
-    referee.end("failed", what[:1000], calls[-_LONGEST_TEXT:])
+        what = f"it called sys.exit. {_RULE}"
+    own = [(frame, line) for frame, line in frames if referee.own_name(frame.f_code.co_filename)]
+    calls = "".join(traceback.StackSummary.extract(iter(own[-_SHOWN_CALLS:])).format())
+    referee.end("failed", what[:_LONGEST_ERROR], calls[-_LONGEST_TEXT:])
 
 
 def _end_with(parent: int) -> None:

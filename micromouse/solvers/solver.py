@@ -49,7 +49,7 @@ class Allowance:
 def read_solver(name: str) -> Solver:
     """Read the file that FILE or FILE:FUNCTION names. Nothing of it is run yet."""
     file, colon, function = name.rpartition(":")
-    if not colon or not function.isidentifier() or Path(name).exists():
+    if not colon or "/" in function or Path(name).exists():
         file, function = name, "find"
     try:
         with open(file, "rb") as opened:
@@ -61,14 +61,26 @@ def read_solver(name: str) -> Solver:
     return Solver(name, Path(file), function, decode(data))
 
 
-def read_solvers(names: list[str]) -> list[Solver]:
-    """Read each of these solvers once. A folder stands for the Python files in it."""
-    files = []
+def read_solvers(names: list[str]) -> tuple[list[Solver], list[str]]:
+    """Read each of these solvers once. A folder stands for the Python files in it.
+
+    Also return what else in such a folder has been skipped, and why.
+    """
+    solvers, skipped = [], []
     for name in names:
         if not Path(name).is_dir():
-            files.append(name)
-        elif inside := sorted(Path(name).glob("[!.]*.py")):
-            files += map(str, inside)
-        else:
-            raise SolverError(f"{name}: this folder holds no .py file")
-    return [read_solver(file) for file in dict.fromkeys(files)]
+            solvers.append(read_solver(name))
+            continue
+        for path in sorted(Path(name).iterdir()):
+            if path.name.startswith((".", "__")):
+                continue
+            if path.is_dir():
+                skipped.append(f"{path}: a folder; name the solver in it with a --solver of its own")
+            elif path.suffix.lower() == ".py":
+                try:
+                    solvers.append(read_solver(str(path)))
+                except SolverError as error:
+                    skipped.append(str(error))
+    if names and not solvers:
+        raise SolverError("\n".join([f"{names[0]}: this folder holds no .py file", *skipped]))
+    return list(dict.fromkeys(solvers)), skipped

@@ -1,6 +1,9 @@
 """A run's records, boiled down to what a view shows. Lists only grow, so another thread may read them."""
 
 import math
+from collections import deque
+from itertools import pairwise
+from statistics import median
 from typing import Any, NamedTuple
 
 from hal.config.load import parse_robot
@@ -20,7 +23,7 @@ from hal.journal.records import (
     WallRecord,
 )
 from hal.model.body import RoundBody
-from hal.model.grid import Cell, Direction, Site, is_post
+from hal.model.grid import Cell, Direction, Site, cells_along, is_post
 from hal.model.route import Route
 from hal.model.segments import Pose
 from micromouse.logs.header import LogHeader
@@ -29,6 +32,7 @@ from simulator.arena import Arena
 from simulator.mazefile import parse_maze
 
 _FRAME_SECONDS = 0.039  # every fourth step at 100 Hz, and every second at 50 Hz
+_SPEED_STEPS = 5  # their median passes over a correction of the estimate, which is no travel
 _LARGEST_DRAWN = 128  # cells each way of a true maze; a judgement of what a page can show
 
 
@@ -78,29 +82,25 @@ class Story:
         self._ranges: list[int | None] = [None] * len(self._sensors)
         self._turn_rate: int | None = None
         self._has_a_frame = True
-        # The latest frame of this robot, for its speed:
-        self._frame_time: float | None = None
-        self._frame_place = 0.0, 0.0
+        self._frame_time: float | None = None  # of this robot's latest frame
         self._halted = False
         self._moving: Direction | None = None  # the move that has been asked for, and not yet made
+        self._cells_ahead: list[Cell] = []  # of the route that is followed, from the one that it is in
+        self._believed_speeds: deque[float] = deque([0.0], maxlen=_SPEED_STEPS)
 
     def __call__(self, record: Record) -> None:
         match record:
             case StepRecord():
-                self._pose = record.pose
+                self._believe(record.pose, record.time)
                 if record.readings:
                     self._hear(record.readings)
                 self._step(record.time, record.truth)
-                if self._on_the_grid and self._is_in_a_centre():  # it gives no answers
-                    self._tell_move()
+                self._tell_progress()
             case CoastRecord(time, truth):
                 self._halted = True
                 self._step(time, truth)
             case StartRecord(readings):
-                self._frame_time, self._halted = None, False
-                self._ranges, self._turn_rate = [None] * len(self._sensors), None
-                self._time = 0 if self._began is None else readings.time - self._began
-                self._tell("start")
+                self._set_down(readings)
             case WallRecord((i, j), wall):
                 site = i + 2 * self._start[0], j + 2 * self._start[1]
                 if self.walls.get(site) != wall:
@@ -108,11 +108,11 @@ class Story:
                     self._tell("wall", *site, wall)
             case CallRecord("move", (direction,)):
                 self._phases.explore()
-                self._moving = direction
+                self._moving, self._cells_ahead = direction, []
             case CallRecord("walls" | "hasCheese"):
                 self._phases.explore()
             case AnswerRecord("move", True):
-                self._tell_move()
+                self._tell_asked_move()
             case CallRecord("follow", (route,), cell):
                 self._tell_route(route, cell)
             case AnswerRecord("follow", seconds):
@@ -144,26 +144,57 @@ class Story:
     def _tell_route(self, route: Route, cell: Cell) -> None:
         x, y = self._start[0] + cell[0], self._start[1] + cell[1]
         self._phases.follow(route, (x, y))
-        self._moving = None
+        self._moving, self._cells_ahead = None, cells_along((x, y), route.moves)
         points = [[round(a), round(b)] for a, b in route.points(x * self._pitch, y * self._pitch)]
         self._tell("route", points)
 
-    def _is_in_a_centre(self) -> bool:
-        return all(abs(math.remainder(mm, self._pitch)) < 1 for mm in self._pose[:2])
+    def _set_down(self, readings: Readings) -> None:
+        """Begin a new robot. After an earlier one, a frame shows at once that it is at the start."""
+        self._frame_time, self._halted, self._cells_ahead = None, False, []
+        self._pose = Pose(0.0, 0.0, math.pi / 2)
+        self._believed_speeds.extend([0.0] * _SPEED_STEPS)
+        self._ranges, self._turn_rate = [None] * len(self._sensors), None
+        self._hear(readings)
+        if self._began is not None:
+            self._step(readings.time, self._truth)
+        self._tell("start")
 
-    def _tell_move(self) -> None:
+    @property
+    def _cell(self) -> Cell:
+        """The cell that the robot believes it is in."""
+        x, y = self._start
+        return x + round(self._pose.x / self._pitch), y + round(self._pose.y / self._pitch)
+
+    def _tell_progress(self) -> None:
+        """Tell the moves that the latest step has ended without an answer: on a route, or on the grid."""
+        if self._cell in self._cells_ahead:
+            reached = self._cells_ahead.index(self._cell)
+            for before, after in pairwise(self._cells_ahead[: reached + 1]):
+                self._tell_move(before, after)
+            del self._cells_ahead[:reached]
+        elif self._on_the_grid and all(abs(math.remainder(mm, self._pitch)) < 1 for mm in self._pose[:2]):
+            self._tell_asked_move()
+
+    def _tell_asked_move(self) -> None:
         """Tell that the move which was asked for has brought the robot to the cell that it is now in."""
-        if not self._moving:
-            return
-        x, y = (
-            start + round(mm / self._pitch) for start, mm in zip(self._start, self._pose[:2], strict=True)
-        )
-        self._phases.count_move()
-        tell = self._tell_with_a_frame if self._on_the_grid else self._tell
-        tell("move", *self._moving.opposite.beyond((x, y)), x, y)
+        if self._moving:
+            self._phases.count_move()
+            self._tell_move(self._moving.opposite.beyond(self._cell), self._cell)
         self._moving = None
 
+    def _tell_move(self, before: Cell, after: Cell) -> None:
+        tell = self._tell_with_a_frame if self._on_the_grid else self._tell
+        tell("move", *before, *after)
+
+    def _believe(self, pose: Pose, time: float) -> None:
+        """Take the estimate of a step, and the speed by it."""
+        if self._began is not None and (seconds := time - self._began - self._time) > 0:
+            self._believed_speeds.append(math.dist(pose[:2], self._pose[:2]) / seconds)
+        self._pose = pose
+
     def _hear(self, readings: Readings) -> None:
+        if len(readings.ranges) != len(self._sensors):
+            raise ValueError(f"it has {len(readings.ranges)} ranges, for {len(self._sensors)} wall sensors")
         for index, (sensor, raw) in enumerate(zip(self._sensors, readings.ranges, strict=True)):
             if raw is not None and not math.isnan(raw):
                 distance = math.inf if raw == math.inf else sensor.distance(raw)
@@ -179,19 +210,23 @@ class Story:
         if self._frame_time is None or self._time - self._frame_time >= _FRAME_SECONDS:
             self._add_frame()
 
+    def _true_speed(self) -> float:
+        """Find the speed since the last frame. With its motors off a robot stays at rest, unless carried."""
+        if self._frame_time is None or self._time <= self._frame_time:
+            return 0.0
+        last = self.frames[-1]
+        if not (self._truth and last.truth) or (last.halted and not last.speed):
+            return 0.0
+        return math.dist(self._truth[:2], last.truth[:2]) / (self._time - self._frame_time)
+
+    def _believed_speed(self) -> float:
+        return self._believed_speeds[-1] if self._on_the_grid else median(self._believed_speeds)
+
     def _add_frame(self) -> None:
         x = self._pose.x + self._start[0] * self._pitch
         y = self._pose.y + self._start[1] * self._pitch
-        place = (self._truth.x, self._truth.y) if self._truth else (x, y)
-        speed = 0.0
-        has_come_to_rest = (
-            self._halted and self.frames and self.frames[-1].halted and not self.frames[-1].speed
-        )
-        # With its motors off it stays at rest, so wherever it goes then, it has been carried.
-        if self._frame_time is not None and self._time > self._frame_time and not has_come_to_rest:
-            speed = math.dist(place, self._frame_place) / (self._time - self._frame_time)
-        self._frame_time, self._frame_place, self._has_a_frame = self._time, place, True
-
+        speed = self._true_speed() if self._truth else self._believed_speed()
+        self._frame_time, self._has_a_frame = self._time, True
         believed = Pose(round(x, 1), round(y, 1), round(self._pose.heading, 3))
         sensed = self._halted, tuple(self._ranges), self._turn_rate
         self.frames.append(Frame(round(self._time, 3), believed, self._truth, round(speed), *sensed))

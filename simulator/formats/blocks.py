@@ -28,6 +28,9 @@ def read(lines: Sequence[Line], alphabet: Alphabet, start: Cell | None) -> tuple
         _check_signs(row, as_typed, alphabet)
     if alphabet.free == " ":
         rows = _with_blank_cells(rows, marks)
+        _check_for_blank_rows(rows, lines, alphabet)
+    for number in _gaps(rows)[:1]:
+        marks.warnings.append(f"line {number} is blank, but the rows above and below are taken as one maze")
     width, height = _usual_width(rows), len(rows)
     check_size(width, height)
     _check_doubt(rows, typed, alphabet)
@@ -68,6 +71,8 @@ def _check_signs(row: Line, typed: Line, alphabet: Alphabet) -> None:
     numbers = re.findall("[0-9]+", typed.text)
     if not stray and re.search("[0-9][ ,;]+[0-9]", typed.text):
         stray = next((number for number in numbers if len(number) > 1), "")
+    if alphabet.free != " " and re.search(r'[^,;\s"]"? *[,;] *(?:"" *)?[,;][,; "]*[^,;\s"]', typed.text):
+        raise row.error("a cell of this row is empty")
     if stray:
         raise UnknownForm(
             row, f"{stray!r} is no cell; this grid uses {alphabet}, and a note needs a line of words"
@@ -112,21 +117,28 @@ def _with_blank_cells(rows: Sequence[Line], marks: Marks) -> list[Line]:
     if len(columns) < 3:  # as a corridor between two walls is
         spacing = 1
     rows = [row._replace(text=row.text[indent::spacing]) for row in rows]
-    _check_for_blank_rows(rows)
     width = _usual_width(rows)
     return [_padded(row, width, row in (rows[0], rows[-1]), marks) for row in rows]
 
 
-def _check_for_blank_rows(rows: Sequence[Line]) -> None:
-    """Raise MazeError at a blank line that could be a row of free cells, as in a grid with an open side."""
-    if all(row.text.startswith("#") for row in rows):
-        return
-    least = min((below.number - above.number for above, below in pairwise(rows)), default=1)
-    for above, below in pairwise(rows):
-        if below.number - above.number > least:
-            raise Line(above.number + 1, "").error(
-                "this is a blank line or a row of free cells; remove it, or write all free cells as dots"
-            )
+def _gaps(rows: Sequence[Line]) -> list[int]:
+    """List the numbers of the blank lines that part some rows more than others."""
+    least = max(min((below.number - above.number for above, below in pairwise(rows)), default=1), 1)
+    return [above.number + 1 for above, below in pairwise(rows) if below.number - above.number > least]
+
+
+def _check_for_blank_rows(rows: Sequence[Line], lines: Sequence[Line], alphabet: Alphabet) -> None:
+    """Raise MazeError at a blank line that could be a row of free cells, since the grid is open there."""
+    doubtful = [] if all(row.text.startswith("#") for row in rows) else _gaps(rows)
+    blank_row = " " * len(rows[0].text)
+    blank_rows = {line.number for line in lines if alphabet.cells(line.text) + " " * line.blanks == blank_row}
+    for edge, outwards in ((rows[0], -1), (rows[-1], 1)):
+        if edge.text.strip("#") and edge.number + outwards in blank_rows:
+            doubtful.append(edge.number + outwards)
+    if doubtful:
+        raise Line(min(doubtful), "").error(
+            "this is a blank line or a row of free cells; remove it, or write all free cells as dots"
+        )
 
 
 def _padded(row: Line, width: int, outer: bool, marks: Marks) -> Line:

@@ -7,15 +7,18 @@ from simulator.maze import Maze, MazeError
 
 _LONGEST = 1_000_000  # characters; a judgement: a hundred times such an array
 _COMMENT = re.compile(r"//.*|/\*[\s\S]*?(?:\*/|\Z)")
-_ARRAY = re.compile(r"=\s*(\{[^;=]*\})")
+_ARRAY = re.compile(r"=\s*(\{[^;=]*(?:\}|\Z))")
+_FEWEST_VALUES = 17  # more than a list of goals, or one column of a maze
 _BYTE = re.compile("(0x[0-9a-f]{1,2}|0b[01]{1,8}|0|[1-9][0-9]{0,2})u?", re.IGNORECASE)
 _VALUE = re.compile(r"[^\s,{}]+")
 
 
 def recognises(text: str) -> bool:
-    """Say whether the text has an array of numbers. One of only 0 and 1 is a block grid."""
+    """Say whether the text has a long array of numbers. One of only 0 to 3 is a block grid, with marks."""
     arrays = _ARRAY.findall(_code(text)) if len(text) <= _LONGEST else []
-    return any(re.search("[2-9]|[01][0-9xXb]", array) and array.count(",") > 2 for array in arrays)
+    return any(
+        re.search("[4-9]|[01][0-9xXb]", array) and array.count(",") >= _FEWEST_VALUES for array in arrays
+    )
 
 
 def read(text: str) -> Maze:

@@ -41,6 +41,8 @@ def recognises(lines: Sequence[Line]) -> bool:
 def read(lines: Sequence[Line]) -> tuple[Maze, Marks]:
     """Read the drawing and its marks from among any titles and notes. A MazeError names the wrong line."""
     rows = with_first_indented(_with_damaged_edges(body(lines, _is_row), lines))
+    if noted := next((row for row in rows if re.search(r"[o+|] +[^|]*[a-z]{2}[^|]*$", row.text)), None):
+        raise noted.error("a note stands within or beside the drawing; put it above or below")
     top = rows[0] if rows else lines[0]
     first_wall = _OUTER_WALL.match(top.text)
     if not first_wall:
@@ -83,8 +85,11 @@ def _with_damaged_edges(rows: Sequence[Line], lines: Sequence[Line]) -> Sequence
     length = len(rows[len(rows) // 2].text)
 
     def is_nearly_row(line: Line) -> bool:
-        between_posts = re.search(r"[o+]-+[o+]", line.text) and not _WORDS.search(line.text)
-        return bool(between_posts or line.text.count("|") >= 2) and abs(len(line.text) - length) <= 1
+        text = line.text
+        if re.fullmatch(r"\s*[o+|].*[o+|] ", text[: length + 1]):
+            text = text[:length]  # a note stands beside it
+        between_posts = re.search(r"[o+]-+[o+]", text) and not _WORDS.search(text)
+        return bool(between_posts or text.count("|") >= 2) and abs(len(text) - length) <= 1
 
     first, last = lines.index(rows[0]), lines.index(rows[-1])
     while first > 0 and is_nearly_row(lines[first - 1]):

@@ -8,10 +8,11 @@ from typing import NamedTuple
 from simulator.formats.text import Line
 from simulator.maze import check_size
 
-_SEPARATORS = str.maketrans("", "", " ,;\"'[]{}")  # of a table, or of a program's list
+_SEPARATORS = str.maketrans("", "", ' ,;"')
 # Cells, and what typists and editors put in their place.
 _ROW_LIKE = re.compile("[-OSDX.M*0#_\N{HORIZONTAL ELLIPSIS}\N{EN DASH}\N{EM DASH}]+")
 _USUAL_MARKS = "SEGABMDsegabmd*@"
+_LIKE_DIGITS = "23456789lIO"
 
 
 class Alphabet(NamedTuple):
@@ -69,11 +70,12 @@ def find_rows(lines: Sequence[Line], alphabet: Alphabet) -> Sequence[Line]:
 
     A first or last row with a slip of the finger in it, or with other signs, never passes for a note.
     """
+    lines = [line for line in lines if line.text.strip()]
     sure = [alphabet.typed_cells(line.text).strip() for line in lines if alphabet.is_row(line.text)]
     width, _ = Counter(map(len, sure)).most_common(1)[0]
     if alphabet.free != " ":  # or blanks may yet prove to stand between the cells
         check_size(width, 1)
-    signs = "".join(set().union(*sure))
+    signs = "".join(set().union(*sure, alphabet.start))
     inside = [
         index
         for index, line in enumerate(lines)
@@ -84,7 +86,8 @@ def find_rows(lines: Sequence[Line], alphabet: Alphabet) -> Sequence[Line]:
     ]
     first, last = inside[0], inside[-1]
     above = lines[first - 1] if first > 0 else None
-    rows = _without_underline(lines[first : last + 1], above, width)
+    rows = _without_size(lines[first : last + 1], width)
+    rows = _without_underline(rows, above, width)
     return _without_closing_rule(rows, width)
 
 
@@ -115,17 +118,26 @@ def _has_other_signs(cells: str, text: str, signs: str, width: int) -> bool:
 
     It does if it holds a whole row, or has a row's length, no word, and mostly those signs or usual marks.
     """
-    run = re.search(f"[{re.escape(signs)}]{{{max(width, 3)},}}", cells)
-    if run and (len(set(run[0])) > 1 or (run.start() == 0 and len(run[0]) == width)):
-        return True
+    for run in re.findall(f"[{re.escape(signs)}]{{{max(width, 3)},}}", cells):
+        if len(set(run)) > 1 or (len(run) == width and run.strip()):
+            return True
     has_a_word = any(
-        len(word) > 2 and word.isalpha() and set(word).isdisjoint(signs) for word in text.split()
+        len(word) > 2 and word.isalpha() and len(set(word)) > 1 and set(word).isdisjoint(signs)
+        for word in text.split()
     )
     if has_a_word or (text.istitle() and text.strip().isalpha()) or abs(len(cells) - width) > 1:
         return False
-    own = sum(map(cells.count, signs))
-    marks = _USUAL_MARKS + ("23456789" if "0" in signs or "1" in signs else "")
-    return 2 * own > len(cells) or (len(cells) == width and own > 0 and not cells.strip(signs + marks))
+    strange = _USUAL_MARKS + (_LIKE_DIGITS if "0" in signs or "1" in signs else "")
+    only_marks = not cells.strip(_USUAL_MARKS.replace("*", ""))
+    is_mostly_own = 2 * sum(map(cells.count, signs)) > len(cells)
+    return not only_marks and (is_mostly_own or (len(cells) == width and not cells.strip(signs + strange)))
+
+
+def _without_size(rows: Sequence[Line], width: int) -> Sequence[Line]:
+    """Drop a first line that gives the size of a grid of 0 and 1, such as 10 10."""
+    numbers = rows[0].text.replace(",", " ").split()
+    is_size = len(numbers) <= 2 and set(numbers) <= {str(width), str(len(rows) - 1)} - {"0", "1"}
+    return rows[1:] if is_size and _length(rows[0]) != width else rows
 
 
 def _is_dashes(line: Line) -> bool:

@@ -58,7 +58,8 @@ def recognises(text: str) -> bool:
 
 def may_be_a_grid(text: str) -> bool:
     """Say whether the rows have only 0 and 1, as those of a block grid that is six cells wide would."""
-    return {number for row in _ROW.findall(text, 0, _SEARCHED) for number in row} == {"0", "1"}
+    rows = _ROW.findall(text, 0, _SEARCHED)
+    return bool(rows) and all(set(row) <= {"0", "1"} for row in rows)
 
 
 def read(text: str) -> Maze:

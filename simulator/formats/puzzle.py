@@ -15,6 +15,7 @@ from simulator.formats.grid_rows import PUZZLE
 from simulator.formats.text import Line
 
 _COUNT = re.compile(r"\s*([0-9]{1,9})")
+_NEARLY_BUDGET = re.compile(r"\W*[kK]?\W*[0-9]+\W*")
 _SIZE = re.compile(r"\s*([0-9]{1,9})[\s,]+([0-9]{1,9})")
 
 
@@ -49,7 +50,9 @@ def cases(lines: Sequence[Line]) -> Iterator[tuple[list[Line], int | None]]:
         after = next(rest, None)
         if after and _COUNT.fullmatch(after.text):
             yield rows, int(after.text)
-        elif count == 1 and not (after and PUZZLE.is_row(after.text)):
+        elif count == 1 and not (
+            after and (PUZZLE.is_row(after.text) or _NEARLY_BUDGET.fullmatch(after.text))
+        ):
             yield rows, None
         else:
             raise (after or rows[-1]).error(

@@ -6,9 +6,9 @@ from collections import Counter
 _SEARCHED = 100_000  # characters; a judgement: a table shows its habits well within these
 _FEWEST_COUNTED = 4  # numbers that count up, before they are taken for labels and not for cells
 _EXPONENT = "[eE][-+][0-9]{1,2}"
-_FRACTION = re.compile(rf"(?<![\w.])[0-9]{{1,9}}(?:\.[0-9]{{1,20}}(?:{_EXPONENT})?|{_EXPONENT})(?![\w.])")
-_DECIMAL_COMMA = re.compile(r'(?<=[0-9]),0+(?="?(?:[;\t]|\s*$))')
-_WHOLE_NUMBERS = re.compile(r'[\s,;"]*[0-9]{1,9}(?:[\s,;"]+[0-9]{1,9})+[\s,;"]*')
+_FRACTION = re.compile(rf"(?<![\w.])[0-9]{{1,9}}(?:\.[0-9]{{0,20}}(?:{_EXPONENT})?|{_EXPONENT})(?![\w.])")
+_WITH_DECIMAL_COMMAS = re.compile(r'\s*"?[0-9]+(?:,0+)?"?(?:[;\t] *"?[0-9]+(?:,0+)?"?)+[;\s]*')
+_NUMBERED_ROW = re.compile(r'[\s,;"]*[0-9]{1,9}(?:[\s,;"]+(?:[0-9]{1,9}|[^\s,;"0-9]))+[\s,;"]*')
 _UNNAMED_FIRST = re.compile(r' *(?:"")?[,;\t]')
 _FIRST_NUMBER = re.compile(r'^[ \t]*"?[0-9]+"?[ \t,;]+', re.MULTILINE)
 _BETWEEN_FIELDS = re.compile("[,;\t]")
@@ -35,7 +35,7 @@ def _with_whole_numbers(text: str) -> str:
         return str(int(number)) if number.is_integer() else fraction[0]
 
     def without_decimal_commas(line: str) -> str:
-        return _DECIMAL_COMMA.sub("", line) if ";" in line or "\t" in line.strip() else line
+        return re.sub(",0+", "", line) if _WITH_DECIMAL_COMMAS.fullmatch(line) else line
 
     if _FRACTION.search(text, 0, _SEARCHED):
         text = _FRACTION.sub(whole, text)
@@ -66,10 +66,10 @@ def _picked(line: str, wanted: list[int], columns: int) -> str:
 
 def _without_labels(text: str) -> str:
     """Take out a heading that only numbers the columns, and a first column that only numbers the rows."""
-    lines = [line for line in _first_lines(text) if _WHOLE_NUMBERS.fullmatch(line)]
+    lines = [line for line in _first_lines(text) if _NUMBERED_ROW.fullmatch(line)]
     if len(lines) < 2:
         return text
-    rows = [[int(number) for number in re.findall("[0-9]+", line)] for line in lines]
+    rows = [re.findall(r'[^\s,;"]+', line) for line in lines]
     # A data frame leaves the corner between both labels empty. Then fewer labels are proof enough.
     indented = _UNNAMED_FIRST.match(lines[0]) and not _UNNAMED_FIRST.match(lines[1])
     has_a_corner = indented and _counts_up(rows[0], fewest=2)
@@ -78,13 +78,14 @@ def _without_labels(text: str) -> str:
         del rows[0]
     columns, _ = Counter(map(len, rows)).most_common(1)[0]
     labels = [row[0] for row in rows if len(row) == columns]
-    may_be_x = columns == len(_WALL_COLUMNS)
+    is_a_corridor = all(row[1:3] == ["0", "1"] and row[4:5] == ["1"] for row in rows)  # as X Y N E S W
+    may_be_x = columns == len(_WALL_COLUMNS) and (is_a_corridor or re.search(r"\b[xX]\b", text[:_SEARCHED]))
     if (has_a_corner and _counts_up(labels, fewest=1)) or (_counts_up(labels) and not may_be_x):
         return _FIRST_NUMBER.sub("", text)
     return text
 
 
-def _counts_up(numbers: list[int], fewest: int = _FEWEST_COUNTED) -> bool:
-    """Say whether there are so many numbers, and they count from 0 or 1."""
-    first = numbers[0]
-    return len(numbers) >= fewest and first <= 1 and numbers == list(range(first, first + len(numbers)))
+def _counts_up(fields: list[str], fewest: int = _FEWEST_COUNTED) -> bool:
+    """Say whether there are so many fields, and they count from 0 or 1."""
+    counting = [str(number) for number in range(len(fields) + 1)]
+    return len(fields) >= fewest and fields in (counting[:-1], counting[1:])

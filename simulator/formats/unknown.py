@@ -13,6 +13,7 @@ _CAUSES = {
     r'^\{"kind":"header"': "this is the log of a run, which `micromouse replay` opens",
     r"^\s*\{\s*(?:\"|$)": "this is JSON, but no map that micromouse has saved",
     r"[\u2500-\u257f]{2}": "this is drawn with box-drawing characters; use + - and |",
+    r"0[xX][0-9a-fA-F]{1,2}\W+0[xX]": "these bytes are in no C array, such as maze[] = { ... };",
     r"[o+]-{4,}[o+]-": "this drawing's cells are over three characters wide",
     r"_[ _]*\||\|[ _]*_": "this is drawn with underscores, and has no rows of posts",
     r"^[\W]*[0-9]+(?:[ ,;]+[-0-9.]+){2,}[\W]*$": "this is a table of numbers, but not of only 0 and 1, "

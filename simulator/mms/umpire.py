@@ -1,6 +1,7 @@
 """Holding an mms algorithm to its bounds. Each ending names the option or the change that would cure it."""
 
 import time
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -14,8 +15,7 @@ _MOVES_FOR_EACH_CELL, _FEWEST_MOVES = (
 )  # several times what exploring all of a maze and five runs take
 _TURNS_FOR_EACH_MOVE = 4  # a half turn, by eighths
 _MOST_WARNINGS = 10
-
-_PRESS_RESET = "it waits for Reset, so press that with --reset goal"
+_MOST_QUERIES = 100  # of one kind between two moves, before that looks like a loop
 
 
 @dataclass(frozen=True)
@@ -52,9 +52,9 @@ class Umpire:
         self._unknown: set[str] = set()
         self._began = self._last_motion = time.monotonic()
         # Since the last move or turn:
-        self._last_line: str | None = None
-        self._asked: set[str] = set()
-        """The names of the commands that have had a reply."""
+        self._last_line, self._last_was = "", "motion"
+        self._asked: Counter[str] = Counter()
+        """How often each command has had a reply."""
 
     def execute(self, line: str) -> str | None:
         """Carry out a command, and return its reply if it has one. Raise GameOver past a bound."""
@@ -67,16 +67,19 @@ class Umpire:
         except Refused as refusal:
             raise GameOver(f"refused {line.strip()}: {refusal}; --sim grid allows it") from None
         except UnknownCommand:
+            self._last_was = "unknown"
             self._note_unknown(line)
             self._count_command()
             return None
         if reply is None:
+            self._last_was = "drawing"
             return None
-        self._asked.add(line.split()[0])
+        self._last_was = "query"
+        self._asked[line.split()[0]] += 1
         if (game.moves, game.turns) == (moves, turns):
             self._last_motion += time.monotonic() - began  # the game's own time is not idleness
         else:
-            self._last_motion, self._last_line = time.monotonic(), None
+            self._last_motion, self._last_was = time.monotonic(), "motion"
             self._asked.clear()
         after_so_many = game.moves > moves and game.moves in self._presses
         if after_so_many or arrivals < game.arrivals <= self._presses.count("goal"):
@@ -100,7 +103,8 @@ class Umpire:
         """Raise GameOver if this command is one move or turn too many."""
         name, game, most = line.lstrip(" "), self._game, self._most_moves
         if name.startswith("moveForward") and game.moves >= most:
-            raise GameOver(f"out of moves after {most:,}; --max-moves allows more")
+            crashes = f", of which {game.crashes:,} hit a wall" if game.crashes else ""
+            raise GameOver(f"out of moves after {most:,}{crashes}; --max-moves allows more")
         if name.startswith("turn") and game.turns >= _TURNS_FOR_EACH_MOVE * most:
             raise GameOver(
                 f"out of moves after {game.turns:,} turns; --max-moves allows {_TURNS_FOR_EACH_MOVE} for each"
@@ -109,24 +113,37 @@ class Umpire:
     def _count_command(self) -> None:
         self._commands += 1
         if self._commands > self._bounds.commands:
-            waiting = f"{_PRESS_RESET}, or " if self._asked == {"wasReset"} else ""
-            raise GameOver(f"flooded: over {self._bounds.commands:,} commands; {waiting}raise --max-commands")
+            loop = f"{self._loop()}, or " if self._loop() else ""
+            raise GameOver(f"flooded: over {self._bounds.commands:,} commands; {loop}raise --max-commands")
 
     def _note_unknown(self, line: str) -> None:
         if line not in self._unknown and len(self._unknown) < _MOST_WARNINGS:
             self._unknown.add(line)
             self._warn(
-                f"Warning: unknown command {line[:80]!r}; as in mms, it gets no reply. Print notes to stderr."
+                f"Warning: unknown command {line[:80]!r}; as in mms, it gets no reply. "
+                "Check its spelling and its arguments, and print notes to stderr."
             )
+
+    def _loop(self) -> str:
+        """Say what an algorithm asks for over and over, if it does."""
+        if self._asked.keys() == {"wasReset"} and (self._last_was == "query" or self._asked.total() > 1):
+            return "it waits for Reset, so press that with --reset goal"
+        for name, times in self._asked.most_common(1):
+            if times > _MOST_QUERIES:
+                return f"it has asked {name} {times:,} times, so look for an endless loop"
+        return ""
 
     def _cure(self, unfinished: str) -> str:
         """Say what an algorithm that does not move is likely to lack."""
+        last = repr(self._last_line[:40])
         if unfinished:
             return f"end {unfinished[:40]!r} with a newline, and flush stdout"
-        if self._last_line in self._unknown:
-            return f"it may be waiting for a reply to {self._last_line[:40]!r}, which is no command"
-        if self._asked == {"wasReset"} and self._last_line == "wasReset":
-            return _PRESS_RESET
-        if self._last_line and not self._asked:
-            return "it only draws; flush stdout after each command, or raise --idle"
+        if self._loop():
+            return self._loop()
+        if self._last_was == "unknown":
+            return f"it may be waiting for a reply to {last}, which is no command"
+        if self._last_was == "drawing":
+            return (
+                f"it only draws, or awaits a reply to {last}, which has none; flush stdout, or raise --idle"
+            )
         return "flush stdout after each command or, if it is only slow, raise --idle"

@@ -1,5 +1,4 @@
 import json
-import signal
 from typing import NamedTuple
 
 import pytest
@@ -24,10 +23,7 @@ def cli(capsys):
             main([str(argument) for argument in arguments])
         return Result(exit.value.code, *capsys.readouterr())
 
-    handlers = {number: signal.getsignal(number) for number in (signal.SIGTERM, signal.SIGHUP)}
-    yield run
-    for number, handler in handlers.items():
-        signal.signal(number, handler)
+    return run
 
 
 @pytest.fixture

@@ -140,7 +140,7 @@ ARRIVE = "ask('moveForward'); ask('turnRight'); ask('moveForward')\n"
         (
             "while True: ask('mazeWidth')",
             ["--max-commands", 500],
-            "flooded: over 500 commands; raise --max-c",
+            "flooded: over 500 commands; it has asked",
         ),
         (
             "while True: ask('wasReset')",
@@ -202,6 +202,10 @@ def test_reset_is_pressed_when_asked(cli, moment):
     assert (result["ending"], result["stats"]["total-effective-distance"]) == ("exited", 4 + 15 + 4)
 
 
+def test_a_reset_that_is_ignored_is_mentioned(cli):
+    assert "never answered with ackReset" in scripted(cli, ARRIVE, "--reset", 1).err
+
+
 def test_start_and_goal_move_both_the_judge_and_solve(cli):
     marks = ["--start", "7,7", "--goal", "0,5"]
     result = cli("mms", "judge", "small", *marks, "--json", "--", *SOLVE, *marks).json
@@ -225,7 +229,7 @@ def test_a_game_has_a_log_and_a_page(cli, tmp_path, sim):
     story = story_of(log)
     assert [event[2:] for event in story.events if event[1] == "move"] == [[0, 0, 0, 1], [0, 1, 1, 1]] * 2
     assert story.events[-1][2] in html.read_text()
-    assert story.events[-1][2].startswith("Score ")
+    assert story.events[-1][2].startswith("Reached the goal, for a score of ")
 
 
 def test_our_route_has_no_gap_on_a_diagonal():

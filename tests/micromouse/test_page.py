@@ -180,6 +180,8 @@ def test_a_race_has_the_terminals_lines_its_phases_and_its_crashes(tab, crashing
 def test_a_robot_that_is_carried_back_has_no_speed(tab, crashing_race):
     tab.goto(crashing_race[0])
     assert rows(tab).count("Set down at the start") > 1
+    tab.locator("#events button", has_text="Set down").nth(1).click()
+    expect(tab.locator("#ranges-name")).to_have_text("Wall sensors")
     assert 300 < tab.evaluate("whole.fastest") < 2000
 
 
@@ -212,6 +214,21 @@ def test_on_the_grid_the_way_stands_apart_and_a_step_is_a_move(pages, tab):
     for key in ("Home", ".", "ArrowRight", "N"):
         tab.keyboard.press(key)
     expect(tab.locator("#moves")).to_have_text(f"Move 3 of {moves}")
+
+
+def test_a_race_on_the_grid_can_be_stepped_through_its_runs(pages, tab):
+    tab.goto(pages("race", "small", "--sim", "grid")[0])
+    assert [pixels > 500 for pixels in pixels_of(tab, "way", "bad")] == [True, False]
+    tab.locator("#events button", has_text="Run 3").click()
+    tab.locator("#on").click()
+    assert tab.evaluate("[knowledge.phase, knowledge.way]") == ["Run 3", [[0, 0], [0, 1]]]
+
+
+def test_a_correction_of_the_estimate_is_no_speed():
+    story = Story(replace(HEADER, level="real", maze=None))
+    for step in range(40):
+        story(StepRecord(step / 50, 0, Pose(0, 4 * step + 40 * (step > 20), 0)))
+    assert max(frame.speed for frame in story.frames) == 200
 
 
 def test_a_solver_that_circles_is_seen_to(pages, tab):
@@ -286,7 +303,9 @@ def test_a_real_run_is_watched_and_can_be_reloaded_until_the_user_quits(tab, tmp
             tab.reload()
             expect(tab.locator("#link")).to_have_text("Ended")
             expect(tab.locator("#subtitle")).to_contain_text("a real run")
-            expect(tab.locator("#events")).to_contain_text(result["fault"] or "Found the cheese at (0, 1)")
+            expect(tab.locator("#events")).to_contain_text(
+                "Stopped" if result["fault"] else "Found the cheese at (0, 1)"
+            )
             expect(tab.locator("#ranges-now")).to_contain_text("mm")
             expect(tab.locator("#error-plot")).to_be_hidden()
             assert tab.evaluate("end()") == pytest.approx(result["robot_seconds"], abs=0.5)
@@ -374,11 +393,11 @@ def contrast(*colours):
 def test_every_text_and_mark_has_a_contrast_of_4_5(tab, scheme):
     tab.emulate_media(color_scheme=scheme)
     tab.set_content(html := page(story_of(SAMPLE)))
-    names = set(re.findall(r"--(\w+): #", html)) - {"goal", "start", "line"}
+    names = set(re.findall(r"--(\w+): #", html)) - {"line"}
     colours = tab.evaluate(
         "names => Object.fromEntries(names.map((name) => [name, colour(name)]))", list(names)
     )
-    grounds = colours.pop("page"), colours.pop("card")
+    grounds = [colours.pop(name) for name in ("page", "card", "goal", "start")]
     assert len(colours) > 20
     assert {name for name in colours for ground in grounds if contrast(colours[name], ground) < 4.5} == set()
     assert tab.evaluate(

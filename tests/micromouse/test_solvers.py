@@ -71,11 +71,11 @@ def test_the_mouse_offers_three_calls_and_nothing_of_the_maze(cli, solver):
     mine = solver(
         "from hal import Direction",
         "print([name for name in dir(mouse) if not name.startswith('__')], vars(mouse))",
-        "print(Direction.UP in mouse.walls(), {type(side) for side in mouse.walls()} == {Direction})",
+        "print(sorted(mouse.walls()), {type(side) for side in mouse.walls()} == {Direction})",
         "mouse.maze",
     )
     _, out, err = on_the_grid(cli, mine)
-    assert out == "['hasCheese', 'move', 'walls'] {}\nFalse True\n"
+    assert out == "['hasCheese', 'move', 'walls'] {}\n['down', 'left', 'right'] True\n"
     assert (
         "line 5: AttributeError: the mouse has move(direction), hasCheese() and walls(), but no maze" in err
     )
@@ -131,12 +131,20 @@ def test_a_solver_that_does_not_load_never_opens_the_robot(cli, tmp_path, mocker
 
 
 def test_another_function_a_file_beside_it_and_any_encoding(cli, tmp_path):
-    shutil.copy(FLOOD_FILL, tmp_path / "helper.py")
+    shutil.copy(FLOOD_FILL, tmp_path / "solver.py")
+    (tmp_path / "queue.py").write_text("a classmate's")
     (mine := tmp_path / "mine.py").write_text(
-        "# Köln\r\nfrom helper import find as go\r\n", encoding="utf-16"
+        "# Köln\r\nimport queue\r\nfrom solver import find as go\r\n", encoding="utf-16"
     )
     assert on_the_grid(cli, f"{mine}:go").status == 0
     assert not (tmp_path / "__pycache__").exists()
+
+
+def test_an_error_in_a_package_beside_it_has_its_own_file_and_line(cli, solver, tmp_path):
+    (tmp_path / "tools").mkdir()
+    (tmp_path / "tools" / "first.py").write_text("def of(items):\n    return items[0]\n")
+    mine = solver("from tools import first", "first.of([])")
+    assert f"{tmp_path}/tools/first.py, line 2: IndexError" in on_the_grid(cli, mine).err
 
 
 @pytest.mark.parametrize(
@@ -220,6 +228,7 @@ def test_a_class_is_graded_and_no_solver_spoils_another(cli, solver, folder, tmp
     assert (result.status, list(marks)) == (1, ["our find", str(FLOOD_FILL), *names])
     right = [(each["right_with_cheese"], each["right_without_cheese"]) for each in marks.values()]
     assert right == [(1, 1), (1, 1), (0, 0), (0, 0), (0, 0), (0, 1), (0, 0)]
+    assert result.json["skipped"][0].startswith("mazes: a folder")
     assert marks["asks.py"]["first_problem"].startswith("asks.py, line 2: EOFError")
     assert marks["broken.py"]["first_problem"].startswith("broken.py, line 2: SyntaxError")
     assert marks["chatty.py"]["prints_at"] == "chatty.py, line 2"

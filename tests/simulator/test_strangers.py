@@ -4,6 +4,7 @@ import csv
 import json
 import re
 
+import numpy as np
 import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
@@ -94,6 +95,13 @@ TABLES = {
     "column numbers": ["0,1,2,3", *map(",".join, ROWS)],
     "index alone": [f"{y},{','.join(row)}" for y, row in enumerate(ROWS, start=1)],
     "a list": ["maze = [", *(f"    {list(map(int, row))}," for row in ROWS), "]"],
+    "a named list": f"maze = {[list(map(int, row)) for row in ROWS]}".replace("], ", "],\n    ").split("\n"),
+    "one line": [json.dumps([list(map(int, row)) for row in ROWS])],
+    "strings": [f"grid = {ROWS}"],
+    "numpy": str(np.array([list(map(float, row)) for row in ROWS])).split("\n"),
+    "matlab": [f"A = [{'; '.join(map(' '.join, ROWS))}];"],
+    "matlab in rows": ("[" + ";\n ".join(map(" ".join, ROWS)) + "]").split("\n"),
+    "semicolons at the ends": [",".join(row) + ";" for row in ROWS],
     "with its size": ["4 4", *map(" ".join, ROWS)],
 }
 
@@ -102,6 +110,26 @@ TABLES = {
 def test_a_grid_of_digits_from_any_program(load, table):
     with pytest.warns(MazeWarning, match="1 is taken for a wall"):
         assert load("\n".join(TABLES[table]), start=(0, 2), goals=(3, 3)) == parse_maze(GRID)
+
+
+@pytest.mark.parametrize(
+    ("text", "plain"),
+    [
+        ('maze = [\n    "#####",\n    "#S E#",\n    "#####"\n]', "OOOOO\nOS-DO\nOOOOO"),
+        ("grid = [['S', ' ', '#'],\n        ['#', ' ', 'E']]", "S-O\nO-D"),
+        (",0,1,2\n0,S,0,1\n1,0,0,E", "S-O\n--D"),
+        ("1,1,1,1,1,1\n1,S,0,0,E,1\n1,1,1,1,1,1", "OOOOOO\nOS--DO\nOOOOOO"),
+        ("10\nS00000000E\n" + "0000000001\n" * 9, "S--------D\n" + "---------O\n" * 9),
+        ("goals = {7,7},{7,8},{8,7},{8,8}\nE E E S\n-O-D\nS---", "-O-D\nS---"),
+    ],
+)
+def test_more_habits(text, plain):
+    assert parse_maze(text) == parse_maze(plain)
+
+
+def test_two_grids_are_not_joined_in_silence(load):
+    with pytest.warns(MazeWarning, match="line 3 is blank"):
+        load("S-O\n---\n\n-O-\n--D\n")
 
 
 def test_named_columns_may_stand_among_others():
@@ -129,7 +157,7 @@ def test_a_c_array(byte):
     data = write_maze(maze, Format.BINARY)
     columns = ["{" + ", ".join(map(byte.format, data[at : at + 16])) + "}, // 16" for at in range(0, 256, 16)]
     text = (
-        "/* int old[] = {1, 2}; */\nint size[] = {16, 16};\nchar maze[16][16] = {\n"
+        "/* int old[] = {1, 2};\n+---+\n|   |\n+---+ */\nint size[] = {16, 16};\nchar maze[16][16] = {\n"
         + "\n".join(columns)
         + "\n};"
     )
@@ -197,8 +225,15 @@ DRAWING = "o---o---o\n| x   y |\no---o---o\n| S   G |\no---o---o\n"
         ("10,0,1\n0,10,1\n", "line 1: '10' is no cell"),
         ("0,1,0\n0,0,0\n", "no start; mark one with S, or give --start"),
         ("0 1 0 0 0 0\n0 0 0 1 1 0\n", "or, if this is a grid of 0 and 1, give --start"),
-        ("char m[] = {\n14, 8,\n8, 300, 9};", "line 3: '300' is no byte"),
-        ("char m[] = {14, 8, 8, 9};", "256 bytes, not 4"),
+        ("char m[] = {\n14, 8,\n8, 300" + ", 9" * 20 + "};", "line 3: '300' is no byte"),
+        ("char m[] = {14" + ", 8" * 20, "256 bytes, not 21"),
+        ("Input: .....\n.XXX.\nM.X.*\n", "line 1: 'I' is no cell"),
+        ("+---+---+  Maze 1\n|     G |  by me\n+---+---+\n| S     |\n+---+---+\n", "line 1: a note stands"),
+        (",,,,\nS,#,#,#,E\n#,#,#,#,#\n", "line 1: this is a blank line or a row"),
+        ("#####\n#S#E#\n# # #\n     \n", "line 4: this is a blank line or a row"),
+        ("S,,1\n1,,E\n", "line 1: a cell of this row is empty"),
+        ("S0000\n0000E\nlllll\n", "line 3: 'L' is no cell"),
+        ("1\n1 2\nM*\nK = 2\n", "line 4: expected the budget"),
         ("2\n1 2\nM*\n0\n", "line 1: .*2 cases, but the file ends after 1"),
         ("1\n1 2\nM*\n0\n1 2\nM*\n0\n", "line 5: .*one more case"),
         ("1\n2 2\nM*\n...\n0\n", "line 4: expected a row of 2 cells"),

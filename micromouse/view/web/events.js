@@ -16,6 +16,9 @@ const ROW_TEXTS = {
 };
 const BAD_KINDS = ["contact", "fault", "cut"];
 
+/** Part a message into what was seen and, if it is a fault's, its likely causes. */
+const parted = (message) => message.split(" Likeliest first: ");
+
 function addRow(time, textContent, bad, onChoice) {
   const text = make("span", { textContent, className: bad ? "bad" : "" });
   const row = { time, text, button: make("button") };
@@ -29,9 +32,20 @@ function addRow(time, textContent, bad, onChoice) {
   return row;
 }
 
-/** Show how the run has ended. The likely causes of a fault are left to the list. */
-function showHeadline(message, bad) {
-  Object.assign($("outcome"), { textContent: message.split(" Likeliest first:")[0], className: bad ? "bad" : "" });
+/** Put a fault's causes under its row, folded away. */
+function addCauses(row, causes) {
+  const details = make("details");
+  details.append(make("summary", { textContent: "Likely causes" }), causes);
+  row.button.after(details);
+}
+
+function listEvent(time, kind, details, onChoice) {
+  const [text, causes] = parted(ROW_TEXTS[kind](...details));
+  if (kind === "cheese" && rows.at(-1)?.text.textContent === text) return;
+  const row = addRow(time, text, BAD_KINDS.includes(kind), onChoice);
+  if (kind === "phase") phaseRows.push(row);
+  if (kind === "fault" && causes) addCauses(row, causes);
+  if (kind === "end" || kind === "cut") Object.assign($("outcome"), { textContent: text, className: row.text.className });
 }
 
 /** List new events. `onChoice` is given the time of one that is clicked. */
@@ -40,11 +54,9 @@ function listEvents(newEvents, onChoice) {
     if (kind === "outcome") {
       const [phase, textContent, bad] = details;
       Object.assign(phaseRows[phase].text, { textContent, className: bad ? "bad" : "" });
-    } else if (Object.hasOwn(ROW_TEXTS, kind) && !(kind === "cheese" && rows.at(-1)?.text.textContent === "Cheese")) {
-      const row = addRow(time, ROW_TEXTS[kind](...details), BAD_KINDS.includes(kind), onChoice);
-      if (kind === "phase") phaseRows.push(row);
+    } else if (Object.hasOwn(ROW_TEXTS, kind)) {
+      listEvent(time, kind, details, onChoice);
     }
-    if (kind === "end" || kind === "cut") showHeadline(details[0], kind === "cut");
   }
   const tick = ({ time, text }) => make("i", { className: text.className, style: `left: ${(100 * time) / (end() || 1)}%` });
   $("ticks").replaceChildren(...rows.map(tick));

@@ -1,5 +1,7 @@
 // What the events up to a moment add up to: the walls that are judged, the phase, and the way taken.
 
+const STOPPED = "Stopped by a fault";
+
 class Knowledge {
   time = -Infinity;
   next = 0; // the first event that is not taken in
@@ -27,12 +29,16 @@ class Knowledge {
     else if (kind === "route") this.route = details[0];
     else if (kind === "phase") this.begin(details[0]);
     else if (kind === "start") this.begin("At the start");
-    else if (kind === "fault") this.phase = "Stopped by a fault";
+    else if (kind === "fault") this.phase = STOPPED;
+    else if (kind === "end" && this.phase !== STOPPED) this.phase = "Ended";
   }
 
+  /** Begin a phase, with a way and counts of its own. */
   begin(phase) {
     this.phase = phase;
     this.route = null;
+    this.shortenWay(0);
+    for (const passage of this.passages.values()) passage.there = passage.back = 0;
   }
 
   move(from, to) {
@@ -42,7 +48,7 @@ class Knowledge {
     const passage = this.passages.get(site);
     passage[String(passage.from) === String(from) ? "there" : "back"]++;
     if (String(this.way.at(-1)) !== String(from)) {
-      this.shortenWay(0); // it has come here by a route, or was put back
+      this.shortenWay(0); // it has been put back
       this.lengthenWay(from);
     }
     this.shortenWay(this.placeOnWay.get(String(to)) ?? this.way.length);

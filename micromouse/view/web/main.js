@@ -18,7 +18,7 @@ const KEYS = {
 /** Tell whether the control that has the focus has its own use for a key. */
 function isForControl(key, control) {
   if (control instanceof HTMLSelectElement) return [" ", "arrowup", "arrowdown"].includes(key);
-  return control instanceof HTMLButtonElement && key === " ";
+  return key === " " && control.matches?.("button, summary");
 }
 
 addEventListener("keydown", (event) => {
