@@ -1,13 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint
+.PHONY: demo test soak lint
 
 demo: .venv/installed
 	$(BIN)/micromouse find
 
 test: .venv/installed-dev
-	$(BIN)/pytest -n auto -ra
+	$(BIN)/pytest -n auto --dist worksteal -ra -m "not soak"
+
+soak: .venv/installed-dev
+	$(BIN)/pytest -n auto -ra -m soak
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -119,6 +119,7 @@ def test_a_verdict_is_not_settled_while_the_latest_vote_disputes_it():
 
 
 @pytest.mark.parametrize("name", ROBOTS)
+@pytest.mark.soak
 def test_the_stated_doubt_is_honest_and_small(name):
     sim, records = Simulation(load_maze("small"), load_robot(name), seed=2), []
     sim.rig.journal = Witness(records.append, sim.world)
@@ -151,6 +152,7 @@ def test_aim_and_pitch_are_learned():
     assert estimate.x[SCALE] == approx(0.01, abs=0.005)
 
 
+@pytest.mark.soak
 def test_circling_teaches_nothing_false():
     """Aim and heading can hardly be told apart here, so any bias of the update would pile up in them."""
     with Simulation(hall(2, 2), seed=1) as sim:
@@ -171,6 +173,7 @@ def test_circling_teaches_nothing_false():
         ("ukmarsbot", {"incidence_power": (2, 2)}),
     ],
 )
+@pytest.mark.soak
 def test_the_model_need_not_be_right(name, physics):
     maze = load_maze("small")
     with Simulation(maze, load_robot(name), conditions=replace(STANDARD, **physics)) as sim:

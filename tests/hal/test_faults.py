@@ -178,6 +178,7 @@ def assert_clean(sim, maze):
 
 
 @pytest.mark.parametrize("name", SERIAL_ROBOTS)
+@pytest.mark.soak
 def test_bad_reply_bytes_leave_the_run_clean_at_ten_times_the_promised_rate(name):
     maze = load_maze("small")
     assert_clean(
@@ -186,6 +187,7 @@ def test_bad_reply_bytes_leave_the_run_clean_at_ten_times_the_promised_rate(name
 
 
 @pytest.mark.parametrize(("seed", "name"), list(enumerate(SERIAL_ROBOTS)))
+@pytest.mark.soak
 def test_bad_command_bytes_never_give_a_wrong_answer(name, seed):
     maze, found = load_maze("small"), None
     sim = Simulation(maze, load_robot(name), wire=True, seed=seed, conditions=Conditions(command_errors=5e-4))
@@ -195,6 +197,7 @@ def test_bad_command_bytes_never_give_a_wrong_answer(name, seed):
 
 
 @pytest.mark.parametrize(("name", "lasting"), [*product(ROBOTS, [False]), ("pi-zero", True)])
+@pytest.mark.soak
 def test_wild_encoder_counts_leave_the_run_clean(mocker, name, lasting):
     maze = load_maze("small")
     sim = Simulation(maze, load_robot(name), wire=True)
@@ -213,6 +216,7 @@ def test_wild_encoder_counts_leave_the_run_clean(mocker, name, lasting):
 
 
 @pytest.mark.parametrize("seed", range(2))
+@pytest.mark.soak
 def test_frequent_stalls_never_break_the_wheels_loose(seed):
     maze = load_maze("small")
     assert_clean(Simulation(maze, seed=seed, conditions=Conditions(stall_every=0.4)), maze)

@@ -39,6 +39,7 @@ def test_generated_mazes(seed):
 
 
 @pytest.mark.parametrize("pattern", range(16))
+@pytest.mark.soak
 def test_a_start_in_mid_maze_open_on_any_sides(pattern):
     blocked = {side for bit, side in enumerate(Direction) if pattern >> bit & 1}
     walls = {frozenset([(1, 1), side.beyond((1, 1))]) for side in blocked}

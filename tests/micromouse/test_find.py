@@ -8,6 +8,7 @@ from simulator import Simulation
 from tests.helpers import EXAMPLES, hall
 
 
+@pytest.mark.soak
 def test_with_no_argument_it_draws_a_shipped_maze(cli):
     status, out, _ = cli("find")
     assert status == 0

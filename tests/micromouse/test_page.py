@@ -286,16 +286,12 @@ def started(*arguments):
 def test_a_real_run_is_watched_and_can_be_reloaded_until_the_user_quits(tab, tmp_path):
     """The robot is the emulator's, on real time. A busy computer may end the run with a fault."""
     (maze := tmp_path / "maze.txt").write_text("D\nS\n")
+    (solver := tmp_path / "mine.py").write_text(
+        "def find(mouse): return mouse.move('up') and mouse.hasCheese()"
+    )
     with started("robot", "emulate", maze, "--robot", "ukmarsbot", "--uart") as emulator:
         port = re.search(r"/dev/\S+", emulator.stdout.readline())[0]
-        options = [
-            "--robot",
-            "ukmarsbot",
-            "--port",
-            port,
-            "--solver",
-            EXAMPLES / "solvers" / "wall_follower.py",
-        ]
+        options = ["--robot", "ukmarsbot", "--port", port, "--solver", solver]
         with started("find", "--real", "--watch", "--no-log", "--json", *options) as search:
             tab.goto(re.search(r"http\S+", search.stderr.readline())[0])
             result = json.loads(search.stdout.readline())

@@ -179,6 +179,7 @@ def test_one_wrong_wall_in_a_saved_map_is_corrected(cli, tmp_path):
     assert (result["contacts"], len(result["runs"]), mended.seen) == (0, 1, WallMap.of(maze).seen)
 
 
+@pytest.mark.soak
 def test_bench_sets_the_peers_beside_its_figures(cli, tmp_path):
     (folder := tmp_path / "set").mkdir()
     shutil.copy(EXAMPLES / "cheese-reachable.txt", folder / "a.txt")
