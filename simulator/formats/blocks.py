@@ -117,7 +117,9 @@ def _with_blank_cells(rows: Sequence[Line], marks: Marks) -> list[Line]:
     if len(columns) < 3:  # as a corridor between two walls is
         spacing = 1
     rows = [row._replace(text=row.text[indent::spacing]) for row in rows]
-    width = _usual_width(rows)
+    longest = max(len(row.text) for row in rows)
+    is_a_rectangle = all(len(row.text) + row.blanks == longest for row in rows)
+    width = longest if is_a_rectangle else _usual_width(rows)
     return [_padded(row, width, row in (rows[0], rows[-1]), marks) for row in rows]
 
 

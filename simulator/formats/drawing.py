@@ -41,7 +41,7 @@ def recognises(lines: Sequence[Line]) -> bool:
 def read(lines: Sequence[Line]) -> tuple[Maze, Marks]:
     """Read the drawing and its marks from among any titles and notes. A MazeError names the wrong line."""
     rows = with_first_indented(_with_damaged_edges(body(lines, _is_row), lines))
-    if noted := next((row for row in rows if re.search(r"[o+|] +[^|]*[a-z]{2}[^|]*$", row.text)), None):
+    if noted := next((row for row in rows if _has_a_note(row.text)), None):
         raise noted.error("a note stands within or beside the drawing; put it above or below")
     top = rows[0] if rows else lines[0]
     first_wall = _OUTER_WALL.match(top.text)
@@ -97,6 +97,13 @@ def _with_damaged_edges(rows: Sequence[Line], lines: Sequence[Line]) -> Sequence
     while last + 1 < len(lines) and is_nearly_row(lines[last + 1]):
         last += 1
     return lines[first : last + 1]
+
+
+def _has_a_note(text: str) -> bool:
+    """Say whether a word follows a gap, with no wall (|) after it."""
+    from_last_wall = text[max(text.rfind("|"), 0) :]
+    _, *after_gap = re.split("[o+|] ", from_last_wall, maxsplit=1)
+    return bool(re.search("[a-z]{2}", "".join(after_gap)))
 
 
 def _trimmed(line: Line, indent: int, length: int) -> Line:

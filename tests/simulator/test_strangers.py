@@ -83,6 +83,8 @@ def test_blanks_at_the_edges_are_free_cells(load):
     assert load(in_signs(grid, "# SE")) == parse_maze(grid)
     with pytest.warns(MazeWarning, match="line 2 is short"):
         assert load("######\n  #\n#S  E#\n######\n") == parse_maze(grid)
+    open_on_the_right = "OOO-\nOS-O\nO-D-\nOOO-\n"
+    assert load(in_signs(open_on_the_right, "# SE")) == parse_maze(open_on_the_right)
 
 
 ROWS = [in_signs(row, "1000") for row in GRID.split()]
