@@ -224,6 +224,7 @@ DRAWING = "o---o---o\n| x   y |\no---o---o\n| S   G |\no---o---o\n"
         ("#DIV/0!,0,1\n0,0,1\nS,0,0\n", "line 1: '#' is no cell"),
         ("X,Y,N,E,S,W\n#N/A,0,1,1,1,1\n", "line 2: expected six numbers"),
         ("X,Y,N,E,S,W\n", "followed by no row"),
+        (",X,Y,N,E,S\n0,0,0,1,1,1\n", "line 1: this table lacks one of the columns"),
         ("10,0,1\n0,10,1\n", "line 1: '10' is no cell"),
         ("0,1,0\n0,0,0\n", "no start; mark one with S, or give --start"),
         ("0 1 0 0 0 0\n0 0 0 1 1 0\n", "or, if this is a grid of 0 and 1, give --start"),
