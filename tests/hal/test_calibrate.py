@@ -62,6 +62,7 @@ def with_left(config, **changes):
 
 
 @pytest.mark.parametrize(("name", "seed"), [("pi-zero", 0), ("ukmarsbot", 1)])
+@pytest.mark.soak
 def test_a_rough_robot_is_measured(name, seed):
     bench = Bench(name, seed=seed, conditions=ROUGH)
     measured, body = bench.calibrate(), bench.world.chassis

@@ -59,6 +59,7 @@ def test_a_rough_car_is_measured_by_its_sonars_discs_and_gyro():
         assert sensor.distance(world.sensors[name].optics.read([(90, 1, 1)], 0)) == pytest.approx(90, abs=3)
 
 
+@pytest.mark.soak
 def test_without_encoders_the_motors_are_measured_by_the_walls():
     config = without_discs(load_robot("pi-car"))
     measured, world = calibrated(config, seed=1000, conditions=replace(ROUGH, sag=0))

@@ -27,6 +27,7 @@ def fault_of(sim):
 @pytest.mark.parametrize(
     "kind", ["covered sensor", "blind sensor", "one large wheel", "large wheels", "slippery floor", "lifted"]
 )
+@pytest.mark.soak
 def test_the_true_cause_is_named_first(kind):
     sim = Simulation(load_maze("contest"), seed=1)
     strike(sim.world, FAULTS[kind], after=8)

@@ -95,6 +95,7 @@ def test_a_robot_that_starts_in_the_air_gives_up_within_its_first_look_round(nam
     [("frozen", "left"), ("frozen", "front"), ("unplugged", "front"), ("unplugged", "right")],
 )
 @pytest.mark.parametrize("name", ROBOTS)
+@pytest.mark.soak
 def test_a_failed_wall_sensor_is_named(mocker, name, kind, side):
     def trouble(sim):
         world = sim.world

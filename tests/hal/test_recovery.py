@@ -160,6 +160,7 @@ def test_a_robot_that_is_lost_on_a_route_looks_round_and_drives_the_rest():
     assert (sim.cell in maze.goals, sim.contacts) == (True, 0)
 
 
+@pytest.mark.soak
 def test_a_robot_that_is_moved_by_nearly_half_a_cell_gives_no_wrong_answer():
     comb = carve(2, 9, lambda cell, side: side == "right" or cell[0] == 0, cheese=(0, 8))
     sim, found = Simulation(comb), None
@@ -224,6 +225,7 @@ def test_a_host_that_keeps_stalling_slows_the_robot_down(name):
 
 
 @pytest.mark.parametrize("name", ROBOTS)
+@pytest.mark.soak
 def test_a_first_stall_anywhere_in_a_corner_ends_at_no_wall(name, mocker):
     mocker.patch.object(StallWatch, "pace", return_value=1.0)  # so that each stall is a first one
     ring = carve(3, 3, lambda cell, side: (1, 1) not in (cell, side.beyond(cell)))

@@ -16,6 +16,7 @@ from simulator.mazefile import SHIPPED
 from tests.helpers import EXAMPLES, hall
 
 
+@pytest.mark.soak
 def test_figures(cli):
     result = cli("bench", "find", EXAMPLES, "--no-large", "--json")
     assert result.status == 0

@@ -67,6 +67,7 @@ def test_solve_never_crashes_and_looks_only_at_its_own_cell(maze):
     assert "ackReset" not in sent
 
 
+@pytest.mark.soak
 def test_solve_beats_the_flood_fill(mocker):
     ours = theirs = 0
     for seed in range(3):
@@ -108,6 +109,7 @@ def test_in_a_folder_a_dead_algorithm_has_its_last_words(cli):
 
 
 @pytest.mark.parametrize("algorithm", [FLOOD_FILL, [*SOLVE, "--whole-cells"]], ids=["flood fill", "solve"])
+@pytest.mark.soak
 def test_a_robot_carries_out_an_algorithm_for_the_same_score(cli, algorithm):
     grid, robot = (
         cli("mms", "judge", "small", "--sim", sim, "--idle", 60, "--json", "--", *algorithm)

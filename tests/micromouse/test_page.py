@@ -283,6 +283,7 @@ def started(*arguments):
             process.kill()
 
 
+@pytest.mark.soak
 def test_a_real_run_is_watched_and_can_be_reloaded_until_the_user_quits(tab, tmp_path):
     """The robot is the emulator's, on real time. A busy computer may end the run with a fault."""
     (maze := tmp_path / "maze.txt").write_text("D\nS\n")

@@ -237,6 +237,7 @@ def test_a_class_is_graded_and_no_solver_spoils_another(cli, solver, folder, tmp
 
 
 @pytest.mark.usefixtures("in_this_process")
+@pytest.mark.soak
 def test_the_table_has_robot_time_beside_ours_and_each_command_repeats_its_run(cli, solver, folder):
     copy = solver("return ours(mouse)", top="from controller import find as ours\n")
     hasty = solver("return False", name="hasty.py")
