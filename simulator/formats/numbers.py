@@ -21,7 +21,9 @@ _TOO_FAR = re.compile(
     rf"\n{_GAP}*(?:[0-9]+{_GAP}+)?(?:[2-9][0-9]{{3}}|[1-9][0-9]{{4,}})(?:{_GAP}+[0-9]+)?(?:{_GAP}+[01]){{4}}"
 )
 _HEADING = re.compile(rf"^{_GAP}*x{_GAP}+y(?:{_GAP}+[nesw]){{4}}{_GAP}*$", re.IGNORECASE | re.MULTILINE)
-_SHORT_HEADING = re.compile(rf"{_GAP}*x{_GAP}+y(?:{_GAP}+[nesw]){{1,3}}{_GAP}*", re.IGNORECASE)
+_SHORT_HEADING = re.compile(
+    rf"^{_GAP}*x{_GAP}+y(?:{_GAP}+[nesw]){{1,3}}{_GAP}*$", re.IGNORECASE | re.MULTILINE
+)
 _COLUMNS = "xynesw"
 _SEARCHED = 100_000  # characters; a judgement: the first row comes well within these
 
@@ -68,7 +70,13 @@ def read(text: str) -> Maze:
     if far := _TOO_FAR.search(text):
         number = text.count("\n", 0, far.end()) + 1
         raise MazeError(f"line {number}: a maze has at most {MAX_SIDE} cells each way")
-    return _assemble(_read_rows(text))
+    try:
+        return _assemble(_read_rows(text))
+    except MazeError:
+        if heading := _SHORT_HEADING.search(text, 0, _SEARCHED):  # above a sound table it is a mere title
+            number = text.count("\n", 0, heading.start()) + 1
+            raise MazeError(f"line {number}: this table lacks one of the columns X Y N E S W") from None
+        raise
 
 
 def _read_rows(text: str) -> _CellTable:
@@ -84,8 +92,6 @@ def _read_rows(text: str) -> _CellTable:
             table.add(number, [int(values[index]) for index in order])
         elif _NEARLY_ROW.match(line):
             raise _not_a_row(number)
-        elif _SHORT_HEADING.fullmatch(line):
-            raise MazeError(f"line {number}: this table lacks one of the columns X Y N E S W")
         elif not table.line_numbers:
             order = _column_order(line) or order
         elif first_note is None and line.strip(' \t,;"') and not line.lstrip().startswith("#"):

@@ -138,6 +138,11 @@ def test_named_columns_may_stand_among_others():
     assert parse_maze("name,W,S,E,N,,Y,X\nhome,1,1,1,0,7,0,0\ngoal,1,0,1,1,8,1,0\n").distances()[0, 1] == 1
 
 
+def test_a_note_that_names_some_columns_leaves_a_sound_table_readable():
+    table = "0 0 1 1 1 1\n"
+    assert parse_maze(f"x y n\n{table}X Y N E\n") == parse_maze(table)
+
+
 def test_six_digits_a_row_may_be_a_grid(load):
     assert load("0 1 0 0 0 0\n0 0 0 1 1 0\n", start=(0, 0)) == parse_maze("-O----\nS--OO-\n")
 
