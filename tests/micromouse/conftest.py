@@ -1,4 +1,6 @@
 import json
+import shutil
+from contextlib import closing
 from typing import NamedTuple
 
 import pytest
@@ -30,3 +32,30 @@ def cli(capsys):
 def mine(cli, tmp_path):
     assert cli("robot", "init", tmp_path / "mine.toml").status == 0
     return tmp_path / "mine.toml"
+
+
+@pytest.fixture(scope="module")
+def window():
+    """A window of headless Chromium."""
+    from playwright.sync_api import expect, sync_playwright  # the tests of other versions run without it
+
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not chromium:
+        pytest.skip("needs Chromium: sudo apt install chromium")
+    expect.set_options(timeout=60_000)
+    with (
+        sync_playwright() as playwright,
+        closing(playwright.chromium.launch(executable_path=chromium)) as browser,
+    ):
+        window = browser.new_context()
+        window.set_default_timeout(60_000)
+        yield window
+
+
+@pytest.fixture
+def tab(window):
+    with closing(window.new_page()) as tab:
+        errors = []
+        tab.on("pageerror", lambda error: errors.append(error))
+        yield tab
+        assert errors == []
