@@ -87,7 +87,7 @@ def open_rig(config: RobotConfig) -> Iterator[Rig]:
         stack.enter_context(exclusive(wiring.address))
         stack.enter_context(_signals_interrupt())
         stack.enter_context(undisturbed())
-        watchdog = stack.enter_context(closing(Watchdog(wiring)))
+        watchdog = None if wiring.stops_by_itself else stack.enter_context(closing(Watchdog(wiring)))
         rig = stack.enter_context(Rig.open(config, Host()))
         rig.board = guarded(rig.board, watchdog)
         yield rig

@@ -10,7 +10,7 @@ from hal.errors import ButtonStop, RobotFault
 from hal.hardware.board import Board, Readings
 from hal.hardware.clock import Clock
 from hal.hardware.driver import board_wiring
-from hal.hardware.host import Host, failing_as, need
+from hal.hardware.host import Host, failing_as
 from hal.journal.recorder import Recorder
 from hal.journal.records import Journal
 from hal.model.route import Agility
@@ -43,14 +43,15 @@ class Rig:
     def open(cls, config: RobotConfig, host: Host) -> Self:
         """Open the board and the LED on this host. If that fails, the host is closed."""
         try:
-            board = board_wiring(config).open(config, host)
+            wiring = board_wiring(config)
+            board = wiring.open(config, host)
             if board is None:
                 raise TypeError(f"the {config.board.driver} driver's open() must return the board")
             if not config.led:
                 return cls(board, config, host.clock)
             with failing_as("Cannot take the LED's pin", "Check that no other program has it."):
-                led = host.keep(need("gpiozero").OutputDevice(config.led.pin, pin_factory=host.pins))
-            return cls(board, config, host.clock, lambda lit: setattr(led, "value", lit))
+                led = wiring.pin_host(board, host).output(config.led.pin)
+            return cls(board, config, host.clock, lambda lit: led.on() if lit else led.off())
         except BaseException:
             host.close()
             raise

@@ -130,6 +130,8 @@ class Conditions:
     """By what share a disc's slots are wider than its bars, or narrower."""
     exact_bridge: bool = False
     """Whether the H-bridge is just as the robot takes it to be, unless the pairs above say otherwise."""
+    link_delays: tuple[float, ...] = ()
+    """Measured delays, of which one is drawn for each write to or from a serial board, on `wire`."""
 
     def times(self, factor: float) -> "Conditions":
         """Return these conditions with every error multiplied by `factor`, as far as its range allows."""

@@ -29,6 +29,7 @@ _ANGLES = {
 }
 _CHOICES = {"tof_ranging": get_args(Ranging), "sonar_habits": get_args(Habit)}
 _TIMES = Range(0, 10)
+_DELAY_MS = Range(0, 10_000)
 
 
 class ConditionsError(ValueError):
@@ -39,11 +40,13 @@ def load_conditions(source: str) -> Conditions:
     """Load a conditions file, or the standard, rough or ideal conditions by that name."""
     if source in NAMED:
         return NAMED[source]
-    values = {}
+    values: dict[str, Any] = {}
     mistakes = []
     for key, value in _read_table(source).items():
         try:
-            values[key] = _checked(key, value)
+            values[key] = (
+                _delays(value, Path(source).parent) if key == "link_delays" else _checked(key, value)
+            )
         except ValueError as error:
             mistakes.append(f"{source}: {key}: {error}")
     if mistakes:
@@ -102,6 +105,34 @@ def _checked(key: str, value: object) -> Any:
     if isinstance(getattr(STANDARD, key), float):
         return read(value, RANGES[key])
     return _span(value, RANGES[key], read)
+
+
+def _delays(name: object, folder: Path) -> tuple[float, ...]:
+    """Read a CSV file of milliseconds, with or without a line of headings. Returns all of them, in seconds."""
+    if not isinstance(name, str):
+        raise ValueError(f"must name a CSV file of milliseconds, not {reprlib.repr(name)}")
+    path = folder / Path(name).expanduser()
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise ValueError(f"{path}: {error.strerror}") from None
+    if len(data) > MAX_BYTES:
+        raise ValueError(f"{path} has more than {MAX_BYTES // 1000} kB")
+    delays = []
+    for number, line in enumerate(decode(data).strip().splitlines(), start=1):
+        cells = [cell.strip(' \t"') for cell in line.split(",")]
+        try:
+            delays += [_number(float(cell), _DELAY_MS) / 1000 for cell in cells if cell]
+        except ValueError:
+            if number > 1 or not any(map(str.isalpha, line)):
+                wanted = f"numbers from 0 to {_DELAY_MS.high:g}, split by commas"
+                raise ValueError(
+                    f"{path}: line {number} must hold {wanted}, not {reprlib.repr(line)}"
+                ) from None
+    if not delays:
+        raise ValueError(f"{path} holds no delay")
+    return tuple(delays)
 
 
 def _span(value: object, allowed: Range, read: Callable[[object, Range], float]) -> Span:

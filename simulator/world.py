@@ -54,7 +54,7 @@ class World:
     runs_by_itself = False
 
     def __init__(self, maze: Maze, config: RobotConfig, seed: int = 0, conditions: Conditions = STANDARD):
-        self.config = config
+        self.config, self.seed = config, seed
         self.conditions = conditions
         self.random = Dice(seed, "noise")
         self.arena = Arena(maze, config.maze, conditions, seed)
@@ -78,6 +78,8 @@ class World:
         self.device: Electronics | None = None
         self.watchers: list[Callable[[], None]] = []
         """Called whenever time has passed."""
+        self.probe: Callable[[], None] | None = None
+        """Called after every step of the physics, for a measurement that is finer than the host's steps."""
         self.time = 0.0
         self.stops = 0
         """How often the body has come to rest."""
@@ -188,6 +190,8 @@ class World:
                     sensor.sample()
             if device and device.due <= end + _EPSILON:
                 device.tick()
+            if self.probe:
+                self.probe()
         self._record_events()
         for watcher in self.watchers:
             watcher()

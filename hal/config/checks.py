@@ -23,7 +23,7 @@ def conflicts(config: RobotConfig) -> list[Mistake]:
     if mistakes := [(f"board.{key}", mistake) for key, mistake in config.board.mistakes()]:
         return mistakes  # what it counts with is in doubt
     checks = _body, _power, _encoders, misplaced_sensors, _race_cells, _target, _inputs, _signals, _pins
-    return [mistake for check in checks for mistake in check(config)]
+    return [mistake for check in (*checks, config.board.conflicts) for mistake in check(config)]
 
 
 def _body(config: RobotConfig) -> Iterator[Mistake]:
@@ -85,20 +85,18 @@ def _target(config: RobotConfig) -> Iterator[Mistake]:
         yield "target.ahead", "the sensor must lie well inside the cell in which the robot rests"
 
 
-def _input_key(config: RobotConfig, name: str) -> str:
-    """Give the robot file's key for the input of this name."""
-    return f"sensors.{name}.input" if name in config.sensors.named() else f"{name}.input"
-
-
 def _inputs(config: RobotConfig) -> Iterator[Mistake]:
     """Check that the board has each channel, and that no input is used twice. `_pins` sees to pins."""
     channels = config.board.channels
     seen: dict[object, str] = {}
     for name, wiring in config.inputs().items():
-        key = _input_key(config, name)
+        key = config.input_key(name)
         if isinstance(wiring, BoardChannel) and wiring.channel not in channels:
-            offer = f"its channels are {', '.join(channels)}" if channels else "use the Pi's own inputs"
+            otherwise = 'use "adc" or "pin"' if config.board.has_own_pins else "use the Pi's own inputs"
+            offer = f"its channels are {', '.join(channels)}" if channels else otherwise
             yield key, f"the {config.board.driver} board has no channel {wiring.channel!r}; {offer}"
+        elif wiring.driver == "adc" and not config.board.has_own_pins:
+            yield key, 'a Pi has no analogue pins: use "mcp3008", or a board with driver = "micropython"'
         elif wiring in seen and not wiring.pins():
             yield key, f"is the same input as {seen[wiring]}"
         seen[wiring] = key
@@ -108,17 +106,17 @@ def _signals(config: RobotConfig) -> Iterator[Mistake]:
     """Check that a gyro's driver is used for the gyro, and for nothing else."""
     for name, wiring in config.inputs().items():
         if name != "gyro" and wiring.signal == "turn rate":
-            yield _input_key(config, name), f"{wiring.driver} is a gyro, and belongs in [gyro]"
+            yield config.input_key(name), f"{wiring.driver} is a gyro, and belongs in [gyro]"
         elif name == "gyro" and wiring.signal != "turn rate":
             yield "gyro.input", f"{wiring.driver} is no gyro; use mpu6050 or lsm6ds"
 
 
 def _pins(config: RobotConfig) -> Iterator[Mistake]:
-    """Check that none of the Pi's pins has two uses."""
-    inputs = {_input_key(config, name): wiring for name, wiring in config.inputs().items()}
+    """Check that each pin exists, and that none has two uses."""
+    inputs = {config.input_key(name): wiring for name, wiring in config.inputs().items()}
     owners: dict[int, str] = {}
     for wiring in inputs.values():
-        if wiring.bus:
+        if wiring.bus and not config.board.has_own_pins:
             owners |= dict.fromkeys(_BUS_PINS[wiring.bus], f"the {wiring.bus.upper()} bus")
 
     # Each claim is a key, its pins, and their owner: the key itself or, if they are shared, its driver.
@@ -128,7 +126,9 @@ def _pins(config: RobotConfig) -> Iterator[Mistake]:
     shared = [(key, wiring.shared_pins(), f"the {wiring.driver} inputs") for key, wiring in inputs.items()]
     for key, pins, sharers in (*claims, *shared):
         for pin in pins:
-            if owners.get(pin) == key:
+            if not 0 <= pin <= config.board.highest_pin:
+                yield key, f"a pin must be from 0 to {config.board.highest_pin}, not {pin}"
+            elif owners.get(pin) == key:
                 yield key, f"names pin {pin} twice"
             elif pin in owners and owners[pin] != sharers:
                 yield key, f"pin {pin} is also used by {owners[pin]}"

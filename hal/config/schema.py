@@ -5,12 +5,10 @@ import pkgutil
 from collections.abc import Mapping
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
-from typing import Annotated, Literal
+from typing import Literal
 
-from hal.model.ranges import Range
-
-Pin = Annotated[int, Range(0, 27)]
-"""A Raspberry Pi pin, by its BCM number."""
+Pin = int
+"""A pin by its GPIO number: a Raspberry Pi's, unless the board has pins of its own. `checks` sees to its range."""
 Mistake = tuple[str, str]
 """A key of a robot file, and what is wrong with it."""
 

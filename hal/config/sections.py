@@ -46,10 +46,17 @@ class BoardSection:
     driver: str
     channels: ClassVar[tuple[str, ...]] = ()
     """The inputs on the board itself, for `input = { driver = "board", channel = ... }`."""
+    has_own_pins: ClassVar[bool] = False
+    """Whether all pins in the robot file are the board's, so that the host needs none."""
+    highest_pin: ClassVar[int] = 27
 
     def pins(self) -> dict[str, tuple[int, ...]]:
-        """List the Pi's pins that each key takes."""
+        """List the pins that each key takes."""
         return {}
+
+    def conflicts(self, config: "RobotConfig") -> Iterable[Mistake]:
+        """List the keys of the whole file that it cannot work with, each with what is wrong."""
+        return ()
 
     def mistakes(self) -> Iterable[Mistake]:
         """List those of its keys that cannot work together, each with what is wrong."""
@@ -231,6 +238,10 @@ class RobotConfig:
             "gyro": self.gyro,
         }
         return {name: part.input for name, part in parts.items() if part and part.input}
+
+    def input_key(self, name: str) -> str:
+        """Give the robot file's key for the input of this name."""
+        return f"sensors.{name}.input" if name in self.sensors.named() else f"{name}.input"
 
     def paced(self, pace: float) -> "RobotConfig":
         """Slow the robot's search down: every speed becomes this share of what it was."""

@@ -40,11 +40,11 @@ class InputSection:
         return "level"
 
     def pins(self) -> tuple[int, ...]:
-        """List the Pi's pins that it has to itself."""
+        """List the pins that it has to itself."""
         return ()
 
     def shared_pins(self) -> tuple[int, ...]:
-        """List the Pi's pins that it may share with other inputs of its driver."""
+        """List the pins that it may share with other inputs of its driver."""
         return ()
 
     def shortest_period(self, alike: int) -> float:

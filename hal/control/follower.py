@@ -5,6 +5,8 @@ The path always ends at rest, so a robot whose caller falls silent simply arrive
 
 import math
 from collections import deque
+from copy import copy
+from dataclasses import replace
 from typing import NamedTuple
 
 from hal.model.limits import Limits
@@ -96,6 +98,24 @@ class Follower:
     def resume(self, speed: float, turn_rate: float) -> None:
         """Go on from what the robot is really doing, after steps that were missed."""
         self.speed, self.turn_rate = speed, turn_rate
+
+    def way_to_rest(self, pose: Pose, steps: int, braking: float) -> list[tuple[float, float]]:
+        """List what it would command from `pose` on: so many more steps, and then a stop along the path.
+
+        The stop takes `braking` mm/s². The follower itself is left as it is.
+        """
+        commands: list[tuple[float, float]] = []
+        ghost = copy(self)
+        ghost.path = self.path.copy()
+        while ghost.speed or ghost.turn_rate or (ghost.path and not ghost.stopping):
+            if len(commands) == steps:
+                ghost.stopping = True
+                ghost.limits = replace(self.limits, acceleration=braking / self._reserve, grip=braking)
+            speed, turn_rate = ghost.speed, ghost.turn_rate
+            commands.append(ghost.step(pose))
+            half_step = self._period / 2
+            pose = pose.advanced((speed + ghost.speed) * half_step, (turn_rate + ghost.turn_rate) * half_step)
+        return commands
 
     def can_slow_to(self, speed: float, leg: Leg) -> bool:
         """Tell whether the robot has yet to begin `leg`, and can be down to `speed` by then."""

@@ -41,8 +41,11 @@ class Loop(ABC):
         self._clock, self._period = clock, period
         self._began = self._due = clock.now()
 
-    def start(self, step: Callable[[], None], abort: Callable[[Exception], None]) -> None:
-        """Begin to call `step`. An error that no caller could catch is passed to `abort`."""
+    def start(self, step: Callable[[], bool | None], abort: Callable[[Exception], None]) -> None:
+        """Begin to call `step`: in each period, and again at once while it returns True to catch up.
+
+        An error that no caller could catch is passed to `abort`.
+        """
         self._step, self._abort = step, abort
 
     @abstractmethod
@@ -64,7 +67,8 @@ class Loop(ABC):
     def _tick(self) -> None:
         """Run one step, and work out when the next is due."""
         now, timing = self._clock.now(), self.timing
-        self._step()
+        while self._step():
+            pass
         timing.steps += 1
         timing.elapsed = now - self._began
         lateness = now - self._due
@@ -95,7 +99,7 @@ class ThreadLoop(Loop):
         self._running = True
         self._thread = threading.Thread(target=self._run, name="control", daemon=True)
 
-    def start(self, step: Callable[[], None], abort: Callable[[Exception], None]) -> None:
+    def start(self, step: Callable[[], bool | None], abort: Callable[[Exception], None]) -> None:
         super().start(step, abort)
         self._thread.start()
 

@@ -1,8 +1,9 @@
 """Getting a speed and a turn rate out of a board, whichever kind it is."""
 
 from hal.config.sections import RobotConfig
+from hal.control.timed_drive import TimedDrive
 from hal.control.wheel_loop import WORST_LAG, WheelLoop, forward_and_turn, wheel_speeds
-from hal.hardware.board import Board, SpeedBoard
+from hal.hardware.board import Board, SpeedBoard, TimedBoard
 
 # Tuned in simulation.
 _MEMORY_SECONDS = 0.3  # over which a lag is forgiven; the pose, not this, makes up for it
@@ -58,6 +59,8 @@ class SpeedDrive:
         self._board.set_volts(0, 0)
 
 
-def drive_for(board: Board, config: RobotConfig) -> SpeedDrive | WheelLoop:
+def drive_for(board: Board, config: RobotConfig) -> TimedDrive | SpeedDrive | WheelLoop:
     """Choose the board's own speed loop if it has one, and otherwise ours."""
+    if isinstance(board, TimedBoard):
+        return TimedDrive(board, config)
     return SpeedDrive(board, config) if isinstance(board, SpeedBoard) else WheelLoop(board, config)

@@ -7,13 +7,15 @@ from typing import NamedTuple
 from hal.config.sections import RobotConfig
 from hal.control.follower import Follower
 from hal.control.room import Room
-from hal.control.speed_drive import drive_for
+from hal.control.speed_drive import SpeedDrive, drive_for
+from hal.control.timed_drive import TimedDrive
+from hal.control.wheel_loop import WheelLoop
 from hal.errors import ButtonStop, RobotFault
 from hal.estimation.dead_reckoning import Reckoner, Travel
 from hal.estimation.floor_judge import FloorJudge
 from hal.estimation.localiser import Localiser
 from hal.estimation.witness import WallWitnesses
-from hal.hardware.board import Board, Readings, SpeedBoard
+from hal.hardware.board import Board, Readings, SpeedBoard, TimedBoard
 from hal.model.grid import Cell
 from hal.model.segments import Pivot, Segment
 from hal.safety.battery import BatteryWatch
@@ -81,7 +83,7 @@ class Pilot:
         self._wheel_watch = WheelWatch(self._period)
         self._gyro_watch = GyroWatch(config) if config.gyro else None
         self._stalls = StallWatch(self._period, config.maze.scale)
-        self._silence = SilenceWatch(self.readings)
+        self._silence = SilenceWatch(self.readings, stops_by_itself=isinstance(board, TimedBoard))
         self._battery = BatteryWatch(config)
         self._button = Button(config.button)
         self.diagnosis = Diagnosis(
@@ -120,41 +122,49 @@ class Pilot:
         x, y, _ = self.estimate.pose
         return round(x / self._config.maze.cell), round(y / self._config.maze.cell)
 
+    @property
+    def is_behind(self) -> bool:
+        """Whether the board has newer readings than the last step's."""
+        return isinstance(self._drive, TimedDrive) and self._drive.is_behind
+
     def step(self, readings: Readings, now: float) -> None:
         """Take one step's readings, at the host's time `now`, and command the motors. May raise a fault."""
+        if isinstance(self._drive, TimedDrive):
+            self._step_ahead(self._drive, readings, now)
+        else:
+            self._step_at_once(self._drive, readings, now)
+
+    def _step_at_once(self, drive: SpeedDrive | WheelLoop, readings: Readings, now: float) -> None:
+        """Answer new readings with a command that lasts until the next."""
         self._stalls.observe(now)
         if not self._silence.is_new(readings, now):
             return
-        elapsed = readings.time - self.time
         # After a stall, a serial board's readings are those that were asked for before it.
-        stale_seconds = now - self._last_new - elapsed
-        self.readings = readings
+        stale_seconds = now - self._last_new - (readings.time - self.time)
         self._last_new = now
-
-        if self._button.pressed(readings):
-            raise ButtonStop("Stopped by the robot's button.", causes=["button"])
-        self._battery.check(readings)
-
-        missed_steps = elapsed > self._period + _GAP_SECONDS and bool(self.follower.path)
-        travel = self._predict(elapsed, missed_steps)
-        self._take_ranges(elapsed)
-        self._witnesses.take(readings.ranges, self.time, located=self.localiser.scan is None)
-        self._take_floor()
-        if self._failure:
-            self._hold_inquest(self._failure)
+        missed_steps = self._has_missed_steps(readings)
+        travel = self._take_in(readings)
+        if not travel:
             return
 
+        left, right, elapsed = travel.left, travel.right, travel.seconds
         if missed_steps and self.reckoner.counts_finely:  # or the wheels' speeds cannot be told from the gap
-            self.follower.resume(*self._drive.resume(travel.left, travel.right, elapsed))
-        forward, turn = self._drive.observe(travel.left, travel.right, elapsed)
-        self._check_gyro(travel)
-        self._check_wheels(travel)
-        if self._failure:
-            return
+            self.follower.resume(*drive.resume(left, right, elapsed))
+        forward, turn = drive.observe(left, right, elapsed)
+        self._check_motion(travel)
         if stale_seconds > _GAP_SECONDS:
             forward += stale_seconds * self.follower.speed
             turn += stale_seconds * self.follower.turn_rate
-        self._steer(forward, turn)
+        if not self._failure and self._prepare_to_steer():
+            drive.drive(*self.follower.step(self.estimate.pose.advanced(forward, turn)))
+
+    def _step_ahead(self, drive: TimedDrive, readings: Readings, now: float) -> None:
+        """Take any new readings, and renew the board's queue. A stall does no harm, so none is noted."""
+        if self._silence.is_new(readings, now) and (travel := self._take_in(readings)):
+            drive.observe()
+            self._check_motion(travel)
+        if not self._failure and drive.can_plan(self.time) and self._prepare_to_steer():
+            drive.plan(self.follower, self.estimate.pose, self.time)
 
     def give_up_path(self, seen: str, lost: bool = False) -> None:
         """Brake to a stop along the path, because of what was `seen`. If `lost`, the pose is in doubt."""
@@ -173,6 +183,27 @@ class Pilot:
         return self.diagnosis.fault(seen, suspects, self.time)
 
     # Estimating
+
+    def _has_missed_steps(self, readings: Readings) -> bool:
+        """Tell whether new readings come after a gap, in which the robot was under way."""
+        return readings.time - self.time > self._period + _GAP_SECONDS and bool(self.follower.path)
+
+    def _take_in(self, readings: Readings) -> Travel | None:
+        """Update the belief by new readings. Returns the travel since the last, unless a wheel has failed."""
+        elapsed, missed_steps = readings.time - self.time, self._has_missed_steps(readings)
+        self.readings = readings
+        if self._button.pressed(readings):
+            raise ButtonStop("Stopped by the robot's button.", causes=["button"])
+        self._battery.check(readings)
+
+        travel = self._predict(elapsed, missed_steps)
+        self._take_ranges(elapsed)
+        self._witnesses.take(readings.ranges, self.time, located=self.localiser.scan is None)
+        self._take_floor()
+        if self._failure:
+            self._hold_inquest(self._failure)
+            return None
+        return travel
 
     def _predict(self, elapsed: float, missed_steps: bool) -> Travel:
         """Move the pose on by dead reckoning."""
@@ -205,6 +236,10 @@ class Pilot:
             self.floor.take(sensor.is_on(raw), self.estimate.pose, moving=bool(self.follower.path))
 
     # Checking
+
+    def _check_motion(self, travel: Travel) -> None:
+        self._check_gyro(travel)
+        self._check_wheels(travel)
 
     def _check_gyro(self, travel: Travel) -> None:
         """Raise a fault if the gyro is silent, or has not turned as the wheels should have."""
@@ -264,8 +299,8 @@ class Pilot:
 
     # Steering
 
-    def _steer(self, forward: float, turn: float) -> None:
-        """Command the motors. The robot will go `forward` mm and `turn` radians before the command acts."""
+    def _prepare_to_steer(self) -> bool:
+        """Check the path and set the pace. Returns False, and lets go of the wheels, if all is done."""
         follower = self.follower
         if follower.path:
             self._last_driven = self.time
@@ -277,12 +312,11 @@ class Pilot:
             self._last_driven = -math.inf
             follower.resume(0, 0)
             self._drive.rest()
-            return
+            return False
         follower.pace = self._stalls.pace(follower.limits.search_speed)
         if self.localiser.doubtful:
             follower.pace = min(follower.pace, _DOUBTFUL_PACE)
-        speed, turn_rate = follower.step(self.estimate.pose.advanced(forward, turn))
-        self._drive.drive(speed, turn_rate)
+        return True
 
 
 def _check_shape(readings: Readings, config: RobotConfig) -> None:

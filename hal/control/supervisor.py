@@ -8,7 +8,7 @@ from hal.control.loop import Loop
 from hal.control.observer import Observer
 from hal.control.step import Pilot
 from hal.errors import RobotFault
-from hal.hardware.board import Board
+from hal.hardware.board import Board, TimedBoard
 from hal.hardware.clock import Clock
 
 
@@ -22,6 +22,7 @@ class Supervisor:
         self.phase = "at rest"
         """What the robot is doing, for the message of a fault."""
         self._board, self._clock = board, clock
+        self._read = board.read_next if isinstance(board, TimedBoard) else board.read
         self._pilot, self._observer = pilot, observer
 
     def start(self) -> None:
@@ -73,19 +74,21 @@ class Supervisor:
         finally:
             self.loop.close()
 
-    def _step(self) -> None:
+    def _step(self) -> bool:
+        """Run a control step. Returns whether more readings wait, as they may after a stall."""
         if self.fault:
-            return
+            return False
         try:
-            now, readings = self._clock.now(), self._board.read()
+            now, readings = self._clock.now(), self._read()
             self._observer.step_began(now, readings)
             began = time.thread_time()
             self._pilot.step(readings, now)
             self.loop.timing.busy_seconds += time.thread_time() - began
         except Exception as error:
             self._abort(error)
-        else:
-            self._observer.step_ended()
+            return False
+        self._observer.step_ended()
+        return self._pilot.is_behind
 
     def _abort(self, error: Exception) -> None:
         self.halt(_fault_of_the_loop(error))

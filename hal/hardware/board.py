@@ -1,6 +1,6 @@
 """What `Robot` asks of the electronics."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple, Protocol, runtime_checkable
 
 from hal.config.sensors import CLASSIC
@@ -67,3 +67,39 @@ class SpeedBoard(Board, Protocol):
 
     def set_speeds(self, speed: float, turn_rate: float) -> None:
         """Drive at a speed in mm/s, and a turn rate in radians a second, left positive."""
+
+
+class Tracking(NamedTuple):
+    """How a `TimedBoard` was following its set-points at a reading. Pairs are left and right."""
+
+    now: float
+    """The board's time at the host's call, which is later than the reading's."""
+    is_newest: bool
+    """False if later readings wait to be read."""
+    speeds: tuple[float, float]
+    """The set-points, in mm/s."""
+    lags: tuple[float, float]
+    """The mm by which the wheels trailed them."""
+    volts: tuple[float, float]
+    """The mean since the reading before."""
+    stalled: bool
+    """Whether the board has cut the power, since a wheel did not follow."""
+
+
+@runtime_checkable
+class TimedBoard(Board, Protocol):
+    """A board that drives from a queue of timed set-points, and keeps its readings for a host that is late."""
+
+    @property
+    def tracking(self) -> Tracking:
+        """That of the readings that were last given."""
+
+    def read_next(self) -> Readings:
+        """Return the oldest readings that have not been given; or, if there are none, the last again."""
+
+    def set_points(self, start: float, points: Sequence[tuple[float, float]]) -> None:
+        """Replace the queue from `start` on, by the board's time.
+
+        The points are a control period apart, and each is a speed in mm/s and a turn rate in radians a
+        second. The board changes evenly from each to the next, and from the last to rest.
+        """

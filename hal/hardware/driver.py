@@ -17,6 +17,9 @@ Part = Literal["motor", "encoder"]
 class BoardWiring(BoardSection, ABC):
     """A board's driver. The fields of a subclass are the keys of `[board]`."""
 
+    stops_by_itself: ClassVar[bool] = False
+    """Whether the board comes to a safe rest when its host falls silent, and so needs no watchdog there."""
+
     def __init_subclass__(cls) -> None:
         """Refuse a driver's slips as it is defined. One in `cut_motors` would show only in an emergency."""
         _check_method(cls, "open", "config", "host")
@@ -32,6 +35,10 @@ class BoardWiring(BoardSection, ABC):
     @abstractmethod
     def cut_motors(self, host: Host) -> None:
         """Take the pins or the port from a program that has died, and cut the power. Be quick."""
+
+    def pin_host(self, board: Board, host: Host) -> Host:
+        """Give what has the robot file's other pins, such as the LED's, once `board` is open on `host`."""
+        return host
 
     def prepare_to_cut(self) -> None:
         """Do now whatever would make `cut_motors` slow, such as imports."""

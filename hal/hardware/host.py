@@ -3,6 +3,7 @@
 import gc
 import importlib
 import re
+import socket
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, chdir, contextmanager, suppress
@@ -15,6 +16,7 @@ import serial
 
 from hal.errors import RobotFault
 from hal.hardware.clock import Clock, RealClock
+from hal.hardware.keys import load_key
 
 _HEADER_I2C_BUS = 1  # on GPIO 2 and 3
 _WRITE_TIMEOUT_SECONDS = 0.25  # a judgement; by default a full buffer blocks a write for ever
@@ -38,6 +40,16 @@ class Port(Closable, Protocol):
 
     def write(self, data: bytes, /) -> int | None:
         """Queue bytes for sending."""
+
+
+class Output(Protocol):
+    """A pin that is driven high or low."""
+
+    def on(self) -> None:
+        """Make it high."""
+
+    def off(self) -> None:
+        """Make it low."""
 
 
 class _DrainedPort:
@@ -116,6 +128,15 @@ class Host:
         self.on_close(partial(setattr, pin, "function", "input"))
         return pin
 
+    def output(self, number: int) -> Output:
+        """Take a pin as an output, which starts low."""
+        pin: Output = self.keep(need("gpiozero").OutputDevice(number, pin_factory=self.pins))
+        return pin
+
+    def key_for(self, board: str) -> bytes | None:
+        """Get the key that lets this computer drive the board of this id over Wi-Fi, if it has one."""
+        return load_key(board)
+
     @cached_property
     def i2c(self) -> Any:
         """The header's I2C bus, in the form that Adafruit's drivers take."""
@@ -137,6 +158,9 @@ class Host:
             port = serial.serial_for_url(name, baud, timeout=0, write_timeout=patience, exclusive=exclusive)
         with suppress(AttributeError, NotImplementedError, ValueError):
             port.set_low_latency_mode(True)  # or an FTDI adapter holds each reply for 16 ms
+        if name.lower().startswith("socket://"):  # or a write waits for the last one's acknowledgement
+            with socket.fromfd(port.fileno(), socket.AF_INET, socket.SOCK_STREAM) as connection:
+                connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         return self.keep(_DrainedPort(port) if rfc2217 else port)
 
 

@@ -21,7 +21,8 @@ class PiInputs:
         self._clock = host.clock
         self._polled: dict[str, Input] = {}
         self._direct: dict[str, Input] = {}
-        for name, device in _start_inputs(config, host).items():
+        wirings = {name: each for name, each in config.inputs().items() if isinstance(each, InputWiring)}
+        for name, device in start_inputs(wirings, config, host).items():
             if device.slow and host.clock.runs_by_itself:
                 self._polled[name] = device
             else:
@@ -66,14 +67,13 @@ class PiInputs:
         self._thread.join(timeout=_JOIN_SECONDS)
 
 
-def _start_inputs(config: RobotConfig, host: Host) -> dict[str, Input]:
-    """Open every input that is wired to the Pi, and then start them one by one."""
+def start_inputs(wirings: dict[str, InputWiring], config: RobotConfig, host: Host) -> dict[str, Input]:
+    """Open these inputs of a robot, and then start them one by one."""
     periods = {name: sensor.period for name, sensor in config.sensors.named().items()}
     inputs = {}
-    for name, wiring in config.inputs().items():
-        if isinstance(wiring, InputWiring):
-            with failing_as(f"Cannot open the {name} input", "Check that no other program has its pins."):
-                inputs[name] = wiring.open(host, periods.get(name, 0.0))
+    for name, wiring in wirings.items():
+        with failing_as(f"Cannot open the {name} input", "Check that no other program has its pins."):
+            inputs[name] = wiring.open(host, periods.get(name, 0.0))
     for name, device in inputs.items():
         with failing_as(f"The {name} sensor does not start", "Check its cable, and its input's keys."):
             device.start()

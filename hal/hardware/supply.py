@@ -25,6 +25,11 @@ class Supply:
         """The median of the last three readings, so that a wild one changes nothing."""
         return sorted(self._recent)[1]
 
+    @property
+    def full_volts(self) -> float:
+        """What a motor gets at full duty."""
+        return max(max(self.volts, _LEAST_CREDIBLE * self._battery.volts) - self._curve.loss, _LEAST_VOLTS)
+
     def observe(self, raw: float | None) -> None:
         """Take a raw reading of the battery, or None if there is none."""
         if raw is not None:
@@ -32,10 +37,10 @@ class Supply:
 
     def levels(self, *volts: float) -> list[int]:
         """Turn volts into duties, from -`steps` to `steps`. Anything that is not a number gives 0."""
-        full = max(max(self.volts, _LEAST_CREDIBLE * self._battery.volts) - self._curve.loss, _LEAST_VOLTS)
-        return [round(self.steps * self._duty(each / full)) if math.isfinite(each) else 0 for each in volts]
+        full = self.full_volts
+        return [round(self.steps * self.duty(each / full)) if math.isfinite(each) else 0 for each in volts]
 
-    def _duty(self, share: float) -> float:
+    def duty(self, share: float) -> float:
         """Invert the power curve: find the duty that gives this share of the full volts, from -1 to 1."""
         duty, bend = min(abs(share), 1), self._curve.bend
         if bend:

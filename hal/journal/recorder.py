@@ -1,9 +1,11 @@
 """Recording a run: an observer that turns what a `Robot` does into records."""
 
+from collections.abc import Sequence
+
 from hal.control.observer import Observer
 from hal.errors import RobotFault
 from hal.estimation.pose_filter import PoseFilter
-from hal.hardware.board import Board, Readings, SpeedBoard
+from hal.hardware.board import Board, Readings, SpeedBoard, TimedBoard, Tracking
 from hal.journal.records import (
     AnswerRecord,
     CallRecord,
@@ -49,6 +51,28 @@ class _SpeedTap(_Tap):
         self._board.set_speeds(speed, turn_rate)
 
 
+class _TimedTap(_Tap):
+    _board: TimedBoard
+
+    @property
+    def tracking(self) -> Tracking:
+        return self._board.tracking
+
+    def read_next(self) -> Readings:
+        return self._board.read_next()
+
+    def set_points(self, start: float, points: Sequence[tuple[float, float]]) -> None:
+        speed, turn_rate = points[1]
+        self.command = Command("speeds", (round(speed, 4), round(turn_rate, 4)))
+        self._board.set_points(start, points)
+
+
+def _tapped(board: Board) -> _Tap:
+    if isinstance(board, TimedBoard):
+        return _TimedTap(board)
+    return _SpeedTap(board) if isinstance(board, SpeedBoard) else _Tap(board)
+
+
 class Recorder(Observer):
     """Tells a journal all that a replay needs: `Robot(recorder.board, config, clock, observer=recorder)`."""
 
@@ -56,16 +80,22 @@ class Recorder(Observer):
         self, board: Board, journal: Journal, pace: float = 1.0, wall_correction: bool = True
     ) -> None:
         """`pace` and `wall_correction` say how the robot is made, so that a replay can make it alike."""
-        self.board = _SpeedTap(board) if isinstance(board, SpeedBoard) else _Tap(board)
+        self.board = _tapped(board)
         self._journal = journal
         self._pace, self._wall_correction = pace, wall_correction
         self._step: tuple[float, Readings] | None = None  # the one under way, and the host's time of it
 
     def started(self, readings: Readings, estimate: PoseFilter) -> None:
         self._estimate = estimate
-        speed_board = isinstance(self.board, SpeedBoard)
         self._journal(
-            StartRecord(_copied(readings), self._pace, self.board.limits, speed_board, self._wall_correction)
+            StartRecord(
+                _copied(readings),
+                self._pace,
+                self.board.limits,
+                speed_board=isinstance(self.board, _SpeedTap),
+                wall_correction=self._wall_correction,
+                timed_board=isinstance(self.board, _TimedTap),
+            )
         )
 
     def called(self, name: str, arguments: tuple[object, ...], cell: Cell) -> None:
@@ -93,7 +123,8 @@ class Recorder(Observer):
         now, readings = self._step
         self._step = None
         pose, doubt = _rounded(self._estimate.pose), _rounded(self._estimate.doubt)
-        self._journal(StepRecord(readings.time, now, pose, doubt, readings, self.board.command))
+        command, tracking = self.board.command, getattr(self.board, "tracking", None)
+        self._journal(StepRecord(readings.time, now, pose, doubt, readings, command, tracking=tracking))
 
     def halted(self, fault: RobotFault) -> None:
         self.step_ended()

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
-from hal.hardware.board import Readings
+from hal.hardware.board import Readings, Tracking
 from hal.model.grid import Cell, Site
 from hal.model.limits import Limits
 from hal.model.segments import Pose
@@ -17,7 +17,10 @@ CALLS = "move", "hasCheese", "walls", "rush", "follow", "expect", "settle", "pau
 
 
 class Command(NamedTuple):
-    """What a step has told the board: the left and right volts, or a speed and a turn rate."""
+    """What a step has told the board: the left and right volts, or a speed and a turn rate.
+
+    Of a queue of set-points it is the first that is new.
+    """
 
     kind: Literal["volts", "speeds"]
     values: tuple[float, float]
@@ -38,6 +41,8 @@ class StartRecord:
     speed_board: bool
     """Whether the board has a speed loop of its own."""
     wall_correction: bool = True
+    timed_board: bool = False
+    """Whether it drives from a queue of set-points."""
 
 
 @dataclass(frozen=True)
@@ -54,6 +59,7 @@ class StepRecord:
     readings: Readings | None = None
     command: Command | None = None
     truth: Pose | None = None
+    tracking: Tracking | None = None
 
 
 @dataclass(frozen=True)

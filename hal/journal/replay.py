@@ -5,7 +5,7 @@ where the log has them among the calls, so that a run on real time replays as ex
 """
 
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple, NoReturn, TypeVar
 
@@ -13,7 +13,7 @@ from hal.config.sections import RobotConfig
 from hal.control.loop import Loop
 from hal.control.observer import Observer
 from hal.errors import RobotFault
-from hal.hardware.board import Readings
+from hal.hardware.board import Readings, Tracking
 from hal.journal.records import (
     AnswerRecord,
     CallRecord,
@@ -67,6 +67,7 @@ class _Tape:
         self.limits = start.limits
         self.readings, self.time = start.readings, start.readings.time
         self.command: Command | None = None
+        self.tracking: Tracking | None = None
 
     def read(self) -> Readings:
         return self.readings
@@ -92,6 +93,20 @@ class _SpeedTape(_Tape):
         self.command = Command("speeds", (speed, turn_rate))
 
 
+class _TimedTape(_Tape):
+    def read_next(self) -> Readings:
+        return self.readings
+
+    def set_points(self, start: float, points: Sequence[tuple[float, float]]) -> None:
+        self.command = Command("speeds", points[1])
+
+
+def _tape_for(start: StartRecord) -> _Tape:
+    if start.timed_board:
+        return _TimedTape(start)
+    return _SpeedTape(start) if start.speed_board else _Tape(start)
+
+
 class _ReplayOver(Exception):
     """This robot's records have ended, or it has parted from them. To the robot it is a caller's error."""
 
@@ -113,7 +128,7 @@ class _Replay(Loop, Observer):
         """The next robot's start, if that is what ended this one."""
         self._records = records
         self._fault: RobotFault | None = None
-        self._tape = _SpeedTape(start) if start.speed_board else _Tape(start)
+        self._tape = _tape_for(start)
         super().__init__(self._tape, config.driving.period)
         self._robot = Robot(
             self._tape,
@@ -183,6 +198,9 @@ class _Replay(Loop, Observer):
         if len(record.readings.ranges) != len(self._tape.readings.ranges):
             raise ValueError("a step has another number of ranges than the one before")
         tape = self._tape
+        if isinstance(tape, _TimedTape) and not record.tracking:
+            raise ValueError("a step has no tracking")
+        tape.tracking = record.tracking
         tape.readings, tape.time, tape.command = record.readings, record.now, None
         self.steps += 1
         self._step()

@@ -3,9 +3,10 @@
 import os
 import socket
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 
-from hal.hardware.board import Board, Readings, SpeedBoard
+from hal.hardware.board import Board, Readings, SpeedBoard, TimedBoard, Tracking
 from hal.safety.watchdog import Watchdog
 
 _NOTICE_SECONDS = 0.5  # a sixth of the unit's WatchdogSec
@@ -14,42 +15,68 @@ _NOTICE_SECONDS = 0.5  # a sixth of the unit's WatchdogSec
 class GuardedBoard:
     """Passes everything on to the `inner` board. The watchdog is armed before a command, never after."""
 
-    def __init__(self, board: Board, watchdog: Watchdog) -> None:
+    def __init__(self, board: Board, watchdog: Watchdog | None) -> None:
+        """A board that stops by itself has no `watchdog`, which would end a host that it can wait for."""
         self.inner = board
         self.limits = board.limits
         self._watchdog = watchdog
         self._next_notice = 0.0
 
     def read(self) -> Readings:
-        if time.monotonic() > self._next_notice:
-            self._next_notice = time.monotonic() + _NOTICE_SECONDS
-            _notify_systemd("READY=1\nWATCHDOG=1")
+        self._show_life()
         return self.inner.read()
 
     def set_volts(self, left: float, right: float) -> None:
-        self._watchdog.beat()
+        self._beat()
         self.inner.set_volts(left, right)
 
     def stop(self) -> None:
         self.inner.stop()
-        self._watchdog.rest()
+        if self._watchdog:
+            self._watchdog.rest()
 
     def close(self) -> None:
         self.stop()
         _notify_systemd("STOPPING=1")
         self.inner.close()
 
+    def _beat(self) -> None:
+        if self._watchdog:
+            self._watchdog.beat()
+
+    def _show_life(self) -> None:
+        if time.monotonic() > self._next_notice:
+            self._next_notice = time.monotonic() + _NOTICE_SECONDS
+            _notify_systemd("READY=1\nWATCHDOG=1")
+
 
 class _GuardedSpeedBoard(GuardedBoard):
     inner: SpeedBoard
 
     def set_speeds(self, speed: float, turn_rate: float) -> None:
-        self._watchdog.beat()
+        self._beat()
         self.inner.set_speeds(speed, turn_rate)
 
 
-def guarded(board: Board, watchdog: Watchdog) -> Board:
+class _GuardedTimedBoard(GuardedBoard):
+    inner: TimedBoard
+
+    @property
+    def tracking(self) -> Tracking:
+        return self.inner.tracking
+
+    def read_next(self) -> Readings:
+        self._show_life()
+        return self.inner.read_next()
+
+    def set_points(self, start: float, points: Sequence[tuple[float, float]]) -> None:
+        self.inner.set_points(start, points)
+
+
+def guarded(board: Board, watchdog: Watchdog | None) -> Board:
     """Wrap a board in one of the same kind that feeds the watchdogs."""
+    if isinstance(board, TimedBoard):
+        return _GuardedTimedBoard(board, watchdog)
     if isinstance(board, SpeedBoard):
         return _GuardedSpeedBoard(board, watchdog)
     return GuardedBoard(board, watchdog)

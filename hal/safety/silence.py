@@ -6,12 +6,14 @@ from hal.errors import RobotFault
 from hal.hardware.board import Readings
 
 _PATIENCE_SECONDS = 0.25  # with two steps of the slowest loop, 40 Hz, this is the 0.3 s that is promised
+_LONG_PATIENCE_SECONDS = 2.0  # for a board that is safe meanwhile: TCP may need a second to mend a loss
 
 
 class SilenceWatch:
     """Tells new readings from old ones."""
 
-    def __init__(self, first: Readings) -> None:
+    def __init__(self, first: Readings, stops_by_itself: bool = False) -> None:
+        self._patience = _LONG_PATIENCE_SECONDS if stops_by_itself else _PATIENCE_SECONDS
         self._latest = first.time
         self._silent_since = math.inf  # the host's time of the first step in a row with nothing new
 
@@ -21,7 +23,7 @@ class SilenceWatch:
             self._latest, self._silent_since = readings.time, math.inf
             return True
         self._silent_since = min(self._silent_since, now)
-        if now - self._silent_since > _PATIENCE_SECONDS:
+        if now - self._silent_since > self._patience:
             raise RobotFault(
                 "The board's readings have stopped: their time stands still. Check its cable and its driver.",
                 causes=["cable"],

@@ -33,7 +33,7 @@ _BUSY, _FULL = 0.25, 0.6
 
 def check_host(config: RobotConfig, root: Path = Path("/")) -> Iterator[Finding]:
     """Check the libraries, devices and settings that this robot needs, in the file system at `root`."""
-    buses = {wiring.bus for wiring in config.inputs().values()}
+    buses = {wiring.bus for wiring in config.inputs().values() if not config.board.has_own_pins}
     for name, cure in libraries(config).items():
         yield _library(name, cure)
     if _uses_pins(config):
@@ -65,7 +65,7 @@ def libraries(config: RobotConfig) -> dict[str, str]:
     """Name the optional libraries that this robot needs, each with the way to install it."""
     needed = {"lgpio": _APT} if _uses_pins(config) else {}
     for wiring in config.inputs().values():
-        if wiring.bus == "i2c":
+        if wiring.bus == "i2c" and not config.board.has_own_pins:
             needed["adafruit_extended_bus"] = _PIP
         if wiring.driver in _LIBRARIES:
             needed[_LIBRARIES[wiring.driver]] = _PIP
@@ -73,6 +73,8 @@ def libraries(config: RobotConfig) -> dict[str, str]:
 
 
 def _uses_pins(config: RobotConfig) -> bool:
+    if config.board.has_own_pins:
+        return False
     on_the_pi = any(not isinstance(wiring, BoardChannel) for wiring in config.inputs().values())
     return bool(on_the_pi or config.board.pins() or config.led)
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from hal.config.sections import RobotConfig
 from hal.hardware.boards import gpio
+from hal.hardware.boards._bridge import BridgeWiring
 from hal.hardware.driver import board_wiring
 from hal.rig import Rig
 from hal.setup.edge_rate_check import check_edge_rate
@@ -95,8 +96,8 @@ def _disc_faults(config: RobotConfig, wheel: str, spin: Spin) -> Iterator[Findin
 
 def _dead_motor_cure(config: RobotConfig) -> str:
     cure, board = "Check its cable, and the motors' power.", config.board
-    if isinstance(board, gpio.Wiring) and board.left.pwm is not None:
+    if isinstance(board, BridgeWiring) and board.left.pwm is not None:
         cure += " Its `pwm` pin must go to the same half of the bridge as its `motor` pins."
-    if isinstance(board, gpio.Wiring) and board.bridge != "l298n":
+    if isinstance(board, BridgeWiring) and board.bridge != "l298n":
         cure += " The bridge's standby or sleep pin must be high: see board.standby."
     return cure

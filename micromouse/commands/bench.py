@@ -6,9 +6,10 @@ from typing import Annotated, Any, Literal, NoReturn
 
 import typer
 
-from hal import load_robot
+from hal import RobotConfig, load_robot
 from hal.hardware.boards._serial import SerialWiring
 from micromouse import files
+from micromouse.bench import cable as cable_bench
 from micromouse.bench import faults as faults_bench
 from micromouse.bench import find as find_bench
 from micromouse.bench import link as link_bench
@@ -142,10 +143,32 @@ def link(
 ) -> None:
     """Time a serial robot's control loop and its emergency stops, in real time over a pseudo-terminal."""
     options.open_maze(maze)
-    if not isinstance(load_robot(robot).board, SerialWiring):
-        raise typer.BadParameter(f"{robot} has no serial board", param_hint="--robot")
+    _serial_robot(robot)
     figures = link_bench.measure(maze, robot, repeats)
     _report(figures | {"skipped": [], "failures": []}, _link_rows(figures), json)
+
+
+@app.command(epilog="Example: micromouse bench cable mazes/ --sample 20")
+def cable(
+    folder: Folder,
+    robot: options.RobotName = "pico",
+    seed: options.Seed = 0,
+    conditions: options.ConditionsName = None,
+    sample: SampleSize = None,
+    json: options.Json = False,
+) -> None:
+    """Pull a serial robot's cable in searches and in speed runs, on wire. Exits 1 if it then touches a wall."""
+    setting = Setting(_serial_robot(robot), None, Level.WIRE, conditions=options.open_conditions(conditions))
+    cases, skipped = load_cases(folder, seed, sample)
+    figures = cable_bench.measure(cases, setting) | {"skipped": skipped}
+    _report(figures, _cable_rows(figures), json)
+
+
+def _serial_robot(robot: str) -> RobotConfig:
+    config = load_robot(robot)
+    if not isinstance(config.board, SerialWiring):
+        raise typer.BadParameter(f"{robot} has no serial board", param_hint="--robot")
+    return config
 
 
 def _find_rows(figures: dict[str, Any], setting: str) -> Iterator[tuple[str, str]]:
@@ -216,6 +239,19 @@ def _link_rows(figures: dict[str, Any]) -> Iterator[tuple[str, str]]:
     yield "Worst lateness", f"{figures['worst_lateness_ms']} ms"
     for name, ms in figures["stop_ms"].items():
         yield f"Motors off after {name}, at worst", f"{ms:.0f} ms"
+
+
+def _cable_rows(figures: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    """Yield the label and the value of each line of `bench cable`'s table."""
+    for key, title in (("search", "Searches"), ("speed_run", "Speed runs")):
+        part = figures[key]
+        pulls, worst = part["pulls"], part["worst_ms_to_brake"]
+        yield f"{title} that carried on after every pull", _share(part["carried_on"], part["runs"])
+        yield "    Pulls without a contact", _share(part["without_contact"], pulls)
+        yield "    Braking began within 100 ms", _share(part["braking_within_100_ms"], pulls)
+        yield "    At the latest", "not at rest after 1 s" if worst is None else f"{worst:.0f} ms"
+        yield "    At rest in braking distance + 100 ms", _share(part["within_distance"], pulls)
+        yield "    The same, by the speed at the pull", _share(part["within_distance_from_pull"], pulls)
 
 
 def _share(part: int, whole: int) -> str:

@@ -12,6 +12,7 @@ import typer
 from hal import RobotConfig, RobotFileError, load_robot
 from hal.config import load as robotfile
 from hal.connection import stop_robot, with_port
+from hal.hardware.boards._serial import SerialWiring
 from hal.setup import calibrate as calibration
 from micromouse.commands import options
 from micromouse.commands.doctor import doctor
@@ -101,7 +102,10 @@ def emulate(
     """Serve a virtual serial board in real time. Prints its port, for `--real --port`, then what happens."""
     from simulator.wire.emulator import Emulator  # importing gpiozero takes a while
 
-    world = World(options.open_maze(maze_name), load_robot(robot), seed)
+    config = load_robot(robot)
+    if isinstance(config.board, SerialWiring):
+        config = with_port(config, "a pseudo-terminal")  # even if its file says Wi-Fi
+    world = World(options.open_maze(maze_name), config, seed)
     emulator = Emulator(world, uart)
     out.print(emulator.port)
     if sys.stdin.isatty() and os.tcgetpgrp(0) == os.getpgrp():  # a job in the background may not read

@@ -6,7 +6,7 @@ import reprlib
 from dataclasses import asdict
 from typing import Any
 
-from hal.hardware.board import Readings
+from hal.hardware.board import Readings, Tracking
 from hal.journal.records import (
     CALLS,
     AnswerRecord,
@@ -102,6 +102,8 @@ def _start_to_json(start: StartRecord) -> JsonObject:
     line = {"pace": start.pace, "limits": limits, "speed_board": start.speed_board, "t": start.readings.time}
     if not start.wall_correction:
         line["wall_correction"] = False
+    if start.timed_board:
+        line["timed_board"] = True
     return line | _readings_to_json(start.readings)
 
 
@@ -112,6 +114,7 @@ def _start_from_json(line: JsonObject) -> StartRecord:
         limits=Limits(**line["limits"]),
         speed_board=line["speed_board"],
         wall_correction=line.get("wall_correction", True),
+        timed_board=line.get("timed_board", False),
     )
 
 
@@ -123,6 +126,8 @@ def _step_to_json(step: StepRecord) -> JsonObject:
         line[step.command.kind] = step.command.values
     if step.now != step.time:
         line["now"] = step.now
+    if step.tracking:
+        line["tracking"] = step.tracking
     poses = {"pose": step.pose, "doubt": step.doubt, "truth": step.truth}
     return line | {key: pose for key, pose in poses.items() if pose}
 
@@ -136,7 +141,14 @@ def _step_from_json(line: JsonObject) -> StepRecord:
         readings=_readings_from_json(line) if "ranges" in line else None,
         command=_command_from_json(line),
         truth=_pose(line["truth"]) if line.get("truth") else None,
+        tracking=_tracking_from_json(line["tracking"]) if "tracking" in line else None,
     )
+
+
+def _tracking_from_json(values: Any) -> Tracking:
+    now, is_newest, *pairs, stalled = values
+    speeds, lags, volts = ((_finite(left), _finite(right)) for left, right in pairs)
+    return Tracking(_finite(now), of_type(is_newest, bool), speeds, lags, volts, of_type(stalled, bool))
 
 
 def _readings_to_json(readings: Readings) -> JsonObject:

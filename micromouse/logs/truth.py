@@ -30,13 +30,15 @@ class Witness:
     def __init__(self, journal: Journal, world: World) -> None:
         self._journal, self._world = journal, world
         self._contacts = 0
+        self._ahead = 0.0  # the seconds by which the steps' times, if a board's own, lead the world's
         self._coasting = False
         world.watchers.append(self._watch)
 
     def __call__(self, record: Record) -> None:
         match record:
             case StepRecord():
-                record = replace(record, truth=self._pose(record.time))  # readings may be a cycle old
+                self._ahead = record.tracking.now - record.now if record.tracking else 0.0
+                record = replace(record, truth=self._pose(record.time - self._ahead))
             case FaultRecord():
                 self._coasting = True
             case StartRecord():
@@ -46,19 +48,17 @@ class Witness:
     def _watch(self) -> None:
         world = self._world
         if self._coasting:
-            self._journal(CoastRecord(world.time, self._pose(world.time)))
+            self._journal(CoastRecord(world.time + self._ahead, self._pose(world.time)))
         if world.chassis.contacts > self._contacts:
             self._contacts = world.chassis.contacts
             x, y, _ = self._pose(world.time)
             self._journal(ContactRecord((x, y)))
 
     def _pose(self, time: float) -> Pose:
-        """Get the true pose at about this time, scaled from the maze's true pitch to the file's grid."""
+        """Get the true pose at this time, scaled from the maze's true pitch to the file's grid."""
         arena, chassis = self._world.arena, self._world.chassis
         scale = arena.size.cell / arena.pitch
-        ahead = time - self._world.time
-        now = Pose(chassis.x, chassis.y, chassis.heading)
-        x, y, heading = now.advanced(ahead * chassis.speed, ahead * chassis.turn_rate)
+        x, y, heading = chassis.trail.at(time)
         return _rounded(x * scale, y * scale, heading)
 
 

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from hal.errors import RobotFileError
+from hal.hardware.boards._serial import SerialWiring
 from simulator.wire.firmware import TICK
 from simulator.wire.host import FIRMWARES
 from simulator.world import World
@@ -23,15 +24,15 @@ class Emulator:
 
     def __init__(self, world: World, uart: bool) -> None:
         """On a `uart`, opening the port does not reset the board."""
-        driver = world.config.board.driver
-        if driver not in FIRMWARES:
+        board, driver = world.config.board, world.config.board.driver
+        if not (driver in FIRMWARES and isinstance(board, SerialWiring)):
             raise RobotFileError(
                 f"{world.config.name} has a {driver} board, which has no serial port to emulate. Use a robot "
                 f"whose board is {' or '.join(FIRMWARES)}."
             )
         self._world = world
         self._firmware = FIRMWARES[driver](world)
-        self._uart = uart
+        self._baud, self._uart = board.baud, uart
         self._release_at = 0.0
         self._in_use = False  # whether a program has the port open
         self._driving = False
@@ -83,7 +84,7 @@ class Emulator:
         self._in_use = in_use
         if in_use:
             self._put_back()
-            self._firmware.open(self._firmware.BAUD, dtr=not self._uart)
+            self._firmware.open(self._baud, dtr=not self._uart)
         announce("opened" if in_use else "closed", self._world.time)
 
     def _exchange(self, received: bytes) -> None:

@@ -1,10 +1,10 @@
 """An Arduino on a serial line: line speed, buffers that overflow, a deaf bootloader and noise."""
 
-import errno
 from collections import deque
 
 from hal.config.sensors import BoardChannel
 from simulator.optics import FULL_SCALE
+from simulator.wire.cable import BITS_PER_BYTE, LATENCY, SerialDevice, extra_delay, noisy
 from simulator.world import World
 
 TICK = 0.002
@@ -13,16 +13,13 @@ MAX_PWM = 255
 """Full duty, in an Arduino's 8-bit PWM."""
 
 _BUFFER = 63  # bytes, each way: what the Arduino core's ring buffers of 64 hold
-_BITS_PER_BYTE = 10  # with the start and stop bits of 8N1
 # Judgements, not measurements.
-_LATENCY = 0.001  # seconds in the host's adapter, each way
 _BOOTLOADER_SECONDS = 1.4
 _POWER_UP_SECONDS = 0.07
 _BOOT_JUNK = 6  # bytes of noise on the line at a reset
-_FLIPPED_SHARE = 0.5  # of the bad bytes, those that arrive with one bit flipped; the rest are lost
 
 
-class Firmware:
+class Firmware(SerialDevice):
     """A serial line, as the host's `Port`, and the board at its far end, as the world's `Electronics`.
 
     A subclass supplies the sketch: `_boot`, `_receive` and `_run`.
@@ -31,13 +28,9 @@ class Firmware:
     BAUD: int
 
     def __init__(self, world: World) -> None:
-        self.plugged = True
-        """Whether the USB cable is in. Without it the host's port is dead."""
-        self.connected = True
-        """Whether the UART cable is in. Without it the host's port is silent."""
         self.due = world.time + TICK
         self._world = world
-        self._byte_time = _BITS_PER_BYTE / self.BAUD
+        self._byte_time = BITS_PER_BYTE / self.BAUD
         self._inputs = {
             wiring.channel: name
             for name, wiring in world.config.inputs().items()
@@ -63,21 +56,19 @@ class Firmware:
         return self
 
     def write(self, data: bytes) -> int:
-        """Send bytes to the board at the line's speed, and return how many were taken: all of them."""
         self._check_cable()
-        moment = max(self._arrived_by, self._world.time + _LATENCY)
+        moment = max(self._arrived_by, self._world.time + LATENCY + extra_delay(self._world))
         if self.connected:
-            for byte in self._noisy(data, self._world.conditions.command_errors):
+            for byte in noisy(data, self._world.conditions.command_errors, self._world):
                 moment += self._byte_time
                 self._arriving.append((moment, byte))
         self._arrived_by = moment
         return len(data)
 
     def read(self, size: int) -> bytes:
-        """Return up to `size` of the bytes that have reached the host, without waiting."""
         self._check_cable()
         data = b""
-        now = self._world.time - _LATENCY
+        now = self._world.time - LATENCY
         while self._leaving and self._leaving[0][0] < now and len(data) < size:
             began, text = self._leaving.popleft()
             done = min(int((now - began) / self._byte_time), size - len(data))
@@ -85,27 +76,7 @@ class Firmware:
             if text[done:]:
                 self._leaving.appendleft((began + done * self._byte_time, text[done:]))
                 break
-        return self._noisy(data, self._world.conditions.reply_errors) if self.connected else b""
-
-    def close(self) -> None:
-        """Do nothing: the board runs on."""
-
-    def _check_cable(self) -> None:
-        if not self.plugged:
-            raise OSError(errno.EIO, "Input/output error")
-
-    def _noisy(self, data: bytes, share: float) -> bytes:
-        """Spoil this share of the bytes: each is lost, or has one bit flipped."""
-        if not share:
-            return data
-        random = self._world.random
-        result = bytearray()
-        for byte in data:
-            if random.random() >= share:
-                result.append(byte)
-            elif random.random() < _FLIPPED_SHARE:
-                result.append(byte ^ (1 << random.randrange(8)))
-        return bytes(result)
+        return noisy(data, self._world.conditions.reply_errors, self._world) if self.connected else b""
 
     # The board's end
 
@@ -158,7 +129,7 @@ class Firmware:
         """Send text to the host. This holds up the main loop while the outgoing buffer is full."""
         began = max(self._sent_by, self._now)
         self._sent_by = began + len(text) * self._byte_time
-        self._leaving.append((began, text.encode("latin-1")))
+        self._leaving.append((began + extra_delay(self._world), text.encode("latin-1")))
         self._now = max(self._now, self._sent_by - _BUFFER * self._byte_time)
 
     def _counts(self) -> tuple[int, int]:

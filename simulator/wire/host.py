@@ -1,21 +1,27 @@
 """A virtual Pi, with the world's robot wired to it."""
 
+from collections.abc import Callable
 from functools import cached_property
 
 from hal.errors import RobotFault, RobotFileError
 from hal.hardware.host import Host, Port
 from simulator.wire.arduino_bridge import ArduinoBridgeFirmware
-from simulator.wire.firmware import Firmware
+from simulator.wire.cable import SerialDevice
 from simulator.wire.i2c import CHIPS, GYROS, Bus
+from simulator.wire.mcu.microcontroller import Microcontroller
 from simulator.wire.pins import Header
 from simulator.wire.sonars import Air
 from simulator.wire.ukmarsey import UkmarseyFirmware
 from simulator.wire.wheels import EDGE_RATE
 from simulator.world import World
 
-FIRMWARES: dict[str, type[Firmware]] = {"ukmarsey": UkmarseyFirmware, "arduino-bridge": ArduinoBridgeFirmware}
+FIRMWARES: dict[str, Callable[[World], SerialDevice]] = {
+    "ukmarsey": UkmarseyFirmware,
+    "arduino-bridge": ArduinoBridgeFirmware,
+    "micropython": Microcontroller,
+}
 _BOARDS = "gpio", *FIRMWARES
-_INPUTS = "board", "hc-sr04", "mcp3008", "pin"  # those whose twins are not on the I2C bus
+_INPUTS = "adc", "board", "hc-sr04", "mcp3008", "pin"  # those whose twins are not on the I2C bus
 
 
 class VirtualHost(Host):
@@ -55,6 +61,9 @@ class VirtualHost(Host):
         """All are made at once, so that the twins see their pins from the start."""
         header = self.keep(Header(self._world))
         return header, Bus(self._world, header), Air(self._world, header)
+
+    def key_for(self, board: str) -> bytes | None:
+        return self.firmware.key if isinstance(self.firmware, Microcontroller) else None
 
     def open_port(self, name: str, baud: int, exclusive: bool = True) -> Port:
         if not self.firmware:

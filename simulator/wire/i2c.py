@@ -5,8 +5,8 @@ from collections.abc import Callable
 from typing import Any, Protocol
 
 from simulator.sensors import RangeSensor
+from simulator.wire.board_pins import BoardPins
 from simulator.wire.gyros import Lsm6ds, Mpu6050
-from simulator.wire.pins import Header
 from simulator.wire.time_of_flight import Vl53l0x, Vl53l1x, Vl53l4cd, Vl6180x
 from simulator.world import World
 
@@ -26,13 +26,13 @@ class Chip(Protocol):
         """Give the bytes that the driver asks for."""
 
 
-CHIPS: dict[str, Callable[[RangeSensor, Any, Header], Chip]] = {
+CHIPS: dict[str, Callable[[RangeSensor, Any, BoardPins], Chip]] = {
     "vl53l0x": Vl53l0x,
     "vl53l1x": Vl53l1x,
     "vl53l4cd": Vl53l4cd,
     "vl6180x": Vl6180x,
 }
-"""The twin for each `driver`. It is made from the simulated sensor, the driver's wiring and the Pi's pins."""
+"""The twin for each `driver`. It is made from the simulated sensor, the driver's wiring and the pins."""
 GYROS: dict[str, Callable[[World, int], Chip]] = {"mpu6050": Mpu6050, "lsm6ds": Lsm6ds}
 """The twin for each gyro's `driver`. It is made from the world and its address."""
 
@@ -40,7 +40,7 @@ GYROS: dict[str, Callable[[World, int], Chip]] = {"mpu6050": Mpu6050, "lsm6ds": 
 class Bus:
     """The robot's chips on one bus. It answers as CircuitPython's `busio.I2C` does."""
 
-    def __init__(self, world: World, header: Header) -> None:
+    def __init__(self, world: World, header: BoardPins) -> None:
         self.chips: dict[str, Chip] = {}
         for name, spec in world.config.sensors.named().items():
             if spec.input.driver in CHIPS:

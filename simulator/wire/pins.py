@@ -57,6 +57,7 @@ class Header(MockFactory):  # type: ignore[misc]
     def __init__(self, world: World) -> None:
         super().__init__(pin_class=VirtualPin)
         self._world = world
+        self.watchers = world.watchers
         self._channels: dict[int, Callable[[], float]] = {}
         for name, wiring in world.config.inputs().items():
             if isinstance(wiring, pin.Wiring):
@@ -64,7 +65,7 @@ class Header(MockFactory):  # type: ignore[misc]
             elif isinstance(wiring, mcp3008.Wiring):
                 self._channels[wiring.channel] = _analogue_source(world, name, wiring, self)
         if isinstance(world.config.board, gpio.Wiring):
-            connect_wheels(world, world.config.board, self.pin)
+            connect_wheels(world, world.config.board, self, delay=world.config.driving.period)
 
     def ticks(self) -> float:
         """Return the time by the clock that stamps the edges: the world's."""

@@ -1,4 +1,4 @@
-"""Virtual HC-SR04s on the Pi's pins, which share the air."""
+"""Virtual HC-SR04s which share the air."""
 
 import math
 from collections import deque
@@ -7,7 +7,7 @@ from functools import partial
 from hal.hardware.inputs import hc_sr04
 from simulator.sensors import RangeSensor
 from simulator.sonar import Sonar
-from simulator.wire.pins import Header
+from simulator.wire.board_pins import BoardPins
 from simulator.world import World
 
 _SOUND = 343_000.0  # mm/s
@@ -23,7 +23,7 @@ class HcSr04:
     """An HC-SR04. The fall of its trigger starts a pulse on its echo pin, unless one is under way."""
 
     def __init__(
-        self, sensor: RangeSensor, wiring: hc_sr04.Wiring, world: World, header: Header, air: "Air"
+        self, sensor: RangeSensor, wiring: hc_sr04.Wiring, world: World, header: BoardPins, air: "Air"
     ) -> None:
         assert isinstance(sensor.optics, Sonar)
         self.plugged = True
@@ -36,7 +36,7 @@ class HcSr04:
         self._echo.source = lambda: self._is_high and self.plugged
         self._edges: deque[float] = deque()  # when the echo pin will change
         self._ready_at = 0.0 if wiring.power is None else math.inf
-        world.watchers.append(self._send_edges)
+        header.watchers.append(self._send_edges)
 
     def switch(self, on: bool) -> None:
         """Give or cut its power. A cut ends any pulse."""
@@ -68,7 +68,7 @@ class HcSr04:
 class Air:
     """The robot's sonars, and the cross-talk between those that are fired too close together."""
 
-    def __init__(self, world: World, header: Header) -> None:
+    def __init__(self, world: World, header: BoardPins) -> None:
         self.sonars: dict[str, HcSr04] = {}
         self._dice = world.random
         self._bursts: dict[HcSr04, float] = {}  # when each last sent

@@ -9,7 +9,7 @@ from typing import ClassVar
 from hal.config.sensors import InputSection
 from simulator.optics import RangeStatus
 from simulator.sensors import RangeSensor
-from simulator.wire.pins import Header
+from simulator.wire.board_pins import BoardPins
 
 _DEFAULT_ADDRESS = 0x29
 _REGISTER_BYTES = 0x220  # room for every register that the drivers use
@@ -27,7 +27,7 @@ class TimeOfFlightChip:
     AT_RESET: ClassVar[dict[int, bytes]]
     """The registers that are not zero after a reset."""
 
-    def __init__(self, sensor: RangeSensor, wiring: InputSection, header: Header) -> None:
+    def __init__(self, sensor: RangeSensor, wiring: InputSection, header: BoardPins) -> None:
         self.plugged = True
         self._sensor = sensor
         (xshut,) = wiring.pins()

@@ -1,4 +1,4 @@
-"""What joins the Pi's pins to the wheels: an H-bridge, and quadrature encoders or slotted discs.
+"""What joins a board's pins to the wheels: an H-bridge, and quadrature encoders or slotted discs.
 
 Where a robot's file says "reverse", the wires are crossed.
 """
@@ -7,13 +7,13 @@ from bisect import bisect_left
 from collections.abc import Callable
 from copy import copy
 from functools import partial
-from typing import Any
 
-from hal.hardware.boards import gpio
+from hal.hardware.boards._bridge import BridgeWiring
+from simulator.wire.board_pins import BoardPins
 from simulator.world import Duty, World
 
 EDGE_RATE = 20_000
-"""Edges a second, of both encoders together, beyond which the virtual Pi drops some.
+"""Edges a second, of both encoders together, beyond which a virtual board drops some.
 
 It and the next two are judgements: nothing was measured on a Pi.
 """
@@ -27,18 +27,17 @@ _BOUNCE_GAP = (10e-6, 150e-6)  # seconds from one change to the next
 _LONGEST_GAP = 0.02  # of the time between true edges: a quick edge is soon past the threshold
 _MOMENTS = 256  # into which a step is divided, to time an edge
 
-_PinFinder = Callable[[int], Any]
-"""Gives the header's `VirtualPin` of a number."""
 
-
-def connect_wheels(world: World, wiring: gpio.Wiring, pin: _PinFinder) -> None:
-    """Wire the motors and any encoders to the header's pins, as the robot's file says."""
-    _HBridge(world, wiring, pin)
+def connect_wheels(
+    world: World, wiring: BridgeWiring, pins: BoardPins, delay: float, xor: bool = False
+) -> None:
+    """Wire the motors and any encoders as the robot's file says. The motors obey `delay` seconds late."""
+    _HBridge(world, wiring, pins, delay)
     if wiring.left.encoder:
-        _QuadratureEncoders(world, wiring, pin)
+        _QuadratureEncoders(world, wiring, pins, xor)
     for index, wheel in enumerate((wiring.left, wiring.right)):
         if wheel.disc is not None:
-            _LightGate(world, index, pin(wheel.disc))
+            _LightGate(world, index, pins, wheel.disc)
 
 
 def _two_input(forward: float, backward: float) -> Duty:
@@ -72,19 +71,19 @@ _TRUTH_TABLES: dict[str, Callable[..., Duty]] = {
 class _HBridge:
     """A dual H-bridge. A standby pin that the file does not name is tied high."""
 
-    def __init__(self, world: World, wiring: gpio.Wiring, pin: _PinFinder) -> None:
-        self._world = world
+    def __init__(self, world: World, wiring: BridgeWiring, pins: BoardPins, delay: float) -> None:
+        self._world, self._delay = world, delay
         self._truth_table = _TRUTH_TABLES[wiring.bridge]
         self._wheels = wiring.left, wiring.right
-        self._inputs = [[pin(number) for number in wheel.bridge_pins] for wheel in self._wheels]
-        self._standby = None if wiring.standby is None else pin(wiring.standby)
+        self._inputs = [[pins.pin(number) for number in wheel.bridge_pins] for wheel in self._wheels]
+        self._standby = None if wiring.standby is None else pins.pin(wiring.standby)
         for each in (*self._inputs[0], *self._inputs[1], self._standby):
             if each is not None:
                 each.listener = self._drive
 
     def _drive(self) -> None:
-        """Pass the pins' levels on to the motors, one control step late."""
-        self._world.drive(self._duty(0), self._duty(1), delay=self._world.config.driving.period)
+        """Pass the pins' levels on to the motors."""
+        self._world.drive(self._duty(0), self._duty(1), self._delay)
 
     def _duty(self, wheel: int) -> Duty:
         """Work out what the bridge makes of the pins of the left (0) or right (1) motor."""
@@ -97,41 +96,45 @@ class _HBridge:
 class _QuadratureEncoders:
     """Both wheels' encoders, whose edges wait in one queue."""
 
-    def __init__(self, world: World, wiring: gpio.Wiring, pin: _PinFinder) -> None:
+    def __init__(self, world: World, wiring: BridgeWiring, pins: BoardPins, xor: bool) -> None:
+        """With `xor`, each encoder's first pin is the XOR of its two phases."""
         self._world = world
         wheels = wiring.left, wiring.right
-        self._encoders = [[pin(number) for number in wheel.encoder or ()] for wheel in wheels]
+        self._encoders = [[pins.pin(number) for number in wheel.encoder or ()] for wheel in wheels]
         self._counts = [0, 0]  # as far as the pins have shown them
+        self._cycles = []  # each wheel's levels of its two pins, by its count
         self._time = world.time
         self._backlog = 0.0  # edges that wait to be handled
-        for index, (wheel, pins) in enumerate(zip(wheels, self._encoders, strict=True)):
-            if wheel.reverse_encoder:
-                pins.reverse()
-            for phase, each in enumerate(pins):
-                each.source = partial(self._level, index, phase)
-        world.watchers.append(self._turn)
+        for index, wheel in enumerate(wheels):
+            phases = [(b, a) if wheel.reverse_encoder else (a, b) for a, b in _PHASES]
+            self._cycles.append([(a != b if xor else a, b) for a, b in phases])
+            for place, each in enumerate(self._encoders[index]):
+                each.source = partial(self._level, index, place)
+        pins.watchers.append(self._turn)
 
-    def _level(self, wheel: int, phase: int) -> bool:
-        """Read phase A (0) or B (1) of a wheel's encoder."""
-        return _PHASES[self._counts[wheel] % 4][phase]
+    def _level(self, wheel: int, place: int) -> bool:
+        """Read the first (0) or second (1) pin of a wheel's encoder."""
+        return self._cycles[wheel][self._counts[wheel] % 4][place]
 
     def _turn(self) -> None:
-        """Send an edge for each count that the wheels have turned, and drop some if the Pi is behind."""
+        """Send an edge for each count that the wheels have turned, and drop some if the board is behind."""
         world = self._world
         # Below zero, this is room for the edges that were handled as they came: a second's worth at most.
         backlog = max(self._backlog - EDGE_RATE * (world.time - self._time), -EDGE_RATE)
         for wheel, goal in enumerate(world.counts()):
-            count = self._counts[wheel]
-            pins = self._encoders[wheel]
+            count, cycle = self._counts[wheel], self._cycles[wheel]
+            first, second = self._encoders[wheel]
             step = 1 if goal > count else -1
             while count != goal:
-                phase = min(count, count + step) % 2  # the one that changes between these two counts
-                count += step
+                before, after = cycle[count % 4], cycle[(count + step) % 4]
+                self._counts[wheel] = count = count + step
                 reported = backlog < _QUEUE or world.random.random() < _KEPT_SHARE
                 if reported:
                     backlog += 1
-                pins[phase].edge(_PHASES[count % 4][phase], reported, world.time)
-            self._counts[wheel] = count
+                if before[0] != after[0]:
+                    first.edge(after[0], reported, world.time)
+                if before[1] != after[1]:
+                    second.edge(after[1], reported, world.time)
         self._time = world.time
         self._backlog = max(backlog, 0)
 
@@ -139,14 +142,14 @@ class _QuadratureEncoders:
 class _LightGate:
     """The LM393 module at the left (0) or right (1) wheel's slotted disc."""
 
-    def __init__(self, world: World, wheel: int, pin: Any) -> None:
+    def __init__(self, world: World, wheel: int, pins: BoardPins, number: int) -> None:
         self._world = world
         self._wheel = wheel
-        self._pin = pin
+        self._pin = pins.pin(number)
         self._level = False
         self._note_place()
-        pin.source = lambda: self._level
-        world.watchers.append(self._turn)
+        self._pin.source = lambda: self._level
+        pins.watchers.append(self._turn)
 
     @property
     def _travel(self) -> float:

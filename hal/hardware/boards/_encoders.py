@@ -58,7 +58,7 @@ class DiscCounter:
         """The total of edges; forward is positive."""
         self.lost = 0
         """Edges known to have been missed: a burst began with the level that the pin already had."""
-        self._quiet = _quiet_seconds(config)
+        self._quiet = quiet_seconds(config)
         self._direction = 1
         self._last_edge = -math.inf
         self._level = self._level_before = self._count_before = 0  # "before" is before the latest burst
@@ -78,7 +78,7 @@ class DiscCounter:
         self.count = self._count_before + (self._direction if level != self._level_before else 0)
 
 
-def _quiet_seconds(config: RobotConfig) -> float:
+def quiet_seconds(config: RobotConfig) -> float:
     """Work out for how long a disc's pin must be still to end a burst."""
     full_speed = max(config.motors.left_gain, config.motors.right_gain) * config.battery.volts
     return min(_QUIET_SHARE * config.wheels.mm_per_count / full_speed, _LONGEST_QUIET)

@@ -9,9 +9,9 @@ from types import ModuleType
 from typing import Any, ClassVar
 
 from hal.config.sensors import Signal
-from hal.hardware.driver import Input, InputWiring
+from hal.hardware.driver import InputWiring
 from hal.hardware.host import Host, need
-from hal.hardware.inputs._registers import Registers
+from hal.hardware.inputs._registers import PolledInput, Polling, Registers
 
 
 @dataclass(frozen=True)
@@ -25,10 +25,9 @@ class GyroWiring(InputWiring):
         return "turn rate"
 
 
-class GyroInput(Input):
+class GyroInput(PolledInput):
     """The base of a gyro. A subclass names its registers, and offers `_begin`."""
 
-    slow = True
     continuous = True
 
     IDENTITY: ClassVar[int]
@@ -45,6 +44,7 @@ class GyroInput(Input):
     def __init__(self, address: int, host: Host) -> None:
         self._address = address
         self._host = host
+        self.polling = Polling(address, 1, ((self.RATE_Z, 2), (self.RANGE, 1)))
 
     def start(self) -> None:
         self._registers = Registers(self._host.i2c, self._address)
@@ -52,14 +52,17 @@ class GyroInput(Input):
         self._begin(self._host.i2c, identity)
 
     def read(self) -> float | None:
-        """Return the newest turn rate in radians a second, left positive for a chip that faces up.
+        """Return the newest turn rate. The full scale is read only if it matters, to spare the bus."""
+        rate = bytes(self._registers.read(self.RATE_Z, 2))
+        return self.decode(rate if any(rate) else rate + self._registers.read(self.RANGE))
 
-        A chip that has lost its power for a moment wakes up idle and reads 0, which is no sample.
+    def decode(self, data: bytes) -> float | None:
+        """Turn the rate's registers into radians a second, left positive for a chip that faces up.
+
+        A chip that has lost its power for a moment wakes up idle, with no full scale, and reads 0.
         """
-        (counts,) = struct.unpack(self.RATE_FORMAT, self._registers.read(self.RATE_Z, 2))
-        if counts == 0 and not any(self._registers.read(self.RANGE)):
-            return None
-        return math.radians(counts * self.DEGREES_PER_COUNT)
+        (counts,) = struct.unpack_from(self.RATE_FORMAT, data)
+        return math.radians(counts * self.DEGREES_PER_COUNT) if any(data) else None
 
     @abstractmethod
     def _begin(self, bus: Any, identity: int) -> None:

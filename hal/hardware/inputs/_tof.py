@@ -5,8 +5,9 @@ from typing import Any
 
 from hal.config.schema import Pin
 from hal.errors import RobotFault
-from hal.hardware.driver import Input, InputWiring
-from hal.hardware.host import Host, need
+from hal.hardware.driver import InputWiring
+from hal.hardware.host import Host
+from hal.hardware.inputs._registers import PolledInput, Polling, Registers
 
 WAKING_ADDRESS = 0x29
 _BOOT_SECONDS = 0.01  # a judgement: how long a sensor is held in reset, and then given to boot
@@ -24,10 +25,8 @@ class ShutdownWiring(InputWiring):
         return (self.xshut,)
 
 
-class TimeOfFlightInput(Input):
-    """The base of a time-of-flight sensor. A subclass offers `_begin` and `read`."""
-
-    slow = True
+class TimeOfFlightInput(PolledInput):
+    """The base of a time-of-flight sensor. A subclass offers `_begin` and `decode`."""
 
     def __init__(self, wiring: ShutdownWiring, host: Host, period: float) -> None:
         """Hold the sensor in reset, which also clears an address left from the last run."""
@@ -36,15 +35,21 @@ class TimeOfFlightInput(Input):
         self._host = host
         self._period = period
         self._address = _FIRST_ADDRESS + wiring.xshut
-        self._awake = host.keep(need("gpiozero").OutputDevice(wiring.xshut, pin_factory=host.pins))
+        self._awake = host.output(wiring.xshut)
 
     def start(self) -> None:
         clock = self._host.clock
         clock.sleep_until(clock.now() + _BOOT_SECONDS)
         self._awake.on()
         clock.sleep_until(clock.now() + _BOOT_SECONDS)
-        self._chip = self._begin(self._host.i2c)
+        self.polling = self._begin(self._host.i2c)
+        self._registers = Registers(self._host.i2c, self._address, self.polling.index_bytes)
 
-    def _begin(self, bus: Any) -> Any:
-        """Move the chip to `_address`, start it ranging, and return the maker's driver for it."""
+    def read(self) -> float | None:
+        """Return a new distance in mm, infinity if nothing is in range, or None without a good sample."""
+        data = self._registers.fetch(self.polling)
+        return None if data is None else self.decode(data)
+
+    def _begin(self, bus: Any) -> Polling:
+        """Move the chip to `_address`, start it ranging, and say where its samples are."""
         raise NotImplementedError

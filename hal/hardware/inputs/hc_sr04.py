@@ -56,6 +56,14 @@ class Wiring(InputWiring):
         return max(_SHORTEST_CYCLE, alike * _SHORTEST_TURN)
 
 
+def echo_distance(seconds: float) -> float | None:
+    """Turn the length of an echo pulse into mm: infinity for no echo, and None for a glitch."""
+    distance = seconds * _MM_PER_SECOND
+    if distance < _NEAREST:
+        return None
+    return round(distance) if distance <= _FARTHEST else math.inf
+
+
 class Turns:
     """Whose turn it is to ping. Each sonar has a beat of its own, and all of them share another."""
 
@@ -155,9 +163,7 @@ class SonarInput(Input):
         ticks = self._ticks()
         match [edge for edge in self._edges.copy() if edge[0] >= self._ping_ticks]:
             case [(rise, 1), (fall, 0)]:
-                distance = (fall - rise) * _MM_PER_SECOND
-                if distance >= _NEAREST:
-                    return round(distance) if distance <= _FARTHEST else math.inf
+                return echo_distance(fall - rise)
             case [(rise, 1)]:
                 # The pin itself is asked, since its fall may be lost or still on its way.
                 if (ticks - rise) * _MM_PER_SECOND > _FARTHEST and self._echo.state:

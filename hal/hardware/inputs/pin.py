@@ -1,4 +1,4 @@
-"""A digital input on one of the Pi's pins."""
+"""A digital input on one pin."""
 
 from dataclasses import dataclass
 from typing import Literal

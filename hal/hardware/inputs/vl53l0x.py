@@ -6,9 +6,12 @@ from typing import Any
 
 from hal.hardware.driver import Input
 from hal.hardware.host import Host, need
+from hal.hardware.inputs._registers import Polling, ReadyFlag
 from hal.hardware.inputs._tof import ShutdownWiring, TimeOfFlightInput
 
-_NO_ECHO = 8190, 8191  # the driver passes these on as if they were distances
+_DISTANCE = 0x1E  # its register
+_READY = ReadyFlag(0x13, mask=0x07, idle=0, clear_register=0x0B, clear_value=1)
+_NO_ECHO = 8190, 8191  # the chip gives these as if they were distances
 _FARTHEST = 2500  # mm; a judgement: well beyond the chip's range
 _TIMEOUT_SECONDS = 0.5  # a judgement; by default the driver waits for ever
 
@@ -25,20 +28,17 @@ class Wiring(ShutdownWiring):
 
 
 class Vl53l0xInput(TimeOfFlightInput):
-    """A VL53L0X that ranges continuously, through Adafruit's driver."""
+    """A VL53L0X that ranges continuously, set up by Adafruit's driver."""
 
-    def _begin(self, bus: Any) -> Any:
+    def _begin(self, bus: Any) -> Polling:
         chip = need("adafruit_vl53l0x").VL53L0X(bus, io_timeout_s=_TIMEOUT_SECONDS)
         chip.set_address(self._address)
         chip.measurement_timing_budget = round(1e6 * self._period)  # microseconds
         chip.start_continuous()
-        return chip
+        return Polling(self._address, 1, ((_DISTANCE, 2),), _READY)
 
-    def read(self) -> float | None:
-        """Return a new distance in mm, infinity if nothing is in range, or None without a good sample."""
-        if not self._chip.data_ready:
-            return None
-        distance = self._chip.read_range()
+    def decode(self, data: bytes) -> float | None:
+        distance = int.from_bytes(data)
         if distance in _NO_ECHO:
             return math.inf
         return distance if 0 < distance < _FARTHEST else None

@@ -6,19 +6,20 @@ from typing import Any
 
 from hal.hardware.driver import Input
 from hal.hardware.host import Host, need
-from hal.hardware.inputs._registers import Registers
+from hal.hardware.inputs._registers import Polling, ReadyFlag, Registers
 from hal.hardware.inputs._tof import WAKING_ADDRESS, ShutdownWiring, TimeOfFlightInput
 
 # Registers.
 _INTERRUPT_CLEAR = 0x15
 _LONGEST_CONVERGENCE = 0x1C
 _OFFSET = 0x24
+_RANGE_STATUS = 0x4D
 _INTERRUPT_STATUS = 0x4F
 _DISTANCE = 0x62
 _DEVICE_ADDRESS = 0x212
 
 _SAMPLE_READY = 0x04  # a bit of _INTERRUPT_STATUS
-_ALL_INTERRUPTS = b"\x07"
+_ALL_INTERRUPTS = 0x07
 _NO_DISTANCE = 255
 
 # A sample's statuses.
@@ -52,7 +53,7 @@ class Vl6180xInput(TimeOfFlightInput):
 
     _is_touching = False
 
-    def _begin(self, bus: Any) -> Any:
+    def _begin(self, bus: Any) -> Polling:
         Registers(bus, WAKING_ADDRESS, index_bytes=2).write(_DEVICE_ADDRESS, bytes([self._address]))
         self._registers = Registers(bus, self._address, index_bytes=2)
         factory_offset = int.from_bytes(self._registers.read(_OFFSET), signed=True)
@@ -61,29 +62,25 @@ class Vl6180xInput(TimeOfFlightInput):
         convergence = min(int(_USABLE_SHARE * period) - _OVERHEAD_MS, _MOST_CONVERGENCE_MS)
         self._registers.write(_LONGEST_CONVERGENCE, bytes([convergence]))
         chip.start_range_continuous(period)
-        return chip
+        flag = ReadyFlag(_INTERRUPT_STATUS, _SAMPLE_READY, 0, _INTERRUPT_CLEAR, _ALL_INTERRUPTS)
+        return Polling(self._address, 2, ((_RANGE_STATUS, 1), (_DISTANCE, 1)), flag)
 
-    def read(self) -> float | None:
-        """Return a new distance in mm, infinity if nothing is in range, or None without a good sample.
+    def decode(self, data: bytes) -> float | None:
+        """Turn a sample into mm, infinity if nothing is in range, or None if it is no good.
 
         A covered chip reports just what a far wall does. So straight after a very near wall that is None.
         """
-        distance = self._take_sample()
+        distance = _distance(status=data[0] >> 4, distance=data[1])
         if distance == math.inf:
             return None if self._is_touching else distance
         if distance is not None:
             self._is_touching = distance < (_CLEAR_MM if self._is_touching else _TOUCHING_MM)
         return distance
 
-    def _take_sample(self) -> float | None:
-        """Fetch the chip's new sample, if it has one."""
-        if not self._registers.read(_INTERRUPT_STATUS)[0] & _SAMPLE_READY:
-            return None
-        status = self._chip.range_status
-        (distance,) = self._registers.read(_DISTANCE)
-        self._registers.write(_INTERRUPT_CLEAR, _ALL_INTERRUPTS)
-        if status == _VALID:
-            return math.inf if distance == _NO_DISTANCE else distance
-        if status in _UNDERFLOW:
-            return 0
-        return math.inf if status in _NO_ECHO else None
+
+def _distance(status: int, distance: int) -> float | None:
+    if status == _VALID:
+        return math.inf if distance == _NO_DISTANCE else distance
+    if status in _UNDERFLOW:
+        return 0
+    return math.inf if status in _NO_ECHO else None

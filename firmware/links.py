@@ -1,0 +1,157 @@
+"""The ways to a host: USB, a UART, and TCP over Wi-Fi. None of them ever waits."""
+
+import select
+import sys
+
+from . import chip
+from .numbers import difference
+from .protocol import Parser
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_CHUNK = 8  # bytes that are taken between two looks at the clock
+_TCP_PORT = 7800
+_REJOIN = 15_000_000  # µs between tries to join the network
+
+
+class Link:
+    """A stream to a host that may be there, and what has passed over it."""
+
+    needs_key = False
+
+    def __init__(self, stream: "Any") -> None:
+        self.parser = Parser()
+        self.received = bytearray(_CHUNK)
+        self.challenge = b""
+        """What the host must sign with the key, in its next OPEN."""
+        self.last_request = -1
+        self.last_reply = b""
+        """The kind and number of the last frame if that was a request, and the bytes that answered it."""
+        self._stream = stream
+
+    def receive(self) -> int:
+        """Put the next few bytes that have come into `received`, and return how many."""
+        return self._stream.readinto(self.received) or 0
+
+    def send(self, line: "bytes | bytearray", size: int) -> None:
+        """Send the first `size` bytes, or as many as there is room for."""
+        self._stream.write(line, size)
+
+    def close(self) -> None:
+        """Hang up, if this kind of link can."""
+
+
+class ConsoleLink(Link):
+    """MicroPython's own console: USB. Its reads and writes would wait, so it is polled before each."""
+
+    def __init__(self) -> None:
+        super().__init__(sys.stdout.buffer)
+        self._input: Any = sys.stdin.buffer
+        self._byte = bytearray(1)
+        self._readable = _poller(self._input, select.POLLIN)
+        self._writable = _poller(self._stream, select.POLLOUT)
+
+    def receive(self) -> int:
+        byte, size = self._byte, 0
+        while size < _CHUNK and _is_ready(self._readable) and self._input.readinto(byte):
+            self.received[size] = byte[0]
+            size += 1
+        return size
+
+    def send(self, line: "bytes | bytearray", size: int) -> None:
+        if _is_ready(self._writable):
+            super().send(line, size)
+
+
+class TcpLink(Link):
+    """A connection from anybody on the network. Once it has failed it is silent."""
+
+    needs_key = True
+
+    def __init__(self, connection: "Any") -> None:
+        super().__init__(connection)
+        self._is_open = True
+
+    def receive(self) -> int:
+        try:
+            return super().receive() if self._is_open else 0
+        except OSError:
+            self.close()
+            return 0
+
+    def send(self, line: "bytes | bytearray", size: int) -> None:
+        try:
+            if self._is_open:
+                super().send(line, size)
+        except OSError:
+            self.close()
+
+    def close(self) -> None:
+        self._is_open = False
+        self._stream.close()
+
+
+class Wifi:
+    """Joins a network, and listens for connections."""
+
+    def __init__(self, name: str, password: str) -> None:
+        import socket  # a board without a radio has neither module
+
+        import network
+
+        self._sockets = socket
+        self._name, self._password = name, password
+        self._station = network.WLAN(network.STA_IF)
+        self._station.active(True)
+        self._station.config(pm=self._station.PM_NONE)  # saving power delays frames by tenths of a second
+        self._station.connect(name, password)
+        self._checked = chip.now()
+        self._listener = socket.socket()
+        self._listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        self._listener.bind(socket.getaddrinfo("0.0.0.0", _TCP_PORT)[0][-1])
+        self._listener.listen(1)
+        self._listener.setblocking(False)
+        self._called = _poller(self._listener, select.POLLIN)
+
+    def address(self) -> str:
+        """Give the address and port at which it listens, or nothing before it has joined."""
+        return f"{self._station.ifconfig()[0]}:{_TCP_PORT}" if self._station.isconnected() else ""
+
+    def accept(self) -> "TcpLink | None":
+        """Take a new connection, if there is one."""
+        if not _is_ready(self._called):
+            return None
+        try:
+            connection, _ = self._listener.accept()
+            connection.setblocking(False)
+            connection.setsockopt(self._sockets.IPPROTO_TCP, self._sockets.TCP_NODELAY, 1)
+        except OSError:  # the caller has hung up already
+            return None
+        return TcpLink(connection)
+
+    def stay_joined(self) -> None:
+        """Try the network again now and then, if it has not been joined or has been lost."""
+        if difference(chip.now(), self._checked) > _REJOIN:
+            self._checked = chip.now()
+            if not self._station.isconnected():
+                self._station.disconnect()  # an ESP32 refuses to connect while it is still trying
+                self._station.connect(self._name, self._password)
+
+    def close(self) -> None:
+        """Stop listening."""
+        self._listener.close()
+
+
+def _poller(stream: "Any", event: int) -> "Any":
+    poller = select.poll()
+    poller.register(stream, event)
+    _is_ready(poller)  # only the first call allocates
+    return poller
+
+
+def _is_ready(poller: "Any") -> bool:
+    for _ in poller.ipoll(0):
+        return True
+    return False

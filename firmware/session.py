@@ -1,0 +1,168 @@
+"""What one host has set up: the pins that it has named, and the samples that it is sent."""
+
+import gc
+import struct
+
+from machine import I2C, Pin
+
+from . import chip, protocol
+from .drive import Drive
+from .inputs import Source, open_input
+from .links import Link
+from .numbers import difference
+from .protocol import HEAD, Sealer
+from .wheel import DrivenWheel
+
+_SAMPLE = "<BBIBBBIIhhhhhh"  # with the frame's kind and number, and before the inputs
+_INPUTS_AT = struct.calcsize(_SAMPLE)
+_MOST_INPUTS = 16
+_VOLTS_SIZE = HEAD + 6
+
+_GRACE = 10_000  # µs by which a poll may be late before a sample goes out without it
+# Samples after the last poll. They cover the braking, and fit in the buffers of a host that has stopped
+# reading: a write to a full one would hold up the wheels.
+_MOST_UNASKED = 25
+
+
+class Session:
+    """A robot as its host describes it. Requests set it up until START, and from then on it ticks."""
+
+    def __init__(self, link: Link, number: int) -> None:
+        """`number` is that of the frame that has opened it."""
+        self.link = link
+        self.drive: Drive | None = None
+        self.halted = ""
+        """The error that has ended it, if any."""
+        self._wheels: list[DrivenWheel] = []
+        self._inputs: list[Source] = []
+        self._bus: I2C | None = None
+        self._sealer = Sealer()
+        self._last_number = number
+        self._lost = 0  # frames from the host; this and the next wrap round at 256
+        self._samples = 0
+        self._period = 0
+        self._poll = 0  # the number of the last
+        self._is_polled = False
+        self._unasked = _MOST_UNASKED
+        self._sampled = 0  # when the last sample was taken
+        self._ticks = self._left_volts = self._right_volts = 0  # summed since then, in mV
+
+    def note(self, number: int) -> None:
+        """Count the frames that have been lost before the one of this number."""
+        self._lost = (self._lost + max(((number - self._last_number) & 0xFF) - 1, 0)) & 0xFF
+        self._last_number = number
+
+    def request(self, kind: int, payload: bytes) -> bytes:
+        """Carry out a request, and return the payload of its reply."""
+        if kind == protocol.OUTPUT:
+            Pin(payload[0], Pin.OUT, value=payload[1])
+        elif self.drive:
+            raise ValueError("already started")
+        elif kind == protocol.WHEEL and payload[0] == len(self._wheels) < 2:
+            self._wheels.append(DrivenWheel(payload))
+        elif kind == protocol.BUS:
+            self._bus = chip.open_i2c(*payload)
+        elif kind == protocol.INPUT and len(self._inputs) < _MOST_INPUTS:
+            self._inputs.append(open_input(payload, self._bus))
+        elif kind == protocol.TRANSFER and self._bus:
+            return _transfer(self._bus, payload[0], payload[1], payload[2:])
+        elif kind == protocol.START:
+            self._start(payload)
+        else:
+            raise ValueError("request out of turn")
+        return b""
+
+    def obey(self, frame: bytearray, size: int) -> None:
+        """Act on a frame that is no request."""
+        kind, drive = frame[0], self.drive
+        if not drive:
+            return
+        if kind == protocol.POLL:
+            self._poll = frame[1]
+            self._is_polled = True
+        elif kind == protocol.SET_POINTS:
+            drive.take_set_points(frame, size, chip.now())
+        elif kind == protocol.VOLTS and size == _VOLTS_SIZE:
+            drive.take_volts(frame, chip.now())
+        elif kind == protocol.STOP:
+            drive.stop()
+
+    def tick(self, now: int) -> None:
+        """Run the wheels and watch the inputs, and send a sample if one is due."""
+        drive = self.drive
+        if not drive:
+            return
+        if self.halted:
+            drive.end_braking(chip.TICK)
+            return
+        if self._unasked < _MOST_UNASKED:
+            self._ticks += 1
+            self._left_volts += drive.left.volts // 1000
+            self._right_volts += drive.right.volts // 1000
+        drive.tick(now)
+        if self._is_sample_due(now):
+            self._send_sample(drive, now)
+        for source in self._inputs:
+            source.watch()
+
+    def halt(self, cause: str) -> None:
+        """Cut the power, and refuse to go on."""
+        self.halted = self.halted or cause
+        if self.drive:
+            self.drive.cut()
+
+    def close(self) -> None:
+        """Make the motors' pins low outputs, and leave all others idle."""
+        for wheel in self._wheels:
+            wheel.close()
+        for source in self._inputs:
+            source.close()
+
+    def _start(self, payload: bytes) -> None:
+        left, right = self._wheels
+        gc.collect()
+        self._period = payload[0] | payload[1] << 8
+        self.drive = Drive(left, right, payload[2:], chip.now())
+
+    def _is_sample_due(self, now: int) -> bool:
+        """Tell whether the host has polled, or should have. Samples are at least half a period apart."""
+        if self._unasked == _MOST_UNASKED:
+            return self._is_polled
+        waited = difference(now, self._sampled) + chip.TICK // 2
+        if self._is_polled:
+            return waited >= self._period // 2
+        return waited >= self._period + (0 if self._unasked else _GRACE)
+
+    def _send_sample(self, drive: Drive, now: int) -> None:
+        frame, left, right = self._sealer.frame, drive.left, drive.right
+        ticks = max(self._ticks, 1)
+        self._samples = (self._samples + 1) & 0xFF
+        state = drive.is_powered | drive.stalled << 1
+        # fmt: off
+        struct.pack_into(
+            _SAMPLE, frame, 0, protocol.SAMPLE, self._samples, now, self._poll, self._lost, state,
+            left.total, right.total, left.speed, right.speed, left.lag // 10, right.lag // 10,
+            self._left_volts // ticks, self._right_volts // ticks,
+        )
+        # fmt: on
+        for source in self._inputs:
+            source.prepare()
+        size = _INPUTS_AT
+        for source in self._inputs:
+            value = source.sample()
+            frame[size] = value & 0xFF
+            frame[size + 1] = value >> 8 & 0xFF
+            frame[size + 2] = value >> 16
+            size += 3
+        self.link.send(self._sealer.line, self._sealer.seal(size))
+        self._unasked = 0 if self._is_polled else self._unasked + 1
+        self._is_polled = False
+        self._sampled = now
+        self._ticks = self._left_volts = self._right_volts = 0
+
+
+def _transfer(bus: I2C, address: int, wanted: int, data: bytes) -> bytes:
+    """Write to an I2C chip and then read from it, with a repeated start. Either part may be empty."""
+    if data or not wanted:
+        bus.writeto(address, data, not wanted)
+    return bytes(bus.readfrom(address, min(wanted, protocol.MOST_PAYLOAD))) if wanted else b""

@@ -1,0 +1,189 @@
+"""What a serial robot does when its cable is pulled: in a search, and in a speed run at full pace.
+
+The cable goes silent for a second at random moments, until the robot has done or can do no more. To the
+board that is a cable pulled for good, and a robot that carries on gives many trials in one run.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from random import Random
+from typing import NamedTuple
+
+from controller import MoveLimitError, WallMap, find, plan
+from controller.map_trust import MapTrust
+from hal import Robot, RobotFault
+from micromouse.bench.pool import Case, run_all
+from micromouse.goal_mouse import GoalMouse
+from micromouse.setting import Setting
+from simulator import Simulation
+
+_OUT_SECONDS = 1.0
+_BETWEEN_PULLS = 0.5, 3.0  # seconds
+_SEARCH_MOVES = 60
+_GRACE_SECONDS = 0.1  # of travel, beyond the braking distance
+
+# What counts as braking. Both are judgements.
+_AT_REST = 30.0  # mm/s
+_BRAKING_SHARE = 0.2  # of the file's acceleration, by which the speed must fall
+_BRAKING_WINDOW = 0.01  # seconds over which that is measured
+
+
+class _Instant(NamedTuple):
+    time: float
+    speed: float
+    """The mm/s of the axle."""
+    wheel_speed: float
+    """The root mean square of both wheels', which a turn on the spot has too."""
+
+
+class Pull(NamedTuple):
+    """One pull of the cable while the robot moves. Speeds are in mm/s."""
+
+    speed: float
+    """At the pull."""
+    highest_speed: float
+    """After it: a robot that was speeding up goes on doing so for a moment."""
+    seconds_to_brake: float
+    """Until the braking began that brought it to rest; infinity if none did."""
+    distance: float
+    """The mm from the pull to rest."""
+    contact: bool
+
+    def stopped_within(self, speed: float, acceleration: float) -> bool:
+        """Tell whether it came to rest in the braking distance from a speed, and a tenth of a second at it."""
+        allowed = speed**2 / (2 * acceleration) + _GRACE_SECONDS * speed
+        return self.seconds_to_brake < math.inf and self.distance <= allowed
+
+
+class _Hand:
+    """Pulls a simulation's cable now and then, and watches what the robot does."""
+
+    def __init__(self, simulation: Simulation, random: Random) -> None:
+        self.pulls: list[Pull] = []
+        self._world, self._random = simulation.world, random
+        assert simulation.host.firmware
+        self._device = simulation.host.firmware
+        self._acceleration = simulation.config.limits.acceleration
+        self._due = self._world.time + random.uniform(*_BETWEEN_PULLS)
+        self._watched: list[_Instant] = []  # since the cable was pulled
+        self._contacts = 0  # before that
+        self._world.probe = self._watch
+
+    def finish(self) -> None:
+        """Pull no more, but see the last pull through."""
+        self._due = math.inf
+        if self._watched:
+            self._world.advance_to(self._world.time + 2 * _OUT_SECONDS)
+
+    def _watch(self) -> None:
+        time, chassis = self._world.time, self._world.chassis
+        if not self._watched:
+            if time < self._due:
+                return
+            self._device.connected, self._contacts = False, chassis.contacts
+        wheel_speed = math.hypot(chassis.left.floor_speed, chassis.right.floor_speed) / math.sqrt(2)
+        self._watched.append(_Instant(time, abs(chassis.speed), wheel_speed))
+        if time - self._watched[0].time >= _OUT_SECONDS:
+            if any(instant.wheel_speed > _AT_REST for instant in self._watched):
+                self.pulls.append(
+                    _judge(self._watched, self._acceleration, chassis.contacts > self._contacts)
+                )
+            self._device.connected, self._watched = True, []
+            self._due = max(self._due, time + self._random.uniform(*_BETWEEN_PULLS))
+
+
+def _judge(instants: Sequence[_Instant], acceleration: float, contact: bool) -> Pull:
+    """Measure a stop, from the instants since the pull."""
+    steps = zip(instants, instants[1:], strict=False)
+    distance = sum((a.speed + b.speed) / 2 * (b.time - a.time) for a, b in steps)
+    began = math.inf if instants[-1].wheel_speed > _AT_REST else _braking_began(instants, acceleration)
+    highest = max(instant.speed for instant in instants)
+    return Pull(instants[0].speed, highest, began - instants[0].time, distance, contact)
+
+
+def _braking_began(instants: Sequence[_Instant], acceleration: float) -> float:
+    """Find the time from which the wheels slowed without a break, until they were first at rest for good."""
+    moving = [instant for instant in instants if instant.wheel_speed > _AT_REST]
+    later = next(instant for instant in instants if instant.time > moving[-1].time)
+    for earlier in reversed(moving):
+        seconds = later.time - earlier.time
+        if seconds >= _BRAKING_WINDOW - 1e-4:
+            if earlier.wheel_speed - later.wheel_speed < _BRAKING_SHARE * acceleration * seconds:
+                break
+            later = earlier
+    return later.time
+
+
+def _search(simulation: Simulation, robot: Robot) -> Callable[[], object]:
+    maze = simulation.maze
+    mouse = robot if simulation.config.target else GoalMouse(robot, maze.goals, maze.start)
+    return partial(find, mouse, _SEARCH_MOVES)
+
+
+def _speed_run(simulation: Simulation, robot: Robot) -> Callable[[], object]:
+    """Give a robot that has found its place the whole map, as it would have after exploring."""
+    walls = WallMap.of(simulation.maze)
+    route = plan(walls, simulation.rig.agility)
+    trust = MapTrust(walls)
+    trust.confirm(reached_goal=True)
+    robot.expect(trust.sites_to_expect())
+    robot.walls()
+    return partial(robot.follow, route) if route else robot.settle
+
+
+class CableTrial(NamedTuple):
+    """The pulls of one run, and the fault that ended it, if any."""
+
+    case: Case
+    pulls: list[Pull]
+    fault: str | None
+
+
+def _try(
+    setting: Setting, prepare: Callable[[Simulation, Robot], Callable[[], object]], case: Case
+) -> CableTrial:
+    simulation = replace(setting, maze=case.maze, seed=case.seed).simulation()
+    hand, fault = None, None
+    try:
+        with simulation, suppress(MoveLimitError):
+            drive = prepare(simulation, simulation.robot)
+            hand = _Hand(simulation, Random(case.seed))
+            drive()
+    except RobotFault as error:
+        fault = str(error)
+    if not hand:
+        return CableTrial(case, [], fault)
+    hand.finish()
+    return CableTrial(case, hand.pulls, fault)
+
+
+def measure(cases: list[Case], setting: Setting) -> dict[str, object]:
+    """Pull the cable in a search and in a speed run in each maze. Returns the figures of `bench cable`."""
+    acceleration = setting.config.limits.acceleration
+    figures: dict[str, object] = {}
+    failures = []
+    for name, prepare in (("search", _search), ("speed_run", _speed_run)):
+        trials = run_all(partial(_try, setting, prepare), cases, name)
+        pulls = [pull for trial in trials for pull in trial.pulls]
+        slowest = max((pull.seconds_to_brake for pull in pulls), default=0.0)
+        figures[name] = {
+            "runs": len(trials),
+            "carried_on": sum(not trial.fault for trial in trials),
+            "pulls": len(pulls),
+            "without_contact": sum(not pull.contact for pull in pulls),
+            "braking_within_100_ms": sum(pull.seconds_to_brake <= _GRACE_SECONDS for pull in pulls),
+            "worst_ms_to_brake": 1000 * slowest if slowest < math.inf else None,
+            "within_distance": sum(pull.stopped_within(pull.highest_speed, acceleration) for pull in pulls),
+            "within_distance_from_pull": sum(pull.stopped_within(pull.speed, acceleration) for pull in pulls),
+        }
+        failures += [_failure(name, trial) for trial in trials if any(pull.contact for pull in trial.pulls)]
+    return figures | {"failures": failures}
+
+
+def _failure(name: str, trial: CableTrial) -> dict[str, object]:
+    speed = next(pull.speed for pull in trial.pulls if pull.contact)
+    problem = f"{name.replace('_', ' ')}: a contact after a pull at {speed:.0f} mm/s"
+    return {"maze": str(trial.case.path), "problem": problem, "command": None}

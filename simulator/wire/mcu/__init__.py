@@ -1,0 +1,1 @@
+"""A virtual microcontroller, which runs the source in `firmware/` as it ships."""

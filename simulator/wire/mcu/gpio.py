@@ -1,0 +1,99 @@
+"""The microcontroller's clock and pins, and the robot's parts that are wired to them."""
+
+from collections.abc import Callable
+from functools import partial
+
+from hal.hardware.boards import micropython
+from hal.hardware.inputs import adc, pin
+from simulator.dice import Dice
+from simulator.optics import FULL_SCALE
+from simulator.wire.i2c import Bus
+from simulator.wire.sonars import Air
+from simulator.wire.wheels import connect_wheels
+from simulator.world import World
+
+TICK_MICROSECONDS = 5000
+"""The firmware's step. Its commands to the motors act one step late."""
+TICKS_PERIOD = 1 << 30
+"""At which MicroPython's `ticks_us` wraps round."""
+
+# Judgements.
+_DRIFT = 0.0002  # of its clock: several times a crystal's
+_FIRST_WRAP = 30.0  # seconds within which it wraps round, so that every run meets that
+_RISE_MICROSECONDS = 60  # for a phototransistor to show its emitter's light
+
+
+class Crystal:
+    """The board's clock, which has a rate and an origin of its own."""
+
+    def __init__(self, dice: Dice) -> None:
+        self.per_second = 1e6 * (1 + dice.error(_DRIFT))
+        """Its microseconds in a true second."""
+        self.microseconds = 0
+        """What it shows now, before wrapping. The firmware's own waits add to it."""
+        self._origin = TICKS_PERIOD - round(1e6 * dice.uniform(0, _FIRST_WRAP))
+
+    def set_to(self, time: float) -> None:
+        """Show the world's `time`."""
+        self.microseconds = self._origin + round(time * self.per_second)
+
+    def time_of(self, microseconds: int) -> float:
+        """Give the world's time at which it shows so many."""
+        return (microseconds - self._origin) / self.per_second
+
+
+class Pad:
+    """One pin, with what the twins of the parts use of the Pi's `VirtualPin`."""
+
+    def __init__(self, crystal: Crystal) -> None:
+        self.source: Callable[[], float] | None = None
+        """What drives it as an input: a level, or an analogue value from 0 to 1023."""
+        self.listener: Callable[[], None] | None = None
+        self.interrupt: Callable[[], None] | None = None
+        self.output = 0.0
+        """The level or the duty that it drives. A pull-down holds a released pin low."""
+        self.changed = 0
+        """When that last changed, by the board's clock."""
+        self._crystal = crystal
+
+    def drive(self, output: float) -> None:
+        """Change the output."""
+        if output != self.output:
+            self.output, self.changed = output, self._crystal.microseconds
+            if self.listener:
+                self.listener()
+
+    def edge(self, level: bool, reported: bool = True, time: float = 0.0) -> None:
+        """Interrupt the firmware for an edge at the world's `time`, unless it is not `reported`."""
+        if reported and self.interrupt:
+            self._crystal.set_to(time)
+            self.interrupt()
+
+
+class Circuit:
+    """All of the board's pins, wired as the robot's file says."""
+
+    def __init__(self, world: World, wiring: micropython.Wiring) -> None:
+        self.crystal = Crystal(Dice(world.seed, "crystal"))
+        self.watchers: list[Callable[[], None]] = []
+        """Called before each tick, to send the edges since the last."""
+        self.pads = [Pad(self.crystal) for _ in range(wiring.highest_pin + 1)]
+        self.i2c_pins = wiring.i2c
+        self._world = world
+        for name, each in world.config.inputs().items():
+            if isinstance(each, adc.Wiring) and each.emitter is not None:
+                ambient = FULL_SCALE * world.random.uniform(*world.conditions.ambient)
+                self.pin(each.pin).source = partial(self._light, name, self.pin(each.emitter), ambient)
+            elif isinstance(each, adc.Wiring | pin.Wiring):
+                self.pin(each.pin).source = partial(world.level, name)
+        connect_wheels(world, wiring, self, delay=TICK_MICROSECONDS / self.crystal.per_second, xor=wiring.xor)
+        self.bus, self.air = Bus(world, self), Air(world, self)
+
+    def pin(self, number: int) -> Pad:
+        """Get a pin by its GPIO number."""
+        return self.pads[number]
+
+    def _light(self, name: str, emitter: Pad, ambient: float) -> float:
+        """Give the ambient light on a reflective sensor, and its own once its emitter has been lit a while."""
+        is_lit = emitter.output and self.crystal.microseconds - emitter.changed >= _RISE_MICROSECONDS
+        return ambient + (self._world.level(name) if is_lit else 0)

@@ -1,0 +1,53 @@
+"""Running the firmware's source with modules of our own in place of MicroPython's."""
+
+import builtins
+import importlib
+import importlib.resources
+from collections.abc import Mapping
+from functools import cache
+from io import StringIO
+from types import CodeType, ModuleType
+
+_ALIKE = "array", "binascii", "hashlib", "json", "struct"  # MicroPython has these as Python does
+
+
+@cache
+def compiled(name: str) -> CodeType:
+    """Compile one module of the firmware, from the file that `robot flash` copies."""
+    file = importlib.resources.files("firmware") / f"{name}.py"
+    return compile(file.read_text(encoding="utf-8"), str(file), "exec")
+
+
+class Runtime:
+    """One board's copy of the firmware, from power-on. It can import nothing but what it is given."""
+
+    def __init__(self, modules: Mapping[str, object], files: Mapping[str, str]) -> None:
+        self._modules = {name: importlib.import_module(name) for name in _ALIKE} | dict(modules)
+        self._package = ModuleType("firmware")
+        self._builtins = vars(builtins) | {
+            "__import__": self._import,
+            "open": lambda name: StringIO(files[name]),
+        }
+
+    def load(self, name: str) -> ModuleType:
+        """Get one module of the firmware, and run it if that is the first time."""
+        if not hasattr(self._package, name):
+            module = ModuleType(f"firmware.{name}")
+            vars(module)["__builtins__"] = self._builtins
+            exec(compiled(name), vars(module))
+            setattr(self._package, name, module)
+        loaded: ModuleType = getattr(self._package, name)
+        return loaded
+
+    def _import(
+        self, name: str, _globals: object, _locals: object, names: tuple[str, ...], level: int
+    ) -> object:
+        if not level:
+            if name not in self._modules:
+                raise ImportError(f"no module named {name!r}")
+            return self._modules[name]
+        if name:
+            return self.load(name)
+        for each in names:
+            self.load(each)
+        return self._package
