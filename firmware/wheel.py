@@ -11,8 +11,8 @@ _NO_PIN = 0xFF
 
 # Tuned in simulation.
 _STICTION_SPEED = 25  # mm/s at which all of the friction is made up for
-_CATCHING_UP = 15  # mm/s for each mm of lag: a wheel that stands but trails counts as moving
-_RATE_SMOOTHING = 3  # ticks
+_CATCHING_UP = 10  # mm/s for each mm of lag: a wheel that stands but trails counts as moving
+_RATE_SMOOTHING = 2  # ticks
 _LEARNING = 15  # thousandths in a tick
 _LEAST_BOOST, _MOST_BOOST = 600_000, 1_700_000  # millionths
 _MOST_EXTRA_FRICTION = 1_000_000  # µV

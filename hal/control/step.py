@@ -1,6 +1,7 @@
 """The control step: read, estimate, check, steer."""
 
 import math
+from functools import partial
 from itertools import compress
 from typing import NamedTuple
 
@@ -11,7 +12,7 @@ from hal.control.speed_drive import SpeedDrive, drive_for
 from hal.control.timed_drive import TimedDrive
 from hal.control.wheel_loop import WheelLoop
 from hal.errors import ButtonStop, RobotFault
-from hal.estimation.dead_reckoning import Reckoner, Travel
+from hal.estimation.dead_reckoning import GapShape, Reckoner, Travel, steady_change
 from hal.estimation.floor_judge import FloorJudge
 from hal.estimation.localiser import Localiser
 from hal.estimation.witness import WallWitnesses
@@ -208,11 +209,18 @@ class Pilot:
     def _predict(self, elapsed: float, missed_steps: bool) -> Travel:
         """Move the pose on by dead reckoning."""
         volts = (0.0, 0.0) if self._failure else self._drive.volts
-        gap_speeds = self._drive.speeds if missed_steps else None
-        travel = self.reckoner.step(self.readings, elapsed, volts, gap_speeds)
+        travel = self.reckoner.step(
+            self.readings, elapsed, volts, self._gap(elapsed) if missed_steps else None
+        )
         if travel.rolled:
             self._last_rolled = self.time
         return travel
+
+    def _gap(self, elapsed: float) -> GapShape:
+        """Tell how the wheels may have gone in the last so many seconds, which nobody has watched."""
+        if isinstance(self._drive, TimedDrive):
+            return partial(self._drive.as_planned, self.time - elapsed, elapsed)
+        return partial(steady_change, self._drive.speeds, elapsed)
 
     def _take_ranges(self, elapsed: float) -> None:
         """Judge walls and correct the pose by each new range, and check that the sensors make sense."""

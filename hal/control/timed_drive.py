@@ -83,6 +83,25 @@ class TimedDrive:
         self._board.set_points(start, points)
         self._sent.append(_SentPlan(start, points))
 
+    def as_planned(
+        self, since: float, seconds: float, left: float, right: float
+    ) -> list[tuple[float, float]]:
+        """Split the mm that the wheels have rolled while readings were lost, as the plans sent would have.
+
+        Which of them the board got is not known. But all keep to one path, and the last goes farthest.
+        """
+        count = math.ceil(2 * seconds / self._period)
+        pieces, to_go = [], abs(left) + abs(right)
+        for piece in range(count):
+            speeds = wheel_speeds(*self._planned(since + (piece + 0.5) * seconds / count), self._track)
+            planned = sum(map(abs, speeds)) * seconds / count
+            share = min(to_go / planned, 1) if planned else 0
+            pieces.append((share * speeds[0] * seconds / count, share * speeds[1] * seconds / count))
+            to_go -= share * planned
+        planned_left, planned_right = map(sum, zip(*pieces, strict=True))
+        left_over, right_over = (left - planned_left) / count, (right - planned_right) / count
+        return [(each_left + left_over, each_right + right_over) for each_left, each_right in pieces]
+
     def rest(self) -> None:
         """Stop driving the wheels."""
         self._sent.clear()

@@ -1,5 +1,6 @@
 """Dead reckoning: from a step's counts, volts and turn rate to the pose filter's prediction."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 from hal.config.sections import RobotConfig
@@ -10,6 +11,22 @@ from hal.estimation.pose_filter import PoseFilter
 from hal.hardware.board import Readings
 
 _STILL_MM = 1e-6
+_GAP_PIECES = 5  # in which missed steps are made up
+
+GapShape = Callable[[float, float], list[tuple[float, float]]]
+"""Splits the mm that the left and the right wheel have rolled in missed steps into pieces, in their order."""
+
+
+def steady_change(
+    speeds: tuple[float, float], seconds: float, left: float, right: float
+) -> list[tuple[float, float]]:
+    """Split a gap of so many seconds, in which each wheel sped up or slowed steadily from these `speeds`."""
+
+    def piece_of(rolled: float, speed: float, middle: float) -> float:
+        return (speed * seconds + 2 * middle * (rolled - speed * seconds)) / _GAP_PIECES
+
+    middles = [(piece + 0.5) / _GAP_PIECES for piece in range(_GAP_PIECES)]
+    return [(piece_of(left, speeds[0], middle), piece_of(right, speeds[1], middle)) for middle in middles]
 
 
 class Travel(NamedTuple):
@@ -39,12 +56,10 @@ class Reckoner:
         """Whether it goes by the encoders alone, and needs no model of the motors."""
         self._estimate, self._track = estimate, config.wheels.track
 
-    def step(
-        self, readings: Readings, elapsed: float, volts: Volts, gap_speeds: tuple[float, float] | None
-    ) -> Travel:
+    def step(self, readings: Readings, elapsed: float, volts: Volts, gap: GapShape | None) -> Travel:
         """Take the readings that have come `elapsed` seconds after `volts` were commanded.
 
-        If steps were missed meanwhile, `gap_speeds` are the wheels' mm/s before that.
+        If steps were missed meanwhile, `gap` tells how the wheels may have gone.
         """
         odometer, estimate = self._odometer, self._estimate
         if isinstance(odometer, ModelOdometer):
@@ -55,8 +70,8 @@ class Reckoner:
         rolling = rolled or any(volts)
         by_gyro = self.gyro.turn(readings.gyro, elapsed, by_wheels, rolling) if self.gyro else None
 
-        if gap_speeds and self.counts_finely:
-            estimate.roll_through_gap(readings.time, left, right, gap_speeds)
+        if gap and self.counts_finely:
+            estimate.roll_through_gap(readings.time, gap(left, right))
             return Travel(left, right, elapsed, by_wheels, None)
         forward, turn = estimate.roll(readings.time, left, right, by_gyro)
         if rolled and not self.counts_finely:  # the gyro and what has been learned know better

@@ -6,6 +6,7 @@ A *doubt* is a standard deviation.
 """
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from hal.config.sections import RobotConfig
@@ -30,7 +31,6 @@ _COUNTING_ERROR = 0.003  # radians, at the two ends of a stride
 _SCRUB = 0.5  # mm² of variance in position for each radian turned: tyres slide sideways
 _STRIDE_MM = 22.0  # between two predictions of the covariance
 _LONGEST_STEP = 1.0  # seconds; the first comes long after the history's beginning
-_GAP_PIECES = 5  # in which missed steps are made up
 _GAP_SKID = 0.04  # mm that an unsteered robot may slide, for each mm driven and radian turned
 _JUMP_MEMORY_MM = 1500.0
 _KNOWN_DOUBT, _KNOWN_ERROR = 0.8, 2  # priors, within which the wheels' size counts as borne out
@@ -155,17 +155,12 @@ class PoseFilter(KalmanFilter):
             self._end_stride()
         return forward, turn
 
-    def roll_through_gap(self, time: float, left: float, right: float, speeds: tuple[float, float]) -> None:
-        """Predict across missed steps, in which each wheel sped up or slowed steadily from these `speeds`."""
+    def roll_through_gap(self, time: float, pieces: Sequence[tuple[float, float]]) -> None:
+        """Predict across missed steps, in which the left and the right wheel rolled these mm in turn."""
         began = self.history.time
-        span = time - began
-
-        def piece_of(rolled: float, speed: float, middle: float) -> float:
-            return (speed * span + 2 * middle * (rolled - speed * span)) / _GAP_PIECES
-
-        for piece in range(_GAP_PIECES):
-            middle, ends = (piece + 0.5) / _GAP_PIECES, began + span * (piece + 1) / _GAP_PIECES
-            self.roll(ends, piece_of(left, speeds[0], middle), piece_of(right, speeds[1], middle))
+        for number, (left, right) in enumerate(pieces, start=1):
+            self.roll(began + (time - began) * number / len(pieces), left, right)
+        left, right = map(sum, zip(*pieces, strict=True))
         skid = _GAP_SKID * abs(left + right) / 2 * abs(right - left) / self._track
         self.widen({X: skid**2, Y: skid**2})
 

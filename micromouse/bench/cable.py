@@ -26,7 +26,7 @@ _SEARCH_MOVES = 60
 _GRACE_SECONDS = 0.1  # of travel, beyond the braking distance
 
 # What counts as braking. Both are judgements.
-_AT_REST = 30.0  # mm/s
+_AT_REST = 50.0  # mm/s: below it a wheel only settles
 _BRAKING_SHARE = 0.2  # of the file's acceleration, by which the speed must fall
 _BRAKING_WINDOW = 0.01  # seconds over which that is measured
 
@@ -87,10 +87,9 @@ class _Hand:
         wheel_speed = math.hypot(chassis.left.floor_speed, chassis.right.floor_speed) / math.sqrt(2)
         self._watched.append(_Instant(time, abs(chassis.speed), wheel_speed))
         if time - self._watched[0].time >= _OUT_SECONDS:
-            if any(instant.wheel_speed > _AT_REST for instant in self._watched):
-                self.pulls.append(
-                    _judge(self._watched, self._acceleration, chassis.contacts > self._contacts)
-                )
+            contact = chassis.contacts > self._contacts
+            if contact or any(instant.wheel_speed > _AT_REST for instant in self._watched):
+                self.pulls.append(_judge(self._watched, self._acceleration, contact))
             self._device.connected, self._watched = True, []
             self._due = max(self._due, time + self._random.uniform(*_BETWEEN_PULLS))
 
@@ -106,7 +105,7 @@ def _judge(instants: Sequence[_Instant], acceleration: float, contact: bool) -> 
 
 def _braking_began(instants: Sequence[_Instant], acceleration: float) -> float:
     """Find the time from which the wheels slowed without a break, until they were first at rest for good."""
-    moving = [instant for instant in instants if instant.wheel_speed > _AT_REST]
+    moving = [instant for instant in instants if instant.wheel_speed > _AT_REST] or instants[:1]
     later = next(instant for instant in instants if instant.time > moving[-1].time)
     for earlier in reversed(moving):
         seconds = later.time - earlier.time

@@ -18,9 +18,9 @@ _NO_PIN = 0xFF
 _CURVE_STEPS = 16
 
 # Tuned in simulation.
-_BANDWIDTH = 25.0  # radians a second
+_BANDWIDTH = 19.0  # radians a second
 _COARSE_BANDWIDTH = 10.0
-_DAMPING = 0.85
+_DAMPING = 1.0
 
 # Judgements. A wheel that gives no count has stalled if it has more than both of these, or nearly all.
 _STALL_SHARE = 0.5  # of the most volts
