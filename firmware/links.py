@@ -5,7 +5,7 @@ import sys
 
 from . import chip
 from .numbers import difference
-from .protocol import Parser
+from .protocol import CTRL_C, Parser
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -58,6 +58,8 @@ class ConsoleLink(Link):
         while size < _CHUNK and _is_ready(self._readable) and self._input.readinto(byte):
             self.received[size] = byte[0]
             size += 1
+            if byte[0] == CTRL_C:  # what follows may be for the REPL
+                break
         return size
 
     def send(self, line: "bytes | bytearray", size: int) -> None:

@@ -52,6 +52,9 @@ class Program:
         try:
             for link in self._links:
                 self._listen(link)
+            if self._console.parser.interrupted:  # a tool asks for the REPL, which a driven robot refuses
+                self._console.parser.interrupted = False
+                self.running = self._is_powered
             now = chip.now()
             late = difference(now, self.due)
             if late >= 0:
@@ -91,9 +94,6 @@ class Program:
             self._admit(self._wifi.accept())
             if not self._is_powered:
                 self._wifi.stay_joined()
-        if self._console.parser.interrupted:
-            self._console.parser.interrupted = False
-            self.running = self._is_powered
 
     def _admit(self, caller: "Link | None") -> None:
         """Listen to a new connection, in place of any other that has no session."""
@@ -217,4 +217,4 @@ def run() -> None:
             program.step()
     finally:
         program.close()
-        kbd_intr(3)
+        kbd_intr(protocol.CTRL_C)

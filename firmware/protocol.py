@@ -19,8 +19,8 @@ _CRC = 4
 LONGEST = HEAD + MOST_PAYLOAD + _CRC
 
 _FLAG, _ESCAPE, _FLIP = 0x7E, 0x7D, 0x20
-_CTRL_C, _RETURN = 0x03, 0x0D  # which mean something to MicroPython's REPL, so that no frame has them bare
-_IS_ESCAPED = bytes(byte in (_FLAG, _ESCAPE, _CTRL_C, _RETURN) for byte in range(256))
+CTRL_C, _RETURN = 0x03, 0x0D  # which mean something to MicroPython's REPL, so that no frame has them bare
+_IS_ESCAPED = bytes(byte in (_FLAG, _ESCAPE, CTRL_C, _RETURN) for byte in range(256))
 
 
 def _crc_of_byte(remainder: int) -> int:
@@ -72,7 +72,7 @@ class Parser:
             self._size = 0
             if HEAD + _CRC <= size <= LONGEST and self._is_sound(size - _CRC):
                 return size - _CRC
-        elif byte == _CTRL_C and (last == _RETURN or last == _CTRL_C):  # noqa: SIM109 (no tuples)
+        elif byte == CTRL_C and (last == _RETURN or last == CTRL_C):  # noqa: SIM109 (no tuples)
             self.interrupted = True
         return 0
 

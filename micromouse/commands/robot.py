@@ -16,6 +16,7 @@ from hal.hardware.boards._serial import SerialWiring
 from hal.setup import calibrate as calibration
 from micromouse.commands import options
 from micromouse.commands.doctor import doctor
+from micromouse.commands.flash import flash
 from micromouse.commands.init import init
 from micromouse.commands.install import install
 from micromouse.commands.rehearsal import Rehearse, rig_and_operator
@@ -32,6 +33,7 @@ app = typer.Typer(
 )
 
 app.command(epilog="Example: micromouse robot init my.toml")(init)
+app.command(epilog="Example: micromouse robot flash --robot my.toml")(flash)
 app.command(epilog="Example: micromouse robot doctor --robot my.toml")(doctor)
 
 
