@@ -8,7 +8,7 @@ from machine import Pin
 
 from .numbers import WRAP
 
-TYPE_CHECKING = False  # MicroPython has no `typing`
+TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
@@ -23,7 +23,7 @@ _UART_BUFFER = 512  # bytes: more than the longest frame, with every byte escape
 
 def now() -> int:
     """Give the time in microseconds. It wraps round."""
-    return int(ticks_us()) & WRAP
+    return ticks_us() & WRAP
 
 
 def pause(microseconds: int) -> None:
@@ -36,7 +36,7 @@ def low_output(number: int) -> Pin:
     return Pin(number, Pin.OUT, value=0)
 
 
-def on_edges(pin: Pin, handler: "Callable[[Pin], None] | None") -> None:
+def on_edges(pin: Pin, handler: Callable[[Pin], object] | None) -> None:
     """Have `handler` called at both edges of an input; or nothing, if it is None.
 
     An RP2 calls it at once. An ESP32 has no hard interrupts, and calls it between two instructions.

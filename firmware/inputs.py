@@ -76,7 +76,7 @@ class PulsedPin(AnaloguePin):
             self._emitter.value(0)  # a pulsed emitter burns out if it is left on
         if lit >= _SATURATED and self._dark > _HALF_SCALE:
             return NOTHING
-        return max(lit - self._dark, 0)
+        return lit - self._dark if lit > self._dark else 0
 
 
 class EchoTimer(Source):
@@ -182,7 +182,7 @@ class PolledChip(Source):
 _ON_PINS = {_DIGITAL: DigitalPin, _ANALOGUE: AnaloguePin, _PULSED: PulsedPin, _SONAR: EchoTimer}
 
 
-def open_input(payload: bytes, bus: "I2C | None") -> Source:
+def open_input(payload: bytes, bus: I2C | None) -> Source:
     """Open the input that an INPUT request describes."""
     kind, rest = payload[0], payload[1:]
     if kind == _REGISTERS:

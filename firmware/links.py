@@ -21,7 +21,7 @@ class Link:
 
     needs_key = False
 
-    def __init__(self, stream: "Any") -> None:
+    def __init__(self, stream: Any) -> None:
         self.parser = Parser()
         self.received = bytearray(_CHUNK)
         self.challenge = b""
@@ -35,7 +35,7 @@ class Link:
         """Put the next few bytes that have come into `received`, and return how many."""
         return self._stream.readinto(self.received) or 0
 
-    def send(self, line: "bytes | bytearray", size: int) -> None:
+    def send(self, line: bytes | bytearray, size: int) -> None:
         """Send the first `size` bytes, or as many as there is room for."""
         self._stream.write(line, size)
 
@@ -55,14 +55,18 @@ class ConsoleLink(Link):
 
     def receive(self) -> int:
         byte, size = self._byte, 0
-        while size < _CHUNK and _is_ready(self._readable) and self._input.readinto(byte):
+        while size < _CHUNK and byte[0] != CTRL_C:  # what follows that may be for the REPL
+            for _ in self._readable.ipoll(0):  # `_is_ready` would take as long again
+                break
+            else:
+                break
+            self._input.readinto(byte)
             self.received[size] = byte[0]
             size += 1
-            if byte[0] == CTRL_C:  # what follows may be for the REPL
-                break
+        byte[0] = 0
         return size
 
-    def send(self, line: "bytes | bytearray", size: int) -> None:
+    def send(self, line: bytes | bytearray, size: int) -> None:
         if _is_ready(self._writable):
             super().send(line, size)
 
@@ -72,7 +76,7 @@ class TcpLink(Link):
 
     needs_key = True
 
-    def __init__(self, connection: "Any") -> None:
+    def __init__(self, connection: Any) -> None:
         super().__init__(connection)
         self._is_open = True
 
@@ -83,7 +87,7 @@ class TcpLink(Link):
             self.close()
             return 0
 
-    def send(self, line: "bytes | bytearray", size: int) -> None:
+    def send(self, line: bytes | bytearray, size: int) -> None:
         try:
             if self._is_open:
                 super().send(line, size)
@@ -121,7 +125,7 @@ class Wifi:
         """Give the address and port at which it listens, or nothing before it has joined."""
         return f"{self._station.ifconfig()[0]}:{_TCP_PORT}" if self._station.isconnected() else ""
 
-    def accept(self) -> "TcpLink | None":
+    def accept(self) -> TcpLink | None:
         """Take a new connection, if there is one."""
         if not _is_ready(self._called):
             return None
@@ -146,14 +150,14 @@ class Wifi:
         self._listener.close()
 
 
-def _poller(stream: "Any", event: int) -> "Any":
+def _poller(stream: Any, event: int) -> Any:
     poller = select.poll()
     poller.register(stream, event)
     _is_ready(poller)  # only the first call allocates
     return poller
 
 
-def _is_ready(poller: "Any") -> bool:
+def _is_ready(poller: Any) -> bool:
     for _ in poller.ipoll(0):
         return True
     return False

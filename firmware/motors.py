@@ -1,10 +1,11 @@
 """A motor on an H-bridge."""
 
 from machine import PWM
+from micropython import const
 
 from .chip import low_output
 
-FULL = 0xFFFF
+FULL = const(0xFFFF)
 """The duty of a pin that is always high."""
 
 _TWO_INPUT, _PHASE_ENABLE, _L298N, _TB6612 = range(4)
@@ -13,7 +14,7 @@ _TWO_INPUT, _PHASE_ENABLE, _L298N, _TB6612 = range(4)
 class Motor:
     """Gives a bridge's pins the duties of its truth table. It coasts until it is first driven."""
 
-    def __init__(self, bridge: int, pins: "list[int]", hertz: int, reverse: bool) -> None:
+    def __init__(self, bridge: int, pins: list[int], hertz: int, reverse: bool) -> None:
         """`pins` are forward and backward, or phase and enable, or IN1, IN2 and PWM."""
         if len(pins) != (2, 2, 3, 3)[bridge]:
             raise ValueError("wrong number of motor pins")
@@ -28,8 +29,8 @@ class Motor:
             duty = -duty
         bridge, levels, pulses = self._bridge, self._levels, self._pulses
         if bridge == _TWO_INPUT:  # both are high between pulses, which brakes: so the speed is linear
-            pulses[0].duty_u16(FULL + min(duty, 0))
-            pulses[1].duty_u16(FULL - max(duty, 0))
+            pulses[0].duty_u16(FULL + duty if duty < 0 else FULL)
+            pulses[1].duty_u16(FULL - duty if duty > 0 else FULL)
         elif bridge == _PHASE_ENABLE:
             levels[0].value(duty < 0)
             pulses[0].duty_u16(abs(duty))

@@ -6,7 +6,7 @@ import json
 import os
 
 import machine
-from micropython import kbd_intr  # type: ignore[attr-defined, unused-ignore]
+from micropython import kbd_intr
 
 from . import chip, protocol
 from .links import ConsoleLink, Link, Wifi
@@ -27,7 +27,7 @@ _SHA256_BLOCK = 64
 class Program:
     """The firmware. Call `step` for as long as `running`, and then `close`."""
 
-    def __init__(self, settings: "dict[str, Any]") -> None:
+    def __init__(self, settings: dict[str, Any]) -> None:
         """`settings` name the links beside USB. One that fails is reported to the host, and left out."""
         self.running = True
         self.due = chip.now()
@@ -54,7 +54,7 @@ class Program:
                 self._listen(link)
             if self._console.parser.interrupted:  # a tool asks for the REPL, which a driven robot refuses
                 self._console.parser.interrupted = False
-                self.running = self._is_powered
+                self.running = self._is_powered()
             now = chip.now()
             late = difference(now, self.due)
             if late >= 0:
@@ -80,7 +80,6 @@ class Program:
         self._key = binascii.unhexlify(key)
         self._wifi = Wifi(name, password)
 
-    @property
     def _is_powered(self) -> bool:
         session = self._session
         return bool(session and session.drive and session.drive.is_powered)
@@ -92,10 +91,10 @@ class Program:
             self._session.tick(now)
         if self._wifi:
             self._admit(self._wifi.accept())
-            if not self._is_powered:
+            if not self._is_powered():
                 self._wifi.stay_joined()
 
-    def _admit(self, caller: "Link | None") -> None:
+    def _admit(self, caller: Link | None) -> None:
         """Listen to a new connection, in place of any other that has no session."""
         if not caller:
             return
@@ -138,10 +137,10 @@ class Program:
     def _obey(self, session: Session, frame: bytearray, size: int) -> None:
         """Pass an order on. The watchdog waits for the first that drives, so that an idle board can be flashed."""
         session.obey(frame, size)
-        if not self._watchdog and self._is_powered:
+        if not self._watchdog and self._is_powered():
             self._watchdog = machine.WDT(timeout=_WATCHDOG_MS)
 
-    def _answer(self, link: Link, session: "Session | None", kind: int, number: int, payload: bytes) -> bytes:
+    def _answer(self, link: Link, session: Session | None, kind: int, number: int, payload: bytes) -> bytes:
         """Carry out a request, and return the reply as it goes on the line."""
         if kind == protocol.HELLO:
             return self._line(protocol.DONE, number, self._welcome(link))
@@ -178,7 +177,7 @@ class Program:
         if session:
             session.close()
 
-    def _refuse_idle(self, session: "Session | None", number: int) -> bytes:
+    def _refuse_idle(self, session: Session | None, number: int) -> bytes:
         """Tell a host that it has no session, or that its session has been halted."""
         if session:
             return self._refusal(number, protocol.HALTED, session.halted)

@@ -1,6 +1,13 @@
-"""The protocol's numbers, and its frames: FLAG, then the kind, a number, a payload and a CRC-32, then FLAG."""
+"""The protocol's numbers, and its frames: between two flags a kind, a number, a payload and a CRC-32."""
 
 from array import array
+
+import micropython
+from micropython import const
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .viper import ptr8, ptr32
 
 VERSION = 1
 
@@ -12,100 +19,118 @@ DONE, REFUSED, SAMPLE = range(0x80, 0x83)
 # Why a frame is refused.
 NO_SESSION, WRONG_VERSION, WRONG_KEY, FAILED, HALTED = range(1, 6)
 
-HEAD = 2
+HEAD = const(2)
 """The bytes before a frame's payload."""
-MOST_PAYLOAD = 200
-_CRC = 4
-LONGEST = HEAD + MOST_PAYLOAD + _CRC
+MOST_PAYLOAD = const(200)
+_CRC = const(4)
+_LONGEST = const(2 * (HEAD + MOST_PAYLOAD + _CRC))  # between two flags, if all is escaped
 
-_FLAG, _ESCAPE, _FLIP = 0x7E, 0x7D, 0x20
-CTRL_C, _RETURN = 0x03, 0x0D  # which mean something to MicroPython's REPL, so that no frame has them bare
-_IS_ESCAPED = bytes(byte in (_FLAG, _ESCAPE, CTRL_C, _RETURN) for byte in range(256))
+_FLAG = const(0x7E)
+_ESCAPE = const(0x7D)
+_FLIP = const(0x20)
+# These two mean something to MicroPython's REPL, so no frame has them bare.
+CTRL_C = const(0x03)
+_RETURN = const(0x0D)
 
 
 def _crc_of_byte(remainder: int) -> int:
+    """Work out one entry of the CRC's table, as a signed number of 32 bits."""
     for _ in range(8):
         remainder = remainder >> 1 ^ (0xEDB88320 if remainder & 1 else 0)
-    return remainder
+    return (remainder ^ 0x80000000) - 0x80000000
 
 
-# `binascii.crc32` allocates its result, so the CRC is worked out here in halves of 16 bits.
-_CRC_LOW = array("H", (_crc_of_byte(byte) & 0xFFFF for byte in range(256)))
-_CRC_HIGH = array("H", (_crc_of_byte(byte) >> 16 for byte in range(256)))
+_CRC_TABLE = array("i", map(_crc_of_byte, range(256)))
 
 
-def _put_crc(data: bytearray, size: int, result: bytearray, place: int) -> None:
-    """Write the CRC-32 of the first `size` bytes of `data` at a place in `result`."""
-    lows, highs = _CRC_LOW, _CRC_HIGH
-    low = high = 0xFFFF
+@micropython.viper
+def _put_crc(frame: ptr8, size: int, table: ptr32) -> bool:
+    """Write the CRC-32 of so many bytes after them, and tell whether it stood there already.
+
+    `binascii.crc32` would allocate its result.
+    """
+    crc = -1
     for index in range(size):
-        entry = (low ^ data[index]) & 0xFF
-        low = lows[entry] ^ low >> 8 ^ (high & 0xFF) << 8
-        high = highs[entry] ^ high >> 8
-    result[place] = ~low & 0xFF
-    result[place + 1] = ~low >> 8 & 0xFF
-    result[place + 2] = ~high & 0xFF
-    result[place + 3] = ~high >> 8 & 0xFF
+        crc = table[(crc ^ frame[index]) & 0xFF] ^ (crc >> 8 & 0xFFFFFF)
+    differences = 0
+    for index in range(_CRC):
+        byte = (crc >> 8 * index & 0xFF) ^ 0xFF
+        differences |= frame[size + index] ^ byte
+        frame[size + index] = byte
+    return differences == 0
+
+
+@micropython.viper
+def _escape(frame: ptr8, size: int, line: ptr8) -> int:
+    """Copy so many bytes of a frame, with escapes and flags. Returns the size of the copy."""
+    line[0] = _FLAG
+    end = 1
+    for index in range(size):
+        byte = frame[index]
+        if byte == _FLAG or byte == _ESCAPE or byte == CTRL_C or byte == _RETURN:  # noqa: SIM109 (no tuples)
+            line[end] = _ESCAPE
+            end += 1
+            byte ^= _FLIP
+        line[end] = byte
+        end += 1
+    line[end] = _FLAG
+    return end + 1
+
+
+@micropython.viper
+def _unescape(frame: ptr8, size: int) -> int:
+    """Take the escapes out of so many bytes. Returns how many are left."""
+    end = 0
+    flip = 0
+    for index in range(size):
+        byte = frame[index]
+        if byte == _ESCAPE:
+            flip = _FLIP
+        else:
+            frame[end] = byte ^ flip
+            end += 1
+            flip = 0
+    return end
 
 
 class Parser:
     """Finds the sound frames in a stream of bytes."""
 
     def __init__(self) -> None:
-        self.frame = bytearray(LONGEST)
+        self.frame = bytearray(_LONGEST + 1)
         self.interrupted = False
         """Whether Ctrl-C has come straight after a Return or a Ctrl-C, as mpremote and Thonny send it."""
         self._size = 0
-        self._last = _FLAG
-        self._crc = bytearray(_CRC)
 
     def take(self, byte: int) -> int:
-        """Take the next byte. If it ends a sound frame, return the bytes of `frame` before its CRC; else 0."""
-        last, size = self._last, self._size
-        self._last = byte
-        if not _IS_ESCAPED[byte]:
-            if size < LONGEST:
-                self.frame[size] = byte ^ _FLIP if last == _ESCAPE else byte
-            if size <= LONGEST:
-                self._size = size + 1
-        elif byte == _FLAG:
+        """Take the next byte. If it ends a sound frame, return the size of `frame` without its CRC; else 0."""
+        size = self._size
+        if byte == _FLAG:
             self._size = 0
-            if HEAD + _CRC <= size <= LONGEST and self._is_sound(size - _CRC):
-                return size - _CRC
-        elif byte == CTRL_C and (last == _RETURN or last == CTRL_C):  # noqa: SIM109 (no tuples)
-            self.interrupted = True
+            return self._check(size) if size else 0
+        if byte == CTRL_C and size:
+            last = self.frame[size - 1]
+            self.interrupted = last == _RETURN or last == CTRL_C  # noqa: SIM109
+        if size > _LONGEST:
+            size = _LONGEST
+        self.frame[size] = byte
+        self._size = size + 1
         return 0
 
-    def _is_sound(self, size: int) -> bool:
-        frame, crc = self.frame, self._crc
-        _put_crc(frame, size, crc, 0)
-        differences = 0
-        for index in range(_CRC):
-            differences |= crc[index] ^ frame[size + index]
-        return not differences
+    def _check(self, size: int) -> int:
+        size = _unescape(self.frame, size) - _CRC
+        return size if HEAD <= size <= HEAD + MOST_PAYLOAD and _put_crc(self.frame, size, _CRC_TABLE) else 0
 
 
 class Sealer:
     """Turns a frame into the bytes that go on the line."""
 
     def __init__(self) -> None:
-        self.frame = bytearray(LONGEST)
+        self.frame = bytearray(HEAD + MOST_PAYLOAD + _CRC)
         """Put the kind, the number and the payload here."""
-        self.line = bytearray(2 * LONGEST + 2)
+        self.line = bytearray(_LONGEST + 2)
 
     def seal(self, size: int) -> int:
-        """Add the CRC, the escapes and the flags to so many bytes of `frame`. Returns those of `line`."""
-        frame, line, is_escaped = self.frame, self.line, _IS_ESCAPED
-        _put_crc(frame, size, frame, size)
-        line[0] = _FLAG
-        end = 1
-        for index in range(size + _CRC):
-            byte = frame[index]
-            if is_escaped[byte]:
-                line[end] = _ESCAPE
-                end += 1
-                byte ^= _FLIP
-            line[end] = byte
-            end += 1
-        line[end] = _FLAG
-        return end + 1
+        """Add the CRC, the escapes and the flags to so many bytes of `frame`. Returns the size of `line`."""
+        _put_crc(self.frame, size, _CRC_TABLE)
+        return _escape(self.frame, size + _CRC, self.line)

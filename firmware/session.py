@@ -12,6 +12,7 @@ from .links import Link
 from .numbers import difference
 from .protocol import HEAD, Sealer
 from .wheel import DrivenWheel
+from .wheel_loop import LAG, SPEED, VOLTS
 
 _SAMPLE = "<BBIBBBIIhhhhhh"  # with the frame's kind and number, and before the inputs
 _INPUTS_AT = struct.calcsize(_SAMPLE)
@@ -49,7 +50,8 @@ class Session:
 
     def note(self, number: int) -> None:
         """Count the frames that have been lost before the one of this number."""
-        self._lost = (self._lost + max(((number - self._last_number) & 0xFF) - 1, 0)) & 0xFF
+        if number != self._last_number:
+            self._lost = (self._lost + number - self._last_number - 1) & 0xFF
         self._last_number = number
 
     def request(self, kind: int, payload: bytes) -> bytes:
@@ -97,8 +99,8 @@ class Session:
             return
         if self._unasked < _MOST_UNASKED:
             self._ticks += 1
-            self._left_volts += drive.left.volts // 1000
-            self._right_volts += drive.right.volts // 1000
+            self._left_volts += drive.left.loop[VOLTS] // 1000
+            self._right_volts += drive.right.loop[VOLTS] // 1000
         drive.tick(now)
         if self._is_sample_due(now):
             self._send_sample(drive, now)
@@ -135,14 +137,14 @@ class Session:
 
     def _send_sample(self, drive: Drive, now: int) -> None:
         frame, left, right = self._sealer.frame, drive.left, drive.right
-        ticks = max(self._ticks, 1)
+        ticks = self._ticks or 1
         self._samples = (self._samples + 1) & 0xFF
         state = drive.is_powered | drive.stalled << 1
         # fmt: off
         struct.pack_into(
             _SAMPLE, frame, 0, protocol.SAMPLE, self._samples, now, self._poll, self._lost, state,
-            left.total, right.total, left.speed, right.speed, left.lag // 10, right.lag // 10,
-            self._left_volts // ticks, self._right_volts // ticks,
+            left.total, right.total, left.loop[SPEED], right.loop[SPEED],
+            left.loop[LAG] // 10, right.loop[LAG] // 10, self._left_volts // ticks, self._right_volts // ticks,
         )
         # fmt: on
         for source in self._inputs:

@@ -1,48 +1,61 @@
 """The queue of timed set-points. Whatever the host has sent, the last one is rest."""
 
-from array import array
+import micropython
+from micropython import const
 
-from .numbers import WRAP, difference, signed_at, unsigned_at
+from .numbers import WRAP, difference, unsigned_at
 from .protocol import HEAD, MOST_PAYLOAD
 
-_POINTS = HEAD + 8  # where they begin in a frame: after the supply, the start and the interval
-_MOST_POINTS = (HEAD + MOST_PAYLOAD - _POINTS) // 4
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .viper import ptr8
+
+_START_AT = HEAD + 2  # in a frame, after the supply
+_POINTS_AT = _START_AT + 4
+_POINT = const(5)  # bytes: the left and the right mm/s, and the milliseconds to the next point
+_WAIT_AT = const(4)  # in a point
 
 # In microseconds.
-_STALEST = 80_000  # a plan that should have begun longer ago is for a robot that has moved on
-_EARLIEST = 100_000  # one that begins later still is by a clock that is wrong
-_SHORTEST_INTERVAL = 1000
+_STALEST = const(80_000)  # a plan that should have begun longer ago is for a robot that has moved on
+_EARLIEST = const(100_000)  # one that begins later still is by a clock that is wrong
 
 
 class Plan:
-    """Wheel speeds at even times, with straight lines between them."""
+    """Wheel speeds at given times, with straight lines between them."""
 
     def __init__(self) -> None:
         self.start = 0
         self.length = 0
         """The microseconds from the start until rest."""
-        self._interval = _SHORTEST_INTERVAL
-        self._speeds = array("h", [0] * 2 * (_MOST_POINTS + 1))  # left and right in turn
+        self.points = bytearray(MOST_PAYLOAD + _POINT)
 
-    def load(self, frame: bytearray, size: int, start: int) -> None:
-        """Take the set-points of a frame, and add one of rest."""
-        speeds, count = self._speeds, (size - _POINTS) // 4
-        self.start = start
-        self._interval = max(unsigned_at(frame, HEAD + 6), _SHORTEST_INTERVAL)
-        self.length = count * self._interval
-        for index in range(2 * count):
-            speeds[index] = signed_at(frame, _POINTS + 2 * index)
-        speeds[2 * count] = speeds[2 * count + 1] = 0
 
-    def speed(self, wheel: int, elapsed: int) -> int:
-        """Give the mm/s of the left (0) or right (1) wheel, so many microseconds after the start."""
-        if elapsed >= self.length:
-            return 0
-        elapsed = max(elapsed, 0)
-        index = 2 * (elapsed // self._interval) + wheel
-        share = (elapsed % self._interval << 10) // self._interval  # in 1024ths
-        before = self._speeds[index]
-        return before + (((self._speeds[index + 2] - before) * share + 512) >> 10)
+@micropython.viper
+def _copy_points(frame: ptr8, first: int, count: int, points: ptr8) -> int:
+    """Copy so many set-points from a frame, and add one of rest. Returns the microseconds that they take."""
+    size = count * _POINT
+    for index in range(size):
+        points[index] = frame[first + index]
+    for index in range(_POINT):
+        points[size + index] = 0
+    milliseconds = 0
+    for index in range(count):
+        milliseconds += points[index * _POINT + _WAIT_AT]
+    return 1000 * milliseconds
+
+
+@micropython.viper
+def _speed(points: ptr8, wheel: int, elapsed: int) -> int:
+    """Find the mm/s of the left (0) or right (1) wheel, at a time within a plan's length."""
+    place = 0
+    while elapsed >= 1000 * points[place + _WAIT_AT]:
+        elapsed -= 1000 * points[place + _WAIT_AT]
+        place += _POINT
+    share = (elapsed << 10) // (1000 * points[place + _WAIT_AT])  # in 1024ths
+    place += 2 * wheel
+    before = ((points[place] | points[place + 1] << 8) ^ 0x8000) - 0x8000
+    after = ((points[place + _POINT] | points[place + _POINT + 1] << 8) ^ 0x8000) - 0x8000
+    return before + (((after - before) * share + 512) >> 10)
 
 
 class SetPointQueue:
@@ -57,12 +70,14 @@ class SetPointQueue:
 
     def take(self, frame: bytearray, size: int, now: int) -> bool:
         """Queue the plan in a SET_POINTS frame, unless it is out of its time. Returns whether it was."""
-        start = (unsigned_at(frame, HEAD + 4) & WRAP >> 16) << 16 | unsigned_at(frame, HEAD + 2)
-        if size < _POINTS or not -_STALEST <= difference(start, now) <= _EARLIEST:
+        start = (unsigned_at(frame, _START_AT + 2) & WRAP >> 16) << 16 | unsigned_at(frame, _START_AT)
+        if size < _POINTS_AT or not -_STALEST <= difference(start, now) <= _EARLIEST:
             return False
         if self._has_next:
             self._begin_next()
-        self._next.load(frame, size, start)
+        plan = self._next
+        plan.start = start
+        plan.length = _copy_points(frame, _POINTS_AT, (size - _POINTS_AT) // _POINT, plan.points)
         self._has_next = True
         return True
 
@@ -78,9 +93,14 @@ class SetPointQueue:
             self._begin_next()
         plan = self._present
         elapsed = difference(time, plan.start)
-        self.left = plan.speed(0, elapsed)
-        self.right = plan.speed(1, elapsed)
-        return 0 if self._has_next else max(elapsed - plan.length, 0)
+        if elapsed < 0:
+            elapsed = 0
+        if elapsed < plan.length:
+            self.left = _speed(plan.points, 0, elapsed)
+            self.right = _speed(plan.points, 1, elapsed)
+            return 0
+        self.left = self.right = 0
+        return 0 if self._has_next else elapsed - plan.length
 
     def _begin_next(self) -> None:
         self._present, self._next = self._next, self._present

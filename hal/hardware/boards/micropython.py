@@ -26,6 +26,7 @@ from hal.model.limits import Limits
 from hal.model.ranges import Range
 
 _EDGE_RATE = 12_000  # a second, of both wheels, that interrupts may take; docs/benchmarks.md has their cost
+_MOST_INERTIA = 0.005  # volts for each mm/s²; with more the firmware's sums could pass 32 bits
 _INPUTS = "adc, pin, hc-sr04, a time-of-flight sensor or a gyro"
 
 
@@ -88,6 +89,9 @@ class Wiring(BridgeWiring, SerialWiring):
     def conflicts(self, config: RobotConfig) -> Iterator[Mistake]:
         if config.driving.rate > FASTEST_RATE:
             yield "driving.rate", f"must be {FASTEST_RATE} or less: the firmware runs the fast loop"
+        motors = config.motors
+        if motors.time_constant / min(motors.left_gain, motors.right_gain) > _MOST_INERTIA:
+            yield "motors.time_constant", f"must be at most {_MOST_INERTIA:g} times the gains, for the firmware"
         for name, wiring in config.inputs().items():
             key = config.input_key(name)
             if not (can_sample(wiring) or isinstance(wiring, BoardChannel)):  # that has its own message

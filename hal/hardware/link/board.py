@@ -15,9 +15,9 @@ from hal.hardware.host import Host
 from hal.hardware.link.board_clock import BoardClock, nearest
 from hal.hardware.link.channel import Channel
 from hal.hardware.link.frames import Frame, FrameKind
-from hal.hardware.link.limits import MOST_POINTS
 from hal.hardware.link.remote_host import RemoteHost
 from hal.hardware.link.remote_inputs import VALUE_BYTES, RemoteInputs
+from hal.hardware.link.set_points import packed_points
 from hal.hardware.link.wheel_setup import start_request
 from hal.hardware.supply import Supply
 from hal.model.numbers import clamp
@@ -86,12 +86,10 @@ class FirmwareBoard:
     def set_points(self, start: float, points: Sequence[tuple[float, float]]) -> None:
         """Replace the firmware's queue from `start` on with these speeds and turn rates, a period apart."""
         assert self._board_clock
-        speeds = []
-        for speed, turn_rate in points[:MOST_POINTS]:
-            spin = turn_rate * self._half_track
-            speeds += [_as_16_bits(speed - spin), _as_16_bits(speed + spin)]
-        head = self._supply_millivolts, self._board_clock.stamp(start), round(1e6 * self._period)
-        self._send(FrameKind.SET_POINTS, struct.pack(f"<HIH{len(speeds)}h", *head, *speeds))
+        spins = [(speed, turn_rate * self._half_track) for speed, turn_rate in points]
+        speeds = [(_as_16_bits(speed - spin), _as_16_bits(speed + spin)) for speed, spin in spins]
+        head = struct.pack("<HI", self._supply_millivolts, self._board_clock.stamp(start))
+        self._send(FrameKind.SET_POINTS, head + packed_points(speeds, self._period))
 
     def set_volts(self, left: float, right: float) -> None:
         """Put these volts on the motors. They last for 0.15 s."""

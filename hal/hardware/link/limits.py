@@ -2,11 +2,9 @@
 
 TICK_SECONDS = 0.005
 """The period of its wheel loop."""
-MOST_POINTS = 48
-"""The set-points that fit in a frame."""
 FASTEST_RATE = 50
 """The most plans in a second. More would not fit on a UART, or leave the microcontroller its time."""
-LONGEST_BRAKING_SECONDS = 0.7
-"""For which a frame has room at that rate, with some to spare for braking in a curve."""
+LONGEST_BRAKING_SECONDS = 0.6
+"""For which a frame has room at that rate, even if no set-point can be left out."""
 SLEW = 1.28
 """Times the file's grip: the most by which the firmware is told to change a wheel's speed."""

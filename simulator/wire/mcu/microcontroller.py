@@ -158,7 +158,7 @@ class Microcontroller(SerialDevice):
         return {
             "gc": SimpleNamespace(collect=lambda: None),
             "machine": machine,
-            "micropython": SimpleNamespace(kbd_intr=lambda character: None),
+            "micropython": SimpleNamespace(const=int, viper=lambda code: code, kbd_intr=lambda key: None),
             "network": streams.NETWORK,
             "os": SimpleNamespace(urandom=self._dice.randbytes),
             "select": streams.SELECT,

@@ -1,5 +1,7 @@
 """Running the firmware's source with modules of our own in place of MicroPython's."""
 
+import __future__
+
 import builtins
 import importlib
 import importlib.resources
@@ -13,9 +15,14 @@ _ALIKE = "array", "binascii", "hashlib", "json", "struct"  # MicroPython has the
 
 @cache
 def compiled(name: str) -> CodeType:
-    """Compile one module of the firmware, from the file that `robot flash` copies."""
+    """Compile one module of the firmware, from the file that `robot flash` copies.
+
+    As in MicroPython, its annotations are not evaluated.
+    """
     file = importlib.resources.files("firmware") / f"{name}.py"
-    return compile(file.read_text(encoding="utf-8"), str(file), "exec")
+    source = file.read_text(encoding="utf-8")
+    code: CodeType = compile(source, str(file), "exec", __future__.annotations.compiler_flag)
+    return code
 
 
 class Runtime:
@@ -27,6 +34,7 @@ class Runtime:
         self._builtins = vars(builtins) | {
             "__import__": self._import,
             "open": lambda name: StringIO(files[name]),
+            "ptr32": lambda buffer: buffer,  # viper's view of an array
         }
 
     def load(self, name: str) -> ModuleType:
