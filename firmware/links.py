@@ -3,6 +3,9 @@
 import select
 import sys
 
+import micropython
+from micropython import const
+
 from . import chip
 from .numbers import difference
 from .protocol import CTRL_C, Parser
@@ -11,7 +14,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-_CHUNK = 8  # bytes that are taken between two looks at the clock
+_CHUNK = const(12)  # bytes that are taken between two looks at the clock
 _TCP_PORT = 7800
 _REJOIN = 15_000_000  # µs between tries to join the network
 
@@ -53,17 +56,19 @@ class ConsoleLink(Link):
         self._readable = _poller(self._input, select.POLLIN)
         self._writable = _poller(self._stream, select.POLLOUT)
 
+    @micropython.native
     def receive(self) -> int:
-        byte, size = self._byte, 0
-        while size < _CHUNK and byte[0] != CTRL_C:  # what follows that may be for the REPL
+        byte, received, size = self._byte, self.received, 0
+        while size < _CHUNK:
             for _ in self._readable.ipoll(0):  # `_is_ready` would take as long again
+                self._input.readinto(byte)
                 break
             else:
                 break
-            self._input.readinto(byte)
-            self.received[size] = byte[0]
+            received[size] = byte[0]
             size += 1
-        byte[0] = 0
+            if byte[0] == CTRL_C:  # what follows may be for the REPL
+                break
         return size
 
     def send(self, line: bytes | bytearray, size: int) -> None:

@@ -6,7 +6,7 @@ import json
 import os
 
 import machine
-from micropython import kbd_intr
+import micropython
 
 from . import chip, protocol
 from .links import ConsoleLink, Link, Wifi
@@ -104,6 +104,7 @@ class Program:
                 self._links.remove(link)
         self._links.append(caller)
 
+    @micropython.native
     def _listen(self, link: Link) -> None:
         parser, received = link.parser, link.received
         for index in range(link.receive()):
@@ -204,7 +205,7 @@ def boot() -> Program:
     """Read the settings, and take the console from the REPL: a damaged byte must not pass for Ctrl-C."""
     with open(_SETTINGS) as file:
         program = Program(json.load(file))
-    kbd_intr(-1)
+    micropython.kbd_intr(-1)
     return program
 
 
@@ -216,4 +217,4 @@ def run() -> None:
             program.step()
     finally:
         program.close()
-        kbd_intr(protocol.CTRL_C)
+        micropython.kbd_intr(protocol.CTRL_C)

@@ -102,18 +102,18 @@ class Parser:
         """Whether Ctrl-C has come straight after a Return or a Ctrl-C, as mpremote and Thonny send it."""
         self._size = 0
 
+    @micropython.viper
     def take(self, byte: int) -> int:
-        """Take the next byte. If it ends a sound frame, return the size of `frame` without its CRC; else 0."""
-        size = self._size
+        """Take the next byte. If it ends a sound frame, return the size of `frame` before its CRC; else 0."""
+        size, frame = int(self._size), ptr8(self.frame)
         if byte == _FLAG:
             self._size = 0
-            return self._check(size) if size else 0
-        if byte == CTRL_C and size:
-            last = self.frame[size - 1]
-            self.interrupted = last == _RETURN or last == CTRL_C  # noqa: SIM109
+            return int(self._check(size)) if size > 0 else 0
+        if byte == CTRL_C and size > 0:
+            self.interrupted = frame[size - 1] == _RETURN or frame[size - 1] == CTRL_C
         if size > _LONGEST:
             size = _LONGEST
-        self.frame[size] = byte
+        frame[size] = byte
         self._size = size + 1
         return 0
 

@@ -91,7 +91,10 @@ class Wiring(BridgeWiring, SerialWiring):
             yield "driving.rate", f"must be {FASTEST_RATE} or less: the firmware runs the fast loop"
         motors = config.motors
         if motors.time_constant / min(motors.left_gain, motors.right_gain) > _MOST_INERTIA:
-            yield "motors.time_constant", f"must be at most {_MOST_INERTIA:g} times the gains, for the firmware"
+            yield (
+                "motors.time_constant",
+                f"must be at most {_MOST_INERTIA:g} times the gains, for the firmware",
+            )
         for name, wiring in config.inputs().items():
             key = config.input_key(name)
             if not (can_sample(wiring) or isinstance(wiring, BoardChannel)):  # that has its own message

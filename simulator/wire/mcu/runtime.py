@@ -13,6 +13,11 @@ from types import CodeType, ModuleType
 _ALIKE = "array", "binascii", "hashlib", "json", "struct"  # MicroPython has these as Python does
 
 
+def unchanged(thing: object) -> object:
+    """Stand in for what only makes MicroPython quicker: its decorators, and viper's pointers."""
+    return thing
+
+
 @cache
 def compiled(name: str) -> CodeType:
     """Compile one module of the firmware, from the file that `robot flash` copies.
@@ -34,7 +39,8 @@ class Runtime:
         self._builtins = vars(builtins) | {
             "__import__": self._import,
             "open": lambda name: StringIO(files[name]),
-            "ptr32": lambda buffer: buffer,  # viper's view of an array
+            "ptr8": unchanged,
+            "ptr32": unchanged,
         }
 
     def load(self, name: str) -> ModuleType:
