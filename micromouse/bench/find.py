@@ -26,6 +26,7 @@ class FindTrial:
     run: Run
     cpu_seconds: float
     honest_steps: int = 0
+    judged_steps: int = 0
     heading_errors: Sequence[float] = ()
 
     @property
@@ -54,7 +55,7 @@ class _Honesty:
 
     def __init__(self, start: tuple[float, float]) -> None:
         """`start` is the mm of the start cell's centre, from which the robot's poses count."""
-        self.honest_steps = 0
+        self.honest_steps = self.judged_steps = 0
         self.heading_errors: list[float] = []
         """In radians, from the robot's first answer on: until then it looks for its place."""
         self._located = False
@@ -64,6 +65,7 @@ class _Honesty:
         if isinstance(record, AnswerRecord):
             self._located = True
         elif isinstance(record, StepRecord) and record.truth and record.doubt:
+            self.judged_steps += 1
             if self._located:
                 self.heading_errors.append(record.pose.heading - record.truth.heading)
             axes = zip(record.pose, self._origin, record.truth, record.doubt, strict=True)
@@ -97,7 +99,9 @@ def _try(method: Method, level: Level, case: Case) -> FindTrial:
     began = time.process_time()
     run = run_find(setting)
     cpu_seconds = time.process_time() - began
-    return FindTrial(case, level, run, cpu_seconds, honesty.honest_steps, honesty.heading_errors)
+    return FindTrial(
+        case, level, run, cpu_seconds, honesty.honest_steps, honesty.judged_steps, honesty.heading_errors
+    )
 
 
 def _calibrated(setting: Setting) -> RobotConfig:
@@ -153,7 +157,8 @@ def _driven_figures(trials: list[FindTrial], method: Method) -> dict[str, object
         "faults_naming_a_stall": sum("stall" in fault.causes for fault in faults),
     }
     if method.honesty:
-        figures["within_3_sigma"] = sum(trial.honest_steps for trial in counted) / steps
+        judged = max(sum(trial.judged_steps for trial in counted), 1)
+        figures["within_3_sigma"] = sum(trial.honest_steps for trial in counted) / judged
         squares = [error**2 for trial in counted for error in trial.heading_errors]
         figures["heading_error_degrees"] = math.degrees(math.sqrt(sum(squares) / max(len(squares), 1)))
     return figures

@@ -18,7 +18,7 @@ MICROMOUSE = (sys.executable, "-m", "micromouse")
 SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP", "SIGSTOP", "SIGKILL")
 
 # Judgements, in seconds.
-_PATIENCE = 120.0  # for the emulator's next line, or for a run to end after a signal
+_PATIENCE = 120.0  # for the emulator's next line
 _LONGEST_RUN = 3600
 _DRIVE_BEFORE_SIGNAL = 0.3
 
@@ -89,7 +89,6 @@ def _seconds_to_stop(number: signal.Signals, robot: str) -> float:
         sent = time.monotonic()
         os.kill(run.pid, number)
         off, _ = board.wait_for("motors off")
-        run.communicate(timeout=_PATIENCE)
     return off - sent
 
 

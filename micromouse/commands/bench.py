@@ -12,6 +12,7 @@ from micromouse import files
 from micromouse.bench import cable as cable_bench
 from micromouse.bench import faults as faults_bench
 from micromouse.bench import find as find_bench
+from micromouse.bench import frames as frames_bench
 from micromouse.bench import link as link_bench
 from micromouse.bench import race as race_bench
 from micromouse.bench import scale
@@ -162,6 +163,23 @@ def cable(
     cases, skipped = load_cases(folder, seed, sample)
     figures = cable_bench.measure(cases, setting) | {"skipped": skipped}
     _report(figures, _cable_rows(figures), json)
+
+
+@app.command(epilog="Example: micromouse bench frames --count 100000")
+def frames(
+    count: Annotated[int, typer.Option(min=1, metavar="N", help="How many frames are damaged.")] = 1_000_000,
+    seed: options.Seed = 0,
+    json: options.Json = False,
+) -> None:
+    """Give damaged frames to our firmware's parser and to the host's. Exits 1 if either takes one."""
+    figures = frames_bench.measure(count, seed) | {"skipped": []}
+    rows = [
+        ("Damaged frames, to each end", f"{count:,}"),
+        ("Wrong frames that the firmware took", str(figures["taken_by_firmware"])),
+        ("Wrong frames that the host took", str(figures["taken_by_host"])),
+        ("Sound frames lost behind a damaged one", str(figures["sound_frames_lost"])),
+    ]
+    _report(figures, rows, json)
 
 
 def _serial_robot(robot: str) -> RobotConfig:

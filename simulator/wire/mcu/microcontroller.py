@@ -10,7 +10,7 @@ from simulator.wire.cable import BITS_PER_BYTE, OneWay, SerialDevice
 from simulator.wire.mcu import streams
 from simulator.wire.mcu.gpio import TICK_MICROSECONDS, TICKS_PERIOD, Circuit
 from simulator.wire.mcu.machine import Platform, machine_module
-from simulator.wire.mcu.runtime import Runtime, unchanged
+from simulator.wire.mcu.runtime import Runtime
 from simulator.world import World
 
 # Judgements.
@@ -158,9 +158,6 @@ class Microcontroller(SerialDevice):
         return {
             "gc": SimpleNamespace(collect=lambda: None),
             "machine": machine,
-            "micropython": SimpleNamespace(
-                const=int, viper=unchanged, native=unchanged, kbd_intr=lambda key: None
-            ),
             "network": streams.NETWORK,
             "os": SimpleNamespace(urandom=self._dice.randbytes),
             "select": streams.SELECT,

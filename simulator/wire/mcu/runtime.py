@@ -8,14 +8,17 @@ import importlib.resources
 from collections.abc import Mapping
 from functools import cache
 from io import StringIO
-from types import CodeType, ModuleType
+from types import CodeType, ModuleType, SimpleNamespace
 
 _ALIKE = "array", "binascii", "hashlib", "json", "struct"  # MicroPython has these as Python does
 
 
-def unchanged(thing: object) -> object:
+def _unchanged(thing: object) -> object:
     """Stand in for what only makes MicroPython quicker: its decorators, and viper's pointers."""
     return thing
+
+
+_MICROPYTHON = SimpleNamespace(const=int, viper=_unchanged, native=_unchanged, kbd_intr=lambda key: None)
 
 
 @cache
@@ -34,13 +37,14 @@ class Runtime:
     """One board's copy of the firmware, from power-on. It can import nothing but what it is given."""
 
     def __init__(self, modules: Mapping[str, object], files: Mapping[str, str]) -> None:
-        self._modules = {name: importlib.import_module(name) for name in _ALIKE} | dict(modules)
+        self._modules: dict[str, object] = {name: importlib.import_module(name) for name in _ALIKE}
+        self._modules |= {"micropython": _MICROPYTHON, **modules}
         self._package = ModuleType("firmware")
         self._builtins = vars(builtins) | {
             "__import__": self._import,
             "open": lambda name: StringIO(files[name]),
-            "ptr8": unchanged,
-            "ptr32": unchanged,
+            "ptr8": _unchanged,
+            "ptr32": _unchanged,
         }
 
     def load(self, name: str) -> ModuleType:
