@@ -18,6 +18,7 @@ QUICK_TESTS = [
     "tests/hal/test_robotfile.py",
     "tests/hal/test_supervisor.py",
     "tests/micromouse/test_compass.py",
+    "tests/micromouse/test_flash.py::test_a_bare_board_gets_the_firmware_and_keeps_its_own_main",
     "tests/micromouse/test_maze.py",
     "tests/hil/test_pseudo_terminal.py",
 ]

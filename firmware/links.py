@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 _CHUNK = const(12)  # bytes that are taken between two looks at the clock
+_SURE_ROOM = const(128)  # bytes: half of USB's buffer. A write that overflows it waits for 0.5 s or more.
 _TCP_PORT = 7800
 _REJOIN = 15_000_000  # µs between tries to join the network
 
@@ -47,12 +48,13 @@ class Link:
 
 
 class ConsoleLink(Link):
-    """MicroPython's own console: USB. Its reads and writes would wait, so it is polled before each."""
+    """MicroPython's own console: USB. Its reads and writes would wait, so it is polled first."""
 
     def __init__(self) -> None:
         super().__init__(sys.stdout.buffer)
         self._input: Any = sys.stdin.buffer
         self._byte = bytearray(1)
+        self._unanswered = 0  # bytes that have been sent since the last one came
         self._readable = _poller(self._input, select.POLLIN)
         self._writable = _poller(self._stream, select.POLLOUT)
 
@@ -69,11 +71,21 @@ class ConsoleLink(Link):
             size += 1
             if byte[0] == CTRL_C:  # what follows may be for the REPL
                 break
+        if size:
+            self._unanswered = 0
         return size
 
     def send(self, line: bytes | bytearray, size: int) -> None:
-        if _is_ready(self._writable):
-            super().send(line, size)
+        """Send at once to a host that has lately spoken. For any other, make sure of room for each byte."""
+        if self._unanswered + size <= _SURE_ROOM:
+            self._unanswered += size
+            self._stream.write(line, size)
+            return
+        for index in range(size):
+            if not _is_ready(self._writable):
+                return
+            self._byte[0] = line[index]
+            self._stream.write(self._byte, 1)
 
 
 class TcpLink(Link):

@@ -51,7 +51,8 @@ class Program:
         """Take a few bytes from each link, and tick if it is time. Any error cuts the power."""
         try:
             for link in self._links:
-                self._listen(link)
+                if not (link.needs_key and self._is_powered() and self._is_stranger(link)):
+                    self._listen(link)
             if self._console.parser.interrupted:  # a tool asks for the REPL, which a driven robot refuses
                 self._console.parser.interrupted = False
                 self.running = self._is_powered()
@@ -84,22 +85,24 @@ class Program:
         session = self._session
         return bool(session and session.drive and session.drive.is_powered)
 
+    def _is_stranger(self, link: Link) -> bool:
+        return not (self._session and self._session.link is link)
+
     def _tick(self, now: int) -> None:
         if self._watchdog:
             self._watchdog.feed()
         if self._session:
             self._session.tick(now)
-        if self._wifi:
+        if self._wifi and not self._is_powered():  # nobody on the network may hold up the wheels
             self._admit(self._wifi.accept())
-            if not self._is_powered():
-                self._wifi.stay_joined()
+            self._wifi.stay_joined()
 
     def _admit(self, caller: Link | None) -> None:
         """Listen to a new connection, in place of any other that has no session."""
         if not caller:
             return
         for link in self._links[:]:
-            if link.needs_key and not (self._session and self._session.link is link):
+            if link.needs_key and self._is_stranger(link):
                 link.close()
                 self._links.remove(link)
         self._links.append(caller)
@@ -115,7 +118,7 @@ class Program:
     def _take_frame(self, link: Link, frame: bytearray, size: int) -> None:
         """Act on a sound frame. A request that is repeated draws its reply again, but is done only once."""
         kind, number = frame[0], frame[1]
-        session = self._session if self._session and self._session.link is link else None
+        session = None if self._is_stranger(link) else self._session
         if session:
             session.note(number)
         if kind >= protocol.DONE:  # our own, from a line that echoes
@@ -136,7 +139,7 @@ class Program:
             self._session.halt("a stop from another link")
 
     def _obey(self, session: Session, frame: bytearray, size: int) -> None:
-        """Pass an order on. The watchdog waits for the first that drives, so that an idle board can be flashed."""
+        """Pass an order on. The watchdog waits for the first that drives, since it cannot be stopped."""
         session.obey(frame, size)
         if not self._watchdog and self._is_powered():
             self._watchdog = machine.WDT(timeout=_WATCHDOG_MS)

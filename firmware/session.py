@@ -20,8 +20,8 @@ _MOST_INPUTS = 16
 _VOLTS_SIZE = HEAD + 6
 
 _GRACE = 10_000  # µs by which a poll may be late before a sample goes out without it
-# Samples after the last poll. They cover the braking, and fit in the buffers of a host that has stopped
-# reading: a write to a full one would hold up the wheels.
+# Samples after the last poll. They cover the braking, and fit in the queue of a TCP connection that has gone
+# dead: a write to a full one would hold up the wheels.
 _MOST_UNASKED = 25
 
 
@@ -104,8 +104,9 @@ class Session:
         drive.tick(now)
         if self._is_sample_due(now):
             self._send_sample(drive, now)
-        for source in self._inputs:
-            source.watch()
+        if self._unasked < _MOST_UNASKED:
+            for source in self._inputs:
+                source.watch()
 
     def halt(self, cause: str) -> None:
         """Cut the power, and refuse to go on."""
@@ -142,9 +143,12 @@ class Session:
         state = drive.is_powered | drive.stalled << 1
         # fmt: off
         struct.pack_into(
-            _SAMPLE, frame, 0, protocol.SAMPLE, self._samples, now, self._poll, self._lost, state,
-            left.total, right.total, left.loop[SPEED], right.loop[SPEED],
-            left.loop[LAG] // 10, right.loop[LAG] // 10, self._left_volts // ticks, self._right_volts // ticks,
+            _SAMPLE, frame, 0, protocol.SAMPLE, self._samples,
+            now, self._poll, self._lost, state,
+            left.total, right.total,
+            left.loop[SPEED], right.loop[SPEED],
+            left.loop[LAG] // 10, right.loop[LAG] // 10,
+            self._left_volts // ticks, self._right_volts // ticks,
         )
         # fmt: on
         for source in self._inputs:

@@ -64,25 +64,35 @@ def release(loop: ptr32) -> None:
 
 
 @micropython.viper
+def _signed(value: int) -> int:
+    """Give a number from the array its sign, which viper code on a 64-bit computer reads it without."""
+    return ((value + 0x08000000) & 0x0FFFFFFF) - 0x08000000
+
+
+@micropython.viper
 def observe(loop: ptr32, counts: int, elapsed: int) -> bool:
     """Update the lag by the counts of the last `elapsed` µs. Tells whether the wheel has stalled.
 
     Between two edges the wheel is taken to follow its set-point. So the lag changes only by what the counts
     contradict, and coarse ones do not shake the motor.
     """
-    due = ((loop[SPEED] + loop[_NEXT_SPEED]) * elapsed + 1000) // 2000
-    loop[SPEED] = loop[_NEXT_SPEED]
+    speed, next_speed = int(_signed(loop[SPEED])), int(_signed(loop[_NEXT_SPEED]))
+    due = ((speed + next_speed) * elapsed + 1000) // 2000
     in_count = loop[_IN_COUNT] + due - (counts * loop[_COUNT_NM] + 500) // 1000
+    loop[SPEED] = next_speed
     loop[_IN_COUNT] = int(within(in_count, 0, loop[_COUNT_NM] // 1000))
-    fallen_behind = in_count - loop[_IN_COUNT]
-    loop[LAG] += fallen_behind
-    loop[_LAG_RATE] += (1000 * fallen_behind // elapsed - loop[_LAG_RATE] + 1) // _RATE_SMOOTHING
 
-    if counts == 0 and (loop[VOLTS] > loop[_STALL_VOLTS] or loop[VOLTS] + loop[_STALL_VOLTS] < 0):
+    fallen_behind = in_count - loop[_IN_COUNT]
+    lag, lag_rate = int(_signed(loop[LAG])) + fallen_behind, int(_signed(loop[_LAG_RATE]))
+    loop[LAG] = lag
+    loop[_LAG_RATE] = lag_rate + (1000 * fallen_behind // elapsed - lag_rate + 1) // _RATE_SMOOTHING
+
+    volts = int(_signed(loop[VOLTS]))
+    if counts == 0 and (volts > loop[_STALL_VOLTS] or volts + loop[_STALL_VOLTS] < 0):
         loop[_STILL_TICKS] += 1
     else:
         loop[_STILL_TICKS] = 0
-    return loop[_STILL_TICKS] > _STALL_TICKS or loop[LAG] > _WORST_LAG or loop[LAG] + _WORST_LAG < 0
+    return loop[_STILL_TICKS] > _STALL_TICKS or lag > _WORST_LAG or lag < -_WORST_LAG
 
 
 @micropython.viper
@@ -93,10 +103,12 @@ def follow(loop: ptr32, change: int, traction: int) -> int:
     way in which the wheel should be turning, by its sign.
     """
     most, per_change = loop[MOST_VOLTS], loop[_PER_CHANGE]
-    loop[_NEXT_SPEED] = loop[SPEED] + change
-    feedforward = loop[_PER_SPEED] * loop[SPEED] + per_change * change
-    feedback = int(within(loop[_PER_LAG] * loop[LAG] + loop[_PER_LAG_RATE] * loop[_LAG_RATE], 0 - most, most))
-    moving = loop[SPEED] + change // 2 + _CATCHING_UP * loop[LAG] // 1000
+    speed, lag = int(_signed(loop[SPEED])), int(_signed(loop[LAG]))
+    loop[_NEXT_SPEED] = speed + change
+    feedforward = loop[_PER_SPEED] * speed + per_change * change
+    feedback = loop[_PER_LAG] * lag + loop[_PER_LAG_RATE] * int(_signed(loop[_LAG_RATE]))
+    feedback = int(within(feedback, 0 - most, most))
+    moving = speed + change // 2 + _CATCHING_UP * lag // 1000
     direction = int(within(moving, -_STICTION_SPEED, _STICTION_SPEED))
 
     # Lasting feedback shifts into the motor's gain and friction, by normalised least mean squares.

@@ -42,7 +42,8 @@ def read(name, size):
 print()
 print(json.dumps([
     sys.implementation.name, sys.implementation.version[:2], sys.platform,
-    binascii.hexlify(machine.unique_id()).decode(), os.listdir(), read("main.py", 80), read("{_SETTINGS}", 2000),
+    binascii.hexlify(machine.unique_id()).decode(), os.listdir(),
+    read("main.py", 80), read("{_SETTINGS}", 2000),
 ]))
 """
 _REMOVE = """

@@ -1,5 +1,6 @@
 """Reading a conditions file, and naming every mistake in it."""
 
+import csv
 import difflib
 import json
 import math
@@ -108,7 +109,7 @@ def _checked(key: str, value: object) -> Any:
 
 
 def _delays(name: object, folder: Path) -> tuple[float, ...]:
-    """Read a CSV file of milliseconds, with or without a line of headings. Returns all of them, in seconds."""
+    """Read a CSV file of milliseconds, with or without a line of headings. Returns them in seconds."""
     if not isinstance(name, str):
         raise ValueError(f"must name a CSV file of milliseconds, not {reprlib.repr(name)}")
     path = folder / Path(name).expanduser()
@@ -119,17 +120,19 @@ def _delays(name: object, folder: Path) -> tuple[float, ...]:
         raise ValueError(f"{path}: {error.strerror}") from None
     if len(data) > MAX_BYTES:
         raise ValueError(f"{path} has more than {MAX_BYTES // 1000} kB")
-    delays = []
-    for number, line in enumerate(decode(data).strip().splitlines(), start=1):
-        cells = [cell.strip(' \t"') for cell in line.split(",")]
+    rows = list(csv.reader(decode(data).splitlines()))
+    delays: list[float] = []
+    for number, row in enumerate(rows, start=1):
         try:
-            delays += [_number(float(cell), _DELAY_MS) / 1000 for cell in cells if cell]
+            delays += [_number(float(cell), _DELAY_MS) / 1000 for cell in row if cell.strip()]
         except ValueError:
-            if number > 1 or not any(map(str.isalpha, line)):
+            if delays or not any(map(str.isalpha, "".join(row))):
                 wanted = f"numbers from 0 to {_DELAY_MS.high:g}, split by commas"
                 raise ValueError(
-                    f"{path}: line {number} must hold {wanted}, not {reprlib.repr(line)}"
+                    f"{path}: line {number} must hold {wanted}, not {reprlib.repr(row)}"
                 ) from None
+    if len({len(row) for row in rows if row}) > 1:  # as decimal commas would make them
+        raise ValueError(f"{path}: its lines differ in their number of commas. Write decimals with a point")
     if not delays:
         raise ValueError(f"{path} holds no delay")
     return tuple(delays)

@@ -8,7 +8,7 @@ from importlib.metadata import EntryPoint, entry_points
 from typing import Literal
 
 Pin = int
-"""A pin by its GPIO number: a Raspberry Pi's, unless the board has pins of its own. `checks` sees to its range."""
+"""A pin by its GPIO number: a Pi's, unless the board has pins of its own. `checks` sees to its range."""
 Mistake = tuple[str, str]
 """A key of a robot file, and what is wrong with it."""
 

@@ -88,7 +88,7 @@ class Tracking(NamedTuple):
 
 @runtime_checkable
 class TimedBoard(Board, Protocol):
-    """A board that drives from a queue of timed set-points, and keeps its readings for a host that is late."""
+    """A board that drives from a queue of timed set-points, and keeps its readings for a late host."""
 
     @property
     def tracking(self) -> Tracking:

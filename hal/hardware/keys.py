@@ -1,4 +1,4 @@
-"""The keys that let this computer drive boards over Wi-Fi. They are kept out of robot files, and so of logs."""
+"""The keys that let this computer drive boards over Wi-Fi. No robot file or log holds one."""
 
 import os
 import re

@@ -9,6 +9,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from itertools import pairwise
 from random import Random
 from typing import NamedTuple
 
@@ -53,7 +54,7 @@ class Pull(NamedTuple):
     contact: bool
 
     def stopped_within(self, speed: float, acceleration: float) -> bool:
-        """Tell whether it came to rest in the braking distance from a speed, and a tenth of a second at it."""
+        """Tell whether it came to rest in the braking distance from a speed, plus 100 ms at that speed."""
         allowed = speed**2 / (2 * acceleration) + _GRACE_SECONDS * speed
         return self.seconds_to_brake < math.inf and self.distance <= allowed
 
@@ -96,8 +97,7 @@ class _Hand:
 
 def _judge(instants: Sequence[_Instant], acceleration: float, contact: bool) -> Pull:
     """Measure a stop, from the instants since the pull."""
-    steps = zip(instants, instants[1:], strict=False)
-    distance = sum((a.speed + b.speed) / 2 * (b.time - a.time) for a, b in steps)
+    distance = sum((a.speed + b.speed) / 2 * (b.time - a.time) for a, b in pairwise(instants))
     began = math.inf if instants[-1].wheel_speed > _AT_REST else _braking_began(instants, acceleration)
     highest = max(instant.speed for instant in instants)
     return Pull(instants[0].speed, highest, began - instants[0].time, distance, contact)

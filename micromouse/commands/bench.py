@@ -158,7 +158,7 @@ def cable(
     sample: SampleSize = None,
     json: options.Json = False,
 ) -> None:
-    """Pull a serial robot's cable in searches and in speed runs, on wire. Exits 1 if it then touches a wall."""
+    """Pull a serial robot's cable in searches and speed runs, on wire. Exits 1 if it then touches a wall."""
     setting = Setting(_serial_robot(robot), None, Level.WIRE, conditions=options.open_conditions(conditions))
     cases, skipped = load_cases(folder, seed, sample)
     figures = cable_bench.measure(cases, setting) | {"skipped": skipped}

@@ -71,7 +71,7 @@ class RealBench:
 def pytest_generate_tests(metafunc):
     if "bench" in metafunc.fixturenames:
         own = metafunc.config.getoption("--robot")
-        metafunc.parametrize("bench", [own] if own else ROBOTS, indirect=True)
+        metafunc.parametrize("bench", [own] if own else [*ROBOTS, "pico"], indirect=True)
 
 
 @pytest.fixture

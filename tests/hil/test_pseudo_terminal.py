@@ -16,12 +16,13 @@ from micromouse.bench.link import emulation
 from tests.helpers import SERIAL_ROBOTS
 
 
-@pytest.mark.parametrize("name", SERIAL_ROBOTS)
+@pytest.mark.parametrize("name", [*SERIAL_ROBOTS, "pico"])
 def test_link_and_sensors(name):
     with emulation("practice", name) as board, closing(Host()) as host:
         rig, seen = Rig.open(with_port(load_robot(name), board.port), host), {}
         for _ in range(20):
             seen = seen or sample(rig, 0.5)
     # It is set down off centre, so one side reads long by as much as the other reads short.
-    assert ((seen["left"] + seen["right"]) / 2, seen["battery"]) == pytest.approx((98, 7.9), rel=0.25)
+    assert (seen["left"] + seen["right"]) / 2 == pytest.approx(98, rel=0.25)
+    assert not rig.config.battery.input or seen["battery"] == pytest.approx(7.9, rel=0.25)
     assert seen["front"] > 150

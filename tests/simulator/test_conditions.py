@@ -135,3 +135,31 @@ def test_a_mistake_is_named(tmp_path, text, message):
     (path := tmp_path / "c.toml").write_text(text)
     with pytest.raises(ConditionsError, match=message):
         load_conditions(str(path))
+
+
+def with_delays(folder, text):
+    (folder / "delays.csv").write_bytes(text.encode())
+    (folder / "radio.toml").write_text('link_delays = "delays.csv"')
+    return load_conditions(str(folder / "radio.toml"))
+
+
+@pytest.mark.parametrize(
+    "text", ["4,8\n2.5,\n", '\ufeff1024B,12B\r\n"4", 8\r\n2.5,\r\n\r\n', "ms\n4\n8\n2.5"]
+)
+def test_link_delays_are_milliseconds_in_a_file_beside_the_conditions(tmp_path, text):
+    assert with_delays(tmp_path, text).link_delays == (0.004, 0.008, 0.0025)
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ("ms\n", "no delay"),
+        ("4\nslow", "line 2"),
+        ("4;8", "line 1"),
+        ("-1", "line 1"),
+        ("ms\n4,5", "a point"),
+    ],
+)
+def test_link_delays_that_cannot_be_read(tmp_path, text, said):
+    with pytest.raises(ConditionsError, match=said):
+        with_delays(tmp_path, text)

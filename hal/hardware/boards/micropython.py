@@ -12,16 +12,16 @@ from hal.config.sections import RobotConfig
 from hal.config.sensors import BoardChannel
 from hal.hardware.board import Board
 from hal.hardware.boards._bridge import BridgeKind, BridgeWiring, WheelWiring, edge_limits
+from hal.hardware.boards._firmware_wheel import wheel_request
 from hal.hardware.boards._serial import SerialWiring
 from hal.hardware.host import Host, failing_as
 from hal.hardware.inputs import hc_sr04
 from hal.hardware.link.board import STOP_REPEATS, FirmwareBoard
 from hal.hardware.link.channel import BAUD, Channel
 from hal.hardware.link.frames import Frame, FrameKind
-from hal.hardware.link.limits import FASTEST_RATE, LONGEST_BRAKING_SECONDS
+from hal.hardware.link.limits import FASTEST_RATE, FULL_DUTY, LONGEST_BRAKING_SECONDS
 from hal.hardware.link.remote_host import RemoteHost
 from hal.hardware.link.remote_inputs import can_sample
-from hal.hardware.link.wheel_setup import FULL_DUTY, wheel_request
 from hal.model.limits import Limits
 from hal.model.ranges import Range
 
@@ -57,15 +57,15 @@ class Wiring(BridgeWiring, SerialWiring):
     def open(self, config: RobotConfig, host: Host) -> Board:
         channel = Channel(self.port, host)
         channel.open()
-        remote = RemoteHost(channel, host)
+        remote = host.keep(RemoteHost(channel, host))
         for side, name in enumerate(("left", "right")):
             with failing_as(f"Cannot take the {name} wheel's pins", f"Check those of [board.{name}]."):
                 channel.request(
                     FrameKind.WHEEL, wheel_request(side, self, self.pwm_frequency, self.xor, config)
                 )
-        if self.standby is not None:
+        if self.standby is not None:  # it stays awake after the run, so that the motors brake
             with failing_as("Cannot wake the bridge", "Check board.standby."):
-                remote.output(self.standby).on()
+                channel.request(FrameKind.OUTPUT, bytes([self.standby, 1]))
         if self.i2c:
             with failing_as("Cannot open the I2C bus", "Check that board.i2c is a pair of SDA and SCL."):
                 channel.request(FrameKind.BUS, bytes(self.i2c))

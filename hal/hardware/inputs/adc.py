@@ -1,4 +1,4 @@
-"""An analogue pin of a board with our firmware, which reads it. Its raw value runs from 0 to just under 1024."""
+"""An analogue pin of a board with our firmware. Its raw value runs from 0 to just under 1024."""
 
 from dataclasses import dataclass
 
@@ -12,7 +12,7 @@ class Wiring(InputSection):
 
     pin: Pin
     emitter: Pin | None = None
-    """The pin that lights a reflective sensor's emitter while it is high. The value is then lit minus dark."""
+    """The pin that lights a reflective sensor's emitter while it is high. The value is lit minus dark."""
 
     def pins(self) -> tuple[int, ...]:
         return (self.pin,)

@@ -15,10 +15,10 @@ from hal.hardware.host import Host
 from hal.hardware.link.board_clock import BoardClock, nearest
 from hal.hardware.link.channel import Channel
 from hal.hardware.link.frames import Frame, FrameKind
+from hal.hardware.link.limits import FULL_DUTY, SLEW, TICK_SECONDS
 from hal.hardware.link.remote_host import RemoteHost
 from hal.hardware.link.remote_inputs import VALUE_BYTES, RemoteInputs
 from hal.hardware.link.set_points import packed_points
-from hal.hardware.link.wheel_setup import start_request
 from hal.hardware.supply import Supply
 from hal.model.numbers import clamp
 
@@ -30,6 +30,7 @@ _STALLED = 0b10  # a bit of a sample's state
 _MOST_WAITING = 200  # samples; the board sends far fewer unasked
 _FIRST_SAMPLE_SECONDS = 2.0
 _MOST_16_BITS = 0x7FFF
+_CURVE_STEPS = 16
 
 
 @dataclass
@@ -66,7 +67,7 @@ class FirmwareBoard:
         self._totals = 0, 0
         self._last_numbers: tuple[int, int] | None = None  # the last sample's own, and its count of losses
         self._waiting: deque[_Reading] = deque(maxlen=_MOST_WAITING)
-        channel.request(FrameKind.START, start_request(config))
+        channel.request(FrameKind.START, _start_request(config))
         self._await_a_sample()
         self._given, self.tracking = self._waiting.pop()
 
@@ -174,6 +175,14 @@ class FirmwareBoard:
         self.counts.samples += samples
         self.counts.samples_lost += max(samples - 1, 0)
         self.counts.sent_lost += (lost - last_lost) % 256
+
+
+def _start_request(config: RobotConfig) -> bytes:
+    """State the period of the samples, how fast a wheel's speed may change, and the bridge's power curve."""
+    change = math.ceil(SLEW * config.driving.grip * TICK_SECONDS)
+    supply = Supply(config)
+    curve = [round(FULL_DUTY * supply.duty(step / _CURVE_STEPS)) for step in range(_CURVE_STEPS + 1)]
+    return struct.pack(f"<HH{len(curve)}H", round(1e6 * config.driving.period), change, *curve)
 
 
 def _as_16_bits(value: float) -> int:

@@ -1,4 +1,4 @@
-"""Talking to our firmware over a port: the handshake, requests that are repeated until answered, and orders."""
+"""Talking to our firmware: the handshake, requests that are repeated until answered, and orders."""
 
 import hmac
 from enum import IntEnum
@@ -117,7 +117,8 @@ class Channel:
     def silence(self) -> RobotFault:
         """Make the fault for a board that has stopped answering."""
         return RobotFault(
-            f"The board on {self._name} has stopped answering. Check its cable or its network, and its supply.",
+            f"The board on {self._name} has stopped answering. Check its cable or its network, and its "
+            "supply.",
             causes=["cable"],
         )
 

@@ -2,6 +2,7 @@
 
 TICK_SECONDS = 0.005
 """The period of its wheel loop."""
+FULL_DUTY = 0xFFFF
 FASTEST_RATE = 50
 """The most plans in a second. More would not fit on a UART, or leave the microcontroller its time."""
 LONGEST_BRAKING_SECONDS = 0.6

@@ -1,7 +1,9 @@
 """The microcontroller's pins and I2C bus, for drivers that were written for a Pi's."""
 
+from contextlib import suppress
 from functools import cached_property
 
+from hal.errors import RobotFault
 from hal.hardware.host import Host, Output
 from hal.hardware.link.channel import Channel
 from hal.hardware.link.frames import FrameKind
@@ -15,7 +17,7 @@ class RemoteHost(Host):
         self._channel = channel
 
     def output(self, number: int) -> Output:
-        return _RemoteOutput(self._channel, number)
+        return self.keep(_RemoteOutput(self._channel, number))
 
     @cached_property
     def i2c(self) -> "_RemoteBus":
@@ -35,6 +37,11 @@ class _RemoteOutput:
 
     def off(self) -> None:
         self._set(0)
+
+    def close(self) -> None:
+        """Make it low, without waiting to hear: the board may be gone."""
+        with suppress(RobotFault):
+            self._channel.send(FrameKind.OUTPUT, bytes([self._number, 0]))
 
     def _set(self, level: int) -> None:
         if level != self._level:

@@ -94,6 +94,6 @@ class Circuit:
         return self.pads[number]
 
     def _light(self, name: str, emitter: Pad, ambient: float) -> float:
-        """Give the ambient light on a reflective sensor, and its own once its emitter has been lit a while."""
+        """Give the ambient light on a reflective sensor, and its own once its emitter has settled."""
         is_lit = emitter.output and self.crystal.microseconds - emitter.changed >= _RISE_MICROSECONDS
         return ambient + (self._world.level(name) if is_lit else 0)

@@ -34,8 +34,8 @@ class _Watchdog:
 class Microcontroller(SerialDevice):
     """The host's `Port`, and the world's `Electronics`.
 
-    The link is the one that the robot's file implies: Wi-Fi for a `socket://` port, a UART if it names
-    that's pins, and otherwise USB. The board has been flashed for it.
+    The link is the one that the robot's file implies: Wi-Fi for a `socket://` port, a UART if `uart`
+    is set, and otherwise USB. The board has been flashed for it.
     """
 
     def __init__(self, world: World, platform: Platform = "rp2") -> None:
@@ -46,6 +46,8 @@ class Microcontroller(SerialDevice):
         self.program: Any = None
         """The firmware's `Program`, while that runs."""
         self.resets = 0
+        self.usb_buffer = 4096
+        """The bytes that can wait for a host that does not read."""
         self._world, self._platform = world, platform
         self._dice = Dice(world.seed, "microcontroller")
         self.key = self._dice.randbytes(32)
@@ -137,7 +139,8 @@ class Microcontroller(SerialDevice):
         """Make MicroPython's modules, as far as the firmware uses them."""
         crystal = self.circuit.crystal
         on_usb = not self._settings
-        console = streams.Console(self.to_board if on_usb else OneWay(self._world, 0, 0), self._send)
+        incoming = self.to_board if on_usb else OneWay(self._world, 0, 0)
+        console = streams.Console(incoming, self._send, room=lambda: self.usb_buffer - self.to_host.unread)
 
         def sleep_us(microseconds: int) -> None:
             crystal.microseconds += microseconds

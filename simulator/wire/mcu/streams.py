@@ -41,7 +41,16 @@ class BoardStream:
 
 
 class Console(BoardStream):
-    """`sys.stdin.buffer` and `sys.stdout.buffer`. A real read waits until its buffer is full."""
+    """`sys.stdin.buffer` and `sys.stdout.buffer`. It raises where a real one would wait."""
+
+    def __init__(self, incoming: OneWay, send: Callable[[bytes], None], room: Callable[[], int]) -> None:
+        super().__init__(incoming, send)
+        self.room = room
+
+    def write(self, data: bytes, size: int) -> int:
+        if size > self.room():
+            raise SystemError("this write to the console would wait")
+        return super().write(data, size)
 
     def readinto(self, buffer: bytearray) -> int:
         if len(buffer) != 1 or not self.waiting:
@@ -68,12 +77,12 @@ class Listener:
 
 
 class _Poller:
-    def register(self, stream: BoardStream | Listener, event: int) -> None:
-        self._ready = [(stream, event)]
-        self._waiting: Any = stream.waiting if event == _POLLIN else self._ready
+    def register(self, stream: Any, event: int) -> None:
+        self._stream, self._event = stream, event
 
-    def ipoll(self, timeout: int) -> Any:
-        return self._ready if self._waiting else ()
+    def ipoll(self, timeout: int) -> list[tuple[object, int]]:
+        is_ready = self._stream.waiting if self._event == _POLLIN else self._stream.room() > 0
+        return [(self._stream, self._event)] if is_ready else []
 
 
 class _Station:

@@ -1,21 +1,16 @@
-"""Working out the firmware's wheel loop from a robot file. docs/motion.md derives its constants."""
+"""Describing a wheel to our firmware: its pins, and the constants that docs/motion.md derives."""
 
-import math
 import struct
 from collections.abc import Sequence
 
 from hal.config.sections import RobotConfig
 from hal.hardware.boards._bridge import BridgeWiring
 from hal.hardware.boards._encoders import quiet_seconds
-from hal.hardware.link.limits import SLEW, TICK_SECONDS
-from hal.hardware.supply import Supply
-
-FULL_DUTY = 0xFFFF
+from hal.hardware.link.limits import TICK_SECONDS
 
 _BRIDGES = "two-input", "phase-enable", "l298n", "tb6612"
 _QUADRATURE, _XOR, _ONE_CHANNEL = range(3)
 _NO_PIN = 0xFF
-_CURVE_STEPS = 16
 
 # Tuned in simulation.
 _BANDWIDTH = 19.0  # radians a second
@@ -37,14 +32,6 @@ def wheel_request(side: int, wiring: BridgeWiring, hertz: float, xor: bool, conf
         encoder = _ONE_CHANNEL, wheel.disc or 0, _NO_PIN, False, round(1e6 * quiet_seconds(config))
     loop = [round(1e6 * constant) for constant in _loop_constants(side, config)]
     return struct.pack("<BB3BBHB2BBH8I", side, *motor, *encoder, *loop)
-
-
-def start_request(config: RobotConfig) -> bytes:
-    """State the period of the samples, how fast a wheel's speed may change, and the bridge's power curve."""
-    change = math.ceil(SLEW * config.driving.grip * TICK_SECONDS)
-    supply = Supply(config)
-    curve = [round(FULL_DUTY * supply.duty(step / _CURVE_STEPS)) for step in range(_CURVE_STEPS + 1)]
-    return struct.pack(f"<HH{len(curve)}H", round(1e6 * config.driving.period), change, *curve)
 
 
 def _loop_constants(side: int, config: RobotConfig) -> list[float]:

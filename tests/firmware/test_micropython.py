@@ -1,0 +1,199 @@
+"""The firmware under the real MicroPython, and the habits that a microcontroller's needs of it."""
+
+import __future__
+
+import ast
+import json
+import os
+import shutil
+import socket
+import subprocess
+from contextlib import closing
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+import pytest
+
+from controller import find
+from hal import Host, load_robot
+from hal.hardware.link.channel import Channel
+from hal.hardware.link.frames import FrameKind, FrameReader
+from micromouse.flash import _lay_out
+from simulator import STANDARD, Simulation
+from simulator.wire.mcu import machine, runtime
+from simulator.wire.mcu.gpio import TICKS_PERIOD
+from tests.firmware.helpers import PICO, Bench, on_our_firmware, pico_with
+from tests.helpers import ROOT, example
+
+SOURCES = sorted((ROOT / "firmware").glob("*.py"))
+SCRIPT = Path(__file__).with_name("under_micropython.py")
+KEY = bytes(range(32))
+
+
+def needs(program):
+    cure = "micromamba create -p DIR -c conda-forge micropython, and put DIR/bin on the PATH"
+    return pytest.mark.skipif(not shutil.which(program), reason=f"{program} is not installed: {cure}")
+
+
+@pytest.fixture
+def flashed(tmp_path):
+    """A folder with the files as `robot flash` lays them on a board."""
+    _lay_out(tmp_path / "board", {"wifi": {"name": "maze", "password": "", "key": KEY.hex()}})
+    return tmp_path / "board"
+
+
+@needs("mpy-cross")
+@pytest.mark.parametrize("architecture", ["armv6m", "armv7emsp", "rv32imc", "xtensawin"])
+def test_it_compiles_for_each_chip(architecture, tmp_path):
+    for source in SOURCES:
+        command = ["mpy-cross", f"-march={architecture}", "-o", tmp_path / "out.mpy", source]
+        done = subprocess.run(command, capture_output=True, text=True, timeout=60)
+        assert (done.returncode, done.stderr) == (0, "")
+
+
+def recorded_run(monkeypatch):
+    """Drive under Python, on a noisy UART and across the wrap of the ticks. Note what goes in and out."""
+    tape, outcomes, sent = {"ticks": [], "analogue": [], "digital": []}, [], bytearray()
+
+    def noting(kind, method, is_noted=lambda pin: True):
+        def noted(self):
+            value = method(self)
+            if is_noted(self):
+                tape[kind].append(value)
+            return value
+
+        return noted
+
+    monkeypatch.setattr(machine._Adc, "read_u16", noting("analogue", machine._Adc.read_u16))
+    read_pin = noting("digital", machine.MachinePin.__call__, lambda pin: pin.number >= 10)
+    monkeypatch.setattr(machine.MachinePin, "__call__", read_pin)
+    bench = Bench(pico_with(uart=(0, 1)), replace(STANDARD, command_errors=0.002))
+    mcu, run = bench.mcu, bench.mcu._run
+    mcu.circuit.crystal._origin = TICKS_PERIOD - 2_000_000
+    write = mcu.to_host.write
+    mcu.to_host.write = lambda data: (sent.extend(data), write(data))
+
+    def noted_run(microseconds):
+        tape["ticks"].append([microseconds, mcu.to_board.arrived.hex(), *bench.world.counts()])
+        sent.clear()
+        wait = run(microseconds)
+        outcomes.append(([round(65535 * mcu.circuit.pin(pin).output) for pin in range(2, 6)], samples(sent)))
+        return wait
+
+    mcu._run = noted_run
+    with bench.open().rig as rig:
+        robot = rig.robot()
+        assert robot.move("up") & robot.move("up")
+        bench.wait(1)
+    return tape, outcomes
+
+
+def samples(data):
+    return [frame for frame in FrameReader().feed(bytes(data)) if frame.kind == FrameKind.SAMPLE]
+
+
+@needs("micropython")
+def test_micropython_does_as_python_does_through_a_wrap_and_allocates_nothing(flashed, monkeypatch):
+    tape, expected = recorded_run(monkeypatch)
+    (flashed / "tape.json").write_text(json.dumps(tape))
+    command = ["micropython", "-X", "heapsize=8M", SCRIPT, "replay", "tape.json"]
+    done = subprocess.run(command, cwd=flashed, capture_output=True, text=True, timeout=120)
+    assert (done.returncode, done.stderr) == (0, ""), done.stdout[-500:]
+    ticks = [json.loads(line) for line in done.stdout.splitlines()]
+    assert [(duties, samples(bytes.fromhex(sent))) for duties, sent, _ in ticks] == expected
+    assert sum(locked for *_, locked in ticks) > 500
+    assert tape["ticks"][0][0] < TICKS_PERIOD < tape["ticks"][-300][0]
+
+
+class Pipes:
+    """A process's standard input and output, as a port."""
+
+    def __init__(self, process):
+        self._process = process
+        os.set_blocking(process.stdout.fileno(), False)
+
+    def read(self, size):
+        return self._process.stdout.read(size) or b""
+
+    def write(self, data):
+        self._process.stdin.write(data)
+
+
+@needs("micropython")
+def test_micropython_serves_its_console_and_a_real_socket_until_ctrl_c(flashed, monkeypatch):
+    monkeypatch.setattr("hal.hardware.link.channel._BOOT_SECONDS", 60)  # for a busy machine
+    monkeypatch.setattr("hal.hardware.link.channel._PATIENCE", 60)
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    command = ["micropython", SCRIPT, "serve", str(port)]
+    with subprocess.Popen(
+        command, cwd=flashed, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0
+    ) as board:
+        try:
+            wired = Host()
+            wired.open_port = lambda name, baud: Pipes(board)
+            welcome = Channel("console", wired).greet()
+            assert welcome[2:] == ("ab12", f"127.0.0.1:{port}", "")
+            with closing(Host()) as host:
+                host.key_for = {"ab12": KEY}.get
+                config = pico_with(port=f"socket://{welcome.address}")
+                assert config.board.open(config, host).read().counts == (0, 0)
+            board.stdin.write(b"\r\x03")
+            assert board.wait(60) == 0
+        finally:
+            board.kill()
+
+
+class SmallIntegers(ast.NodeTransformer):
+    """Has each sum checked: the unix port's integers and floats need no heap, but a microcontroller's do."""
+
+    def __init__(self):
+        self._bits = [None]
+
+    def visit_FunctionDef(self, node):
+        is_viper = any("viper" in ast.unparse(decorator) for decorator in node.decorator_list)
+        self._bits.append(None if node.name == "_crc_of_byte" else 31 if is_viper else 30)
+        self.generic_visit(node)
+        self._bits.pop()
+        return node
+
+    def visit_BinOp(self, node):
+        self.generic_visit(node)
+        if not self._bits[-1]:
+            return node
+        return ast.Call(ast.Name("fits", ast.Load()), [node, ast.Constant(self._bits[-1])], [])
+
+
+FITS = """
+def fits(value, bits):
+    assert not isinstance(value, float), value
+    assert not isinstance(value, int) or -1 << bits <= value < 1 << bits, value
+    return value
+"""
+
+
+@cache
+def checked(name):
+    tree = SmallIntegers().visit(ast.parse((ROOT / "firmware" / f"{name}.py").read_text(encoding="utf-8")))
+    tree.body[:0] = ast.parse(FITS).body
+    return compile(ast.fix_missing_locations(tree), name, "exec", __future__.annotations.compiler_flag)
+
+
+@pytest.mark.parametrize(
+    "config",
+    [
+        PICO,
+        pytest.param(on_our_firmware(load_robot("pi-car")), marks=pytest.mark.soak),
+        pytest.param(on_our_firmware(example("five-sensors")), marks=pytest.mark.soak),
+    ],
+    ids=lambda config: config.name,
+)
+def test_its_numbers_are_small_integers(config, monkeypatch):
+    monkeypatch.setattr(runtime, "compiled", checked)
+    with Simulation("practice", config, seed=1, wire=True) as sim:
+        assert find(sim.robot)
+
+
+def test_no_class_has_a_property():
+    assert not [source.name for source in SOURCES if "@property" in source.read_text(encoding="utf-8")]

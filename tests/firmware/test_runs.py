@@ -1,0 +1,197 @@
+"""Whole runs of the robot on our firmware, with a host and a link that are unkind."""
+
+import json
+from dataclasses import replace
+
+import pytest
+
+from controller import find
+from hal import RobotFault, calibrate, load_robot
+from hal.config.load import dump_robot, parse_robot
+from hal.journal.replay import first_difference
+from hal.setup.link_check import check_link
+from micromouse.logs.encoding import compact_json, from_json, to_json
+from simulator import IDEAL, ROUGH, STANDARD, Simulation
+from simulator.generate import corridor
+from tests.firmware.helpers import PICO, WIFI, Bench, on_our_firmware, pico_with
+from tests.helpers import example, hall, once, skip_the_look_round, with_sensors
+
+STALLS = replace(STANDARD, stall_seconds=0.25, stall_every=0.8)
+NOISE = replace(STANDARD, reply_errors=0.002, command_errors=0.002)
+RADIO = replace(STANDARD, link_delays=(0.002, 0.005, 0.009, 0.014, 0.025))
+
+
+def rushing(cells=12):
+    """A robot at its top speed in a long corridor."""
+    sim = Simulation(hall(1, cells + 1), PICO, conditions=replace(IDEAL, sensor_noise=2), wire=True)
+    robot = skip_the_look_round(sim.robot)
+    robot.expect({(0, 2 * cell + 1): False for cell in range(cells)})
+    robot.rush("up", cells)
+    for _ in range(4):
+        robot.move("up")
+    assert sim.world.chassis.speed > 1400
+    return sim
+
+
+@pytest.mark.parametrize(
+    ("config", "conditions"), [(PICO, STALLS), (pico_with(uart=(0, 1)), NOISE), (pico_with(port=WIFI), RADIO)]
+)
+def test_a_search_is_clean_and_replays_from_its_log(config, conditions):
+    records = []
+    with Simulation("practice", config, seed=1, conditions=conditions, wire=True) as sim:
+        sim.rig.journal = records.append
+        assert find(sim.robot)
+    assert (sim.cell, sim.contacts) == ((2, 2), 0)
+    logged = [from_json(json.loads(compact_json(to_json(record)))) for record in records]
+    steps, difference = first_difference(config, logged)
+    assert (difference, steps > 250) == (None, True)
+
+
+def test_a_host_that_stalls_at_top_speed_leaves_the_robot_at_rest_and_carries_on():
+    with rushing() as sim:
+        chassis, began = sim.world.chassis, sim.world.chassis.y
+        sim.world.advance_to(sim.world.time + 0.05)
+        assert chassis.speed > 1400
+        sim.world.advance_to(sim.world.time + 0.05)
+        assert chassis.speed < 1420
+        sim.world.advance_to(sim.world.time + 5)
+        assert (chassis.speed, sim.world.powered) == (0, False)
+        assert chassis.y - began < 1500**2 / (2 * 3400) + 150
+        assert all(sim.robot.move("up") for _ in range(8))
+    assert (sim.cell, sim.contacts) == ((0, 12), 0)
+
+
+def test_a_pose_survives_a_stop_in_a_corner_that_no_sample_tells_of():
+    sim = Simulation(hall(3, 3), PICO, conditions=IDEAL, wire=True, wall_correction=False)
+    robot, world, board = skip_the_look_round(sim.robot), sim.world, sim.host.firmware
+    robot.expect({(0, 1): False, (1, 2): False})
+    once(sim, lambda: world.chassis.turn_rate < -1, lambda: setattr(board, "connected", False))
+    once(sim, lambda: not (board.connected or world.powered), lambda: setattr(board, "connected", True))
+    with sim:
+        assert robot.move("up") & robot.move("right")
+    assert robot._pilot.estimate.pose[:2] == pytest.approx((world.chassis.x, world.chassis.y), abs=1.5)
+
+
+@pytest.mark.parametrize(("cable", "seconds"), [("plugged", 0.05), ("connected", 2.1)])
+def test_a_pulled_cable_is_a_fault_and_the_board_stops_by_itself(cable, seconds):
+    sim = rushing()
+    setattr(sim.host.firmware, cable, False)
+    pulled = sim.world.time
+    with sim:
+        with pytest.raises(RobotFault) as fault:
+            sim.robot.pause(5)
+        assert sim.world.time - pulled < seconds
+    sim.world.advance_to(pulled + 3)
+    assert (fault.value.causes, sim.contacts, sim.world.powered) == (["cable"], 0, False)
+
+
+def test_a_robot_whose_samples_stop_coming_is_not_driven_blind():
+    sim = rushing()
+    sim.host.firmware.to_host.write = lambda data: None
+    sim.robot.pause(0.7)
+    assert sim.world.chassis.speed == 0
+
+
+def test_a_blocked_wheel_is_named():
+    sim = Simulation("practice", PICO, wire=True)
+    once(sim, lambda: sim.cell == (0, 1), lambda: setattr(sim.world.chassis.left, "jammed", True))
+    with pytest.raises(RobotFault) as fault, sim:
+        find(sim.robot)
+    assert "left wheel" in fault.value.causes[:2]
+
+
+@pytest.mark.parametrize(
+    ("conditions", "cure"),
+    [
+        (STANDARD, None),
+        (replace(STANDARD, reply_errors=0.004), "cable"),
+        (replace(STANDARD, command_errors=0.01), "cable"),
+        (replace(STANDARD, link_delays=(0.002, 0.08)), "Wi-Fi"),
+    ],
+)
+def test_the_doctor_judges_the_link(conditions, cure):
+    bench = Bench(conditions=conditions).open()
+    finding = check_link(bench.rig, bench.board)
+    assert cure in finding.cure if cure else not finding.cure
+
+
+@pytest.mark.parametrize(
+    ("driver", "gyro"), [("vl53l4cd", "mpu6050"), ("vl53l0x", "lsm6ds"), ("vl53l1x", None), ("vl6180x", None)]
+)
+def test_the_makers_drivers_set_chips_up_and_the_firmware_polls_them(driver, gyro):
+
+    text = dump_robot(on_our_firmware(load_robot())).replace("vl53l4cd", driver).replace("200.0", "180.0")
+    text += f'[gyro]\ninput = {{ driver = "{gyro}" }}' if gyro else ""
+    bench = Bench(parse_robot(text, "my.toml")).open()
+    bench.chassis.hand_turn_rate = 0.1
+    steps = list(bench.rig.steps(0.5))[5:]
+    left = [readings.ranges[0] for readings in steps if readings.ranges[0] is not None]
+    assert len(left) > len(steps) / 2
+    assert left[-1] == pytest.approx(bench.world.level("left"), abs=2)
+    assert steps[-1].battery == bench.world.level("battery")
+    assert steps[-1].gyro == (pytest.approx(0.1, abs=0.01) if gyro else None)
+
+
+def test_a_chip_that_is_unplugged_is_named_at_the_start_and_is_silent_later():
+    bench = Bench(on_our_firmware(load_robot()))
+    bench.mcu.circuit.bus.chips["front"].plugged = False
+    with pytest.raises(RobotFault, match="The front sensor does not start"):
+        bench.open()
+    bench = Bench(on_our_firmware(load_robot())).open()
+    bench.mcu.circuit.bus.chips["front"].plugged = False
+    heard = [readings.ranges for readings in bench.rig.steps(0.3)][3:]
+    assert [any(ranges) for ranges in zip(*heard, strict=True)] == [True, False, True]
+
+
+def test_sonars_take_turns_and_give_each_sample_once():
+    bench = Bench(on_our_firmware(load_robot("pi-car"))).open()
+    left, front, right = zip(*(readings.ranges for readings in bench.rig.steps(0.62)), strict=True)
+    for side in (left, right):
+        assert [raw for raw in side if raw][:9] == pytest.approx([bench.world.level("left")] * 9, abs=1)
+        assert sum(map(bool, side)) <= 11
+    assert all(raw is None or raw > 600 for raw in front)  # no wall is near, and no other sonar is heard
+
+
+def test_a_pulsed_sensor_leaves_out_the_ambient_light_and_says_nothing_when_dazzled():
+    bench = Bench(conditions=replace(IDEAL, ambient=(0.3, 0.3))).open()
+    assert bench.board.read().ranges[0] == pytest.approx(bench.world.level("left"), abs=1)
+    assert Bench(conditions=replace(IDEAL, ambient=(0.99, 0.99))).open().board.read().ranges[0] is None
+
+
+def test_a_slow_sensor_is_not_sampled_twice():
+    slow = replace(PICO.sensors.left, period=0.04, input=replace(PICO.sensors.left.input, emitter=None))
+    bench = Bench(with_sensors(PICO, left=slow, front=PICO.sensors.front)).open()
+    left, front = zip(*(readings.ranges for readings in bench.rig.steps(0.4)), strict=True)
+    assert (left.count(None), front.count(None)) == (pytest.approx(10, abs=1), 0)
+
+
+def test_the_led_is_the_boards():
+    bench = Bench().open()
+    assert not bench.mcu.circuit.pin(12).output
+    bench.rig.robot()
+    assert bench.mcu.circuit.pin(12).output
+    bench.rig.__exit__(None, None, None)
+    bench.wait(0.02)
+    assert not bench.mcu.circuit.pin(12).output
+
+
+@pytest.mark.soak
+@pytest.mark.parametrize(
+    "robot", [load_robot("pi-car"), example("five-sensors")], ids=lambda robot: robot.name
+)
+def test_other_parts_find_the_cheese(robot):
+    with Simulation("practice", on_our_firmware(robot), seed=1, wire=True) as sim:
+        assert find(sim.robot)
+    assert (sim.cell, sim.contacts) == ((2, 2), 0)
+
+
+@pytest.mark.soak
+def test_calibrate_measures_the_motors_that_the_firmware_is_then_told_of():
+    with Simulation(corridor(3), PICO, seed=2, conditions=ROUGH, wire=True) as sim:
+        measured = calibrate(sim.rig.board, PICO, sim.rig.clock)
+    left, chassis = sim.world.chassis.left, sim.world.chassis
+    assert measured.motors.left_gain == pytest.approx(left.gain * left.size * chassis.charge / 8, rel=0.08)
+    assert measured.wheels.track == pytest.approx(chassis.track, rel=0.015)
+    with Simulation("small", measured, seed=2, conditions=ROUGH, wire=True, actual=PICO) as run:
+        assert find(run.robot)
+    assert sim.contacts == run.contacts == 0

@@ -1,0 +1,191 @@
+"""Who may drive the board, and what it makes of frames that are sound but wrong."""
+
+import hmac
+import struct
+from dataclasses import replace
+from random import Random
+
+import pytest
+
+from hal import RobotFault
+from hal.hardware.link import channel
+from hal.hardware.link.frames import VERSION, Frame, FrameKind, FrameReader
+from simulator import IDEAL
+from simulator.wire.cable import OneWay
+from simulator.wire.mcu.streams import BoardStream
+from tests.firmware.helpers import PICO, WIFI, Bench, pico_with
+
+DRIVE = Frame(FrameKind.VOLTS, 9, struct.pack("<Hhh", 8000, 3000, 3000))
+CTRL_C = b"\r\x03"
+
+
+class Stranger:
+    """Somebody else on the network."""
+
+    def __init__(self, bench):
+        self._bench, self._line, self._heard = bench, OneWay(bench.world, 0, 0), bytearray()
+        self.socket = BoardStream(self._line, self._heard.extend)
+        bench.mcu.listener.waiting.append(self.socket)
+        bench.wait(0.1)
+
+    def say(self, frame):
+        self._line.arrived += frame.encoded()
+        self._heard.clear()
+        self._bench.wait(0.05)
+        return FrameReader().feed(bytes(self._heard))
+
+    def challenge(self, number):
+        (welcome,) = self.say(Frame(FrameKind.HELLO, number))
+        return welcome.payload[2:18]
+
+    def opens_with(self, proof, number):
+        (reply,) = self.say(Frame(FrameKind.OPEN, number, bytes([VERSION]) + proof))
+        return reply.kind == FrameKind.DONE
+
+
+def test_another_version_names_the_cure(monkeypatch):
+    monkeypatch.setattr(channel, "VERSION", VERSION + 1)
+    with pytest.raises(RobotFault, match=r"version 1 .* version 2\. Run `micromouse robot flash`"):
+        Bench().open()
+
+
+def test_the_firmware_refuses_another_version():
+    bench = Bench()
+    bench.wait(0.1)
+    assert bench.say(Frame(FrameKind.OPEN, 1, bytes([VERSION + 1]))) == [Frame(FrameKind.REFUSED, 1, b"\x02")]
+
+
+def test_a_board_without_the_firmware_names_the_cure():
+    bench = Bench()
+    bench.mcu.connected = False
+    with pytest.raises(RobotFault, match=r"nothing came.*`micromouse robot flash`"):
+        bench.open()
+
+
+def test_a_pin_that_the_board_lacks_is_named():
+    front = replace(PICO.sensors.front, input=replace(PICO.sensors.front.input, pin=17))
+    with pytest.raises(RobotFault, match=r"ADC capabilities.*sensors\.front\.input"):
+        Bench(replace(PICO, sensors=replace(PICO.sensors, front=front))).open()
+
+
+def test_a_request_that_is_repeated_is_done_once():
+    """Each INPUT adds one, so the samples would have the wrong size. Half of all frames are damaged here."""
+    bench = Bench(conditions=replace(IDEAL, reply_errors=0.02, command_errors=0.01)).open()
+    assert len(bench.mcu.program._session._inputs) == len(PICO.inputs())
+
+
+def test_nothing_moves_without_a_session():
+    bench = Bench()
+    bench.wait(0.1)
+    assert bench.say(DRIVE, Frame(FrameKind.POLL, 10)) == [Frame(FrameKind.REFUSED, 10, b"\x01")]
+    assert not bench.world.powered
+
+
+def test_a_host_that_stops_reading_is_sent_little():
+    bench = Bench().open()
+    bench.wait(5)
+    assert 1000 < len(bench.mcu.read(100_000)) < 2000
+
+
+def test_a_full_usb_buffer_does_not_hold_up_the_wheels():
+    """As when the host's kernel hangs. The virtual console raises where a real one would wait."""
+    bench = Bench().open()
+    bench.mcu.usb_buffer = 256
+    bench.cruise()
+    bench.wait(1)
+    assert bench.chassis.left.travel == pytest.approx(226.5, abs=2)  # all of the plan
+    bench.rig.idle(0.1)
+
+
+def test_frames_that_are_sound_but_senseless_never_end_the_program():
+    random = Random(2)
+    for _ in range(6):
+        bench = Bench().open()
+        for number in range(150):
+            kind, size = random.choice([*FrameKind, 0x7F]), random.choice([0, 1, 2, 6, 11, 46, 200])
+            payload = random.randbytes(size)
+            if kind == FrameKind.SET_POINTS and size > 6:
+                payload = payload[:2] + struct.pack("<I", bench.mcu.program.due) + payload[6:]
+            if kind != FrameKind.OUTPUT:  # which may drive any pin
+                bench.mcu.write(Frame(kind, number, payload).encoded())
+            bench.wait(0.005)
+            bench.mcu.read(10_000)
+        assert not bench.mcu.program._session.halted
+        bench.wait(10)  # the longest plan that a frame can hold
+        assert (bench.world.powered, bench.mcu.resets) == (False, 0)
+
+
+def test_noise_neither_moves_the_robot_nor_ends_its_session():
+    bench = Bench().open()
+    bench.mcu.write(Random(3).randbytes(20_000).replace(b"\x03", b""))
+    bench.wait(0.1)
+    bench.rig.idle(0.1)
+    assert (bench.chassis.left.travel, bench.mcu.resets) == (0, 0)
+
+
+def test_mpremote_gets_the_repl_and_all_that_follows_its_ctrl_c():
+    bench = Bench().open()
+    program = bench.mcu.program
+    bench.mcu.to_board.arrived += CTRL_C + b"\r\x01"
+    program.step()
+    assert (program.running, bench.mcu.to_board.arrived) == (False, b"\r\x01")
+
+
+def test_ctrl_c_is_ignored_alone_or_while_driving_and_resets_a_board_whose_watchdog_runs():
+    bench = Bench().open()
+    bench.mcu.write(b"\x03")
+    bench.cruise()
+    bench.mcu.write(CTRL_C)
+    bench.wait(1)
+    assert bench.mcu.resets == 0
+    bench.mcu.write(CTRL_C)
+    bench.wait(0.02)
+    assert bench.mcu.resets == 1
+
+
+# Wi-Fi
+
+
+@pytest.mark.parametrize(("key", "said"), [(None, "has no key"), (bytes(32), "has the wrong key")])
+def test_a_host_needs_the_key(key, said):
+    bench = Bench(pico_with(port=WIFI))
+    bench.host.key_for = lambda board: key
+    with pytest.raises(RobotFault, match=f"{said}.*--wifi"):
+        bench.open()
+
+
+def test_a_stranger_can_neither_drive_nor_stop_nor_displace_the_host():
+    bench = Bench(pico_with(port=WIFI)).open()
+    first, stranger = Stranger(bench), Stranger(bench)
+    assert not first.socket.is_open
+    stranger.challenge(1)
+    assert not stranger.opens_with(b"", 2)
+    stranger.say(DRIVE)
+    stranger.say(Frame(FrameKind.OUTPUT, 10, bytes([3, 1])))
+    assert (bench.chassis.left.travel, bench.motor_pins()) == (0, [0] * 4)
+    bench.cruise()
+    assert stranger.say(Frame(FrameKind.HELLO, 11)) == []  # it is not even heard
+    assert bench.world.powered
+    bench.wait(1)
+    stranger.say(Frame(FrameKind.STOP, 12))
+    bench.rig.idle(0.1)
+
+
+def test_a_signature_serves_once_and_takes_the_board_from_the_last_host():
+    bench = Bench(pico_with(port=WIFI)).open()
+    stranger = Stranger(bench)
+    proof = hmac.digest(bench.mcu.key, stranger.challenge(1), "sha256")
+    assert stranger.opens_with(proof, 2)
+    assert not stranger.opens_with(proof, 3)
+    stranger.challenge(4)
+    assert not stranger.opens_with(proof, 5)
+    assert not stranger.opens_with(hmac.digest(bench.mcu.key, b"", "sha256"), 6)
+    with pytest.raises(RobotFault, match="another program has taken it"):
+        bench.rig.idle(0.1)
+
+
+def test_a_link_that_cannot_be_opened_leaves_usb_working():
+    bench = Bench()
+    bench.wait(0.1)
+    bench.mcu.program = type(bench.mcu.program)({"wifi": {"name": "maze"}})
+    assert channel.Channel("usb", bench.host).greet().trouble.startswith("wifi: TypeError")
