@@ -20,7 +20,7 @@ _TCP_PORT = 7800
 _REJOIN = 15_000_000  # µs between tries to join the network
 
 
-class Link:
+class HostLink:
     """A stream to a host that may be there, and what has passed over it."""
 
     needs_key = False
@@ -47,7 +47,7 @@ class Link:
         """Hang up, if this kind of link can."""
 
 
-class ConsoleLink(Link):
+class ConsoleLink(HostLink):
     """MicroPython's own console: USB. Its reads and writes would wait, so it is polled first."""
 
     def __init__(self) -> None:
@@ -88,7 +88,7 @@ class ConsoleLink(Link):
             self._stream.write(self._byte, 1)
 
 
-class TcpLink(Link):
+class TcpLink(HostLink):
     """A connection from anybody on the network. Once it has failed it is silent."""
 
     needs_key = True

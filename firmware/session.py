@@ -8,7 +8,7 @@ from machine import I2C, Pin
 from . import chip, protocol
 from .drive import Drive
 from .inputs import Source, open_input
-from .links import Link
+from .links import HostLink
 from .numbers import difference
 from .protocol import HEAD, Sealer
 from .wheel import DrivenWheel
@@ -28,7 +28,7 @@ _MOST_UNASKED = 25
 class Session:
     """A robot as its host describes it. Requests set it up until START, and from then on it ticks."""
 
-    def __init__(self, link: Link, number: int) -> None:
+    def __init__(self, link: HostLink, number: int) -> None:
         """`number` is that of the frame that has opened it."""
         self.link = link
         self.drive: Drive | None = None

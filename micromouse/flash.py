@@ -13,10 +13,10 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from hal import Host, RobotFault
-from hal.hardware.link.channel import Channel, Welcome
+from hal.hardware.link.channel import FirmwareChannel, Welcome
 from hal.text import printable
 
-_Outcome = TypeVar("_Outcome")
+_Attempted = TypeVar("_Attempted")
 
 SETTINGS_FORMAT = 1
 _OLDEST = {"rp2": (1, 25), "esp32": (1, 26)}  # before 1.26 an ESP32 cannot count its encoders in hardware
@@ -115,7 +115,7 @@ def greet(port: str, joins_wifi: bool) -> Welcome:
 
     def ask() -> Welcome:
         with closing(Host()) as host:
-            channel, deadline = Channel(port, host), time.monotonic() + _JOINING_SECONDS
+            channel, deadline = FirmwareChannel(port, host), time.monotonic() + _JOINING_SECONDS
             welcome = channel.greet()
             while joins_wifi and not (welcome.address or welcome.trouble) and time.monotonic() < deadline:
                 time.sleep(_RETRY_SECONDS)
@@ -164,7 +164,7 @@ def _mpremote(port: str, seconds: float, *arguments: str) -> str:
     )
 
 
-def _patiently(attempt: Callable[[], _Outcome], seconds: float) -> _Outcome:
+def _patiently(attempt: Callable[[], _Attempted], seconds: float) -> _Attempted:
     """Try again after a fault, for so many seconds."""
     deadline = time.monotonic() + seconds
     while True:

@@ -21,7 +21,7 @@ def test_no_name_is_used_for_two_types():
     """Each driver's module has a `Wiring`, by which it is found."""
     modules = [
         path
-        for package in ("controller", "hal", "simulator", "micromouse")
+        for package in ("controller", "firmware", "hal", "simulator", "micromouse")
         for path in (ROOT / package).rglob("*.py")
     ]
     names = Counter(name for module in modules for name in type_names(module))

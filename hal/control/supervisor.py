@@ -22,7 +22,7 @@ class Supervisor:
         self.phase = "at rest"
         """What the robot is doing, for the message of a fault."""
         self._board, self._clock = board, clock
-        self._read = board.read_next if isinstance(board, TimedBoard) else board.read
+        self._timed_board = board if isinstance(board, TimedBoard) else None
         self._pilot, self._observer = pilot, observer
 
     def start(self) -> None:
@@ -79,7 +79,8 @@ class Supervisor:
         if self.fault:
             return False
         try:
-            now, readings = self._clock.now(), self._read()
+            now = self._clock.now()
+            readings = self._timed_board.read_next() if self._timed_board else self._board.read()
             self._observer.step_began(now, readings)
             began = time.thread_time()
             self._pilot.step(readings, now)

@@ -36,7 +36,7 @@ _SPEED_STEPS = 5  # their median passes over a correction of the estimate, which
 _LARGEST_DRAWN = 128  # cells each way of a true maze; a judgement of what a page can show
 
 
-class Frame(NamedTuple):
+class PageFrame(NamedTuple):
     """One moment of a run. Poses count from the maze's cell (0, 0)."""
 
     time: float
@@ -64,7 +64,7 @@ class Story:
         self.config = parse_robot(header.robot_file, "the log's robot file")
         self.facts = _facts(header, self.config)
         """What stays the same through the run."""
-        self.frames: list[Frame] = []
+        self.frames: list[PageFrame] = []
         self.events: list[list[Any]] = []
         """Each is a time, a kind, and what goes with that kind."""
         self.walls: dict[Site, bool] = {}
@@ -229,7 +229,7 @@ class Story:
         self._frame_time, self._has_a_frame = self._time, True
         believed = Pose(round(x, 1), round(y, 1), round(self._pose.heading, 3))
         sensed = self._halted, tuple(self._ranges), self._turn_rate
-        self.frames.append(Frame(round(self._time, 3), believed, self._truth, round(speed), *sensed))
+        self.frames.append(PageFrame(round(self._time, 3), believed, self._truth, round(speed), *sensed))
 
 
 def _facts(header: LogHeader, config: RobotConfig) -> dict[str, Any]:

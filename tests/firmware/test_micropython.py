@@ -17,7 +17,7 @@ import pytest
 
 from controller import find
 from hal import Host, load_robot
-from hal.hardware.link.channel import Channel
+from hal.hardware.link.channel import FirmwareChannel
 from hal.hardware.link.frames import FrameKind, FrameReader
 from micromouse.flash import _lay_out
 from simulator import STANDARD, Simulation
@@ -133,7 +133,7 @@ def test_micropython_serves_its_console_and_a_real_socket_until_ctrl_c(flashed, 
         try:
             wired = Host()
             wired.open_port = lambda name, baud: Pipes(board)
-            welcome = Channel("console", wired).greet()
+            welcome = FirmwareChannel("console", wired).greet()
             assert welcome[2:] == ("ab12", f"127.0.0.1:{port}", "")
             with closing(Host()) as host:
                 host.key_for = {"ab12": KEY}.get

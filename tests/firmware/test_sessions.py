@@ -188,4 +188,4 @@ def test_a_link_that_cannot_be_opened_leaves_usb_working():
     bench = Bench()
     bench.wait(0.1)
     bench.mcu.program = type(bench.mcu.program)({"wifi": {"name": "maze"}})
-    assert channel.Channel("usb", bench.host).greet().trouble.startswith("wifi: TypeError")
+    assert channel.FirmwareChannel("usb", bench.host).greet().trouble.startswith("wifi: TypeError")

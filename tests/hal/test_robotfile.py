@@ -36,7 +36,7 @@ def test_saved_on_windows(tmp_path, encoding):
         ("track = 76", "track = 0.076", "wheels.track: must be from 10 to 500"),
         ("track = 76", "track = nan", "wheels.track: must be from 10 to 500"),
         ("angle = -45", "angle = 45", "sensors.right.angle: must be below 0"),
-        ("xshut = 5", "xshut = 50", "sensors.front.input.xshut: must be from 0 to 27"),
+        ("xshut = 5", "xshut = 50", "sensors.front.input: a pin must be from 0 to 27"),
         ('"vl53l4cd", xshut = 5', '"sonar"', "sensors.front.input: driver must be one of"),
         ("motor = [12, 16]", "motor = 12", "board.left.motor: must be a list of two"),
         ("pin = 24", "pin = 12", "target.input: pin 12 is also used by board.left.motor"),

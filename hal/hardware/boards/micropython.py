@@ -17,7 +17,7 @@ from hal.hardware.boards._serial import SerialWiring
 from hal.hardware.host import Host, failing_as
 from hal.hardware.inputs import hc_sr04
 from hal.hardware.link.board import STOP_REPEATS, FirmwareBoard
-from hal.hardware.link.channel import BAUD, Channel
+from hal.hardware.link.channel import BAUD, FirmwareChannel
 from hal.hardware.link.frames import Frame, FrameKind
 from hal.hardware.link.limits import FASTEST_RATE, FULL_DUTY, LONGEST_BRAKING_SECONDS
 from hal.hardware.link.remote_host import RemoteHost
@@ -55,7 +55,7 @@ class Wiring(BridgeWiring, SerialWiring):
     stops_by_itself = True
 
     def open(self, config: RobotConfig, host: Host) -> Board:
-        channel = Channel(self.port, host)
+        channel = FirmwareChannel(self.port, host)
         channel.open()
         remote = host.keep(RemoteHost(channel, host))
         for side, name in enumerate(("left", "right")):

@@ -13,7 +13,7 @@ from hal.errors import RobotFault
 from hal.hardware.board import Readings, Tracking
 from hal.hardware.host import Host
 from hal.hardware.link.board_clock import BoardClock, nearest
-from hal.hardware.link.channel import Channel
+from hal.hardware.link.channel import FirmwareChannel
 from hal.hardware.link.frames import Frame, FrameKind
 from hal.hardware.link.limits import FULL_DUTY, SLEW, TICK_SECONDS
 from hal.hardware.link.remote_host import RemoteHost
@@ -43,7 +43,7 @@ class LinkCounts:
     samples_lost: int = 0
 
 
-class _Reading(NamedTuple):
+class _Unread(NamedTuple):
     readings: Readings
     tracking: Tracking
 
@@ -51,7 +51,7 @@ class _Reading(NamedTuple):
 class FirmwareBoard:
     """A `TimedBoard`. Each read polls for a sample, which the next read finds."""
 
-    def __init__(self, config: RobotConfig, channel: Channel, remote: RemoteHost, host: Host) -> None:
+    def __init__(self, config: RobotConfig, channel: FirmwareChannel, remote: RemoteHost, host: Host) -> None:
         """Set up the inputs of a board whose wheels are set up, start it, and wait for a first sample."""
         self.limits = config.board.limits(config)
         self.remote = remote
@@ -66,7 +66,7 @@ class FirmwareBoard:
         self._last_poll = -math.inf
         self._totals = 0, 0
         self._last_numbers: tuple[int, int] | None = None  # the last sample's own, and its count of losses
-        self._waiting: deque[_Reading] = deque(maxlen=_MOST_WAITING)
+        self._waiting: deque[_Unread] = deque(maxlen=_MOST_WAITING)
         channel.request(FrameKind.START, _start_request(config))
         self._await_a_sample()
         self._given, self.tracking = self._waiting.pop()
@@ -165,7 +165,7 @@ class FirmwareBoard:
             volts=(left_volts / 1000, right_volts / 1000),
             stalled=bool(state & _STALLED),
         )
-        self._waiting.append(_Reading(readings, tracking))
+        self._waiting.append(_Unread(readings, tracking))
 
     def _count_losses(self, number: int, lost: int) -> None:
         """Take a sample's number, and the board's count of our lost frames. Both wrap round at 256."""

@@ -24,7 +24,7 @@ _CHALLENGE_BYTES = 16
 _SHOWN_BYTES = 60  # of what came instead of a reply
 
 
-class _Refusal(IntEnum):
+class _Reason(IntEnum):
     NO_SESSION = 1
     WRONG_VERSION = 2
     WRONG_KEY = 3
@@ -49,7 +49,7 @@ class Welcome(NamedTuple):
     """Why one of its links could not be opened."""
 
 
-class Channel:
+class FirmwareChannel:
     """A port with our firmware at its far end."""
 
     def __init__(self, port: str, host: Host) -> None:
@@ -142,13 +142,13 @@ class Channel:
         """Put a refusal into words."""
         reason, text = int.from_bytes(frame.payload[:1]), _words(frame.payload[1:])
         match reason:
-            case _Refusal.FAILED:
+            case _Reason.FAILED:
                 return RequestFailed(f"the board says {text}")
-            case _Refusal.WRONG_KEY:
+            case _Reason.WRONG_KEY:
                 return self._lacks_key("has the wrong")
-            case _Refusal.HALTED:
+            case _Reason.HALTED:
                 return RobotFault(f"The firmware has cut the power after {text}.", causes=["firmware"])
-            case _Refusal.NO_SESSION:
+            case _Reason.NO_SESSION:
                 return RobotFault(
                     "The board was reset, or another program has taken it. Check that its supply holds up "
                     "when the motors start.",

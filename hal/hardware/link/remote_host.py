@@ -5,14 +5,14 @@ from functools import cached_property
 
 from hal.errors import RobotFault
 from hal.hardware.host import Host, Output
-from hal.hardware.link.channel import Channel
+from hal.hardware.link.channel import FirmwareChannel
 from hal.hardware.link.frames import FrameKind
 
 
 class RemoteHost(Host):
     """Passes outputs and I2C through to the firmware. Each use waits for its answer."""
 
-    def __init__(self, channel: Channel, host: Host) -> None:
+    def __init__(self, channel: FirmwareChannel, host: Host) -> None:
         super().__init__(host.clock)
         self._channel = channel
 
@@ -27,7 +27,7 @@ class RemoteHost(Host):
 class _RemoteOutput:
     """An output, which starts low. Only a change is sent."""
 
-    def __init__(self, channel: Channel, number: int) -> None:
+    def __init__(self, channel: FirmwareChannel, number: int) -> None:
         self._channel, self._number = channel, number
         self._level: int | None = None
         self.off()
@@ -52,7 +52,7 @@ class _RemoteOutput:
 class _RemoteBus:
     """What Adafruit's drivers use of CircuitPython's `busio.I2C`."""
 
-    def __init__(self, channel: Channel) -> None:
+    def __init__(self, channel: FirmwareChannel) -> None:
         self._channel = channel
 
     def try_lock(self) -> bool:

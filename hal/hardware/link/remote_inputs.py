@@ -14,7 +14,7 @@ from hal.hardware.inputs._beat import Beat
 from hal.hardware.inputs._gyro import GyroWiring
 from hal.hardware.inputs._registers import PolledInput, ReadyFlag
 from hal.hardware.inputs._tof import ShutdownWiring
-from hal.hardware.link.channel import Channel
+from hal.hardware.link.channel import FirmwareChannel
 from hal.hardware.link.frames import FrameKind
 from hal.hardware.link.limits import TICK_SECONDS
 from hal.hardware.pi_inputs import start_inputs
@@ -42,7 +42,7 @@ def can_sample(wiring: InputSection) -> bool:
 class RemoteInputs:
     """All of a robot's inputs, on the microcontroller's pins."""
 
-    def __init__(self, config: RobotConfig, channel: Channel, remote: Host) -> None:
+    def __init__(self, config: RobotConfig, channel: FirmwareChannel, remote: Host) -> None:
         """Have the makers' drivers set up the chips on the bus, and describe each input to the firmware."""
         wirings = config.inputs()
         on_the_bus = {

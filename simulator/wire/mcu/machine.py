@@ -107,7 +107,7 @@ class _I2c:
             raise OSError(5, "EIO")
 
 
-class _PulseCounter:
+class _Pcnt:
     """An ESP32's `machine.Encoder`, which counts one of four edges unless it is told otherwise."""
 
     def __init__(self, unit: int, a: MachinePin, b: MachinePin, *, phases: int = 1, filter_ns: int = 0):
@@ -136,5 +136,5 @@ def machine_module(circuit: Circuit, platform: Platform, **others: object) -> Si
     """Make the module for one board. `others` are the members that have no pins."""
     pin = type("Pin", (MachinePin,), {"circuit": circuit, "platform": platform})
     if platform == "esp32":
-        others["Encoder"] = _PulseCounter
+        others["Encoder"] = _Pcnt
     return SimpleNamespace(Pin=pin, PWM=_Pwm, ADC=_Adc, I2C=_I2c, **others)

@@ -20,7 +20,7 @@ _FAST_BYTE_SECONDS = 2e-6  # on USB and on Wi-Fi
 _TIME_WRAP = 1 << 28  # of the protocol's time, and so of the firmware's `due`
 
 
-class _Watchdog:
+class _Wdt:
     """`machine.WDT`."""
 
     def __init__(self, world: World, timeout: int) -> None:
@@ -59,7 +59,7 @@ class Microcontroller(SerialDevice):
         byte_seconds = BITS_PER_BYTE / wiring.baud if "uart" in self._settings else _FAST_BYTE_SECONDS
         self.to_board = OneWay(world, byte_seconds, world.conditions.command_errors)
         self.to_host = OneWay(world, byte_seconds, world.conditions.reply_errors)
-        self._watchdog: _Watchdog | None = None
+        self._watchdog: _Wdt | None = None
         self._boots_at: float | None = world.time + _BOOT_SECONDS
         self.due = world.time + _BOOT_SECONDS
         world.device = self
@@ -140,13 +140,13 @@ class Microcontroller(SerialDevice):
         crystal = self.circuit.crystal
         on_usb = not self._settings
         incoming = self.to_board if on_usb else OneWay(self._world, 0, 0)
-        console = streams.Console(incoming, self._send, room=lambda: self.usb_buffer - self.to_host.unread)
+        console = streams.UsbStream(incoming, self._send, room=lambda: self.usb_buffer - self.to_host.unread)
 
         def sleep_us(microseconds: int) -> None:
             crystal.microseconds += microseconds
 
-        def arm_watchdog(*, timeout: int) -> _Watchdog:
-            self._watchdog = _Watchdog(self._world, timeout)
+        def arm_watchdog(*, timeout: int) -> _Wdt:
+            self._watchdog = _Wdt(self._world, timeout)
             return self._watchdog
 
         machine = machine_module(

@@ -40,7 +40,7 @@ class BoardStream:
         self.is_open = False
 
 
-class Console(BoardStream):
+class UsbStream(BoardStream):
     """`sys.stdin.buffer` and `sys.stdout.buffer`. It raises where a real one would wait."""
 
     def __init__(self, incoming: OneWay, send: Callable[[bytes], None], room: Callable[[], int]) -> None:

@@ -106,7 +106,7 @@ def test_the_makers_drivers_load_on_a_pi_without_a_second_gpio_library():
 def test_on_real_time_the_gyro_is_polled_between_the_others_and_its_fresh_sample_stands(mocker):
     bench = gyro("mpu6050")
     bench.world.gyro.bias = 1.0
-    mocker.patch("hal.hardware.pi_inputs._start_inputs", return_value=bench.inputs._direct)
+    mocker.patch("hal.hardware.pi_inputs.start_inputs", return_value=bench.inputs._direct)
     with closing(bench.host) as host:
         host.clock = mocker.Mock(runs_by_itself=True, **{"now.return_value": 0.0})
         inputs = PiInputs(bench.world.config, host)
