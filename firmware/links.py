@@ -37,7 +37,7 @@ class HostLink:
 
     def receive(self) -> int:
         """Put the next few bytes that have come into `received`, and return how many."""
-        return self._stream.readinto(self.received) or 0
+        raise NotImplementedError
 
     def send(self, line: bytes | bytearray, size: int) -> None:
         """Send the first `size` bytes, or as many as there is room for."""
@@ -45,6 +45,14 @@ class HostLink:
 
     def close(self) -> None:
         """Hang up, if this kind of link can."""
+
+
+class UartLink(HostLink):
+    """A UART. A read of more than has come would wait for up to a millisecond."""
+
+    def receive(self) -> int:
+        waiting = self._stream.any()
+        return self._stream.readinto(self.received, waiting if waiting < _CHUNK else _CHUNK) if waiting else 0
 
 
 class ConsoleLink(HostLink):
@@ -99,7 +107,7 @@ class TcpLink(HostLink):
 
     def receive(self) -> int:
         try:
-            return super().receive() if self._is_open else 0
+            return (self._stream.readinto(self.received) or 0) if self._is_open else 0
         except OSError:
             self.close()
             return 0

@@ -18,7 +18,7 @@ class Motor:
         """`pins` are forward and backward, or phase and enable, or IN1, IN2 and PWM."""
         if len(pins) != (2, 2, 3, 3)[bridge]:
             raise ValueError("wrong number of motor pins")
-        self._bridge, self._pins, self._reverse = bridge, pins, reverse
+        self._bridge, self.pins, self._reverse = bridge, pins, reverse
         pulsed = (pins, pins[1:], pins[2:], pins[2:])[bridge]
         self._levels = [low_output(pin) for pin in pins if pin not in pulsed]
         self._pulses = [PWM(low_output(pin), freq=hertz, duty_u16=0) for pin in pulsed]
@@ -56,5 +56,5 @@ class Motor:
             for pulse in self._pulses:
                 pulse.deinit()
         finally:
-            for pin in self._pins:
+            for pin in self.pins:
                 low_output(pin)

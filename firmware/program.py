@@ -9,7 +9,7 @@ import machine
 import micropython
 
 from . import chip, protocol
-from .links import ConsoleLink, HostLink, Wifi
+from .links import ConsoleLink, HostLink, UartLink, Wifi
 from .numbers import WRAP, difference
 from .protocol import HEAD, Sealer
 from .session import Session
@@ -75,7 +75,7 @@ class Program:
             machine.reset()
 
     def _open_uart(self, tx: int, rx: int, baud: int) -> None:
-        self._links.append(HostLink(chip.open_uart(tx, rx, baud)))
+        self._links.append(UartLink(chip.open_uart(tx, rx, baud)))
 
     def _open_wifi(self, name: str, password: str, key: str) -> None:
         self._key = binascii.unhexlify(key)

@@ -57,7 +57,7 @@ class Session:
     def request(self, kind: int, payload: bytes) -> bytes:
         """Carry out a request, and return the payload of its reply."""
         if kind == protocol.OUTPUT:
-            Pin(payload[0], Pin.OUT, value=payload[1])
+            self._set_output(payload[0], payload[1])
         elif self.drive:
             raise ValueError("already started")
         elif kind == protocol.WHEEL and payload[0] == len(self._wheels) < 2:
@@ -71,7 +71,7 @@ class Session:
         elif kind == protocol.START:
             self._start(payload)
         else:
-            raise ValueError("request out of turn")
+            raise ValueError("request unknown, out of turn, or one too many")
         return b""
 
     def obey(self, frame: bytearray, size: int) -> None:
@@ -120,6 +120,11 @@ class Session:
             wheel.close()
         for source in self._inputs:
             source.close()
+
+    def _set_output(self, pin: int, level: int) -> None:
+        if any(pin in wheel.motor.pins for wheel in self._wheels):
+            raise ValueError("a motor's pin")
+        Pin(pin, Pin.OUT, value=level)
 
     def _start(self, payload: bytes) -> None:
         left, right = self._wheels

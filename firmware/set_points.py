@@ -18,6 +18,7 @@ _WAIT_AT = const(4)  # in a point
 # In microseconds.
 _STALEST = const(80_000)  # a plan that should have begun longer ago is for a robot that has moved on
 _EARLIEST = const(100_000)  # one that begins later still is by a clock that is wrong
+_LONGEST = const(1_500_000)  # no host needs more to stop, and none may be trusted for more
 
 
 class Plan:
@@ -69,7 +70,7 @@ class SetPointQueue:
         self._has_next = False
 
     def take(self, frame: bytearray, size: int, now: int) -> bool:
-        """Queue the plan in a SET_POINTS frame, unless it is out of its time. Returns whether it was."""
+        """Queue the plan in a SET_POINTS frame, unless it is untimely or too long. Tells if it was."""
         start = (unsigned_at(frame, _START_AT + 2) & WRAP >> 16) << 16 | unsigned_at(frame, _START_AT)
         if size < _POINTS_AT or not -_STALEST <= difference(start, now) <= _EARLIEST:
             return False
@@ -78,8 +79,8 @@ class SetPointQueue:
         plan = self._next
         plan.start = start
         plan.length = _copy_points(frame, _POINTS_AT, (size - _POINTS_AT) // _POINT, plan.points)
-        self._has_next = True
-        return True
+        self._has_next = plan.length <= _LONGEST
+        return self._has_next
 
     def clear(self, now: int) -> None:
         """Drop all set-points."""

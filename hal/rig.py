@@ -49,7 +49,7 @@ class Rig:
                 raise TypeError(f"the {config.board.driver} driver's open() must return the board")
             if not config.led:
                 return cls(board, config, host.clock)
-            with failing_as("Cannot take the LED's pin", "Check that no other program has it."):
+            with failing_as("Cannot take the LED's pin", "Check led.pin, and that no other program has it."):
                 led = wiring.pin_host(board, host).output(config.led.pin)
             return cls(board, config, host.clock, lambda lit: led.on() if lit else led.off())
         except BaseException:

@@ -73,7 +73,7 @@ class Survey(NamedTuple):
     """The network that an earlier flash has stored."""
 
 
-def survey(port: str) -> Survey:
+def survey(port: str, expected_platform: str) -> Survey:
     """Stop whatever runs on the board, and look at it. Raises a fault if our firmware cannot run there.
 
     Once our firmware has armed its watchdog, it must reset the board to let go of it. So this tries again.
@@ -86,6 +86,8 @@ def survey(port: str) -> Survey:
         raise RobotFault(
             f"The board on {port} has {description}. The firmware needs MicroPython {needs}, or later."
         )
+    if platform != expected_platform:
+        raise RobotFault(f"The board on {port} has {description}. Set `chip` in the robot file's [board].")
     backup = None
     if "main.py" in files and not bytes.fromhex(main).startswith(_OUR_MAIN.encode()):
         names = (f"main_before_micromouse{number if number > 1 else ''}.py" for number in count(1))

@@ -120,13 +120,13 @@ def _delays(name: object, folder: Path) -> tuple[float, ...]:
         raise ValueError(f"{path}: {error.strerror}") from None
     if len(data) > MAX_BYTES:
         raise ValueError(f"{path} has more than {MAX_BYTES // 1000} kB")
-    rows = list(csv.reader(decode(data).splitlines()))
+    rows = list(csv.reader(decode(data).strip().splitlines()))
     delays: list[float] = []
     for number, row in enumerate(rows, start=1):
         try:
             delays += [_number(float(cell), _DELAY_MS) / 1000 for cell in row if cell.strip()]
         except ValueError:
-            if delays or not any(map(str.isalpha, "".join(row))):
+            if number > 1 or not any(map(str.isalpha, "".join(row))):
                 wanted = f"numbers from 0 to {_DELAY_MS.high:g}, split by commas"
                 raise ValueError(
                     f"{path}: line {number} must hold {wanted}, not {reprlib.repr(row)}"
@@ -134,7 +134,7 @@ def _delays(name: object, folder: Path) -> tuple[float, ...]:
     if len({len(row) for row in rows if row}) > 1:  # as decimal commas would make them
         raise ValueError(f"{path}: its lines differ in their number of commas. Write decimals with a point")
     if not delays:
-        raise ValueError(f"{path} holds no delay")
+        raise ValueError(f"{path} holds no delay from 0 to {_DELAY_MS.high:g}, as a bare number")
     return tuple(delays)
 
 

@@ -126,8 +126,8 @@ def _pins(config: RobotConfig) -> Iterator[Mistake]:
     shared = [(key, wiring.shared_pins(), f"the {wiring.driver} inputs") for key, wiring in inputs.items()]
     for key, pins, sharers in (*claims, *shared):
         for pin in pins:
-            if not 0 <= pin <= config.board.highest_pin:
-                yield key, f"a pin must be from 0 to {config.board.highest_pin}, not {pin}"
+            if mistake := config.board.pin_mistake(pin):
+                yield key, mistake
             elif owners.get(pin) == key:
                 yield key, f"names pin {pin} twice"
             elif pin in owners and owners[pin] != sharers:

@@ -18,6 +18,7 @@ from hal.model.route import Agility
 
 FORMAT = 1
 LARGEST_RACE = 64  # cells each way
+_HIGHEST_PIN = 27  # of a Pi's header
 _HEADROOM = 0.8  # of the volts, by judgement; the rest is for a weak motor, and for steering
 _FINEST_COARSE_MM = 0.8  # between two counts; found in simulation
 _SAMPLES_PER_CELL = 16  # found in simulation: with fewer, a wall is reached before it is judged
@@ -48,11 +49,14 @@ class BoardSection:
     """The inputs on the board itself, for `input = { driver = "board", channel = ... }`."""
     has_own_pins: ClassVar[bool] = False
     """Whether all pins in the robot file are the board's, so that the host needs none."""
-    highest_pin: ClassVar[int] = 27
 
     def pins(self) -> dict[str, tuple[int, ...]]:
         """List the pins that each key takes."""
         return {}
+
+    def pin_mistake(self, pin: int) -> str | None:
+        """Say what is wrong with a pin's number, if there is no such pin."""
+        return None if 0 <= pin <= _HIGHEST_PIN else f"a pin must be from 0 to {_HIGHEST_PIN}, not {pin}"
 
     def conflicts(self, config: "RobotConfig") -> Iterable[Mistake]:
         """List the keys of the whole file that it cannot work with, each with what is wrong."""

@@ -327,8 +327,16 @@ class Navigator:
             raise self._pilot.fault(seen, ["obstacle", "motor power"])
 
     def _wait(self, done: Callable[[], object], seconds: float) -> bool:
-        """Wait as the supervisor does, but raise `_PathGivenUp` if the robot gives up its path meanwhile."""
-        finished = self._supervisor.wait(lambda: self._pilot.trouble or done(), seconds)
+        """Wait as the supervisor does, but raise `_PathGivenUp` if the robot gives up its path meanwhile.
+
+        Time in which the link is silent does not count.
+        """
+        while True:
+            blind_before = self._pilot.blind_seconds
+            finished = self._supervisor.wait(lambda: self._pilot.trouble or done(), seconds)
+            seconds = self._pilot.blind_seconds - blind_before
+            if finished or not seconds:
+                break
         if self._pilot.trouble:
             raise _PathGivenUp
         return finished

@@ -67,13 +67,16 @@ class Pilot:
         self.readings = board.read()
         """The latest that were new."""
         _check_shape(self.readings, config)
+        is_timed = isinstance(board, TimedBoard)
 
         # Estimating
         self.localiser = Localiser(config, wall_correction)
         self.estimate = self.localiser.estimate
         self.walls = self.localiser.judge.votes
         self.floor = FloorJudge(config)
-        self.reckoner = Reckoner(config, self.estimate, takes_volts=not isinstance(board, SpeedBoard))
+        self.reckoner = Reckoner(
+            config, self.estimate, takes_volts=not isinstance(board, SpeedBoard), sure_counts=is_timed
+        )
         self._is_ranger = [sensor.is_ranger for sensor in config.sensors.named().values()]
         self._witnesses = WallWitnesses(config, self.localiser.judge, self.estimate)
 
@@ -84,7 +87,7 @@ class Pilot:
         self._wheel_watch = WheelWatch(self._period)
         self._gyro_watch = GyroWatch(config) if config.gyro else None
         self._stalls = StallWatch(self._period, config.maze.scale)
-        self._silence = SilenceWatch(self.readings, stops_by_itself=isinstance(board, TimedBoard))
+        self._silence = SilenceWatch(self.readings, stops_by_itself=is_timed)
         self._battery = BatteryWatch(config)
         self._button = Button(config.button)
         self.diagnosis = Diagnosis(
@@ -128,6 +131,11 @@ class Pilot:
         """Whether the board has newer readings than the last step's."""
         return isinstance(self._drive, TimedDrive) and self._drive.is_behind
 
+    @property
+    def blind_seconds(self) -> float:
+        """For how long, in all, a board that may be waited for has given no recent readings."""
+        return self._drive.blind_seconds if isinstance(self._drive, TimedDrive) else 0.0
+
     def step(self, readings: Readings, now: float) -> None:
         """Take one step's readings, at the host's time `now`, and command the motors. May raise a fault."""
         if isinstance(self._drive, TimedDrive):
@@ -164,7 +172,7 @@ class Pilot:
         if self._silence.is_new(readings, now) and (travel := self._take_in(readings)):
             drive.observe()
             self._check_motion(travel)
-        if not self._failure and drive.can_plan(self.time) and self._prepare_to_steer():
+        if drive.can_plan(self.time) and not self._failure and self._prepare_to_steer():
             drive.plan(self.follower, self.estimate.pose, self.time)
 
     def give_up_path(self, seen: str, lost: bool = False) -> None:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from hal.config.sections import RobotConfig
 from hal.control.follower import Follower
 from hal.control.wheel_loop import WORST_LAG, forward_and_turn, wheel_speeds
+from hal.errors import RobotFault
 from hal.hardware.board import TimedBoard
 from hal.hardware.link.limits import LONGEST_BRAKING_SECONDS, SLEW, TICK_SECONDS
 from hal.model.segments import Pose
@@ -18,6 +19,7 @@ from hal.model.segments import Pose
 _LEAD = 0.75  # periods from a plan's sending to its start. One that comes later is joined on its way.
 _GOING_SECONDS = 0.08  # at most, from its sending until it brakes: so two in a row may be lost unfelt
 _STALE_SECONDS = 0.1  # readings that are older are not steered by
+_LONGEST_STALE_SECONDS = 2.5  # longer than a link may be silent, which is a fault of its own
 
 Velocity = tuple[float, float]
 """A speed in mm/s and a turn rate in radians a second, or else the left and the right wheel's mm/s."""
@@ -36,6 +38,9 @@ class TimedDrive:
         """The mm/s that the wheels were meant to have at the last reading."""
         self.expected = 0.0, 0.0
         """And on average since the one before."""
+        self.blind_seconds = 0.0
+        """For how long, in all, steps have had no recent readings."""
+        self._stale_steps = 0  # in a row
         self._board = board
         self._track, self._period = config.wheels.track, config.driving.period
         self._grip = config.driving.grip
@@ -65,8 +70,25 @@ class TimedDrive:
         self.expected = (left_before + left) / 2, (right_before + right) / 2
 
     def can_plan(self, time: float) -> bool:
-        """Tell whether readings of this time are the newest, and recent enough to steer by."""
-        return not self.is_behind and self._board.tracking.now - time < _STALE_SECONDS
+        """Tell whether readings of this time are the newest, and recent enough to steer by.
+
+        Raises a fault if readings keep coming, but always too late.
+        """
+        if self.is_behind:
+            return False
+        age = self._board.tracking.now - time
+        if age < _STALE_SECONDS:
+            self._stale_steps = 0
+            return True
+        self.blind_seconds += self._period
+        self._stale_steps += 1
+        if self._stale_steps * self._period > _LONGEST_STALE_SECONDS:
+            raise RobotFault(
+                f"The link is too slow: the board's readings are {1000 * age:.0f} ms old, and must be under "
+                f"{1000 * _STALE_SECONDS:.0f}. On Wi-Fi, move nearer the access point or to a quiet channel.",
+                causes=["cable"],
+            )
+        return False
 
     def plan(self, follower: Follower, pose: Pose, time: float) -> None:
         """Have the follower take a step, and send that with the way on to rest. `pose` is that at `time`."""

@@ -49,9 +49,11 @@ class Travel(NamedTuple):
 class Reckoner:
     """Moves the pose on, with whatever the robot has: fine encoders, coarse ones or none; a gyro or none."""
 
-    def __init__(self, config: RobotConfig, estimate: PoseFilter, takes_volts: bool) -> None:
+    def __init__(
+        self, config: RobotConfig, estimate: PoseFilter, takes_volts: bool, sure_counts: bool = False
+    ) -> None:
         self.gyro = Gyro(config.gyro, config) if config.gyro else None
-        self._odometer = odometer_for(config, takes_volts)
+        self._odometer = odometer_for(config, takes_volts, sure_counts)
         self.counts_finely = isinstance(self._odometer, Odometer)
         """Whether it goes by the encoders alone, and needs no model of the motors."""
         self._estimate, self._track = estimate, config.wheels.track

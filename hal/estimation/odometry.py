@@ -106,8 +106,27 @@ class Odometer:
         return self._left.roll(left, elapsed, right or 0), self._right.roll(right, elapsed, left or 0)
 
 
-def odometer_for(config: RobotConfig, takes_volts: bool) -> Odometer | CoarseOdometer | ModelOdometer:
+class SureOdometer(Odometer):
+    """Believes every total, as it may behind a checksum. After a gap any speed is plausible."""
+
+    def __init__(self, config: RobotConfig) -> None:
+        self._mm_per_count = config.wheels.mm_per_count
+        self._last: Counts | None = None
+
+    def roll(self, counts: Counts | None, elapsed: float, volts: Volts = (0, 0)) -> tuple[float, float]:
+        last = self._last or counts
+        self._last = counts or last
+        if not (counts and last):
+            return 0.0, 0.0
+        return (counts[0] - last[0]) * self._mm_per_count, (counts[1] - last[1]) * self._mm_per_count
+
+
+def odometer_for(
+    config: RobotConfig, takes_volts: bool, sure_counts: bool = False
+) -> Odometer | CoarseOdometer | ModelOdometer:
     """Choose how to follow the wheels. The motors' model is of use only if the board `takes_volts`."""
     if config.encoders == "none":
         return ModelOdometer(config)
-    return CoarseOdometer(config) if config.has_coarse_encoders and takes_volts else Odometer(config)
+    if config.has_coarse_encoders and takes_volts:
+        return CoarseOdometer(config)
+    return SureOdometer(config) if sure_counts else Odometer(config)

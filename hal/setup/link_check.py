@@ -14,6 +14,8 @@ _OLDEST_SECONDS = 0.08  # that readings may be; from 0.1 they are not steered by
 
 def check_link(rig: Rig, board: FirmwareBoard) -> Finding:
     """Check that few frames are lost either way, and that the readings are fresh."""
+    if board.welcome.trouble:
+        return Finding(f"The firmware cannot open its {board.welcome.trouble}.", board.welcome.cure)
     before, after = replace(board.counts), board.counts
     ages = sorted(board.tracking.now - readings.time for readings in rig.steps(_SECONDS))
     frames = after.sent - before.sent + after.samples - before.samples

@@ -140,6 +140,12 @@ class CableTrial(NamedTuple):
     pulls: list[Pull]
     fault: str | None
 
+    @property
+    def problem(self) -> str | None:
+        """The first contact after a pull, or else the fault."""
+        touches = (f"a contact after a pull at {pull.speed:.0f} mm/s" for pull in self.pulls if pull.contact)
+        return next(touches, self.fault)
+
 
 def _try(
     setting: Setting, prepare: Callable[[Simulation, Robot], Callable[[], object]], case: Case
@@ -178,11 +184,13 @@ def measure(cases: list[Case], setting: Setting) -> dict[str, object]:
             "within_distance": sum(pull.stopped_within(pull.highest_speed, acceleration) for pull in pulls),
             "within_distance_from_pull": sum(pull.stopped_within(pull.speed, acceleration) for pull in pulls),
         }
-        failures += [_failure(name, trial) for trial in trials if any(pull.contact for pull in trial.pulls)]
+        failures += [_failure(name, trial) for trial in trials if trial.problem]
     return figures | {"failures": failures}
 
 
 def _failure(name: str, trial: CableTrial) -> dict[str, object]:
-    speed = next(pull.speed for pull in trial.pulls if pull.contact)
-    problem = f"{name.replace('_', ' ')}: a contact after a pull at {speed:.0f} mm/s"
-    return {"maze": str(trial.case.path), "problem": problem, "command": None}
+    return {
+        "maze": str(trial.case.path),
+        "problem": f"{name.replace('_', ' ')}: {trial.problem}",
+        "command": None,
+    }

@@ -158,7 +158,7 @@ def cable(
     sample: SampleSize = None,
     json: options.Json = False,
 ) -> None:
-    """Pull a serial robot's cable in searches and speed runs, on wire. Exits 1 if it then touches a wall."""
+    """Pull a serial robot's cable in searches and speed runs, on wire. Exits 1 at any contact or fault."""
     setting = Setting(_serial_robot(robot), None, Level.WIRE, conditions=options.open_conditions(conditions))
     cases, skipped = load_cases(folder, seed, sample)
     figures = cable_bench.measure(cases, setting) | {"skipped": skipped}
@@ -267,7 +267,8 @@ def _cable_rows(figures: dict[str, Any]) -> Iterator[tuple[str, str]]:
         yield f"{title} that carried on after every pull", _share(part["carried_on"], part["runs"])
         yield "    Pulls without a contact", _share(part["without_contact"], pulls)
         yield "    Braking began within 100 ms", _share(part["braking_within_100_ms"], pulls)
-        yield "    At the latest", "not at rest after 1 s" if worst is None else f"{worst:.0f} ms"
+        if pulls:
+            yield "    At the latest", "not at rest after 1 s" if worst is None else f"{worst:.0f} ms"
         yield "    At rest in braking distance + 100 ms", _share(part["within_distance"], pulls)
         yield "    The same, by the speed at the pull", _share(part["within_distance_from_pull"], pulls)
 

@@ -14,7 +14,7 @@ from hal.hardware.link.channel import Welcome
 from hal.safety.lock import exclusive
 from micromouse import flash as flashing
 from micromouse.commands import options
-from micromouse.terminal import out
+from micromouse.terminal import err, out
 
 _LONGEST_NAME, _LONGEST_PASSWORD = 32, 64  # bytes, by the Wi-Fi standard
 
@@ -40,16 +40,20 @@ def flash(
         settings["uart"] = {"tx": wiring.uart[0], "rx": wiring.uart[1], "baud": wiring.baud}
 
     with exclusive(port):
-        found = flashing.survey(port)
+        found = flashing.survey(port, wiring.platform)
         out.print(f"Found {found.description}. Copying the firmware...")
         if network := network or (None if forget_wifi else found.wifi):
             settings["wifi"] = network
-        flashing.install(port, settings, found.backup)
+        try:
+            flashing.install(port, settings, found.backup)
+        except KeyboardInterrupt:
+            err.print("Interrupted. Flash again, or reset the board to run what it had.", style="yellow")
+            raise
         if found.backup:
             out.print(f"The board's own main.py is kept there as {found.backup}.")
         if network:
             key_file = store_key(found.board, bytes.fromhex(network["key"]))
-            out.print(f"The key for Wi-Fi is in {key_file}. No computer can drive the robot without it.")
+            out.print(f"The key for Wi-Fi is in {key_file}. Over Wi-Fi nothing moves without it.")
         _report(flashing.greet(port, joins_wifi=bool(network)), port, network)
 
 
@@ -85,10 +89,7 @@ def _report(welcome: Welcome, port: str, network: dict[str, str] | None) -> None
     """Say where the firmware answers, or raise a fault if one of its links has failed."""
     out.print(f"The firmware answers on {port}.")
     if welcome.trouble:
-        raise RobotFault(
-            f"But it cannot open its {welcome.trouble}. Check the pins of board.uart; for Wi-Fi, the board "
-            "needs a radio and a MicroPython for it."
-        )
+        raise RobotFault(f"But it cannot open its {welcome.trouble}. {welcome.cure}")
     if welcome.address:
         out.print(f'For Wi-Fi, set port = "socket://{welcome.address}" in [board].')
     elif network:

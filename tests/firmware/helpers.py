@@ -10,7 +10,6 @@ from hal.hardware.link.frames import FrameReader
 from hal.rig import Rig
 from simulator import IDEAL
 from simulator.wire.host import VirtualHost
-from simulator.wire.mcu.microcontroller import Microcontroller
 from simulator.world import World
 from tests.helpers import hall
 
@@ -39,12 +38,12 @@ def on_our_firmware(config):
 class Bench:
     """A board in a long corridor. `open` lets the production driver set it up."""
 
-    def __init__(self, config=PICO, conditions=IDEAL, platform="rp2", actual=None, seed=0):
+    def __init__(self, config=PICO, conditions=IDEAL, actual=None, seed=0):
         self.config = config
         self.world = World(hall(1, 16), actual or config, seed, conditions)
         self.chassis = self.world.chassis
         self.host = VirtualHost(self.world)
-        self.mcu = self.host.firmware = Microcontroller(self.world, platform)
+        self.mcu = self.host.firmware
         self._reader = FrameReader()
 
     def open(self):

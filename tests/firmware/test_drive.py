@@ -57,9 +57,7 @@ def test_each_wiring_follows_a_plan_to_rest_and_then_lets_go(name):
 def test_an_esp32_counts_every_edge(xor):
     analogue = zip(PICO.sensors.named().items(), (32, 33, 34), strict=True)
     sensors = {name: replace(each, input=replace(each.input, pin=pin)) for (name, each), pin in analogue}
-    bench = Bench(
-        replace(pico_with(xor=xor), sensors=replace(PICO.sensors, **sensors)), platform="esp32"
-    ).open()
+    bench = Bench(replace(pico_with(chip="esp32", xor=xor), sensors=replace(PICO.sensors, **sensors))).open()
     bench.plan([(-speed / 4, speed / 50) for speed in TRAPEZOID])
     bench.wait(0.5)
     assert bench.board.read().counts == bench.world.counts() != (0, 0)
@@ -94,6 +92,17 @@ def test_a_plan_that_is_out_of_its_time_is_ignored(bench, late, moves):
     bench.plan([(speed, 0) for speed in TRAPEZOID], late)
     bench.wait(0.6)
     assert any(travel(bench)) is moves
+
+
+def test_a_plan_that_lasts_too_long_is_ignored(bench):
+    bench.plan([(100, 0)] * 80)
+    bench.wait(0.2)
+    assert not any(travel(bench))
+
+
+def test_a_motors_pin_is_no_output(bench):
+    with pytest.raises(OSError, match="motor"):
+        bench.board.remote.output(3).on()
 
 
 def test_a_plan_waits_for_its_start(bench):

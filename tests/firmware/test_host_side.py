@@ -87,10 +87,12 @@ def test_the_way_to_rest_stays_on_the_path_and_leaves_the_follower_alone(along):
 @pytest.mark.parametrize(
     ("robot", "old", "new", "said"),
     [
-        ("pico", "rate = 50", "rate = 100", "driving.rate: must be 50 or less"),
-        ("pico", "pin = 12", "pin = 49", "led.pin: a pin must be from 0 to 48, not 49"),
+        ("pico", "rate = 50", "rate = 100", "driving.rate: must be from 40 to 50"),
+        ("pico", "pin = 12", "pin = 35", 'led.pin: with chip = "rp2040" .* from 0 to 29, not 35'),
+        ("pico", "[5, 4]", "[19, 4]", "right.motor: pins 3 and 19 share one PWM channel"),
+        ("pico", "# uart = [0, 1]", "uart = [1, 0]", "uart: must be the TX and then the RX"),
         ("pico", "pin = 27", "pin = 3", "sensors.front.input: pin 3 is also used by board.left.motor"),
-        ("pico", "# uart = [0, 1]", "uart = [8, 1]", "pin 8 is also used by board.left.encoder"),
+        ("pico", "# uart = [0, 1]", "uart = [8, 9]", "pin 8 is also used by board.left.encoder"),
         ("pico", '"adc", pin = 27, emitter = 21', '"mcp3008", channel = 0', "the firmware reads no mcp3008"),
         ("pico", '"adc", pin = 27, emitter = 21', '"board", channel = "A0"', 'use "adc" or "pin"'),
         ("pico", "[button]", '[gyro]\ninput = { driver = "lsm6ds" }\n[button]', r"i2c = \[SDA, SCL\]"),

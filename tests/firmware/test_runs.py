@@ -1,6 +1,7 @@
 """Whole runs of the robot on our firmware, with a host and a link that are unkind."""
 
 import json
+import math
 from dataclasses import replace
 
 import pytest
@@ -9,6 +10,8 @@ from controller import find
 from hal import RobotFault, calibrate, load_robot
 from hal.config.load import dump_robot, parse_robot
 from hal.journal.replay import first_difference
+from hal.model.curve import corner
+from hal.model.segments import Leg, Pose
 from hal.setup.link_check import check_link
 from micromouse.logs.encoding import compact_json, from_json, to_json
 from simulator import IDEAL, ROUGH, STANDARD, Simulation
@@ -61,15 +64,19 @@ def test_a_host_that_stalls_at_top_speed_leaves_the_robot_at_rest_and_carries_on
     assert (sim.cell, sim.contacts) == ((0, 12), 0)
 
 
-def test_a_pose_survives_a_stop_in_a_corner_that_no_sample_tells_of():
-    sim = Simulation(hall(3, 3), PICO, conditions=IDEAL, wire=True, wall_correction=False)
+def test_a_pose_survives_a_stop_in_a_curve_that_no_sample_tells_of():
+    sim = Simulation(hall(4, 6), PICO, conditions=IDEAL, wire=True, wall_correction=False)
     robot, world, board = skip_the_look_round(sim.robot), sim.world, sim.host.firmware
-    robot.expect({(0, 1): False, (1, 2): False})
-    once(sim, lambda: world.chassis.turn_rate < -1, lambda: setattr(board, "connected", False))
-    once(sim, lambda: not (board.connected or world.powered), lambda: setattr(board, "connected", True))
-    with sim:
-        assert robot.move("up") & robot.move("right")
-    assert robot._pilot.estimate.pose[:2] == pytest.approx((world.chassis.x, world.chassis.y), abs=1.5)
+    bend = corner(90)
+    legs = Leg(Pose(0, 0, math.pi / 2), 450, 1200), Leg(Pose(0, 450, math.pi / 2), bend.length, 600, bend, -1)
+    robot._pilot.follower.path.extend([*legs, Leg(Pose(90, 540, 0), 270, 600)])
+    once(sim, lambda: world.chassis.y > 420, lambda: setattr(board, "connected", False))
+    robot.pause(1.4)
+    assert (board.connected, world.powered) == (False, False)
+    assert world.chassis.heading < 1.3
+    board.connected = True
+    robot.pause(0.06)
+    assert robot._pilot.estimate.pose[:2] == pytest.approx((world.chassis.x, world.chassis.y), abs=4)
 
 
 @pytest.mark.parametrize(("cable", "seconds"), [("plugged", 0.05), ("connected", 2.1)])
@@ -195,3 +202,18 @@ def test_calibrate_measures_the_motors_that_the_firmware_is_then_told_of():
     with Simulation("small", measured, seed=2, conditions=ROUGH, wire=True, actual=PICO) as run:
         assert find(run.robot)
     assert sim.contacts == run.contacts == 0
+
+
+def test_a_silent_link_does_not_use_up_the_time_of_a_look():
+    with Simulation(hall(1, 1, cheese=(0, 0)), PICO, conditions=IDEAL, wire=True) as sim:
+        robot, board, began = skip_the_look_round(sim.robot), sim.host.firmware, sim.world.time
+        board.connected = False
+        once(sim, lambda: sim.world.time > began + 1.5, lambda: setattr(board, "connected", True))
+        assert robot.hasCheese()
+
+
+def test_a_link_that_is_too_slow_is_named():
+    sim = Simulation("practice", PICO, conditions=replace(STANDARD, link_delays=(0.07,)), wire=True)
+    with pytest.raises(RobotFault, match="The link is too slow") as fault, sim:
+        find(sim.robot)
+    assert fault.value.time < 3

@@ -7,7 +7,6 @@ micropython under_micropython.py serve PORT     `run()` in real time, on the con
 import binascii
 import json
 import sys
-import time
 
 import micropython
 
@@ -18,7 +17,7 @@ CYCLE = (0, 0), (1, 0), (1, 1), (0, 1)
 class Board:
     """What the fake modules share."""
 
-    now = 0
+    now = waiting = 0
     outputs = [0] * 30
     levels = [0] * 30
     handlers = [None] * 30
@@ -70,13 +69,13 @@ class UART:
     def __init__(self, *arguments, **keywords):
         pass
 
-    def readinto(self, buffer):
-        size = 0
-        for byte in Board.incoming:
-            buffer[size] = byte
-            size += 1
-            if size == len(buffer):
-                break
+    def any(self):
+        return Board.waiting
+
+    def readinto(self, buffer, size):
+        for index in range(size):
+            buffer[index] = next(Board.incoming)
+        Board.waiting -= size
         return size
 
     def write(self, data, size):
@@ -147,6 +146,7 @@ def replay(path):
     program, counts = Program({"uart": {"tx": 0, "rx": 1, "baud": 115200}}), [0, 0]
     for now, arrived, left, right in tape["ticks"]:
         Board.incoming, Board.sent_size = iter(binascii.unhexlify(arrived)), 0
+        Board.waiting = len(arrived) // 2
         locked = Board.has_watchdog
         if locked:
             micropython.heap_lock()
@@ -157,7 +157,8 @@ def replay(path):
             program.step()
         Board.now = now
         program.step()
-        micropython.heap_unlock() if locked else None
+        if locked:
+            micropython.heap_unlock()
         counts = [left, right]
         print(
             json.dumps([Board.outputs[2:6], binascii.hexlify(Board.sent[: Board.sent_size]).decode(), locked])
@@ -185,7 +186,6 @@ def serve(port):
     Board.analogue = Board.digital = (1 for _ in range(10**9))
     links._TCP_PORT = int(port)
     program.run()
-    print("ended after", time.ticks_ms())
 
 
 sys.path.append(".")

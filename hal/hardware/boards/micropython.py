@@ -5,13 +5,14 @@ Every pin in the robot file is the microcontroller's, so the host may be any com
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Literal
 
 from hal.config.schema import Mistake, Pin
 from hal.config.sections import RobotConfig
 from hal.config.sensors import BoardChannel
 from hal.hardware.board import Board
 from hal.hardware.boards._bridge import BridgeKind, BridgeWiring, WheelWiring, edge_limits
+from hal.hardware.boards._chips import HIGHEST_PINS, ChipName, is_rp2_uart, shared_pwm_channels
 from hal.hardware.boards._firmware_wheel import wheel_request
 from hal.hardware.boards._serial import SerialWiring
 from hal.hardware.host import Host, failing_as
@@ -37,6 +38,7 @@ class Wiring(BridgeWiring, SerialWiring):
     bridge: BridgeKind
     left: WheelWiring
     right: WheelWiring
+    chip: ChipName = "rp2040"
     pwm_frequency: Annotated[float, Range(100, 50_000)] = 20_000.0
     standby: Pin | None = None
     xor: bool = False
@@ -51,7 +53,6 @@ class Wiring(BridgeWiring, SerialWiring):
     baud = BAUD
     stop_bytes = Frame(FrameKind.STOP, 0).encoded() * STOP_REPEATS
     has_own_pins = True
-    highest_pin = 48  # of an ESP32-S3
     stops_by_itself = True
 
     def open(self, config: RobotConfig, host: Host) -> Board:
@@ -79,16 +80,31 @@ class Wiring(BridgeWiring, SerialWiring):
         buses = {"i2c": self.i2c, "uart": self.uart}
         return super().pins() | {key: pins for key, pins in buses.items() if pins}
 
+    @property
+    def platform(self) -> Literal["rp2", "esp32"]:
+        """MicroPython's name for the chip's family."""
+        return "esp32" if self.chip == "esp32" else "rp2"
+
+    def pin_mistake(self, pin: int) -> str | None:
+        highest = HIGHEST_PINS[self.chip]
+        if 0 <= pin <= highest:
+            return None
+        return f'with chip = "{self.chip}" a pin is a GPIO number from 0 to {highest}, not {pin}'
+
     def mistakes(self) -> Iterator[Mistake]:
         yield from super().mistakes()
         if self.left.encoder_kind == "none":
             yield "left", "needs an `encoder` or a `disc`: the firmware's speed loop counts the wheels"
         elif self.xor and not self.left.encoder:
             yield "xor", "is for an `encoder` with two pins: remove it"
+        if self.platform == "rp2":
+            yield from shared_pwm_channels(self)
+        if self.platform == "rp2" and self.uart and not is_rp2_uart(*self.uart):
+            yield "uart", "must be the TX and then the RX of one UART, such as [0, 1] or [16, 17]"
 
     def conflicts(self, config: RobotConfig) -> Iterator[Mistake]:
         if config.driving.rate > FASTEST_RATE:
-            yield "driving.rate", f"must be {FASTEST_RATE} or less: the firmware runs the fast loop"
+            yield "driving.rate", f"must be from 40 to {FASTEST_RATE}: the firmware runs the fast loop"
         motors = config.motors
         if motors.time_constant / min(motors.left_gain, motors.right_gain) > _MOST_INERTIA:
             yield (

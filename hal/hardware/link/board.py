@@ -55,6 +55,7 @@ class FirmwareBoard:
         """Set up the inputs of a board whose wheels are set up, start it, and wait for a first sample."""
         self.limits = config.board.limits(config)
         self.remote = remote
+        self.welcome = channel.welcome
         self.counts = LinkCounts()
         self._channel, self._host, self._clock = channel, host, host.clock
         self._period, self._half_track = config.driving.period, config.wheels.track / 2

@@ -48,6 +48,13 @@ class Welcome(NamedTuple):
     trouble: str
     """Why one of its links could not be opened."""
 
+    @property
+    def cure(self) -> str:
+        """What to do about that trouble."""
+        if self.trouble.startswith("wifi"):
+            return "Wi-Fi needs a board with a radio, and a MicroPython for it. Or flash with --forget-wifi."
+        return "Check board.uart, and flash again."
+
 
 class FirmwareChannel:
     """A port with our firmware at its far end."""
@@ -55,6 +62,8 @@ class FirmwareChannel:
     def __init__(self, port: str, host: Host) -> None:
         self._name, self._host, self._clock = port, host, host.clock
         self._port = host.open_port(port, BAUD)
+        self.welcome = Welcome(False, b"", "", "", "")
+        """What the board has said as the session was opened."""
         self._reader = FrameReader()
         self._number = 0  # of the last frame that was sent
         self._heard = b""  # the last bytes that came
@@ -67,7 +76,8 @@ class FirmwareChannel:
             instead = f"it sent {self._heard!r}" if self._heard else "nothing came"
             raise RobotFault(
                 f"No micromouse firmware answers on {self._name}; {instead}. Check the port and the "
-                f"board's power. A board that has only MicroPython needs {FLASH}."
+                f"board's power. After mpremote or Thonny, reset the board. One that has only MicroPython "
+                f"needs {FLASH}."
             )
         version, needs_key, *_ = *reply.payload[:2], 0, 0
         if version != VERSION:
@@ -81,8 +91,8 @@ class FirmwareChannel:
 
     def open(self) -> None:
         """Begin a session, which ends any other. Over Wi-Fi that takes the board's key."""
-        welcome, proof = self.greet(), b""
-        self._board = welcome.board
+        self.welcome = welcome = self.greet()
+        proof = b""
         if welcome.needs_key:
             key = self._host.key_for(welcome.board)
             if not key:
@@ -158,8 +168,8 @@ class FirmwareChannel:
 
     def _lacks_key(self, has: str) -> RobotFault:
         return RobotFault(
-            f"This computer {has} key for the board on {self._name}. Copy {key_file(self._board)} from the "
-            "computer that flashed it, or run `micromouse robot flash --wifi NAME` here, over USB."
+            f"This computer {has} key for the board on {self._name}. Copy {key_file(self.welcome.board)} "
+            "from the computer that flashed it, or run `micromouse robot flash --wifi NAME` here, over USB."
         )
 
     def _write(self, frame: Frame) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from hal.hardware.boards import micropython
+from hal.hardware.boards._chips import HIGHEST_PINS
 from hal.hardware.inputs import adc, pin
 from simulator.dice import Dice
 from simulator.optics import FULL_SCALE
@@ -77,7 +78,7 @@ class Circuit:
         self.crystal = Crystal(Dice(world.seed, "crystal"))
         self.watchers: list[Callable[[], None]] = []
         """Called before each tick, to send the edges since the last."""
-        self.pads = [Pad(self.crystal) for _ in range(wiring.highest_pin + 1)]
+        self.pads = [Pad(self.crystal) for _ in range(HIGHEST_PINS[wiring.chip] + 1)]
         self.i2c_pins = wiring.i2c
         self._world = world
         for name, each in world.config.inputs().items():

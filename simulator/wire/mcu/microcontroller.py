@@ -9,7 +9,7 @@ from simulator.dice import Dice
 from simulator.wire.cable import BITS_PER_BYTE, OneWay, SerialDevice
 from simulator.wire.mcu import streams
 from simulator.wire.mcu.gpio import TICK_MICROSECONDS, TICKS_PERIOD, Circuit
-from simulator.wire.mcu.machine import Platform, machine_module
+from simulator.wire.mcu.machine import machine_module
 from simulator.wire.mcu.runtime import Runtime
 from simulator.world import World
 
@@ -38,7 +38,7 @@ class Microcontroller(SerialDevice):
     is set, and otherwise USB. The board has been flashed for it.
     """
 
-    def __init__(self, world: World, platform: Platform = "rp2") -> None:
+    def __init__(self, world: World) -> None:
         wiring = world.config.board
         assert isinstance(wiring, micropython.Wiring)
         self.circuit = Circuit(world, wiring)
@@ -48,7 +48,7 @@ class Microcontroller(SerialDevice):
         self.resets = 0
         self.usb_buffer = 4096
         """The bytes that can wait for a host that does not read."""
-        self._world, self._platform = world, platform
+        self._world, self._platform = world, wiring.platform
         self._dice = Dice(world.seed, "microcontroller")
         self.key = self._dice.randbytes(32)
         self._settings: dict[str, object] = {}
@@ -152,7 +152,7 @@ class Microcontroller(SerialDevice):
         machine = machine_module(
             self.circuit,
             self._platform,
-            UART=lambda *_, **__: streams.BoardStream(self.to_board, self._send),
+            UART=lambda *_, **__: streams.UartStream(self.to_board, self._send),
             WDT=arm_watchdog,
             reset=self.reset,
             unique_id=lambda: b"virtual!",

@@ -10,7 +10,7 @@ _POLLIN, _POLLOUT = 1, 4
 
 
 class BoardStream:
-    """A UART or a connected socket. Neither waits."""
+    """A connected socket, which never waits."""
 
     def __init__(self, incoming: OneWay, send: Callable[[bytes], None]) -> None:
         self.waiting = incoming.arrived
@@ -38,6 +38,19 @@ class BoardStream:
     def close(self) -> None:
         """Hang up."""
         self.is_open = False
+
+
+class UartStream(BoardStream):
+    """`machine.UART`. It raises where a real one would wait."""
+
+    def any(self) -> int:
+        """Count the bytes that have come."""
+        return len(self.waiting)
+
+    def readinto(self, buffer: bytearray, size: int | None = None) -> int | None:
+        if (size or len(buffer)) > len(self.waiting):
+            raise SystemError("this read of the UART would wait")
+        return super().readinto(buffer)
 
 
 class UsbStream(BoardStream):
