@@ -95,7 +95,8 @@ class Program:
             self._session.tick(now)
         if self._wifi and not self._is_powered():  # nobody on the network may hold up the wheels
             self._admit(self._wifi.accept())
-            self._wifi.stay_joined()
+            if not (self._session and self._session.is_polled_lately()):  # joining may take a while
+                self._wifi.stay_joined()
 
     def _admit(self, caller: HostLink | None) -> None:
         """Listen to a new connection, in place of any other that has no session."""

@@ -97,16 +97,20 @@ class Session:
         if self.halted:
             drive.end_braking(chip.TICK)
             return
-        if self._unasked < _MOST_UNASKED:
+        if self.is_polled_lately():
             self._ticks += 1
             self._left_volts += drive.left.loop[VOLTS] // 1000
             self._right_volts += drive.right.loop[VOLTS] // 1000
         drive.tick(now)
         if self._is_sample_due(now):
             self._send_sample(drive, now)
-        if self._unasked < _MOST_UNASKED:
+        if self.is_polled_lately():
             for source in self._inputs:
                 source.watch()
+
+    def is_polled_lately(self) -> bool:
+        """Tell whether the host seems to be there."""
+        return self._unasked < _MOST_UNASKED and not self.halted
 
     def halt(self, cause: str) -> None:
         """Cut the power, and refuse to go on."""
@@ -134,7 +138,7 @@ class Session:
 
     def _is_sample_due(self, now: int) -> bool:
         """Tell whether the host has polled, or should have. Samples are at least half a period apart."""
-        if self._unasked == _MOST_UNASKED:
+        if not self.is_polled_lately():
             return self._is_polled
         waited = difference(now, self._sampled) + chip.TICK // 2
         if self._is_polled:

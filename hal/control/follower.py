@@ -21,6 +21,7 @@ _CRAWL = 90.0  # mm/s; backing into a wall does no harm below 100
 # All that follows was tuned in simulation.
 _BRAKING = 1.12  # times the file's grip: the acceleration to spare on a board that sets no limit
 _LAST_GRIP = 0.6  # the share of the grip that is used along the tyres even while they slide sideways
+_UNSTEERED_GRIP = 0.85  # of the usual, in a stop that no step will correct: a skid in a curve would stay
 _STEERING_SHARE = 0.8  # of the acceleration that steering takes at a wheel, which the speed must do without
 
 # Steering
@@ -110,7 +111,8 @@ class Follower:
         while ghost.speed or ghost.turn_rate or (ghost.path and not ghost.stopping):
             if len(commands) == steps:
                 ghost.stopping = True
-                ghost.limits = replace(self.limits, acceleration=braking / self._reserve, grip=braking)
+                grip = _UNSTEERED_GRIP * braking
+                ghost.limits = replace(self.limits, acceleration=braking / self._reserve, grip=grip)
             speed, turn_rate = ghost.speed, ghost.turn_rate
             commands.append(ghost.step(pose))
             half_step = self._period / 2
