@@ -80,6 +80,7 @@ class Drive:
         self.left.motor.drive(0)
         self.right.motor.drive(0)
 
+    @micropython.native
     def tick(self, now: int) -> None:
         """Count the wheels, and set the motors' volts."""
         elapsed = within(difference(now, self._last_tick), 1, _LONGEST_TICK)
@@ -113,6 +114,7 @@ class Drive:
         wheel.loop[VOLTS] = within(volts, -most, most)
         self._power(wheel, volts)
 
+    @micropython.native
     def _follow(self, now: int) -> None:
         """Drive towards the queue's speeds for the next tick."""
         left, right, queue = self.left.loop, self.right.loop, self._queue
@@ -124,6 +126,7 @@ class Drive:
         self._power(self.left, follow(left, _spread(left_jump, right_jump, slew), slew))
         self._power(self.right, follow(right, _spread(right_jump, left_jump, slew), slew))
 
+    @micropython.native
     def _power(self, wheel: DrivenWheel, way: int) -> None:
         """Give a motor its loop's volts. `way` has the sign of its turning, or is 0."""
         if way:

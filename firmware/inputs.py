@@ -22,8 +22,11 @@ _LONGEST_ECHO = 11_700  # µs: 2 m and back. A longer pulse is no echo, and is g
 class Source:
     """What every input has."""
 
+    needs_watching = False
+    """Whether `watch` must be called in every tick."""
+
     def watch(self) -> None:
-        """Do what must be done in every tick."""
+        """Do a tick's work."""
 
     def prepare(self) -> None:
         """Do what must be done before any input is sampled."""
@@ -81,6 +84,8 @@ class PulsedPin(AnaloguePin):
 
 class EchoTimer(Source):
     """The microseconds of an HC-SR04's echo. It pings every `period` ticks, first after `delay` of them."""
+
+    needs_watching = True
 
     def __init__(self, trigger: int, echo: int, period: int, delay: int) -> None:
         self._trigger = chip.low_output(trigger)
@@ -142,12 +147,12 @@ class PolledChip(Source):
         self._parts = [(register.to_bytes(width, "big"), bytearray(size)) for register, size in parts if size]
         self._clear = clear.to_bytes(width, "big") + bytes([clearing])
         self._value = NOTHING
+        self.needs_watching = bool(self._mask)
         if first_size + second_size > 3:
             raise ValueError("more than three bytes")
 
     def watch(self) -> None:
-        if self._mask:
-            self._poll()
+        self._poll()
 
     def sample(self) -> int:
         if not self._mask:

@@ -1,5 +1,6 @@
 """A motor on an H-bridge."""
 
+import micropython
 from machine import PWM
 from micropython import const
 
@@ -23,6 +24,7 @@ class Motor:
         self._levels = [low_output(pin) for pin in pins if pin not in pulsed]
         self._pulses = [PWM(low_output(pin), freq=hertz, duty_u16=0) for pin in pulsed]
 
+    @micropython.native
     def drive(self, duty: int) -> None:
         """Set the duty, from -FULL to FULL. Forward is positive, and 0 brakes."""
         if self._reverse:

@@ -88,6 +88,7 @@ class Program:
     def _is_stranger(self, link: HostLink) -> bool:
         return not (self._session and self._session.link is link)
 
+    @micropython.native
     def _tick(self, now: int) -> None:
         if self._watchdog:
             self._watchdog.feed()

@@ -3,6 +3,7 @@
 import gc
 import struct
 
+import micropython
 from machine import I2C, Pin
 
 from . import chip, protocol
@@ -36,6 +37,7 @@ class Session:
         """The error that has ended it, if any."""
         self._wheels: list[DrivenWheel] = []
         self._inputs: list[Source] = []
+        self._watched: list[Source] = []
         self._bus: I2C | None = None
         self._sealer = Sealer()
         self._last_number = number
@@ -74,6 +76,7 @@ class Session:
             raise ValueError("request unknown, out of turn, or one too many")
         return b""
 
+    @micropython.native
     def obey(self, frame: bytearray, size: int) -> None:
         """Act on a frame that is no request."""
         kind, drive = frame[0], self.drive
@@ -89,6 +92,7 @@ class Session:
         elif kind == protocol.STOP:
             drive.stop()
 
+    @micropython.native
     def tick(self, now: int) -> None:
         """Run the wheels and watch the inputs, and send a sample if one is due."""
         drive = self.drive
@@ -97,15 +101,16 @@ class Session:
         if self.halted:
             drive.end_braking(chip.TICK)
             return
-        if self.is_polled_lately():
+        has_host = self.is_polled_lately()
+        if has_host:
             self._ticks += 1
             self._left_volts += drive.left.loop[VOLTS] // 1000
             self._right_volts += drive.right.loop[VOLTS] // 1000
         drive.tick(now)
-        if self._is_sample_due(now):
+        if self._is_sample_due(now) if has_host else self._is_polled:
             self._send_sample(drive, now)
-        if self.is_polled_lately():
-            for source in self._inputs:
+        if has_host:
+            for source in self._watched:
                 source.watch()
 
     def is_polled_lately(self) -> bool:
@@ -132,19 +137,20 @@ class Session:
 
     def _start(self, payload: bytes) -> None:
         left, right = self._wheels
+        self._watched = [source for source in self._inputs if source.needs_watching]
         gc.collect()
         self._period = payload[0] | payload[1] << 8
         self.drive = Drive(left, right, payload[2:], chip.now())
 
+    @micropython.native
     def _is_sample_due(self, now: int) -> bool:
         """Tell whether the host has polled, or should have. Samples are at least half a period apart."""
-        if not self.is_polled_lately():
-            return self._is_polled
         waited = difference(now, self._sampled) + chip.TICK // 2
         if self._is_polled:
             return waited >= self._period // 2
         return waited >= self._period + (0 if self._unasked else _GRACE)
 
+    @micropython.native
     def _send_sample(self, drive: Drive, now: int) -> None:
         frame, left, right = self._sealer.frame, drive.left, drive.right
         ticks = self._ticks or 1

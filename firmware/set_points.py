@@ -69,6 +69,7 @@ class SetPointQueue:
         self._next = Plan()
         self._has_next = False
 
+    @micropython.native
     def take(self, frame: bytearray, size: int, now: int) -> bool:
         """Queue the plan in a SET_POINTS frame, unless it is untimely or too long. Tells if it was."""
         start = (unsigned_at(frame, _START_AT + 2) & WRAP >> 16) << 16 | unsigned_at(frame, _START_AT)
@@ -88,6 +89,7 @@ class SetPointQueue:
         self._present.length = self.left = self.right = 0
         self._has_next = False
 
+    @micropython.native
     def advance(self, time: int) -> int:
         """Look up the speeds for this time. Returns the microseconds since the queue ran out, if it has."""
         if self._has_next and difference(time, self._next.start) >= 0:

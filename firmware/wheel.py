@@ -2,6 +2,8 @@
 
 import struct
 
+import micropython
+
 from . import wheel_loop
 from .encoders import open_encoder
 from .motors import Motor
@@ -27,6 +29,7 @@ class DrivenWheel:
         self._sign = -1 if reverse_encoder else 1
         self._last_reading = self.encoder.total()
 
+    @micropython.native
     def count(self, elapsed: int) -> bool:
         """Read the encoder, `elapsed` µs after the last time. Tells whether the wheel has stalled."""
         reading = self.encoder.total()

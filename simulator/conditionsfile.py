@@ -131,7 +131,7 @@ def _delays(name: object, folder: Path) -> tuple[float, ...]:
                 raise ValueError(
                     f"{path}: line {number} must hold {wanted}, not {reprlib.repr(row)}"
                 ) from None
-    if len({len(row) for row in rows if row}) > 1:  # as decimal commas would make them
+    if len({len(row) for row in rows if "".join(row).strip()}) > 1:  # as decimal commas would make them
         raise ValueError(f"{path}: its lines differ in their number of commas. Write decimals with a point")
     if not delays:
         raise ValueError(f"{path} holds no delay from 0 to {_DELAY_MS.high:g}, as a bare number")
