@@ -1,6 +1,6 @@
 """`micromouse bench`: the benchmarks behind the figures in the docs."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Any, Literal, NoReturn
 
@@ -15,7 +15,7 @@ from micromouse.bench import find as find_bench
 from micromouse.bench import frames as frames_bench
 from micromouse.bench import link as link_bench
 from micromouse.bench import race as race_bench
-from micromouse.bench import scale
+from micromouse.bench import scale, tables
 from micromouse.bench.grades import grade, grades_csv
 from micromouse.bench.pool import load_cases
 from micromouse.commands import options, solvers
@@ -91,7 +91,7 @@ def find(
     if large:
         err.print("Timing very large mazes...")
         figures["large"] = scale.measure()
-    _report(figures, _find_rows(figures, label), json)
+    _report(figures, tables.find_rows(figures, label), json)
 
 
 @app.command(epilog="Example: micromouse bench race mazes/ --sim grid")
@@ -115,7 +115,7 @@ def race(
     named = options.open_conditions(conditions)
     cases, skipped = load_cases(folder, seed, sample)
     figures = race_bench.measure(cases, robot, config, sim, named, peers) | {"skipped": skipped}
-    _report(figures, _race_rows(figures, f"{config.name}, {sim}, {named.name}"), json)
+    _report(figures, tables.race_rows(figures, f"{config.name}, {sim}, {named.name}"), json)
 
 
 @app.command(epilog="Example: micromouse bench faults mazes/ --sample 32")
@@ -132,7 +132,7 @@ def faults(
     setting = Setting(load_robot(robot), None, Level(sim), conditions=options.open_conditions(conditions))
     cases, skipped = load_cases(folder, seed, sample)
     figures = faults_bench.measure(cases, setting) | {"skipped": skipped}
-    _report(figures, _fault_rows(figures), json)
+    _report(figures, tables.fault_rows(figures), json)
 
 
 @app.command(epilog="Example: micromouse bench link --robot arduino-bridge")
@@ -146,7 +146,7 @@ def link(
     options.open_maze(maze)
     _serial_robot(robot)
     figures = link_bench.measure(maze, robot, repeats)
-    _report(figures | {"skipped": [], "failures": []}, _link_rows(figures), json)
+    _report(figures | {"skipped": [], "failures": []}, tables.link_rows(figures), json)
 
 
 @app.command(epilog="Example: micromouse bench cable mazes/ --sample 20")
@@ -162,7 +162,7 @@ def cable(
     setting = Setting(_serial_robot(robot), None, Level.WIRE, conditions=options.open_conditions(conditions))
     cases, skipped = load_cases(folder, seed, sample)
     figures = cable_bench.measure(cases, setting) | {"skipped": skipped}
-    _report(figures, _cable_rows(figures), json)
+    _report(figures, tables.cable_rows(figures), json)
 
 
 @app.command(epilog="Example: micromouse bench frames --count 100000")
@@ -173,13 +173,7 @@ def frames(
 ) -> None:
     """Give damaged frames to our firmware's parser and to the host's. Exits 1 if either takes one."""
     figures = frames_bench.measure(count, seed) | {"skipped": []}
-    rows = [
-        ("Damaged frames, to each end", f"{count:,}"),
-        ("Wrong frames that the firmware took", str(figures["taken_by_firmware"])),
-        ("Wrong frames that the host took", str(figures["taken_by_host"])),
-        ("Sound frames lost behind a damaged one", str(figures["sound_frames_lost"])),
-    ]
-    _report(figures, rows, json)
+    _report(figures, tables.frame_rows(figures), json)
 
 
 def _serial_robot(robot: str) -> RobotConfig:
@@ -187,95 +181,6 @@ def _serial_robot(robot: str) -> RobotConfig:
     if not isinstance(config.board, SerialWiring):
         raise typer.BadParameter(f"{robot} has no serial board", param_hint="--robot")
     return config
-
-
-def _find_rows(figures: dict[str, Any], setting: str) -> Iterator[tuple[str, str]]:
-    """Yield the label and the value of each line of `bench find`'s table."""
-    yield "Right answer on the grid", _share(figures["grid_right"], figures["mazes"])
-    yield "Wrong answers or cells without a fault", str(figures["wrong_answers"])
-    if "clean" in figures:
-        yield f"Clean runs, solvable mazes ({setting})", _share(figures["clean"], figures["solvable"])
-        yield "Faults that name a stall", _share(figures["faults_naming_a_stall"], figures["faults"])
-        if "within_3_sigma" in figures:
-            yield "Steps with the truth within 3 deviations", f"{figures['within_3_sigma']:.1%}"
-            yield "Heading error, root mean square", f"{figures['heading_error_degrees']:.2f}°"
-        yield "Robot time per move", f"{figures['seconds_per_move']:.3f} s"
-        yield "Stops per move", f"{figures['stops_per_move']:.3f}"
-        yield "Physics and control, one core", f"{figures['times_real_time']:.0f} times real time"
-        yield "One control step", f"{figures['control_step_ms']:.3f} ms"
-    for row in figures.get("large", ()):
-        yield (
-            f"{row['job']}, {row['side']} x {row['side']}",
-            f"{row['seconds']:.1f} s, {row['megabytes']:.0f} MB",
-        )
-
-
-def _race_rows(figures: dict[str, Any], setting: str) -> Iterator[tuple[str, str]]:
-    """Yield the label and the value of each line of `bench race`'s table."""
-
-    def shown(key: str, style: str) -> str:
-        return "none" if figures[key] is None else style.format(figures[key])
-
-    yield "Solvable mazes", _share(figures["solvable"], figures["mazes"])
-    for aim in ("shortest", "fastest"):
-        yield f"Cells until home, {aim} route proven (grid)", shown(f"cells_{aim}", "{:.1f}")
-    for peer, result in figures["peers"].items():
-        yield f"    {peer}, in {result['mazes']} of them", f"{result['cells']:.1f}"
-    if figures["peers"]:
-        yield "    Peers stop by their own time models:", "close work, but not the same"
-    for aim in ("shortest", "fastest"):
-        yield f"One decision, {aim}, 99th percentile", shown(f"decision_ms_{aim}", "{:.2f} ms")
-    yield "Longest planning, with three 32 x 32 mazes", shown("planning_seconds", "{:.3f} s")
-    if "clean" in figures:
-        yield f"A clean speed run in time ({setting})", _share(figures["clean"], figures["solvable"])
-        yield (
-            "Clean speed runs, of all that were made",
-            _share(figures["clean_speed_runs"], figures["speed_runs"]),
-        )
-        yield "Wrong answers without a fault", str(figures["wrong_answers"])
-        yield "No contact in the whole race", _share(figures["without_contact"], figures["solvable"])
-        yield "Best run", shown("best_seconds", "{:.2f} s")
-        yield "Driven over planned time", shown("driven_over_planned", "{:.3f}")
-
-
-def _fault_rows(figures: dict[str, Any]) -> Iterator[tuple[str, str]]:
-    """Yield the label and the value of each line of `bench faults`' table."""
-    yield "Runs that ended in a fault", _share(figures["faults"], figures["injected"])
-    yield "Wrong answers or cells without a fault", str(figures["wrong_answers"])
-    yield "Faults whose first-named cause is the true one", _share(figures["named"], figures["faults"])
-    for kind, counts in figures["kinds"].items():
-        yield f"    {kind}", _share(counts["named"], counts["faults"])
-
-
-def _link_rows(figures: dict[str, Any]) -> Iterator[tuple[str, str]]:
-    """Yield the label and the value of each line of `bench link`'s table."""
-    if figures["fault"]:
-        yield "The run", figures["fault"]
-    else:
-        yield "The run", f"found: {figures['found']}; {figures['truth']}"
-    yield "Control period", f"{figures['loop_period_ms']} ms"
-    yield "Worst lateness", f"{figures['worst_lateness_ms']} ms"
-    for name, ms in figures["stop_ms"].items():
-        yield f"Motors off after {name}, at worst", f"{ms:.0f} ms"
-
-
-def _cable_rows(figures: dict[str, Any]) -> Iterator[tuple[str, str]]:
-    """Yield the label and the value of each line of `bench cable`'s table."""
-    for key, title in (("search", "Searches"), ("speed_run", "Speed runs")):
-        part = figures[key]
-        pulls, worst = part["pulls"], part["worst_ms_to_brake"]
-        yield f"{title} that carried on after every pull", _share(part["carried_on"], part["runs"])
-        yield "    Pulls without a contact", _share(part["without_contact"], pulls)
-        yield "    Braking began within 100 ms", _share(part["braking_within_100_ms"], pulls)
-        if pulls:
-            yield "    At the latest", "not at rest after 1 s" if worst is None else f"{worst:.0f} ms"
-        yield "    At rest in braking distance + 100 ms", _share(part["within_distance"], pulls)
-        yield "    The same, by the speed at the pull", _share(part["within_distance_from_pull"], pulls)
-
-
-def _share(part: int, whole: int) -> str:
-    """Write a share as "3 of 4 (75.0%)"."""
-    return f"{part} of {whole} ({part / whole:.1%})" if whole else "none to try"
 
 
 def _report(figures: dict[str, Any], rows: Iterable[tuple[str, str]], json: bool) -> None:
