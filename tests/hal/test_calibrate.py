@@ -89,6 +89,7 @@ def test_a_rough_robot_is_measured(name, seed):
     assert abs(math.remainder(body.heading - math.pi / 2, math.tau)) < math.radians(5)
 
 
+@pytest.mark.soak
 def test_the_first_turn_clears_a_wall_that_a_blind_one_would_touch():
     bench = Bench("ukmarsbot", seed=2, conditions=ROUGH, maze=corridor(2))
     body = bench.world.chassis
@@ -158,6 +159,7 @@ def test_a_fit_that_fails_its_proof_is_a_fault(mocker):
         Bench().calibrate()
 
 
+@pytest.mark.soak
 def test_geometry_that_does_worse_is_not_kept(mocker):
     spoil_fit(mocker, lambda new: with_left(new, offset=new.sensors.left.offset + 3))
     bench = Bench(conditions=replace(IDEAL, friction=(2, 2)))
@@ -167,6 +169,7 @@ def test_geometry_that_does_worse_is_not_kept(mocker):
     assert ["The old values are kept." in line for line in bench.said[-2:]] == [True, False]
 
 
+@pytest.mark.soak
 def test_motors_that_do_worse_are_not_kept(mocker):
     spoil_fit(mocker, lambda new: replace(new, motors=replace(new.motors, friction=2.5)))
     bench = Bench(conditions=ROUGH)

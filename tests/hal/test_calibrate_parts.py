@@ -41,6 +41,7 @@ def calibrated(config, actual=None, seed=0, conditions=ROUGH, cells=2):
             assert simulation.contacts == 0
 
 
+@pytest.mark.soak
 def test_a_rough_car_is_measured_by_its_sonars_discs_and_gyro():
     config = load_robot("pi-car")
     measured, world = calibrated(config, seed=1023)
@@ -71,6 +72,7 @@ def test_without_encoders_the_motors_are_measured_by_the_walls():
         assert (given - wheel.friction) * wheel.gain * wheel.size == pytest.approx(280, rel=0.05)
 
 
+@pytest.mark.soak
 def test_two_rangers_a_digital_module_and_a_bent_curve_are_measured():
     config = load_robot("arduino-bridge")
     left, front, right = config.sensors.named().values()

@@ -141,6 +141,7 @@ def test_walls_are_judged_in_time_to_take_every_corner_without_a_stop():
         assert sim.world.stops == stops
 
 
+@pytest.mark.soak
 def test_aim_and_pitch_are_learned():
     sim = Simulation(load_maze("small"), conditions=replace(IDEAL, sensor_noise=2))
     sim.world.sensors["left"].aim += math.radians(3)

@@ -36,6 +36,7 @@ ROBOTS = {
 
 
 @pytest.mark.parametrize("name", ROBOTS)
+@pytest.mark.soak
 def test_it_finds_the_cheese_without_a_touch(name):
     with Simulation(MAZE, ROBOTS[name], seed=1) as sim:
         assert find(sim.robot)

@@ -148,6 +148,7 @@ def test_a_look_round_stops_short_of_what_is_put_before_the_nose():
     assert "nearer than the robot believed" in reasons[0]
 
 
+@pytest.mark.soak
 def test_a_robot_that_is_lost_on_a_route_looks_round_and_drives_the_rest():
     maze = load_maze("small")
     sim = Simulation(maze)
@@ -213,6 +214,7 @@ def test_steering_keeps_within_its_limits_through_stalls(mocker):
 
 
 @pytest.mark.parametrize("name", ROBOTS)
+@pytest.mark.soak
 def test_a_host_that_keeps_stalling_slows_the_robot_down(name):
     maze, speeds = load_maze("practice"), []
     stalling = replace(STANDARD, stall_seconds=0.1, stall_every=1)

@@ -58,6 +58,7 @@ def test_posts_alone_keep_the_robot_on_course():
     assert off_centre(sim) < 8
 
 
+@pytest.mark.soak
 def test_a_comb():
     assert_clean_find(carve(12, 2, lambda cell, side: side == UP or cell[1] == 0), seed=3)
 
@@ -106,6 +107,7 @@ def test_cheese_is_confirmed_at_rest():
         assert off_centre(sim) < 8
 
 
+@pytest.mark.soak
 def test_ten_times_the_wild_readings_change_nothing():
     assert_clean_find(load_maze("small"), conditions=Conditions(wild_readings=0.05, wrong_targets=0.05))
 

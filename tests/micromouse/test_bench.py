@@ -25,6 +25,7 @@ def test_figures(cli):
     assert 0.3 < result.json["seconds_per_move"] < 0.8
 
 
+@pytest.mark.soak
 def test_a_failure_comes_with_the_command_that_repeats_it(cli, tmp_path):
     (mazes := tmp_path / "my mazes").mkdir()
     shutil.copy(EXAMPLES / "cheese-reachable.txt", mazes)

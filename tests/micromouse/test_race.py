@@ -19,7 +19,12 @@ def empty_map(maze):
 
 
 @pytest.mark.parametrize(
-    ("name", "sim"), [("pi-zero", "grid"), ("pi-zero", "physics"), *((name, "wire") for name in ROBOTS)]
+    ("name", "sim"),
+    [
+        ("pi-zero", "grid"),
+        ("pi-zero", "physics"),
+        *(pytest.param(name, "wire", marks=pytest.mark.soak) for name in ROBOTS),
+    ],
 )
 def test_a_race_is_clean_and_each_run_is_faster_and_as_planned(cli, name, sim):
     result = cli("race", "small", "--robot", name, "--sim", sim, "--runs", 2, "--json")
@@ -34,6 +39,7 @@ def test_a_race_is_clean_and_each_run_is_faster_and_as_planned(cli, name, sim):
     )
 
 
+@pytest.mark.soak
 def test_a_start_in_mid_maze_and_a_wide_goal(cli):
     goals = [part for x in (3, 4, 5) for y in (3, 4, 5) for part in ("--goal", f"{x},{y}")]
     result = cli("race", "open", "--start", "1,6", *goals, "--runs", 2, "--json").json

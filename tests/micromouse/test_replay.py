@@ -36,7 +36,10 @@ def test_format_1_is_written_as_it_is_read():
     assert [json.loads(json.dumps(to_json(from_json(line)))) for line in lines] == lines
 
 
-@pytest.mark.parametrize(("command", "name"), [("find", "pi-zero"), *(("race", name) for name in ROBOTS[1:])])
+@pytest.mark.parametrize(
+    ("command", "name"),
+    [("find", "pi-zero"), *(pytest.param("race", name, marks=pytest.mark.soak) for name in ROBOTS[1:])],
+)
 def test_a_log_replays_exactly_until_the_code_changes(cli, tmp_path, mocker, command, name):
     log = tmp_path / "run.jsonl"
     options = [command, "practice", "--robot", name, "--sim", "wire", "--json"]
@@ -56,6 +59,7 @@ def test_a_log_replays_exactly_until_the_code_changes(cli, tmp_path, mocker, com
         ("race", {"motors.left_gain": 2000, "motors.friction": 0}, 5),
     ],
 )
+@pytest.mark.soak
 def test_crashes_are_recorded_and_replayed(cli, tmp_path, command, mistake, crashes):
     log, robot = tmp_path / "run.jsonl", tmp_path / "wrong.toml"
     robot.write_text(edited(read_robot_file("pi-zero"), "", mistake))

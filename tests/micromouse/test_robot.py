@@ -49,6 +49,7 @@ def test_a_sensor_on_the_wrong_side_draws_one_warning(cli, mine):
     assert (status, err.count("\n"), err.startswith(f"Warning: {place}")) == (0, 1, True)
 
 
+@pytest.mark.soak
 def test_calibrate_writes_what_it_measured_and_keeps_the_comments(cli, tmp_path):
     path = tmp_path / "rough.toml"
     path.write_text(before := read_robot_file("ukmarsbot"))

@@ -44,6 +44,7 @@ def test_unknown_conditions_exit_2(cli, command):
 
 
 @pytest.mark.parametrize("command", [["find", "--no-large"], ["race"]], ids=["find", "race"])
+@pytest.mark.soak
 def test_conditions_reach_a_benchmark_and_the_command_that_repeats_it(cli, tmp_path, folder, command):
     (flat := tmp_path / "flat battery.toml").write_text('base = "ideal"\nbattery = [0.7, 0.7]')
     (failure,) = cli("bench", *command, folder, "--conditions", flat, "--json").json["failures"]
