@@ -26,7 +26,7 @@ from hal.hardware.link.remote_inputs import can_sample
 from hal.model.limits import Limits
 from hal.model.ranges import Range
 
-_EDGE_RATE = 12_000  # a second, of both wheels, that interrupts may take; docs/benchmarks.md has their cost
+_EDGE_RATE = 12_000  # a second, of both wheels, that interrupts may take: a judgement
 _MOST_INERTIA = 0.005  # volts for each mm/s²; with more the firmware's sums could pass 32 bits
 _INPUTS = "adc, pin, hc-sr04, a time-of-flight sensor or a gyro"
 
