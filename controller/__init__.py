@@ -1,9 +1,24 @@
 """What to do: searches and routes, in cells and directions."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from controller.compass import CompassRoute, compass
-from controller.explore import Exploration, explore
 from controller.find import MoveLimitError, find
-from controller.planner import plan
 from controller.wallmap import WallMap
 
 __all__ = ["CompassRoute", "Exploration", "MoveLimitError", "WallMap", "compass", "explore", "find", "plan"]
+
+# Planning needs NumPy, which takes a Pi seconds to load. So `find` goes without it, and a program that
+# imports one of these names has loaded it before its robot is under the watchdog.
+_MODULES = {"Exploration": "explorer", "explore": "explorer", "plan": "planner"}
+
+if TYPE_CHECKING:
+    from controller.explorer import Exploration, explore
+    from controller.planner import plan
+else:
+
+    def __getattr__(name: str) -> object:
+        if name not in _MODULES:
+            raise AttributeError(f"module 'controller' has no attribute {name!r}")
+        return getattr(import_module(f"controller.{_MODULES[name]}"), name)

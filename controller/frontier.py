@@ -5,15 +5,20 @@ unseen side.
 """
 
 import math
+from collections.abc import Iterator
 from itertools import pairwise
 
-from controller.planner import Planner, Search
+from controller.corridor import Corridor
+from controller.corridor_search import CorridorSearch
+from controller.run_ups import CostTable
 from controller.wallmap import Cells, WallMap
 from hal.model.grid import Cell, Direction, cells_along
 
 # Both are judgements. They sway how long a proof takes, and not what it proves.
 _NARROWNESS = 0.5  # moves that it is worth to look where the optimistic routes are e times fewer abreast
-_HASTE = 1.42  # by which a hasty search overrates what is left, and so ends far sooner
+_HASTE = 1.15  # by which a hasty search overrates what is left, and so ends far sooner
+
+_DONE = object()
 
 
 class ShortestFrontier:
@@ -73,66 +78,62 @@ class ShortestFrontier:
 
 
 class FastestFrontier(ShortestFrontier):
-    """The frontier for proving the fastest route.
+    """The frontier for proving the corridor that is fastest by a table of costs.
 
-    A search for that route takes longer than a move may wait, so it is spread over many. Meanwhile the mouse
-    looks along the last route and the shortest ones, where the next is likely to lie.
+    A search for it may take longer than a move may wait, so it is spread over several. The mouse looks
+    along the last corridor found and along the shortest ones, whichever is nearer: the next is likely there.
     Searches are hasty until one finds nothing unseen; only an exact one proves.
     """
 
-    def __init__(self, walls: WallMap, planner: Planner) -> None:
+    def __init__(self, walls: WallMap, costs: CostTable) -> None:
         super().__init__(walls)
-        self._planner = planner
-        self._search: Search | None = None
-        self._sides: list[tuple[Cell, Direction]] = []  # those that the last route found passes
+        self._costs = costs
+        self._sides: list[tuple[Cell, Direction]] = []  # those that the last corridor found passes
+        self._slices: Iterator[None] | None = None
         self.forget()
 
     @property
     def thinking(self) -> bool:
-        return self._search is not None
+        return self._slices is not None
 
     def forget(self) -> None:
         self._begin(exact=False)
 
     def think(self) -> bool:
-        ended = self._search_on()
         if not self.thinking:
-            seen = {self._map.wall(cell, side) for cell, side in self._sides}
-            if True in seen:  # the last route is blocked
-                self._begin(exact=False)
-            elif None not in seen and not self._exact:  # it is open, but a hasty search found it
-                self._begin(exact=True)
-        return ended
+            self._review()
+        if self._slices is None or next(self._slices, _DONE) is not _DONE:
+            return False
+        self._slices = None
+        self._review()
+        return True
 
     def targets(self, here: Cells) -> Cells | None:
         walls = self._map
         unseen = [(cell, side.beyond(cell)) for cell, side in self._sides if walls.wall(cell, side) is None]
         along_last = walls.bits(cell for pair in unseen for cell in pair)
-        if not self.thinking and self._sides:
-            return along_last if along_last else None
+        if not along_last:
+            proven = self._sides and not self.thinking
+            return None if proven else super().targets(here)
         along_shortest = super().targets(here)
-        if not along_last or along_shortest == 0:
-            return along_shortest
-        if along_shortest is None:
-            return along_last
-        return along_last | along_shortest
+        return 0 if along_shortest == 0 else along_last | (along_shortest or 0)
+
+    def _review(self) -> None:
+        """Begin another search, if the last one's corridor is blocked, or open but not proven the best."""
+        seen = {self._map.wall(cell, side) for cell, side in self._sides}
+        if True in seen:
+            self._begin(exact=False)
+        elif None not in seen and not self._exact:
+            self._begin(exact=True)
 
     def _begin(self, exact: bool) -> None:
-        """Start a search for the fastest optimistic route."""
-        walls = self._map
-        haste = 1 if exact else _HASTE
         self._exact = exact
-        self._search = self._planner.search(walls, walls.start, walls.goals, optimistic=True, haste=haste)
+        self._slices = self._search(1 if exact else _HASTE)
 
-    def _search_on(self) -> bool:
-        """Run one slice of the search, if there is one. Return True if that ends it."""
-        if self._search is None:
-            return False
-        try:
-            next(self._search)
-        except StopIteration as end:
-            moves = end.value.moves if end.value else ()
-            self._sides = list(zip(cells_along(self._map.start, moves), moves, strict=False))
-            self._search = None
-            return True
-        return False
+    def _search(self, haste: float) -> Iterator[None]:
+        """Search for the fastest optimistic corridor, slice by slice, and then keep its sides."""
+        walls = self._map
+        search = CorridorSearch(walls, walls.start, walls.goals, self._costs, optimistic=True, haste=haste)
+        yield from search.slices()
+        moves = next(search.corridors(), Corridor(())).moves
+        self._sides = list(zip(cells_along(walls.start, moves), moves, strict=False))

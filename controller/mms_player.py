@@ -6,7 +6,7 @@ from heapq import heappop, heappush
 from itertools import pairwise
 from typing import NamedTuple
 
-from controller.explore import Explorer
+from controller.explorer import Explorer
 from controller.frontier import ShortestFrontier
 from controller.wallmap import Cells, WallMap
 from hal.mms import HEADINGS, MmsMouse, ResetPressed, cell_crossed, cell_of, effective_distance

@@ -1,10 +1,11 @@
 """A whole contest: explore, then run the fastest route, faster each time, while time and runs remain."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Protocol
 
-from controller.explore import Explorer
+from controller.dash import Dasher
+from controller.explorer import Explorer
 from controller.frontier import FastestFrontier
 from controller.map_trust import MapTrust
 from controller.planner import Planner
@@ -41,6 +42,9 @@ class Contest(Protocol):
 
         After a crash, this waits up to `patience` seconds for it to be put back.
         """
+
+    def strays(self) -> Mapping[Cell, float]:
+        """Get the mm by which the mouse may have left its last route, by cell, counted from its start."""
 
 
 @dataclass
@@ -87,7 +91,7 @@ class Race:
         self._most_runs = most_runs
         self._budget = TimeBudget(contest.now, time_limit)
         self._trust = MapTrust(walls)
-        self._planner = Planner(contest.agility, walls.width)
+        self._planner = Planner(contest.agility)
         self._save, self._last_saved = save, contest.now()
         self._highest_pace = self._last_pace = 1.0
         self._crashed_runs = 0
@@ -96,6 +100,7 @@ class Race:
         """Race until the runs or the time are used up. Raises the last of too many crashes."""
         while True:
             self._mouse = self._contest.start(max(self._budget.left, 0), self._highest_pace)
+            self._dasher = Dasher(self._planner, self._follow, self._highest_pace)
             try:
                 self._compete()
                 return
@@ -110,10 +115,10 @@ class Race:
         """Explore if need be. Then drive to the goal and back, again and again."""
         card = self._card
         self._mouse.expect(self._trust.sites_to_expect())
-        if not card.out_of_time and not self._is_proven():
+        if not card.out_of_time and not self._planner.is_proven(self._map):
             self._explore(self._explorer(self._map.start))
         while not self._has_no_run_left:
-            card.route = route = self._plan()
+            card.route = route = self._planner.plan(self._map, self._map.start, self._map.goals)
             if not route:
                 return
             if self._budget.left < self._least_seconds(route):
@@ -127,7 +132,7 @@ class Race:
                 return
 
     def _learn_from(self, crash: Crash) -> None:
-        """Note a crash, and slow down."""
+        """Note a crash, slow down, and keep more room."""
         card = self._card
         card.crashes.append(str(crash))
         self._save_map()
@@ -136,6 +141,7 @@ class Race:
             self._crashed_runs += 1
             if self._crashed_runs % 2 == 0:  # perhaps the map is wrong, and not the pace
                 self._trust.trusted = False
+        self._planner.margins.widen()
         self._highest_pace = max(_SLOWING * min(self._highest_pace, self._last_pace), _SLOWEST_PACE)
 
     # Runs
@@ -144,8 +150,14 @@ class Race:
     def _has_no_run_left(self) -> bool:
         return len(self._card.runs) >= self._most_runs
 
-    def _plan(self, optimistic: bool = False) -> Route | None:
-        return self._planner.plan(self._map, self._map.start, self._map.goals, optimistic)
+    def _follow(self, route: Route, start: Cell) -> float | None:
+        """Have the mouse drive a route, and learn how well it keeps to the line, even if it crashes."""
+        try:
+            return self._mouse.follow(route)
+        finally:
+            home_x, home_y = self._map.start
+            strays = {(home_x + x, home_y + y): mm for (x, y), mm in self._contest.strays().items()}
+            self._planner.margins.learn(route, start, strays)
 
     def _least_seconds(self, route: Route) -> float:
         """Find the time that a run needs at the highest pace that is still allowed."""
@@ -163,7 +175,7 @@ class Race:
         route = route.paced(self._last_pace)
         run = TimedRun(began=self._contest.now(), planned=route.seconds)
         self._card.runs.append(run)
-        run.seconds = self._mouse.follow(route)
+        run.seconds = self._follow(route, self._map.start)
         if run.seconds is None:  # the mouse knows of a wall that the map lacks
             self._card.runs.pop()
             self._trust.trusted = False
@@ -204,22 +216,15 @@ class Race:
         back = back.paced(_RETURN_PACE * self._highest_pace)
         if self._budget.left < back.seconds + SPARE_SECONDS + self._least_seconds(route):
             return False
-        if self._mouse.follow(back) is None:
+        if self._follow(back, cell) is None:
             self._explore(self._explorer(cell))
         return True
 
     # Exploring
 
-    def _is_proven(self) -> bool:
-        """Tell whether no unseen side could give a faster route than the known ones do."""
-        known = self._plan()
-        if not known:
-            return False
-        optimistic = self._plan(optimistic=True)
-        return optimistic is not None and known.seconds <= optimistic.seconds + 1e-9
-
     def _explorer(self, cell: Cell) -> Explorer:
-        return Explorer(self._mouse, self._map, cell, FastestFrontier(self._map, self._planner))
+        frontier = FastestFrontier(self._map, self._planner.costs)
+        return Explorer(self._mouse, self._map, cell, frontier, self._dasher)
 
     def _explore(self, explorer: Explorer) -> None:
         """Explore until the mouse is home, or the time is up. It turns back in time for one run."""
@@ -228,6 +233,7 @@ class Race:
         turning_point = TurningPoint(self._budget, self._map)
         if card.found:
             explorer.reached_goal = True
+        self._dasher.most_moves = 0  # until it is known how long a move takes
         while explorer.step():
             card.explore_moves = earlier_moves + explorer.moves
             first_arrival = not card.found and explorer.cell in self._map.goals
@@ -242,6 +248,7 @@ class Race:
             ):
                 card.out_of_time = True
                 explorer.give_up()
+            self._dasher.most_moves = turning_point.free_moves(seconds_a_move, explorer.giving_up)
             if explorer.rushing:
                 continue  # it cannot stop now
             if self._budget.is_spent:

@@ -1,5 +1,6 @@
 """A contest's clock: what still fits into the time that is left."""
 
+import math
 from collections.abc import Callable
 
 from controller.wallmap import WallMap
@@ -42,6 +43,14 @@ class TurningPoint:
     def __init__(self, budget: TimeBudget, walls: WallMap) -> None:
         self._budget, self._map = budget, walls
         self._had_time = False
+        self._spare = math.inf  # seconds, when last they were worked out
+
+    def free_moves(self, seconds_a_move: float, going_home: bool) -> float:
+        """Count the moves that can be made before the clock must be looked at again."""
+        seconds = self._budget.left
+        if self._had_time and not going_home:
+            seconds = min(seconds, self._spare / 2)  # each may have to be made back again
+        return max(seconds / max(seconds_a_move, 1e-3) - _SPARE_MOVES, 0)
 
     def is_reached(self, cell: Cell, seconds_a_move: float) -> bool:
         """Tell whether a mouse in this cell, which knows a way to the goal, must turn back."""
@@ -53,6 +62,7 @@ class TurningPoint:
         cells_home = len(walls.flood(home, walls.bits([cell]), optimistic=False))
         cells_to_goal = len(walls.flood(home, walls.bits(walls.goals), optimistic=False))
         spare = left - (cells_home + _RUN_SHARE * cells_to_goal) * seconds_a_move - SPARE_SECONDS
+        self._spare = spare
         if spare > 0:
             self._had_time = True
         return self._had_time and spare < _SPARE_MOVES * seconds_a_move + SPARE_SECONDS

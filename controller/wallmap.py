@@ -92,6 +92,13 @@ class WallMap:
             yield x, y
             bits ^= lowest
 
+    def exits(self, optimistic: bool) -> list[int]:
+        """List each cell's open sides, in the order of the cells' bits: 1 right, 2 up, 4 left and 8 down."""
+        tops, rights = self._not_blocked if optimistic else self._open
+        size = self.width * self.height
+        sides = (f"{cells:0{size}b}" for cells in (tops << self.width, rights << 1, tops, rights))
+        return [int("".join(digits), 2) for digits in zip(*sides, strict=True)][::-1]
+
     def spread(self, cells: Cells, optimistic: bool) -> Cells:
         """Find the cells that are one move away."""
         tops, rights = self._not_blocked if optimistic else self._open
@@ -134,12 +141,13 @@ class WallMap:
     def walk(
         self, ways: list[Cells], heading: Direction = Direction.UP, optimistic: bool = True
     ) -> list[Direction]:
-        """Pick one of those ways, which must begin in one cell. It goes straight on where it can."""
+        """Pick one of those ways, which must begin in one cell. It goes straight on where it can,
+        and back only where it must.
+        """
         moves, cell = [], next(self.cells(ways[0]))
         for layer in ways[1:]:
-            heading = next(
-                side for side in (heading, *Direction) if self.leads(cell, side, layer, optimistic)
-            )
+            sides = heading, *(side for side in Direction if side is not heading.opposite), heading.opposite
+            heading = next(side for side in sides if self.leads(cell, side, layer, optimistic))
             moves.append(heading)
             cell = heading.beyond(cell)
         return moves

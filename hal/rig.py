@@ -59,7 +59,7 @@ class Rig:
     @property
     def agility(self) -> Agility:
         """What a planner must know of the robot: as its file says, and as its board allows."""
-        return replace(self.config.agility, limits=self.config.limits & self.board.limits)
+        return replace(self.config.agility, limits=self.config.race_limits & self.board.limits)
 
     def robot(self, *, wall_correction: bool = True, pace: float = 1.0) -> Robot:
         """Close any earlier robot, and make one that starts where it stands, at this share of its speeds."""

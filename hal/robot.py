@@ -13,7 +13,7 @@ from hal.control.step import Pilot
 from hal.control.supervisor import Supervisor
 from hal.hardware.board import Board
 from hal.hardware.clock import Clock
-from hal.model.grid import Direction, Site
+from hal.model.grid import Cell, Direction, Site
 from hal.model.route import Route
 
 _Returned = TypeVar("_Returned")
@@ -120,6 +120,11 @@ class Robot:
     def timing(self) -> LoopTiming:
         """How the control loop has kept time so far."""
         return self._supervisor.loop.timing
+
+    @property
+    def strays(self) -> Mapping[Cell, float]:
+        """The mm by which it may have been beside its last route, by cell, counted from its start."""
+        return self._navigator.strays
 
     def __enter__(self) -> Self:
         return self

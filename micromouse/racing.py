@@ -1,6 +1,6 @@
 """A race on the grid, in simulation or on the real robot, and its outcome."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -10,7 +10,7 @@ from typing import NamedTuple
 from controller import WallMap
 from controller.mapfile import dump_map, load_map
 from controller.race import Contest, Race, Scorecard, TimedRun
-from hal import Cell, RobotConfig, RobotFault
+from hal import Cell, Robot, RobotConfig, RobotFault
 from hal.config.sections import LARGEST_RACE
 from hal.connection import Connection
 from hal.errors import Crash
@@ -55,6 +55,8 @@ class RaceResult:
     out_of_time: bool = False
     """Whether the clock cut the exploring short."""
     explore_moves: int = 0
+    explore_seconds: float = 0.0
+    """By the race's clock, until the first speed run; or all of it, if there was none."""
     route: list[Cell] | None = field(default=None, repr=False)
     """The fastest that is known, from the start to the first cell of the goal."""
     runs: list[RunResult] = field(default_factory=list)
@@ -147,6 +149,7 @@ def run_race(
         found=card.found,
         out_of_time=card.out_of_time,
         explore_moves=card.explore_moves,
+        explore_seconds=card.runs[0].began if card.runs else seconds,
         route=card.route.cells(walls.start) if card.route else None,
         runs=[_judge_run(run, venue, seconds) for run in card.runs],
         crashes=card.crashes,
@@ -168,16 +171,19 @@ class _RigContest:
         self.agility = rig.agility
         self._rig, self._put_back = rig, put_back
         self._began = rig.clock.now()
-        self._started = False
+        self._robot: Robot | None = None
 
     def now(self) -> float:
         return self._rig.clock.now() - self._began
 
     def start(self, patience: float, pace: float) -> RacingMouse:
-        if self._started:
+        if self._robot:
             self._put_back(patience)
-        self._started = True
-        return self._rig.robot(pace=pace)
+        self._robot = self._rig.robot(pace=pace)
+        return self._robot
+
+    def strays(self) -> Mapping[Cell, float]:
+        return self._robot.strays if self._robot else {}
 
 
 @contextmanager

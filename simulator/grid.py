@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Self
 
-from hal.model.grid import Direction, Site, cells_along
+from hal.model.grid import Cell, Direction, Site, cells_along
 from hal.model.route import Agility, Route
 from simulator.maze import Maze
 from simulator.mazefile import MazeSource, as_maze
@@ -47,6 +47,10 @@ class GridRacer(GridMouse):
     def start(self, patience: float, pace: float) -> Self:
         self.cell = self.maze.start
         return self
+
+    def strays(self) -> Mapping[Cell, float]:
+        """It measures none."""
+        return {}
 
     def follow(self, route: Route) -> float | None:
         cells = cells_along(self.cell, route.moves)

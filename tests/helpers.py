@@ -114,3 +114,14 @@ def once(sim, when, action):
             action()
 
     sim.world.watchers.append(watch)
+
+
+def driving(config, **values):
+    """The robot with other values in its [driving]."""
+    return replace(config, driving=replace(config.driving, **values))
+
+
+def staircase(side):
+    """A square maze whose only way is one zigzag from corner to corner."""
+    last = side - 1
+    return carve(side, side, lambda cell, way: cell[1] - cell[0] == (way == "right"), cheese=(last, last))

@@ -1,6 +1,8 @@
 """The Python API: recording, racing, and what becomes of a beginner's slips."""
 
 import re
+import subprocess
+import sys
 from contextlib import chdir, contextmanager
 from dataclasses import fields, replace
 
@@ -226,3 +228,11 @@ def test_the_pages_programs_run(program, tmp_path, capsys):
     with chdir(tmp_path):
         exec(program, {})
     assert "None" not in capsys.readouterr().out
+
+
+def test_find_needs_no_numpy_and_planning_loads_it_before_any_robot_is_open():
+    code = (
+        "import sys, hal; from controller import find; assert 'numpy' not in sys.modules; "
+        "from controller import explore; assert 'numpy' in sys.modules"
+    )
+    assert subprocess.run([sys.executable, "-c", code], timeout=60, check=False).returncode == 0

@@ -12,7 +12,6 @@ from hal.config.schema import Mistake, Pin
 from hal.config.sensors import InputSection, WallSensor, WallSensors
 from hal.model.body import MazeSection, Outline
 from hal.model.limits import Limits
-from hal.model.race_turns import shapes_for
 from hal.model.ranges import Range
 from hal.model.route import Agility
 
@@ -281,18 +280,36 @@ class RobotConfig:
         return min(self.motors.max_volts, self.battery.volts - self.power_curve.loss)
 
     @property
+    def powered_speeds(self) -> tuple[float, float]:
+        """The most mm/s that the left and the right motor can hold, with volts to spare for steering."""
+        left, right = (
+            _HEADROOM * (self.most_volts - each.friction) * gain for gain, each in self.motors.each()
+        )
+        return left, right
+
+    @property
     def wheel_speed(self) -> float:
-        """The most mm/s that the weaker motor can hold, with volts to spare for steering."""
-        return _HEADROOM * min((self.most_volts - each.friction) * gain for gain, each in self.motors.each())
+        """That of the weaker motor."""
+        return min(self.powered_speeds)
 
     @property
     def limits(self) -> Limits:
-        """How hard the robot may be driven: by its file, its sensors, its volts and its board."""
+        """How hard the robot may search: as `race_limits`, but no faster than its volts give all of that."""
+        return self.race_limits & Limits(top_speed=max(self._powered_speed, self.driving.search_speed))
+
+    @property
+    def race_limits(self) -> Limits:
+        """How hard the robot may be driven: by its file, its sensors and its board."""
+        return self.own_limits & self.board.limits(self)
+
+    @property
+    def own_limits(self) -> Limits:
+        """The same, by its file and its sensors alone."""
         driving = self.driving
         turn_acceleration = driving.acceleration / (self.wheels.track / 2)
-        own = Limits(
+        return Limits(
             search_speed=min(driving.search_speed, driving.top_speed, self._sensed_speed),
-            top_speed=min(driving.top_speed, max(self._powered_speed, driving.search_speed)),
+            top_speed=driving.top_speed,
             acceleration=min(driving.acceleration, driving.grip),
             grip=driving.grip,
             turn_rate=math.radians(driving.turn_rate),
@@ -300,12 +317,18 @@ class RobotConfig:
             right_turn_acceleration=turn_acceleration,
             diagonal_speed=driving.diagonal_speed,
         )
-        return own & self.board.limits(self)
 
     @property
     def agility(self) -> Agility:
         """What a planner must know of the robot."""
-        return Agility(self.limits, self.maze.cell, self.wheels.track, shapes_for(self.body, self.maze))
+        return Agility(
+            limits=self.race_limits,
+            maze=self.maze,
+            body=self.body,
+            track=self.wheels.track,
+            powered_speeds=self.powered_speeds,
+            time_constant=self.motors.time_constant,
+        )
 
     @property
     def _sensed_speed(self) -> float:

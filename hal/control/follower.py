@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from hal.model.limits import Limits
 from hal.model.numbers import clamp
-from hal.model.segments import Leg, Pivot, Pose, Segment, Shift
+from hal.model.segments import Drivable, Leg, Pivot, Pose, RacingLine, Segment, Shift
 
 # What corrections may ask beyond a plan.
 _RESERVE = 1.25  # times its acceleration: all that a board has, since boards state 80% of theirs
@@ -27,6 +27,7 @@ _STEERING_SHARE = 0.8  # of the acceleration that steering takes at a wheel, whi
 # Steering
 _SETTLING_MM = 48.0  # it closes an error over about this distance,
 _SETTLING_STEPS = 7  # or over this many steps if they take the robot farther
+_LINE_SETTLING_SECONDS = 0.13  # or, on a racing line, this time: a stall would hold a sharper correction
 _DAMPING = 0.85
 _STEEPEST = 0.7  # radians at which the robot may head back to its path
 _NOSE_MM = 50.0  # that the body's corners swing out for each radian askew
@@ -84,7 +85,7 @@ class Follower:
         speed = turn_rate = self.off_path = 0.0
         if self.path:
             match self.path[0]:
-                case Leg() as leg:
+                case Leg() | RacingLine() as leg:
                     speed, turn_rate = self._drive(leg, pose)
                 case Pivot() as pivot if not self.stopping:
                     speed, turn_rate = self._hold(pivot, pose), self._pivot(pivot, pose)
@@ -127,7 +128,7 @@ class Follower:
                 return (
                     to_go > 0 and self.speed**2 - speed**2 <= 2 * _RESERVE * self.limits.acceleration * to_go
                 )
-            if isinstance(piece, Leg):
+            if isinstance(piece, Drivable):
                 to_go += piece.length
         return False
 
@@ -147,13 +148,13 @@ class Follower:
 
     # Legs
 
-    def _drive(self, leg: Leg, pose: Pose) -> tuple[float, float]:
-        """Choose the speed and turn rate along a straight or a curve."""
+    def _drive(self, leg: Drivable, pose: Pose) -> tuple[float, float]:
+        """Choose the speed and turn rate along a straight, a curve or a racing line."""
         aside, askew = self._project(leg, pose)
         self.off_path = abs(aside)
         outlook = self._look_ahead()
         if self._has_arrived(outlook):
-            while self.path and isinstance(self.path[0], Leg):
+            while self.path and isinstance(self.path[0], Drivable):
                 self.path.popleft()
             self._along = 0.0
             return 0.0, 0.0
@@ -161,7 +162,8 @@ class Follower:
         if self.stopping and self.speed <= hardest_slowing:
             return 0.0, 0.0
 
-        curvature = outlook.curvature - self._steering(aside, askew, outlook.speed)
+        least_seconds = _LINE_SETTLING_SECONDS if isinstance(leg, RacingLine) else 0.0
+        curvature = outlook.curvature - self._steering(aside, askew, outlook.speed, least_seconds)
         speed = min(
             outlook.speed, self._safe_speed(curvature, deviation=abs(aside / self._scale + _NOSE_MM * askew))
         )
@@ -173,23 +175,25 @@ class Follower:
         slow = max(outlook.speed, self.speed / 2) <= self.limits.acceleration * self._period
         return outlook.to_go < _ARRIVED_MM and slow
 
-    def _steering(self, aside: float, askew: float, speed: float) -> float:
+    def _steering(self, aside: float, askew: float, speed: float, least_seconds: float = 0.0) -> float:
         """Work out the curvature to the right that closes an error to the left, like a damped spring.
 
         Over the distance driven, aside'' + 2ζ aside' / L + aside / L² = 0, where L is the settling length.
         """
-        settling = max(self._scale * _SETTLING_MM, speed * self._period * _SETTLING_STEPS)
+        settling = max(
+            self._scale * _SETTLING_MM, speed * self._period * _SETTLING_STEPS, speed * least_seconds
+        )
         pull = _limited(aside / settling, 2 * _DAMPING * _STEEPEST)
         return (pull + 2 * _DAMPING * askew) / settling
 
-    def _project(self, leg: Leg, pose: Pose) -> tuple[float, float]:
+    def _project(self, leg: Drivable, pose: Pose) -> tuple[float, float]:
         """Move on to the nearest point of the path. Returns the mm and radians that `pose` is left of it."""
         path, along = self.path, self._along + self.speed * self._period
         for _ in range(_MOST_ROUNDS):
             ahead, aside, askew = leg.at(along).offset_of(pose)
             askew -= ahead * leg.curvature(along)
             along += _limited(ahead, _LONGEST_ROUND_MM)
-            while along >= leg.length and len(path) > 1 and isinstance(path[1], Leg):
+            while along >= leg.length and len(path) > 1 and isinstance(path[1], Drivable):
                 along -= leg.length
                 leg = path[1]
                 path.popleft()
@@ -208,9 +212,13 @@ class Follower:
         to_go = -self._along  # mm to the start of each leg in turn
         curvature = None
         for leg in self.path:
-            if not isinstance(leg, Leg) or to_go > horizon:
+            if not isinstance(leg, Drivable) or to_go > horizon:
                 break
-            speed = min(speed, _approach(present, max(to_go, 0), leg.speed * self.pace, acceleration, period))
+            if isinstance(leg, RacingLine):  # its speeds already allow for all that lies ahead on it
+                most = leg.speed_at(present * period - to_go - self._jitter)
+            else:
+                most = leg.speed
+            speed = min(speed, _approach(present, max(to_go, 0), most * self.pace, acceleration, period))
             if curvature is None and to_go + leg.length > present * period:
                 curvature = leg.curvature(present * period - to_go - self._jitter)
             to_go += leg.length

@@ -28,6 +28,7 @@ _LOOK_SECONDS, _LOOK_SAMPLES = 0.5, 12  # for a verdict, at rest
 _MOVE_SECONDS = 20.0
 _ROUTE_PATIENCE = 5  # times a route's planned seconds
 _ARRIVAL_MARGIN = 0.04  # cells past the edge: twice the usual doubt, so that arrival is not just believed
+_STRAY_DOUBTS = 3  # standard deviations of the pose that count towards a stray
 _UNSURE_TURN = math.radians(18)  # by which a turn may miss while nothing has measured the motors
 
 
@@ -41,6 +42,8 @@ class Navigator:
     def __init__(self, config: RobotConfig, pilot: Pilot, supervisor: Supervisor) -> None:
         self.cell: Cell = (0, 0)
         """Where the controller takes the robot to be, counted from its start."""
+        self.strays: dict[Cell, float] = {}
+        """The mm by which it may have been beside its last route, in each cell that it reached at speed."""
         self._config, self._pilot, self._supervisor = config, pilot, supervisor
         self._follower, self._walls = pilot.follower, pilot.walls
         self._path_builder = PathBuilder(pilot.follower, config)
@@ -107,6 +110,7 @@ class Navigator:
 
     def follow(self, route: Route) -> float | None:
         """Drive a route at speed. Returns its seconds; or None, unmoved, if it crosses a known wall."""
+        self.strays = {}
         self._with_recovery(self._come_to_rest)
         if self._any_wall(self._sites(route.moves)):
             return None
@@ -230,13 +234,18 @@ class Navigator:
         sites = self._sites(route.moves)
 
         def is_over() -> bool:
-            entered.setdefault(self._pilot.cell, self._elapsed)
+            cell = self._pilot.cell
+            entered.setdefault(cell, self._elapsed)
+            stray = self._follower.off_path + _STRAY_DOUBTS * self._pilot.estimate.sideways_doubt
+            self.strays[cell] = max(self.strays.get(cell, 0), stray)
             return not self._follower.path or self._any_wall(sites)
 
         self._path_builder.add(route)
         self._drive_until(is_over, _MOVE_SECONDS + _ROUTE_PATIENCE * route.seconds)
         if self._follower.path:
             self._give_up("A wall appeared on the route.")
+        if self._pilot.cell not in cells_along(self.cell, route.moves):
+            self._give_up("The robot has come to rest beside its route.")
         self.cell = self._pilot.cell
 
     def _walk(self, cells: list[Cell], moves: Sequence[Direction], entered: dict[Cell, float]) -> None:

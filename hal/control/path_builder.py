@@ -6,10 +6,10 @@ from typing import NamedTuple
 from hal.config.sections import RobotConfig
 from hal.control.follower import Follower
 from hal.model.curve import corner
-from hal.model.grid import STEPS, Cell, Direction
+from hal.model.grid import STEPS, Cell, Direction, cells_along
 from hal.model.limits import Limits
 from hal.model.route import Route
-from hal.model.segments import Leg, Pivot, Pose, Segment
+from hal.model.segments import Leg, Pivot, Pose, RacingLine, Segment
 
 # A corner is driven so slowly that a stall, and the steps until the robot has answered it, cover no more
 # than the gap beside the body. Any faster, and a stall in a corner often ends at a wall.
@@ -114,12 +114,11 @@ class PathBuilder:
     def add(self, route: Route) -> None:
         """Lay a whole route, for a robot that is at rest."""
         self.face(route.moves[0])
-        legs = list(route.legs(*self._centre(), self._heading))
-        self._follower.path.extend(legs)
+        line = RacingLine(route.laid_from(*self._centre(), self._heading))
+        self._follower.path.append(line)
         self._follower.limits = self._limits & Limits(acceleration=route.acceleration)
-        end = legs[-1].at(legs[-1].length)
-        self._cell = round(end.x / self._pitch), round(end.y / self._pitch)
-        self._heading = _squared(end.heading)
+        self._cell = cells_along(self._cell, route.moves)[-1]
+        self._heading = _squared(line.at(line.length).heading)
 
     def _curve(self, quarters: int) -> bool:
         """Replace the tail with a corner and return True, if this is a quarter turn that comes in time."""

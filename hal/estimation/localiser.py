@@ -97,9 +97,7 @@ class Localiser:
     @property
     def adrift(self) -> bool:
         """Whether the doubt to either side has grown so far that walls can hardly be judged."""
-        heading = self.estimate.x[HEADING]
-        sideways = self.estimate.variance({X: -math.sin(heading), Y: math.cos(heading)})
-        return self._wall_correction and sideways > (_ADRIFT * self._maze.cell) ** 2
+        return self._wall_correction and self.estimate.sideways_doubt > _ADRIFT * self._maze.cell
 
     @property
     def has_lost_count(self) -> bool:

@@ -98,6 +98,12 @@ class PoseFilter(KalmanFilter):
         return Pose(math.hypot(x, WALL_PLACING), math.hypot(y, WALL_PLACING), heading)
 
     @property
+    def sideways_doubt(self) -> float:
+        """The standard deviation of the position across the robot's heading."""
+        heading = self.x[HEADING]
+        return math.sqrt(max(self.variance({X: -math.sin(heading), Y: math.cos(heading)}), 0))
+
+    @property
     def dead_reckoning(self) -> Pose:
         """The pose by the encoders alone, counted from the first."""
         return self.history.pose

@@ -1,36 +1,30 @@
 """A route that is driven without a stop, and what a planner must know of the robot to make one."""
 
-import math
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import NamedTuple
 
-from hal.model.curve import Turn
-from hal.model.grid import STEPS, Cell, Direction, cells_along
+from hal.model.body import MazeSection, Outline
+from hal.model.grid import Cell, Direction, cells_along
 from hal.model.limits import Limits
-from hal.model.race_turns import Shape
-from hal.model.segments import Leg, Pose
-
-_CURVE_SPACING, _STRAIGHT_SPACING = 20, 100  # the most mm between the points of a drawing; a judgement
+from hal.model.line import Waypoint
 
 
 @dataclass(frozen=True)
 class Agility:
-    """A robot's limits, and the turns that its body can take. See `RobotConfig.agility`."""
+    """A robot's limits, its shape and its motors. See `RobotConfig.agility`."""
 
     limits: Limits
-    cell: float
+    maze: MazeSection
+    body: Outline
     track: float
-    shapes: tuple[Shape, ...]
+    powered_speeds: tuple[float, float]
+    """The most mm/s that the volts give the left and the right wheel, with some to spare for steering."""
+    time_constant: float
+    """The motors'. An acceleration takes as many volts as the speed that it gains in these seconds."""
 
-
-class RoutePiece(NamedTuple):
-    """A straight, on which `speed` is the most, or a turn that is taken at `speed`."""
-
-    length: float
-    speed: float
-    turn: Turn | None = None
-    side: int = 1
+    @property
+    def cell(self) -> float:
+        """The mm from one cell's centre to the next."""
+        return self.maze.cell
 
 
 @dataclass(frozen=True)
@@ -40,10 +34,16 @@ class Route:
     moves: tuple[Direction, ...]
     braking_moves: int
     """How many of the last moves lie within the goal."""
-    pieces: tuple[RoutePiece, ...]
+    line: tuple[Waypoint, ...]
+    """Its x and y count from the first cell's centre."""
     acceleration: float
     seconds: float
     """The time from leaving the first cell to entering the goal."""
+    is_a_dash: bool = False
+    """Whether it is a part of exploring: neither a speed run nor the way home from one."""
+
+    def __repr__(self) -> str:
+        return f"Route({len(self.moves) - self.braking_moves} moves, {self.seconds:.2f} s)"
 
     def cells(self, start: Cell) -> list[Cell]:
         """List the cells from `start` as far as the first cell of the goal."""
@@ -51,33 +51,15 @@ class Route:
 
     def paced(self, pace: float) -> "Route":
         """Return the same route in slow motion: every speed is this share of what it was."""
-        pieces = tuple(piece._replace(speed=piece.speed * pace) for piece in self.pieces)
-        return replace(
-            self, pieces=pieces, acceleration=self.acceleration * pace**2, seconds=self.seconds / pace
-        )
+        line = tuple(point._replace(speed=round(point.speed * pace, 2)) for point in self.line)
+        return replace(self, line=line, acceleration=self.acceleration * pace**2, seconds=self.seconds / pace)
 
-    def legs(self, x: float, y: float, heading: float | None = None) -> Iterator[Leg]:
-        """Lay the pieces end to end, from the cell centre at `x`, `y` mm.
+    def laid_from(self, x: float, y: float, heading: float | None = None) -> list[Waypoint]:
+        """List the waypoints from the cell centre at `x`, `y` mm.
 
         `heading` is that of the first move in radians, give or take whole turns.
         """
-        if heading is None:
-            dx, dy = STEPS[self.moves[0]]
-            heading = math.atan2(dy, dx)
-        pose = Pose(x, y, heading)
-        for piece in self.pieces:
-            leg = Leg(pose, piece.length, piece.speed, piece.turn, piece.side)
-            yield leg
-            pose = leg.at(leg.length)
-
-    def points(self, x: float, y: float) -> list[tuple[float, float]]:
-        """List points along the route for drawing it, from the cell centre at `x`, `y` mm."""
-        points = [(x, y)]
-        if not self.moves:
-            return points
-        for leg in self.legs(x, y):
-            count = math.ceil(leg.length / (_CURVE_SPACING if leg.turn else _STRAIGHT_SPACING))
-            for index in range(1, count + 1):
-                pose = leg.at(leg.length * index / count)
-                points.append((pose.x, pose.y))
-        return points
+        wound = 0.0 if heading is None else heading - self.line[0].heading
+        return [
+            point._replace(x=point.x + x, y=point.y + y, heading=point.heading + wound) for point in self.line
+        ]

@@ -1,10 +1,15 @@
 """The pieces that a path is made of."""
 
 import math
+from bisect import bisect_right
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from hal.model.curve import Turn
+from hal.model.line import Waypoint
+from hal.model.numbers import clamp
 
 
 class Pose(NamedTuple):
@@ -60,6 +65,42 @@ class Leg:
         return self.side * self.turn.curvature(along) if self.turn else 0.0
 
 
+class RacingLine:
+    """A racing line. From one waypoint to the next, curvature and the square of the speed change evenly."""
+
+    def __init__(self, waypoints: Sequence[Waypoint]) -> None:
+        self._points = waypoints
+        lengths = (_arc_length(first, second) for first, second in pairwise(waypoints))
+        self._marks = list(accumulate(lengths, initial=0.0))
+        self.length = self._marks[-1]
+
+    def at(self, along: float) -> Pose:
+        """Return the pose so many mm along. Beyond its ends the line goes straight on."""
+        first, second, length, share = self._locate(along)
+        bulge = (second.curvature - first.curvature) * length * share * (1 - share) / 2
+        turn = (second.heading - first.heading) * share - bulge
+        pose = Pose(first.x, first.y, first.heading).advanced(share * length, turn)
+        return pose.advanced(along - clamp(along, 0, self.length), 0)
+
+    def curvature(self, along: float) -> float:
+        """Return the curvature in radians a mm, left positive, so many mm along."""
+        first, second, _, share = self._locate(along)
+        return first.curvature + share * (second.curvature - first.curvature)
+
+    def speed_at(self, along: float) -> float:
+        """Return the most mm/s, so many mm along. Setting off and stopping are left to the follower."""
+        first, second, _, share = self._locate(clamp(along, self._marks[1], self._marks[-2]))
+        return math.sqrt((1 - share) * first.speed**2 + share * second.speed**2)
+
+    def _locate(self, along: float) -> tuple[Waypoint, Waypoint, float, float]:
+        """Find the points before and after a place, the mm between them, and the share of that gone."""
+        along = clamp(along, 0, self.length)
+        index = min(bisect_right(self._marks, along), len(self._marks) - 1)
+        length = self._marks[index] - self._marks[index - 1]
+        share = (along - self._marks[index - 1]) / length
+        return self._points[index - 1], self._points[index], length, share
+
+
 @dataclass
 class Pivot:
     """A turn on the spot. Headings are never wrapped, so this one says which way round, too."""
@@ -78,4 +119,11 @@ class Shift:
     end: Pose
 
 
-Segment = Leg | Pivot | Shift
+Drivable = Leg | RacingLine
+"""A segment along which the robot drives forwards."""
+Segment = Drivable | Pivot | Shift
+
+
+def _arc_length(first: Waypoint, second: Waypoint) -> float:
+    """Measure the arc between two points, which is a little longer than its chord."""
+    return math.dist(first[:2], second[:2]) * (1 + (second.heading - first.heading) ** 2 / 24)

@@ -14,7 +14,7 @@ Places = NDArray[np.complex128]
 _RAYS = 9  # in a beam; a judgement, and odd so that one lies on the axis
 _FAN = (np.arange(_RAYS) + 0.5) / _RAYS - 0.5  # each ray's angle from the axis, in beam widths
 BRIGHTNESS = 2
-"""Which of the flaws in `Corridor.flaws` is that of returning less light."""
+"""Which of the flaws in `ClosedCorridor.flaws` is that of returning less light."""
 _TINY = 1e-9  # so that a ray along a wall meets it far away, and is not divided by zero
 
 
@@ -45,7 +45,7 @@ class Hits(NamedTuple):
         return np.asarray(light.mean(axis=1) ** -0.5)
 
 
-class Corridor:
+class ClosedCorridor:
     """A row of cells along x, closed all round. The first has its centre at 0."""
 
     def __init__(self, maze: MazeSection, cells: int) -> None:

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from hal.config.sections import RobotConfig
 from hal.config.sensors import WallSensor
-from hal.setup.corridor import BRIGHTNESS, Corridor, Floats, Hits, Places
+from hal.setup.corridor import BRIGHTNESS, ClosedCorridor, Floats, Hits, Places
 from hal.setup.tracker import Rolling, Step
 from hal.setup.unknowns import Prior, SensorUnknowns, Unknowns, slip_doubt
 from hal.setup.wheel_record import WheelRecord
@@ -97,7 +97,9 @@ class Trajectory(NamedTuple):
 class RecordedDrive:
     """Recorded steps, ready to be fitted. At most `most` samples of each ranger are used."""
 
-    def __init__(self, config: RobotConfig, corridor: Corridor, steps: Sequence[Step], most: int) -> None:
+    def __init__(
+        self, config: RobotConfig, corridor: ClosedCorridor, steps: Sequence[Step], most: int
+    ) -> None:
         self._corridor = corridor
         self._ordinary = max(_ORDINARY, _ORDINARY_CELLS * corridor.pitch)
         self._slip_doubt = slip_doubt(config)

@@ -16,7 +16,7 @@ from hal.hardware.board import Board, SpeedBoard
 from hal.hardware.clock import Clock
 from hal.setup import guards, proof
 from hal.setup.beam_kinds import beam_kinds
-from hal.setup.corridor import Corridor
+from hal.setup.corridor import ClosedCorridor
 from hal.setup.fit import RecordedDrive
 from hal.setup.motor_fit import MotorRecord, as_section, modelled_motors
 from hal.setup.moves import SPEED, TURN_RATE, Mover
@@ -45,7 +45,7 @@ class Routine:
     def __init__(
         self, board: Board, config: RobotConfig, clock: Clock, cells: int, say: Callable[[str], None]
     ) -> None:
-        corridor = Corridor(config.maze, cells)
+        corridor = ClosedCorridor(config.maze, cells)
         self._corridor = corridor
         self._old = config
         self._say = say

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from hal.config.sections import RobotConfig
 from hal.config.sensor_checks import misplaced_sensors
 from hal.config.sensors import WallSensor, WallSensors
-from hal.setup.corridor import Corridor, Floats
+from hal.setup.corridor import ClosedCorridor, Floats
 from hal.setup.fit import Trajectory
 from hal.setup.tracker import Step
 from hal.setup.unknowns import within
@@ -24,7 +24,7 @@ _MOST_WRONG = 0.1  # of all the samples
 
 def with_trips(
     config: RobotConfig,
-    corridor: Corridor,
+    corridor: ClosedCorridor,
     steps: Sequence[Step],
     path: Trajectory,
     say: Callable[[str], None],
@@ -48,7 +48,7 @@ def with_trips(
 
 
 def _sightings(
-    sensor: WallSensor, corridor: Corridor, raws: Floats, path: Trajectory
+    sensor: WallSensor, corridor: ClosedCorridor, raws: Floats, path: Trajectory
 ) -> tuple[Floats, NDArray[np.bool_]]:
     """Find for each sample the mm to a square wall that would be as bright, and whether it has tripped."""
     given = np.isfinite(raws)

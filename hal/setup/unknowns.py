@@ -108,7 +108,7 @@ class Unknowns(NamedTuple):
     optics: Floats
     """A row for each ranger, as `SensorUnknowns`."""
     panels: Floats
-    """A row for each kind of flaw in `Corridor.flaws`."""
+    """A row for each kind of flaw in `ClosedCorridor.flaws`."""
     slips: Floats
     """The pose at the start; then by how much x, y and heading jump after each stretch of the path."""
 

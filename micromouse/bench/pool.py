@@ -31,6 +31,13 @@ class Case:
     maze: Maze
     seed: int
 
+    @classmethod
+    def of(cls, path: Path, maze: Maze, seed: int) -> "Case":
+        """Derive a maze's seed from its file's name, so that it does not depend on the other files."""
+        return cls(
+            path, maze, seed * _SEEDS_EACH + zlib.crc32(path.name.encode(errors="replace")) % _SEEDS_EACH
+        )
+
     def command(self, name: str, robot: str, level: str, conditions: str) -> str:
         """Write the command line that repeats this case alone."""
         options = ["--robot", robot, "--sim", level, "--conditions", conditions, "--seed", str(self.seed)]
@@ -52,14 +59,18 @@ def load_cases(
     skipped = []
     for path in _candidates(folder):
         try:
-            cases.append(Case(path, load_maze(path, start=start, goals=goals), _seed_for(path, seed)))
+            cases.append(Case.of(path, load_maze(path, start=start, goals=goals), seed))
         except MazeError as error:
             skipped.append(str(error))
     if not cases:
         raise MazeError("\n".join([f"{folder}: holds no maze", *skipped]))
-    if sample and sample < len(cases):
-        cases = [cases[index * len(cases) // sample] for index in range(sample)]
-    return cases, skipped
+    return spread(cases, sample or len(cases)), skipped
+
+
+def spread(cases: list[Case], sample: int) -> list[Case]:
+    """Pick so many cases, evenly spread; or all, if there are no more."""
+    sample = min(sample, len(cases))
+    return [cases[index * len(cases) // sample] for index in range(sample)]
 
 
 def _candidates(folder: Path) -> Iterator[Path]:
@@ -68,11 +79,6 @@ def _candidates(folder: Path) -> Iterator[Path]:
         hidden = any(part.startswith(".") for part in path.relative_to(folder).parts)
         if path.is_file() and not hidden and path.suffix not in _NOT_MAZES:
             yield path
-
-
-def _seed_for(path: Path, seed: int) -> int:
-    """Derive a maze's seed from its file's name, so that it does not depend on the other files."""
-    return seed * _SEEDS_EACH + zlib.crc32(path.name.encode(errors="replace")) % _SEEDS_EACH
 
 
 def run_all(job: Callable[[Job], Outcome], cases: Sequence[Job], title: str) -> list[Outcome]:

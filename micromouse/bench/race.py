@@ -10,8 +10,11 @@ from functools import partial
 from pathlib import Path
 
 from controller import WallMap, explore, plan
+from controller.corridor_search import CorridorSearch
+from controller.planner import Planner
 from hal import Direction, RobotConfig
 from hal.config.sections import LARGEST_RACE
+from hal.model.route import Agility
 from hal.text import decode
 from micromouse.bench.pool import Case, run_all
 from micromouse.racing import RUNS, TIME_LIMIT, RunResult, empty_map, run_race
@@ -45,6 +48,9 @@ class RaceTrial:
     cells: dict[str, int] = field(default_factory=dict)
     decisions: dict[str, list[float]] = field(default_factory=dict)
     planning: float = 0.0
+    loss: float = 0.0
+    """The share by which the plan in what was explored is slower than that in the whole maze."""
+    home_seconds: float = 0.0
     best: RunResult | None = None
     runs: list[RunResult] = field(default_factory=list)
     contacts: int = 0
@@ -75,17 +81,27 @@ def _explore(trial: RaceTrial, config: RobotConfig) -> None:
         trial.cells[aim] = mouse.moves
         if racing and fastest:
             known = plan(learned, agility)
-            proven = known is not None and known.seconds < fastest.seconds + 1e-6
+            proven = _least_cost(learned, agility) < _least_cost(whole, agility) + 1e-6
+            if known and fastest.seconds:
+                trial.loss = known.seconds / fastest.seconds - 1
         else:
             proven = (len(route) - 1 if route else None) == maze.shortest_moves()
         if not proven or mouse.cell != maze.start:
             trial.problem = f"explore did not come home with the {aim} route"
 
 
+def _least_cost(walls: WallMap, agility: Agility) -> float:
+    """Find the cost of the best known corridor, by the table that an explorer proves with."""
+    search = CorridorSearch(walls, walls.start, walls.goals, Planner(agility).costs)
+    search.run()
+    return 0.0 if walls.start in walls.goals else search.seconds
+
+
 def _race(trial: RaceTrial, setting: Setting) -> None:
     """Hold a whole race. A best run counts only if it has ended in time."""
     result = run_race(setting.venue(), empty_map(setting.maze, setting.config), TIME_LIMIT, RUNS)
     trial.runs, trial.mistake = result.runs, result.mistake
+    trial.home_seconds = result.explore_seconds
     trial.contacts = result.contacts or 0
     if result.best and result.best.ended <= TIME_LIMIT:
         trial.best = result.best
@@ -127,6 +143,8 @@ def measure(
     for aim in _AIMS:
         figures[f"cells_{aim}"] = _mean([trial.cells[aim] for trial in solvable])
         figures[f"decision_ms_{aim}"] = _slow_decision_ms(trials, aim)
+    losses = [trial.loss for trial in solvable]
+    figures |= {"explored_loss": _mean(losses), "worst_explored_loss": max(losses, default=None)}
     figures["peers"] = _peer_figures(others, solvable)
     if level is not Level.GRID:
         figures |= _driven_figures(trials, solvable)
@@ -161,11 +179,13 @@ def _driven_figures(trials: list[RaceTrial], solvable: list[RaceTrial]) -> dict[
     best = [trial.best for trial in solvable if trial.best]
     return {
         "clean": len(best),
+        "home_seconds": _mean([trial.home_seconds for trial in solvable]),
         "speed_runs": sum(len(trial.runs) for trial in trials),
         "clean_speed_runs": sum(run.clean for trial in trials for run in trial.runs),
         "wrong_answers": sum(bool(trial.mistake) for trial in trials),
         "without_contact": sum(not trial.contacts for trial in solvable),
         "best_seconds": _mean([run.seconds or 0 for run in best]),
+        "best_by_maze": {trial.case.path.name: trial.best.seconds for trial in solvable if trial.best},
         "driven_over_planned": _mean(
             [run.seconds / run.planned_seconds for run in best if run.seconds and run.planned_seconds]
         ),

@@ -38,6 +38,8 @@ def race_rows(figures: dict[str, Any], setting: str) -> Iterator[tuple[str, str]
         yield f"    {peer}, in {result['mazes']} of them", f"{result['cells']:.1f}"
     if figures["peers"]:
         yield "    Peers stop by their own time models:", "close work, but not the same"
+    loss = f"{shown('explored_loss', '{:.2%}')}; {shown('worst_explored_loss', '{:.2%}')}"
+    yield "Slower than a plan in the whole maze: mean; worst", loss
     for aim in ("shortest", "fastest"):
         yield f"One decision, {aim}, 99th percentile", shown(f"decision_ms_{aim}", "{:.2f} ms")
     yield "Longest planning, with three 32 x 32 mazes", shown("planning_seconds", "{:.3f} s")
@@ -49,6 +51,7 @@ def race_rows(figures: dict[str, Any], setting: str) -> Iterator[tuple[str, str]
         )
         yield "Wrong answers without a fault", str(figures["wrong_answers"])
         yield "No contact in the whole race", _share(figures["without_contact"], figures["solvable"])
+        yield "Robot time until home", shown("home_seconds", "{:.1f} s")
         yield "Best run", shown("best_seconds", "{:.2f} s")
         yield "Driven over planned time", shown("driven_over_planned", "{:.3f}")
 

@@ -10,7 +10,7 @@ from micromouse import draw
 from micromouse.commands import options
 from micromouse.files import write_atomically
 from micromouse.terminal import Status, count, err, out, print_json
-from micromouse.view.svg import maze_svg
+from micromouse.view.svg import Ink, maze_svg
 from simulator import Maze
 from simulator.mazefile import load_readings
 
@@ -84,8 +84,10 @@ def compass(
 def _picture(maze: Maze, route: CompassRoute | None) -> str:
     """Draw the maze as SVG, with the route and a dot for each use of the compass."""
     if route is None:
-        return maze_svg(maze, {})
-    return maze_svg(maze, {f"{count(route.needed, 'use')} of the compass": route.cells}, spots=route.uses)
+        return maze_svg(maze)
+    return maze_svg(
+        maze, [Ink(f"{count(route.needed, 'use')} of the compass", [route.cells])], spots=route.uses
+    )
 
 
 def _describe(answer: _CompassAnswer) -> None:

@@ -45,7 +45,7 @@ def show(
     maze = options.open_maze(name, start, goal)
     moves = maze.shortest_moves()
     if svg:
-        write_atomically(svg, maze_svg(maze, {}))
+        write_atomically(svg, maze_svg(maze))
     if json:
         print_json(
             {

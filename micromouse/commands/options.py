@@ -11,6 +11,7 @@ from hal import Cell, RobotConfig, load_robot
 from hal.config import load as robotfile
 from hal.connection import with_port
 from micromouse import files
+from micromouse.explain import limits_in_effect
 from micromouse.setting import Level, NamedConditions, Setting
 from micromouse.terminal import err
 from simulator import Maze, load_maze, mazefile
@@ -119,6 +120,13 @@ def mention_goal(name: str, maze: Maze) -> None:
         err.print(f"{name} marks no goal, so the goal is the middle of the maze.", style="yellow")
     elif not maze.goals:
         err.print(f"{name} marks no exit, so there is nothing to find.", style="yellow")
+
+
+def mention_lowered_limits(config: RobotConfig) -> None:
+    """Warn of each limit of the robot file that a speed run cannot reach."""
+    for limit in limits_in_effect(config):
+        if limit.lowered:
+            err.print(f"{limit.bound} is {limit.value:.0f} {limit.unit}: {limit.why}.", style="yellow")
 
 
 def open_conditions(name: str | None) -> NamedConditions:

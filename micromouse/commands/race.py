@@ -70,6 +70,7 @@ def race(
         goals=goal,
     )
     walls = _empty_map(setting, size, start, goal)
+    options.mention_lowered_limits(setting.config)
     title = options.title("race", maze_name, real)
     with recording.outputs(
         setting, log=log, no_log=no_log, html=html, watch=watch, watch_at=watch_at, json=json
@@ -123,6 +124,7 @@ def _as_json(result: RaceResult) -> dict[str, object]:
     return {
         "found": result.found,
         "explore_moves": result.explore_moves,
+        "explore_seconds": _rounded(result.explore_seconds),
         "out_of_time": result.out_of_time,
         "runs": runs,
         "best_seconds": _rounded(result.best_seconds),

@@ -20,6 +20,7 @@ from micromouse.commands.flash import flash
 from micromouse.commands.init import init
 from micromouse.commands.install import install
 from micromouse.commands.rehearsal import Rehearse, rig_and_operator
+from micromouse.commands.tune import tune
 from micromouse.files import write_atomically
 from micromouse.operator import confirm
 from micromouse.terminal import Status, count, err, out
@@ -76,6 +77,9 @@ def calibrate(
     if not dry_run:
         write_atomically(robot, text)
         out.print(f"Updated {robot}.")
+
+
+app.command(epilog="Example: micromouse robot tune learned.json --robot my.toml")(tune)
 
 
 @app.command(epilog="Example: micromouse robot stop --robot my.toml")

@@ -1,4 +1,4 @@
-"""Records as the JSON objects of log format 1, and back. docs/replay.md lists the keys."""
+"""Records as the JSON objects of a log, and back. docs/replay.md lists the keys."""
 
 import json
 import math
@@ -23,11 +23,10 @@ from hal.journal.records import (
     StepRecord,
     WallRecord,
 )
-from hal.model.curve import Turn
 from hal.model.grid import Direction, as_cell
 from hal.model.limits import Limits
-from hal.model.route import Route, RoutePiece
 from hal.model.segments import Pose
+from micromouse.logs.route_encoding import route_from_json, route_to_json
 
 JsonObject = dict[str, Any]
 
@@ -185,7 +184,7 @@ def _command_from_json(line: JsonObject) -> Command | None:
 
 def _arguments_to_json(call: CallRecord) -> list[Any]:
     if call.name == "follow":
-        return [_route_to_json(call.arguments[0]), call.cell]
+        return [route_to_json(call.arguments[0]), call.cell]
     if call.name == "expect":
         return [list(call.arguments[0].items())]
     return list(call.arguments)
@@ -196,7 +195,7 @@ def _call_from_json(name: str, arguments: list[Any]) -> CallRecord:
         raise ValueError(f"no call is named {name!r}")
     if name == "follow":
         route, cell = arguments
-        return CallRecord(name, (_route_from_json(route),), as_cell(cell, "cell"))
+        return CallRecord(name, (route_from_json(route),), as_cell(cell, "cell"))
     if name == "expect":
         (sites,) = arguments
         return CallRecord(name, ({as_cell(site, "site"): solid for site, solid in sites},))
@@ -204,27 +203,6 @@ def _call_from_json(name: str, arguments: list[Any]) -> CallRecord:
         (direction,) = arguments
         return CallRecord(name, (Direction(direction),))
     return CallRecord(name, tuple(arguments))
-
-
-def _route_to_json(route: Route) -> JsonObject:
-    sections = []
-    for length, speed, turn, side in route.pieces:
-        sections.append([length, speed, [turn.angle, turn.length, turn.ramp] if turn else None, side])
-    return {
-        "moves": route.moves,
-        "braking_moves": route.braking_moves,
-        "sections": sections,
-        "acceleration": route.acceleration,
-        "seconds": route.seconds,
-    }
-
-
-def _route_from_json(route: JsonObject) -> Route:
-    pieces = []
-    for length, speed, turn, side in route["sections"]:
-        pieces.append(RoutePiece(length, speed, Turn(*turn) if turn else None, side))
-    moves = tuple(map(Direction, route["moves"]))
-    return Route(moves, route["braking_moves"], tuple(pieces), route["acceleration"], route["seconds"])
 
 
 def _run_from_json(run: JsonObject) -> SpeedRun:

@@ -6,7 +6,8 @@ from typing import Any, Self
 from hal.model.grid import Cell, as_cell
 from micromouse.logs.encoding import of_type
 
-FORMAT = 1
+FORMAT = 2
+"""Format 1 differs only in its routes, which `route_encoding` still reads."""
 
 
 @dataclass(frozen=True)

@@ -33,8 +33,8 @@ class LogReader:
             raise LogError(f"{path}: the file is empty")
         if first.get("kind") != "header":
             raise LogError(f"{path}: line {self.line_number}: this is no micromouse log")
-        if (found := first.get("format")) != FORMAT:
-            raise LogError(f"{path}: it has format {found!r}; this micromouse reads format {FORMAT}")
+        if (found := first.get("format")) not in range(1, FORMAT + 1):
+            raise LogError(f"{path}: it has format {found!r}; this micromouse reads formats 1 to {FORMAT}")
         with self.blamed():
             self.header = LogHeader.from_json(first)
         self.records = self._read_records()

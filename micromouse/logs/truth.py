@@ -94,7 +94,7 @@ class RecordedGridMouse(GridRacer):
 
     def follow(self, route: Route) -> float | None:
         self._journal(CallRecord("follow", (route,), self._from_start()))
-        points, began = route.points(*self._centre()), self.now()
+        points, began = [point[:2] for point in route.laid_from(*self._centre())], self.now()
         seconds = super().follow(route)
         if seconds:  # it is shown at a steady speed
             lengths = list(accumulate(math.dist(a, b) for a, b in pairwise(points)))

@@ -20,6 +20,7 @@ class Phases:
         self._index = -1
         self._name: str | None = None  # of the phase that is under way
         self._moves = 0
+        self._dash_moves = 0  # of a dash that is under way
         self._route: Route | None = None
         self._runs: list[int] = []  # the index of each speed run's phase
 
@@ -34,6 +35,11 @@ class Phases:
 
     def follow(self, route: Route, cell: Cell) -> None:
         """Note that a route is asked for from this cell."""
+        if route.is_a_dash:
+            self.explore()
+            self._dash_moves = len(route.moves)
+            return
+        self._dash_moves = 0
         self._finish()
         is_a_run = route.cells(cell)[-1] in self._goals
         self._begin(f"Run {len(self._runs) + 1}" if is_a_run else _GOING_HOME)
@@ -43,6 +49,9 @@ class Phases:
 
     def arrive(self, seconds: float | None) -> None:
         """Note the robot's own time for its route; None if it has been halted on the way."""
+        if seconds is not None:
+            self._moves += self._dash_moves
+        self._dash_moves = 0
         if self._route and self._name == _GOING_HOME:
             took = "did not arrive" if seconds is None else f"{seconds:.2f} s"
             self._tell("outcome", self._index, f"{_GOING_HOME}: {took}", seconds is None)

@@ -28,6 +28,7 @@ from hal.model.route import Route
 from hal.model.segments import Pose
 from micromouse.logs.header import LogHeader
 from micromouse.view.phases import Phases
+from micromouse.view.strokes import strokes_of
 from simulator.arena import Arena
 from simulator.mazefile import parse_maze
 
@@ -145,8 +146,11 @@ class Story:
         x, y = self._start[0] + cell[0], self._start[1] + cell[1]
         self._phases.follow(route, (x, y))
         self._moving, self._cells_ahead = None, cells_along((x, y), route.moves)
-        points = [[round(a), round(b)] for a, b in route.points(x * self._pitch, y * self._pitch)]
-        self._tell("route", points)
+        if not route.is_a_dash:
+            strokes = strokes_of(route, x * self._pitch, y * self._pitch)
+            self._tell(
+                "route", [[bound, [[round(a), round(b)] for a, b in points]] for bound, points in strokes]
+            )
 
     def _set_down(self, readings: Readings) -> None:
         """Begin a new robot. After an earlier one, a frame shows at once that it is at the start."""

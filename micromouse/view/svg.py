@@ -3,10 +3,12 @@
 The unit is one cell, and the origin is the centre of the top left cell. SVG's y runs down, and the maze's up.
 """
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from html import escape
+from typing import NamedTuple
 
 from hal.model.grid import Cell, Direction
+from hal.model.line import Bound
 from simulator import Maze
 
 Points = Sequence[tuple[float, float]]
@@ -17,8 +19,15 @@ _LINE = 'fill="none" stroke-linejoin="round" stroke-linecap="round"'
 _FONT_SIZE = 16
 _FONT = f'font-family="sans-serif" font-size="{_FONT_SIZE}"'
 _PAPER, _SOLID, _GOAL, _START = "#fbfaf7", "#868e96", "#ffe8a3", "#c3efd0"
-_ROUTE_COLOURS = ("#e8590c", "#1971c2")
-_ROUTE_WIDTHS = (0.12, 0.06)  # cells
+BOUND_COLOURS = {  # as on the page
+    Bound.TOP_SPEED: "#237032",
+    Bound.DIAGONAL_SPEED: "#1864ab",
+    Bound.ACCELERATION: "#b8430a",
+    Bound.GRIP: "#9c36b5",
+    Bound.TURN_RATE: "#c2255c",
+    Bound.TURN_ACCELERATION: "#0b7285",
+    Bound.VOLTS: "#7d5e00",
+}
 _SPOT = "#1971c2"
 
 # The layout, which is a matter of taste.
@@ -29,13 +38,23 @@ _PIXELS_PER_CELL = 40
 _MOST_PIXELS = 900
 
 
-def maze_svg(maze: Maze, routes: Mapping[str, Points], spots: Iterable[Cell] = ()) -> str:
-    """Draw a maze with up to two routes, whose names make the legend, and a dot in each cell of `spots`."""
+class Ink(NamedTuple):
+    """Lines of one colour, and their name in the legend."""
+
+    name: str
+    lines: Sequence[Points]
+    colour: str = "#e8590c"
+    width: float = 0.12
+    """In cells."""
+
+
+def maze_svg(maze: Maze, inks: Sequence[Ink] = (), spots: Iterable[Cell] = ()) -> str:
+    """Draw a maze with some lines, the first on top, and a dot in each cell of `spots`."""
     top = maze.height - 1
     legend_width = max(maze.width, _LEGEND_CELLS)
     text_height = legend_width / _LETTERS_ACROSS
-    width = (legend_width if routes else maze.width) + 1
-    height = maze.height + 1 + _LINE_SPACING * text_height * len(routes)
+    width = (legend_width if inks else maze.width) + 1
+    height = maze.height + 1 + _LINE_SPACING * text_height * len(inks)
     pixels = min(_PIXELS_PER_CELL * width, _MOST_PIXELS)
 
     parts = [
@@ -44,9 +63,9 @@ def maze_svg(maze: Maze, routes: Mapping[str, Points], spots: Iterable[Cell] = (
         *_floor(maze),
         _walls(maze),
     ]
-    for index, name in reversed(list(enumerate(routes))):  # the first route lies on top
-        parts.append(_route(maze, routes[name], index))
-        parts.append(_legend(maze, name, index, text_height))
+    for row, ink in reversed(list(enumerate(inks))):
+        parts += [_line(maze, points, ink) for points in ink.lines]
+        parts.append(_legend(maze, ink, row, text_height))
     for x, y in spots:
         parts.append(f'<circle cx="{x}" cy="{top - y}" r=".22" fill="{_SPOT}"/>')
     parts.append("</svg>\n")
@@ -75,16 +94,14 @@ def _walls(maze: Maze) -> str:
     return f'<path d="{"".join(strokes)}" {_WALL}/>'
 
 
-def _route(maze: Maze, points: Points, index: int) -> str:
-    """Draw the route of this index as a line."""
+def _line(maze: Maze, points: Points, ink: Ink) -> str:
     top = maze.height - 1
     line = " ".join(f"{x:.2f},{top - y:.2f}" for x, y in points)
-    stroke = f'stroke="{_ROUTE_COLOURS[index]}" stroke-width="{_ROUTE_WIDTHS[index]}"'
-    return f'<polyline points="{line}" {stroke} {_LINE}/>'
+    return f'<polyline points="{line}" stroke="{ink.colour}" stroke-width="{ink.width}" {_LINE}/>'
 
 
-def _legend(maze: Maze, name: str, index: int, text_height: float) -> str:
-    """Write the name of the route of this index below the maze, in its colour."""
-    baseline = maze.height - 0.3 + text_height * (1 + _LINE_SPACING * index)
+def _legend(maze: Maze, ink: Ink, row: int, text_height: float) -> str:
+    """Write an ink's name below the maze, in its colour."""
+    baseline = maze.height - 0.3 + text_height * (1 + _LINE_SPACING * row)
     place = f"translate(-.5 {baseline:.2f}) scale({text_height / _FONT_SIZE:.4f})"
-    return f'<text transform="{place}" {_FONT} fill="{_ROUTE_COLOURS[index]}">{escape(name)}</text>'
+    return f'<text transform="{place}" {_FONT} fill="{ink.colour}">{escape(ink.name)}</text>'

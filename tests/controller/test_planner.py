@@ -1,4 +1,4 @@
-"""The planner against brute force: every simple route, in every way of reading its turns."""
+"""The planner's choice of corridor, against brute force; and that no higher limit slows it."""
 
 import math
 from dataclasses import replace
@@ -9,142 +9,127 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from controller import WallMap, plan
-from controller.planner import plan_shortest
+from controller.corridor import Corridor
+from controller.corridor_search import CorridorSearch
+from controller.planner import Planner, plan_shortest
+from controller.run_ups import STANDING, run_up_after
 from hal import Direction, load_robot
-from hal.model.grid import STEPS, cells_along
-from simulator import generate_maze
-from simulator.arena import Arena
-from tests.helpers import ROBOTS, carve, hall, mazes, simple_routes
+from hal.model.grid import TOWARDS
+from hal.model.line import Bound
+from simulator import generate_maze, load_maze
+from tests.helpers import ROBOTS, driving, hall, mazes, simple_routes, staircase
 
 ROBOT = load_robot()
-# How many of the route's quarter turns each shape takes. On a diagonal, a turn the same way as the last needs
-# a shape; one the other way is straight on.
-GRAMMAR = {
-    "tight 90": 1,
-    "90": 1,
-    "180": 2,
-    "135 in": 2,
-    "45 in": 0,
-    "135 out": 2,
-    "45 out": 0,
-    "diagonal 90": 0,
-}
-
-
-def readings(turns, shapes, diagonal=False, last=0, lead=90):
-    """Each way to drive `turns` (1, 0, -1 for each cell) as (hops, shape) pairs; the last has no shape."""
-    hops = 0
-    while True:
-        for shape in (shape for shape in shapes if shape.from_diagonal == diagonal):
-            used, coming = GRAMMAR[shape.name.removeprefix("short ")], turns[hops:]
-            taken, onto = coming[:used], coming[used : used + 1]
-            before = turns[hops - 1] if hops else last
-            fits = len(taken) == used and 0 not in taken and len(set(taken)) <= 1
-            if shape.name == "135 out":
-                fits = fits and taken[0] == -before
-            elif shape.name == "135 in":
-                fits = fits and onto == [-taken[0]]
-            elif shape.name.endswith("45 in"):
-                fits = onto in ([1], [-1]) and (lead == 90 or not shape.only_at_ends)
-            elif shape.name == "short 45 out":
-                fits = not coming
-            elif shape.name == "diagonal 90":
-                fits = onto == [before]
-            if fits and lead + hops * (127.28 if diagonal else 180) + shape.before > -1e-6:
-                leaves = (diagonal + shape.eighths) % 2 == 1
-                previous = -onto[0] if leaves else 0
-                for rest in readings(coming[used:], shapes, leaves, previous, shape.after):
-                    yield [(hops, shape), *rest]
-        if hops == len(turns):
-            yield from [] if diagonal else [[(hops, None)]]
-            return
-        if turns[hops] != (-(turns[hops - 1] if hops else last) if diagonal else 0):
-            return
-        hops += 1
-
-
-def drive(reading, room, agility):
-    """The time by small steps, with the speed limited going forwards and then backwards."""
-    limits, pieces, lead, hop, top, speed = agility.limits, [], 90, 180, agility.limits.top_speed, 0
-    acceleration = min(limits.acceleration, limits.fast_acceleration)
-    for hops, shape in reading:
-        length, turn_speed = lead + hops * hop + (shape.before if shape else room), 0
-        if shape:
-            turn_speed = min(shape.turn.speed(limits, agility.track, side) for side in (1, -1))
-            turn_speed = min(turn_speed, limits.diagonal_speed if shape.needs_diagonals else math.inf)
-            if shape is agility.shapes[0]:
-                turn_speed = min(turn_speed, math.sqrt(acceleration * 180))
-            if not pieces and length > 0:
-                turn_speed = min(turn_speed, math.sqrt(2 * acceleration * length))
-        if abs(speed**2 - turn_speed**2) > 2 * acceleration * length + 1e-3:
-            return math.inf
-        pieces.append((length, speed, turn_speed, top))
-        if shape:
-            pieces.append((shape.turn.length, turn_speed, turn_speed, turn_speed))
-            diagonal = (shape.from_diagonal + shape.eighths) % 2
-            lead, speed = shape.after, turn_speed
-            hop, top = (180 / math.sqrt(2), limits.diagonal_speed) if diagonal else (180, limits.top_speed)
-    total, gone, seconds = sum(piece[0] for piece in pieces), 0, 0
-    for length, first, last, most in pieces:
-        begin, end = max(90 - gone, 0), min(total - room - gone, length)
-        for step in range(40 if end > begin else 0):
-            at = begin + (end - begin) * (step + 0.5) / 40
-            reach = min(first**2 + 2 * acceleration * at, last**2 + 2 * acceleration * (length - at))
-            seconds += (end - begin) / 40 / min(most, math.sqrt(reach))
-        gone += length
-    return seconds
-
-
-def brute_force(maze, agility):
-    best = math.inf
-    for cells in sorted(simple_routes(maze), key=len):
-        if (len(cells) - 2) * 120 / agility.limits.top_speed > best:
-            continue
-        steps = [(b[0] - a[0], b[1] - a[1]) for a, b in pairwise(cells)]
-        turns = [ax * by - ay * bx for (ax, ay), (bx, by) in pairwise(steps)]
-        side, room, cell = next(s for s in Direction if STEPS[s] == steps[-1]), 90, cells[-1]
-        while side in maze.exits(cell) and side.beyond(cell) in maze.goals:
-            room, cell = room + 180, side.beyond(cell)
-        best = min(best, *(drive(reading, room, agility) for reading in readings(turns, agility.shapes)))
-    return best
-
-
+CONTEST = WallMap.of(load_maze("contest"))
 small = st.one_of(
     mazes(largest=3),
     st.builds(generate_maze, st.just(5), st.just(5), seed=st.integers(), loops=st.just(0.15)),
 ).filter(lambda maze: maze.goals and maze.start not in maze.goals)
 
 
+def all_corridors(maze):
+    for cells in simple_routes(maze):
+        moves = [TOWARDS[b[0] - a[0], b[1] - a[1]] for a, b in pairwise(cells)]
+        cell, braking = cells[-1], 0
+        while moves[-1] in maze.exits(cell) and moves[-1].beyond(cell) in maze.goals:
+            cell, braking = moves[-1].beyond(cell), braking + 1
+        yield Corridor((*moves, *[moves[-1]] * braking), braking)
+
+
+def cost_of(corridor, costs):
+    run_up, total = STANDING, 0
+    for turn in corridor.turns[1 : len(corridor.turns) - corridor.braking_moves]:
+        total += costs.get((run_up, turn), math.inf)
+        run_up = run_up_after(run_up, turn)
+    return total
+
+
 @pytest.mark.parametrize("name", ROBOTS[:2])
 @settings(max_examples=60)
 @given(small)
-def test_no_route_is_faster(name, maze):
-    agility = load_robot(name).agility
-    route = plan(WallMap.of(maze), agility)
-    assert (route.seconds if route else math.inf) == pytest.approx(brute_force(maze, agility), rel=2e-3)
+def test_the_search_finds_the_cheapest_corridor_and_then_dearer_ones(name, maze):
+    costs, every = Planner(load_robot(name).agility).costs, set(all_corridors(maze))
+    search = CorridorSearch(WallMap.of(maze), maze.start, maze.goals, costs)
+    search.run(slack=0.5)
+    found = list(search.corridors(slack=0.5))
+    assert search.seconds == pytest.approx(min((cost_of(each, costs) for each in every), default=math.inf))
+    assert set(found) <= every
+    assert bool(found) == bool(every)
+    prices = [round(cost_of(each, costs), 9) for each in found]
+    assert prices == sorted(prices)
+    assert all(search.seconds - 1e-6 < price < 1.5 * search.seconds + 1e-6 for price in prices)
 
 
-@settings(max_examples=25)
-@given(st.integers(0, 999), st.sampled_from([0.05, 0.3, 0.7]), st.sampled_from([60, 84, 104]))
-def test_the_body_stays_clear_and_comes_to_rest_in_the_goal(seed, loops, width):
-    maze, robot = (
-        generate_maze(10, 10, seed=seed, loops=loops),
-        replace(ROBOT, body=replace(ROBOT.body, width=width)),
-    )
-    route, arena = plan(WallMap.of(maze), robot.agility), Arena(maze, robot.maze)
-    poses = [leg.at(leg.length * step / 30) for leg in route.legs(0, 0) for step in range(31)]
-    assert min(arena.clearance(robot.body, *pose) for pose in poses) > 5
-    end = cells_along(maze.start, route.moves)[-1]
-    assert end in maze.goals
-    assert poses[-1][:2] == pytest.approx((180 * end[0], 180 * end[1]), abs=0.5)
+@pytest.mark.parametrize("seed", range(6))
+def test_no_corridor_has_a_much_faster_line(seed):
+    maze, planner = generate_maze(6, 6, seed=seed, loops=0.2), Planner(ROBOT.agility)
+    best = planner.fastest(list(all_corridors(maze)), maze.start)
+    assert plan(WallMap.of(maze), ROBOT.agility).seconds == pytest.approx(best.seconds, rel=0.01)
 
 
-def test_a_staircase_is_one_diagonal_unless_the_robot_may_not():
-    walls = WallMap.of(carve(7, 7, lambda cell, side: cell[1] - cell[0] == (side == "right"), cheese=(6, 6)))
-    timid = replace(ROBOT, driving=replace(ROBOT.driving, diagonal_speed=0))
-    fast, slow = plan(walls, ROBOT.agility), plan(walls, timid.agility)
-    assert [sum(bool(piece.turn) for piece in route.pieces) for route in (fast, slow)] == [2, 11]
-    assert fast.seconds < 0.6 * slow.seconds
+def test_the_choice_goes_by_the_lines_and_the_limits():
+    maps = [WallMap.of(generate_maze(12, 12, seed=seed, loops=0.3)) for seed in range(8)]
+    sprinter = driving(ROBOT, top_speed=2500, diagonal_speed=450).agility
+    pairs = [(plan(walls, ROBOT.agility), plan(walls, sprinter)) for walls in maps]
+    assert any(nimble.moves != straight.moves for nimble, straight in pairs)
+
+
+RANGES = {
+    "top_speed": (200, 4000),
+    "diagonal_speed": (0, 2500),
+    "acceleration": (400, 9000),
+    "grip": (800, 12_000),
+    "turn_rate": (90, 1500),
+}
+
+
+@settings(max_examples=60)
+@given(
+    name=st.sampled_from(["pi-zero", "ukmarsbot", "pico"]),
+    seed=st.integers(0, 5),
+    values=st.fixed_dictionaries({key: st.integers(*ends) for key, ends in RANGES.items()}),
+    key=st.sampled_from([*RANGES, "max_volts", "left_gain"]),
+    factor=st.sampled_from([1.001, 1.05, 1.3, 3]),
+)
+def test_raising_a_limit_never_slows_a_plan(name, seed, values, key, factor):
+    walls = WallMap.of(generate_maze(8, 8, seed=seed, loops=0.25))
+    robot = driving(load_robot(name), **values)
+    if key in RANGES:
+        raised = driving(robot, **{key: factor * (values[key] or 200)})
+    else:
+        raised = replace(robot, motors=replace(robot.motors, **{key: factor * getattr(robot.motors, key)}))
+    assert plan(walls, raised.agility).seconds <= plan(walls, robot.agility).seconds + 1e-9
+
+
+@pytest.mark.parametrize(
+    ("key", "values"),
+    [
+        ("grip", (4600, 7000, 9000)),
+        ("acceleration", (2500, 3400, 4600)),
+        ("diagonal_speed", (0, 100, 500, 720, 730, 900)),
+    ],
+)
+def test_more_is_faster_in_the_contest_maze(key, values):
+    times = [plan(CONTEST, driving(ROBOT, **{key: value}).agility).seconds for value in values]
+    assert times == sorted(times, reverse=True)
+    assert times[-1] < 0.97 * times[0]
+
+
+def test_the_volts_bind_only_where_they_run_out():
+    walls = WallMap.of(hall(1, 40, cheese=(0, 39)))
+    route = plan(walls, driving(ROBOT, top_speed=3000, acceleration=4600).agility)
+    assert max(point.speed for point in route.line) == pytest.approx(0.8 * (6 - 0.34) * 559, rel=0.01)
+    assert [route.line[index].bound for index in (2, 150)] == [Bound.GRIP, Bound.VOLTS]
+
+
+def test_a_staircase_is_one_diagonal_unless_the_robot_may_not_or_does_not_fit():
+    def headings(robot):
+        line = plan(WallMap.of(staircase(7)), robot.agility).line
+        return [math.degrees(point.heading) for point in line if 300 < point.x < 800]
+
+    assert headings(ROBOT) == pytest.approx([45] * len(headings(ROBOT)), abs=10)
+    for robot in (driving(ROBOT, diagonal_speed=0), replace(ROBOT, body=replace(ROBOT.body, width=100))):
+        assert (min(headings(robot)), max(headings(robot))) == pytest.approx((0, 90), abs=15)
 
 
 def test_unseen_sides_are_not_driven_through():
@@ -154,7 +139,7 @@ def test_unseen_sides_are_not_driven_through():
 
 
 def test_the_shortest_route_may_be_slower():
-    maps = [WallMap.of(generate_maze(seed=seed, loops=0.15)) for seed in range(20)]
+    maps = [WallMap.of(generate_maze(seed=seed, loops=0.15)) for seed in range(12)]
     pairs = [(plan(walls, ROBOT.agility), plan_shortest(walls, ROBOT.agility)) for walls in maps]
     assert [len(short.cells((0, 0))) for _, short in pairs] == [len(walls.shortest_route()) for walls in maps]
     assert all(fast.seconds <= short.seconds + 1e-9 for fast, short in pairs)

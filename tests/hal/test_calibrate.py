@@ -12,7 +12,7 @@ import pytest
 from hal import RobotFault, calibrate, load_robot
 from hal.config.checks import conflicts
 from hal.setup import guards, proof, routine
-from hal.setup.corridor import Corridor
+from hal.setup.corridor import ClosedCorridor
 from simulator.board import PhysicsBoard
 from simulator.conditions import IDEAL, ROUGH, STANDARD
 from simulator.generate import corridor
@@ -190,7 +190,7 @@ def test_weak_motors_slow_the_search_until_the_file_is_valid():
 
 
 def test_a_beam_reads_as_the_closed_forms_say():
-    walls = Corridor(load_robot().maze, 3)
+    walls = ClosedCorridor(load_robot().maze, 3)
     thin = walls.cast(np.array([0j, 20j, 300 + 0j]), np.radians([180, 30, 0]), 1e-6)
     assert thin.ranged(3) == pytest.approx([84, 128, 144])
     assert thin.reflected(-10, 2) == pytest.approx([94, 138 / 0.5, 154])

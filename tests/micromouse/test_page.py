@@ -106,6 +106,16 @@ def rows(tab):
     return tab.locator("#events button span").all_text_contents()
 
 
+def test_a_run_shows_its_line_in_the_colours_of_its_limits(pages, tab):
+    tab.goto(pages("race", "contest", "--sim", "grid", "--runs", 1)[0])
+    *binding, idle = pixels_of(tab, "grip", "acceleration", "diagonal_speed", "volts")
+    assert (min(binding) > 30, idle) == (True, 0)
+    expect(tab.locator("#legend [data-with=grip]")).to_be_visible()
+    expect(tab.locator("#legend [data-with=volts]")).to_be_hidden()
+    tab.keyboard.press("Home")
+    expect(tab.locator("#legend [data-with=grip]")).to_be_hidden()
+
+
 def test_it_plays_offline_and_keeps_text_as_text(pages, tab, tmp_path):
     maze = shutil.copy(SHIPPED["practice"], tmp_path / "<!--<script><img src=x onerror=boom()>.txt")
     url, _ = pages("race", maze, "--runs", 1)

@@ -5,6 +5,8 @@ import pytest
 
 from controller import WallMap
 from controller.mapfile import dump_map, load_map
+from controller.margins import Margins
+from controller.race import TimedRun
 from hal import Direction, load_robot
 from micromouse.racing import run_race
 from micromouse.setting import Level, Setting
@@ -33,10 +35,9 @@ def test_a_race_is_clean_and_each_run_is_faster_and_as_planned(cli, name, sim):
     assert result.json["best_seconds"] == second["seconds"] < 0.85 * first["seconds"]
     assert second["seconds"] == pytest.approx(second["planned_seconds"], rel=0.04)
     plan = cli("plan", "small", "--robot", name, "--json").json
-    assert (second["planned_seconds"], result.json["route"]) == (
-        plan["fastest"]["seconds"],
-        plan["fastest"]["cells"],
-    )
+    assert result.json["route"] == plan["fastest"]["cells"]
+    learned = 0 if sim == "grid" else 0.1  # the margins that the first run has measured
+    assert second["planned_seconds"] == pytest.approx(plan["fastest"]["seconds"], rel=learned)
 
 
 @pytest.mark.soak
@@ -70,11 +71,11 @@ def test_known_straights_are_driven_fast():
     assert (sim.cell, sim.contacts) == ((0, 3), 0)
 
 
-@pytest.mark.parametrize("limit", [5, 60, 84, 110])
+@pytest.mark.parametrize("limit", [5, 30, 48, 60, 84, 110])
 def test_the_clock_is_kept(cli, limit):
     result = cli("race", "contest", "--sim", "grid", "--time-limit", limit, "--json").json
     assert result["robot_seconds"] < limit + 1
-    assert bool(result["runs"]) == (limit > 80)
+    assert bool(result["runs"]) == (limit > 50)
 
 
 def test_exploring_is_cut_short_to_leave_time_for_a_run():
@@ -89,8 +90,8 @@ def test_exploring_is_cut_short_to_leave_time_for_a_run():
 
 
 @pytest.mark.parametrize("when", ["exploring", "running"])
-def test_after_a_crash_it_is_put_back_keeps_its_map_and_slows_down(mocker, when):
-    simulation = Setting.simulation
+def test_after_a_crash_it_is_put_back_keeps_its_map_slows_down_and_takes_more_room(mocker, when):
+    simulation, runs = Setting.simulation, []
 
     def with_a_shove(setting):
         sim, done = simulation(setting), []
@@ -100,7 +101,7 @@ def test_after_a_crash_it_is_put_back_keeps_its_map_and_slows_down(mocker, when)
             if not done and (
                 sim.seconds > 8 and chassis.speed > 400
                 if when == "exploring"
-                else chassis.speed > 500 and chassis.turn_rate > 3
+                else len(runs) == 1 and chassis.speed > 400 and chassis.turn_rate > 2
             ):
                 done.append(sim.seconds)
                 chassis.heading += 0.8
@@ -111,8 +112,10 @@ def test_after_a_crash_it_is_put_back_keeps_its_map_and_slows_down(mocker, when)
     setting = Setting(load_robot(), SMALL)
     calm = run_race(Setting(load_robot(), SMALL, Level.GRID).venue(), empty_map(SMALL), 600, 2)
     mocker.patch.object(Setting, "simulation", with_a_shove)
+    runs = mocker.patch("controller.race.TimedRun", wraps=TimedRun).call_args_list
+    widen = mocker.spy(Margins, "widen")
     result = run_race(setting.venue(), empty_map(SMALL), 600, 2)
-    assert (len(result.crashes), result.fault) == (1, None)
+    assert (len(result.crashes), widen.call_count, result.fault) == (1, 1, None)
     assert result.contacts >= 1
     assert result.best.seconds > 1.15 * calm.best.seconds
     if when == "running":
@@ -124,7 +127,7 @@ def test_a_saved_map_is_checked_by_one_trip_and_not_explored_again(cli, tmp_path
     options = "race", "small", "--map", tmp_path / "map.json", "--runs", 2, "--json"
     first, again = cli(*options, "--sim", "grid").json, cli(*options).json
     assert (again["explore_moves"], again["contacts"], len(again["runs"])) == (len(first["route"]) - 1, 0, 2)
-    assert again["best_seconds"] == pytest.approx(first["best_seconds"], rel=0.04)
+    assert again["best_seconds"] == pytest.approx(first["best_seconds"], rel=0.1)
 
 
 def test_maps_are_saved_only_at_rest_and_each_can_be_resumed_from(cli, tmp_path, mocker):

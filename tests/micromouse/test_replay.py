@@ -31,8 +31,50 @@ def test_format_1_opens_whole():
     assert "| ^ |" in live_map(story)
 
 
-def test_format_1_is_written_as_it_is_read():
-    _, *lines = map(json.loads, SAMPLE.read_text().splitlines())
+def test_a_route_of_format_1_becomes_its_line():
+    records = LogReader(SAMPLES / "log-format-1-race.jsonl").records
+    (route,) = next(record.arguments for record in records if getattr(record, "name", "") == "follow")
+    assert route.line[-1][:3] == pytest.approx((360, 360, 0), abs=0.1)
+    assert (route.line[0].speed, route.line[-1].speed) == (0, 0)
+    assert 600 < max(point.speed for point in route.line) < 1500
+    (strokes,) = (
+        event[2] for event in story_of(SAMPLES / "log-format-1-race.jsonl").events if event[1] == "route"
+    )
+    assert [(bound, points[-1]) for bound, points in strokes] == [(None, [360, 360])]
+
+
+def test_format_2_opens_whole():
+    events = story_of(SAMPLES / "log-format-2.jsonl").events
+    (strokes,) = (event[2] for event in events if event[1] == "route")
+    assert {"grip", "acceleration"} <= {bound for bound, _ in strokes}
+    assert events[-1][1] == "end"
+
+
+@pytest.mark.parametrize(
+    "damage", ["[0.0,0.0],", '[0,0,0,0,0,"luck"],', "[0,NaN,0,0,0,null],", "[0,0,0,0,0,null],"]
+)
+def test_a_damaged_line_is_named(cli, tmp_path, damage):
+    text = (SAMPLES / "log-format-2.jsonl").read_text().replace('"line":[', f'"line":[{damage}')
+    (log := tmp_path / "bad.jsonl").write_text(text)
+    status, _, err = cli("replay", log)
+    assert (status, "a record is damaged" in err) == (2, True)
+
+
+def test_dashes_are_a_part_of_exploring(cli, tmp_path):
+    result = cli(
+        "race", "contest", "--sim", "grid", "--runs", 1, "--json", "--log", log := tmp_path / "log"
+    ).json
+    events = story_of(log).events
+    assert '"is_a_dash":true' in log.read_text()
+    assert [event[2] for event in events if event[1] == "phase"] == ["Exploring", "Run 1"]
+    assert f"Exploring: {result['explore_moves']} moves" in [
+        event[3] for event in events if event[1] == "outcome"
+    ]
+
+
+@pytest.mark.parametrize("sample", [SAMPLE, SAMPLES / "log-format-2.jsonl"])
+def test_a_log_is_written_as_it_is_read(sample):
+    _, *lines = map(json.loads, sample.read_text().splitlines())
     assert [json.loads(json.dumps(to_json(from_json(line)))) for line in lines] == lines
 
 
@@ -90,7 +132,7 @@ def test_a_log_cut_off_by_a_power_loss_opens_up_to_its_last_whole_line(cli, tmp_
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [
-        ('"format":1', '"format":2', "format 2"),
+        ('"format":1', '"format":3', "format 3"),
         ('{"kind":"header"', "hello", "no micromouse log"),
         ('{"kind":"start"', "x", "line 2 is damaged"),
         ('"pose":[', '"pose":["x",', "line 5: a record is damaged"),
@@ -210,7 +252,7 @@ def test_the_live_server_only_reads():
                 direct.open(request, timeout=60)
 
 
-@pytest.mark.parametrize(("command", "lines"), [(["maze", "show"], 0), (["plan"], 2), (["compass"], 1)])
+@pytest.mark.parametrize(("command", "lines"), [(["maze", "show"], 0), (["compass"], 1)])
 def test_svg(cli, tmp_path, command, lines):
     assert cli(*command, "contest", "--svg", path := tmp_path / "maze.svg").status == 0
     assert len(ElementTree.parse(path).findall("{*}polyline")) == lines

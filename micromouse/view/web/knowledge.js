@@ -7,7 +7,8 @@ class Knowledge {
   next = 0; // the first event that is not taken in
   walls = new Map(); // by site: [i, j, whether it is judged a wall]
   contacts = [];
-  route = null;
+  route = null; // its strokes: [the limit that binds, points]
+  routeBegan = 0;
   phase = "";
   moves = 0;
   way = []; // the cells from the start to here, without dead ends and loops
@@ -17,7 +18,8 @@ class Knowledge {
   advanceTo(time) {
     this.time = time;
     for (; this.next < events.length && events[this.next][T] <= time; this.next++) {
-      const [, kind, ...details] = events[this.next];
+      const [when, kind, ...details] = events[this.next];
+      if (kind === "route") this.routeBegan = when;
       this.take(kind, details);
     }
   }

@@ -77,8 +77,8 @@ function drawMaze(time, zoomed) {
   drawFloor(g, pixel);
   drawWalls(g, known.walls, pixel);
   if (showsWay()) drawWay(g, known, pixel);
-  else drawSpeeds(g, time, pixel);
-  if (known.route) stroke(g, known.route, "route", 2 * pixel, [5 * pixel, 5 * pixel]);
+  else if (!known.route) drawSpeeds(g, time, pixel);
+  if (known.route) drawLine(g, known, pixel);
   drawContacts(g, known.contacts, pixel);
   drawRobot(g, pose, frame);
   if (hasTruth(frame)) drawBelief(g, poseAt(time, BELIEF), pixel);
@@ -86,7 +86,7 @@ function drawMaze(time, zoomed) {
 
 /** Name the phase and the move, and keep in the legend and the keys only what this run has. */
 function labelMaze(time) {
-  const { phase, moves } = knowledgeAt(time);
+  const { phase, moves, route } = knowledgeAt(time);
   const allMoves = whole.moveTimes.length;
   $("phase").textContent = phase;
   $("moves").textContent = allMoves ? `Move ${moves.toLocaleString("en")} of ${allMoves.toLocaleString("en")}` : "";
@@ -96,7 +96,9 @@ function labelMaze(time) {
     truth: trueWalls,
     errors: simulated,
     contacts: simulated || whole.kinds.has("contact"),
-    routes: whole.kinds.has("route"),
+    route,
+    heat: !showsWay() && !route,
+    ...Object.fromEntries((route ?? []).map(([limit]) => [limit ?? "plan", true])),
     speeds: !showsWay(),
     way: showsWay(),
   };

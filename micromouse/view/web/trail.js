@@ -21,6 +21,14 @@ function drawSpeeds(g, time, pixel) {
   }
 }
 
+/** Draw a racing line in the colours of the limits that bind, and on it the way that was really driven. */
+function drawLine(g, { route, routeBegan, time }, pixel) {
+  const width = Math.min(Math.max(5 * pixel, 14), cell / 3);
+  for (const [limit, points] of route) stroke(g, points, limit ?? "route", width);
+  const driven = frames.slice(indexAt(routeBegan), indexAt(time) + 1);
+  stroke(g, driven.map(place), "ink", Math.max(width / 7, pixel));
+}
+
 /** Draw the way from the start to here, the passages that were left again, and those of a circle. */
 function drawWay(g, { way, passages }, pixel) {
   const centre = ([x, y]) => [x * cell, y * cell];

@@ -124,6 +124,27 @@ def test_a_route_through_a_known_wall_is_not_begun(sim):
     assert (sim.robot.follow(route_up(3)), sim.cell) == (None, (0, 1))
 
 
+def test_a_route_that_ends_with_the_robot_beside_it_is_not_taken_as_driven(mocker):
+    sim = exact_start(hall(2, 3))
+    pilot = sim.robot._pilot
+    mocker.patch.object(Recovery, "run", side_effect=LookedRound)
+    once(
+        sim, lambda: sim.cell == (0, 2), lambda: (pilot.follower.path.clear(), move_knowingly(sim, right=180))
+    )
+    with pytest.raises(LookedRound):
+        sim.robot.follow(route_up(2))
+    assert "beside its route" in pilot.trouble.seen
+
+
+def test_a_stray_from_a_route_is_measured_where_it_happens():
+    sim = exact_start(hall(1, 8))
+    once(sim, lambda: sim.cell == (0, 4), lambda: move_knowingly(sim, right=11))
+    sim.robot.follow(route_up(7))
+    strays = sim.robot.strays
+    assert max(strays, key=strays.get) == (0, 4)
+    assert strays[0, 4] > strays[0, 2] + 8
+
+
 def test_a_wall_that_appears_on_a_route_stops_it(sim):
     once(sim, lambda: sim.cell == (0, 2), lambda: sim.robot._pilot.walls.decide((0, 9), True))
     with pytest.raises(LookedRound):

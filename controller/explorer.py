@@ -3,9 +3,11 @@
 from collections import Counter
 from collections.abc import Iterable
 from enum import Enum, auto
+from itertools import takewhile
 from typing import NamedTuple, Protocol
 
 from controller.arguments import A_MOUSE, require
+from controller.dash import Dasher
 from controller.frontier import FastestFrontier, ShortestFrontier
 from controller.planner import Planner
 from controller.wallmap import Cells, WallMap
@@ -65,8 +67,11 @@ def explore(
     if not agility:
         Explorer(mouse, walls, walls.start, ShortestFrontier(walls)).run()
         return Exploration(walls, walls.shortest_route())
-    planner = Planner(agility, width)
-    Explorer(mouse, walls, walls.start, FastestFrontier(walls, planner)).run()
+    planner = Planner(agility)
+    dasher = None
+    if isinstance(mouse, RacingMouse):
+        dasher = Dasher(planner, lambda route, start: mouse.follow(route))
+    Explorer(mouse, walls, walls.start, FastestFrontier(walls, planner.costs), dasher).run()
     route = planner.plan(walls, walls.start, walls.goals)
     return Exploration(walls, route.cells(walls.start) if route else None)
 
@@ -74,13 +79,21 @@ def explore(
 class Explorer:
     """Drives a mouse, one move at a time, and fills in a map. The frontier says where to look."""
 
-    def __init__(self, mouse: Scout, walls: WallMap, cell: Cell, frontier: ShortestFrontier) -> None:
+    def __init__(
+        self,
+        mouse: Scout,
+        walls: WallMap,
+        cell: Cell,
+        frontier: ShortestFrontier,
+        dasher: Dasher | None = None,
+    ) -> None:
         self.cell = cell
         self.moves = 0
         self.reached_goal = False
         self.giving_up = False
         self._mouse, self._map, self._frontier = mouse, walls, frontier
         self._racer = mouse if isinstance(mouse, RacingMouse) else None
+        self._dasher = dasher
         self._home, self._goals = walls.bits([walls.start]), walls.bits(walls.goals)
         self._heading = Direction.UP
 
@@ -99,20 +112,26 @@ class Explorer:
         """Whether the mouse has been promised further moves."""
         return self._promised > 0
 
+    @property
+    def _is_proving(self) -> bool:
+        return self.reached_goal and not self.giving_up
+
     def run(self) -> None:
         """Explore to the end."""
         while self.step():
             pass
 
     def step(self) -> bool:
-        """Look, decide and make one move. Returns False once the mouse is home with nothing left to do."""
+        """Look, decide, and make one move or dash. Returns False once the mouse is home and has finished."""
         if not self.rushing:
             self.look()
-        if self.reached_goal and not self.giving_up and self._frontier.think():
+        if self._is_proving and self._frontier.think():
             self._plan_is_stale = True
         if not self.rushing:
             if (self._plan_is_stale or not self._plan) and not self._decide():
                 return False
+            if self._dash():
+                return True
             self._promise()
         self._promised = max(self._promised - 1, 0)
         self.move(self._plan.pop())
@@ -133,15 +152,18 @@ class Explorer:
         moved = self._mouse.move(side)
         self._record(side, not moved)
         if moved:
-            self._driven.add(wall_site(self.cell, side))
-            self.cell, self._heading = side.beyond(self.cell), side
-            self.moves += 1
+            self._note_move(side)
         return moved
 
     def give_up(self) -> None:
         """Head for home."""
         if not self.giving_up:
             self.giving_up = self._plan_is_stale = True
+
+    def _note_move(self, side: Direction) -> None:
+        self._driven.add(wall_site(self.cell, side))
+        self.cell, self._heading = side.beyond(self.cell), side
+        self.moves += 1
 
     def _record(self, side: Direction, wall: bool) -> None:
         """Put a side of this cell on the map. News ends the plan."""
@@ -218,16 +240,34 @@ class Explorer:
         sides = [side for side in (self._heading, *_SIDES) if walls.leads(self.cell, side, ways[1])]
         return max(sides, key=lambda side: ways_from.get(side.beyond(self.cell), 0))
 
-    def _promise(self) -> None:
-        """Promise the straight ahead as far as it has been visited: it teaches nothing, so it can be fast."""
-        if not self._racer:
-            return
-        side, cell, cells = self._plan[-1], self.cell, 0
+    def _known_moves(self) -> list[Direction]:
+        """List the plan's next moves, as far as their cells have been visited: those teach nothing."""
+        moves, cell = [], self.cell
         for move in reversed(self._plan):
             cell = move.beyond(cell)
-            if move is not side or cell not in self._visited:
+            if cell not in self._visited:
                 break
-            cells += 1
+            moves.append(move)
+        return moves
+
+    def _dash(self) -> bool:
+        """Drive the known moves on a racing line, if that pays. Returns whether this step has been used."""
+        if not self._dasher or not (moves := self._dasher.worthwhile(self._known_moves())):
+            return False
+        if self._is_proving and self._frontier.thinking:
+            return True  # the thought may yet change the plan, and the mouse must stop anyway
+        if not self._dasher.dash(self.cell, moves):
+            return False
+        for _ in moves:
+            self._note_move(self._plan.pop())
+        return True
+
+    def _promise(self) -> None:
+        """Promise the known moves that go straight ahead, so that they can be fast."""
+        if not self._racer:
+            return
+        side = self._plan[-1]
+        cells = len(list(takewhile(lambda move: move is side, self._known_moves())))
         if cells > 1:
             self._promised = cells
             self._racer.rush(side, cells)

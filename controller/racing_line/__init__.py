@@ -1,0 +1,1 @@
+"""From a corridor to a smooth line and the speeds along it. This folder needs NumPy."""

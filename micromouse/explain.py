@@ -1,0 +1,132 @@
+"""What holds a robot back: each limit in effect and why, how long it binds, and what more would gain."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import pairwise
+from typing import NamedTuple
+
+from controller import WallMap, plan
+from controller.margins import fits_on_diagonals
+from hal import RobotConfig
+from hal.model.line import Bound
+from hal.model.route import Agility, Route
+
+MORE = 1.1  # the factor by which each limit is raised in turn
+
+_BOARDS_FIELDS = {  # of `Limits`, where they are not named as the bound is
+    Bound.ACCELERATION: ("acceleration", "fast_acceleration"),
+    Bound.TURN_ACCELERATION: ("left_turn_acceleration", "right_turn_acceleration"),
+}
+_UNITS = {
+    Bound.TOP_SPEED: "mm/s",
+    Bound.DIAGONAL_SPEED: "mm/s",
+    Bound.ACCELERATION: "mm/s²",
+    Bound.GRIP: "mm/s²",
+    Bound.TURN_RATE: "°/s",
+    Bound.TURN_ACCELERATION: "°/s²",
+    Bound.VOLTS: "V",
+}
+
+
+class LimitInEffect(NamedTuple):
+    """One limit as plans keep to it, in the robot file's units."""
+
+    bound: Bound
+    value: float
+    why: str
+    lowered: bool = False
+    """Whether the file asks for more."""
+
+    @property
+    def unit(self) -> str:
+        """The unit of its value."""
+        return _UNITS[self.bound]
+
+
+class LimitEffect(NamedTuple):
+    """What one limit means for one maze."""
+
+    limit: LimitInEffect
+    share: float
+    """Of the run's time, for which it binds."""
+    gain: float
+    """The seconds that `MORE` of it would save, the others staying as they are."""
+
+
+def explain_route(walls: WallMap, config: RobotConfig, route: Route) -> list[LimitEffect]:
+    """Explain the fastest `route` of this robot through these walls."""
+    shares = _shares(route, config.maze.cell)
+    effects = []
+    for limit in limits_in_effect(config):
+        faster = plan(walls, _with_more(config, limit.bound)) or route
+        effects.append(LimitEffect(limit, shares[limit.bound], route.seconds - faster.seconds))
+    return effects
+
+
+def limits_in_effect(config: RobotConfig) -> Iterator[LimitInEffect]:
+    """Yield each limit, with where it comes from."""
+    driving, board = config.driving, config.board.limits(config)
+    by_board = f"the {config.board.driver} board"
+    top_speed = _least(
+        Bound.TOP_SPEED, driving.top_speed, {by_board: board.top_speed, "the volts": config.wheel_speed}
+    )
+    yield top_speed
+    others = {by_board: board.diagonal_speed, "the top speed": top_speed.value}
+    if not fits_on_diagonals(config.agility):
+        others["a body too wide for diagonals"] = 0
+    yield _least(Bound.DIAGONAL_SPEED, driving.diagonal_speed, others)
+    others = {by_board: min(board.acceleration, board.fast_acceleration), "the grip": driving.grip}
+    yield _least(Bound.ACCELERATION, driving.acceleration, others)
+    yield _least(Bound.GRIP, driving.grip, {by_board: board.grip})
+    yield _least(Bound.TURN_RATE, driving.turn_rate, {by_board: math.degrees(board.turn_rate)})
+
+    left, right = map(math.degrees, (board.left_turn_acceleration, board.right_turn_acceleration))
+    if min(left, right) < math.inf:
+        why = f"{by_board}: {left:.0f} to the left, {right:.0f} to the right"
+        yield LimitInEffect(Bound.TURN_ACCELERATION, min(left, right), why)
+
+    source = (
+        "motors.max_volts" if config.most_volts == config.motors.max_volts else "the battery and the bridge"
+    )
+    left, right = config.powered_speeds
+    speeds = f"{left:.0f} mm/s" if round(left) == round(right) else f"{left:.0f} mm/s left, {right:.0f} right"
+    yield LimitInEffect(Bound.VOLTS, config.most_volts, f"{source}: {speeds}, less while speeding up")
+
+
+def _least(bound: Bound, asked: float, others: dict[str, float]) -> LimitInEffect:
+    """Give the file's value of a limit or, if that is lower, the least of the `others`, which go by cause."""
+    cause = min(others, key=lambda name: others[name])
+    if round(others[cause], 3) >= asked:
+        return LimitInEffect(bound, asked, "the file")
+    return LimitInEffect(bound, others[cause], f"held below the file's {asked:g} by {cause}", lowered=True)
+
+
+def _shares(route: Route, cell: float) -> dict[Bound, float]:
+    """Share a run's time out among the limits that bind."""
+    seconds: dict[Bound | None, float] = defaultdict(float)
+    clock = 0.0
+    for first, second in pairwise(route.line):
+        if clock or max(abs(first.x), abs(first.y)) >= cell / 2:  # it has left the first cell
+            duration = 2 * math.dist(first[:2], second[:2]) / (first.speed + second.speed)
+            duration = min(duration, route.seconds - clock)
+            seconds[first.bound] += duration
+            clock += duration
+    return {bound: seconds[bound] / clock if clock else 0.0 for bound in Bound}
+
+
+def _with_more(config: RobotConfig, bound: Bound) -> Agility:
+    """Raise one limit by the factor `MORE`, both in the file and on the board."""
+    if bound is Bound.VOLTS:
+        volts = MORE * config.most_volts
+        battery = replace(config.battery, volts=volts + config.power_curve.loss)
+        return replace(config, motors=replace(config.motors, max_volts=volts), battery=battery).agility
+    raised = config
+    if bound is not Bound.TURN_ACCELERATION:  # which only a board sets
+        raised = replace(
+            config, driving=replace(config.driving, **{bound: MORE * getattr(config.driving, bound)})
+        )
+    board = config.board.limits(raised)
+    more = {name: MORE * getattr(board, name) for name in _BOARDS_FIELDS.get(bound, (bound,))}
+    return replace(raised.agility, limits=raised.own_limits & replace(board, **more))

@@ -1,0 +1,92 @@
+"""`robot tune`. Most tests put a known floor in place of the physics, which is slow."""
+
+from contextlib import nullcontext
+from types import SimpleNamespace
+
+import pytest
+
+from controller import WallMap, plan
+from controller.mapfile import dump_map
+from hal import load_robot
+from hal.config.load import read_robot_file
+from micromouse.tuning import Verdict
+from simulator import load_maze
+from tests.helpers import EXAMPLES
+
+TEXT = read_robot_file("pi-zero")
+
+
+@pytest.fixture
+def robot(tmp_path):
+    (path := tmp_path / "my.toml").write_text(TEXT)
+    return path
+
+
+@pytest.fixture
+def floor(mocker):
+    """Laps and races are as planned, and clean up to the grip that this has for each."""
+    floor = SimpleNamespace(lap_grip=5500, race_grip=5500)
+
+    def seconds(setting, case, grip):
+        route = plan(WallMap.of(case.maze), setting.config.agility)
+        return route.seconds if setting.config.driving.grip <= grip else None
+
+    def race(setting, case):
+        best = seconds(setting, case, floor.race_grip)
+        return Verdict(best, clean_runs=5 if best else 0, runs=5, clean_races=bool(best), races=1)
+
+    pool = SimpleNamespace(map=lambda job, items, chunksize=1: list(map(job, items)))
+    mocker.patch("micromouse.tuning.workers", lambda: nullcontext(pool))
+    mocker.patch("micromouse.tuning._lap", lambda setting, case: seconds(setting, case, floor.lap_grip))
+    mocker.patch("micromouse.tuning._race", race)
+    return floor
+
+
+def test_it_reports_the_fastest_clean_settings_and_writes_only_when_asked(cli, robot, floor):
+    status, out, _ = cli("robot", "tune", "practice", "--robot", robot, "--trials", 1)
+    assert (status, robot.read_text()) == (0, TEXT)
+    assert ["grip", "4600", "5290"] in map(str.split, out.splitlines())
+    result = cli("robot", "tune", "practice", "--robot", robot, "--trials", 1, "--write", "--json").json
+    assert result["written"]
+    assert result["tuned"]["best_seconds"] < 0.95 * result["present"]["best_seconds"]
+    assert vars(load_robot(robot).driving).items() >= result["tuned"]["settings"].items()
+    assert robot.read_text().count("#") == TEXT.count("#")
+
+
+@pytest.mark.parametrize(
+    ("lap_grip", "race_grip", "status", "grips"),
+    [(9000, 5500, 0, (4600, 5290)), (3600, 3600, 0, (3480,)), (100, 100, 1, (4600,))],
+    ids=["laps flatter", "too fast now", "never clean"],
+)
+def test_settings_that_are_not_clean_are_never_written(cli, robot, floor, lap_grip, race_grip, status, grips):
+    floor.lap_grip, floor.race_grip = lap_grip, race_grip
+    assert cli("robot", "tune", "practice", "--robot", robot, "--trials", 1, "--write").status == status
+    assert load_robot(robot).driving.grip in grips
+
+
+def test_a_file_that_was_edited_meanwhile_is_left_alone(cli, robot, floor, mocker):
+    mocker.patch("micromouse.commands.tune.read_robot_file", side_effect=[TEXT, TEXT + "# mine\n"])
+    status, out, err = cli("robot", "tune", "practice", "--robot", robot, "--trials", 1, "--write")
+    assert (status, robot.read_text(), "tuned" in out, "changed meanwhile" in err) == (2, TEXT, True, True)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["practice", "--write"], "ships with micromouse"),
+        ([EXAMPLES / "cheese-walled-off.txt"], "known way"),
+        (["nowhere"], "no such file"),
+    ],
+)
+def test_what_cannot_be_tuned_is_refused_at_once(cli, arguments, cause):
+    status, _, err = cli("robot", "tune", *arguments)
+    assert (status, cause in err) == (2, True)
+
+
+@pytest.mark.soak
+def test_in_physics_on_a_saved_map(cli, robot, tmp_path):
+    (saved := tmp_path / "map.json").write_text(dump_map(WallMap.of(load_maze("practice"))))
+    result = cli("robot", "tune", saved, "--robot", robot, "--trials", 2, "--json").json
+    present, tuned = result["present"], result["tuned"]
+    assert tuned["best_seconds"] < present["best_seconds"]
+    assert (tuned["clean_runs"], tuned["settings"]["grip"] < 9000) == (10, True)
