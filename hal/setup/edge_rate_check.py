@@ -20,7 +20,7 @@ def check_edge_rate(rig: Rig, board: GpioBoard) -> Finding:
     what = f"This Pi counts {rate:.0f} encoder edges a second, or {speed:.0f} mm/s."
     if kept_up:
         what += " The motors give no more."
-    elif min(board.limits.top_speed, config.limits.top_speed) > speed:
+    elif min(board.limits.top_speed, config.race_limits.top_speed) > speed:
         return Finding(what, f"Set edge_rate = {allowed} in [board]; runs would now go faster than that.")
     return Finding(f"{what} In [board], edge_rate may be up to {allowed}.")
 
