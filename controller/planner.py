@@ -37,7 +37,7 @@ class _Archetype(NamedTuple):
 # mazes, the best of those is within 0.2% of the best by a robot's own costs, whichever kind it is.
 _ARCHETYPES = _Archetype(8, 5, 19, 25), _Archetype(2, 2, 19, 25), _Archetype(14, 0, 19, 25)
 _EACH, _SLACK = 3, 0.04  # corridors for each, which take at most so much longer than its best
-_MOST_CELLS = 900  # in all corridors together, beyond each archetype's best: it bounds the planning time
+_MOST_CELLS = 500  # in all corridors together, beyond each archetype's best: it bounds the planning time
 
 # Above this share of √(grip · cell) on diagonals, a line that keeps off them was always slower by 1% or more.
 _SLALOM_SHARE = 0.8
