@@ -34,7 +34,7 @@ class _Archetype(NamedTuple):
 
 
 # Corridors are sought for a nimble robot, a slow one, and a sprinter that keeps off diagonals. On contest
-# mazes, the best of those is within 0.2% of the best by a robot's own costs, whichever kind it is.
+# mazes, the best of those was on average within 0.2% of the best that any kind of robot's own costs found.
 _ARCHETYPES = _Archetype(8, 5, 19, 25), _Archetype(2, 2, 19, 25), _Archetype(14, 0, 19, 25)
 _EACH, _SLACK = 3, 0.04  # corridors for each, which take at most so much longer than its best
 _MOST_CELLS = 500  # in all corridors together, beyond each archetype's best: it bounds the planning time

@@ -14,7 +14,7 @@ from controller.run_ups import RUN_UPS, STANDING, CostTable, run_up_after, turns
 from hal.model.grid import STEPS, TOWARDS, Direction
 from hal.model.route import Agility
 
-# With these, the best corridor by the table is within 0.2% of the best by its line, on average.
+# Tuned so that the best corridor by the table is, as nearly as may be, the best by its line.
 _LAPS = 2  # times that the track sets out to try each turn after each run-up
 _WINDOW = 8  # cells whose times are fitted as a sum, since a turn also slows the cells round it
 _STEADYING = 2.4  # the weight that draws each cost to the mean time of its cells
