@@ -164,10 +164,15 @@ class Race:
         return route.seconds / self._highest_pace + SPARE_SECONDS
 
     def _next_pace(self, route: Route) -> float:
-        """Choose a pace that rises from run to run, and is higher still if time is short."""
-        progress = len(self._card.runs) / (self._most_runs - 1) if self._most_runs > 1 else 1
-        in_turn = _FIRST_PACE + (1 - _FIRST_PACE) * progress
-        return min(max(in_turn, self._budget.pace_needed(route.seconds)), self._highest_pace)
+        """Choose a pace that rises from run to run, to be full in the last that there is room for."""
+        made = len(self._card.runs)
+        there_and_back = route.seconds * (1 / _FIRST_PACE + 1 / _RETURN_PACE) / self._highest_pace
+        fitting = max(self._budget.left - self._least_seconds(route), 0) // (
+            there_and_back + 2 * SPARE_SECONDS
+        )
+        to_follow = min(self._most_runs - made - 1, fitting)
+        progress = made / (made + to_follow) if to_follow else 1
+        return min(_FIRST_PACE + (1 - _FIRST_PACE) * progress, self._highest_pace)
 
     def _speed_run(self, route: Route) -> Cell | None:
         """Drive the route against the clock. Returns where the mouse rests; None if it has not set off."""
@@ -246,7 +251,6 @@ class Race:
                 and not explorer.giving_up
                 and turning_point.is_reached(explorer.cell, seconds_a_move)
             ):
-                card.out_of_time = True
                 explorer.give_up()
             self._dasher.most_moves = turning_point.free_moves(seconds_a_move, explorer.giving_up)
             if explorer.rushing:
@@ -260,6 +264,8 @@ class Race:
         if explorer.reached_goal:
             card.found = True
         self._confirm_map()
+        if card.found and explorer.giving_up and not self._planner.is_proven(self._map):
+            card.out_of_time = True
 
     # The map
 

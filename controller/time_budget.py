@@ -29,10 +29,6 @@ class TimeBudget:
         """Whether none remain."""
         return self.left <= 0
 
-    def pace_needed(self, planned_seconds: float) -> float:
-        """Find the share of a route's planned speeds at which it just ends in time."""
-        return planned_seconds / max(self.left - SPARE_SECONDS, 1e-3)
-
 
 class TurningPoint:
     """Watches one exploration, for the moment at which there is just time to go home and run once.

@@ -99,7 +99,7 @@ def _least(bound: Bound, asked: float, others: dict[str, float]) -> LimitInEffec
     """Give the file's value of a limit or, if that is lower, the least of the `others`, which go by cause."""
     cause = min(others, key=lambda name: others[name])
     if round(others[cause], 3) >= asked:
-        return LimitInEffect(bound, asked, "the file")
+        return LimitInEffect(bound, asked, "the file" if asked else "the file allows none: try some")
     return LimitInEffect(bound, others[cause], f"held below the file's {asked:g} by {cause}", lowered=True)
 
 

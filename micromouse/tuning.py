@@ -26,6 +26,7 @@ KEYS = "top_speed", "diagonal_speed", "acceleration", "grip", "turn_rate"
 _STEP = 1.15  # the factor by which a setting changes
 _LEAST_GAIN = 0.004  # of the planned time, for which a step is worth its risk
 _MOST_STEPS_UP, _MOST_STEPS_DOWN = 24, 8
+_MOST_OF_THE_GRIP = 0.9  # of the simulated tyres': beyond it a robot skids, even where it touches nothing
 _CONFIRMATIONS = 3  # settings that are raced, from the end of the search back towards its start
 _UNLUCKY_SHARE = 0.05  # of speed runs: about as many may meet a stall of the host, however sound the settings
 
@@ -92,15 +93,18 @@ class Tuner:
 
     def _search(self, settings: Settings) -> Iterator[Settings]:
         """Yield ever faster settings whose laps are clean. If the present ones' are not, slow down first."""
-        try:
-            for _ in range(_MOST_STEPS_DOWN):
-                if seconds := self._lap(settings, "at the start"):
-                    break
-                settings = {key: _rounded(value / _STEP) for key, value in settings.items()}
-            else:
+        for _ in range(_MOST_STEPS_DOWN):
+            try:
+                seconds = self._lap(settings)
+            except RobotFileError:  # no file may ask for so little
                 return
-        except RobotFileError:  # no file may ask for so little
+            if seconds:
+                break
+            self._say("A lap is not clean, so all settings are lowered.")
+            settings = {key: _rounded(value / _STEP) for key, value in settings.items()}
+        if not seconds:
             return
+        self._say(f"Laps are clean, and reach the goal in {seconds:.2f} s.")
         yield settings
 
         open_keys = set(KEYS)
@@ -109,19 +113,24 @@ class Tuner:
             if key is None:
                 return
             raised = _raised(settings, key)
-            lap = self._lap(raised, f"{key} {raised[key]:g}")
+            lap = self._lap(raised)
             if lap and lap < seconds:
+                self._say(f"{key} {raised[key]:g}: kept, with {lap:.2f} s")
                 settings, seconds = raised, lap
                 yield settings
             else:
+                self._say(f"{key} {raised[key]:g}: dropped, as {'no faster' if lap else 'not clean'}")
                 open_keys.remove(key)
 
     def _most_promising(self, settings: Settings, keys: set[str]) -> str | None:
         """Choose the key whose next step gains most by the plans, if any gains enough."""
         best, least = None, (1 - _LEAST_GAIN) * self._planned_seconds(settings)
         for key in sorted(keys):
+            raised = _raised(settings, key)
+            if key == "grip" and raised[key] > _MOST_OF_THE_GRIP * self._setting.conditions.errors.grip:
+                continue
             try:
-                seconds = self._planned_seconds(_raised(settings, key))
+                seconds = self._planned_seconds(raised)
             except RobotFileError:  # out of its range, or beyond the motors
                 continue
             if seconds < least:
@@ -132,16 +141,12 @@ class Tuner:
         routes = self._pool.map(partial(plan, agility=self._config(settings).agility), self._maps)
         return sum(route.seconds for route in routes if route)
 
-    def _lap(self, settings: Settings, title: str) -> float | None:
+    def _lap(self, settings: Settings) -> float | None:
         """Drive a lap in each trial. Returns the mean seconds to the goal; None unless all are clean."""
         setting = replace(self._setting, config=self._config(settings))
         laps = self._pool.map(partial(_lap, setting), self._cases, chunksize=1)
         clean = [seconds for seconds in laps if seconds is not None]
-        if len(clean) < len(laps):
-            self._say(f"{title}: {len(laps) - len(clean)} of {len(laps)} laps are not clean")
-            return None
-        self._say(f"{title}: {fmean(clean):.2f} s")
-        return fmean(clean)
+        return fmean(clean) if len(clean) == len(laps) else None
 
     def _race(self, settings: Settings, title: str) -> Verdict:
         """Hold a whole race in each trial, on a seed that no lap has had."""

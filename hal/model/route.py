@@ -1,5 +1,6 @@
 """A route that is driven without a stop, and what a planner must know of the robot to make one."""
 
+import math
 from dataclasses import dataclass, replace
 
 from hal.model.body import MazeSection, Outline
@@ -51,6 +52,8 @@ class Route:
 
     def paced(self, pace: float) -> "Route":
         """Return the same route in slow motion: every speed is this share of what it was."""
+        if not 0 < pace < math.inf:
+            raise ValueError(f"a pace is a share of the planned speeds, such as 0.7, not {pace!r}")
         line = tuple(point._replace(speed=round(point.speed * pace, 2)) for point in self.line)
         return replace(self, line=line, acceleration=self.acceleration * pace**2, seconds=self.seconds / pace)
 

@@ -74,6 +74,21 @@ def test_the_choice_goes_by_the_lines_and_the_limits():
     assert any(nimble.moves != straight.moves for nimble, straight in pairs)
 
 
+def test_the_corridors_do_not_depend_on_the_limits():
+    """Or the winner could drop out of them as a limit rises, which is too rare for the test below to see."""
+    walls = WallMap.of(generate_maze(12, 12, seed=1, loops=0.4))
+    robots = ROBOT, driving(ROBOT, top_speed=300), driving(ROBOT, diagonal_speed=0, grip=9000)
+    first, *others = (Planner(each.agility)._corridors(walls, walls.start, walls.goals) for each in robots)
+    assert len(first) > 3
+    assert others == [first, first]
+
+
+@pytest.mark.parametrize("pace", [0, -1, math.nan])
+def test_a_pace_is_above_0(pace):
+    with pytest.raises(ValueError, match="share of the planned speeds"):
+        plan(CONTEST, ROBOT.agility).paced(pace)
+
+
 RANGES = {
     "top_speed": (200, 4000),
     "diagonal_speed": (0, 2500),

@@ -55,8 +55,8 @@ def test_it_reports_the_fastest_clean_settings_and_writes_only_when_asked(cli, r
 
 @pytest.mark.parametrize(
     ("lap_grip", "race_grip", "status", "grips"),
-    [(9000, 5500, 0, (4600, 5290)), (3600, 3600, 0, (3480,)), (100, 100, 1, (4600,))],
-    ids=["laps flatter", "too fast now", "never clean"],
+    [(9000, 9000, 0, (5290,)), (9000, 5000, 0, (4600,)), (3600, 3600, 0, (3480,)), (100, 100, 1, (4600,))],
+    ids=["the tyres bound it", "laps flatter", "too fast now", "never clean"],
 )
 def test_settings_that_are_not_clean_are_never_written(cli, robot, floor, lap_grip, race_grip, status, grips):
     floor.lap_grip, floor.race_grip = lap_grip, race_grip
@@ -89,4 +89,4 @@ def test_in_physics_on_a_saved_map(cli, robot, tmp_path):
     result = cli("robot", "tune", saved, "--robot", robot, "--trials", 2, "--json").json
     present, tuned = result["present"], result["tuned"]
     assert tuned["best_seconds"] < present["best_seconds"]
-    assert (tuned["clean_runs"], tuned["settings"]["grip"] < 9000) == (10, True)
+    assert (tuned["clean_runs"], tuned["settings"]["grip"] < 6000) == (10, True)
