@@ -241,7 +241,10 @@ class Explorer:
         return max(sides, key=lambda side: ways_from.get(side.beyond(self.cell), 0))
 
     def _known_moves(self) -> list[Direction]:
-        """List the plan's next moves, as far as their cells have been visited: those teach nothing."""
+        """List the plan's next moves, as far as their cells have been visited: those teach nothing.
+
+        That the map has a cell's sides is not enough, since a saved map may be wrong.
+        """
         moves, cell = [], self.cell
         for move in reversed(self._plan):
             cell = move.beyond(cell)
