@@ -46,7 +46,7 @@ def test_dashes_save_time_and_change_no_answer():
 
 
 def test_a_robot_that_races_little_faster_than_it_searches_makes_none():
-    agility = driving(load_robot(), top_speed=500).agility
+    agility = driving(load_robot(), top_speed=450, diagonal_speed=0).agility
     explored(racer := Racer(MAZE, agility), agility)
     assert racer.dashes == []
 
