@@ -15,6 +15,7 @@ _DRIFT, _MOST_DRIFT = 0.006, 0.03  # more, for each cell of a diagonal, where se
 _SPARE = 0.028  # beyond a stray that has been measured
 _LEAST, _MOST = 0.055, 0.13
 _AFTER_A_CRASH = 0.017  # more, everywhere
+_UNSTEERED = 1 / 6  # the least within a straight, for a board that may have to stop from top speed by itself
 
 _SETTLING_CELLS = 2  # after a diagonal, until walls have corrected the pose
 _SHARE_OF_SLACK = 0.8  # a large body keeps only this share of what it has to spare
@@ -39,6 +40,7 @@ class Margins:
         self._widest = _SHARE_OF_SLACK * (maze.room - body.width / 2)
         self._strays: dict[tuple[Cell, Direction], list[float]] = defaultdict(list)
         self._crashes = 0
+        self._on_straights = _UNSTEERED if agility.brakes_unsteered else 0.0
 
     def along(self, corridor: Corridor, square: bool, start: Cell = (0, 0)) -> tuple[float, ...]:
         """List the margin in each cell of a corridor from `start`. A `square` line has no diagonals."""
@@ -48,6 +50,9 @@ class Margins:
         ):
             if passage in self._strays:
                 wanted[index] = min(max(_SPARE + fmean(self._strays[passage]) / self._cell, _LEAST), _MOST)
+        for index in range(len(wanted)):
+            if not any(corridor.turns[max(index - 1, 0) : index + 2]):
+                wanted[index] = max(wanted[index], self._on_straights)
         extra = self._crashes * _AFTER_A_CRASH
         return tuple(min((cells + extra) * self._share * self._cell, self._widest) for cells in wanted)
 

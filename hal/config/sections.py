@@ -48,6 +48,8 @@ class BoardSection:
     """The inputs on the board itself, for `input = { driver = "board", channel = ... }`."""
     has_own_pins: ClassVar[bool] = False
     """Whether all pins in the robot file are the board's, so that the host needs none."""
+    brakes_by_itself: ClassVar[bool] = False
+    """Whether it brakes along the path, unsteered, when the host falls silent."""
 
     def pins(self) -> dict[str, tuple[int, ...]]:
         """List the pins that each key takes."""
@@ -328,6 +330,7 @@ class RobotConfig:
             track=self.wheels.track,
             powered_speeds=self.powered_speeds,
             time_constant=self.motors.time_constant,
+            brakes_unsteered=self.board.brakes_by_itself,
         )
 
     @property

@@ -21,6 +21,8 @@ class Agility:
     """The most mm/s that the volts give the left and the right wheel, with some to spare for steering."""
     time_constant: float
     """The motors'. An acceleration takes as many volts as the speed that it gains in these seconds."""
+    brakes_unsteered: bool = False
+    """Whether its board may have to stop it without the host."""
 
     @property
     def cell(self) -> float:

@@ -20,7 +20,7 @@ from hal.model.line import Bound
 from hal.model.segments import RacingLine
 from simulator import generate_maze, load_maze
 from simulator.arena import Arena
-from tests.helpers import driving, example, hall, staircase
+from tests.helpers import carve, driving, example, hall, staircase
 
 ROBOT = load_robot()
 CONTEST = load_maze("contest")
@@ -154,6 +154,15 @@ def test_room_is_kept_where_the_robot_has_strayed_and_spent_where_it_has_not():
 
     assert least(after, unsure[1:-1]) > max(least(before, unsure[1:-1]) + 4, 18)
     assert 9 < least(after, sure) < least(before, sure) - 1.5
+
+
+def test_a_board_that_brakes_unsteered_keeps_off_the_walls_of_a_straight():
+    maze = carve(8, 8, lambda cell, side: cell[0] == 0 if side == "up" else cell[1] == 7, cheese=(7, 7))
+    by_cell = (
+        gaps(maze, robot, planned(Planner(robot.agility), maze)) for robot in (ROBOT, load_robot("pico"))
+    )
+    steered, unsteered = (min(gap for gap, (_, y) in each if y < 6) for each in by_cell)
+    assert steered < 20 < 27 < unsteered
 
 
 def test_each_crash_adds_room():

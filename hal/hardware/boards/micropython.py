@@ -53,6 +53,7 @@ class Wiring(BridgeWiring, SerialWiring):
     baud = BAUD
     stop_bytes = Frame(FrameKind.STOP, 0).encoded() * STOP_REPEATS
     has_own_pins = True
+    brakes_by_itself = True
     stops_by_itself = True
 
     def open(self, config: RobotConfig, host: Host) -> Board:
