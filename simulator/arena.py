@@ -174,13 +174,14 @@ class Arena:
     def _has_wall(self, site: Site) -> bool:
         cell = site[0] // 2, site[1] // 2
         side = Direction.RIGHT if site[0] % 2 else Direction.UP
-        if cell in self.maze:
-            return side not in self.maze.exits(cell)
-        return side.beyond(cell) in self.maze  # the outer wall on the left or at the bottom
+        if cell not in self.maze:  # it may be the outer wall on the left or at the bottom
+            cell, side = side.beyond(cell), side.opposite
+        maze = self.maze
+        return cell in maze and side not in maze.exits(cell) and (cell, side) not in maze.gaps
 
     def _has_post(self, site: Site) -> bool:
         """Say whether a post stands at a site. One with no wall is absent only inside the goal."""
         if any(self._has_wall(wall) for wall in sites_around(site)):
             return True
         cells = [(site[0] // 2 + i, site[1] // 2 + j) for i in (0, 1) for j in (0, 1)]
-        return cells[0] in self.maze and not self.maze.goals.issuperset(cells)
+        return any(cell in self.maze for cell in cells) and not self.maze.goals.issuperset(cells)

@@ -9,6 +9,7 @@ MAX_SIDE = 2000
 
 OPEN = {Direction.UP: 1, Direction.RIGHT: 2, Direction.DOWN: 4, Direction.LEFT: 8}
 _EXITS = [tuple(d for d, bit in OPEN.items() if bits & bit) for bits in range(16)]
+_LEFT_OF = {side: list(Direction)[index - 1] for index, side in enumerate(Direction)}
 
 
 class MazeError(ValueError):
@@ -37,6 +38,8 @@ class Maze:
     goals: frozenset[Cell] = frozenset()
     default_goal: bool = field(default=False, compare=False)
     """Whether the goal is the middle only because the file marks none."""
+    gaps: frozenset[tuple[Cell, Direction]] = frozenset()
+    """The sides on the border that have no wall: entrances and exits. No move leads through them."""
 
     def __post_init__(self) -> None:
         for name, cell in (("start", self.start), *(("goal", goal) for goal in self.goals)):
@@ -87,6 +90,29 @@ class Maze:
     def without_cheese(self) -> "Maze":
         """Give the same maze with no goal."""
         return replace(self, goals=frozenset(), default_goal=False)
+
+    def facing(self, way: Direction) -> "Maze":
+        """Turn the maze until this way is up, which is how a robot sees it that starts facing so."""
+        maze = self
+        for _ in range(list(Direction).index(way)):
+            maze = maze._turned_left()
+        return maze
+
+    def _turned_left(self) -> "Maze":
+        """Turn the maze a quarter to the left, so that what was right is up."""
+
+        def place(cell: Cell) -> Cell:
+            return self.height - 1 - cell[1], cell[0]
+
+        openings = bytearray(len(self.openings))
+        for cell in self.cells():
+            x, y = place(cell)
+            openings[y * self.height + x] = sum(OPEN[_LEFT_OF[side]] for side in self.exits(cell))
+        gaps = frozenset((place(cell), _LEFT_OF[side]) for cell, side in self.gaps)
+        goals = frozenset(map(place, self.goals))
+        return Maze(
+            self.height, self.width, bytes(openings), place(self.start), goals, self.default_goal, gaps
+        )
 
     def __contains__(self, cell: Cell) -> bool:
         return 0 <= cell[0] < self.width and 0 <= cell[1] < self.height
