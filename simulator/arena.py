@@ -40,6 +40,10 @@ class Arena:
         self.size = size
         self.pitch = size.cell * (1 + Dice(seed, "pitch").error(conditions.pitch_spread))
         """The true mm from post to post."""
+        light = Dice(seed, "brightness")
+        self.brightness = light.uniform(*conditions.maze_brightness)
+        """That of the usual wall, as a multiple of what the robot's file was made for."""
+        self.floor_brightness = self.brightness * light.uniform(*conditions.floor_brightness)
         self._conditions = conditions
         self._seed = seed
         self._columns = self._tile_edges(maze.width)
@@ -151,8 +155,12 @@ class Arena:
         if not self.is_solid(site):
             return None
         dice = Dice(self._seed, f"site {site}")
-        brightness = 1 + dice.error(self._conditions.brightness_spread)
-        return self._post(site, dice, brightness) if is_post(site) else self._wall(site, brightness)
+        brightness = self.brightness * (1 + dice.error(self._conditions.brightness_spread))
+        if is_post(site):
+            return self._post(site, dice, brightness)
+        odd = self._conditions.odd_walls
+        (shade,) = dice.choices((0.5, 1.5, 1.0), weights=(odd, odd, 1 - 2 * odd))
+        return self._wall(site, shade * brightness)
 
     def _post(self, site: Site, dice: Dice, brightness: float) -> Block:
         """Build a square post, a little off the grid."""

@@ -1,6 +1,7 @@
 """The robot's body: motors, tyres and what happens at a wall."""
 
 import math
+from typing import NamedTuple
 
 from hal.config.sections import RobotConfig
 from simulator.arena import Arena
@@ -8,7 +9,7 @@ from simulator.bridge import Bridge
 from simulator.conditions import Conditions
 from simulator.dice import Dice
 from simulator.placement import set_down
-from simulator.trail import Trail
+from simulator.trail import BodyPose, Trail
 
 # The motors and the battery. These are judgements, not measurements.
 _ROTOR_SHARE = 0.15  # of the inertia that a motor feels, the part in its own rotor, gears and wheel
@@ -20,6 +21,15 @@ _GENTLE_SPEED = 100.0  # mm/s: backing squarely onto a wall below this is no con
 _SQUARE = math.radians(5)  # a body within this of a wall's normal stands square
 _GIVE = 0.3  # mm by which a tail that rests on a wall may press into it as the robot drives off
 _PARTED = 3.0  # mm from the wall at which one contact is over
+
+
+class Ripple(NamedTuple):
+    """An encoder that is off centre: it counts too fast by up to a `share`, and then too slowly."""
+
+    share: float = 0.0
+    turn: float = 1.0
+    """The mm of one turn of the wheel."""
+    phase: float = 0.0
 
 
 class Drivetrain:
@@ -38,10 +48,29 @@ class Drivetrain:
         self.floor_speed = 0.0
         """The speed over the floor: equal to the rim's, unless the wheel slides."""
         self.travel = 0.0
-        """How far the rim has turned, which is what the encoder counts."""
+        """How far the motor has turned the rim."""
+        self.stiction = 1.0
+        """The friction at rest, as a multiple of `friction`."""
+        self.backlash = 0.0
+        """The mm that the rim can turn while the motor stands."""
+        self.ripple = Ripple()
+        self._play = 0.0  # mm by which the motor is ahead of the middle of the backlash
         self.slip = 1.0
         """A random factor on the travel over the floor."""
         self.jammed = False
+
+    @property
+    def counted(self) -> float:
+        """The travel as the encoder has it."""
+        share, turn, phase = self.ripple
+        angle = math.tau * self.travel / turn + phase
+        return self.travel + share * turn / math.tau * (math.sin(angle) - math.sin(phase))
+
+    def through_the_gears(self, travel: float) -> float:
+        """Return the part of the motor's travel that is left once it has taken up the backlash."""
+        before, most = self._play, self.backlash / 2
+        self._play = min(max(before + travel, -most), most)
+        return travel - (self._play - before)
 
 
 class Chassis:
@@ -58,6 +87,11 @@ class Chassis:
         left_friction, right_friction = config.motors.frictions
         self.left = self._draw_drivetrain(config.motors.left_gain, left_friction, size, dice)
         self.right = self._draw_drivetrain(config.motors.right_gain, right_friction, size, dice)
+        gears, turn = Dice(seed, "gears"), math.pi * config.wheels.diameter
+        for wheel in (self.left, self.right):
+            wheel.stiction = gears.uniform(*conditions.stiction)
+            wheel.backlash = gears.uniform(*conditions.backlash) * config.wheels.diameter / 2
+            wheel.ripple = Ripple(gears.uniform(*conditions.encoder_ripple), turn, gears.error(math.pi))
         self.track = config.wheels.track * (1 + dice.error(conditions.track_spread))
         self.track *= 1 + dice.error(conditions.extra_track_spread)
         self.bridge = Bridge.drawn(config, conditions, dice)
@@ -70,6 +104,8 @@ class Chassis:
         """The most acceleration that the tyres give, in mm/s²."""
         self.hand_turn_rate = 0.0
         """The radians a second at which somebody who has lifted the robot turns it."""
+        self.hand_velocity = 0.0, 0.0
+        """The mm/s in x and y at which somebody slides it."""
         self.contacts = 0
         self._time = 0.0
         body = config.body
@@ -87,7 +123,10 @@ class Chassis:
 
     def place(self, cell: tuple[int, int]) -> None:
         """Put the robot down in `cell`, facing up, as exactly as a hand does."""
-        pose = set_down(self._arena, self._config.body, cell, self._conditions, self._placement_dice)
+        self.put(set_down(self._arena, self._config.body, cell, self._conditions, self._placement_dice))
+
+    def put(self, pose: BodyPose) -> None:
+        """Put the robot down in this pose, at rest."""
         self.x, self.y, self.heading = pose
         self.trail = Trail(self._time, pose)
         self.speed = 0.0
@@ -131,6 +170,8 @@ class Chassis:
         aside = self._skid * dt
         turn = (right_travel - left_travel) / self.track
         self._move(ahead, aside, turn)
+        if any(self.hand_velocity):
+            self._slide(dt)
         self.heading += self.hand_turn_rate * dt
         self._time += dt
         self.trail.add(self._time, (self.x, self.y, self.heading))
@@ -149,7 +190,8 @@ class Chassis:
             load = abs(pull * wheel.duty / wheel.gain) / _SAG_DUTY
         speed = _ROTOR_SHARE * wheel.rim_speed + (1 - _ROTOR_SHARE) * wheel.floor_speed + pull * response
         friction = wheel.friction * wheel.gain * response
-        if wheel.jammed or abs(speed) <= friction:
+        at_rest = not (wheel.rim_speed or wheel.floor_speed)
+        if wheel.jammed or abs(speed) <= friction * (wheel.stiction if at_rest else 1):
             return 0.0, load
         return speed - math.copysign(friction, speed), load
 
@@ -181,7 +223,7 @@ class Chassis:
 
         Momentum towards `goal` that the floor does not take stays in the wheel, which spins.
         """
-        travel = (wheel.floor_speed + change / 2) * dt * wheel.size * wheel.slip
+        travel = wheel.through_the_gears((wheel.floor_speed + change / 2) * dt) * wheel.size * wheel.slip
         wheel.floor_speed += change
         rim_speed = 0.0 if wheel.jammed else (goal - (1 - _ROTOR_SHARE) * wheel.floor_speed) / _ROTOR_SHARE
         wheel.travel += (wheel.rim_speed + rim_speed) / 2 * dt
@@ -204,6 +246,12 @@ class Chassis:
             if self._leeway >= _PARTED:
                 self._touching = False
         self.x, self.y, self.heading = x, y, heading
+
+    def _slide(self, dt: float) -> None:
+        """Let the hand move the body for `dt` seconds, unless that would press it against a wall."""
+        x, y = self.x + self.hand_velocity[0] * dt, self.y + self.hand_velocity[1] * dt
+        if self._arena.clearance(self._config.body, x, y, self.heading) > 0:
+            self.x, self.y, self._leeway = x, y, 0.0
 
     def _is_stopped_at(self, x: float, y: float, heading: float) -> bool:
         """Say whether what the body touches in this pose stops it, and count the touch if it is a contact."""

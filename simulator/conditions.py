@@ -69,6 +69,16 @@ class Conditions:
     post_gap: Annotated[float, Range(0, 5)] = 1.0
     """The gap between each end of a wall and its post."""
     brightness_spread: _GainError = 0.08
+    maze_brightness: Annotated[Span, Range(0.05, 5)] = (0.6, 1.5)
+    """The light that the whole maze returns, as a multiple of what the robot's file was made for."""
+    odd_walls: Annotated[float, Range(0, 0.5)] = 0.02
+    """The share of walls that are half as bright as the rest. As many again are brighter by half."""
+    floor_brightness: Annotated[Span, Range(0, 1)] = (0.05, 0.3)
+    """The light that the floor returns, as a share of that from a square wall as far away."""
+    card_size: Annotated[Span, Range(5, 1000)] = (76.0, 1000.0)
+    """The side of the square card that is the cheese. Neither end counts for more than the cell."""
+    card_spread: Annotated[float, Range(0, 100)] = 15.0
+    """How far the card's middle is from the cell's, each way. It shrinks with cells below 180 mm."""
 
     common_wheel_spread: _SizeError = 0.0
     """An error of size that both wheels share, on top of `wheel_spread`."""
@@ -76,6 +86,12 @@ class Conditions:
     """A second error of the track, on top of `track_spread`."""
     friction: Annotated[Span, Range(0, 10)] = (1.0, 1.0)
     """Each motor's friction, as a multiple of the file's."""
+    stiction: Annotated[Span, Range(1, 10)] = (1.0, 3.0)
+    """The friction of a motor at rest, as a multiple of that when it runs."""
+    backlash: Annotated[Span, Range(0, 45 * _DEGREE)] = (0.0, 3 * _DEGREE)
+    """The angle through which a wheel can turn while its motor and its encoder stand."""
+    encoder_ripple: Annotated[Span, Range(0, 0.9)] = (0.03, 0.15)
+    """The share by which an encoder counts too fast, and then too slowly, in each turn of its wheel."""
     bridge_loss: Annotated[Span | None, Range(0, 5)] = None
     """Volts lost in the H-bridge. Here and in the next two, None is what the robot's board has."""
     bridge_dead_duty: Annotated[Span | None, Range(0, 0.5)] = None
@@ -84,6 +100,10 @@ class Conditions:
 
     sensor_position_spread: Annotated[float, Range(0, 20)] = 2.0
     sensor_aim_spread: _Angle = 2 * _DEGREE
+    sensor_height: Annotated[float, Range(1, 200)] = 25.0
+    sensor_pitch_spread: _Angle = 2 * _DEGREE
+    converter_dead_band: Annotated[Span, Range(0, 200)] = (0.0, 0.0)
+    """The counts of 1023 below which the converter of an analogue wall sensor reads 0."""
     sensor_cone: Annotated[Span, Range(0, 3)] = (0.7, 1.3)
     """The width of the beam, as a multiple of the file's `cone`."""
     sensor_age: Annotated[Span, Range(0, 3)] = (0.5, 1.0)
@@ -163,13 +183,28 @@ _ERRORS = (
     "gyro_spikes",
     "disc_bounce",
     "post_gap",
+    "odd_walls",
     "stall_seconds",
     "long_stall_seconds",
     "jitter",
     "reply_errors",
     "command_errors",
 )
-_SPANS = ("battery", "friction", "sensor_cone", "sensor_age", "tof_falloff", "triangulating_beam", "ambient")
+_SPANS = (
+    "battery",
+    "friction",
+    "stiction",
+    "backlash",
+    "encoder_ripple",
+    "maze_brightness",
+    "floor_brightness",
+    "converter_dead_band",
+    "sensor_cone",
+    "sensor_age",
+    "tof_falloff",
+    "triangulating_beam",
+    "ambient",
+)
 
 
 def _clamped(name: str, value: float) -> float:
@@ -186,6 +221,8 @@ ROUGH = Conditions(
     motor_spread=0.30,
     friction=(1.0, 3.0),
     sensor_aim_spread=4 * _DEGREE,
+    sensor_pitch_spread=5 * _DEGREE,
+    converter_dead_band=(0.0, 30.0),
     sensor_gain_spread=0.06,
     analogue_gain_spread=0.30,
     sensor_offset_spread=10.0,
@@ -207,6 +244,12 @@ IDEAL = Conditions(
     tof_falloff=(3.0, 3.0),
     triangulating_beam=(3 * _DEGREE, 3 * _DEGREE),
     ambient=(0.0, 0.0),
+    maze_brightness=(1.0, 1.0),
+    floor_brightness=(0.0, 0.0),
+    card_size=(1000.0, 1000.0),
+    stiction=(1.0, 1.0),
+    backlash=(0.0, 0.0),
+    encoder_ripple=(0.0, 0.0),
 )
 """A robot that is just as its file says, in an exact maze. The laws of its sensors and tyres still hold."""
 

@@ -23,6 +23,8 @@ _ANGLES = {
     "heading_spread",
     "tail_heading_spread",
     "sensor_aim_spread",
+    "sensor_pitch_spread",
+    "backlash",
     "triangulating_beam",
     "sonar_square",
     "gyro_bias_spread",

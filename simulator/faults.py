@@ -12,6 +12,8 @@ from simulator.world import World
 _FINGER_MM = 20.0
 _NO_ECHO_MM = 1e5
 _BEND = math.radians(25)
+_TILT = math.radians(15)
+_MISCOUNT = 1.27  # as one of a pair did: forum.pololu.com/t/7108
 _DRAINED = 0.97  # of the volts that the robot's file calls low
 _OVERSIZE = 1.1  # of a wheel's diameter
 _SLIPPERY = 1500.0  # mm/s²
@@ -44,6 +46,10 @@ def _reverse_an_encoder(world: World) -> None:
     world.encoder_wiring = lambda left, right: (-left, right)
 
 
+def _make_an_encoder_count_more(world: World) -> None:
+    world.encoder_wiring = lambda left, right: (round(_MISCOUNT * left), right)
+
+
 def _swap_the_encoders(world: World) -> None:
     world.encoder_wiring = lambda left, right: (right, left)
 
@@ -70,6 +76,10 @@ def _blind_a_sensor(name: str, world: World) -> None:
 
 def _bend_a_sensor(name: str, world: World) -> None:
     world.sensors[name].aim += _BEND
+
+
+def _tilt_a_sensor(name: str, world: World) -> None:
+    world.sensors[name].tilt(_TILT)
 
 
 def _reverse_the_gyro(world: World) -> None:
@@ -118,6 +128,8 @@ def faults_of(config: RobotConfig) -> dict[str, Fault]:
         "covered sensor": Fault(f"{right} sensor", partial(_cover_a_sensor, right)),
         "blind sensor": Fault(f"{front} sensor", partial(_blind_a_sensor, front)),
         "bent sensor": Fault(f"{left} sensor", partial(_bend_a_sensor, left)),
+        "tilted sensor": Fault("false echo", partial(_tilt_a_sensor, front), from_the_start=True),
+        "miscounting encoder": Fault("left encoder", _make_an_encoder_count_more, from_the_start=True),
         "low battery": Fault("battery", _drain_the_battery),
         "one large wheel": Fault("wheel size", _enlarge_a_wheel, from_the_start=True),
         "large wheels": Fault("wheel size", _enlarge_the_wheels, from_the_start=True),
@@ -135,7 +147,15 @@ def _impossible_kinds(config: RobotConfig) -> Iterator[str]:
     if config.encoders != "quadrature":
         yield "reversed encoder"
     if config.encoders == "none":
-        yield from ("dead encoder", "swapped encoders", "one large wheel", "large wheels")
+        yield from (
+            "dead encoder",
+            "miscounting encoder",
+            "swapped encoders",
+            "one large wheel",
+            "large wheels",
+        )
+    if config.sensors.rangers()[_ranger_nearest(config, 0)].kind == "sonar":
+        yield "tilted sensor"  # the floor is too slanted to echo
     if not config.battery.input:
         yield "low battery"
     if not config.gyro:

@@ -51,8 +51,11 @@ class Optics(ABC):
         self._spec = spec
 
     @abstractmethod
-    def read(self, echoes: Echoes, noise: float) -> float:
-        """Return the raw value of a sample whose distance is wrong by `noise` mm."""
+    def read(self, echoes: Echoes, noise: float, floor: Echoes = ()) -> float:
+        """Return the raw value of a sample whose distance is wrong by `noise` mm.
+
+        Its rays have these `echoes` from the walls, and any more from the `floor`.
+        """
 
     @abstractmethod
     def nominal(self, distance: float) -> float:
@@ -104,13 +107,13 @@ class TimeOfFlight(Optics):
         self._warning_share = conditions.tof_warnings
         self._limits = _CHIP_LIMITS.get(spec.input.driver, RangingLimits())
 
-    def read(self, echoes: Echoes, noise: float) -> float:
-        distance, light = _weighted_mean(echoes, self.falloff)
+    def read(self, echoes: Echoes, noise: float, floor: Echoes = ()) -> float:
+        distance, light = _weighted_mean(echoes, floor, self.falloff)
         limits = self._limits
         if light < 1 / limits.farthest**2 or distance < limits.blind:
             return math.inf
         if self.ranging == "nearest":
-            distance = min(echo[0] for echo in echoes if echo)
+            distance = min([distance, *(echo[0] for echo in echoes if echo)])
         if distance < limits.nearest:
             distance = limits.near_reading
         return self.nominal(distance * self.gain + self.offset + noise)
@@ -138,8 +141,8 @@ class Triangulating(Optics):
         super().__init__(spec, conditions, dice)
         self.cone = dice.uniform(*conditions.triangulating_beam)
 
-    def read(self, echoes: Echoes, noise: float) -> float:
-        distance, light = _weighted_mean(echoes, falloff=2)
+    def read(self, echoes: Echoes, noise: float, floor: Echoes = ()) -> float:
+        distance, light = _weighted_mean(echoes, floor, falloff=2)
         if not light:
             return 0
         if distance < self._PEAK:
@@ -175,8 +178,9 @@ class Reflective(Optics):
             # Whatever its curve, the sensor reads a square wall at the reference distance as its file says.
             self.amplitude /= self._span(self._REFERENCE) ** 2 * self._reference_light()
 
-    def read(self, echoes: Echoes, noise: float) -> float:
-        return _counts(self.amplitude * self._light(echoes, self.gain, self.offset + noise))
+    def read(self, echoes: Echoes, noise: float, floor: Echoes = ()) -> float:
+        light = self._light([*echoes, *floor], self.gain, self.offset + noise) / len(echoes)
+        return _counts(self.amplitude * light)
 
     def nominal(self, distance: float) -> float:
         return _counts((self._spec.scale / self._span(distance)) ** 2)
@@ -186,10 +190,10 @@ class Reflective(Optics):
         rays = self._REFERENCE_RAYS
         cosines = [math.cos(self.cone / 2 * (ray + 0.5) / rays) for ray in range(rays)]
         square_wall = [(self._REFERENCE / cos, cos, 1.0) for cos in cosines]
-        return self._light(square_wall, gain=1, offset=0)
+        return self._light(square_wall, gain=1, offset=0) / rays
 
     def _light(self, echoes: Echoes, gain: float, offset: float) -> float:
-        """Return the mean light of the rays, with each distance taken as `gain` * distance + `offset`."""
+        """Add up the light of the rays, with each distance taken as `gain` * distance + `offset`."""
         total = 0.0
         for distance, cos_incidence, brightness in filter(None, echoes):
             if distance < self._PEAK:
@@ -197,7 +201,7 @@ class Reflective(Optics):
                 distance = self._PEAK
             path = max(distance * gain + offset + self.setback, _NEAREST)
             total += brightness * cos_incidence**self.power / (path * path)
-        return total / len(echoes)
+        return total
 
 
 class Digital(Optics):
@@ -211,8 +215,8 @@ class Digital(Optics):
         self.trip = spec.reach * (1 + dice.error(conditions.trip_spread))
         """The mm at which it trips, before a square wall of the usual brightness."""
 
-    def read(self, echoes: Echoes, noise: float) -> float:
-        _, light = _weighted_mean(echoes, falloff=2)
+    def read(self, echoes: Echoes, noise: float, floor: Echoes = ()) -> float:
+        _, light = _weighted_mean(echoes, floor, falloff=2)
         return self._level(light * (self.trip + noise) ** 2 > 1)
 
     def nominal(self, distance: float) -> float:
@@ -231,13 +235,16 @@ BY_RESPONSE: dict[str, type[Optics]] = {
 """The model for each `response` in a robot file."""
 
 
-def _weighted_mean(echoes: Echoes, falloff: float) -> tuple[float, float]:
-    """Return the mean distance, weighted by cos(incidence) / distance ** falloff, and the mean light."""
+def _weighted_mean(echoes: Echoes, floor: Echoes, falloff: float) -> tuple[float, float]:
+    """Return the mean distance, and the mean light.
+
+    A ray's weight is brightness * cos(incidence) / distance ** falloff.
+    """
     weights = moment = light = 0.0
-    for distance, cos_incidence, brightness in filter(None, echoes):
+    for distance, cos_incidence, brightness in filter(None, (*echoes, *floor)):
         if distance < _NEAREST:
             distance = _NEAREST
-        weight = cos_incidence / distance**falloff
+        weight = brightness * cos_incidence / distance**falloff
         weights += weight
         moment += weight * distance
         light += brightness * cos_incidence / (distance * distance)

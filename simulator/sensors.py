@@ -8,7 +8,8 @@ from simulator.block import Echo
 from simulator.chassis import Chassis
 from simulator.conditions import Conditions
 from simulator.dice import Dice
-from simulator.optics import BY_RESPONSE, Digital, Echoes, Optics, RangeStatus
+from simulator.floor import FloorView
+from simulator.optics import BY_RESPONSE, Digital, Echoes, Optics, RangeStatus, Reflective, Triangulating
 from simulator.sonar import Sonar
 from simulator.trail import BodyPose
 
@@ -18,10 +19,33 @@ _USUAL_NOISE = 2.0  # mm: the `noise` in a robot file for which `Conditions.sens
 _BY_SIGNAL: dict[str, type[Optics]] = {"sonar": Sonar, "switch": Digital}  # whatever the file's `response`
 
 
+class Converter:
+    """The analogue-to-digital converter that a robot's analogue wall sensors share.
+
+    It reads 0 within its dead band. Above that, half of all converters read true, and half count on from 0.
+    """
+
+    def __init__(self, conditions: Conditions, dice: Dice) -> None:
+        self.dead_band = round(dice.uniform(*conditions.converter_dead_band))
+        self.lost_counts = dice.choice((0, self.dead_band))
+
+    def read(self, counts: float) -> float:
+        """Return what it makes of a level."""
+        return 0 if counts < self.dead_band else counts - self.lost_counts
+
+
 class RangeSensor:
     """A simulated wall sensor, which samples on a clock of its own. Sizes are in mm, radians and seconds."""
 
-    def __init__(self, spec: WallSensor, arena: Arena, chassis: Chassis, conditions: Conditions, dice: Dice):
+    def __init__(
+        self,
+        spec: WallSensor,
+        arena: Arena,
+        chassis: Chassis,
+        conditions: Conditions,
+        dice: Dice,
+        converter: Converter | None = None,
+    ) -> None:
         self.samples = -1
         """The number of the newest sample that is ready, counted from 0."""
         self.covered: float | None = None
@@ -37,15 +61,21 @@ class RangeSensor:
         self.optics = (_BY_SIGNAL.get(spec.input.signal) or BY_RESPONSE[spec.response])(
             spec, conditions, dice
         )
+        self._height, self._arena = conditions.sensor_height, arena
+        self.tilt(dice.error(conditions.sensor_pitch_spread))
+        self.converter = converter if isinstance(self.optics, Reflective | Triangulating) else None
         self._half_window = min(self._period / 2, self.age)
         self._noise = conditions.sensor_noise * spec.noise / _USUAL_NOISE
         self._wild_share = conditions.wild_readings
         self._reach = spec.reach
-        self._arena = arena
         self._chassis = chassis
         self._dice = dice
         self._ready_at = 0.0
         self._reading: tuple[float, RangeStatus] | None = None
+
+    def tilt(self, pitch: float) -> None:
+        """Point it so many radians down."""
+        self._floor = FloorView(self.optics.cone, pitch, self._height, self._arena.floor_brightness)
 
     def sample(self) -> None:
         """Make the sample that is due ready. Its rays are cast only if somebody asks for it."""
@@ -69,7 +99,10 @@ class RangeSensor:
             if dice.random() < self._wild_share:
                 raw = optics.nominal(dice.uniform(*_WILD_SPAN) * self._reach)
             else:
-                raw = optics.read(self._echoes(), dice.gauss(0, self._noise))
+                walls, floor = self._echoes()
+                raw = optics.read(walls, dice.gauss(0, self._noise), floor)
+            if self.converter:
+                raw = self.converter.read(raw)
             self._reading = raw, optics.status(raw, dice)
         return self._reading
 
@@ -79,18 +112,22 @@ class RangeSensor:
         raw, status = self.reading
         return raw if status is RangeStatus.VALID or status is RangeStatus.NOISY else math.inf
 
-    def _echoes(self) -> Echoes:
-        """Cast a fan of rays, in pairs that mirror each other, each pair at its own moment of the window.
+    def _echoes(self) -> tuple[Echoes, Echoes]:
+        """Return what comes back to the newest sample from the walls, and from the floor."""
+        if self.covered is not None:
+            return [(self.covered, 1.0, 1.0)], []
+        if self._chassis.lifted:
+            return [None], []
+        middle = self._ready_at - self.age
+        if isinstance(self.optics, Sonar):
+            return self.optics.listen(self._arena, *self._pose_at(middle)), []
+        return self._floor.split(self._cast_fan(middle))
+
+    def _cast_fan(self, middle: float) -> list[Echo | None]:
+        """Cast rays in pairs that mirror each other, each pair at its own moment round the time `middle`.
 
         The fan's phase and the order of the moments change from sample to sample.
         """
-        if self.covered is not None:
-            return [(self.covered, 1.0, 1.0)]
-        if self._chassis.lifted:
-            return [None]
-        middle = self._ready_at - self.age
-        if isinstance(self.optics, Sonar):
-            return self.optics.listen(self._arena, *self._pose_at(middle))
         x0, y0, aim0 = self._pose_at(middle - self._half_window)
         x1, y1, aim1 = self._pose_at(middle + self._half_window)
         cast = self._arena.cast

@@ -37,7 +37,7 @@ class Sonar(Optics):
         self._silence = conditions.sonar_silence
         self._dice = dice
 
-    def read(self, echoes: Echoes, noise: float) -> float:
+    def read(self, echoes: Echoes, noise: float, floor: Echoes = ()) -> float:
         (echo,) = echoes
         return self.nominal(echo[0] * self.gain + self.offset + noise) if echo else math.inf
 

@@ -12,9 +12,10 @@ from simulator.chassis import Chassis
 from simulator.conditions import STANDARD, Conditions
 from simulator.dice import Dice
 from simulator.disc import SlottedDisc
+from simulator.floor import Cards
 from simulator.gyro import RateSensor
 from simulator.maze import Maze
-from simulator.sensors import RangeSensor
+from simulator.sensors import Converter, RangeSensor
 from simulator.timing import Scheduler
 
 # The integration step. A judgement: the body moves no more than 5 mm in a step at up to 1 m/s.
@@ -59,8 +60,12 @@ class World:
         self.random = Dice(seed, "noise")
         self.arena = Arena(maze, config.maze, conditions, seed)
         self.chassis = Chassis(self.arena, config, conditions, seed)
+        self.cards = Cards(self.arena, conditions, seed)
+        converter = Converter(conditions, Dice(seed, "converter"))
         self.sensors = {
-            name: RangeSensor(spec, self.arena, self.chassis, conditions, Dice(seed, f"sensor {name}"))
+            name: RangeSensor(
+                spec, self.arena, self.chassis, conditions, Dice(seed, f"sensor {name}"), converter
+            )
             for name, spec in config.sensors.named().items()
         }
         self.gyro = config.gyro and RateSensor(config.gyro, self.chassis, conditions, Dice(seed, "gyro"))
@@ -113,7 +118,7 @@ class World:
         if self.discs:
             return self.encoder_wiring(self.discs[0].edges, self.discs[1].edges)
         step = self.config.wheels.mm_per_count
-        left, right = self.chassis.left.travel, self.chassis.right.travel
+        left, right = self.chassis.left.counted, self.chassis.right.counted
         return self.encoder_wiring(math.floor(left / step), math.floor(right / step))
 
     def level(self, name: str) -> float:
@@ -133,7 +138,7 @@ class World:
         return self.sensors[name].raw
 
     def _is_card_at(self, ahead: float) -> bool:
-        """Say whether a pale card, as on each goal cell's floor, shows `ahead` mm in front of the axle."""
+        """Say whether a pale card shows `ahead` mm in front of the axle."""
         chassis = self.chassis
         if self.card_held:
             return True
@@ -141,7 +146,7 @@ class World:
             return False
         x = chassis.x + ahead * math.cos(chassis.heading)
         y = chassis.y + ahead * math.sin(chassis.heading)
-        return self.arena.cell_at(x, y) in self.arena.maze.goals
+        return self.cards.cover(x, y)
 
     @property
     def powered(self) -> bool:
@@ -184,7 +189,7 @@ class World:
             self.time = end
 
             for disc, wheel in zip(self.discs, (chassis.left, chassis.right), strict=False):
-                disc.turn_to(wheel.travel)
+                disc.turn_to(wheel.counted)
             for sensor in sensors:
                 while sensor.due <= end:
                     sensor.sample()
@@ -193,7 +198,7 @@ class World:
             if self.probe:
                 self.probe()
         self._record_events()
-        for watcher in self.watchers:
+        for watcher in tuple(self.watchers):  # one may remove itself
             watcher()
 
     def coast(self, longest: float) -> None:

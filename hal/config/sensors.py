@@ -92,6 +92,10 @@ class WallSensor:
     """A ranging sensor weights each ray of its beam by cos(incidence) / distance ** falloff."""
     incidence_power: Annotated[float, Range(0, 5)] = 1.0
     """A reflective sensor's light goes with cos(incidence) ** incidence_power."""
+    dead_band: Annotated[float, Range(0, 300)] = 0.0
+    """The true counts below which an analogue sensor's converter reads 0."""
+    lost_counts: Annotated[float, Range(-300, 300)] = 0.0
+    """The counts by which it reads too low above that."""
     active_low: bool = True
     """Whether a digital module's output is low before a wall."""
 
@@ -126,7 +130,10 @@ class WallSensor:
     def straighten(self, raw: float) -> float:
         """Bend a ranger's raw reading so that it is linear in distance."""
         power = _POWERS[self.response]
-        return math.inf if raw <= 0 and power < 0 else math.pow(raw, power)
+        if power > 0:
+            return raw
+        level = raw + self.lost_counts
+        return math.pow(level, power) if raw > 0 and level > 0 else math.inf
 
     def distance(self, raw: float) -> float:
         """Turn a raw reading into mm. A digital module gives 0 before a wall, and otherwise infinity."""

@@ -18,8 +18,8 @@ Box = tuple[float, float, float, float]
 class MazeSection:
     """The maze's sizes in mm: a cell from post to post, and the thickness of walls and posts."""
 
-    cell: Annotated[float, Range(60, 600)]
-    wall: Annotated[float, Range(2, 40)]
+    cell: Annotated[float, Range(60, 1000)]
+    wall: Annotated[float, Range(2, 400)]
 
     @property
     def room(self) -> float:

@@ -154,7 +154,7 @@ class _LightGate:
     @property
     def _travel(self) -> float:
         chassis = self._world.chassis
-        return (chassis.left, chassis.right)[self._wheel].travel
+        return (chassis.left, chassis.right)[self._wheel].counted
 
     def _note_place(self) -> None:
         """Remember how things stand, as the start of the next step."""

@@ -1,0 +1,190 @@
+"""Whether the robot ever gives a wrong answer, in many short searches of small mazes."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from random import Random
+from typing import NamedTuple
+
+from controller import find
+from hal import Direction, RobotConfig, RobotFault
+from hal.model.grid import STEPS
+from micromouse.bench.pool import run_all
+from simulator import Maze, Simulation, generate_maze, hand
+from simulator.world import World
+
+_SEEDS_EACH = 1_000_000  # each `--seed` has a block of so many runs
+
+# How the runs are drawn.
+_SIZES = (1, 4), (2, 2), (2, 3), (2, 3), (2, 4), (3, 3)
+_LOOPS = 0.0, 0.0, 0.3, 1.0
+_WITH_CHEESE, _WITH_GAPS, _ROUGH, _MOVED = 0.5, 0.2, 0.2, 0.2  # shares of the runs
+_MOVED_AFTER_CALLS = 1, 10
+_HAND_SECONDS = 0.5, 3.0
+_SLIDE_CELLS = 0.5, 1.5
+
+
+class Mishap(NamedTuple):
+    """A hand that moves the robot once, after so many of its answers."""
+
+    lifts: bool
+    """Whether it is carried to a neighbouring cell. Otherwise it is slid towards one."""
+    at_rest: bool
+    after_calls: int
+    seconds: float
+
+
+@dataclass(frozen=True)
+class Search:
+    """One run. Its seed draws all of it."""
+
+    seed: int
+    config: RobotConfig
+    maze: Maze
+    conditions: str
+    mishap: Mishap | None
+
+    @classmethod
+    def drawn(cls, seed: int, config: RobotConfig) -> "Search":
+        """Draw a maze, a start that faces any way, any cheese, the conditions and any mishap."""
+        random = Random(f"search {seed}")
+        maze = generate_maze(*random.choice(_SIZES), seed=seed, loops=random.choice(_LOOPS))
+        cells = list(maze.cells())
+        goals = random.sample(cells, 1 if random.random() < _WITH_CHEESE else 0)
+        border = [(cell, side) for cell in cells for side in Direction if side.beyond(cell) not in maze]
+        gaps = random.sample(border, 2 if random.random() < _WITH_GAPS else 0)
+        maze = replace(maze, start=random.choice(cells), goals=frozenset(goals), gaps=frozenset(gaps))
+        maze = maze.facing(random.choice(list(Direction)))
+        conditions = "rough" if random.random() < _ROUGH else "standard"
+        mishap = None
+        if random.random() < _MOVED:
+            lifts, at_rest = random.random() < 0.5, random.random() < 0.5
+            mishap = Mishap(
+                lifts, at_rest, random.randint(*_MOVED_AFTER_CALLS), random.uniform(*_HAND_SECONDS)
+            )
+        return cls(seed, config, maze, conditions, mishap)
+
+
+class Outcome(NamedTuple):
+    """What came of a search."""
+
+    search: Search
+    moved: bool
+    """Whether the mishap struck before the search was over."""
+    fault: RobotFault | None
+    mistake: str | None
+    """The first answer that was not true, if no fault followed it."""
+    contacts: int
+
+    @property
+    def group(self) -> str:
+        """The kind of run, for the table."""
+        return "lifted or slid" if self.moved else self.search.conditions
+
+
+class CheckedMouse:
+    """A simulated robot whose every answer is held against the truth, and on whom a mishap may fall."""
+
+    def __init__(self, simulation: Simulation, mishap: Mishap | None) -> None:
+        self.mistakes: list[str] = []
+        self.moved = False
+        self._simulation, self._mishap = simulation, mishap
+        self._cell = simulation.maze.start  # where its moves have led, or a hand has left it
+        self._calls = 0
+
+    def move(self, direction: Direction) -> bool:
+        self._meet_mishap()
+        moved = self._simulation.robot.move(direction)
+        if self.moved:  # nobody can say which cell it should have left
+            self._cell = self._simulation.cell
+            here = direction.opposite.beyond(self._cell) if moved else self._cell
+        else:
+            here, self._cell = self._cell, direction.beyond(self._cell) if moved else self._cell
+        maze = self._simulation.maze
+        if here not in maze or moved != (direction in maze.exits(here)):
+            self.mistakes.append(f'move("{direction}") from {here} gave {moved}')
+        return moved
+
+    def hasCheese(self) -> bool:
+        self._meet_mishap()
+        found = self._simulation.robot.hasCheese()
+        if found != (self._cell in self._simulation.maze.goals):
+            self.mistakes.append(f"hasCheese() in {self._cell} gave {found}")
+        return found
+
+    def check_result(self, found: bool) -> None:
+        """Hold the search's result, and the cell in which it has ended, against the truth."""
+        maze, cell = self._simulation.maze, self._simulation.cell
+        if found != (maze.shortest_moves() is not None):
+            self.mistakes.append(f"find gave {found}")
+        elif cell not in maze.goals if found else (cell != maze.start and not self.moved):
+            self.mistakes.append(f"find gave {found} in {cell}")
+
+    def _meet_mishap(self) -> None:
+        self._calls += 1
+        mishap, robot = self._mishap, self._simulation.robot
+        if not mishap or self._calls != mishap.after_calls + 1:
+            return
+        if mishap.at_rest:
+            robot.settle()
+        self.moved = True
+        _strike(self._simulation.world, mishap)
+        if mishap.at_rest:
+            robot.pause(mishap.seconds + _HAND_SECONDS[0])
+            self._cell = self._simulation.cell
+
+
+def _strike(world: World, mishap: Mishap) -> None:
+    """Carry the robot to any neighbouring cell, or slide it through an open side."""
+    random, maze, here = Random(f"hand {world.seed}"), world.arena.maze, world.cell
+    if mishap.lifts:
+        neighbours = [side.beyond(here) for side in Direction if side.beyond(here) in maze]
+        hand.carry(world, random.choice(neighbours), mishap.seconds)
+    else:
+        dx, dy = STEPS[random.choice(maze.exits(here))]
+        distance = random.uniform(*_SLIDE_CELLS) * world.arena.pitch
+        hand.slide(world, distance, math.atan2(dy, dx), mishap.seconds)
+
+
+def run(search: Search, wire: bool = False) -> Outcome:
+    """Make one search."""
+    simulation = Simulation(
+        search.maze, search.config, seed=search.seed, conditions=search.conditions, wire=wire
+    )
+    mouse = CheckedMouse(simulation, search.mishap)
+    try:
+        with simulation:
+            found = find(mouse)
+    except RobotFault as fault:
+        return Outcome(search, mouse.moved, fault, None, simulation.contacts)
+    mouse.check_result(found)
+    return Outcome(search, mouse.moved, None, next(iter(mouse.mistakes), None), simulation.contacts)
+
+
+def measure(configs: Sequence[RobotConfig], count: int, seed: int, wire: bool) -> dict[str, object]:
+    """Make so many searches, with each robot in turn, and return the figures of `bench answers`."""
+    searches = [Search.drawn(seed * _SEEDS_EACH + n, configs[n % len(configs)]) for n in range(count)]
+    outcomes = run_all(partial(run, wire=wire), searches, "searches")
+    runs = Counter(each.group for each in outcomes)
+    clean = Counter(each.group for each in outcomes if not (each.fault or each.mistake or each.contacts))
+    faults = Counter(each.group for each in outcomes if each.fault)
+    touched = Counter(each.group for each in outcomes if each.contacts)
+    return {
+        "runs": count,
+        "wrong_runs": sum(1 for each in outcomes if each.mistake),
+        "groups": {
+            name: {"runs": runs[name], "clean": clean[name], "faults": faults[name], "contact": touched[name]}
+            for name in sorted(runs)
+        },
+        "failures": [
+            {
+                "maze": f"{each.search.config.name}, run {each.search.seed}",
+                "problem": each.mistake,
+                "command": None,
+            }
+            for each in outcomes
+            if each.mistake
+        ],
+    }
