@@ -80,6 +80,11 @@ class Follower:
         if board.acceleration == math.inf:
             self._reserve = max(_BRAKING * limits.grip / limits.acceleration, _RESERVE)
 
+    @property
+    def braking(self) -> float:
+        """The mm/s² with which it stops on a straight, once it is `stopping`."""
+        return min(self._reserve * self.limits.acceleration, _GRIP_RESERVE * self.limits.grip)
+
     def step(self, pose: Pose) -> tuple[float, float]:
         """Choose the speed and turn rate to ask for. `pose` is where the robot will be when they act."""
         speed = turn_rate = self.off_path = 0.0

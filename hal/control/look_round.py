@@ -15,12 +15,14 @@ from hal.config.sections import RobotConfig
 from hal.control.manoeuvres import Chances, Manoeuvre, best_manoeuvre, outermost, pull_in
 from hal.control.room import Room
 from hal.estimation.localiser import Localiser
-from hal.estimation.scan_match import GRID, Guess, Matcher, View, grid_round, summarise
-from hal.model.grid import Site
+from hal.estimation.scan_match import GRID, Guess, Matcher, View, grid_round, mean_shade, summarise
+from hal.model.grid import Direction, Site, wall_site
 from hal.model.segments import Pose
 
 _QUARTER = math.pi / 2
 _SET_DOWN = Pose(15.0, 15.0, math.radians(8))  # that a hand may be off
+_SHADES = {0.84: 0.0, 0.97: 0.0, 1.12: 0.3, 1.29: 1.0, 1.48: 2.5}
+"""Those of mazes from 1.5 to 0.45 times as bright as the file's, and the cost of each beforehand."""
 _WALL_BEHIND = 0, -1  # the site of the start cell's rear wall
 
 # All that follows was tuned in simulation.
@@ -32,6 +34,7 @@ _MOST_ROUNDS = 20
 # When it is over
 _SURE = Pose(6.0, 6.0, math.radians(3.5))  # standard deviations from which the Kalman filter can take over
 _ROUGHLY_SURE = 2.0  # times those, which will do once it has seen all that it can
+_ALONG_A_CORRIDOR = 0.09  # cells; a standard deviation
 _CENTRED = 0.05  # of a cell
 _MOST_UNEXPLAINED = 0.3  # the share of a sensor's views that may stay unexplained in the end,
 _HOPELESSLY_UNEXPLAINED = 1.5 * _MOST_UNEXPLAINED  # and after half a turn
@@ -83,6 +86,15 @@ def at_the_start(config: RobotConfig) -> list[Guess]:
     return guesses + [Guess(cost=0, pose=pose, prior=0, wall=_WALL_BEHIND) for pose in backed]
 
 
+def in_any_light(guesses: list[Guess]) -> list[Guess]:
+    """Make each guess once for each brightness that a maze may have."""
+    return [
+        guess._replace(shade=shade, cost=guess.cost + cost, prior=guess.prior + cost)
+        for shade, cost in _SHADES.items()
+        for guess in guesses
+    ]
+
+
 def near(pose: Pose, doubt: Pose, scale: float = 1.0) -> list[Guess]:
     """Guess round a pose that has these standard deviations. Far ones cost half of what a normal law says."""
     guesses = []
@@ -101,6 +113,10 @@ class LookRound:
     ) -> None:
         """The robot turns through `least_sweep` radians before it believes a match."""
         self._config, self._localiser = config, localiser
+        if not localiser.judge.knows_brightness and any(
+            each.model.goes_by_brightness for each in localiser.sensors
+        ):
+            guesses = in_any_light(guesses)
         self._first_guesses = self._guesses = guesses
         self._least_sweep = least_sweep
         self._matcher = self._new_matcher()
@@ -116,6 +132,11 @@ class LookRound:
         """The mean and the standard deviations of the pose at which the look round began."""
         return summarise(self._guesses, Pose(0, 0, 0), self._config.maze.scale)
 
+    @property
+    def shade(self) -> float:
+        """The factor by which the walls have read too far to reflective sensors."""
+        return mean_shade(self._guesses)
+
     def decide(self, views: Sequence[View], verdicts: Mapping[Site, bool], since: Pose) -> Round:
         """Match the views, of a robot that has moved by `since` from where the scan began. This is slow."""
         self._headings.append(since.heading)
@@ -127,9 +148,10 @@ class LookRound:
         room = Room(self._config, verdicts, pose)
 
         seen_all = swept > 3 * _QUARTER or rounds > _MOST_ROUNDS - 2
+        self._allow_for_a_corridor(pose, verdicts)
         sure = (swept_enough and self._is_sure(doubt)) or seen_all
         off_centre = math.dist((pose.x, pose.y), room.centre) / self._config.maze.cell
-        unexplained = max(self._matcher.unexplained(self._guesses[0].pose, views))
+        unexplained = max(self._matcher.unexplained(self._guesses[0], views))
         if sure and off_centre < _CENTRED:
             found = unexplained <= _MOST_UNEXPLAINED and self._is_sure(doubt, _ROUGHLY_SURE)
             return Round(pose, doubt, found)
@@ -147,7 +169,7 @@ class LookRound:
         self._matcher.assume(verdicts)
         self._guesses = self._matcher.rank(self._guesses, views)
         pose, doubt = self.belief
-        found = max(self._matcher.unexplained(self._guesses[0].pose, views)) <= _MOST_UNEXPLAINED
+        found = max(self._matcher.unexplained(self._guesses[0], views)) <= _MOST_UNEXPLAINED
         ahead, _, _ = pose.offset_of(Pose(*Room(self._config, verdicts, pose).centre, 0))
         return Round(pose, doubt, found, shift=ahead)
 
@@ -159,7 +181,7 @@ class LookRound:
         for sensor in {view.sensor for view in views}:
             others = [view for view in views if view.sensor != sensor]
             best = matcher.rank(self._first_guesses[::2], others)[0]  # half of them, to save time
-            shares = matcher.unexplained(best.pose, views)
+            shares = matcher.unexplained(best, views)
             own = shares.pop(sensor)
             if own > max(_MOST_UNEXPLAINED / 2, 2 * max(shares)):
                 odd_ones.append((own - max(shares), sensor))
@@ -168,11 +190,21 @@ class LookRound:
         _, oddest = max(odd_ones)
         return oddest
 
+    def _allow_for_a_corridor(self, pose: Pose, verdicts: Mapping[Site, bool]) -> None:
+        """Ask for no sure place along a corridor. Its walls cannot tell that, and no turn depends on it."""
+        pitch = self._config.maze.cell
+        cell = round(pose.x / pitch), round(pose.y / pitch)
+        walls = [verdicts.get(wall_site(cell, side)) for side in Direction]  # up, right, down, left
+        if walls == [False, True, False, True]:
+            self._sure = self._sure._replace(y=_ALONG_A_CORRIDOR * pitch)
+        elif walls == [True, False, True, False]:
+            self._sure = self._sure._replace(x=_ALONG_A_CORRIDOR * pitch)
+
     def _is_sure(self, doubt: Pose, leeway: float = 1.0) -> bool:
         return all(deviation <= leeway * most for deviation, most in zip(doubt, self._sure, strict=True))
 
     def _new_matcher(self) -> Matcher:
-        return Matcher(self._config.maze, self._localiser.sensors, self._localiser.hollow)
+        return Matcher(self._config.maze, self._localiser.sensors, self._localiser.posts.hollow)
 
     def _rank(self, views: Sequence[View], since: Pose, swept_enough: bool) -> None:
         """Rank the guesses anew. When the pose first seems sure, those that were dropped get a hearing."""
@@ -182,8 +214,8 @@ class LookRound:
         _, doubt = summarise(self._guesses, since, self._config.maze.scale)
         if self._is_sure(doubt):
             self._second_hearing_held = True
-            kept = {guess.pose for guess in self._guesses}
-            dropped = [guess for guess in self._first_guesses if guess.pose not in kept]
+            kept = {(guess.pose, guess.shade) for guess in self._guesses}
+            dropped = [guess for guess in self._first_guesses if (guess.pose, guess.shade) not in kept]
             self._guesses = self._matcher.rank(self._guesses + dropped, views)
 
     def _safest_move(
@@ -209,7 +241,7 @@ class LookRound:
         """List where the robot may be now."""
         least = self._guesses[0].cost
         return [
-            _Place(guess.cost - least, guess.pose.then(since), self._matcher.passed(guess.pose, views))
+            _Place(guess.cost - least, guess.pose.then(since), self._matcher.passed(guess, views))
             for guess in self._guesses
             if guess.cost <= least + _PLAUSIBLE
         ]

@@ -7,16 +7,18 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
-from typing import NoReturn, TypeVar
+from typing import TypeVar
 
 from hal.config.sections import RobotConfig
+from hal.control.border import BorderCheck
+from hal.control.cheese import CheeseCheck
 from hal.control.pacing import Pacing
 from hal.control.path_builder import PathBuilder
 from hal.control.recovery import Recovery
 from hal.control.step import Pilot
 from hal.control.supervisor import Supervisor
+from hal.control.waiting import MOVE_SECONDS, PathGivenUp, Waiter
 from hal.errors import RobotFault
-from hal.hardware.realtime import collect_garbage
 from hal.model.grid import STEPS, Cell, Direction, Site, cells_along, is_post, wall_site
 from hal.model.route import Route
 from hal.safety.answer_watch import AnswerWatch
@@ -25,15 +27,10 @@ _Answer = TypeVar("_Answer")
 
 # Bounds on waits. Each is several times what a sound robot needs at its slowest pace.
 _LOOK_SECONDS, _LOOK_SAMPLES = 0.5, 12  # for a verdict, at rest
-_MOVE_SECONDS = 20.0
 _ROUTE_PATIENCE = 5  # times a route's planned seconds
 _ARRIVAL_MARGIN = 0.04  # cells past the edge: twice the usual doubt, so that arrival is not just believed
 _STRAY_DOUBTS = 3  # standard deviations of the pose that count towards a stray
 _UNSURE_TURN = math.radians(18)  # by which a turn may miss while nothing has measured the motors
-
-
-class _PathGivenUp(Exception):
-    """The robot has given up its path, and must find its place before it goes on."""
 
 
 class Navigator:
@@ -48,7 +45,11 @@ class Navigator:
         self._follower, self._walls = pilot.follower, pilot.walls
         self._path_builder = PathBuilder(pilot.follower, config)
         self._recovery = Recovery(config, pilot, supervisor)
-        self._answers = AnswerWatch(pilot.walls, pilot.floor.votes)
+        self._waiter = Waiter(pilot, supervisor)
+        self._cheese = CheeseCheck(config, pilot, self._path_builder, self._waiter)
+        self._border = BorderCheck(config, pilot, self._path_builder, self._waiter)
+        self._answers = AnswerWatch(pilot.walls, pilot.floor)
+        self._crossed: set[Site] = set()  # the sides that it has driven through
         foremost = min(config.sensors.rangers().values(), key=lambda sensor: abs(sensor.angle))
         angle = 0.0 if foremost.looks_ahead else math.radians(foremost.angle)
         self._looking_angles = [angle]  # at which it has a wall before it, to judge that
@@ -72,21 +73,28 @@ class Navigator:
                 return True
             return self._go(direction)
 
-        if self._with_recovery(get_there, way=[here, target]):
+        site = wall_site(here, direction)
+        self._pilot.check_view()
+        moved = site not in self._border.exits and self._with_recovery(get_there, way=[here, target])
+        if moved and not promised and self._with_recovery(lambda: self._border.is_outside(target, direction)):
+            self._border.exits.add(site)
+            self._walk_on([direction.opposite])
+            moved = False
+        if moved:
             self._pace_out(direction)
-            self._with_recovery(self._check_answers)
-            return True
-        if promised:
+        elif promised:
             raise self._wall_in_the_way(direction)
-        self._answers.refused.add(wall_site(here, direction))
-        self._check_refusals()
-        return False
+        elif site not in self._border.exits:
+            self._answers.refused.add(site)
+        self._with_recovery(self._check_answers)
+        return moved
 
     def has_cheese(self) -> bool:
         """Tell whether the floor of this cell is pale."""
         if not self._config.target:
             raise RobotFault("This robot cannot sense cheese: its file has no [target] section.")
-        pale = self._with_recovery(self._is_pale)
+        self._pilot.check_view()
+        pale = self._with_recovery(lambda: self._cheese.is_pale(self.cell))
         if not pale:
             self._answers.without_cheese.add(self.cell)
         return pale
@@ -96,7 +104,8 @@ class Navigator:
 
         def look() -> set[Direction]:
             in_turn = sorted(Direction, key=lambda side: self._path_builder.quarter_turns(side) % 4)
-            return {side for side in in_turn if self._is_wall(side)}
+            exits = {side for side in Direction if wall_site(self.cell, side) in self._border.exits}
+            return {side for side in in_turn if side in exits or self._is_wall(side)}
 
         return self._with_recovery(look)
 
@@ -111,7 +120,7 @@ class Navigator:
     def follow(self, route: Route) -> float | None:
         """Drive a route at speed. Returns its seconds; or None, unmoved, if it crosses a known wall."""
         self.strays = {}
-        self._with_recovery(self._come_to_rest)
+        self._with_recovery(self._waiter.come_to_rest)
         if self._any_wall(self._sites(route.moves)):
             return None
         if not route.moves:
@@ -119,7 +128,7 @@ class Navigator:
         cells, goal = cells_along(self.cell, route.moves), route.cells(self.cell)[-1]
         began = self._elapsed
         entered: dict[Cell, float] = {}
-        with suppress(_PathGivenUp):
+        with suppress(PathGivenUp):
             self._race(route, entered)
         self._with_recovery(lambda: self._walk(cells, route.moves, entered), way=cells)
         return entered.get(goal, self._elapsed) - entered.get(cells[1], began)
@@ -130,12 +139,12 @@ class Navigator:
             if not is_post(site):
                 self._walls.presume(site, solid)
             elif not solid:
-                self._pilot.localiser.hollow.add(site)
+                self._pilot.localiser.posts.hollow.add(site)
 
     def settle(self) -> None:
         """Come to rest, unless the robot has yet to move at all."""
         if self._follower.path or self._pilot.trouble or not self._recovery.needed:
-            self._with_recovery(self._come_to_rest)
+            self._with_recovery(self._waiter.come_to_rest)
 
     def pause(self, seconds: float) -> None:
         """Let the control steps run for so many seconds."""
@@ -153,30 +162,13 @@ class Navigator:
         for angle in self._looking_angles:
             if not walls.is_settled(site):
                 self._path_builder.face(side, angle)
-                self._wait(lambda: walls.is_settled(site) or not self._follower.path, _MOVE_SECONDS)
-                self._wait(lambda: walls.is_settled(site), self._look_seconds)
+                self._waiter.finish_path(unless=lambda: walls.is_settled(site))
+                self._waiter.wait(lambda: walls.is_settled(site), self._look_seconds)
         if not walls.is_settled(site):
-            self._give_up(f"The robot cannot tell whether there is a wall on the {side} side of this cell.")
-        return walls.verdicts[site]
-
-    def _is_pale(self) -> bool:
-        """Get the verdict on this cell's floor. A no may be given in passing; a yes takes a look at rest."""
-        floor, votes, cell = self._pilot.floor, self._pilot.floor.votes, self.cell
-        if votes.is_settled(cell) and not votes.verdicts[cell] and not floor.flickers:
-            return False
-        self._come_to_rest()
-        if not floor.sees(cell, self._pilot.estimate.pose):
-            self._give_up("The robot stands too far from the cell's centre to see its floor.")
-        votes.forget(cell)
-        if not self._wait(lambda: votes.is_firm(cell), _LOOK_SECONDS) or floor.flickers:
-            raise RobotFault(
-                "The target sensor gives no steady answer. Check its cable, its height and its threshold.",
-                causes=["target sensor"],
+            self._waiter.give_up(
+                f"The robot cannot tell whether there is a wall on the {side} side of this cell."
             )
-        if votes.verdicts[cell] and floor.is_patchy(cell):
-            seen = "The floor of this cell is partly pale and partly dark: the card may lie in the next one."
-            raise self._pilot.fault(seen, ["placement", "pushed"])
-        return votes.verdicts[cell]
+        return walls.verdicts[site]
 
     def _sites(self, moves: Sequence[Direction]) -> list[Site]:
         """List the sides that these moves from this cell would cross."""
@@ -196,27 +188,33 @@ class Navigator:
         elif self._is_wall(side):
             return False
         else:
-            self._path_builder.extend(side)
+            untried = site not in self._crossed
+            self._pilot.nose.side = site if untried else None
+            self._path_builder.extend(side, wary=untried)
 
-        self._drive_until(
-            lambda: walls.verdicts.get(site) or not self._follower.path or self._has_arrived(target, side)
-        )
+        self._waiter.finish_path(unless=lambda: walls.verdicts.get(site) or self._has_arrived(target, side))
+        self._pilot.nose.side = None
         if walls.verdicts.get(site):
             if rushing or not self._path_builder.take_back():
-                self._give_up(f"A wall appeared on the {side} side, which had been judged open.")
+                self._waiter.give_up(f"A wall appeared on the {side} side, which had been judged open.")
             return False
         walls.decide(site, False)
+        self._crossed.add(site)
         self.cell = target
         return True
 
     def _pace_out(self, direction: Direction) -> None:
         """Drive back and return after this move, if the robot must still measure its speed."""
         for moves in self._pacing.after(direction, may_stop=not self._promised):
-            cells = cells_along(self.cell, moves)
-            self._with_recovery(partial(self._walk, cells, moves, {}), way=cells)
+            self._walk_on(moves)
+
+    def _walk_on(self, moves: Sequence[Direction]) -> None:
+        """Make moves of its own through sides that are open, and come to rest."""
+        cells = cells_along(self.cell, moves)
+        self._with_recovery(partial(self._walk, cells, moves, {}), way=cells)
 
     def _has_arrived(self, cell: Cell, going: Direction) -> bool:
-        """Tell whether the robot is inside `cell`, and knows all that the next call may ask about it."""
+        """Tell whether the robot is inside `cell`, and knows its sides."""
         x, y, _ = self._pilot.estimate.pose
         pitch, (dx, dy) = self._config.maze.cell, STEPS[going]
         past_the_edge = (x / pitch - cell[0]) * dx + (y / pitch - cell[1]) * dy + 0.5
@@ -224,8 +222,6 @@ class Navigator:
             return False
         if self._promised:
             return True
-        if self._config.target and not self._pilot.floor.votes.is_settled(cell):
-            return False
         onward = [side for side in Direction if side is not going.opposite]
         return all(self._walls.is_settled(wall_site(cell, side)) for side in onward)
 
@@ -241,11 +237,11 @@ class Navigator:
             return not self._follower.path or self._any_wall(sites)
 
         self._path_builder.add(route)
-        self._drive_until(is_over, _MOVE_SECONDS + _ROUTE_PATIENCE * route.seconds)
+        self._waiter.drive_until(is_over, MOVE_SECONDS + _ROUTE_PATIENCE * route.seconds)
         if self._follower.path:
-            self._give_up("A wall appeared on the route.")
+            self._waiter.give_up("A wall appeared on the route.")
         if self._pilot.cell not in cells_along(self.cell, route.moves):
-            self._give_up("The robot has come to rest beside its route.")
+            self._waiter.give_up("The robot has come to rest beside its route.")
         self.cell = self._pilot.cell
 
     def _walk(self, cells: list[Cell], moves: Sequence[Direction], entered: dict[Cell, float]) -> None:
@@ -256,11 +252,7 @@ class Navigator:
             if not self._go(side):
                 raise self._wall_in_the_way(side)
             entered.setdefault(self.cell, self._elapsed)
-        self._come_to_rest()
-
-    def _come_to_rest(self) -> None:
-        self._drive_until(lambda: self._pilot.at_rest)
-        collect_garbage()
+        self._waiter.come_to_rest()
 
     # Checking earlier answers
 
@@ -269,10 +261,7 @@ class Navigator:
         for side in Direction:
             if wall_site(self.cell, side) in self._answers.refused and not self._promised:
                 self._is_wall(side)  # it looks again, if that has come into doubt
-        self._check_refusals()
-        self._answers.check_floors(self.cell)
-
-    def _check_refusals(self) -> None:
+        self._answers.check_floors()
         if self._answers.refused_wrongly:
             seen = "A wall that refused an earlier move is not there now."
             raise self._pilot.fault(seen, ["wall moved", "false echo", "pushed"])
@@ -290,7 +279,7 @@ class Navigator:
         """
         way = way or [self.cell]
         while True:
-            with suppress(_PathGivenUp):
+            with suppress(PathGivenUp):
                 if self._recovery.needed:
                     self._find_place()
                     self._return_to(way)
@@ -319,33 +308,6 @@ class Navigator:
             if not (known_open and self._go(side)):
                 raise self._pilot.fault("The robot has left its way.", ["pushed", "grip"])
 
-    def _give_up(self, seen: str) -> NoReturn:
-        self._pilot.give_up_path(seen, lost=True)
-        raise _PathGivenUp
-
-    # Waiting
-
     @property
     def _elapsed(self) -> float:
         return self._supervisor.loop.timing.elapsed
-
-    def _drive_until(self, done: Callable[[], object], seconds: float = _MOVE_SECONDS) -> None:
-        """Wait for a motion to end. If it takes longer than so many seconds, that is a fault."""
-        if not self._wait(done, seconds):
-            seen = f"A move did not end within {seconds:.0f} s."
-            raise self._pilot.fault(seen, ["obstacle", "motor power"])
-
-    def _wait(self, done: Callable[[], object], seconds: float) -> bool:
-        """Wait as the supervisor does, but raise `_PathGivenUp` if the robot gives up its path meanwhile.
-
-        Time in which the link is silent does not count.
-        """
-        while True:
-            blind_before = self._pilot.blind_seconds
-            finished = self._supervisor.wait(lambda: self._pilot.trouble or done(), seconds)
-            seconds = self._pilot.blind_seconds - blind_before
-            if finished or not seconds:
-                break
-        if self._pilot.trouble:
-            raise _PathGivenUp
-        return finished

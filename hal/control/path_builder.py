@@ -9,7 +9,8 @@ from hal.model.curve import corner
 from hal.model.grid import STEPS, Cell, Direction, cells_along
 from hal.model.limits import Limits
 from hal.model.route import Route
-from hal.model.segments import Leg, Pivot, Pose, RacingLine, Segment
+from hal.model.segments import Leg, Pivot, Pose, RacingLine, Segment, Shift
+from hal.safety.nose_watch import wary_stretch
 
 # A corner is driven so slowly that a stall, and the steps until the robot has answered it, cover no more
 # than the gap beside the body. Any faster, and a stall in a corner often ends at a wall.
@@ -47,10 +48,16 @@ class PathBuilder:
             side: min(self._corner.speed(self._limits, config.wheels.track, side), fastest)
             for side in (_LEFT, _RIGHT)
         }
+        self._wary_mm, self._wary_speed = wary_stretch(config, follower.braking)
         self._cell: Cell = (0, 0)  # where the path ends,
         self._heading = math.pi / 2  # and facing which way
         self._tail: Leg | None = None
         self._undo = _Undo(self._cell, None)
+
+    @property
+    def end(self) -> Pose:
+        """The centre of the cell in which the path ends, and the heading there."""
+        return Pose(*self._centre(), self._heading)
 
     def restart(self, cell: Cell, heading: float) -> None:
         """Begin a new path in this cell, by squaring up from this heading."""
@@ -75,8 +82,16 @@ class PathBuilder:
         self._follower.path.append(Pivot(self._heading, self._centre()))
         self._tail = None
 
-    def extend(self, side: Direction, cells: int = 1) -> None:
-        """Go on to that side: for one cell at search speed, or for more as fast as may be."""
+    def shift(self, distance: float) -> None:
+        """Creep to so many mm ahead of the cell's centre, for a closer look. Shift back to 0 after it."""
+        self._follower.path.append(Shift(self.end.advanced(distance, 0)))
+        self._tail = None
+
+    def extend(self, side: Direction, cells: int = 1, wary: bool = False) -> None:
+        """Go on to that side: for one cell at search speed, or for more as fast as may be.
+
+        If `wary`, it passes the middle of this cell so slowly that it could still stop for a wall there.
+        """
         path = self._follower.path
         speed = self._limits.search_speed if cells == 1 else self._limits.rush_speed
         self._follower.limits = self._limits
@@ -91,8 +106,11 @@ class PathBuilder:
                 self._tail.speed = speed
             begins = 0.0
             self._undo = _Undo(self._cell, path[-1] if path else None)
+            if wary and self._wary_speed < speed:
+                begins = max(self._wary_mm, 1.0)
+                path.append(Leg(self.end, begins, self._wary_speed))
 
-        centre = Pose(*self._centre(), self._heading)
+        centre = self.end
         tail_begins = cells * self._pitch - self._reach
         self._tail = Leg(centre.advanced(tail_begins, 0), self._reach, min(self._corner_speeds.values()))
         path.append(Leg(centre.advanced(begins, 0), tail_begins - begins, speed))

@@ -9,9 +9,10 @@ from hal.control import look_round
 from hal.control.look_round import LookRound
 from hal.control.loop import Result
 from hal.control.room import Room
-from hal.control.step import Pilot, Trouble
+from hal.control.step import UNSEEN_WALL, Pilot, Trouble
 from hal.control.supervisor import Supervisor
 from hal.errors import RobotFault
+from hal.estimation.localiser import SUSPECT_SECONDS
 from hal.estimation.scan_match import Guess, Scan
 from hal.model.segments import Pivot, Pose, Shift
 
@@ -20,7 +21,6 @@ _LISTENING_SAMPLES = 4  # of the slowest sensor, at rest, before each match
 _LEAST_SWEEP = math.radians(70)  # before a match from scratch is believed
 _LOST_DOUBT = Pose(15.0, 15.0, math.radians(7))  # standard deviations of a pose that the walls contradict
 _WIDEST_DOUBT = 1.4  # times that, which bounds the number of guesses
-_SUSPECT_SECONDS = 0.6  # before the robot knew that it was lost, in which it may have misjudged walls
 _MOST_STOPS, _MOST_LOSSES = 6, 3  # in a row, with less driving between them than:
 _IN_A_ROW_SECONDS = 6.0
 
@@ -71,6 +71,11 @@ class Recovery:
             self._in_a_row.clear()
         self._in_a_row.append(trouble)
         self.rest()
+        if trouble.seen == UNSEEN_WALL:
+            self._listen()
+            if pilot.nose.sees_a_wall:
+                raise pilot.diagnosis.unseen_wall_fault(trouble.seen, pilot.time)
+            pilot.nose.side = None
         suspects = pilot.diagnosis.drift_suspects
         losses = [each for each in self._in_a_row if each.lost]
         if len(self._in_a_row) > _MOST_STOPS or len(losses) > _MOST_LOSSES:
@@ -80,7 +85,8 @@ class Recovery:
         doubt, least_sweep, lost_doubt = estimate.doubt, 0.0, _LOST_DOUBT.scaled(scale)
         if trouble.lost:
             doubt, least_sweep = Pose(*map(max, doubt, lost_doubt)), _LEAST_SWEEP
-            pilot.localiser.judge.retract(trouble.time - _SUSPECT_SECONDS)
+            pilot.localiser.judge.retract(trouble.time - SUSPECT_SECONDS)
+            pilot.localiser.judge.shades.forget()
             estimate.unlearn_wheels(1.0)
         widest = [_WIDEST_DOUBT * deviation for deviation in lost_doubt]
         guesses = look_round.near(estimate.pose, Pose(*map(min, doubt, widest)), scale)
@@ -105,7 +111,7 @@ class Recovery:
             heading_doubt = math.hypot(plan.doubt.heading, _TURN_DOUBT * since.heading)
             estimate.place(plan.pose, plan.doubt._replace(heading=heading_doubt))
             if plan.found:
-                localiser.end_scan()
+                localiser.end_scan(search.shade)
                 return
             if not (plan.shift or plan.turn):
                 odd = self._think(partial(search.odd_sensor, scan.views()))
@@ -122,7 +128,7 @@ class Recovery:
         if not plan.found:
             raise pilot.diagnosis.look_round_fault(seen, suspects, pilot.time, None)
         pilot.estimate.place(plan.pose, plan.doubt)
-        pilot.localiser.end_scan()
+        pilot.localiser.end_scan(search.shade)
         pilot.follower.path.append(Shift(plan.pose.advanced(plan.shift, 0)))
         self.rest()
 

@@ -13,6 +13,7 @@ _LEAST_GAP = 1.0  # mm, for a round body
 _WANDER = 0.04  # tracks, by which a turn on the spot may wander without fine encoders; found in simulation
 # A move is tried in such steps. Each moves a corner of the body by less than a post's 12 mm.
 _SHIFT_STEP, _TURN_STEP = 8.0, math.radians(6)
+_FINE_STEP = 2.0  # mm, where it matters how far the body gets
 
 
 class Room:
@@ -46,6 +47,11 @@ class Room:
         """Tell whether the body can go this many mm straight on from each pose."""
         steps = math.ceil(abs(distance) / self._shift_step)
         return all(self._clear_steps(pose, distance / max(steps, 1), 0, steps) == steps for pose in poses)
+
+    def safe_shift(self, pose: Pose, distance: float) -> float:
+        """Find how many mm of this shift straight on can be made."""
+        steps = math.ceil(abs(distance) / _FINE_STEP)
+        return distance * self._clear_steps(pose, distance / steps, 0, steps) / steps if steps else 0.0
 
     def safe_turn(self, poses: Sequence[Pose], angle: float) -> float:
         """Find how many radians of this turn on the spot can be made from every pose."""

@@ -23,6 +23,8 @@ from hal.safety.battery import BatteryWatch
 from hal.safety.button import Button
 from hal.safety.diagnosis import Diagnosis
 from hal.safety.gyro_watch import GyroWatch
+from hal.safety.nose_watch import NoseWatch
+from hal.safety.rest_watch import RestWatch
 from hal.safety.sensor_watch import SensorWatch
 from hal.safety.silence import SilenceWatch
 from hal.safety.stalls import StallWatch
@@ -41,6 +43,8 @@ _INQUEST_SECONDS = 0.25  # for which the sensors are heard after the wheels have
 _NOSE_GAP_MM = 6.0  # at which a look round stops short
 _MOST_UNSEEN_CELLS = 3.0  # of driving without sight of a wall or a post
 _DOUBTFUL_PACE = 0.5  # while readings contradict the pose
+
+UNSEEN_WALL = "The sensors on both sides see a wall ahead, where the front sensor sees none."
 
 
 class Trouble(NamedTuple):
@@ -84,6 +88,8 @@ class Pilot:
         models = [sensor.model for sensor in self.localiser.sensors]
         named_models = dict(zip(config.sensors.rangers(), models, strict=True))
         self._sensor_watch = SensorWatch(named_models, config.maze, self.time)
+        self._rest_watch = RestWatch(models, config.maze)
+        self.nose = NoseWatch(config, self.localiser.sensors, self.estimate)
         self._wheel_watch = WheelWatch(self._period)
         self._gyro_watch = GyroWatch(config) if config.gyro else None
         self._stalls = StallWatch(self._period, config.maze.scale)
@@ -236,11 +242,16 @@ class Pilot:
         ranges = compress(self.readings.ranges, self._is_ranger)
         for index, (sensor, raw) in enumerate(zip(localiser.sensors, ranges, strict=True)):
             if raw is not None and not math.isnan(raw):
-                reading = sensor.model.spec.distance(raw)
+                reading = sensor.range(raw)
+                self.nose.hear(sensor, reading, self.time, elapsed)
                 agreement = localiser.take(index, reading, self.time, elapsed)
                 watch.hear(index, raw, reading, agreement)
+                self._rest_watch.hear(index, reading)
         localiser.catch_up()
         watch.end_step(self.time, self.estimate.dead_reckoning, moving=bool(self.follower.path))
+        driving = bool(self.follower.path or self._failure)
+        if self._rest_watch.has_been_moved(self.estimate.dead_reckoning, driving, self.at_rest):
+            raise self._moved()
         if watch.blind:
             raise self.fault("No wall sensor sees the walls and posts that should be there.", ["lifted"])
         if watch.held and self._wheel_watch.wired_right:
@@ -249,9 +260,19 @@ class Pilot:
     def _take_floor(self) -> None:
         sensor, raw = self._config.target, self.readings.target
         if sensor and raw is not None:
-            self.floor.take(sensor.is_on(raw), self.estimate.pose, moving=bool(self.follower.path))
+            doubt = self.estimate.doubt if self.localiser.scan is None else None
+            self.floor.take(sensor.is_on(raw), self.estimate.pose, doubt)
 
     # Checking
+
+    def check_view(self) -> None:
+        """Raise a fault if the robot stands, and no longer sees what it saw when it stopped."""
+        if self._rest_watch.view_has_changed:
+            raise self._moved()
+
+    def _moved(self) -> RobotFault:
+        seen = "The robot was lifted or slid while it stood: the walls are not where they were."
+        return self.diagnosis.direct_fault(seen, ["lifted", "pushed", "wall moved"], self.time)
 
     def _check_motion(self, travel: Travel) -> None:
         self._check_gyro(travel)
@@ -290,7 +311,9 @@ class Pilot:
         if self.localiser.has_lost_count:
             seen = "The robot has gone so far without a landmark that it cannot count the cells."
             raise self.fault(seen, ["odometry"])
-        if self.localiser.lost:
+        if self.nose.suspects_a_wall:
+            self.give_up_path(UNSEEN_WALL)
+        elif self.localiser.lost:
             self.give_up_path("The wall sensors contradict the known walls and posts.", lost=True)
         elif self.localiser.adrift or self._sensor_watch.unseen_cells > _MOST_UNSEEN_CELLS:
             self.give_up_path("The robot has seen too little to keep its place.", lost=True)

@@ -22,7 +22,9 @@ _DAMPING = 0.85  # just below critical
 # Tuned in simulation.
 _RATE_SMOOTHING = 0.7  # the weight of the newest step in the lag's rate
 _STICTION_SPEED = 25.0  # mm/s at which all of the friction is made up for
+_BREAKAWAY_SECONDS, _BREAKAWAY = 0.08, 2.2  # in which a wheel that sticks gets so many more frictions
 _LEARNING = 3.0  # a second
+_STUCK_MM = 0.8  # of lag; more than a count of a fine encoder
 _BOOSTS = 0.6, 1.7  # the least and the most; they span motors that are 30% off, behind a lossy bridge
 _MOST_FRICTION = 1.0  # volts beyond the file's
 _GRIP_RESERVE = 1.28  # times the file's grip; tuned apart from the follower's 1.3, to the same end
@@ -53,6 +55,7 @@ class Wheel:
         self._asked = 0.0  # mm/s, in the last command
         self._lag_rate = 0.0  # mm/s
         self._resumed = False
+        self._stuck = 0.0  # seconds for which it has stood, though it should have turned
         self._gain, self._motors, self._period = gain, motors, period
         self._omega = _BANDWIDTH / max(period, _SHORTEST_PERIOD)  # radians a second
         self._response = 1 - math.exp(
@@ -67,6 +70,8 @@ class Wheel:
             self._resumed = False
             self.owed = self.lag + under_way
             return
+        turning = abs(rolled) > abs(mean_speed) * elapsed / 4
+        self._stuck = self._stuck + elapsed if abs(self.lag) > _STUCK_MM and not turning else 0.0
         self.owed += mean_speed * elapsed - rolled
         lag = self.owed - under_way
         lag_rate = (lag - self.lag) / max(elapsed, self._period)
@@ -90,7 +95,7 @@ class Wheel:
     def drive(self, speed: float, traction: float) -> float:
         """Work out the volts that bring the wheel to `speed` mm/s in one step.
 
-            volts = boost * feedforward + feedback + friction * direction
+            volts = boost * feedforward + feedback + (friction + breakaway) * direction
 
         `traction` is the mm/s² that the tyre has left: a spinning wheel cannot be controlled.
         """
@@ -104,7 +109,8 @@ class Wheel:
         self.effort += (feedback - self.effort) * self._period / _EFFORT_SECONDS
         feedback = self._within_traction(feedback, (speed - last) / self._period, traction)
 
-        volts = feedforward * self.boost + feedback + self.friction * direction
+        breakaway = _BREAKAWAY * min(self._stuck / _BREAKAWAY_SECONDS, 1) * self._motors.friction
+        volts = feedforward * self.boost + feedback + (self.friction + breakaway) * direction
         self.expected = self._one_step_on(self.expected)
         self.volts = clamp(volts, -self._motors.max_volts, self._motors.max_volts)
         return self.volts
@@ -113,7 +119,7 @@ class Wheel:
         """Let go of the wheel. What has been learned of the motor stays."""
         self.speed = self._asked = self.expected = 0.0
         self.owed = self.lag = self._lag_rate = 0.0
-        self.effort = self.volts = 0.0
+        self.effort = self.volts = self._stuck = 0.0
 
     def _feedback(self) -> float:
         """Work out the volts of a PD controller that makes the lag e obey e'' + 2ζω e' + ω² e = 0.

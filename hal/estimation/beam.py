@@ -4,13 +4,16 @@ import math
 from typing import NamedTuple
 
 from hal.config.sensors import WallSensor
+from hal.estimation.floor_echo import FloorEcho
 from hal.estimation.motion_history import Motion
 from hal.estimation.pose_filter import PoseFilter
 from hal.estimation.sensor_models import model_for, slant
 from hal.estimation.states import HEADING, SensorStates, X, Y
+from hal.model.body import MazeSection
 from hal.model.segments import Pose
 
 _USUAL_AGE = 0.75  # of the file's latency: the middle of the standard conditions' 50% to 100%
+_ABOVE_THE_BAND = 1.1  # times a converter's dead band, from which a level surely shows
 _NEAREST_MM = 20  # a nearer reading is taken to be this far, since bearings are divided by it
 
 
@@ -50,7 +53,9 @@ class Beam(NamedTuple):
 class LearnedSensor:
     """A sensor's model, corrected by the errors that the filter has learned of it."""
 
-    def __init__(self, spec: WallSensor, estimate: PoseFilter, states: SensorStates) -> None:
+    def __init__(
+        self, spec: WallSensor, maze: MazeSection, estimate: PoseFilter, states: SensorStates
+    ) -> None:
         self.model = model_for(spec)
         self.is_sonar = spec.kind == "sonar"
         self.states = states
@@ -58,6 +63,28 @@ class LearnedSensor:
         """When a sample was last used."""
         self._estimate = estimate
         self._angle = math.radians(spec.angle)
+        self.floor = FloorEcho(self.model, maze)
+        self.shade = 1.0
+        """The factor by which this maze's usual wall reads too far, if the sensor goes by brightness."""
+        self.update_reach()
+
+    def range(self, raw: float) -> float:
+        """Turn a raw value into the mm that it would stand for in a maze as bright as the file's."""
+        return self.unshaded(self.model.spec.distance(raw), self.shade)
+
+    def unshaded(self, reading: float, shade: float) -> float:
+        """Correct a reading in mm for walls that read too far by this factor."""
+        offset = self.model.spec.offset
+        return (reading - offset) / shade + offset if self.model.goes_by_brightness else reading
+
+    def update_reach(self) -> None:
+        """Rely on the sensor only as far as its converter's dead band, and the floor, allow."""
+        spec, model = self.model.spec, self.model
+        faintest = max(_ABOVE_THE_BAND * spec.dead_band - spec.lost_counts, 1)
+        model.limit(self.range(faintest) if spec.dead_band else math.inf)
+        self.longest_reading = model.farthest
+        """The most mm that a reading can show to be free. The floor only shortens one."""
+        model.limit(min(model.farthest, self.floor.reach))
 
     @property
     def mount(self) -> Pose:

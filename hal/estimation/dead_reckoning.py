@@ -66,7 +66,7 @@ class Reckoner:
         odometer, estimate = self._odometer, self._estimate
         if isinstance(odometer, ModelOdometer):
             odometer.drag = estimate.drag
-        left, right = odometer.roll(readings.counts, elapsed, volts)
+        left, right = estimate.without_ripple(*odometer.roll(readings.counts, elapsed, volts))
         by_wheels = (right - left) / self._track
         rolled = abs(left) + abs(right) > _STILL_MM
         rolling = rolled or any(volts)

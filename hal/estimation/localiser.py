@@ -10,6 +10,7 @@ from typing import NamedTuple
 from hal.config.sections import RobotConfig
 from hal.estimation.beam import Beam, LearnedSensor, Sample
 from hal.estimation.pose_filter import PoseFilter
+from hal.estimation.posts import Posts
 from hal.estimation.range_update import Agreement, RangeUpdate
 from hal.estimation.rays import Walls
 from hal.estimation.scan_match import Scan
@@ -18,6 +19,7 @@ from hal.estimation.states import HEADING, X, Y
 from hal.estimation.wall_ends import WallEnds
 from hal.estimation.wall_judge import EchoSource, WallJudge
 from hal.model.grid import Site
+from hal.model.segments import Pose
 
 # All were tuned in simulation.
 
@@ -38,10 +40,12 @@ _ADRIFT, _UNCOUNTED = 0.11, 0.3  # of a cell; standard deviations
 # From nearly the same place a reading has nearly the same errors, so it adds little but work.
 _SAME_VIEW_MM, _SAME_VIEW_SECONDS, _SAME_READING_MM = 36.0, 0.15, 9.0
 _SURE_MM, _QUIET = 5.0, 0.4  # the doubt and the misfit below which any such reading corrects nothing
-_WELL_IN_REACH = 0.9  # of a sensor's reach
+_WELL_IN_REACH, _SURELY_IN_REACH = 0.9, 0.8  # of a sensor's reach
 
 _SAME_ECHO_MM = 12.0  # by which two readings of one surface may differ, beyond what the robot has moved
 
+SUSPECT_SECONDS = 0.6
+"""Before the robot comes to doubt its pose, in which it may have misjudged walls."""
 _MOST_DISSENTS = 20
 _MOST_WAITING = 12  # samples for each sensor
 
@@ -61,10 +65,9 @@ class Localiser:
         """Without `wall_correction`, ranges still vote and join scans, but never correct the filter."""
         self.estimate = PoseFilter(config)
         self.judge = WallJudge(config.maze)
-        self.hollow: set[Site] = set()
-        """Posts that may be absent, as they are inside a goal."""
+        self.posts = Posts(config.maze, self.judge.votes.leanings)
         self.sensors = [
-            LearnedSensor(spec, self.estimate, states)
+            LearnedSensor(spec, config.maze, self.estimate, states)
             for spec, states in zip(config.sensors.rangers().values(), self.estimate.sensors, strict=True)
         ]
         self.misfits = [0.0] * len(self.sensors)
@@ -74,12 +77,13 @@ class Localiser:
         self.scan: Scan | None = Scan(self.estimate.dead_reckoning, config.maze.scale)
         """While there is one, the robot is looking for its place, and ranges go there."""
         self._maze, self._wall_correction = config.maze, wall_correction
-        self._walls = Walls(config.maze, self.judge.votes.leanings, self.hollow)
+        self._walls = Walls(config.maze, self.judge.votes.leanings, self.posts, self.judge.shades.odd)
         self._wall_ends = {
             index: WallEnds(config.maze, sensor)
             for index, sensor in enumerate(self.sensors)
             if sensor.is_sonar and sensor.model.spec.looks_aside
         }
+        self._scan_began = -math.inf
         self._last_echoes = [math.inf] * len(self.sensors)
         self._agreed: dict[int, float] = {}  # each sensor's last reading, if it agreed with a settled wall
         self._waiting: deque[_Waiting] = deque(maxlen=_MOST_WAITING * len(self.sensors))
@@ -109,12 +113,22 @@ class Localiser:
     def begin_scan(self) -> Scan:
         """Gather the ranges from here on in a new scan, and correct nothing by them."""
         self.scan = Scan(self.estimate.dead_reckoning, self._maze.scale)
+        self._scan_began = self.estimate.history.time
         self._waiting.clear()
         self._agreed.clear()
         return self.scan
 
-    def end_scan(self) -> None:
-        """Let ranges correct the pose again, now that it has been found."""
+    def end_scan(self, shade: float = 1.0) -> None:
+        """Let ranges correct the pose again, now that it has been found.
+
+        The scan has shown that reflective sensors read too far by the further factor `shade`.
+        """
+        for sensor in self.sensors:
+            sensor.shade *= shade
+            sensor.update_reach()
+        self.judge.knows_brightness = True
+        self.judge.unsettle(self._scan_began)
+        self._scan_began = math.inf
         self.scan = None
         self.misfits = [0.0] * len(self.sensors)
 
@@ -124,6 +138,7 @@ class Localiser:
         sample = sensor.sample(reading, now, elapsed)
         if sensor.is_sonar:
             return self._take_echo(index, sample, now)
+        sensor.floor.hear(reading)
         same_view = (
             sample.moved < self._maze.scale * _SAME_VIEW_MM and now - sensor.last_used < _SAME_VIEW_SECONDS
         )
@@ -136,6 +151,10 @@ class Localiser:
             self.scan.add(index, reading, sample.motion.pose)
             return Agreement.SAYS_NOTHING
 
+        self.posts.take(sensor, reading, beam)
+        if source is EchoSource.MID_AIR or reading > _SURELY_IN_REACH * sensor.model.farthest:
+            sensor.floor.learn(reading, Pose(beam.x, beam.y, beam.angle), beam.doubt, self._walls)
+            sensor.update_reach()
         if source is EchoSource.MID_AIR and self._wall_correction:
             agreement = self._take_unexplained(index, sample, beam)
         elif same_view and beam.place_doubt < _SURE_MM and self.misfits[index] < _QUIET:
@@ -166,12 +185,14 @@ class Localiser:
     def _take_echo(self, index: int, sample: Sample, now: float) -> Agreement:
         """Use a sonar's range."""
         sensor = self.sensors[index]
-        update = SonarUpdate(self._maze, self.judge.votes.leanings, sensor, sample, sensor.beam(sample))
+        beam = sensor.beam(sample)
+        update = SonarUpdate(self._maze, self.judge.votes.leanings, sensor, sample, beam)
         for site, wall in update.votes(wary=self.scan is not None):
             self.judge.vote(site, wall, now)
         if self.scan is not None:
             self.scan.add(index, sample.reading, sample.motion.pose)
             return Agreement.SAYS_NOTHING
+        self.posts.take(sensor, sample.reading, beam)
         if not self._wall_correction:
             return Agreement.SAYS_NOTHING
         # A wild reading may fit some wall by chance, the more so as the pose is in doubt.
@@ -188,7 +209,7 @@ class Localiser:
         """Tell whether something is in reach, or should be."""
         if reading < sensor.model.farthest:
             return True
-        reach = _WELL_IN_REACH * sensor.model.spec.reach
+        reach = _WELL_IN_REACH * sensor.model.reach
         return self._walls.cast(beam.x, beam.y, beam.angle, reach) is not None
 
     def _take_unexplained(self, index: int, sample: Sample, beam: Beam) -> Agreement:
@@ -220,6 +241,7 @@ class Localiser:
             return
         if not was_doubtful:
             self.dissents.append((sample.time, index))
+            self.judge.unsettle(sample.time - SUSPECT_SECONDS)
         if sample.moved:
             self.estimate.widen(_WIDENING)
             self.estimate.unlearn_wheels(_UNLEARNING)

@@ -8,11 +8,24 @@ A *doubt* is a standard deviation.
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import permutations
 
 from hal.config.sections import RobotConfig
 from hal.estimation.kalman import KalmanFilter, Row
-from hal.estimation.motion_history import MotionHistory
-from hal.estimation.states import HEADING, MISMATCH, SCALE, TURN_SCALE, WHEEL_PRIOR, WHEELS, States, X, Y
+from hal.estimation.motion_history import Motion, MotionHistory
+from hal.estimation.ripple import EncoderRipple
+from hal.estimation.states import (
+    HEADING,
+    MISMATCH,
+    SCALE,
+    SHADE_PRIOR,
+    TURN_SCALE,
+    WHEEL_PRIOR,
+    WHEELS,
+    States,
+    X,
+    Y,
+)
 from hal.model.numbers import clamp
 from hal.model.segments import Pose
 
@@ -73,6 +86,8 @@ class PoseFilter(KalmanFilter):
         self.x[HEADING] = math.pi / 2
         if self._drag is not None:  # motors that are strong drive the robot farther, and turn it farther too
             self.P[SCALE][TURN_SCALE] = self.P[TURN_SCALE][SCALE] = self.P[SCALE][SCALE]
+        for one, other in permutations(states.reflective_gains, 2):  # the maze's brightness is in them all
+            self.P[one][other] = SHADE_PRIOR**2
         self.history = MotionHistory(config.driving.rate)
         self.knows_wheels = False
         """Whether the walls have shown that the wheels' size is about right."""
@@ -80,6 +95,8 @@ class PoseFilter(KalmanFilter):
         """The mm, as x + iy, by which the walls have lately moved the pose from where the wheels had it."""
         self._track = config.wheels.track
         self._stride = _Stride()
+        self._ripples = [EncoderRipple(each, config.wheels.diameter) for each in states.ripples]
+        self._rippled = [0.0] * len(self._ripples)  # the totals up to which the covariance has their ripple
 
     @property
     def drag(self) -> float:
@@ -114,9 +131,23 @@ class PoseFilter(KalmanFilter):
         before = self.pose
         for i in (X, Y, HEADING):
             self.reset(i, pose[i], doubt[i])
+        if (
+            not self.gyro
+        ):  # the pose is a mean over all angles of the wheels, and is off by the ripple at this one
+            errors = [ripple.error_at(ripple.counted) for ripple in self._ripples]
+            self.predict({HEADING: {HEADING: 1.0} | self._turn_by(errors)}, {})
         self._note_jump(before)
 
     # Prediction
+
+    def without_ripple(self, left: float, right: float) -> tuple[float, float]:
+        """Take the mm that each encoder has counted since the last call, and return what the wheels rolled."""
+        rolled = [left, right]
+        for wheel, ripple in enumerate(self._ripples):
+            before = ripple.counted
+            ripple.counted += rolled[wheel]
+            rolled[wheel] -= sum(self.x[state] * share for state, share in ripple.error_since(before).items())
+        return rolled[0], rolled[1]
 
     def roll(self, time: float, left: float, right: float, gyro: float | None = None) -> tuple[float, float]:
         """Predict the pose at `time`, from the mm that each wheel has rolled since the last call.
@@ -178,6 +209,7 @@ class PoseFilter(KalmanFilter):
         by_wheels = {MISMATCH: stride.veer, TURN_SCALE: stride.spun}
         if self._drag is not None:
             by_forward[self._drag], by_wheels[self._drag] = -stride.dragged, -stride.drag_turn
+        by_wheels |= self._new_ripple()
         by_turn, turn_variance = by_wheels, stride.turn_variance
         if self.gyro and stride.gyro_seconds:
             by_turn = {self.gyro.scale: stride.gyro_turn, self.gyro.bias: -stride.gyro_seconds}
@@ -201,7 +233,33 @@ class PoseFilter(KalmanFilter):
             self.jump += self.x[SCALE] * complex(stride.dx, stride.dy)
         self.jump *= math.exp(-stride.rolled / 2 / _JUMP_MEMORY_MM)
 
+    def _new_ripple(self) -> Row:
+        """Give the slopes, by the ripples' states, of the wheels' turn since this was last called."""
+        errors = list(map(EncoderRipple.error_since, self._ripples, self._rippled))
+        self._rippled = [ripple.counted for ripple in self._ripples]
+        return self._turn_by(errors)
+
+    def _turn_by(self, errors: Sequence[Row]) -> dict[int, float]:
+        """Turn the mm that the left and the right encoder count too many into the true turn's slopes."""
+        sides = zip(errors, (1, -1), strict=False)
+        return {state: side * mm / self._track for error, side in sides for state, mm in error.items()}
+
     # Update
+
+    def correct_by_sample(self, y: float, H: Row, R: float, then: Motion) -> bool:
+        """Take in a wall range as `correct` does. The robot has moved on since `then`, when it was taken.
+
+        Ripple turns the heading to and fro within a stride, so its share is first brought up to date.
+        """
+        if self._ripples and not self.gyro:
+            self.predict({HEADING: {HEADING: 1.0} | self._new_ripple()}, {})
+            ahead, _, turn = then.pose.offset_of(self.dead_reckoning)
+            rolled = ahead - turn * self._track / 2, ahead + turn * self._track / 2
+            errors = [
+                each.error_since(each.counted - mm) for each, mm in zip(self._ripples, rolled, strict=True)
+            ]
+            H = {**H, **{state: -H[HEADING] * slope for state, slope in self._turn_by(errors).items()}}
+        return self.correct(y, H, R)
 
     def _compare_turns(self, stride: _Stride, H: Row) -> None:
         """Learn from the gyro's turn less the wheels'. `H` is the Jacobian of the wheels' less the gyro's."""

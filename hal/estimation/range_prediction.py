@@ -23,6 +23,7 @@ from hal.model.segments import Pose
 
 # Standard deviations of what no model knows. Tuned in simulation, until the filter's doubt was honest.
 _SLANT_ERROR = 0.06  # share of the reading, for each unit of slant squared
+_ODD_WALL_ERROR = 0.12  # share of the reading, if a wall's shade has been measured from this very pose
 _EDGE_BEARING = math.radians(2.5)  # where in the beam an edge begins to count
 _EDGE_BLEND = 0.35  # share of the mm by which farther surfaces lengthen the reading
 EDGE_MM = 3.0
@@ -88,7 +89,7 @@ class RangePrediction:
     def unjudged(self, line: Linearisation) -> Hit | None:
         """Find the nearest thing without a verdict that could bear on the reading."""
         assert self.nearest
-        matters = min(2 * self.nearest.distance, self._model.spec.reach)
+        matters = min(2 * self.nearest.distance, self._model.reach)
         rays = self._rays(min(line.first, 0), max(line.last, 0))
         return _nearest([hit for hit in rays if hit and not hit.known and hit.distance < matters])
 
@@ -172,6 +173,8 @@ class RangePrediction:
         passing = model.noise(there) + (by_time * sample.jitter) ** 2
         lasting = (WALL_PLACING * stretch / max(surface.cos_incidence, GRAZING)) ** 2
         lasting += (model.surface_error * there) ** 2 + (_SLANT_ERROR * there * tilt * tilt) ** 2
+        if model.goes_by_brightness and any(hit and hit.shade != 1 for hit in self._fan):
+            lasting += (_ODD_WALL_ERROR * there) ** 2
         if not self.flat:
             # A reading that is longer than the nearest surface explains is a blend with farther ones, in
             # shares that no model knows. Where it is steep, the error of the bearing covers that already.

@@ -6,6 +6,7 @@ from hal.estimation.beam import Beam, LearnedSensor, Sample
 from hal.estimation.pose_filter import PoseFilter
 from hal.estimation.range_prediction import EDGE_MM, Linearisation, RangePrediction
 from hal.estimation.rays import Walls
+from hal.estimation.shades import ODD_SHADES
 from hal.model.grid import Site
 
 # Tuned in simulation.
@@ -42,7 +43,7 @@ class RangeUpdate:
         """Correct the filter, if the known walls predict the reading and it is no outlier."""
         prediction, model = self._prediction, self._model
         nearest = prediction.nearest
-        if not nearest or nearest.distance > model.spec.reach:
+        if not nearest or nearest.distance > model.reach:
             return self._against_nothing()
         if nearest.distance < model.nearest:
             return Agreement.SAYS_NOTHING
@@ -57,7 +58,7 @@ class RangeUpdate:
 
         H, R = prediction.jacobian_and_noise(line, self._sample, estimate.pose)
         innovation = self._reading - line.expected
-        if not estimate.correct(innovation, H, R):
+        if not estimate.correct_by_sample(innovation, H, R, self._sample.motion):
             return self._outlier(innovation)
         if self._overlooks(plain):
             return Agreement.MOVES_AN_EDGE
@@ -65,7 +66,7 @@ class RangeUpdate:
 
     def _against_nothing(self) -> Agreement:
         """Judge a reading where nothing should be near."""
-        if self._reading < _CLEARLY_NEARER * self._model.spec.reach:
+        if self._reading < _CLEARLY_NEARER * self._model.reach:
             return Agreement.TOO_NEAR
         return Agreement.SAYS_NOTHING
 
@@ -76,6 +77,8 @@ class RangeUpdate:
 
     def _needs_no_verdict(self, line: Linearisation) -> bool:
         """Tell whether one wall fills the fan, and nothing else could have answered from so near."""
+        if self._model.goes_by_brightness:  # the wall's shade is yet to be measured
+            return False
         near = min(line.expected / _NEAREST_FIT, _CLEARLY_NEARER * self._model.farthest)
         return self._prediction.meets_one_wall and self._reading < near
 
@@ -86,6 +89,8 @@ class RangeUpdate:
         if axis and axis.known and self._overlooks(axis.distance):
             return Agreement.MOVES_AN_EDGE
         least = _NEAREST_FIT * self._sensor.expected(self._model.reading([nearest]), nearest.cos_incidence)
+        if self._model.goes_by_brightness:
+            least *= min(ODD_SHADES)
         if self._reading < least - 2 * self._beam.place_doubt - EDGE_MM:
             return Agreement.TOO_NEAR
         self.awaits = site

@@ -21,6 +21,8 @@ class Hit(NamedTuple):
     """mm along the surface to the nearest post; not above 0 on a post."""
     known: bool
     """Whether it is known to be there."""
+    shade: float = 1.0
+    """The factor by which it reads too far to a reflective sensor."""
 
     @property
     def normal(self) -> int:
@@ -31,13 +33,19 @@ class Hit(NamedTuple):
 class Walls:
     """The walls that stop a ray: all but those judged open."""
 
-    def __init__(self, maze: MazeSection, verdicts: Mapping[Site, bool], hollow: Container[Site] = ()):
+    def __init__(
+        self,
+        maze: MazeSection,
+        verdicts: Mapping[Site, bool],
+        hollow: Container[Site] = (),
+        shades: Mapping[Site, float] = {},
+    ) -> None:
         """`verdicts` says which sides are walls: the votes' verdicts, or their leanings for more haste.
 
-        `hollow` holds the posts that may be absent.
+        `hollow` holds the posts that may be absent, and `shades` the walls of an odd brightness.
         """
         self._pitch, self._skin = maze.cell, maze.wall / 2
-        self._verdicts, self._hollow = verdicts, hollow
+        self._verdicts, self._hollow, self._shades = verdicts, hollow, shades
 
     def cast(self, x: float, y: float, angle: float, reach: float, beyond: float = -1.0) -> Hit | None:
         """Find the first hit that is farther than `beyond` mm, and nearer than `reach`.
@@ -81,5 +89,6 @@ class Walls:
                 return Hit(distance, cos_incidence, (normal, across), site, inset, site not in self._hollow)
             verdict = self._verdicts.get(site)
             if verdict is not False:
-                return Hit(distance, cos_incidence, (normal, across), site, inset, verdict is True)
+                shade = self._shades.get(site, 1.0)
+                return Hit(distance, cos_incidence, (normal, across), site, inset, verdict is True, shade)
         return None

@@ -8,13 +8,14 @@ import math
 import statistics
 from collections.abc import Mapping, Sequence
 from itertools import product
-from operator import itemgetter
+from operator import attrgetter
 from typing import NamedTuple
 
 from hal.estimation.beam import Beam, LearnedSensor
 from hal.estimation.echoes import reflectors
 from hal.estimation.rays import Hit, Walls
-from hal.estimation.sensor_models import GRAZING, Fan, slant
+from hal.estimation.sensor_models import GRAZING, Fan, SensorModel, slant
+from hal.estimation.shades import ODD_SHADES
 from hal.model.body import MazeSection
 from hal.model.grid import Site
 from hal.model.segments import Pose
@@ -34,8 +35,10 @@ _FALSE_RANGE = 0.4  # and of a sonar's long range, where nothing is sure to echo
 _POST_TOLERANCE = 1.6  # times a wall's, for a sonar
 _GUESS_DOUBT = Pose(*(step / 2 for step in GRID))
 _SHARED = 0.6  # views share a sensor's errors, so each counts for this much of one
+_ODD_WALL_COST = 3.5  # about one wall in 30
 _MISSED = 0.04  # a likelihood below which a view counts as unexplained
 _PASSED = 0.78  # of a reading: a wall that would read less than this has not sent it
+_DARKEST = 1.3  # times that, for a reflective sensor
 _MOST_VIEWS, _FIRST_VIEWS, _MOST_GUESSES = 48, 6, 280  # they bound the work of one match
 _HOPELESS = 9.0  # a guess that costs this much more than the best is dropped
 
@@ -56,6 +59,40 @@ class Guess(NamedTuple):
     prior: float
     wall: Site | None = None
     """One that must be there, if the guess is right."""
+    shade: float = 1.0
+    """The factor by which this maze's walls read too far to a reflective sensor, if it is."""
+
+
+class _Fit(NamedTuple):
+    """How well a guess explains a view."""
+
+    likelihood: float
+    wall: Site | None = None
+    """The wall that a reflective sensor has seen, if any."""
+    if_odd: tuple[float, ...] = ()
+    """The likelihood if that wall has each of the `ODD_SHADES`."""
+
+
+_Fits = dict[View, dict[tuple[Pose, float], _Fit]]
+"""By view, and then by a guess's pose and shade."""
+
+
+class _Tally:
+    """Adds up a guess's cost. Each wall counts with the shade that explains all of its views best."""
+
+    def __init__(self, guess: Guess, cost: float) -> None:
+        self.guess, self.cost = guess, cost
+        self._by_shade: dict[Site, list[float]] = {}
+
+    def add(self, fit: _Fit) -> None:
+        """Count one more view."""
+        if not fit.wall:
+            self.cost -= _SHARED * math.log(fit.likelihood)
+            return
+        before = self._by_shade.get(fit.wall) or [0.0, *(_ODD_WALL_COST for _ in fit.if_odd)]
+        pairs = zip(before, (fit.likelihood, *fit.if_odd), strict=True)
+        self._by_shade[fit.wall] = after = [cost - _SHARED * math.log(each) for cost, each in pairs]
+        self.cost += min(after) - min(before)
 
 
 class Scan:
@@ -108,11 +145,15 @@ class Matcher:
         # The mm that are yet to be learned of each sensor: on a square wall, and at one unit of slant.
         self._square_doubts = [sensor.doubt(maze.cell / 2, 1) for sensor in sensors]
         self._slanted_doubts = [sensor.doubt(maze.cell / 2, 1 / math.e) for sensor in sensors]
-        self._settled: dict[View, dict[Pose, float]] = {}  # likelihoods that no later verdict can change
+        self._settled: _Fits = {}  # those that no later verdict can change
+        self._unsettled: _Fits = {}
+        self._verdicts: Mapping[Site, bool] = {}
         self.assume({})
 
     def assume(self, walls: Mapping[Site, bool]) -> None:
         """Match among these walls. Any other may be there or not, whichever fits better."""
+        if walls != self._verdicts:
+            self._unsettled = {}
         self._verdicts = walls
         self._walls = Walls(self._maze, walls, self._hollow)
 
@@ -121,38 +162,36 @@ class Matcher:
 
         Hopeless guesses are dropped after each view, which saves most of the work.
         """
-        costs = [(self._cost_beforehand(guess), guess) for guess in guesses]
+        tallies = [_Tally(guess, self._cost_beforehand(guess)) for guess in guesses]
         for count, view in enumerate(_spread_out(views), start=1):
-            likelihoods = self._likelihoods([guess.pose for _, guess in costs], view)
-            costs = [
-                (cost - _SHARED * math.log(likelihood), guess)
-                for (cost, guess), likelihood in zip(costs, likelihoods, strict=True)
-            ]
-            costs.sort(key=itemgetter(0))
+            for tally, fit in zip(tallies, self._fits([each.guess for each in tallies], view), strict=True):
+                tally.add(fit)
+            tallies.sort(key=attrgetter("cost"))
             if count > _FIRST_VIEWS:
-                del costs[round(_MOST_GUESSES / self._maze.scale**2) :]
-            least, _ = costs[0]
-            costs = [(cost, guess) for cost, guess in costs if cost <= least + _HOPELESS]
-        return [guess._replace(cost=cost) for cost, guess in costs]
+                shades = len({each.guess.shade for each in tallies})
+                del tallies[round(_MOST_GUESSES * math.sqrt(shades) / self._maze.scale**2) :]
+            least = tallies[0].cost
+            tallies = [each for each in tallies if each.cost <= least + _HOPELESS]
+        return [each.guess._replace(cost=each.cost) for each in tallies]
 
-    def unexplained(self, pose: Pose, views: Sequence[View]) -> list[float]:
-        """Find, for each sensor, the share of its views that a scan begun at `pose` leaves unexplained."""
+    def unexplained(self, guess: Guess, views: Sequence[View]) -> list[float]:
+        """Find, for each sensor, the share of its views that a guess leaves unexplained."""
         missed: list[list[bool]] = [[] for _ in self._sensors]
         for view in views:
-            (likelihood,) = self._likelihoods([pose], view)
-            missed[view.sensor].append(likelihood < _MISSED)
+            (fit,) = self._fits([guess], view)
+            missed[view.sensor].append(max((fit.likelihood, *fit.if_odd)) < _MISSED)
         return [statistics.fmean(each) if each else 0.0 for each in missed]
 
-    def passed(self, start: Pose, views: Sequence[View]) -> frozenset[Site]:
-        """List the unjudged walls that beams have clearly gone through, if the scan began at `start`."""
+    def passed(self, guess: Guess, views: Sequence[View]) -> frozenset[Site]:
+        """List the unjudged walls that beams have clearly gone through, if the guess is right."""
         sites = set()
         for view in views:
             sensor = self._sensors[view.sensor]
-            x, y, angle = start.then(view.pose).then(sensor.mount)
+            x, y, angle = guess.pose.then(view.pose).then(sensor.mount)
             hit = self._walls.cast(x, y, angle, sensor.model.farthest)
             if hit and not hit.known and hit.inset > 0 and not sensor.is_sonar:
-                stretched = hit.distance * sensor.model.stretch(hit.cos_incidence)
-                if stretched < _PASSED * min(view.reading, sensor.model.farthest):
+                reading = min(view.reading, sensor.model.farthest)
+                if _has_passed(sensor.model, sensor.unshaded(reading, guess.shade), hit):
                     sites.add(hit.site)
         return frozenset(sites)
 
@@ -162,25 +201,34 @@ class Matcher:
             return guess.prior + 2 * _HOPELESS
         return guess.prior
 
-    def _likelihoods(self, starts: Sequence[Pose], view: View) -> list[float]:
-        """Find a view's likelihood, from 0 to 1, in a scan begun at each of these poses."""
-        settled = self._settled.setdefault(view, {})
-        likelihoods = []
-        sensor = view.pose.then(self._sensors[view.sensor].mount)
-        weigh = self._weigh_echo if self._sensors[view.sensor].is_sonar else self._weigh_rays
-        for start in starts:
-            likelihood = settled.get(start)
-            if likelihood is None:
-                likelihood, known = weigh(view, start.then(sensor))
-                if known:
-                    settled[start] = likelihood
-            likelihoods.append(likelihood)
-        return likelihoods
+    def _fits(self, guesses: Sequence[Guess], view: View) -> list[_Fit]:
+        """Find how well each guess explains a view."""
+        settled, unsettled = self._settled.setdefault(view, {}), self._unsettled.setdefault(view, {})
+        fits = []
+        learned = self._sensors[view.sensor]
+        sensor = view.pose.then(learned.mount)
+        for guess in guesses:
+            shade = guess.shade if learned.model.goes_by_brightness else 1.0
+            key = guess.pose, shade
+            fit = settled.get(key) or unsettled.get(key)
+            if fit is None:
+                if learned.is_sonar:
+                    likelihood, known = self._weigh_echo(view, guess.pose.then(sensor))
+                    fit = _Fit(likelihood)
+                else:
+                    fit, known = self._weigh_rays(view, guess.pose.then(sensor), shade)
+                (settled if known else unsettled)[key] = fit
+            fits.append(fit)
+        return fits
 
-    def _weigh_rays(self, view: View, sensor: Pose) -> tuple[float, bool]:
-        """Find the likelihood of an optical sensor's view from this pose, and whether that is final."""
+    def _weigh_rays(self, view: View, sensor: Pose, shade: float) -> tuple[_Fit, bool]:
+        """Find how well this pose explains an optical sensor's view, and whether that is final."""
+        learned = self._sensors[view.sensor]
+        farthest = learned.unshaded(learned.model.farthest, max(shade, 1))
+        reading = learned.unshaded(view.reading, shade)
+        view = View(view.sensor, reading if reading < farthest else math.inf, view.pose)
         fan, known = self._fan(view, *sensor)
-        return self._likelihood(view, fan), known
+        return self._fit(view, fan, farthest), known
 
     def _weigh_echo(self, view: View, sensor: Pose) -> tuple[float, bool]:
         """Find the likelihood of a sonar's view from this pose, and whether that is final."""
@@ -215,14 +263,13 @@ class Matcher:
     def _cast(self, view: View, x: float, y: float, angle: float) -> tuple[Hit | None, bool]:
         """Cast a ray, and tell whether its hit is known. An unjudged wall is open if the beam passed it."""
         model = self._sensors[view.sensor].model
-        reading = view.reading if view.reading < model.farthest else math.inf
         hit = self._walls.cast(x, y, angle, model.horizon)
         known = not hit or hit.known
-        while hit and not hit.known and hit.distance * model.stretch(hit.cos_incidence) < _PASSED * reading:
+        while hit and not hit.known and _has_passed(model, view.reading, hit):
             hit = self._walls.cast(x, y, angle, model.horizon, beyond=hit.distance)
         return hit, known
 
-    def _likelihood(self, view: View, fan: Fan) -> float:
+    def _fit(self, view: View, fan: Fan, farthest: float) -> _Fit:
         """Find the likelihood of a view whose beam is this fan, with its axis first.
 
         It is a bell curve round the expected reading, on a floor that allows for wild ones.
@@ -230,13 +277,13 @@ class Matcher:
         sensor = self._sensors[view.sensor]
         model, hits = sensor.model, [hit for hit in fan if hit]
         if not hits:
-            return 1.0 if view.reading > _ALMOST * model.farthest else _UNEXPLAINED
+            return _Fit(1.0 if view.reading > _ALMOST * farthest else _UNEXPLAINED)
         nearest = min(hits)
         if nearest.distance < model.nearest:
-            return _UNTELLING
+            return _Fit(_UNTELLING)
 
         ideal = model.reading(fan if model.rays > 1 else fan[:1])
-        expected = min(sensor.expected(ideal, nearest.cos_incidence), model.farthest)
+        usual = sensor.expected(ideal, nearest.cos_incidence)
         flat = len(hits) == len(fan) and all(hit.face == nearest.face for hit in hits)
         share = _TOLERANCE + model.surface_error + (0 if flat else _EDGE_TOLERANCE)
         # On a slanted wall, the coarse steps of heading between the guesses add to it.
@@ -245,10 +292,30 @@ class Matcher:
         )
         square, slanted = self._square_doubts[view.sensor], self._slanted_doubts[view.sensor]
         unlearned = square + (slanted - square) * slant(nearest.cos_incidence)
-        deviation = math.hypot(_TOLERANCE_MM * self._maze.scale + share * expected, unlearned)
-        miss = (min(view.reading, model.farthest) - expected) / deviation
         floor = _UNEXPLAINED if flat else _UNEXPLAINED_AT_EDGE
-        return floor + (1 - floor) * math.exp(-miss * miss / 2)
+
+        def likelihood(shade: float) -> float:
+            expected = min(model.spec.offset + shade * (usual - model.spec.offset), farthest)
+            deviation = math.hypot(_TOLERANCE_MM * self._maze.scale + share * expected, unlearned)
+            miss = (min(view.reading, farthest) - expected) / deviation
+            return floor + (1 - floor) * math.exp(-miss * miss / 2)
+
+        wall = next((hit.site for hit in hits if hit.inset > 0), None)
+        if wall and model.goes_by_brightness:
+            return _Fit(likelihood(1), wall, tuple(map(likelihood, ODD_SHADES)))
+        return _Fit(likelihood(1))
+
+
+def _has_passed(model: SensorModel, reading: float, hit: Hit) -> bool:
+    """Tell whether a reading is too long to have come from this hit, however dark that is."""
+    darkest = _DARKEST if model.goes_by_brightness else 1.0
+    return darkest * hit.distance * model.stretch(hit.cos_incidence) < _PASSED * reading
+
+
+def mean_shade(guesses: Sequence[Guess]) -> float:
+    """Find the factor by which the maze's walls read too far, on the whole."""
+    weights = [math.exp(guesses[0].cost - guess.cost) for guess in guesses]
+    return statistics.fmean([guess.shade for guess in guesses], weights)
 
 
 def summarise(guesses: Sequence[Guess], since: Pose, scale: float = 1.0) -> tuple[Pose, Pose]:

@@ -76,7 +76,7 @@ class SonarUpdate:
             if each.sure and self._walls.get(each.site):  # it drowns whatever is farther
                 sources = [other for other in sources if other.distance <= each.distance]
         flat = all(each.is_face for each in sources)
-        if not estimate.correct(*self._measurement(sources, estimate)):
+        if not estimate.correct_by_sample(*self._measurement(sources, estimate), self._sample.motion):
             return Agreement.MISSES_A_WALL if flat else Agreement.SAYS_NOTHING
         return Agreement.AGREES if flat else Agreement.AGREES_AT_AN_EDGE
 

@@ -19,6 +19,8 @@ _POSE_PRIOR = 10.0, 25.0, math.radians(5)  # a rough stand-in, until the first l
 WHEEL_PRIOR = 0.0055, 0.006, 0.015
 _MOTOR_PRIOR = 0.07, 0.085, 0.072  # in their place without encoders: the gains, the battery and the bridge
 _DRAG_PRIOR = 0.03, 0.2  # volts, and a share of the file's friction
+SHADE_PRIOR = 0.045  # what the first look round leaves unknown of the maze's brightness, as a gain
+_RIPPLE_PRIOR = 0.07  # of the wheel's radius
 _GYRO_PRIOR = 0.02, math.radians(0.1)
 
 # Tuned in simulation, until `micromouse bench find --honesty` bore the filter's doubt out.
@@ -44,6 +46,13 @@ class SensorStates(NamedTuple):
     """Further gain for each unit of -ln cos(incidence). It stands in for the beam's true shape."""
 
 
+class RippleStates(NamedTuple):
+    """Where in the state the filter keeps the mm of one encoder's ripple."""
+
+    cosine: int
+    sine: int
+
+
 class GyroStates(NamedTuple):
     """Where in the state the filter keeps the gyro's errors."""
 
@@ -54,7 +63,7 @@ class GyroStates(NamedTuple):
 
 
 class States:
-    """The layout of one robot's state: the pose and the wheels, then each ranger, the gyro and the drag."""
+    """The layout of one robot's state: the pose and the wheels, then each ranger, the gyro, and ripple or drag."""
 
     def __init__(self, config: RobotConfig) -> None:
         counted = config.encoders != "none"
@@ -62,7 +71,12 @@ class States:
         """The doubt of each state beforehand."""
         rangers = config.sensors.rangers().values()
         self.sensors = [SensorStates(*self._add(*_sensor_prior(sensor))) for sensor in rangers]
+        pairs = zip(self.sensors, rangers, strict=True)
+        self.reflective_gains = [states.gain for states, sensor in pairs if sensor.kind == "reflective"]
         self.gyro = GyroStates(*self._add(*_GYRO_PRIOR)) if config.gyro else None
+        ripple = _RIPPLE_PRIOR * config.wheels.diameter / 2
+        self.ripples = [RippleStates(*self._add(ripple, ripple)) for _ in range(2 if counted else 0)]
+        """The left and the right encoder's, if there are any."""
         self.drag = None if counted else self._add(_drag_prior(config.motors))[0]
         """Where a robot without encoders keeps the mm/s that its motors lose beyond the file's friction."""
         self.creep = _CREEP if counted else _MOTOR_CREEP
@@ -89,5 +103,6 @@ def _sensor_prior(sensor: WallSensor) -> tuple[float, ...]:
     gain, aim, age = 0.025, math.radians(1.4), 0.002 + 0.15 * sensor.latency
     if sensor.kind == "sonar":  # its sample waits for the next step, or not, as the board has it
         age += 0.005
-    offset, slant = (5.0, 0.18) if sensor.response == "reflective" else (2.2, 0.08)
-    return gain, offset, aim, age, slant
+    if sensor.kind == "reflective":
+        return math.hypot(gain, SHADE_PRIOR), 5.0, aim, age, 0.18
+    return gain, 2.2, aim, age, 0.08

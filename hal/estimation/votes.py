@@ -47,6 +47,10 @@ class Votes(Generic[Key]):
         if self.verdicts.get(key) != yes:
             self._disputed.add(key)
 
+    def unsettle(self, key: Key) -> None:
+        """Keep a verdict, but ask for a whole new majority before it is settled again."""
+        self._leads[key] = 0
+
     def decide(self, key: Key, yes: bool) -> None:
         """Give a firm verdict, whatever the votes."""
         self._leads[key] = _MEMORY if yes else -_MEMORY

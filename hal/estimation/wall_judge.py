@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from hal.estimation.beam import Beam, LearnedSensor
 from hal.estimation.rays import Hit, Walls
+from hal.estimation.shades import Shades
 from hal.estimation.votes import Votes
 from hal.model.body import MazeSection
 from hal.model.grid import Site
@@ -23,6 +24,9 @@ _WIDEST_BEAM, _POST_MARGIN = 1.3, 4.0  # times the file's, and mm: a wall that i
 _SURELY_IN_REACH = 0.8  # of the reach: a longer reading need not be explained
 _SIGMAS = 2.0  # of the pose's doubt, that are allowed for
 _MOST_RETRACTABLE = 30  # verdicts
+# Beyond the slack, a reflective sensor may read a wall so many times as far:
+_ANY_WALL = 0.93, 1.3
+_ANY_MAZE = 0.7, 1.9  # and before the maze's own brightness is known
 
 
 class EchoSource(Enum):
@@ -43,6 +47,8 @@ class _BeamCrossing(NamedTuple):
     expected: float
     """The mm that the sensor would read of it, give or take the `slack`."""
     slack: float
+    doubt: float
+    """The standard deviation of that reading which comes of the pose."""
     passable: bool
     """Whether enough of the beam meets it that a wall there would surely answer."""
     in_the_clear: bool
@@ -54,6 +60,9 @@ class WallJudge:
 
     def __init__(self, maze: MazeSection) -> None:
         self.votes: Votes[Site] = Votes()
+        self.shades = Shades()
+        self.knows_brightness = False
+        """Whether the sensors have been told the maze's."""
         self._scale = maze.scale
         self._every_wall = Walls(maze, {})
         self._reached: deque[tuple[float, Site]] = deque(maxlen=_MOST_RETRACTABLE)  # each verdict, and when
@@ -65,22 +74,25 @@ class WallJudge:
         """
         farthest = sensor.model.farthest
         in_reach = reading < farthest
-        reading = min(reading, farthest)
+        reading = min(reading, sensor.longest_reading)
         passed: list[Site] = []
-        fitting: list[Site | None] = []  # None for what fits, but cannot be judged
+        fitting: list[_BeamCrossing | None] = []  # None for what fits, but cannot be judged
         source, in_the_clear = EchoSource.KNOWN, True
-        for count, crossing in enumerate(self._crossings(sensor, reading, beam)):
-            hit, expected, slack, passable, in_the_clear = crossing
+        brightest = darkest = 1.0
+        if sensor.model.goes_by_brightness:
+            brightest, darkest = _ANY_WALL if self.knows_brightness else _ANY_MAZE
+        for count, crossing in enumerate(self._crossings(sensor, reading / brightest, in_reach, beam)):
+            hit, expected, slack, _, passable, in_the_clear = crossing
             judged, on_a_post = count == 0 or not wary, hit.inset <= 0
-            if reading < expected - slack:
+            if reading < brightest * expected - slack:
                 break
-            if in_reach and reading < expected + slack:
-                fitting.append(hit.site if in_the_clear and judged else None)
-                if not on_a_post and not self.votes.is_settled(hit.site):
+            if in_reach and reading < darkest * expected + slack:
+                fitting.append(crossing if in_the_clear and judged else None)
+                if not on_a_post and not self._is_known(hit.site, sensor):
                     source = EchoSource.UNSETTLED
             elif on_a_post:
                 break
-            elif judged and passable and reading > expected + (_CLEARLY if in_reach else 1) * slack:
+            elif judged and passable and reading > darkest * expected + (_CLEARLY if in_reach else 1) * slack:
                 passed.append(hit.site)
 
         if reading < _SURELY_IN_REACH * farthest and not fitting:
@@ -90,8 +102,23 @@ class WallJudge:
         for site in passed:
             self.vote(site, False, now)
         if len(fitting) == 1 and fitting[0]:
-            self.vote(fitting[0], True, now)
+            if sensor.model.goes_by_brightness and not wary:
+                self._measure_shade(sensor, reading, beam, fitting[0])
+            self.vote(fitting[0].hit.site, True, now)
         return source
+
+    def _is_known(self, site: Site, sensor: LearnedSensor) -> bool:
+        """Tell whether more of this sensor's readings could add nothing to what is known of a wall."""
+        measured = not sensor.model.goes_by_brightness or self.shades.is_settled(site)
+        return measured and self.votes.is_settled(site)
+
+    def _measure_shade(self, sensor: LearnedSensor, reading: float, beam: Beam, wall: _BeamCrossing) -> None:
+        model, hit = sensor.model, wall.hit
+        variance = wall.doubt**2 + sensor.doubt(wall.expected, hit.cos_incidence) ** 2
+        span = wall.expected - model.spec.offset
+        doubt = math.hypot(math.sqrt(variance) / span, model.surface_error)
+        towards = math.sin(beam.angle) if hit.normal else math.cos(beam.angle)
+        self.shades.take(hit, (reading - model.spec.offset) / span, doubt, towards)
 
     def vote(self, site: Site, wall: bool, now: float) -> None:
         """Cast one vote, in such a way that its verdict can be retracted."""
@@ -106,26 +133,32 @@ class WallJudge:
             _, site = self._reached.pop()
             self.votes.forget(site)
 
-    def _crossings(self, sensor: LearnedSensor, reading: float, beam: Beam) -> Iterator[_BeamCrossing]:
+    def unsettle(self, since: float) -> None:
+        """Ask for fresh votes on the walls that were found since then, from a pose that was in doubt."""
+        for time, site in self._reached:
+            if time >= since and self.votes.verdicts.get(site):
+                self.votes.unsettle(site)
+
+    def _crossings(
+        self, sensor: LearnedSensor, reading: float, in_reach: bool, beam: Beam
+    ) -> Iterator[_BeamCrossing]:
         """List what the beam crosses, nearest first, to well beyond where the reading could be from."""
         model = sensor.model
-        reach = model.spec.reach
-        if reading < model.farthest:
+        reach = min(model.spec.reach, sensor.longest_reading)
+        if in_reach:
             reach = min(1.5 * reading + 3 * beam.place_doubt, model.horizon)
         in_the_clear = True
         hit = self._every_wall.cast(beam.x, beam.y, beam.angle, reach)
         while hit:
             expected = sensor.expected(model.reading([hit]), hit.cos_incidence)
             range_doubt, spot_doubt = _doubts(beam, hit)
-            slack = math.hypot(
-                self._scale * _SLACK_MM + _SLACK * expected,
-                _SIGMAS * range_doubt * model.stretch(hit.cos_incidence),
-            )
+            doubt = range_doubt * model.stretch(hit.cos_incidence)
+            slack = math.hypot(self._scale * _SLACK_MM + _SLACK * expected, _SIGMAS * doubt)
             to_post = hit.inset - _SIGMAS * spot_doubt if hit.cos_incidence > _SQUARE_ENOUGH else -math.inf
             half_width = hit.distance / hit.cos_incidence * model.width / 2  # of the beam's spot
             passable = to_post > half_width / 2 and hit.distance > model.nearest
             in_the_clear = in_the_clear and to_post > _WIDEST_BEAM * half_width + self._scale * _POST_MARGIN
-            yield _BeamCrossing(hit, expected, slack, passable, in_the_clear)
+            yield _BeamCrossing(hit, expected, slack, doubt, passable, in_the_clear)
             hit = self._every_wall.cast(beam.x, beam.y, beam.angle, reach, beyond=hit.distance)
 
 

@@ -4,31 +4,32 @@ A search cannot unlearn what it was told. Going on could end in a wrong result, 
 """
 
 from hal.errors import RobotFault
+from hal.estimation.floor_judge import CARD_OFF_CENTRE_MM, FloorJudge
 from hal.estimation.votes import Votes
-from hal.model.grid import Cell, Direction, Site
+from hal.model.grid import Cell, Site
 
 
 class AnswerWatch:
     """Remembers each "no", and holds it against the latest verdicts."""
 
-    def __init__(self, walls: Votes[Site], floors: Votes[Cell]) -> None:
+    def __init__(self, walls: Votes[Site], floor: FloorJudge) -> None:
         self.refused: set[Site] = set()
         """The walls that have refused a move."""
         self.without_cheese: set[Cell] = set()
         """The cells that were said to have no cheese."""
-        self._walls, self._floors = walls, floors
+        self._walls, self._floor = walls, floor
 
     @property
     def refused_wrongly(self) -> bool:
         """Whether a wall that refused a move has since been judged open."""
         return any(self._walls.verdicts.get(site) is False for site in self.refused)
 
-    def check_floors(self, here: Cell) -> None:
-        """Raise a fault if this cell or a neighbour was said to have no cheese, and is surely pale."""
-        for cell in (here, *(side.beyond(here) for side in Direction)):
-            if cell in self.without_cheese and self._floors.is_firm(cell) and self._floors.verdicts[cell]:
-                raise RobotFault(
-                    "The floor of a cell that was said to have no cheese is pale now. Check the target "
-                    "sensor's threshold, and that the card was not moved.",
-                    causes=["target sensor"],
-                )
+    def check_floors(self) -> None:
+        """Raise a fault if a cell was said to have no cheese, and is surely pale."""
+        if self._floor.pale & self.without_cheese:
+            raise RobotFault(
+                "The floor of a cell that was said to have no cheese is pale now. Lay the card within "
+                f"{CARD_OFF_CENTRE_MM:.0f} mm of a cell's centre before the run. Check that neither it nor "
+                "the robot was moved, and the target sensor's threshold.",
+                causes=["card", "pushed", "target sensor"],
+            )

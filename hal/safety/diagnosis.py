@@ -24,6 +24,7 @@ _ADVICE = {
     "placement": "The robot was not set down near a cell's centre or against the wall behind, facing a side.",
     "wall moved": "A wall has been moved, or something was put in the way.",
     "false echo": "A sensor took the floor for a wall: mount it higher, or tilt it up.",
+    "dark wall": "The wall ahead is too dark or too glossy to be seen: cover it with matt, pale paper.",
     "cell size": "The maze's cells are not of the size in the robot file.",
     "wheel size": f"The wheels' size, track or counts_per_turn is not as in the robot file: {_CALIBRATE}.",
     "motor power": "The motors lack power, or are not as in the robot file: check their supply.",
@@ -95,6 +96,7 @@ class Diagnosis:
         stalls: StallWatch,
     ) -> None:
         self._names = list(config.sensors.rangers())
+        self._ahead = [name for name, sensor in config.sensors.rangers().items() if sensor.looks_ahead]
         self._renamed = _WITHOUT_ENCODERS if config.encoders == "none" else {}
         self._localiser, self._estimate = localiser, localiser.estimate
         self._sensors, self._wheels, self._stalls = sensors, wheels, stalls
@@ -132,6 +134,14 @@ class Diagnosis:
         if len(advice) > 1:
             advice = ["Likeliest first:", *(f"{rank}. {text}" for rank, text in enumerate(advice, start=1))]
         return Crash(" ".join([seen, *advice]), causes=causes)
+
+    def direct_fault(self, seen: str, causes: Sequence[str], now: float) -> RobotFault:
+        """Make the fault for something that plainly shows its own `causes`, likeliest first."""
+        return self.fault(seen, causes, now, *(Evidence(cause, Weight.DIRECT) for cause in causes))
+
+    def unseen_wall_fault(self, seen: str, now: float) -> RobotFault:
+        """Make the fault of a wall that the sensors which look ahead have missed."""
+        return self.direct_fault(seen, [*(f"{name} sensor" for name in self._ahead), "dark wall"], now)
 
     def wheel_fault(self, trouble: WheelTrouble, now: float) -> RobotFault:
         """Make the fault of wheels that did not follow, once the robot has stood for a moment."""
@@ -177,7 +187,7 @@ class Diagnosis:
             causes.reverse()  # the walls show that it did turn, so the encoder comes first
         if self._sensors.at_a_wall:
             causes.append("obstacle")  # a wall or a post can hold one wheel
-        return self.fault(trouble.seen, causes, now, *(Evidence(cause, Weight.DIRECT) for cause in causes))
+        return self.direct_fault(trouble.seen, causes, now)
 
     def _first_dissenter(self, now: float) -> int | None:
         """Find the sensor that was first to contradict the belief, unless all of them have lately.

@@ -66,7 +66,7 @@ class _SensorHistory:
         self.liveliness = 0.0
         """The share of its samples that have differed from the one before."""
         self._samples = self._zigzags = 0
-        self._to_wall, self._cos_incidence = _from_the_centre(model, maze)
+        self._to_wall = model.in_a_closed_cell(maze)
 
     @property
     def reading(self) -> float:
@@ -75,9 +75,7 @@ class _SensorHistory:
 
     def is_within(self, share: float) -> bool:
         """Tell whether it reads less than this share of what it would from the centre of a closed cell."""
-        return self.reading < max(
-            share * self._to_wall * self.model.stretch(self._cos_incidence), self.model.nearest
-        )
+        return self.reading < max(share * self._to_wall, self.model.nearest)
 
     def add(self, reading: float) -> None:
         """Take a reading in mm. Noise makes readings zigzag, where motion changes them smoothly."""
@@ -267,12 +265,3 @@ class SensorWatch:
         if sensor.spell.reading == math.inf:
             return 0.0
         return abs(self._pose.heading - sensor.spell.heading)
-
-
-def _from_the_centre(model: SensorModel, maze: MazeSection) -> tuple[float, float]:
-    """Find where a sensor's axis meets a wall from the centre of a closed cell: the mm, and the cosine."""
-    spec, angle = model.spec, math.radians(model.spec.angle)
-    cos, sin = abs(math.cos(angle)), abs(math.sin(angle))
-    to_front = (maze.room - abs(spec.x)) / max(cos, 0.1)
-    to_side = (maze.room - abs(spec.y)) / max(sin, 0.1)
-    return min((to_front, cos), (to_side, sin))

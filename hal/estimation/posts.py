@@ -1,0 +1,60 @@
+"""Which posts stand. None is taken for granted: a goal, a maze of card and the floor outside have none."""
+
+import math
+from collections.abc import Mapping
+
+from hal.estimation.beam import Beam, LearnedSensor
+from hal.model.body import MazeSection, distance_to
+from hal.model.grid import Site, sites_around
+
+# Set by judgement, and tried in simulation.
+_NEAREST, _FARTHEST = 0.7, 2.2  # times a post's distance. It fills only part of a beam, so it can read far.
+_SONAR_FARTHEST, _SONAR_HALF_CONE = 1.25, math.radians(22)
+_SIGMAS = 2.0  # of the pose's doubt, that are allowed for
+_SURE = 3  # readings in a row, since a wild one may fit by chance
+
+
+class Posts:
+    """Notes the posts that readings come from. As a container it holds those that may be absent."""
+
+    def __init__(self, maze: MazeSection, walls: Mapping[Site, bool]) -> None:
+        self.hollow: set[Site] = set()
+        """Those that a map says may be absent, as they are inside a goal."""
+        self.seen: set[Site] = set()
+        """Those that have been seen beyond doubt."""
+        self._glimpsed: set[Site] = set()
+        self._streaks: dict[LearnedSensor, list[Site]] = {}
+        self._maze, self._walls = maze, walls
+
+    def __contains__(self, post: Site) -> bool:
+        """Tell whether a post may be absent: nothing has come from it, and no known wall ends at it."""
+        return post not in self._glimpsed and not any(map(self._walls.get, sites_around(post)))
+
+    def take(self, sensor: LearnedSensor, reading: float, beam: Beam) -> None:
+        """Note the post that a reading may have come from, if there is one."""
+        post = self._source(sensor, reading, beam) if reading < sensor.model.farthest else None
+        if post is None:
+            self._streaks.pop(sensor, None)
+        elif post not in self.seen:
+            self._glimpsed.add(post)
+            streak = self._streaks.setdefault(sensor, [])
+            streak.append(post)
+            if streak[-_SURE:] == [post] * _SURE:
+                self.seen.add(post)
+
+    def _source(self, sensor: LearnedSensor, reading: float, beam: Beam) -> Site | None:
+        """Find the post that is in the beam, about as far away as the reading says."""
+        pitch = self._maze.cell
+        x, y = beam.x + reading * math.cos(beam.angle), beam.y + reading * math.sin(beam.angle)
+        post = 2 * math.floor(x / pitch) + 1, 2 * math.floor(y / pitch) + 1
+        box = self._maze.box(post)
+        distance = distance_to(box, beam.x, beam.y)
+        half_cone, farthest = sensor.model.width / 2, _FARTHEST
+        if sensor.is_sonar:
+            half_cone, farthest = _SONAR_HALF_CONE, _SONAR_FARTHEST
+        if not _NEAREST * distance < reading < farthest * distance:
+            return None
+        dx, dy = box[0] - beam.x, box[1] - beam.y
+        off_axis = abs(math.remainder(math.atan2(dy, dx) - beam.angle, math.tau))
+        half_post = math.atan2(self._maze.wall / math.sqrt(2), math.hypot(dx, dy))
+        return post if off_axis < half_cone + half_post + _SIGMAS * beam.bearing_doubt(distance) else None

@@ -1,0 +1,87 @@
+"""Noticing a hand that lifts or slides the robot while it stands.
+
+Walls repeat, so the next cell may look just like this one. Only the change itself gives the hand away.
+"""
+
+import math
+from collections import deque
+from collections.abc import Sequence
+
+from hal.estimation.sensor_models import SensorModel
+from hal.model.body import MazeSection
+from hal.model.segments import Pose
+
+# Set by judgement, and tried in simulation.
+_SAMPLES = 5  # in a row that make a change, so that wild ones make none
+_STEADY_SAMPLES, _STEADY = 3, 0.07  # in a row within so many cells that make a view
+_CHANGE = 0.22  # cells by which a reading must change: more than the nudge of a finger on the button
+_WELL_IN_REACH = 0.85
+_ROLLED, _TURNED = 0.4, math.radians(45)  # cells and radians, by the wheels and any gyro
+
+
+class _StandingView:
+    """What one sensor has seen since the robot came to rest."""
+
+    def __init__(self, model: SensorModel, pitch: float) -> None:
+        self._model, self._pitch = model, pitch
+        self._recent: deque[float] = deque(maxlen=_SAMPLES)
+        self._first: float | None = None  # the first steady reading
+
+    def add(self, reading: float, standing: bool) -> None:
+        """Take a reading in mm."""
+        recent = self._recent
+        recent.append(min(reading, self._model.farthest))
+        if not standing:
+            self._first = None
+        elif self._first is None and len(recent) == _SAMPLES:
+            latest = list(recent)[-_STEADY_SAMPLES:]
+            if max(latest) - min(latest) < _STEADY * self._pitch:
+                self._first = latest[-1]
+
+    @property
+    def has_receded(self) -> bool:
+        """Whether what it saw has gone away. No hand before the sensor can do that."""
+        if self._first is None or self._first > _WELL_IN_REACH * self._model.farthest:
+            return False
+        return min(self._recent) >= min(self._first + _CHANGE * self._pitch, self._model.farthest)
+
+    @property
+    def has_come_nearer(self) -> bool:
+        """Whether it sees something much nearer than it did."""
+        return self._first is not None and max(self._recent) < self._first - _CHANGE * self._pitch
+
+
+class RestWatch:
+    """Compares what the robot senses with what it sensed when it came to rest."""
+
+    def __init__(self, models: Sequence[SensorModel], maze: MazeSection) -> None:
+        self._views = [_StandingView(model, maze.cell) for model in models]
+        self._pitch = maze.cell
+        self._stood_at: Pose | None = None
+        self._has_driven = False  # until then it may still be on its way to the start
+
+    def hear(self, index: int, reading: float) -> None:
+        """Take a ranger's reading in mm."""
+        self._views[index].add(reading, standing=self._stood_at is not None)
+
+    def has_been_moved(self, pose: Pose, driving: bool, still: bool) -> bool:
+        """Take a step's pose by dead reckoning, and tell whether the robot has been moved since it stopped.
+
+        Something that has come nearer may be a hand that lays the card. That counts only if it is still
+        there when the robot is about to be `driving` again.
+        """
+        stood_at = self._stood_at
+        if driving:
+            self._stood_at, self._has_driven = None, True
+            return stood_at is not None and any(view.has_come_nearer for view in self._views)
+        if stood_at is None:
+            self._stood_at = pose if still and self._has_driven else None
+            return False
+        ahead, aside, turn = stood_at.offset_of(pose)
+        rolled = math.hypot(ahead, aside) > _ROLLED * self._pitch or abs(turn) > _TURNED
+        return rolled or any(view.has_receded for view in self._views)
+
+    @property
+    def view_has_changed(self) -> bool:
+        """Whether the robot stands, and sees something much nearer than when it stopped."""
+        return self._stood_at is not None and any(view.has_come_nearer for view in self._views)
