@@ -46,7 +46,7 @@ def trail_marks(start: Cell, moves: Iterable[Direction]) -> CellLabels:
 
 def draw(maze: Maze, marks: CellLabels, legend: str) -> None:
     """Print a maze with its marks, and a legend that explains them."""
-    _draw(maze, lambda cell, side: side not in maze.exits(cell), marks, legend)
+    _draw(maze, maze.has_wall, marks, legend)
 
 
 def draw_map(walls: WallMap, marks: CellLabels, legend: str) -> None:
@@ -61,9 +61,13 @@ def _draw(
     if max(maze.width, maze.height) > _LARGEST:
         out.print(f"({maze.width} x {maze.height} cells are too many to draw.)", style="dim")
         return
-    out.print("o" + "---o" * maze.width, style="red")
+    top = Text.assemble(("o", "red"))
+    for x in range(maze.width):
+        top.append(*_FLOORS[wall((x, maze.height - 1), Direction.UP)])
+        top.append("o", "red")
+    out.print(top)
     for y in reversed(range(maze.height)):
-        row = Text.assemble(("|", "red"))
+        row = Text.assemble(_SIDES[wall((0, y), Direction.LEFT)])
         floor = Text.assemble(("o", "red"))
         for x in range(maze.width):
             cell = x, y

@@ -50,7 +50,7 @@ class Maze:
     def from_rows(
         cls, rows: Sequence[Sequence[Iterable[str]]], start: Cell = (0, 0), cheese: Cell | None = None
     ) -> "Maze":
-        """Build a maze from rows, top first, that give each cell's open directions."""
+        """Build a maze from rows, top first, of each cell's open directions. Those that lead out are gaps."""
         height = len(rows)
         width = len(rows[0]) if rows else 0
         check_size(width, height)
@@ -66,22 +66,32 @@ class Maze:
                         f"cell {x, y} is {sides!r}; it should be a set of {', '.join(Direction)}"
                     ) from None
         goals = frozenset() if cheese is None else as_goals(cheese)
-        maze = cls(width, height, bytes(openings), as_cell(start, "start"), goals)
+        maze = cls(width, height, bytes(openings), as_cell(start, "start"), goals).with_gaps()
         maze.check_walls()
         return maze
 
+    def border(self, side: Direction) -> list[Cell]:
+        """List the cells along one side of the maze."""
+        if side in (Direction.UP, Direction.DOWN):
+            return [(x, self.height - 1 if side is Direction.UP else 0) for x in range(self.width)]
+        return [(self.width - 1 if side is Direction.RIGHT else 0, y) for y in range(self.height)]
+
+    def with_gaps(self) -> "Maze":
+        """Turn each opening that leads out of the maze into a gap."""
+        gaps = {(cell, side) for side in Direction for cell in self.border(side) if side in self.exits(cell)}
+        openings = bytearray(self.openings)
+        for (x, y), side in gaps:
+            openings[y * self.width + x] &= ~OPEN[side]
+        return replace(self, openings=bytes(openings), gaps=self.gaps | gaps)
+
     def check_walls(self, place: Callable[[Cell], str] = lambda cell: "") -> None:
-        """Raise MazeError unless the outer wall is closed and all neighbours agree.
+        """Raise MazeError unless all neighbours agree on the walls between them.
 
         `place` says where in a file a cell stands, as the beginning of a message.
         """
         for cell in self.cells():
             for side in self.exits(cell):
                 neighbour = side.beyond(cell)
-                if neighbour not in self:
-                    raise MazeError(
-                        f"{place(cell)}cell {cell} is open {side}, which is a gap in the outer wall"
-                    )
                 if side.opposite not in self.exits(neighbour):
                     raise MazeError(
                         f"{place(cell)}cell {cell} is open {side}, but {neighbour} has a wall there"
@@ -127,6 +137,10 @@ class Maze:
         if not (0 <= x < self.width and 0 <= y < self.height):
             raise MazeError(f"{cell} lies outside the {self.width} x {self.height} maze")
         return _EXITS[self.openings[y * self.width + x]]
+
+    def has_wall(self, cell: Cell, side: Direction) -> bool:
+        """Say whether a wall stands on this side of `cell`. A gap has none, though it is no exit."""
+        return side not in self.exits(cell) and (cell, side) not in self.gaps
 
     def inner_walls(self) -> int:
         """Count the walls between cells."""

@@ -8,9 +8,19 @@ from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
 
-from hal.model.grid import Cell, as_cell, as_goals, middle
+from hal.model.grid import Cell, as_cell, as_goals
 from hal.text import decode
-from simulator.formats import binary, blocks, c_array, drawing, numbers, puzzle, saved_map, unknown
+from simulator.formats import (
+    binary,
+    blocks,
+    c_array,
+    drawing,
+    numbers,
+    outer_wall,
+    puzzle,
+    saved_map,
+    unknown,
+)
 from simulator.formats.grid_rows import PUZZLE, find_alphabet
 from simulator.formats.lists import unpacked
 from simulator.formats.spreadsheet import plain_table
@@ -131,6 +141,12 @@ def parse_maze(text: str) -> Maze:
     return _parse(text, None)[0].maze
 
 
+def parse_drawing(text: str) -> Maze:
+    """Read a drawing that `write_maze` has made. It is known to be whole, so it may have any gaps."""
+    maze, marks = drawing.read([line for line in _lines(text) if line.text])
+    return marks.put_on(maze)
+
+
 def _read(data: bytes, start: Cell | None) -> list[Reading]:
     if binary.recognises(data):
         return [_marked(binary.read(data), Marks())]
@@ -177,7 +193,10 @@ def _lines(text: str) -> list[Line]:
 def _numbers_or_grid(text: str, start: Cell | None) -> Reading:
     """Read lines of X Y N E S W or, failing that, the grid of 0 and 1 that is six cells wide."""
     try:
-        return _marked(numbers.read(text), Marks())
+        maze = numbers.read(text)
+        if maze.gaps and start and numbers.may_be_a_grid(text):
+            raise MazeError("these lines leave the outer wall open")  # as those of a grid are apt to
+        return _marked(maze, Marks())
     except MazeError as error:
         if not numbers.may_be_a_grid(text):
             raise
@@ -194,9 +213,9 @@ def _case(rows: list[Line], budget: int | None, start: Cell | None) -> Reading:
 
 
 def _marked(maze: Maze, marks: Marks) -> Reading:
-    goals = frozenset(marks.goals) or middle(maze.width, maze.height)
-    maze = replace(maze, start=marks.start or (0, 0), goals=goals, default_goal=not marks.goals)
-    return Reading(maze, marks.warnings)
+    """Finish the reading of a maze of thin walls: give it its marks, and check its outer wall."""
+    maze = marks.put_on(maze)
+    return Reading(maze, marks.warnings + outer_wall.check(maze, marks))
 
 
 def write_maze(maze: Maze, form: Format) -> bytes:
@@ -217,9 +236,10 @@ def write_maze(maze: Maze, form: Format) -> bytes:
 def losses(maze: Maze, data: bytes) -> list[str]:
     """List how `data`, read back, differs from the maze that it was written from."""
     back = read_maze(data)
+    lost = [] if back.gaps == maze.gaps else ["the gaps in the outer wall: they will be read as walls"]
     if (back.width, back.height) != (maze.width, maze.height):
-        return [f"thin walls: they become blocks, so the maze grows to {back.width} x {back.height} cells"]
-    lost = []
+        grown = f"{back.width} x {back.height} cells"
+        return [f"thin walls: they become blocks, so the maze grows to {grown}", *lost]
     if back.start != maze.start:
         lost.append(f"the start {maze.start}: it will be read as {back.start}")
     if back.goals == maze.goals:

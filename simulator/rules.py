@@ -14,6 +14,8 @@ _TURNS_BY_HAND = {"left": (-1, 0, 1, 2), "right": (1, 0, -1, -2)}
 class RuleReport:
     """The facts about a maze on which the contest rules turn."""
 
+    gaps: int
+    """The sides on the border that have no wall."""
     start_walls: int
     goal_entrances: int
     bare_posts: list[Cell]
@@ -27,14 +29,15 @@ class RuleReport:
     def legal(self) -> bool:
         """Whether the maze keeps the rules. Cells that cannot be reached are allowed."""
         walled = self.start_walls == 3 and self.goal_entrances == 1 and not self.bare_posts
-        return walled and self.solvable and not self.wall_following
+        return walled and not self.gaps and self.solvable and not self.wall_following
 
 
 def check_rules(maze: Maze) -> RuleReport:
     """Measure a maze against the contest rules."""
     reached = maze.distances()
     return RuleReport(
-        start_walls=4 - len(maze.exits(maze.start)),
+        gaps=len(maze.gaps),
+        start_walls=sum(maze.has_wall(maze.start, side) for side in Direction),
         goal_entrances=_count_entrances(maze),
         bare_posts=[cell for cell in maze.cells() if _is_bare(maze, cell)],
         unreachable_cells=maze.width * maze.height - len(reached),

@@ -54,6 +54,7 @@ def show(
                 "start": maze.start,
                 "goals": sorted(maze.goals),
                 "default_goal": maze.default_goal,
+                "gaps": sorted(maze.gaps),
                 "inner_walls": maze.inner_walls(),
                 "shortest_moves": moves,
             }
@@ -113,6 +114,9 @@ def generate(
 
 def _verdicts(report: RuleReport) -> Iterator[tuple[bool, str]]:
     """Yield for each contest rule whether the maze keeps it, and a sentence that says how."""
+    outer_wall = f"has {count(report.gaps, 'gap')}; the rules allow none" if report.gaps else "is whole"
+    yield not report.gaps, f"The outer wall {outer_wall}."
+
     walls, entrances = report.start_walls, report.goal_entrances
     yield walls == 3, f"The start is walled on {count(walls, 'side')}; the rule is 3."
     yield entrances == 1, f"The goal has {count(entrances, 'entrance')}; the rule is 1."

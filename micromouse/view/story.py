@@ -30,7 +30,7 @@ from micromouse.logs.header import LogHeader
 from micromouse.view.phases import Phases
 from micromouse.view.strokes import strokes_of
 from simulator.arena import Arena
-from simulator.mazefile import parse_maze
+from simulator.mazefile import parse_drawing
 
 _FRAME_SECONDS = 0.039  # every fourth step at 100 Hz, and every second at 50 Hz
 _SPEED_STEPS = 5  # their median passes over a correction of the estimate, which is no travel
@@ -273,6 +273,6 @@ def _true_walls(header: LogHeader, config: RobotConfig) -> list[Site] | None:
     """List the sites of a simulated maze's walls, unless it is too large to draw."""
     if not (header.maze and header.size and max(header.size) <= _LARGEST_DRAWN):
         return None
-    arena, (width, height) = Arena(parse_maze(header.maze), config.maze), header.size
+    arena, (width, height) = Arena(parse_drawing(header.maze), config.maze), header.size
     sites = ((i, j) for i in range(-1, 2 * width) for j in range(-1, 2 * height) if i % 2 or j % 2)
     return [site for site in sites if not is_post(site) and arena.is_solid(site)]

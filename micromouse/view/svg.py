@@ -75,21 +75,23 @@ def maze_svg(maze: Maze, inks: Sequence[Ink] = (), spots: Iterable[Cell] = ()) -
 def _floor(maze: Maze) -> Iterator[str]:
     """Colour the cells that are walled all round, the goals and the start."""
     top = maze.height - 1
-    solid = [cell for cell in maze.cells() if not maze.exits(cell)]
+    solid = [cell for cell in maze.cells() if all(maze.has_wall(cell, side) for side in Direction)]
     for cells, colour in ((solid, _SOLID), (sorted(maze.goals), _GOAL), ([maze.start], _START)):
         for x, y in cells:
             yield f'<rect x="{x - 0.5}" y="{top - y - 0.5}" width="1" height="1" fill="{colour}"/>'
 
 
 def _walls(maze: Maze) -> str:
-    """Draw the border and the inner walls as one path."""
+    """Draw the outer and the inner walls as one path."""
     top = maze.height - 1
-    strokes = [f"M-.5 -.5h{maze.width}v{maze.height}h-{maze.width}z"]
+    strokes = [f"M-.5 {top - y - 0.5}v1" for y in range(maze.height) if maze.has_wall((0, y), Direction.LEFT)]
+    strokes += [
+        f"M{x - 0.5} {top + 0.5}h1" for x in range(maze.width) if maze.has_wall((x, 0), Direction.DOWN)
+    ]
     for x, y in maze.cells():
-        exits = maze.exits((x, y))
-        if y < top and Direction.UP not in exits:
+        if maze.has_wall((x, y), Direction.UP):
             strokes.append(f"M{x - 0.5} {top - y - 0.5}h1")
-        if x < maze.width - 1 and Direction.RIGHT not in exits:
+        if maze.has_wall((x, y), Direction.RIGHT):
             strokes.append(f"M{x + 0.5} {top - y - 0.5}v1")
     return f'<path d="{"".join(strokes)}" {_WALL}/>'
 

@@ -6,14 +6,19 @@ S---     M...     #S E#     0,0,0,0
 
 import math
 import re
+from bisect import bisect
 from collections import Counter
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from hal.model.grid import Cell, Direction, wall_site
 from simulator.formats.grid_rows import PUZZLE, Alphabet, find_rows
+from simulator.formats.notes import check_notes, outside
 from simulator.formats.text import OPEN_BITS, Line, Marks, UnknownForm, with_first_indented
 from simulator.maze import Maze, MazeError, check_size
+
+_ONE_GRID = "a file holds one grid of cells, and tables of the walls between cells cannot be read"
+_PAIR = re.compile(r"\s*([0-9]{1,9})[ ,;x]+([0-9]{1,9})[,;]*")
 
 
 def read(lines: Sequence[Line], alphabet: Alphabet, start: Cell | None) -> tuple[Maze, list[str]]:
@@ -23,14 +28,15 @@ def read(lines: Sequence[Line], alphabet: Alphabet, start: Cell | None) -> tuple
     """
     marks = Marks()
     typed = find_rows(lines, alphabet)
+    check_notes(lines, typed)
+    if second := next((row for row in typed[1:] if row.opens_a_list), None):
+        raise second.error(f"a second list of rows begins here; {_ONE_GRID}")
     rows = [row._replace(text=alphabet.cells(row.text)) for row in typed]
     for row, as_typed in zip(rows, typed, strict=True):
         _check_signs(row, as_typed, alphabet)
     if alphabet.free == " ":
         rows = _with_blank_cells(rows, marks)
         _check_for_blank_rows(rows, lines, alphabet)
-    for number in _gaps(rows)[:1]:
-        marks.warnings.append(f"line {number} is blank, but the rows above and below are taken as one maze")
     width, height = _usual_width(rows), len(rows)
     check_size(width, height)
     _check_doubt(rows, typed, alphabet)
@@ -38,10 +44,10 @@ def read(lines: Sequence[Line], alphabet: Alphabet, start: Cell | None) -> tuple
         if len(row.text) != width:
             raise row.error(f"this row has {len(row.text)} cells, but others have {width}")
         _read_marks(row, alphabet, height - 1 - index, marks)
+    _check_is_one_grid(rows, lines, marks)
+    _mention_numbers(rows, lines, marks)
 
     start = start or marks.start
-    if not start and height == 1 and len(set(rows[0].text)) == 1:
-        raise UnknownForm(rows[0], "found no maze, only this rule")
     if not start:
         raise MazeError(
             f"lines {rows[0].number} to {rows[-1].number}: this grid of {alphabet.blocked} has no start; "
@@ -97,6 +103,35 @@ def _check_doubt(rows: Sequence[Line], typed: Sequence[Line], alphabet: Alphabet
                 raise UnknownForm(row, "this grid has both blanks and dots; use one of them for free cells")
 
 
+def _check_is_one_grid(rows: Sequence[Line], lines: Sequence[Line], marks: Marks) -> None:
+    """Raise MazeError if the rows may be two tables, or a mere line of a file in some other form.
+
+    A start or an exit is what shows that they are not.
+    """
+    if len(rows) == 1 and not (marks.start or marks.goals) and any(outside(lines, rows)):
+        raise UnknownForm(rows[0], "found no maze: only this line could be a row of one, and it has no marks")
+    if not (blanks := _blank_lines(rows)):
+        return
+    heights = Counter(bisect(blanks, row.number) for row in rows).values()  # of the parts between them
+    if not marks.start and sum(height > 1 for height in heights) > 1:
+        raise Line(blanks[0], "").error(
+            f"this blank line may part two tables; {_ONE_GRID}. If not, remove it"
+        )
+    marks.warnings.append(f"line {blanks[0]} is blank, but the rows above and below are taken as one maze")
+
+
+def _mention_numbers(rows: Sequence[Line], lines: Sequence[Line], marks: Marks) -> None:
+    """Warn of a pair of numbers that is not the grid's size. Rows may be lost, or it may be a start."""
+    width, height = len(rows[0].text), len(rows)
+    for line in chain(*outside(lines, rows)):
+        pair = _PAIR.fullmatch(line.text)
+        if pair and sorted(map(int, pair.groups())) != sorted((width, height)):
+            marks.warnings.append(
+                f"line {line.number} is taken for a note: it is not the size of this {width} x {height} grid"
+            )
+            return
+
+
 def _check_digits(rows: Sequence[Line], start: Cell) -> None:
     """Raise MazeError if the start lies on a 1: some grids have 1 for a free cell."""
     x, y = start
@@ -123,15 +158,22 @@ def _with_blank_cells(rows: Sequence[Line], marks: Marks) -> list[Line]:
     return [_padded(row, width, row in (rows[0], rows[-1]), marks) for row in rows]
 
 
-def _gaps(rows: Sequence[Line]) -> list[int]:
+def _blank_lines(rows: Sequence[Line]) -> list[int]:
     """List the numbers of the blank lines that part some rows more than others."""
     least = max(min((below.number - above.number for above, below in pairwise(rows)), default=1), 1)
     return [above.number + 1 for above, below in pairwise(rows) if below.number - above.number > least]
 
 
 def _check_for_blank_rows(rows: Sequence[Line], lines: Sequence[Line], alphabet: Alphabet) -> None:
-    """Raise MazeError at a blank line that could be a row of free cells, since the grid is open there."""
-    doubtful = [] if all(row.text.startswith("#") for row in rows) else _gaps(rows)
+    """Raise MazeError at a blank line that could be a row of free cells.
+
+    Within the grid any could, unless an empty line follows every row. Beyond an outer wall none could.
+    """
+    doubtful = _blank_lines(rows)
+    if len(rows) == 2 and rows[1].number - rows[0].number > 1:
+        doubtful.append(rows[0].number + 1)
+    within = [line for line in lines if rows[0].number < line.number < rows[-1].number]
+    doubtful += [line.number for line in within if not line.text and line.blanks >= len(rows[0].text)]
     blank_row = " " * len(rows[0].text)
     blank_rows = {line.number for line in lines if alphabet.cells(line.text) + " " * line.blanks == blank_row}
     for edge, outwards in ((rows[0], -1), (rows[-1], 1)):

@@ -9,14 +9,19 @@ o---o---o
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 from hal.model.grid import Cell, Direction
+from simulator.formats.notes import check_notes
 from simulator.formats.text import OPEN_BITS, Line, Marks, body, with_first_indented
 from simulator.maze import Maze, check_size
 
 _POSTS = "o+.O"
 _UNSEEN = "."
-_OUTER_WALL = re.compile(r"\s*[oO+.](-{1,3}| \. )[oO+.]")
+_FIRST_WALL = re.compile(r"\s*[oO+.](-{1,3}| \. )[oO+.]")
+_FIRST_GAP = re.compile(r"\s*[oO+.]( {1,3})[oO+.]")
+_ONLY_POSTS = re.compile(r"\s*[o+](?:(?:-{1,3}| {1,3})[o+])+")
+_ONLY_CELLS = re.compile(r"[ |][ |SGsg]+")
 # The beginning of a row of posts, or a whole row of cells.
 _ROW = re.compile(r"\s*(?:[oO+.](?:-{2,3}| {2,3})[oO+.]|[o+](?:[- .]| \. )[o+]|\|[ SGsg][ .|SGsg]+$)")
 _WORDS = re.compile("[a-zA-Z]{2} [a-zA-Z]|[a-z]{3}")
@@ -26,14 +31,15 @@ _WIDE_WALL, _WIDE_GAP = re.compile(r"[o+]-{2,3}[o+]"), re.compile(r"[o+] {2,3}[o
 def recognises(lines: Sequence[Line]) -> bool:
     """Say whether the lines hold a drawing.
 
-    They do with a wall between two posts next to a row of cells or, as where the outer wall is missing, with
-    both walls and gaps between posts.
+    They do with a row of posts next to a row of cells or, where gaps leave no | to tell that by, with both
+    walls and gaps between posts.
     """
     for index, line in enumerate(lines):
-        if _OUTER_WALL.match(line.text):
-            nearby = lines[max(index - 1, 0) : index + 2]
-            if any("|" in other.text for other in nearby):
-                return True
+        nearby = [other.text for other in lines[max(index - 1, 0) : index + 2]]
+        if _FIRST_WALL.match(line.text) and any("|" in text for text in nearby):
+            return True
+        if _ONLY_POSTS.fullmatch(line.text) and any(map(_ONLY_CELLS.fullmatch, nearby)):
+            return True
     rows = [line.text for line in lines if _is_row(line.text)]
     return any(map(_WIDE_WALL.search, rows)) and any(map(_WIDE_GAP.search, rows))
 
@@ -44,19 +50,22 @@ def read(lines: Sequence[Line]) -> tuple[Maze, Marks]:
     if noted := next((row for row in rows if _has_a_note(row.text)), None):
         raise noted.error("a note stands within or beside the drawing; put it above or below")
     top = rows[0] if rows else lines[0]
-    first_wall = _OUTER_WALL.match(top.text)
-    if not first_wall:
-        raise top.error(
-            "the outer wall is missing, or has a gap: a drawing begins with a row such as o---o---o"
-        )
-    indent = first_wall.start(1) - 1
-    pitch = len(first_wall[1]) + 1  # characters from post to post
+    first_side = _FIRST_WALL.match(top.text) or _FIRST_GAP.match(top.text)
+    if not first_side:
+        raise top.error("the outer wall is missing: a drawing begins with a row of posts, such as o---o---o")
+    indent = first_side.start(1) - 1
+    pitch = len(first_side[1]) + 1  # characters from post to post
     width = (len(top.text) - indent - 1) // pitch
+    rows = _with_blank_rows(rows)
     height = len(rows) // 2
     check_size(width, max(height, 1))
     if len(rows) % 2 == 0 or not height:
         raise (rows or lines)[-1].error("the drawing ends without its outer wall, or a line above is missing")
-    rows = [_trimmed(row, indent, width * pitch + 1) for row in rows]
+    rows = [
+        _trimmed(row, indent, width * pitch + 1, may_be_short=index % 2 == 1)
+        for index, row in enumerate(rows)
+    ]
+    check_notes(lines, rows)
 
     floors = [_read_floor(row, pitch, outer=index in (0, height)) for index, row in enumerate(rows[::2])]
     marks = Marks()
@@ -70,7 +79,23 @@ def read(lines: Sequence[Line]) -> tuple[Maze, Marks]:
         marks.warnings.append(
             f"sides that are marked as not yet seen (.) are taken as open: {unseen:,} in all"
         )
-    return Maze(width, height, b"".join(reversed(openings))), marks
+    return Maze(width, height, b"".join(reversed(openings))).with_gaps(), marks
+
+
+def _with_blank_rows(rows: Sequence[Line]) -> list[Line]:
+    """Put back each blank line between two rows of posts. It is a row of cells that is open at both ends."""
+
+    def are_posts(*lines: Line) -> bool:
+        return all(_FIRST_WALL.match(line.text) or _FIRST_GAP.match(line.text) for line in lines)
+
+    steps = [below.number - above.number for above, below in pairwise(rows) if not are_posts(above, below)]
+    usual_step = min(steps, default=1)  # over 1 where every line is followed by a blank one
+    whole = list(rows[:1])
+    for above, below in pairwise(rows):
+        if are_posts(above, below) and below.number - above.number == 2 * usual_step:
+            whole.append(Line(above.number + usual_step, ""))
+        whole.append(below)
+    return whole
 
 
 def _is_row(text: str) -> bool:
@@ -106,37 +131,34 @@ def _has_a_note(text: str) -> bool:
     return bool(re.search("[a-z]{2}", "".join(after_gap)))
 
 
-def _trimmed(line: Line, indent: int, length: int) -> Line:
-    """Take the indent off a row, which must then be `length` characters long."""
-    if line.text[:indent].strip() or len(line.text) != indent + length:
+def _trimmed(line: Line, indent: int, length: int, may_be_short: bool) -> Line:
+    """Take the indent off a row, and make it `length` characters long. A gap on the right leaves it short."""
+    text = line.text[indent:].ljust(length) if may_be_short else line.text[indent:]
+    if line.text[:indent].strip() or len(text) != length:
         raise line.error(
             f"this row ends in column {len(line.text)}, but the first runs from column {indent + 1} to "
-            f"{indent + length}: the rows are ragged, or the outer wall has a gap"
+            f"{indent + length}: the rows are ragged"
         )
-    return Line(line.number, line.text[indent:])
+    return Line(line.number, text)
 
 
 def _read_floor(line: Line, pitch: int, outer: bool) -> list[bool]:
-    """Read whether each side on a row of posts is open. On an `outer` row none is, even if unseen."""
+    """Read whether each side on a row of posts is open. On an `outer` row an unseen one is not."""
     if stray := line.text[::pitch].strip(_POSTS + " "):
         raise line.error(f"expected a row of posts (o or +), but found {stray[0]!r} in place of one")
     sides = [line.text[at : at + pitch - 1] for at in range(1, len(line.text), pitch)]
     wall, gap = "-" * (pitch - 1), " " * (pitch - 1)
     if strange := {side for side in set(sides) - {wall, gap} if side.strip() != _UNSEEN}:
         raise _not_a_wall(line, min(strange), wall)
-    if outer and gap in sides:
-        raise line.error(f"a gap in the outer wall, at x = {sides.index(gap)}")
-    return [side != wall and not outer for side in sides]
+    return [side == gap if outer else side != wall for side in sides]
 
 
 def _read_sides(line: Line, pitch: int) -> list[bool]:
-    """Read whether each side on a row of cells is open. The first and the last never are."""
+    """Read whether each side on a row of cells is open. At either end an unseen one is not."""
     sides = line.text[::pitch]
     if stray := sides.strip("| " + _UNSEEN):
         raise _not_a_wall(line, stray[0], "|")
-    if sides[0] == " ":
-        raise line.error("a gap in the outer wall, on the left")
-    return [False, *(side != "|" for side in sides[1:-1]), False]
+    return [sides[0] == " ", *(side != "|" for side in sides[1:-1]), sides[-1] == " "]
 
 
 def _not_a_wall(line: Line, found: str, wall: str) -> Exception:
@@ -169,14 +191,14 @@ def _read_marks(line: Line, pitch: int, y: int, marks: Marks) -> None:
 def write(maze: Maze) -> str:
     """Draw a maze with o for its posts, S in its start and G in each goal."""
     labels = _labels(maze)
-    lines = ["o" + "---o" * maze.width]
+    top = ["---o" if maze.has_wall(cell, Direction.UP) else "   o" for cell in maze.border(Direction.UP)]
+    lines = ["o" + "".join(top)]
     for y in reversed(range(maze.height)):
-        row, floor = ["|"], ["o"]
+        row, floor = ["|" if maze.has_wall((0, y), Direction.LEFT) else " "], ["o"]
         for x in range(maze.width):
-            exits = maze.exits((x, y))
             row.append(labels.get((x, y), "   "))
-            row.append(" " if Direction.RIGHT in exits else "|")
-            floor.append("   o" if Direction.DOWN in exits else "---o")
+            row.append("|" if maze.has_wall((x, y), Direction.RIGHT) else " ")
+            floor.append("---o" if maze.has_wall((x, y), Direction.DOWN) else "   o")
         lines.append("".join(row))
         lines.append("".join(floor))
     return "\n".join(lines) + "\n"

@@ -10,11 +10,20 @@ _STRING = re.compile(r""""([^"]*)"|'([^']*)'""")
 _PUNCTUATION = " ,;[]{}()"
 _BETWEEN_LISTS = re.compile(r"[\]}]\s*,?\s*[\[{]")
 _MATRIX = re.compile(r"(?:[^=]{1,80}=)?\s*\[([^\[\]]*;[^\[\]]*)\];?")  # MATLAB's
+_BETWEEN_TABLES = re.compile(r"(?<=[\]}]{2})\s*,?\s*(?=[\[{]{2})")
+_OPENING = re.compile(r"=\s*(?:[\w.]*array\()?[\[{]|^\s*[\[{]\s*[\[{]")
 
 
 def unpacked(lines: Iterable[Line]) -> list[Line]:
     """Give each row of a list a line of its own, without the list's name, brackets and quotes."""
-    return [line._replace(text=row) for line in lines for row in _rows(line.text)]
+    rows = []
+    for line in lines:
+        for text in _BETWEEN_TABLES.split(line.text):
+            first, *others = _rows(text)
+            is_a_table = bool(others) or text.count("[") + text.count("{") > 1
+            rows.append(line._replace(text=first, opens_a_list=is_a_table and bool(_OPENING.search(text))))
+            rows += [line._replace(text=row) for row in others]
+    return rows
 
 
 def _rows(text: str) -> list[str]:

@@ -60,7 +60,9 @@ def recognises(text: str) -> bool:
 
 
 def may_be_a_grid(text: str) -> bool:
-    """Say whether the rows have only 0 and 1, as those of a block grid that is six cells wide would."""
+    """Say whether the rows have only 0 and 1 and no heading, as a block grid that is six cells wide would."""
+    if _HEADING.search(text, 0, _SEARCHED):
+        return False
     rows = _ROW.findall(text, 0, _SEARCHED)
     return bool(rows) and all(set(row) <= {"0", "1"} for row in rows)
 
@@ -71,12 +73,20 @@ def read(text: str) -> Maze:
         number = text.count("\n", 0, far.end()) + 1
         raise MazeError(f"line {number}: a maze has at most {MAX_SIDE} cells each way")
     try:
-        return _assemble(_read_rows(text))
+        maze = _assemble(_read_rows(text))
     except MazeError:
-        if heading := _SHORT_HEADING.search(text, 0, _SEARCHED):  # above a sound table it is a mere title
-            number = text.count("\n", 0, heading.start()) + 1
-            raise MazeError(f"line {number}: this table lacks one of the columns X Y N E S W") from None
+        _check_heading(text)
         raise
+    if maze.gaps:
+        _check_heading(text)
+    return maze
+
+
+def _check_heading(text: str) -> None:
+    """Raise MazeError at a heading that lacks a column. Above a sound, closed maze that is a mere title."""
+    if heading := _SHORT_HEADING.search(text, 0, _SEARCHED):
+        number = text.count("\n", 0, heading.start()) + 1
+        raise MazeError(f"line {number}: this table lacks one of the columns X Y N E S W") from None
 
 
 def _read_rows(text: str) -> _CellTable:
@@ -128,7 +138,7 @@ def _assemble(table: _CellTable) -> Maze:
         y, x = divmod(line_of.index(0), width)
         first, last = table.line_numbers[0], table.line_numbers[-1]
         raise MazeError(f"lines {first} to {last}: cell {x, y} of {width} x {height} is missing")
-    maze = Maze(width, height, bytes(openings))
+    maze = Maze(width, height, bytes(openings)).with_gaps()
     maze.check_walls(lambda cell: f"line {line_of[cell[1] * width + cell[0]]}: ")
     return maze
 
@@ -138,7 +148,6 @@ def write(maze: Maze) -> str:
     lines = []
     for x in range(maze.width):
         for y in range(maze.height):
-            exits = maze.exits((x, y))
-            walls = " ".join("0" if side in exits else "1" for side in Direction)
+            walls = " ".join("1" if maze.has_wall((x, y), side) else "0" for side in Direction)
             lines.append(f"{x} {y} {walls}\n")
     return "".join(lines)

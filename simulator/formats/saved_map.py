@@ -29,10 +29,11 @@ def _maze_of(content: map_text.MapContent) -> tuple[Maze, list[str]]:
             unseen += 1
         elif not wall:
             for (x, y), opening in ((cell, side), (side.beyond(cell), side.opposite)):
-                openings[y * width + x] |= OPEN[opening]
+                if x < width and y < height:
+                    openings[y * width + x] |= OPEN[opening]
     maze = Maze(
         width, height, bytes(openings), as_cell(content["start"], "start"), as_goals(content["goals"])
-    )
+    ).with_gaps()
     maze.check_walls()
     return maze, [
         f"sides that the robot has not seen are taken as walls: {unseen:,} in all"

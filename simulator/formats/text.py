@@ -1,12 +1,12 @@
 """What the text formats share: finding the maze among titles and notes, and its marks."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import compress, product
 from typing import NamedTuple
 
-from hal.model.grid import Cell
-from simulator.maze import OPEN, MazeError
+from hal.model.grid import Cell, middle
+from simulator.maze import OPEN, Maze, MazeError
 
 OPEN_BITS = {sides: sum(compress(OPEN.values(), sides)) for sides in product((False, True), repeat=4)}
 """A cell's byte in `Maze.openings`, by whether it is open up, right, down and left."""
@@ -25,6 +25,8 @@ class Line(NamedTuple):
     text: str
     blanks: int = 0
     """How many blanks have been taken off its end."""
+    opens_a_list: bool = False
+    """Whether it is the first row of a program's list of rows."""
 
     def error(self, cause: str) -> MazeError:
         """Make an error that names this line."""
@@ -68,3 +70,8 @@ class Marks:
         if self.start is not None:
             raise line.error(f"a second start, at {cell}; the first is at {self.start}")
         self.start = cell
+
+    def put_on(self, maze: Maze) -> Maze:
+        """Give a maze these marks. Without any, it starts at (0, 0) and has its goal in the middle."""
+        goals = frozenset(self.goals) or middle(maze.width, maze.height)
+        return replace(maze, start=self.start or (0, 0), goals=goals, default_goal=not self.goals)

@@ -1,7 +1,9 @@
 import pytest
 
 from simulator import load_maze
-from tests.helpers import EXAMPLES
+from tests.helpers import EXAMPLES, SAMPLES, story_of
+
+OPEN_ENDED = SAMPLES / "strangers" / "entrance_and_exit.txt"
 
 
 def test_show(cli):
@@ -59,6 +61,7 @@ def test_check_reports_each_rule(cli, tmp_path):
         1,
         {
             "legal": False,
+            "gaps": 0,
             "start_walls": 2,
             "goal_entrances": 1,
             "bare_posts": [[0, 1], [0, 2]],
@@ -68,3 +71,18 @@ def test_check_reports_each_rule(cli, tmp_path):
         },
     )
     assert "cannot be reached." in cli("maze", "check", EXAMPLES / "cheese-walled-off.txt").out
+
+
+def test_gaps_are_shown_and_break_the_rules(cli, tmp_path):
+    drawn = cli("maze", "show", OPEN_ENDED, "--svg", svg := tmp_path / "maze.svg").out.splitlines()
+    assert drawn[:7] == OPEN_ENDED.read_text().replace("+", "o").splitlines()
+    assert [stroke in svg.read_text() for stroke in ("M-0.5 2.5h1", "M0.5 2.5h1")] == [False, True]
+    assert cli("maze", "show", OPEN_ENDED, "--json").json["gaps"] == [[[0, 0], "down"], [[2, 2], "up"]]
+    assert "NO  The outer wall has 2 gaps" in cli("maze", "check", OPEN_ENDED).out
+
+
+def test_a_log_and_its_page_keep_the_gaps(cli, tmp_path):
+    log = tmp_path / "run.jsonl"
+    assert cli("find", OPEN_ENDED, "--sim", "grid", "--log", log).status == 0
+    walls = story_of(log).facts["truth"]
+    assert [site in walls for site in [(0, -1), (2, -1), (4, 5), (2, 5)]] == [False, True, False, True]

@@ -50,7 +50,6 @@ def test_shipped_mazes_can_be_solved(name):
     [
         ([], {}, "1 to 2000 cells"),
         ([[{"right"}, set()]], {}, r"\(0, 0\) is open right, but \(1, 0\) has a wall"),
-        ([[{"up"}]], {}, "gap in the outer wall"),
         ([[set()], [set(), set()]], {}, "row 2 has 2 cells"),
         ([[{"north"}]], {}, "should be a set of up, right, down, left"),
         ([[set()]], {"start": (1, 0)}, r"start \(1, 0\) lies outside"),
