@@ -10,6 +10,7 @@ from statistics import fmean
 from typing import Any, NamedTuple
 
 from hal import RobotFault
+from hal.text import printable
 from micromouse.bench.pool import Case, run_all
 from micromouse.runs import Run, run_find, run_solver
 from micromouse.setting import Level, Setting
@@ -18,7 +19,7 @@ from micromouse.solvers.solver import Allowance, Solver, SolverError
 
 OURS = "our find"
 _FIRST_MAZES = 3  # of each kind. A solver that runs out of time in all of these is spared the others.
-_FORMULA_SIGNS = ("=", "+", "-", "@", "\t", "\r")
+_FORMULA_SIGNS = ("=", "+", "-", "@")
 
 
 class _Task(NamedTuple):
@@ -185,4 +186,8 @@ def grades_csv(grades: list[dict[str, Any]]) -> str:
 
 
 def _as_text(value: object) -> object:
-    return f"'{value}" if isinstance(value, str) and value.lstrip(" ").startswith(_FORMULA_SIGNS) else value
+    """Make a text safe for a terminal and for a spreadsheet. Numbers stay as they are."""
+    if not isinstance(value, str):
+        return value
+    text = printable(value)
+    return f"'{text}" if text.lstrip(" ").startswith(_FORMULA_SIGNS) else text

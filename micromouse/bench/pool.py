@@ -19,7 +19,7 @@ from simulator import Maze, MazeError, load_maze
 Job = TypeVar("Job")
 Outcome = TypeVar("Outcome")
 
-_NOT_MAZES = {".md", ".csv", ".py", ".pyc", ".toml"}
+_NOT_MAZES = {".md", ".py", ".pyc", ".toml"}
 _SEEDS_EACH = 100_000  # each `--seed` has a block of this many, from which a maze's file name picks one
 
 
@@ -50,20 +50,20 @@ def load_cases(
     sample: int | None,
     start: Cell | None = None,
     goals: frozenset[Cell] | None = None,
-) -> tuple[list[Case], list[str]]:
+) -> tuple[list[Case], dict[Path, str]]:
     """Load the mazes under `folder`, or an evenly spread `sample` of them, each with a seed of its own.
 
-    Also return why any other file is not a maze. `start` and `goals` override the marks of each.
+    Also return each other file, with why it is not a maze. `start` and `goals` override the marks of each.
     """
     cases = []
-    skipped = []
+    skipped = {}
     for path in _candidates(folder):
         try:
             cases.append(Case.of(path, load_maze(path, start=start, goals=goals), seed))
         except MazeError as error:
-            skipped.append(str(error))
+            skipped[path] = str(error)
     if not cases:
-        raise MazeError("\n".join([f"{folder}: holds no maze", *skipped]))
+        raise MazeError("\n".join([f"{folder}: holds no maze", *skipped.values()]))
     return spread(cases, sample or len(cases)), skipped
 
 

@@ -84,10 +84,13 @@ def find(
         setting = Setting(config, None, sim, conditions=named)
         grades = grade(entrants, cases, setting, solvers.allowance(max_moves, idle, timeout), robot)
         _report_grades(
-            {"mazes": len(cases), "skipped": no_solvers + skipped, "solvers": grades}, label, csv, json
+            {"mazes": len(cases), "skipped": [*no_solvers, *skipped.values()], "solvers": grades},
+            label,
+            csv,
+            json,
         )
     method = find_bench.Method(config, named, calibrate, honesty)
-    figures = find_bench.measure(cases, robot, sim, method) | {"skipped": skipped}
+    figures = find_bench.measure(cases, robot, sim, method) | {"skipped": [*skipped.values()]}
     if large:
         err.print("Timing very large mazes...")
         figures["large"] = scale.measure()
@@ -114,7 +117,7 @@ def race(
     config = load_robot(robot)
     named = options.open_conditions(conditions)
     cases, skipped = load_cases(folder, seed, sample)
-    figures = race_bench.measure(cases, robot, config, sim, named, peers) | {"skipped": skipped}
+    figures = race_bench.measure(cases, robot, config, sim, named, peers) | {"skipped": [*skipped.values()]}
     _report(figures, tables.race_rows(figures, f"{config.name}, {sim}, {named.name}"), json)
 
 
@@ -131,7 +134,7 @@ def faults(
     """Inject one fault into a search in every maze. Exits 1 if a fault's first-named cause is ever wrong."""
     setting = Setting(load_robot(robot), None, Level(sim), conditions=options.open_conditions(conditions))
     cases, skipped = load_cases(folder, seed, sample)
-    figures = faults_bench.measure(cases, setting) | {"skipped": skipped}
+    figures = faults_bench.measure(cases, setting) | {"skipped": [*skipped.values()]}
     _report(figures, tables.fault_rows(figures), json)
 
 
@@ -161,7 +164,7 @@ def cable(
     """Pull a serial robot's cable in searches and speed runs, on wire. Exits 1 at any contact or fault."""
     setting = Setting(_serial_robot(robot), None, Level.WIRE, conditions=options.open_conditions(conditions))
     cases, skipped = load_cases(folder, seed, sample)
-    figures = cable_bench.measure(cases, setting) | {"skipped": skipped}
+    figures = cable_bench.measure(cases, setting) | {"skipped": [*skipped.values()]}
     _report(figures, tables.cable_rows(figures), json)
 
 

@@ -124,12 +124,13 @@ def judge(
     if timeout is None:
         timeout = Bounds.seconds if setting.level is Level.GRID else _ROBOT_SECONDS
     algorithm = Algorithm(command, Bounds(timeout, idle, max_commands, max_moves), _presses(reset or []))
-    skipped: list[str] = []
+    unread: list[Path] = []
     in_a_folder = bool(name and Path(name).is_dir())
     if name and in_a_folder:
         options.refuse({"--log": log, "--html": html}, "is for one maze, not a folder")
         cases, skipped = load_cases(Path(name), seed, None, start_cell, goals)
-        for reason in skipped:
+        unread = [path for path in skipped if path.suffix != ".csv"]  # which may be a table of results
+        for reason in skipped.values():
             err.print(f"Skipped {reason}", style="yellow")
         cases = [
             replace(case, maze=_as_in_mms(case.maze, str(case.path), start_cell, goals)) for case in cases
@@ -153,8 +154,8 @@ def judge(
     _report(results, in_a_folder, json)
     if faults := [result["fault"] for result in results if result["fault"]]:
         raise RobotFault(faults[0])
-    if skipped:
-        raise MazeError(f"{count(len(skipped), 'file')} in {name} could not be read as a maze.")
+    if unread:
+        raise MazeError(f"{count(len(unread), 'file')} in {name} could not be read as a maze.")
     raise typer.Exit(Status.YES if all(result["reached_goal"] for result in results) else Status.NO)
 
 

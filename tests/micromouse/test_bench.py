@@ -8,7 +8,8 @@ from hal import load_robot
 from hal.config.load import read_robot_file
 from micromouse.bench import race, scale
 from micromouse.bench.find import FindTrial
-from micromouse.bench.pool import Case
+from micromouse.bench.grades import grades_csv
+from micromouse.bench.pool import Case, load_cases
 from micromouse.racing import RaceResult, RunResult
 from micromouse.runs import Run
 from micromouse.setting import Level, NamedConditions
@@ -86,3 +87,16 @@ def test_an_injected_fault_is_counted(cli, tmp_path):
     shutil.copy(SHIPPED["contest"], tmp_path)  # long enough for the fault to strike
     figures = cli("bench", "faults", tmp_path, "--json").json
     assert figures["kinds"]["blocked wheel"] == {"faults": 1, "named": 1}
+
+
+def test_a_csv_file_is_a_maze_or_is_said_to_be_skipped(tmp_path):
+    (tmp_path / "maze.csv").write_text("S,-,O\nO,-,D\n")
+    (tmp_path / "results.csv").write_text("file,moves\nmaze.csv,3\n")
+    cases, skipped = load_cases(tmp_path, 0, None)
+    assert [case.maze.shortest_moves() for case in cases] == [3]
+    assert list(skipped) == [tmp_path / "results.csv"]
+
+
+def test_the_grades_spell_out_what_a_terminal_would_obey():
+    table = grades_csv([{"solver": "=a\x1b[2J.py", "runs": -1, "first_problem": "\tb\x9b\x07"}])
+    assert table.splitlines()[1] == r"'=a\x1b[2J.py,-1,\tb\x9b\x07"
