@@ -1,9 +1,10 @@
 """Saving so that a power cut leaves either the old file or the new one."""
 
 import os
-import shutil
+import stat
+from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 
 class OutputKind(NamedTuple):
@@ -30,19 +31,45 @@ def write_atomically(path: Path, content: str | bytes) -> None:
         path.write_bytes(data)
         return
     path = path.resolve()
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
+    draft = path.with_name(f".{path.name}.draft")
     try:
-        with draft.open("wb") as file:
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
-        if path.exists():
-            shutil.copymode(path, draft)
+        draft.unlink(missing_ok=True)  # a killed program may have left one
+        if not _write_unnamed(draft, data, path):
+            with draft.open("xb") as file:
+                _fill(file, data, path)
         draft.replace(path)
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from None
     finally:
-        draft.unlink(missing_ok=True)
+        with suppress(OSError):
+            draft.unlink()
+
+
+def _write_unnamed(draft: Path, data: bytes, original: Path) -> bool:
+    """Write a draft that gets its name only when it is whole, so that a kill leaves nothing behind.
+
+    Returns False where the system or the disk has no such files.
+    """
+    try:
+        descriptor = os.open(draft.parent, os.O_TMPFILE | os.O_WRONLY, 0o666)
+    except (AttributeError, OSError):
+        return False
+    with open(descriptor, "wb") as file:
+        _fill(file, data, original)
+        try:  # `src_dir_fd` only makes Python follow the link in /proc
+            os.link(f"/proc/self/fd/{descriptor}", draft, src_dir_fd=descriptor)
+        except OSError:
+            return False
+    return True
+
+
+def _fill(file: BinaryIO, data: bytes, original: Path) -> None:
+    """Give a draft the permissions of the original, if there is one, and put the data on the disk."""
+    if original.exists():
+        os.chmod(file.fileno(), stat.S_IMODE(original.stat().st_mode))
+    file.write(data)
+    file.flush()
+    os.fsync(file.fileno())
 
 
 def check_replaceable(path: Path, kind: OutputKind) -> None:

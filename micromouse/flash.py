@@ -13,8 +13,10 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from hal import Host, RobotFault
+from hal.hardware.keys import key_file
 from hal.hardware.link.channel import FirmwareChannel, Welcome
 from hal.text import printable
+from micromouse.files import write_atomically
 
 _Attempted = TypeVar("_Attempted")
 
@@ -176,3 +178,12 @@ def _patiently(attempt: Callable[[], _Attempted], seconds: float) -> _Attempted:
             if time.monotonic() > deadline:
                 raise
             time.sleep(_RETRY_SECONDS)
+
+
+def store_key(board: str, key: bytes) -> Path:
+    """Write a board's key to a file that only this user can read, and return that."""
+    path = key_file(board)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.touch(mode=0o600)
+    write_atomically(path, key.hex() + "\n")
+    return path

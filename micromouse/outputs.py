@@ -101,10 +101,13 @@ def write_page_of_log(path: Path, html: Path) -> LogReader:
 
 
 def _write_page(story: Story, path: Path) -> None:
-    if story.frames:
-        write_atomically(path, page(story))
-    else:
+    if not story.frames:
         err.print(f"The robot made no step, so {path} is not written.", style="yellow")
+        return
+    try:
+        write_atomically(path, page(story))
+    except OSError as error:  # a full disk must not cost the run's result
+        err.print(f"The page was not written: {path}: {error.strerror}", style="yellow")
 
 
 def _pacemaker(story: Story) -> Journal:
@@ -135,7 +138,8 @@ def _open_log(outputs: Outputs, header: LogHeader, real: bool) -> logfile.LogWri
 def _close_log(writer: logfile.LogWriter, announce: bool) -> None:
     writer.close()
     if writer.trouble:
-        err.print(f"The log {writer.path} ends early: {writer.trouble}.", style="yellow")
+        kept = f" The earlier {writer.earlier_kept} has been kept." if writer.earlier_kept else ""
+        err.print(f"The log {writer.path} ends early: {writer.trouble}.{kept}", style="yellow")
     elif not writer.begun:
         if not announce:
             err.print(f"The robot was not switched on, so {writer.path} is not written.", style="yellow")

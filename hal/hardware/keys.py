@@ -19,12 +19,3 @@ def load_key(board: str) -> bytes | None:
         return bytes.fromhex(key_file(board).read_text(encoding="ascii")) or None
     except (OSError, ValueError):
         return None
-
-
-def store_key(board: str, key: bytes) -> Path:
-    """Write a board's key to a file that only this user can read, and return that."""
-    path = key_file(board)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.touch(mode=0o600)
-    path.write_text(key.hex() + "\n", encoding="ascii")
-    return path

@@ -9,7 +9,7 @@ import typer
 
 from hal import RobotFault, RobotFileError, load_robot
 from hal.hardware.boards import micropython
-from hal.hardware.keys import KEY_BYTES, store_key
+from hal.hardware.keys import KEY_BYTES
 from hal.hardware.link.channel import Welcome
 from hal.safety.lock import exclusive
 from micromouse import flash as flashing
@@ -52,7 +52,7 @@ def flash(
         if found.backup:
             out.print(f"The board's own main.py is kept there as {found.backup}.")
         if network:
-            key_file = store_key(found.board, bytes.fromhex(network["key"]))
+            key_file = flashing.store_key(found.board, bytes.fromhex(network["key"]))
             out.print(f"The key for Wi-Fi is in {key_file}. Over Wi-Fi nothing moves without it.")
         _report(flashing.greet(port, joins_wifi=bool(network)), port, network)
 

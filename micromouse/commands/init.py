@@ -51,7 +51,12 @@ def _write_by_asking(file: Path) -> None:
     except (EOFError, KeyboardInterrupt):
         err.print("\nNothing was written.")
         raise typer.Exit(Status.INTERRUPTED) from None
-    write_atomically(file, text)
+    try:
+        write_atomically(file, text)
+    except OSError:
+        err.print(f"{file} cannot be written. So that your answers are not lost, here is its text:")
+        out.print(text, *wiring, sep="\n")
+        raise
     out.print("", *wiring, "Join all grounds.", "", sep="\n")
     out.print(f"Wrote {file}. Measure each sensor's x and y and put them in it. Then run:")
     out.print(f"    micromouse robot doctor --robot {shlex.quote(str(file))}")

@@ -43,23 +43,22 @@ def tune(
     present, tuned = tuner.tune()
 
     changed = bool(tuned and tuned.settings != present.settings)
-    if tuned and changed and write:
-        if read_robot_file(robot) != text:
+    written = False
+    try:
+        if tuned and changed and write:
+            if read_robot_file(robot) != text:
+                raise RobotFileError(f"{robot} has been changed meanwhile, so it was left alone.")
+            write_atomically(Path(robot), tuner.edited(tuned.settings))
+            written = True
+    finally:  # the result has taken minutes, so it is shown even if it cannot be written
+        if json:
+            print_json({"present": asdict(present), "tuned": tuned and asdict(tuned), "written": written})
+        else:
             _describe(present, tuned)
-            raise RobotFileError(f"{robot} has been changed meanwhile, so it was left alone.")
-        write_atomically(Path(robot), tuner.edited(tuned.settings))
-    if json:
-        print_json(
-            {"present": asdict(present), "tuned": tuned and asdict(tuned), "written": changed and write}
-        )
-    else:
-        _describe(present, tuned)
-        if changed:
-            out.print(f"Updated {robot}." if write else "Nothing was written: add --write for that.")
-            grip = setting.conditions.errors.grip
-            out.print(
-                f"The simulated tyres give {grip:g} mm/s². Yours may give less: work up to these settings."
-            )
+    if changed and not json:
+        out.print(f"Updated {robot}." if write else "Nothing was written: add --write for that.")
+        grip = setting.conditions.errors.grip
+        out.print(f"The simulated tyres give {grip:g} mm/s². Yours may give less: work up to these settings.")
     raise typer.Exit(Status.YES if tuned else Status.NO)
 
 
@@ -67,7 +66,7 @@ def _cases(mazes: str, seed: int, most: int) -> list[Case]:
     """Load an evenly spread sample of the mazes that have a run to time."""
     if Path(mazes).is_dir():
         cases, skipped = load_cases(Path(mazes), seed, sample=None)
-        for reason in skipped:
+        for reason in skipped.values():
             err.print(f"Skipped {reason}", style="yellow")
     else:
         cases = [Case.of(Path(mazes), options.open_maze(mazes), seed)]

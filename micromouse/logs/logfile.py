@@ -2,6 +2,7 @@
 
 import math
 import os
+import shutil
 import threading
 import time
 from collections import deque
@@ -23,15 +24,22 @@ _CLOSING_SECONDS = 5.0
 
 
 class LogWriter:
-    """A journal that writes a log. Trouble with the disk ends the log, never the run."""
+    """A journal that writes a log. Trouble with the disk ends the log, never the run.
+
+    An earlier log of the same name is set aside meanwhile, and is put back unless the new one is whole.
+    """
 
     def __init__(self, path: Path, header: LogHeader, patient: bool, most_bytes: float = math.inf) -> None:
         """A `patient` writer has its caller wait for the disk. Any other leaves that to a thread."""
         self.path = path
+        """Where the log is. One that ends early makes way for the earlier log."""
         self.trouble = ""
         """Why the log has ended early, if it has."""
+        self.earlier_kept: Path | None = None
+        """The earlier log, if it has been put back."""
         self.begun = False
         """Whether the file has been touched. A run that never begins must not cost an earlier log."""
+        self._earlier: Path | None = None
         self._file = path.open("ab", buffering=0)
         self._header, self._patient, self._room = header, patient, most_bytes
         self._waiting: deque[Record] = deque()
@@ -61,8 +69,34 @@ class LogWriter:
         while not self._closing.wait(_WRITE_EVERY_SECONDS):
             self._write()
         self._write()
-        with suppress(OSError):
-            self._file.close()
+        try:
+            with self._file:
+                if self._earlier:
+                    os.fsync(self._file.fileno())  # some disks admit only now that they are full
+        except OSError as error:
+            self._end(str(error.strerror))
+        if self._earlier:
+            with suppress(OSError):  # then both logs stay where they are
+                self._keep_or_drop(self._earlier)
+
+    def _set_earlier_aside(self) -> None:
+        """Move an earlier log out of the way, and open an empty file with its name and permissions."""
+        path = self.path.resolve()
+        self._earlier = path.replace(path.with_name(f".{path.name}.earlier"))
+        self._file.close()
+        self._file = path.open("ab", buffering=0)
+        shutil.copymode(self._earlier, path)
+
+    def _keep_or_drop(self, earlier: Path) -> None:
+        """Delete the earlier log if the new one is whole. Otherwise give it back its name."""
+        if not self.trouble:
+            earlier.unlink()
+            return
+        path = self.path.resolve()
+        if path.exists() and path.stat().st_size:
+            self.path = path.replace(path.with_name(f"{path.name}.partial"))
+        earlier.replace(path)
+        self.earlier_kept = path
 
     def _write(self) -> None:
         """Write the records that are waiting; before the first, the header."""
@@ -74,8 +108,8 @@ class LogWriter:
                     return
                 self.begun = True
                 lines.insert(0, self._header.to_json())
-                if self.path.is_file():
-                    self._file.truncate(0)
+                if self.path.is_file() and self.path.stat().st_size:
+                    self._set_earlier_aside()
             data = "".join(compact_json(line) + "\n" for line in lines).encode()
             if len(data) <= self._room and self._file.write(data) == len(data):
                 self._room -= len(data)

@@ -70,6 +70,13 @@ def test_a_file_that_was_edited_meanwhile_is_left_alone(cli, robot, floor, mocke
     assert (status, robot.read_text(), "tuned" in out, "changed meanwhile" in err) == (2, TEXT, True, True)
 
 
+def test_the_result_is_shown_even_if_it_cannot_be_written(cli, robot, floor, mocker):
+    mocker.patch("os.fsync", side_effect=OSError(28, "No space left on device"))
+    result = cli("robot", "tune", "practice", "--robot", robot, "--trials", 1, "--write", "--json")
+    assert (result.status, robot.read_text(), "No space" in result.err) == (2, TEXT, True)
+    assert (result.json["tuned"]["settings"]["grip"], result.json["written"]) == (5290, False)
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
