@@ -1,10 +1,12 @@
 """An open board with its clock: what `Robot`, `doctor` and `calibrate` all start from."""
 
+import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from types import TracebackType
 from typing import Self
 
+from hal.config.cautions import RobotFileWarning
 from hal.config.sections import RobotConfig
 from hal.errors import ButtonStop, RobotFault
 from hal.hardware.board import Board, Readings
@@ -47,6 +49,7 @@ class Rig:
             board = wiring.open(config, host)
             if board is None:
                 raise TypeError(f"the {config.board.driver} driver's open() must return the board")
+            _mention_slower_search(board, config)
             if not config.led:
                 return cls(board, config, host.clock)
             with failing_as("Cannot take the LED's pin", "Check led.pin, and that no other program has it."):
@@ -131,3 +134,16 @@ class Rig:
         if self._robot:
             self._robot.close()
             self._robot = None
+
+
+def _mention_slower_search(board: Board, config: RobotConfig) -> None:
+    """Warn if the open board allows a slower search than could be told from the file."""
+    allowed = board.limits.search_speed
+    if allowed < config.limits.search_speed:
+        warnings.warn(
+            f"{config.name}: driving.search_speed: is in effect {allowed:.0f} mm/s: held below the file's "
+            f"{config.driving.search_speed:g} by the {config.board.driver} board. `micromouse robot doctor` "
+            "tells whether an `edge_rate` would allow more",
+            RobotFileWarning,
+            stacklevel=3,
+        )

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from controller import WallMap, plan
 from controller.margins import fits_on_diagonals
 from hal import RobotConfig
+from hal.config.ceilings import UNITS, Ceiling, ceilings
 from hal.model.line import Bound
 from hal.model.route import Agility, Route
 
@@ -19,15 +20,7 @@ _BOARDS_FIELDS = {  # of `Limits`, where they are not named as the bound is
     Bound.ACCELERATION: ("acceleration", "fast_acceleration"),
     Bound.TURN_ACCELERATION: ("left_turn_acceleration", "right_turn_acceleration"),
 }
-_UNITS = {
-    Bound.TOP_SPEED: "mm/s",
-    Bound.DIAGONAL_SPEED: "mm/s",
-    Bound.ACCELERATION: "mm/s²",
-    Bound.GRIP: "mm/s²",
-    Bound.TURN_RATE: "°/s",
-    Bound.TURN_ACCELERATION: "°/s²",
-    Bound.VOLTS: "V",
-}
+_UNITS = UNITS | {Bound.TURN_ACCELERATION: "°/s²", Bound.VOLTS: "V"}
 
 
 class LimitInEffect(NamedTuple):
@@ -36,8 +29,8 @@ class LimitInEffect(NamedTuple):
     bound: Bound
     value: float
     why: str
-    lowered: bool = False
-    """Whether the file asks for more."""
+    lowered_for_speed_runs: bool = False
+    """Whether the file asks for more, and the cause is one that only a speed run has."""
 
     @property
     def unit(self) -> str:
@@ -67,20 +60,19 @@ def explain_route(walls: WallMap, config: RobotConfig, route: Route) -> list[Lim
 
 def limits_in_effect(config: RobotConfig) -> Iterator[LimitInEffect]:
     """Yield each limit, with where it comes from."""
-    driving, board = config.driving, config.board.limits(config)
-    by_board = f"the {config.board.driver} board"
-    top_speed = _least(
-        Bound.TOP_SPEED, driving.top_speed, {by_board: board.top_speed, "the volts": config.wheel_speed}
-    )
-    yield top_speed
-    others = {by_board: board.diagonal_speed, "the top speed": top_speed.value}
+    board, by_board = config.board.limits(config), f"the {config.board.driver} board"
+    of_speed_runs = {Bound.ACCELERATION: Ceiling(board.fast_acceleration, by_board)}
     if not fits_on_diagonals(config.agility):
-        others["a body too wide for diagonals"] = 0
-    yield _least(Bound.DIAGONAL_SPEED, driving.diagonal_speed, others)
-    others = {by_board: min(board.acceleration, board.fast_acceleration), "the grip": driving.grip}
-    yield _least(Bound.ACCELERATION, driving.acceleration, others)
-    yield _least(Bound.GRIP, driving.grip, {by_board: board.grip})
-    yield _least(Bound.TURN_RATE, driving.turn_rate, {by_board: math.degrees(board.turn_rate)})
+        of_speed_runs[Bound.DIAGONAL_SPEED] = Ceiling(0, "a body too wide for diagonals")
+    for bound in (Bound.TOP_SPEED, Bound.DIAGONAL_SPEED, Bound.ACCELERATION, Bound.GRIP, Bound.TURN_RATE):
+        asked, always = getattr(config.driving, bound), ceilings(config)[bound]
+        lowest = min(always, of_speed_runs.get(bound, always))
+        if lowest.holds(asked):
+            yield LimitInEffect(
+                bound, lowest.value, lowest.why(asked), lowered_for_speed_runs=lowest != always
+            )
+        else:
+            yield LimitInEffect(bound, asked, "the file" if asked else "the file allows none: try some")
 
     left, right = map(math.degrees, (board.left_turn_acceleration, board.right_turn_acceleration))
     if min(left, right) < math.inf:
@@ -93,14 +85,6 @@ def limits_in_effect(config: RobotConfig) -> Iterator[LimitInEffect]:
     left, right = config.powered_speeds
     speeds = f"{left:.0f} mm/s" if round(left) == round(right) else f"{left:.0f} mm/s left, {right:.0f} right"
     yield LimitInEffect(Bound.VOLTS, config.most_volts, f"{source}: {speeds}, less while speeding up")
-
-
-def _least(bound: Bound, asked: float, others: dict[str, float]) -> LimitInEffect:
-    """Give the file's value of a limit or, if that is lower, the least of the `others`, which go by cause."""
-    cause = min(others, key=lambda name: others[name])
-    if round(others[cause], 3) >= asked:
-        return LimitInEffect(bound, asked, "the file" if asked else "the file allows none: try some")
-    return LimitInEffect(bound, others[cause], f"held below the file's {asked:g} by {cause}", lowered=True)
 
 
 def _shares(route: Route, cell: float) -> dict[Bound, float]:

@@ -310,7 +310,7 @@ class RobotConfig:
         driving = self.driving
         turn_acceleration = driving.acceleration / (self.wheels.track / 2)
         return Limits(
-            search_speed=min(driving.search_speed, driving.top_speed, self._sensed_speed),
+            search_speed=min(driving.search_speed, driving.top_speed, self.sensed_speed),
             top_speed=driving.top_speed,
             acceleration=min(driving.acceleration, driving.grip),
             grip=driving.grip,
@@ -334,7 +334,7 @@ class RobotConfig:
         )
 
     @property
-    def _sensed_speed(self) -> float:
+    def sensed_speed(self) -> float:
         """The most mm/s at which the slowest ranger still gives enough samples."""
         slowest = max(max(sensor.period, sensor.latency) for sensor in self.sensors.rangers().values())
         return self.maze.cell / _SAMPLES_PER_CELL / slowest

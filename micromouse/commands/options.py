@@ -123,9 +123,9 @@ def mention_goal(name: str, maze: Maze) -> None:
 
 
 def mention_lowered_limits(config: RobotConfig) -> None:
-    """Warn of each limit of the robot file that a speed run cannot reach."""
+    """Warn of each limit of the robot file that only a speed run cannot reach. Loading tells the others."""
     for limit in limits_in_effect(config):
-        if limit.lowered:
+        if limit.lowered_for_speed_runs:
             err.print(f"{limit.bound} is {limit.value:.0f} {limit.unit}: {limit.why}.", style="yellow")
 
 

@@ -1,11 +1,13 @@
 """A robot file and a wiring table, drawn up from a list of parts."""
 
+import math
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from hal import RobotFileError
-from hal.config.load import parse_robot
+from hal.config.ceilings import ceilings
+from hal.config.load import edited, parse_robot
 from hal.config.sections import FORMAT
 from hal.model.body import RoundBody
 from micromouse.wizard.board_tables import board_tables
@@ -52,10 +54,21 @@ def draft(parts: Parts, name: str) -> Draft:
     ]
     text = "\n".join(tables)
     try:
-        parse_robot(text, "")
+        text = _within_ceilings(text)
     except RobotFileError as error:  # without the lines of a file that nobody has seen
         raise RobotFileError(re.sub(r"(?m)^(, line \d+)?: ", "", str(error))) from None
     return Draft(text, plan.table())
+
+
+def _within_ceilings(text: str) -> str:
+    """Check a robot file, and lower each of its limits to what its sensors and its board allow."""
+    config = parse_robot(text, "")
+    lowered = {
+        f"driving.{key}": math.floor(ceiling.value)
+        for key, ceiling in ceilings(config).items()
+        if ceiling.holds(getattr(config.driving, key))
+    }
+    return edited(text, "", lowered) if lowered else text
 
 
 def _size_tables(parts: Parts) -> Iterator[str]:

@@ -172,6 +172,12 @@ def test_on_real_time_a_hung_bus_does_not_hold_up_a_read(mocker):
         released.set()
 
 
+def test_a_search_that_the_hosts_edge_rate_slows_down_is_mentioned(mocker):
+    mocker.patch("simulator.wire.host.VirtualHost.sure_edge_rate", 1500)
+    with pytest.warns(UserWarning, match="search_speed: is in effect 412 mm/s: held below the file's 450"):
+        Simulation(hall(1, 2), wire=True).rig.board.close()
+
+
 def test_runs_keep_below_the_edge_rate():
     sim = Simulation(hall(1, 6), variant(("# edge_rate = 8000", "edge_rate = 1500")), wire=True)
     speeds = []

@@ -3,7 +3,8 @@ from dataclasses import replace
 import pytest
 
 from hal import RobotFileError, load_robot
-from hal.config.load import SHIPPED, dump_robot, edited, parse_robot
+from hal.config.cautions import RobotFileWarning
+from hal.config.load import SHIPPED, dump_robot, edited, parse_robot, read_robot_file
 from hal.hardware.inputs.vl53l4cd import Wiring
 from tests.helpers import EXAMPLES, SAMPLES, with_sensors
 
@@ -152,3 +153,26 @@ def test_the_three_usual_names_keep_their_order_and_can_be_replaced():
 )
 def test_a_robot_reads_back_as_it_was_written(path):
     assert parse_robot(dump_robot(load_robot(path)), "") == load_robot(path)
+
+
+@pytest.mark.parametrize(
+    ("robot", "values", "said"),
+    [
+        ("pi-zero", {"driving.search_speed": 900}, "search_speed: .* 562 mm/s: .* 900 by the `period`"),
+        ("pi-car", {"driving.top_speed": 200}, "search_speed: .* 200 mm/s: .* 280 by the top speed"),
+        ("pi-zero", {"driving.diagonal_speed": 1600}, "diagonal_speed: .* 1500 mm/s: .* by the top speed"),
+        ("ukmarsbot", {"driving.search_speed": 500}, "search_speed: .* 400 mm/s: .* by the ukmarsey board"),
+        ("ukmarsbot", {"driving.turn_rate": 500}, "turn_rate: .* 340 °/s: .* by the ukmarsey board"),
+        ("pi-zero", {"board.edge_rate": 4000}, "top_speed: .* 1098 mm/s: .* by the gpio board"),
+    ],
+)
+def test_a_limit_that_is_lowered_draws_a_warning(tmp_path, robot, values, said):
+    (path := tmp_path / "my.toml").write_text(edited(read_robot_file(robot), "", values), encoding="utf-8")
+    with pytest.warns(RobotFileWarning, match=rf"my.toml, line \d+: driving.{said}"):
+        load_robot(path)
+
+
+@pytest.mark.filterwarnings("error")
+def test_no_file_that_ships_draws_a_warning():
+    for path in [*SHIPPED.values(), *EXAMPLES.glob("robots/*.toml")]:
+        load_robot(path)

@@ -48,18 +48,23 @@ def test_a_boards_limits_are_named_and_raised(cli):
     assert min(limits[name]["gain_seconds"] for name in ("acceleration", "turn_acceleration")) > 0.05
 
 
-@pytest.mark.parametrize("command", [["plan"], ["race", "--sim", "grid"]])
+@pytest.mark.parametrize("command", [["plan"], ["race", "--sim", "grid"], ["find", "--sim", "grid"]])
 @pytest.mark.parametrize(
     ("values", "words"),
     [
-        ({"top_speed": 3000}, "top_speed is 2531 mm/s: held below the file's 3000 by the volts"),
-        ({"grip": 3000}, "acceleration is 3000 mm/s²: held below the file's 3400 by the grip"),
+        ({"top_speed": 3000}, "top_speed: is in effect 2531 mm/s: held below the file's 3000 by the volts"),
+        ({"grip": 3000}, "acceleration: is in effect 3000 mm/s²: held below the file's 3400 by the grip"),
         ({}, ""),
     ],
 )
 def test_no_limit_is_lowered_without_a_word(cli, robot_with, command, values, words):
     status, _, err = cli(*command, "practice", "--robot", robot_with(**values))
-    assert (status, err.strip(".\n")) == (0, words)
+    assert (status, err.strip().split("driving.")[-1]) == (0, words)
+
+
+def test_a_limit_of_speed_runs_alone_is_mentioned_only_for_them(cli):
+    assert "acceleration is 799 mm/s²" in cli("plan", "practice", "--robot", "ukmarsbot").err
+    assert cli("find", "practice", "--robot", "ukmarsbot", "--sim", "grid").err == ""
 
 
 def test_the_table_and_mazes_with_nothing_to_explain(cli):

@@ -6,6 +6,7 @@ from random import Random
 import pytest
 
 from hal import RobotFileError, load_robot
+from hal.config.cautions import cautions
 from hal.config.load import parse_robot
 from hal.setup.hostcheck import check_motor_pins
 from micromouse.wizard import answers, catalogue
@@ -45,6 +46,7 @@ def test_any_answers_give_a_safe_file_or_a_refusal_with_its_key():
             refused |= {line.partition(":")[0].partition(".")[0] for line in str(refusal).splitlines()}
             continue
         config, written = parse_robot(text, "the draft"), written + 1
+        assert not [key for key, _ in cautions(config) if key.startswith("driving")]
         assert config.name == 'a "name"?[led]?'
         assert not any(finding.cure for finding in check_motor_pins(config))
         assert len(config.sensors.named()) == len(parts.sensors)
