@@ -1,10 +1,11 @@
 """How far the simulated world strays from a robot's file."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from typing import Annotated, Any, Literal, get_args, get_type_hints
 
 from hal.model.ranges import Range
+from simulator.value_checks import check
 
 Span = tuple[float, float]
 """The least and the most of something that is drawn once a run."""
@@ -132,6 +133,13 @@ class Conditions:
     """Whether the H-bridge is just as the robot takes it to be, unless the pairs above say otherwise."""
     link_delays: tuple[float, ...] = ()
     """Measured delays, of which one is drawn for each write to or from a serial board, on `wire`."""
+
+    def __post_init__(self) -> None:
+        for field in fields(self):
+            try:
+                check(getattr(self, field.name), field.type)
+            except ValueError as error:
+                raise ValueError(f"{field.name}: {error}") from None
 
     def times(self, factor: float) -> "Conditions":
         """Return these conditions with every error multiplied by `factor`, as far as its range allows."""

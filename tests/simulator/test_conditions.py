@@ -4,6 +4,7 @@ import math
 from dataclasses import fields, replace
 from functools import cache
 
+import numpy as np
 import pytest
 from pytest import approx  # noqa: PT013
 
@@ -155,7 +156,9 @@ def test_link_delays_are_milliseconds_in_a_file_beside_the_conditions(tmp_path, 
     [
         ("ms\n", "no delay"),
         ("4\nslow", "line 2"),
-        ("4;8", "line 1"),
+        ("a,4\nb,5\nc,lost", "line 3 must hold numbers"),
+        ("host,ms\na,n/a\nb,5", "line 2 must hold numbers"),
+        ("a,4\nb,5\nTotal,9", "line 3 sums up"),
         ("-1", "line 1"),
         ("ms\n4,5", "a point"),
     ],
@@ -163,3 +166,42 @@ def test_link_delays_are_milliseconds_in_a_file_beside_the_conditions(tmp_path, 
 def test_link_delays_that_cannot_be_read(tmp_path, text, said):
     with pytest.raises(ConditionsError, match=said):
         with_delays(tmp_path, text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "host,ms\npico,4\npico,8\npico,2.5\npico,3",
+        "4,ok\n8,ok\n2.5,\n3,late",
+        "Pings\n\nat;ms\n12:00:01;4\n12:00:02;8\n12:00:03;2,5\n12:00:04;3\n",
+        ",ms\n0,4\n1,8\n2,2.5\n3,3",
+    ],
+)
+def test_link_delays_among_other_columns(tmp_path, text):
+    assert with_delays(tmp_path, text).link_delays == (0.004, 0.008, 0.0025, 0.003)
+
+
+@pytest.mark.parametrize(
+    ("values", "said"),
+    [
+        ({"grip": -1}, "grip: must be from 100 to 100000, not -1"),
+        ({"slip": math.nan}, "slip: must be from"),
+        ({"slip": "0.1"}, "slip: must be a number"),
+        ({"battery": 1}, "battery: must be a list of two"),
+        ({"battery": None}, "battery: must be a list of two"),
+        ({"setback": (9, 1)}, "setback: must have the least first"),
+        ({"setback": (0, 999)}, "setback: must be from 0 to 200"),
+        ({"tof_ranging": ()}, "tof_ranging: must hold at least one"),
+        ({"tof_ranging": "ray"}, "tof_ranging: must be a tuple"),
+        ({"sonar_habits": ("never",)}, "sonar_habits: must be one of"),
+        ({"exact_bridge": "no"}, "exact_bridge: must be true or false"),
+        ({"link_delays": (0.1, -1)}, "link_delays: must be from 0"),
+    ],
+)
+def test_values_from_python_are_checked_as_a_files_are(values, said):
+    with pytest.raises(ValueError, match=said):
+        Conditions(**values)
+
+
+def test_lists_and_numpys_numbers_will_do():
+    assert Conditions(grip=np.int64(4500), battery=[0.9, 1], link_delays=np.array([0.1, 0.2])).grip == 4500
