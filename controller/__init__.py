@@ -9,8 +9,7 @@ from controller.wallmap import WallMap
 
 __all__ = ["CompassRoute", "Exploration", "MoveLimitError", "WallMap", "compass", "explore", "find", "plan"]
 
-# Planning needs NumPy, which takes a Pi seconds to load. So `find` goes without it, and a program that
-# imports one of these names has loaded it before its robot is under the watchdog.
+# Planning needs NumPy, which takes a Pi seconds to load. So these are imported when they are first used.
 _MODULES = {"Exploration": "explorer", "explore": "explorer", "plan": "planner"}
 
 if TYPE_CHECKING:

@@ -7,6 +7,7 @@ import time
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import replace
+from importlib import import_module
 from types import TracebackType
 from typing import Any
 
@@ -83,6 +84,7 @@ def with_port(config: RobotConfig, port: str | None) -> RobotConfig:
 def open_rig(config: RobotConfig) -> Iterator[Rig]:
     """Open a real board under all safeguards: the lock, the signal handlers and the watchdog."""
     wiring = board_wiring(config)
+    _load_numpy()
     with ExitStack() as stack:
         stack.enter_context(exclusive(wiring.address))
         stack.enter_context(_signals_interrupt())
@@ -91,6 +93,16 @@ def open_rig(config: RobotConfig) -> Iterator[Rig]:
         rig = stack.enter_context(Rig.open(config, Host()))
         rig.board = guarded(rig.board, watchdog)
         yield rig
+
+
+def _load_numpy() -> None:
+    """Load NumPy before the control loop runs, in case the program goes on to import the planner.
+
+    While its compiled libraries load, no other thread runs. On a Pi the watchdog would take that for a hang.
+    """
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # on a busy machine more are several times slower
+    with suppress(ImportError):  # the robot itself does not need it
+        import_module("numpy")
 
 
 def stop_robot(config: RobotConfig, end_others: bool = True) -> int | None:

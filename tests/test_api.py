@@ -230,7 +230,7 @@ def test_the_pages_programs_run(program, tmp_path, capsys):
     assert "None" not in capsys.readouterr().out
 
 
-def test_find_needs_no_numpy_and_planning_loads_it_before_any_robot_is_open():
+def test_find_needs_no_numpy_and_planning_loads_it():
     code = (
         "import sys, hal; from controller import find; assert 'numpy' not in sys.modules; "
         "from controller import explore; assert 'numpy' in sys.modules"

@@ -83,3 +83,30 @@ def test_a_missing_port_is_a_fault_that_leaves_the_signals_as_they_were(tmp_path
     ):
         pass
     assert signal.getsignal(signal.SIGTERM) == before
+
+
+LATE_PLANNER = """
+import sys
+from hal import Direction, load_robot
+from hal.connection import open_rig, with_port
+
+def libraries():
+    files = (getattr(module, "__file__", None) or "" for module in list(sys.modules.values()))
+    return {file for file in files if file.endswith(".so")}
+
+config = load_robot("ukmarsbot")
+with open_rig(with_port(config, sys.argv[1])):
+    before = libraries()
+    from controller import WallMap, explore, plan
+    walls = WallMap(1, 2, goals=(0, 1))
+    walls.record((0, 0), Direction.UP, False)
+    assert plan(walls, config.agility)
+    print(sorted(libraries() - before))
+"""
+
+
+def test_planning_loads_no_compiled_library_once_a_robot_is_open():
+    """No thread runs while one loads, so it would hold up the control loop."""
+    with emulation("practice", "ukmarsbot", "--uart") as board:
+        command = [sys.executable, "-c", LATE_PLANNER, board.port]
+        assert subprocess.check_output(command, text=True, timeout=60) == "[]\n"
