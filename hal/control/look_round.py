@@ -16,13 +16,12 @@ from hal.control.manoeuvres import Chances, Manoeuvre, best_manoeuvre, outermost
 from hal.control.room import Room
 from hal.estimation.localiser import Localiser
 from hal.estimation.scan_match import GRID, Guess, Matcher, View, grid_round, mean_shade, summarise
+from hal.estimation.shades import ANY_LIGHT, KNOWN_LIGHT
 from hal.model.grid import Direction, Site, wall_site
 from hal.model.segments import Pose
 
 _QUARTER = math.pi / 2
 _SET_DOWN = Pose(15.0, 15.0, math.radians(8))  # that a hand may be off
-_SHADES = {0.84: 0.0, 0.97: 0.0, 1.12: 0.3, 1.29: 1.0, 1.48: 2.5}
-"""Those of mazes from 1.5 to 0.45 times as bright as the file's, and the cost of each beforehand."""
 _WALL_BEHIND = 0, -1  # the site of the start cell's rear wall
 
 # All that follows was tuned in simulation.
@@ -86,15 +85,6 @@ def at_the_start(config: RobotConfig) -> list[Guess]:
     return guesses + [Guess(cost=0, pose=pose, prior=0, wall=_WALL_BEHIND) for pose in backed]
 
 
-def in_any_light(guesses: list[Guess]) -> list[Guess]:
-    """Make each guess once for each brightness that a maze may have."""
-    return [
-        guess._replace(shade=shade, cost=guess.cost + cost, prior=guess.prior + cost)
-        for shade, cost in _SHADES.items()
-        for guess in guesses
-    ]
-
-
 def near(pose: Pose, doubt: Pose, scale: float = 1.0) -> list[Guess]:
     """Guess round a pose that has these standard deviations. Far ones cost half of what a normal law says."""
     guesses = []
@@ -113,10 +103,6 @@ class LookRound:
     ) -> None:
         """The robot turns through `least_sweep` radians before it believes a match."""
         self._config, self._localiser = config, localiser
-        if not localiser.judge.knows_brightness and any(
-            each.model.goes_by_brightness for each in localiser.sensors
-        ):
-            guesses = in_any_light(guesses)
         self._first_guesses = self._guesses = guesses
         self._least_sweep = least_sweep
         self._matcher = self._new_matcher()
@@ -204,7 +190,9 @@ class LookRound:
         return all(deviation <= leeway * most for deviation, most in zip(doubt, self._sure, strict=True))
 
     def _new_matcher(self) -> Matcher:
-        return Matcher(self._config.maze, self._localiser.sensors, self._localiser.posts.hollow)
+        localiser = self._localiser
+        light = KNOWN_LIGHT if localiser.judge.knows_brightness else ANY_LIGHT
+        return Matcher(self._config.maze, localiser.sensors, localiser.posts.hollow, light)
 
     def _rank(self, views: Sequence[View], since: Pose, swept_enough: bool) -> None:
         """Rank the guesses anew. When the pose first seems sure, those that were dropped get a hearing."""
@@ -214,8 +202,8 @@ class LookRound:
         _, doubt = summarise(self._guesses, since, self._config.maze.scale)
         if self._is_sure(doubt):
             self._second_hearing_held = True
-            kept = {(guess.pose, guess.shade) for guess in self._guesses}
-            dropped = [guess for guess in self._first_guesses if (guess.pose, guess.shade) not in kept]
+            kept = {guess.pose for guess in self._guesses}
+            dropped = [guess for guess in self._first_guesses if guess.pose not in kept]
             self._guesses = self._matcher.rank(self._guesses + dropped, views)
 
     def _safest_move(

@@ -6,7 +6,7 @@ from hal.estimation.beam import Beam, LearnedSensor, Sample
 from hal.estimation.pose_filter import PoseFilter
 from hal.estimation.range_prediction import EDGE_MM, Linearisation, RangePrediction
 from hal.estimation.rays import Walls
-from hal.estimation.shades import ODD_SHADES
+from hal.estimation.shades import BRIGHTEST_SHADE
 from hal.model.grid import Site
 
 # Tuned in simulation.
@@ -90,7 +90,7 @@ class RangeUpdate:
             return Agreement.MOVES_AN_EDGE
         least = _NEAREST_FIT * self._sensor.expected(self._model.reading([nearest]), nearest.cos_incidence)
         if self._model.goes_by_brightness:
-            least *= min(ODD_SHADES)
+            least *= BRIGHTEST_SHADE
         if self._reading < least - 2 * self._beam.place_doubt - EDGE_MM:
             return Agreement.TOO_NEAR
         self.awaits = site

@@ -8,14 +8,14 @@ import math
 import statistics
 from collections.abc import Mapping, Sequence
 from itertools import product
-from operator import attrgetter
+from operator import add, attrgetter, sub
 from typing import NamedTuple
 
 from hal.estimation.beam import Beam, LearnedSensor
 from hal.estimation.echoes import reflectors
 from hal.estimation.rays import Hit, Walls
 from hal.estimation.sensor_models import GRAZING, Fan, SensorModel, slant
-from hal.estimation.shades import ODD_SHADES
+from hal.estimation.shades import ODD_WALL_COST, Light
 from hal.model.body import MazeSection
 from hal.model.grid import Site
 from hal.model.segments import Pose
@@ -35,10 +35,9 @@ _FALSE_RANGE = 0.4  # and of a sonar's long range, where nothing is sure to echo
 _POST_TOLERANCE = 1.6  # times a wall's, for a sonar
 _GUESS_DOUBT = Pose(*(step / 2 for step in GRID))
 _SHARED = 0.6  # views share a sensor's errors, so each counts for this much of one
-_ODD_WALL_COST = 3.5  # about one wall in 30
-_MISSED = 0.04  # a likelihood below which a view counts as unexplained
+_MISSED = _SHARED * -math.log(0.04)  # a cost from which a view counts as unexplained
 _PASSED = 0.78  # of a reading: a wall that would read less than this has not sent it
-_DARKEST = 1.3  # times that, for a reflective sensor
+_DIM_WALL = 1.2  # times that, for a reflective sensor
 _MOST_VIEWS, _FIRST_VIEWS, _MOST_GUESSES = 48, 6, 280  # they bound the work of one match
 _HOPELESS = 9.0  # a guess that costs this much more than the best is dropped
 
@@ -60,39 +59,56 @@ class Guess(NamedTuple):
     wall: Site | None = None
     """One that must be there, if the guess is right."""
     shade: float = 1.0
-    """The factor by which this maze's walls read too far to a reflective sensor, if it is."""
+    """The factor by which this maze's walls then read too far to a reflective sensor, on the whole."""
 
 
 class _Fit(NamedTuple):
-    """How well a guess explains a view."""
+    """How well a pose explains a view, as minus the logarithm of its likelihood."""
 
-    likelihood: float
+    costs: Sequence[float]
+    """One for each shade that what was seen may have; just one, unless the sensor is reflective."""
     wall: Site | None = None
-    """The wall that a reflective sensor has seen, if any."""
-    if_odd: tuple[float, ...] = ()
-    """The likelihood if that wall has each of the `ODD_SHADES`."""
+    """The wall that was seen, if any."""
 
 
-_Fits = dict[View, dict[tuple[Pose, float], _Fit]]
-"""By view, and then by a guess's pose and shade."""
+_Fits = dict[View, dict[Pose, _Fit]]
 
 
 class _Tally:
-    """Adds up a guess's cost. Each wall counts with the shade that explains all of its views best."""
+    """Adds up a guess's cost, for each shade that the maze may have.
 
-    def __init__(self, guess: Guess, cost: float) -> None:
+    Each wall counts as usual or as odd, whichever explains all of its views best.
+    """
+
+    def __init__(self, guess: Guess, cost: float, light: Light) -> None:
         self.guess, self.cost = guess, cost
-        self._by_shade: dict[Site, list[float]] = {}
+        self._light = light
+        self._by_maze = [cost + each for each in light.priors]
+        self._walls: dict[Site, tuple[Sequence[float], Sequence[float]]] = {}  # by shade; and by the maze's
 
     def add(self, fit: _Fit) -> None:
         """Count one more view."""
-        if not fit.wall:
-            self.cost -= _SHARED * math.log(fit.likelihood)
-            return
-        before = self._by_shade.get(fit.wall) or [0.0, *(_ODD_WALL_COST for _ in fit.if_odd)]
-        pairs = zip(before, (fit.likelihood, *fit.if_odd), strict=True)
-        self._by_shade[fit.wall] = after = [cost - _SHARED * math.log(each) for cost, each in pairs]
-        self.cost += min(after) - min(before)
+        light, costs = self._light, fit.costs
+        if len(costs) == 1:
+            added = [costs[0]] * len(light.priors)
+        elif not fit.wall:
+            added = [costs[usual] for usual, _, _ in light.choices]
+        else:
+            by_shade, before = self._walls.get(fit.wall) or ([0.0] * len(costs), [0.0] * len(light.priors))
+            by_shade = list(map(add, by_shade, costs))
+            after = [
+                min(by_shade[usual], ODD_WALL_COST + min(by_shade[bright], by_shade[dark]))
+                for usual, bright, dark in light.choices
+            ]
+            self._walls[fit.wall] = by_shade, after
+            added = list(map(sub, after, before))
+        self._by_maze = list(map(add, self._by_maze, added))
+        self.cost = min(self._by_maze)
+
+    def result(self) -> Guess:
+        """Give the guess its cost, and the mean of its shades."""
+        weights = [math.exp(self.cost - cost) for cost in self._by_maze]
+        return self.guess._replace(cost=self.cost, shade=statistics.fmean(self._light.of_the_maze, weights))
 
 
 class Scan:
@@ -140,7 +156,11 @@ def grid_round(centre: Pose, reach: Pose, scale: float = 1.0) -> list[Pose]:
 class Matcher:
     """Scores guesses against views, by casting each view's beam from each guess."""
 
-    def __init__(self, maze: MazeSection, sensors: Sequence[LearnedSensor], hollow: set[Site]) -> None:
+    def __init__(
+        self, maze: MazeSection, sensors: Sequence[LearnedSensor], hollow: set[Site], light: Light
+    ) -> None:
+        """`hollow` holds the posts that may be absent, and `light` the shades that the walls may have."""
+        self._light = light
         self._maze, self._sensors, self._hollow = maze, sensors, hollow
         # The mm that are yet to be learned of each sensor: on a square wall, and at one unit of slant.
         self._square_doubts = [sensor.doubt(maze.cell / 2, 1) for sensor in sensors]
@@ -162,24 +182,25 @@ class Matcher:
 
         Hopeless guesses are dropped after each view, which saves most of the work.
         """
-        tallies = [_Tally(guess, self._cost_beforehand(guess)) for guess in guesses]
+        tallies = [_Tally(guess, self._cost_beforehand(guess), self._light) for guess in guesses]
         for count, view in enumerate(_spread_out(views), start=1):
             for tally, fit in zip(tallies, self._fits([each.guess for each in tallies], view), strict=True):
                 tally.add(fit)
             tallies.sort(key=attrgetter("cost"))
             if count > _FIRST_VIEWS:
-                shades = len({each.guess.shade for each in tallies})
-                del tallies[round(_MOST_GUESSES * math.sqrt(shades) / self._maze.scale**2) :]
+                del tallies[round(_MOST_GUESSES / self._maze.scale**2) :]
             least = tallies[0].cost
             tallies = [each for each in tallies if each.cost <= least + _HOPELESS]
-        return [each.guess._replace(cost=each.cost) for each in tallies]
+        return [each.result() for each in tallies]
 
     def unexplained(self, guess: Guess, views: Sequence[View]) -> list[float]:
         """Find, for each sensor, the share of its views that a guess leaves unexplained."""
         missed: list[list[bool]] = [[] for _ in self._sensors]
         for view in views:
             (fit,) = self._fits([guess], view)
-            missed[view.sensor].append(max((fit.likelihood, *fit.if_odd)) < _MISSED)
+            missed[view.sensor].append(
+                min(fit.costs[index] for index in self._shades_of(fit, guess)) > _MISSED
+            )
         return [statistics.fmean(each) if each else 0.0 for each in missed]
 
     def passed(self, guess: Guess, views: Sequence[View]) -> frozenset[Site]:
@@ -190,10 +211,18 @@ class Matcher:
             x, y, angle = guess.pose.then(view.pose).then(sensor.mount)
             hit = self._walls.cast(x, y, angle, sensor.model.farthest)
             if hit and not hit.known and hit.inset > 0 and not sensor.is_sonar:
-                reading = min(view.reading, sensor.model.farthest)
-                if _has_passed(sensor.model, sensor.unshaded(reading, guess.shade), hit):
+                reading = sensor.unshaded(min(view.reading, sensor.model.farthest), _DIM_WALL * guess.shade)
+                if _has_passed(sensor.model, reading, hit):
                     sites.add(hit.site)
         return frozenset(sites)
+
+    def _shades_of(self, fit: _Fit, guess: Guess) -> Sequence[int]:
+        """Pick those of a fit's costs that are for a maze as bright as the guess has it."""
+        if len(fit.costs) == 1:
+            return (0,)
+        misses = [abs(shade - guess.shade) for shade in self._light.of_the_maze]
+        choices = self._light.choices[misses.index(min(misses))]
+        return choices if fit.wall else choices[:1]
 
     def _cost_beforehand(self, guess: Guess) -> float:
         """Get a guess's prior cost. It is hopeless if the wall that it needs has been judged open."""
@@ -207,31 +236,32 @@ class Matcher:
         fits = []
         learned = self._sensors[view.sensor]
         sensor = view.pose.then(learned.mount)
+        weigh = self._weigh_echo if learned.is_sonar else self._weigh_rays
         for guess in guesses:
-            shade = guess.shade if learned.model.goes_by_brightness else 1.0
-            key = guess.pose, shade
-            fit = settled.get(key) or unsettled.get(key)
+            fit = settled.get(guess.pose) or unsettled.get(guess.pose)
             if fit is None:
-                if learned.is_sonar:
-                    likelihood, known = self._weigh_echo(view, guess.pose.then(sensor))
-                    fit = _Fit(likelihood)
-                else:
-                    fit, known = self._weigh_rays(view, guess.pose.then(sensor), shade)
-                (settled if known else unsettled)[key] = fit
+                fit, known = weigh(view, guess.pose.then(sensor))
+                (settled if known else unsettled)[guess.pose] = fit
             fits.append(fit)
         return fits
 
-    def _weigh_rays(self, view: View, sensor: Pose, shade: float) -> tuple[_Fit, bool]:
+    def _weigh_rays(self, view: View, sensor: Pose) -> tuple[_Fit, bool]:
         """Find how well this pose explains an optical sensor's view, and whether that is final."""
         learned = self._sensors[view.sensor]
-        farthest = learned.unshaded(learned.model.farthest, max(shade, 1))
-        reading = learned.unshaded(view.reading, shade)
-        view = View(view.sensor, reading if reading < farthest else math.inf, view.pose)
-        fan, known = self._fan(view, *sensor)
-        return self._fit(view, fan, farthest), known
+        reading = view.reading if view.reading < learned.model.farthest else math.inf
+        fan, known = self._fan(view.sensor, reading, sensor)
+        fit = self._fit(view, fan)
+        if known or not learned.model.goes_by_brightness or reading == math.inf:
+            return fit, known
+        # The beam may as well have stopped at a dark wall that it seems to have passed.
+        dark_fan, _ = self._fan(view.sensor, learned.unshaded(reading, max(self._light.shades)), sensor)
+        if dark_fan == fan:
+            return fit, known
+        dark = self._fit(view, dark_fan)
+        return _Fit(list(map(min, fit.costs, dark.costs)), dark.wall), known
 
-    def _weigh_echo(self, view: View, sensor: Pose) -> tuple[float, bool]:
-        """Find the likelihood of a sonar's view from this pose, and whether that is final."""
+    def _weigh_echo(self, view: View, sensor: Pose) -> tuple[_Fit, bool]:
+        """Find how well this pose explains a sonar's view, and whether that is final."""
         learned, maze = self._sensors[view.sensor], self._maze
         reach = learned.model.farthest
         reading = min(view.reading, reach)
@@ -245,42 +275,47 @@ class Matcher:
             if wall is not False and reading < reach:
                 likelihood = max(likelihood, math.exp(-miss * miss / 2))
             if wall and each.sure and miss > 0:
-                return max(likelihood, _UNEXPLAINED), known
+                return _Fit([_cost(max(likelihood, _UNEXPLAINED))]), known
             passed_any = passed_any or reading > expected + maze.cell / 6
         # Where no wall must echo, a long range may be a false one.
-        return max(likelihood, _FALSE_RANGE if passed_any else _UNEXPLAINED), known
+        return _Fit([_cost(max(likelihood, _FALSE_RANGE if passed_any else _UNEXPLAINED))]), known
 
-    def _fan(self, view: View, x: float, y: float, angle: float) -> tuple[Fan, bool]:
+    def _fan(self, sensor: int, reading: float, beam: Pose) -> tuple[Fan, bool]:
         """Cast the beam's axis and, near an edge, its two sides. Also returns whether all hits are known."""
-        spread = max(self._sensors[view.sensor].model.width / 3, GRID.heading)
-        axis, known = self._cast(view, x, y, angle)
+        model, (x, y, angle) = self._sensors[sensor].model, beam
+        spread = max(model.width / 3, GRID.heading)
+        axis, known = self._cast(model, reading, x, y, angle)
         if axis and axis.inset * axis.cos_incidence > 1.5 * spread * axis.distance:
             return [axis], known
-        right, right_known = self._cast(view, x, y, angle - spread)
-        left, left_known = self._cast(view, x, y, angle + spread)
+        right, right_known = self._cast(model, reading, x, y, angle - spread)
+        left, left_known = self._cast(model, reading, x, y, angle + spread)
         return [axis, right, left], known and right_known and left_known
 
-    def _cast(self, view: View, x: float, y: float, angle: float) -> tuple[Hit | None, bool]:
+    def _cast(
+        self, model: SensorModel, reading: float, x: float, y: float, angle: float
+    ) -> tuple[Hit | None, bool]:
         """Cast a ray, and tell whether its hit is known. An unjudged wall is open if the beam passed it."""
-        model = self._sensors[view.sensor].model
         hit = self._walls.cast(x, y, angle, model.horizon)
         known = not hit or hit.known
-        while hit and not hit.known and _has_passed(model, view.reading, hit):
+        while hit and not hit.known and _has_passed(model, reading, hit):
             hit = self._walls.cast(x, y, angle, model.horizon, beyond=hit.distance)
         return hit, known
 
-    def _fit(self, view: View, fan: Fan, farthest: float) -> _Fit:
-        """Find the likelihood of a view whose beam is this fan, with its axis first.
+    def _fit(self, view: View, fan: Fan) -> _Fit:
+        """Find the cost of a view whose beam is this fan, with its axis first.
 
-        It is a bell curve round the expected reading, on a floor that allows for wild ones.
+        Its likelihood is a bell curve round the expected reading, on a floor that allows for wild ones.
         """
         sensor = self._sensors[view.sensor]
         model, hits = sensor.model, [hit for hit in fan if hit]
+        shades = self._light.shades if model.goes_by_brightness else (1.0,)
         if not hits:
-            return _Fit(1.0 if view.reading > _ALMOST * farthest else _UNEXPLAINED)
+            return _Fit(
+                [_cost(1.0 if view.reading > _ALMOST * model.farthest else _UNEXPLAINED)] * len(shades)
+            )
         nearest = min(hits)
         if nearest.distance < model.nearest:
-            return _Fit(_UNTELLING)
+            return _Fit([_cost(_UNTELLING)] * len(shades))
 
         ideal = model.reading(fan if model.rays > 1 else fan[:1])
         usual = sensor.expected(ideal, nearest.cos_incidence)
@@ -293,23 +328,23 @@ class Matcher:
         square, slanted = self._square_doubts[view.sensor], self._slanted_doubts[view.sensor]
         unlearned = square + (slanted - square) * slant(nearest.cos_incidence)
         floor = _UNEXPLAINED if flat else _UNEXPLAINED_AT_EDGE
+        reading, offset, costs = min(view.reading, model.farthest), model.spec.offset, []
+        for shade in shades:
+            expected = min(offset + shade * (usual - offset), model.farthest)
+            miss = (reading - expected) / math.hypot(
+                _TOLERANCE_MM * self._maze.scale + share * expected, unlearned
+            )
+            costs.append(_cost(floor + (1 - floor) * math.exp(-miss * miss / 2)))
+        return _Fit(costs, next((hit.site for hit in hits if hit.inset > 0), None))
 
-        def likelihood(shade: float) -> float:
-            expected = min(model.spec.offset + shade * (usual - model.spec.offset), farthest)
-            deviation = math.hypot(_TOLERANCE_MM * self._maze.scale + share * expected, unlearned)
-            miss = (min(view.reading, farthest) - expected) / deviation
-            return floor + (1 - floor) * math.exp(-miss * miss / 2)
 
-        wall = next((hit.site for hit in hits if hit.inset > 0), None)
-        if wall and model.goes_by_brightness:
-            return _Fit(likelihood(1), wall, tuple(map(likelihood, ODD_SHADES)))
-        return _Fit(likelihood(1))
+def _cost(likelihood: float) -> float:
+    return -_SHARED * math.log(likelihood)
 
 
 def _has_passed(model: SensorModel, reading: float, hit: Hit) -> bool:
-    """Tell whether a reading is too long to have come from this hit, however dark that is."""
-    darkest = _DARKEST if model.goes_by_brightness else 1.0
-    return darkest * hit.distance * model.stretch(hit.cos_incidence) < _PASSED * reading
+    """Tell whether a reading is too long to have come from this hit."""
+    return hit.distance * model.stretch(hit.cos_incidence) < _PASSED * reading
 
 
 def mean_shade(guesses: Sequence[Guess]) -> float:

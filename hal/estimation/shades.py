@@ -9,13 +9,35 @@ from collections import defaultdict
 from hal.estimation.rays import Hit
 from hal.model.grid import Site
 
-ODD_SHADES = 0.82, 1.41
-"""Those that the standard conditions have: brighter by half, and half as bright."""
+_STEP = 2**0.25  # between two shades that a look round tries
+_BRIGHT, _DARK = -1, 2  # steps: a wall that is brighter by about half, and one that is half as bright
+BRIGHTEST_SHADE = _STEP**_BRIGHT
+ODD_WALL_COST = 3.5
+"""Minus the logarithm of the chance that a wall is odd: one in 30."""
 
 # Tuned in simulation.
 _SIGMAS = 2.5  # by which a wall's readings must miss
 _LEAST_ODD = 0.1  # and the share by which they must
 _FEWEST, _MOST = 2, 7  # readings that settle a shade
+
+
+class Light:
+    """The shades that a maze and its walls may have, for a look round to choose from."""
+
+    def __init__(self, priors: dict[int, float]) -> None:
+        """`priors` has the cost beforehand of each shade of the whole maze, by its steps from 1."""
+        steps = sorted({maze + wall for maze in priors for wall in (0, _BRIGHT, _DARK)})
+        self.shades = [_STEP**step for step in steps]
+        """All that a wall may have."""
+        self.of_the_maze = [_STEP**step for step in priors]
+        self.priors = list(priors.values())
+        self.choices = [[steps.index(maze + wall) for wall in (0, _BRIGHT, _DARK)] for maze in priors]
+        """For each shade of the maze, where in `shades` a usual, a bright and a dark wall's are."""
+
+
+ANY_LIGHT = Light({-1: 0.2, 0: 0.0, 1: 0.4, 2: 1.8})
+"""For mazes from about 1.5 to 0.45 times as bright as the file's."""
+KNOWN_LIGHT = Light({0: 0.0})
 
 
 class Shades:
