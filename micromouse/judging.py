@@ -72,7 +72,7 @@ def _game(setting: Setting, result: dict[str, Any]) -> Iterator[Game]:
     maze, race = setting.maze, setting.config.race
     if not maze:
         with setting.connection().rig() as rig:
-            terrain = RobotTerrain(rig.robot(), None)
+            terrain = RobotTerrain(rig.robot(), race.width, race.height, None)
             yield Game(race.width, race.height, terrain, setting.real_start, setting.real_goals)
         return
     game_on = partial(Game, maze.width, maze.height, start=maze.start, goals=maze.goals)
@@ -80,7 +80,7 @@ def _game(setting: Setting, result: dict[str, Any]) -> Iterator[Game]:
         truth = setting.simulation()
         try:
             with truth:
-                yield game_on(RobotTerrain(truth.robot, partial(_put_back, truth)))
+                yield game_on(RobotTerrain(truth.robot, maze.width, maze.height, partial(_put_back, truth)))
         finally:
             result |= {
                 "contacts": truth.contacts,

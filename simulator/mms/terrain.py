@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from hal.mms import HEADINGS
+from hal.mms import HEADINGS, cell_of
 from hal.model.grid import TOWARDS, Direction, Site, is_post
 from hal.robot import Robot
 from simulator.maze import Maze
@@ -49,17 +49,23 @@ class MazeTerrain(Terrain):
 class RobotTerrain(Terrain):
     """A robot in a maze, which moves by whole cells and quarter turns and refuses anything else.
 
-    A turn waits for the next move, so that the robot can take the two as a curve.
+    A turn waits for the next move, so that the robot can take the two as a curve. The maze's border is a
+    wall, even where the robot sees a gap in it.
     """
 
-    def __init__(self, robot: Robot, put_back: Callable[[], Robot] | None) -> None:
+    def __init__(self, robot: Robot, width: int, height: int, put_back: Callable[[], Robot] | None) -> None:
         """`put_back` gives a robot that is at the start again; it is None for a real one."""
         self._robot = robot
+        self._width, self._height = width, height
         self._put_back = put_back
 
     def free_steps(self, place: Site, heading: int, most: int) -> int:
         diagonal = heading % 2 == 1
-        if diagonal or TOWARDS[HEADINGS[heading]] in self._robot.walls():
+        if (
+            diagonal
+            or not self._cells_ahead(place, heading)
+            or TOWARDS[HEADINGS[heading]] in self._robot.walls()
+        ):
             return 0
         if most > 2:
             raise Refused("a robot sees only the walls of its own cell")
@@ -69,7 +75,7 @@ class RobotTerrain(Terrain):
         if steps % 2:
             raise Refused("a robot moves by whole cells")
         for cells in range(steps // 2):
-            if not self._robot.move(TOWARDS[HEADINGS[heading]]):
+            if cells == self._cells_ahead(place, heading) or not self._robot.move(TOWARDS[HEADINGS[heading]]):
                 return 2 * cells
         return steps
 
@@ -81,3 +87,13 @@ class RobotTerrain(Terrain):
         if not self._put_back:
             raise Refused("a real robot cannot jump to the start")
         self._robot = self._put_back()
+
+    def _cells_ahead(self, place: Site, heading: int) -> int:
+        """Count the cells between this one and the border."""
+        x, y = cell_of(place)
+        return {
+            Direction.UP: self._height - 1 - y,
+            Direction.RIGHT: self._width - 1 - x,
+            Direction.DOWN: y,
+            Direction.LEFT: x,
+        }[TOWARDS[HEADINGS[heading]]]
