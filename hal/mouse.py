@@ -1,7 +1,7 @@
 """What a controller may ask of a mouse. Any class with these methods will do."""
 
 from collections.abc import Mapping
-from typing import Protocol, runtime_checkable
+from typing import NamedTuple, Protocol, runtime_checkable
 
 from hal.model.grid import Direction, Site
 from hal.model.route import Route
@@ -39,3 +39,20 @@ class RacingMouse(SensingMouse, Protocol):
 
     def settle(self) -> None:
         """Come to rest."""
+
+
+class Sighting(NamedTuple):
+    """What a mouse has seen of a side with its own sensors."""
+
+    wall: bool
+    firm: bool
+    """Whether so many readings agree that another look would add nothing."""
+
+
+@runtime_checkable
+class WatchfulMouse(Protocol):
+    """A mouse that also judges the sides that it passes without being asked, as it does on a route."""
+
+    @property
+    def sightings(self) -> Mapping[Site, Sighting]:
+        """Its latest verdict on each side, counted from its start. None is from `expect` alone."""

@@ -15,6 +15,7 @@ from hal.hardware.board import Board
 from hal.hardware.clock import Clock
 from hal.model.grid import Cell, Direction, Site
 from hal.model.route import Route
+from hal.mouse import Sighting
 
 _Returned = TypeVar("_Returned")
 
@@ -125,6 +126,14 @@ class Robot:
     def strays(self) -> Mapping[Cell, float]:
         """The mm by which it may have been beside its last route, by cell, counted from its start."""
         return self._navigator.strays
+
+    @property
+    def sightings(self) -> Mapping[Site, Sighting]:
+        """Its settled verdict on each side that it has seen for itself, counted from its start."""
+        walls = self._pilot.walls
+        with self._supervisor.loop.lock:
+            seen = filter(walls.is_first_hand, walls.verdicts)
+            return {site: Sighting(walls.verdicts[site], walls.is_firm(site)) for site in seen}
 
     def __enter__(self) -> Self:
         return self

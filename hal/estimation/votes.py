@@ -25,6 +25,7 @@ class Votes(Generic[Key]):
         """Hears of each verdict that is new, or turned round."""
         self._leads: dict[Key, int] = {}
         self._disputed: set[Key] = set()  # by their latest vote
+        self._presumed: set[Key] = set()  # whose votes have yet to make a majority of their own
 
     def cast(self, key: Key, yes: bool) -> None:
         """Count one vote."""
@@ -32,6 +33,8 @@ class Votes(Generic[Key]):
         lead = int(clamp(lead, -_MEMORY, _MEMORY))
         self._leads[key] = lead
         if abs(lead) >= _MAJORITY:
+            if abs(lead) >= 2 * _MAJORITY or self.verdicts.get(key) != (lead > 0):
+                self._presumed.discard(key)
             self._conclude(key, lead > 0)
         elif key not in self.verdicts:
             self.leanings.pop(key, None)
@@ -51,6 +54,7 @@ class Votes(Generic[Key]):
         """Give a firm verdict, whatever the votes."""
         self._leads[key] = _MEMORY if yes else -_MEMORY
         self._disputed.discard(key)
+        self._presumed.discard(key)
         self._conclude(key, yes)
 
     def presume(self, key: Key, yes: bool) -> None:
@@ -58,6 +62,7 @@ class Votes(Generic[Key]):
         if key not in self.verdicts:
             self._leads[key] = _MAJORITY if yes else -_MAJORITY
             self._disputed.discard(key)
+            self._presumed.add(key)
             self._conclude(key, yes)
 
     def forget(self, key: Key) -> None:
@@ -69,6 +74,10 @@ class Votes(Generic[Key]):
     def is_settled(self, key: Key) -> bool:
         """Tell whether there is a verdict with its full majority, and the latest vote agrees."""
         return abs(self._leads.get(key, 0)) >= _MAJORITY and key not in self._disputed
+
+    def is_first_hand(self, key: Key) -> bool:
+        """Tell whether there is a settled verdict that the votes would give without any hearsay."""
+        return self.is_settled(key) and key not in self._presumed
 
     def is_firm(self, key: Key) -> bool:
         """Tell whether the lead is as large as it can be."""
