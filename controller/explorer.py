@@ -10,6 +10,7 @@ from controller.arguments import A_MOUSE, require
 from controller.dash import Dasher
 from controller.frontier import FastestFrontier, ShortestFrontier
 from controller.planner import Planner
+from controller.survey import MazeSurvey
 from controller.wallmap import Cells, WallMap
 from hal.errors import RobotFault
 from hal.model.grid import Cell, Direction, Site, wall_site
@@ -86,7 +87,9 @@ class Explorer:
         cell: Cell,
         frontier: ShortestFrontier,
         dasher: Dasher | None = None,
+        survey: MazeSurvey | None = None,
     ) -> None:
+        """A `survey` hears of all that the mouse sees. `walls` is then either of its maps."""
         self.cell = cell
         self.moves = 0
         self.reached_goal = False
@@ -94,6 +97,7 @@ class Explorer:
         self._mouse, self._map, self._frontier = mouse, walls, frontier
         self._racer = mouse if isinstance(mouse, RacingMouse) else None
         self._dasher = dasher
+        self._survey = survey or MazeSurvey(walls)
         self._home, self._goals = walls.bits([walls.start]), walls.bits(walls.goals)
         self._heading = Direction.UP
 
@@ -106,6 +110,11 @@ class Explorer:
         self._corrections: Counter[Site] = Counter()  # how often a side has proved other than the map had it
         self._doubted: set[Site] = set()
         self._untried: set[Site] = set()  # doubted, and yet to be put to the test of a move
+
+    @property
+    def map(self) -> WallMap:
+        """The map by which it finds its way."""
+        return self._map
 
     @property
     def rushing(self) -> bool:
@@ -155,6 +164,18 @@ class Explorer:
             self._note_move(side)
         return moved
 
+    def take_in(self) -> bool:
+        """Put on the map what the mouse has seen in passing. Returns whether that has corrected a side."""
+        sides = self._map.seen
+        before = dict(sides)
+        self._survey.take_in(self._mouse)
+        if sides != before:
+            self._plan_is_stale = True
+        corrected = not before.items() <= sides.items()
+        if corrected:
+            self._frontier.forget()
+        return corrected
+
     def give_up(self) -> None:
         """Head for home."""
         if not self.giving_up:
@@ -169,7 +190,9 @@ class Explorer:
         """Put a side of this cell on the map. News ends the plan."""
         site = wall_site(self.cell, side)
         seen_before = site in self._map.seen
-        if not self._map.record(self.cell, side, wall):
+        is_news = self._map.wall(self.cell, side) != wall and side.beyond(self.cell) in self._map
+        self._survey.record(site, wall)
+        if not is_news:
             return
         self._plan_is_stale = True
         self._promised = 0
@@ -198,7 +221,7 @@ class Explorer:
                 self._frontier.think()
             elif phase is _Phase.RETURNING and self._frontier.thinking:
                 self._frontier.think()  # at home, the mouse may as well finish its thought
-            else:
+            elif not self.take_in():
                 return False
         return True
 
@@ -263,6 +286,7 @@ class Explorer:
             return False
         for _ in moves:
             self._note_move(self._plan.pop())
+        self.take_in()
         return True
 
     def _promise(self) -> None:

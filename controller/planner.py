@@ -83,17 +83,21 @@ class Planner:
         lines = (line for corridor in corridors for line in self._lines(corridor, start))
         return min(lines, key=lambda line: line.seconds).route()
 
+    def least_cost(self, walls: WallMap, optimistic: bool = False) -> float:
+        """Find the seconds of the best corridor from the start to the goal by `costs`; infinite if none."""
+        if walls.start in walls.goals:
+            return 0.0
+        search = CorridorSearch(walls, walls.start, walls.goals, self.costs, optimistic)
+        search.run()
+        return search.seconds
+
     def is_proven(self, walls: WallMap) -> bool:
         """Tell whether the way to the goal is known, and no unseen side could give one that costs less."""
-        known, hoped = (
-            CorridorSearch(walls, walls.start, walls.goals, self.costs, optimistic)
-            for optimistic in (False, True)
-        )
-        known.run()
-        if known.seconds == math.inf:
-            return walls.start in walls.goals
-        hoped.run()
-        return known.seconds <= hoped.seconds + _ROUNDING
+        return self.is_unbeatable(self.least_cost(walls), walls)
+
+    def is_unbeatable(self, cost: float, walls: WallMap) -> bool:
+        """Tell whether no corridor could cost less than this, even if every unseen side were open."""
+        return cost < math.inf and cost <= self.least_cost(walls, optimistic=True) + _ROUNDING
 
     def _corridors(self, walls: WallMap, start: Cell, goals: Collection[Cell]) -> list[Corridor]:
         """List a shortest corridor and each archetype's best; then their next best, while there is time."""

@@ -29,16 +29,21 @@ class TimeBudget:
         """Whether none remain."""
         return self.left <= 0
 
+    def less(self, seconds: float) -> "TimeBudget":
+        """Give a budget that is spent so many seconds earlier."""
+        return TimeBudget(self._now, self._seconds - seconds)
+
 
 class TurningPoint:
     """Watches one exploration, for the moment at which there is just time to go home and run once.
 
-    If there never was that much time, only a better route can help, and the moment never comes.
+    If there never was that much time, only a better route can help, and the moment never comes. An
+    exploration that is `optional` always has that moment.
     """
 
-    def __init__(self, budget: TimeBudget, walls: WallMap) -> None:
+    def __init__(self, budget: TimeBudget, walls: WallMap, optional: bool = False) -> None:
         self._budget, self._map = budget, walls
-        self._had_time = False
+        self._had_time = optional
         self._spare = math.inf  # seconds, when last they were worked out
 
     def free_moves(self, seconds_a_move: float, going_home: bool) -> float:

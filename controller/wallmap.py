@@ -73,6 +73,12 @@ class WallMap:
             self._open[top_or_right] |= owner
         return True
 
+    def record_at(self, site: Site, wall: bool | None) -> bool:
+        """Do as `record` does, for the side at a site. One on the border or beyond it changes nothing."""
+        i, j = site
+        cell = i // 2, j // 2
+        return cell in self and self.record(cell, Direction.RIGHT if i % 2 else Direction.UP, wall)
+
     def shortest_route(self) -> list[Cell] | None:
         """Find the fewest cells from the start to the goal, through sides seen to be open; or None."""
         ways = self.shortest_ways(self.bits([self.start]), self.bits(self.goals), optimistic=False)

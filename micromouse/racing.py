@@ -59,6 +59,12 @@ class RaceResult:
     """By the race's clock, until the first speed run; or all of it, if there was none."""
     route: list[Cell] | None = field(default=None, repr=False)
     """The fastest that is known, from the start to the first cell of the goal."""
+    proven: bool = False
+    """Whether the route's sides, and the walls that rule out a faster one, were all seen in this race."""
+    from_file: bool = False
+    """Whether the route is not proven, and was chosen by a saved map."""
+    corrected: int = 0
+    """The number of sides that have proved other than the saved map had them."""
     runs: list[RunResult] = field(default_factory=list)
     crashes: list[str] = field(default_factory=list)
     robot_seconds: float = 0.0
@@ -92,6 +98,15 @@ class RaceResult:
         if self.found:
             return "The goal was reached, but no speed run was completed."
         return "The goal cannot be reached." if self.unreachable else "The goal was not reached."
+
+    @property
+    def proof(self) -> str:
+        """What the route rests on, in a sentence."""
+        if self.proven:
+            return "The route was proven the fastest in this maze."
+        if self.from_file:
+            return "The route was taken from the map file, and not proven in this maze."
+        return "The route is the fastest that was found, but was not proven."
 
     @property
     def headline(self) -> str:
@@ -151,6 +166,9 @@ def run_race(
         explore_moves=card.explore_moves,
         explore_seconds=card.runs[0].began if card.runs else seconds,
         route=card.route.cells(walls.start) if card.route else None,
+        proven=card.proven,
+        from_file=card.from_file,
+        corrected=card.corrected,
         runs=[_judge_run(run, venue, seconds) for run in card.runs],
         crashes=card.crashes,
         robot_seconds=seconds,

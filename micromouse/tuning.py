@@ -11,8 +11,8 @@ from itertools import cycle, islice
 from statistics import fmean
 
 from controller import WallMap, plan
-from controller.map_trust import MapTrust
 from controller.planner import Planner
+from controller.survey import sites_to_expect
 from hal import RobotConfig, RobotFault, RobotFileError
 from hal.config import load as robotfile
 from hal.model.grid import cells_along
@@ -198,11 +198,9 @@ def _lap(setting: Setting, case: Case) -> float | None:
     assert there
     back = planner.plan(walls, cells_along(walls.start, there.moves)[-1], [walls.start])
     assert back
-    trust = MapTrust(walls)
-    trust.confirm(reached_goal=True)
     try:
         with simulation:
-            simulation.robot.expect(trust.sites_to_expect())
+            simulation.robot.expect(sites_to_expect(walls))
             simulation.robot.walls()  # so that its first look round is not on the clock
             began = simulation.seconds
             simulation.robot.follow(there)

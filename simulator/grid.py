@@ -3,8 +3,9 @@
 from collections.abc import Mapping
 from typing import Self
 
-from hal.model.grid import Cell, Direction, Site, cells_along
+from hal.model.grid import Cell, Direction, Site, cells_along, wall_site
 from hal.model.route import Agility, Route
+from hal.mouse import Sighting
 from simulator.maze import Maze
 from simulator.mazefile import MazeSource, as_maze
 
@@ -40,6 +41,14 @@ class GridRacer(GridMouse):
         self.agility = agility
         self._seconds_a_move = agility.cell / agility.limits.search_speed
         self._seconds_on_routes = 0.0
+        self.sightings: dict[Site, Sighting] = {}
+        """The sides of each cell that it has been in, counted from its start."""
+        self._see(self.cell)
+
+    def move(self, direction: Direction | str) -> bool:
+        moved = super().move(direction)
+        self._see(self.cell)
+        return moved
 
     def now(self) -> float:
         return self.moves * self._seconds_a_move + self._seconds_on_routes
@@ -56,6 +65,8 @@ class GridRacer(GridMouse):
         cells = cells_along(self.cell, route.moves)
         if not all(move in self.maze.exits(cell) for cell, move in zip(cells, route.moves, strict=False)):
             return None
+        for cell in cells:
+            self._see(cell)
         self.cell = cells[-1]
         self._seconds_on_routes += route.seconds
         return route.seconds
@@ -68,3 +79,9 @@ class GridRacer(GridMouse):
 
     def settle(self) -> None:
         """It is at rest after every move."""
+
+    def _see(self, cell: Cell) -> None:
+        from_start = cell[0] - self.maze.start[0], cell[1] - self.maze.start[1]
+        for side in Direction:
+            wall = side not in self.maze.exits(cell)
+            self.sightings[wall_site(from_start, side)] = Sighting(wall, firm=True)

@@ -14,7 +14,7 @@ from random import Random
 from typing import NamedTuple
 
 from controller import MoveLimitError, WallMap, find, plan
-from controller.map_trust import MapTrust
+from controller.survey import sites_to_expect
 from hal import Robot, RobotFault
 from micromouse.bench.pool import Case, run_all
 from micromouse.goal_mouse import GoalMouse
@@ -126,9 +126,7 @@ def _speed_run(simulation: Simulation, robot: Robot) -> Callable[[], object]:
     """Give a robot that has found its place the whole map, as it would have after exploring."""
     walls = WallMap.of(simulation.maze)
     route = plan(walls, simulation.rig.agility)
-    trust = MapTrust(walls)
-    trust.confirm(reached_goal=True)
-    robot.expect(trust.sites_to_expect())
+    robot.expect(sites_to_expect(walls))
     robot.walls()
     return partial(robot.follow, route) if route else robot.settle
 

@@ -103,6 +103,10 @@ def _describe(setting: Setting, result: RaceResult) -> None:
     draw.draw_map(result.map, draw.route_marks(result.route or []), "^>v< the fastest route   . not seen")
     ending = "; the clock did not leave enough time." if result.out_of_time else "."
     out.print(f"Explored in {count(result.explore_moves, 'move')}{ending}")
+    if result.corrected:
+        out.print(f"The map file had {count(result.corrected, 'side')} wrong.", style="yellow")
+    if result.route:
+        out.print(result.proof, style=None if result.proven else "yellow")
     for crash in result.crashes:
         out.print(f"Crashed: {crash}", style="yellow")
     for number, run in enumerate(result.speed_runs, start=1):
@@ -129,6 +133,9 @@ def _as_json(result: RaceResult) -> dict[str, object]:
         "runs": runs,
         "best_seconds": _rounded(result.best_seconds),
         "route": result.route,
+        "proven": result.proven,
+        "from_file": result.from_file,
+        "corrected": result.corrected,
         "robot_seconds": _rounded(result.robot_seconds),
         "contacts": result.contacts,
         "crashes": result.crashes,
