@@ -184,8 +184,7 @@ class Arena:
         side = Direction.RIGHT if site[0] % 2 else Direction.UP
         if cell not in self.maze:  # it may be the outer wall on the left or at the bottom
             cell, side = side.beyond(cell), side.opposite
-        maze = self.maze
-        return cell in maze and side not in maze.exits(cell) and (cell, side) not in maze.gaps
+        return cell in self.maze and self.maze.has_wall(cell, side)
 
     def _has_post(self, site: Site) -> bool:
         """Say whether a post stands at a site. One with no wall is absent only inside the goal."""

@@ -6,6 +6,8 @@ from functools import partial
 from typing import NamedTuple
 
 from hal.config.sections import RobotConfig
+from hal.model.grid import STEPS
+from simulator import hand
 from simulator.world import World
 
 # The size of each fault is a judgement of what may befall a real robot.
@@ -14,6 +16,7 @@ _NO_ECHO_MM = 1e5
 _BEND = math.radians(25)
 _TILT = math.radians(15)
 _MISCOUNT = 1.27  # as one of a pair did: forum.pololu.com/t/7108
+_HAND_SECONDS = 1.0
 _DRAINED = 0.97  # of the volts that the robot's file calls low
 _OVERSIZE = 1.1  # of a wheel's diameter
 _SLIPPERY = 1500.0  # mm/s²
@@ -92,6 +95,16 @@ def _freeze_the_gyro(world: World) -> None:
     world.gyro.frozen_at = world.gyro.read(world.time)
 
 
+def _carry_back_a_cell(world: World) -> None:
+    _, last_cell = world.crossings[-2:][0]
+    hand.carry(world, last_cell, _HAND_SECONDS)
+
+
+def _slide_through_an_opening(world: World) -> None:
+    dx, dy = STEPS[world.random.choice(world.arena.maze.exits(world.cell))]
+    hand.slide(world, world.arena.pitch, math.atan2(dy, dx), _HAND_SECONDS)
+
+
 def _drain_the_battery(world: World) -> None:
     world.chassis.charge = _DRAINED * world.config.battery.low
 
@@ -124,6 +137,8 @@ def faults_of(config: RobotConfig) -> dict[str, Fault]:
         "swapped encoders": Fault("swapped", _swap_the_encoders, from_the_start=True),
         "swapped motors": Fault("swapped", _swap_the_motors, from_the_start=True),
         "lifted": Fault("lifted", lambda world: world.chassis.lift()),
+        "carried": Fault("lifted", _carry_back_a_cell),
+        "slid": Fault("pushed", _slide_through_an_opening),
         "frozen sensor": Fault(f"{left} sensor", partial(_freeze_a_sensor, left)),
         "covered sensor": Fault(f"{right} sensor", partial(_cover_a_sensor, right)),
         "blind sensor": Fault(f"{front} sensor", partial(_blind_a_sensor, front)),

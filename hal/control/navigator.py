@@ -76,11 +76,10 @@ class Navigator:
         site = wall_site(here, direction)
         self._pilot.check_view()
         moved = site not in self._border.exits and self._with_recovery(get_there, way=[here, target])
-        if moved and not promised and self._with_recovery(lambda: self._border.is_outside(target, direction)):
-            self._border.exits.add(site)
-            self._walk_on([direction.opposite])
-            moved = False
+        moved = moved and (promised or self._stay_inside(direction))
         if moved:
+            if not self._promised:
+                self._confirm_refusals_behind(direction)
             self._pace_out(direction)
         elif promised:
             raise self._wall_in_the_way(direction)
@@ -159,12 +158,13 @@ class Navigator:
             if site not in walls.verdicts:
                 raise RobotFault("The robot cannot stop to look at a wall while moves are promised.")
             return walls.verdicts[site]
+        is_judged = partial(self._pilot.localiser.has_judged, site)
         for angle in self._looking_angles:
-            if not walls.is_settled(site):
+            if not is_judged():
                 self._path_builder.face(side, angle)
-                self._waiter.finish_path(unless=lambda: walls.is_settled(site))
-                self._waiter.wait(lambda: walls.is_settled(site), self._look_seconds)
-        if not walls.is_settled(site):
+                self._waiter.finish_path(unless=is_judged)
+                self._waiter.wait(is_judged, self._look_seconds)
+        if not is_judged():
             self._waiter.give_up(
                 f"The robot cannot tell whether there is a wall on the {side} side of this cell."
             )
@@ -203,6 +203,16 @@ class Navigator:
         self.cell = target
         return True
 
+    def _stay_inside(self, going: Direction) -> bool:
+        """Tell whether the cell that it has just entered is in the maze. If not, go back."""
+        self._pilot.may_be_outside = True
+        outside = self._with_recovery(lambda: self._border.is_outside(self.cell, going))
+        if outside:
+            self._border.exits.add(wall_site(self.cell, going.opposite))
+            self._walk_on([going.opposite])
+        self._pilot.may_be_outside = False
+        return not outside
+
     def _pace_out(self, direction: Direction) -> None:
         """Drive back and return after this move, if the robot must still measure its speed."""
         for moves in self._pacing.after(direction, may_stop=not self._promised):
@@ -223,7 +233,7 @@ class Navigator:
         if self._promised:
             return True
         onward = [side for side in Direction if side is not going.opposite]
-        return all(self._walls.is_settled(wall_site(cell, side)) for side in onward)
+        return all(self._pilot.localiser.has_judged(wall_site(cell, side)) for side in onward)
 
     def _race(self, route: Route, entered: dict[Cell, float]) -> None:
         """Drive a route to its end at speed, and note the time at which each cell is `entered`."""
@@ -258,13 +268,31 @@ class Navigator:
 
     def _check_answers(self) -> None:
         """Raise a fault if a wall or a floor near here has proved other than the controller was told."""
-        for side in Direction:
-            if wall_site(self.cell, side) in self._answers.refused and not self._promised:
-                self._is_wall(side)  # it looks again, if that has come into doubt
         self._answers.check_floors()
+        if not self._promised:
+            self._confirm_refusals()
+        if self._answers.has_lost_the_walls:
+            seen = "Walls that it had seen are not where they were: the robot was lifted or slid."
+            raise self._pilot.diagnosis.direct_fault(
+                seen, ["lifted", "pushed", "wall moved"], self._pilot.time
+            )
         if self._answers.refused_wrongly:
             seen = "A wall that refused an earlier move is not there now."
             raise self._pilot.fault(seen, ["wall moved", "false echo", "pushed"])
+
+    def _confirm_refusals(self) -> None:
+        """Look again at each wall of this cell that has refused a move, if it has come into doubt."""
+        for side in Direction:
+            if wall_site(self.cell, side) in self._answers.refused:
+                self._is_wall(side)
+
+    def _confirm_refusals_behind(self, going: Direction) -> None:
+        """Go back, if a wall that refused a move in the last cell has come into doubt since it left."""
+        behind = going.opposite.beyond(self.cell)
+        if any(self._answers.is_in_doubt(wall_site(behind, side)) for side in Direction):
+            self._walk_on([going.opposite])
+            self._with_recovery(self._check_answers)
+            self._walk_on([going])
 
     def _wall_in_the_way(self, side: Direction) -> RobotFault:
         return self._pilot.fault(f"The {side} side, which was open, has a wall.", ["wall moved", "pushed"])

@@ -101,6 +101,8 @@ class Pilot:
         )
         self.trouble: Trouble | None = None
         """Why the robot is braking, or has stopped, to find its place again."""
+        self.may_be_outside = False
+        """Whether it is looking for the maze beyond a gap, where seeing nothing is no fault."""
         self._failure: _WheelFailure | None = None
         self._worst_jump = _WORST_MODEL_JUMP if config.encoders == "none" else _WORST_JUMP
 
@@ -247,12 +249,14 @@ class Pilot:
                 agreement = localiser.take(index, reading, self.time, elapsed)
                 watch.hear(index, raw, reading, agreement)
                 self._rest_watch.hear(index, reading)
+                if sensor.floor.hides_the_walls:
+                    raise self.diagnosis.floor_fault(index, self.time)
         localiser.catch_up()
         watch.end_step(self.time, self.estimate.dead_reckoning, moving=bool(self.follower.path))
         driving = bool(self.follower.path or self._failure)
         if self._rest_watch.has_been_moved(self.estimate.dead_reckoning, driving, self.at_rest):
             raise self._moved()
-        if watch.blind:
+        if watch.blind and not self.may_be_outside:
             raise self.fault("No wall sensor sees the walls and posts that should be there.", ["lifted"])
         if watch.held and self._wheel_watch.wired_right:
             raise self.fault("The wheels turn the robot, but the walls stand still.", ["obstacle", "grip"])

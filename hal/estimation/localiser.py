@@ -110,6 +110,11 @@ class Localiser:
         along = self.estimate.variance({X: math.cos(heading), Y: math.sin(heading)})
         return self._wall_correction and along > (_UNCOUNTED * self._maze.cell) ** 2
 
+    def has_judged(self, site: Site) -> bool:
+        """Tell whether a side's verdict can be given as an answer. A wall takes a pose that fits the readings."""
+        votes = self.judge.votes
+        return votes.is_settled(site) and not (votes.verdicts[site] and self.doubtful)
+
     def begin_scan(self) -> Scan:
         """Gather the ranges from here on in a new scan, and correct nothing by them."""
         self.scan = Scan(self.estimate.dead_reckoning, self._maze.scale)

@@ -23,6 +23,9 @@ class Votes(Generic[Key]):
         """The verdicts and, where there is none yet, the side that leads by two."""
         self.listener: Callable[[Key, bool], None] = lambda key, yes: None
         """Hears of each verdict that is new, or turned round."""
+        self.overturned: set[Key] = set()
+        """Those whose verdict has been turned round after it was firm."""
+        self._once_firm: set[Key] = set()
         self._leads: dict[Key, int] = {}
         self._disputed: set[Key] = set()  # by their latest vote
         self._presumed: set[Key] = set()  # whose votes have yet to make a majority of their own
@@ -75,9 +78,13 @@ class Votes(Generic[Key]):
         self.verdicts.pop(key, None)
         self.leanings.pop(key, None)
 
+    def has_majority(self, key: Key) -> bool:
+        """Tell whether there is a verdict with its full majority."""
+        return abs(self._leads.get(key, 0)) >= _MAJORITY
+
     def is_settled(self, key: Key) -> bool:
         """Tell whether there is a verdict with its full majority, and the latest vote agrees."""
-        return abs(self._leads.get(key, 0)) >= _MAJORITY and key not in self._disputed
+        return self.has_majority(key) and key not in self._disputed
 
     def is_first_hand(self, key: Key) -> bool:
         """Tell whether there is a settled verdict that the votes would give without any hearsay."""
@@ -88,6 +95,10 @@ class Votes(Generic[Key]):
         return abs(self._leads.get(key, 0)) == _MEMORY
 
     def _conclude(self, key: Key, yes: bool) -> None:
+        if self.verdicts.get(key) == (not yes) and key in self._once_firm:
+            self.overturned.add(key)
+        if self.is_firm(key):
+            self._once_firm.add(key)
         if self.verdicts.get(key) != yes:
             self.verdicts[key] = self.leanings[key] = yes
             self.listener(key, yes)

@@ -8,6 +8,8 @@ from hal.estimation.floor_judge import CARD_OFF_CENTRE_MM, FloorJudge
 from hal.estimation.votes import Votes
 from hal.model.grid import Cell, Site
 
+_MOST_OVERTURNED = 3  # sides. One or two may have been misread, or moved.
+
 
 class AnswerWatch:
     """Remembers each "no", and holds it against the latest verdicts."""
@@ -23,6 +25,15 @@ class AnswerWatch:
     def refused_wrongly(self) -> bool:
         """Whether a wall that refused a move has since been judged open."""
         return any(self._walls.verdicts.get(site) is False for site in self.refused)
+
+    @property
+    def has_lost_the_walls(self) -> bool:
+        """Whether several sides that it was sure of have proved otherwise, as they do in another cell."""
+        return len(self._walls.overturned) >= _MOST_OVERTURNED
+
+    def is_in_doubt(self, site: Site) -> bool:
+        """Tell whether a wall has refused a move, and the votes for it have since been set aside."""
+        return site in self.refused and not self._walls.has_majority(site)
 
     def check_floors(self) -> None:
         """Raise a fault if a cell was said to have no cheese, and is surely pale."""

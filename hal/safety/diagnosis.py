@@ -143,6 +143,12 @@ class Diagnosis:
         """Make the fault of a wall that the sensors which look ahead have missed."""
         return self.direct_fault(seen, [*(f"{name} sensor" for name in self._ahead), "dark wall"], now)
 
+    def floor_fault(self, sensor: int, now: float) -> RobotFault:
+        """Make the fault of the ranger with this index, which sees the floor nearer than the walls."""
+        name = self._names[sensor]
+        seen = f"The {name} wall sensor sees something near, where there is only floor."
+        return self.direct_fault(seen, ["false echo", f"{name} sensor"], now)
+
     def wheel_fault(self, trouble: WheelTrouble, now: float) -> RobotFault:
         """Make the fault of wheels that did not follow, once the robot has stood for a moment."""
         seen, causes = trouble

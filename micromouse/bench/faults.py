@@ -30,6 +30,8 @@ class FaultTrial(NamedTuple):
     """What the robot reported, or None if it carried on."""
     mistake: str | None
     """What is wrong with its answer or its last cell, if anything."""
+    touched: bool
+    """Whether it has touched a wall."""
 
     @property
     def named(self) -> bool:
@@ -52,22 +54,31 @@ def _try(setting: Setting, job: tuple[Case, str]) -> FaultTrial:
     fault = run.fault
     if not isinstance(fault, RobotFault) or isinstance(fault, MoveLimitError):
         fault = None
-    return FaultTrial(case, kind, injected.cause, fault, run.mistake(case.maze))
+    return FaultTrial(case, kind, injected.cause, fault, run.mistake(case.maze), bool(run.contacts))
 
 
-def measure(cases: list[Case], setting: Setting) -> dict[str, object]:
-    """Run the trials, and return the figures of `bench faults`. Each maze gets one kind of fault, in turn."""
-    kinds = list(faults_of(setting.config))
+def measure(cases: list[Case], setting: Setting, kinds: list[str]) -> dict[str, object]:
+    """Run the trials, and return the figures of `bench faults`. Each maze gets one of the `kinds`, in turn."""
     jobs = [(case, kinds[index % len(kinds)]) for index, case in enumerate(cases)]
     trials = run_all(partial(_try, setting), jobs, "faults")
     faults = Counter(trial.kind for trial in trials if trial.fault)
     named = Counter(trial.kind for trial in trials if trial.named)
+    runs = Counter(trial.kind for trial in trials)
+    untouched = Counter(trial.kind for trial in trials if not trial.touched)
     return {
         "injected": len(trials),
         "faults": faults.total(),
         "named": named.total(),
         "wrong_answers": sum(1 for trial in trials if trial.mistake),
-        "kinds": {kind: {"faults": faults[kind], "named": named[kind]} for kind in kinds},
+        "kinds": {
+            kind: {
+                "runs": runs[kind],
+                "without_contact": untouched[kind],
+                "faults": faults[kind],
+                "named": named[kind],
+            }
+            for kind in kinds
+        },
         "failures": [_failure(trial) for trial in trials if trial.failed],
     }
 

@@ -62,7 +62,17 @@ def fault_rows(figures: dict[str, Any]) -> Iterator[tuple[str, str]]:
     yield "Wrong answers or cells without a fault", str(figures["wrong_answers"])
     yield "Faults whose first-named cause is the true one", _share(figures["named"], figures["faults"])
     for kind, counts in figures["kinds"].items():
-        yield f"    {kind}", _share(counts["named"], counts["faults"])
+        named = _share(counts["named"], counts["faults"])
+        yield f"    {kind}", f"{named}; no contact in {counts['without_contact']} of {counts['runs']}"
+
+
+def answer_rows(figures: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    """Yield the label and the value of each line of `bench answers`' table."""
+    yield "Wrong runs", _share(figures["wrong_runs"], figures["runs"])
+    for name, counts in figures["groups"].items():
+        yield f"Clean runs, {name}", _share(counts["clean"], counts["runs"])
+        yield "    Ended in a fault", str(counts["faults"])
+        yield "    Touched a wall", str(counts["contact"])
 
 
 def link_rows(figures: dict[str, Any]) -> Iterator[tuple[str, str]]:

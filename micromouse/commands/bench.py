@@ -7,8 +7,10 @@ from typing import Annotated, Any, Literal, NoReturn
 import typer
 
 from hal import RobotConfig, load_robot
+from hal.config.load import SHIPPED
 from hal.hardware.boards._serial import SerialWiring
 from micromouse import files
+from micromouse.bench import answers as answers_bench
 from micromouse.bench import cable as cable_bench
 from micromouse.bench import faults as faults_bench
 from micromouse.bench import find as find_bench
@@ -22,6 +24,7 @@ from micromouse.commands import options, solvers
 from micromouse.setting import Level, Setting
 from micromouse.solvers.solver import read_solvers
 from micromouse.terminal import Status, err, out, print_json
+from simulator.faults import faults_of
 
 app = typer.Typer(
     help="Measure the figures that the docs give.",
@@ -129,13 +132,40 @@ def faults(
     seed: options.Seed = 0,
     conditions: options.ConditionsName = None,
     sample: SampleSize = None,
+    kind: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Inject only this kind. May be repeated.")
+    ] = None,
     json: options.Json = False,
 ) -> None:
     """Inject one fault into a search in every maze. Exits 1 if a fault's first-named cause is ever wrong."""
     setting = Setting(load_robot(robot), None, Level(sim), conditions=options.open_conditions(conditions))
     cases, skipped = load_cases(folder, seed, sample)
-    figures = faults_bench.measure(cases, setting) | {"skipped": [*skipped.values()]}
+    kinds = list(faults_of(setting.config))
+    if not set(kind or ()) <= set(kinds):
+        raise typer.BadParameter(f"this robot's kinds are: {', '.join(kinds)}", param_hint="--kind")
+    figures = faults_bench.measure(cases, setting, kind or kinds) | {"skipped": [*skipped.values()]}
     _report(figures, tables.fault_rows(figures), json)
+
+
+@app.command(epilog="Example: micromouse bench answers --count 200")
+def answers(
+    robot: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME|FILE", help="May be repeated. By default, all robots that ship."),
+    ] = None,
+    sim: Annotated[Literal["physics", "wire"], typer.Option(help="How much is simulated.")] = "physics",
+    count: Annotated[int, typer.Option(min=1, max=1_000_000, metavar="N", help="How many searches.")] = 5000,
+    seed: options.Seed = 0,
+    json: options.Json = False,
+) -> None:
+    """Hold every answer against the truth, in short searches of small random mazes. Exits 1 at a wrong one.
+
+    Half have no cheese. A fifth have gaps in the outer wall, a fifth have rough conditions, and in a fifth a
+    hand lifts or slides the robot.
+    """
+    configs = [load_robot(name) for name in robot or SHIPPED]
+    figures = answers_bench.measure(configs, count, seed, wire=sim == "wire") | {"skipped": []}
+    _report(figures, tables.answer_rows(figures), json)
 
 
 @app.command(epilog="Example: micromouse bench link --robot arduino-bridge")
