@@ -15,6 +15,7 @@ from hal.model.segments import Pose
 
 _STEADY_READINGS, _STEADY_SECONDS = 8, 1.5  # in a row that make an answer at rest; the bound on the wait
 _SIGMAS = 3.0  # of the pose's doubt, by which a closer look reaches into the place that every card covers
+_MARGIN_MM = 12.0  # from a wall, by which a robot that is not calibrated may be wrong
 _FARTHEST_YES = 0.25  # of a cell, from its centre
 
 
@@ -43,12 +44,13 @@ class CheeseCheck:
         return pale
 
     def _middle(self, cell: Cell) -> float:
-        """Choose the mm ahead of the cell's centre at which to look. With no room to get there, turn first."""
+        """Choose the mm ahead of the cell's centre at which to look. Turn first, if a wall is in the way."""
         estimate, walls = self._pilot.estimate, self._pilot.walls.verdicts
         leeway = max(COVERED_MM - _SIGMAS * max(estimate.doubt[:2]), -COVERED_MM)
         along = clamp(self._ahead, -leeway, leeway) if leeway > 0 else leeway * _sign(self._ahead)
         shift = along - self._ahead
-        if abs(self._ahead + self._room_for(shift)) > COVERED_MM - 1:
+        with_margin = shift + _sign(shift) * _MARGIN_MM
+        if self._room_for(with_margin) != with_margin:
             for side in Direction:
                 if walls.get(wall_site(cell, side)) is False:
                     self._path.face(side if shift > 0 else side.opposite)

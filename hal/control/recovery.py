@@ -77,6 +77,8 @@ class Recovery:
                 raise pilot.diagnosis.unseen_wall_fault(trouble.seen, pilot.time)
             pilot.nose.side = None
         suspects = pilot.diagnosis.drift_suspects
+        if trouble.lost and pilot.diagnosis.needs_calibrating:  # a look round would be as wrong as the file
+            raise pilot.fault(f"{trouble.seen} The robot is not as its file says.", ["wheel size", *suspects])
         losses = [each for each in self._in_a_row if each.lost]
         if len(self._in_a_row) > _MOST_STOPS or len(losses) > _MOST_LOSSES:
             raise pilot.fault(f"{trouble.seen} Looking round has not helped.", suspects)

@@ -51,7 +51,8 @@ class Room:
     def safe_shift(self, pose: Pose, distance: float) -> float:
         """Find how many mm of this shift straight on can be made."""
         steps = math.ceil(abs(distance) / _FINE_STEP)
-        return distance * self._clear_steps(pose, distance / steps, 0, steps) / steps if steps else 0.0
+        clear = self._clear_steps(pose, distance / max(steps, 1), 0, steps)
+        return distance if clear == steps else distance * clear / steps
 
     def safe_turn(self, poses: Sequence[Pose], angle: float) -> float:
         """Find how many radians of this turn on the spot can be made from every pose."""

@@ -21,6 +21,7 @@ from hal.model.grid import Cell
 from hal.model.segments import Pivot, Segment
 from hal.safety.battery import BatteryWatch
 from hal.safety.button import Button
+from hal.safety.count_watch import CountWatch
 from hal.safety.diagnosis import Diagnosis
 from hal.safety.gyro_watch import GyroWatch
 from hal.safety.nose_watch import NoseWatch
@@ -91,13 +92,14 @@ class Pilot:
         self._rest_watch = RestWatch(models, config.maze)
         self.nose = NoseWatch(config, self.localiser.sensors, self.estimate)
         self._wheel_watch = WheelWatch(self._period)
+        self._count_watch = CountWatch(config)
         self._gyro_watch = GyroWatch(config) if config.gyro else None
         self._stalls = StallWatch(self._period, config.maze.scale)
         self._silence = SilenceWatch(self.readings, stops_by_itself=is_timed)
         self._battery = BatteryWatch(config)
         self._button = Button(config.button)
         self.diagnosis = Diagnosis(
-            config, self.localiser, self._sensor_watch, self._wheel_watch, self._stalls
+            config, self.localiser, self._sensor_watch, self._wheel_watch, self._count_watch, self._stalls
         )
         self.trouble: Trouble | None = None
         """Why the robot is braking, or has stopped, to find its place again."""
@@ -228,6 +230,8 @@ class Pilot:
         travel = self.reckoner.step(
             self.readings, elapsed, volts, self._gap(elapsed) if missed_steps else None
         )
+        if not (self.estimate.knows_wheels or self.diagnosis.has_had_trouble or missed_steps):
+            self._count_watch.take(travel, volts)
         if travel.rolled:
             self._last_rolled = self.time
         return travel

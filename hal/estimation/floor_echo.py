@@ -18,7 +18,7 @@ _MEAN_DIP = 0.66  # of the cone's lowest ray: where the floor's light comes from
 
 # Tuned in simulation.
 _SHORT_OF_THE_FLOOR = 0.88
-_USUAL_REACH, _LEAST_REACH = 1.5, 1.2  # times what the sensor reads from the centre of a closed cell
+_USUAL_REACH, _LEAST_REACH = 1.5, 1.05  # times the way to a wall from the centre of a cell
 _CLEAR = 1.35  # times a reading, within which there may be no wall or post that could have sent it
 _MOST_BLEND = 1.8  # a far wall lengthens the floor's reading by less than this
 
@@ -30,7 +30,7 @@ class FloorEcho:
         self.reach = math.inf
         """The mm within which a reading is not of the floor."""
         self._model = model
-        self._to_wall = model.in_a_closed_cell(maze)
+        self._to_wall = max(model.in_a_closed_cell(maze), maze.room)
         self._clear: deque[float] = deque(maxlen=4)  # readings in a row that no wall explains
         self._recent: deque[float] = deque([0.0] * 3, maxlen=3)
         self._longest = 0.0
@@ -46,9 +46,9 @@ class FloorEcho:
         return self.reach < _LEAST_REACH * self._to_wall
 
     @property
-    def has_seen_far(self) -> bool:
-        """Whether the sensor has ever read beyond its reach, as one that points at the floor cannot."""
-        return self._longest >= self._model.farthest
+    def is_short_sighted(self) -> bool:
+        """Whether the sensor sees the walls of its cell, but has never seen beyond them."""
+        return self._to_wall / 2 < self._longest < min(_USUAL_REACH * self._to_wall, self._model.farthest)
 
     def hear(self, reading: float) -> None:
         """Take any reading in mm."""

@@ -46,6 +46,7 @@ _STRIDE_MM = 22.0  # between two predictions of the covariance
 _LONGEST_STEP = 1.0  # seconds; the first comes long after the history's beginning
 _GAP_SKID = 0.04  # mm that an unsteered robot may slide, for each mm driven and radian turned
 _JUMP_MEMORY_MM = 1500.0
+_KNOWN_JUMP_MM = 15.0
 _KNOWN_DOUBT, _KNOWN_ERROR = 0.8, 2  # priors, within which the wheels' size counts as borne out
 
 
@@ -274,7 +275,7 @@ class PoseFilter(KalmanFilter):
             return False
         self._note_jump(before)
         scale_is_sure = self.P[SCALE][SCALE] < (_KNOWN_DOUBT * self._prior[SCALE]) ** 2
-        if scale_is_sure and self.surprise((SCALE,)) < _KNOWN_ERROR:
+        if scale_is_sure and self.surprise((SCALE,)) < _KNOWN_ERROR and abs(self.jump) < _KNOWN_JUMP_MM:
             self.knows_wheels = True
         for i in (*WHEELS, *H):
             if i not in (X, Y, HEADING):

@@ -9,6 +9,7 @@ from hal.config.sections import RobotConfig
 from hal.errors import Crash, RobotFault
 from hal.estimation.localiser import Localiser
 from hal.estimation.states import WHEELS
+from hal.safety.count_watch import CountWatch
 from hal.safety.sensor_watch import SensorWatch
 from hal.safety.stalls import StallWatch
 from hal.safety.wheel_watch import WheelTrouble, WheelWatch
@@ -20,10 +21,10 @@ _ADVICE = {
     "lifted": "The robot has been lifted: put it back at the start and run again.",
     "grip": "The tyres skid: clean them, or lower `grip` and `acceleration`.",
     "obstacle": "The robot has run into something, or is held.",
-    "pushed": "The robot was pushed, or has slid.",
+    "pushed": "The robot was pushed, slid or lifted: put it back at the start and run again.",
     "placement": "The robot was not set down near a cell's centre or against the wall behind, facing a side.",
     "wall moved": "A wall has been moved, or something was put in the way.",
-    "false echo": "A sensor took the floor for a wall: mount it higher, or tilt it up.",
+    "false echo": "A wall sensor sees the floor: mount it higher, or tilt it up.",
     "dark wall": "The wall ahead is too dark or too glossy to be seen: cover it with matt, pale paper.",
     "cell size": "The maze's cells are not of the size in the robot file.",
     "wheel size": f"The wheels' size, track or counts_per_turn is not as in the robot file: {_CALIBRATE}.",
@@ -36,7 +37,7 @@ _ADVICE = {
 }
 _ADVICE_FOR_A_PART = {
     "wheel": "The {} wheel is blocked, or its motor is dead: free it, and check its cable.",
-    "encoder": "The {} encoder is dead: check its cable.",
+    "encoder": f"The {{}} encoder is dead, or miscounts: check its cable and its disc; {_DOCTOR}.",
     "reversed": f"The {{}} wheel's encoder or motor is reversed: {_DOCTOR}.",
     "sensor": "The {} wall sensor is unplugged, covered or bent, or is not as in the file: "
     f"check it, and {_CALIBRATE}.",
@@ -93,13 +94,14 @@ class Diagnosis:
         localiser: Localiser,
         sensors: SensorWatch,
         wheels: WheelWatch,
+        counts: CountWatch,
         stalls: StallWatch,
     ) -> None:
         self._names = list(config.sensors.rangers())
         self._ahead = [name for name, sensor in config.sensors.rangers().items() if sensor.looks_ahead]
         self._renamed = _WITHOUT_ENCODERS if config.encoders == "none" else {}
         self._localiser, self._estimate = localiser, localiser.estimate
-        self._sensors, self._wheels, self._stalls = sensors, wheels, stalls
+        self._sensors, self._wheels, self._counts, self._stalls = sensors, wheels, counts, stalls
         # Of the present episode of troubles:
         self._kept: list[Evidence] = []
         self._last_trouble = -math.inf
@@ -109,8 +111,19 @@ class Diagnosis:
     def drift_suspects(self) -> list[str]:
         """What may have parted the robot from its belief, likeliest first."""
         if self._estimate.knows_wheels:
-            return ["grip", "pushed", "cell size"]
-        return ["wheel size", "cell size", "grip"]
+            return ["pushed", "grip", "wheel size"]
+        return ["wheel size", "pushed", "cell size"]
+
+    @property
+    def has_had_trouble(self) -> bool:
+        """Whether the robot has ever given up its path."""
+        return self._last_trouble > -math.inf
+
+    @property
+    def needs_calibrating(self) -> bool:
+        """Whether the filter has learned that the wheels or a sensor are far from the robot's file."""
+        estimate = self._estimate
+        return max(map(estimate.surprise, (WHEELS, *estimate.sensors))) > _SURPRISING
 
     def note_trouble(self, now: float) -> None:
         """Keep the evidence of this moment, for a fault that may follow."""
@@ -130,6 +143,8 @@ class Diagnosis:
         causes = _likeliest(
             [each._replace(cause=self._renamed.get(each.cause, each.cause)) for each in evidence]
         )
+        if "wheel size" in causes and (side := self._counts.odd_side) and not self._estimate.knows_wheels:
+            causes = list(dict.fromkeys([f"{side} encoder", *causes]))
         advice = [self._advice(cause) for cause in causes]
         if len(advice) > 1:
             advice = ["Likeliest first:", *(f"{rank}. {text}" for rank, text in enumerate(advice, start=1))]
@@ -181,6 +196,8 @@ class Diagnosis:
         weight = Weight.CLUE if self._estimate.knows_wheels else Weight.LATE
         sensors = [] if self._lags else [self._first_dissenter(now), odd]
         more = [Evidence(f"{self._names[index]} sensor", weight) for index in sensors if index is not None]
+        if sum(sensor.floor.is_short_sighted for sensor in self._localiser.sensors) == 1:
+            more.insert(0, Evidence("false echo", weight))
         return self.fault(seen, suspects, now, *more)
 
     def mention_stall(self, fault: RobotFault) -> None:
