@@ -78,9 +78,10 @@ def at_the_start(config: RobotConfig) -> list[Guess]:
     centred = grid_round(Pose(0, 0, _QUARTER), _SET_DOWN, config.maze.scale)
     against_the_wall = Pose(0, config.body.rear - config.maze.room, _QUARTER)
     backed = grid_round(against_the_wall, Pose(_SET_DOWN.x, 0, GRID.heading), config.maze.scale)
-    # A look round weighs each guess alike. A glance may see too little to tell the two ways apart, and then
-    # its mean must lie between them.
-    prior = math.log(len(centred) / len(backed)) if config.encoders == "none" else 0
+    # Both ways are as likely, but far more guesses stand for the centre. A look round evens that out by half,
+    # so that its first moves heed both. A glance may see too little to tell them apart, and then its mean must
+    # lie between them.
+    prior = math.log(len(centred) / len(backed)) * (1 if config.encoders == "none" else 0.5)
     guesses = [Guess(cost=prior, pose=pose, prior=prior) for pose in centred]
     return guesses + [Guess(cost=0, pose=pose, prior=0, wall=_WALL_BEHIND) for pose in backed]
 

@@ -16,7 +16,10 @@ from hal.safety.nose_watch import wary_stretch
 # than the gap beside the body. Any faster, and a stall in a corner often ends at a wall.
 _STALL_SECONDS = 0.1  # the longest of the standard conditions
 _ANSWERING_STEPS = 4  # tuned in simulation
-_TURN_REACH = 1 / 3  # of a cell, each side of its centre. Wider turns leave no time to judge the next cell.
+_TURN_REACHES = (
+    1 / 3,
+    1 / 4.5,
+)  # of a cell, each side of its centre. Wider turns leave no time to judge the cell.
 _LEFT, _RIGHT = 1, -1  # in quarter turns
 
 
@@ -28,30 +31,34 @@ class _Undo(NamedTuple):
     """None if there was no path, or if a corner has changed it."""
 
 
+class _Corner:
+    """A quarter turn that begins `reach` mm before a cell's centre, and ends as far beyond it."""
+
+    def __init__(self, reach: float, config: RobotConfig, limits: Limits) -> None:
+        self.reach, self.turn = reach, corner(reach)
+        gap, track = config.maze.room - config.body.width / 2, config.wheels.track
+        unsteered_seconds = _STALL_SECONDS + _ANSWERING_STEPS * config.driving.period
+        outer_wheel = 1 + self.turn.curvature(self.turn.length / 2) * track / 2
+        fastest = min(limits.search_speed, gap / unsteered_seconds, config.wheel_speed / outer_wheel)
+        self.speeds = {side: min(self.turn.speed(limits, track, side), fastest) for side in (_LEFT, _RIGHT)}
+
+
 class PathBuilder:
     """Adds to the end of the follower's path, which is always the centre of a cell.
 
-    The last third of each move is a leg of its own, the tail. If the next move turns a quarter and comes in
-    time, a curve replaces the tail, and the robot takes the corner without a stop.
+    The last third of each move is its tail. If the next move turns a quarter and comes in time, a curve
+    replaces the tail, and the robot takes the corner without a stop. A little later, a tighter curve replaces
+    the tail's second leg.
     """
 
     def __init__(self, follower: Follower, config: RobotConfig) -> None:
         self._follower, self._limits = follower, follower.limits
         self._pitch = config.maze.cell
-        self._reach = self._pitch * _TURN_REACH
-        self._corner = corner(self._reach)
-        gap = config.maze.room - config.body.width / 2
-        unsteered_seconds = _STALL_SECONDS + _ANSWERING_STEPS * config.driving.period
-        outer_wheel = 1 + self._corner.curvature(self._corner.length / 2) * config.wheels.track / 2
-        fastest = min(self._limits.search_speed, gap / unsteered_seconds, config.wheel_speed / outer_wheel)
-        self._corner_speeds = {
-            side: min(self._corner.speed(self._limits, config.wheels.track, side), fastest)
-            for side in (_LEFT, _RIGHT)
-        }
+        self._corners = [_Corner(share * self._pitch, config, self._limits) for share in _TURN_REACHES]
         self._wary_mm, self._wary_speed = wary_stretch(config, follower.braking)
         self._cell: Cell = (0, 0)  # where the path ends,
         self._heading = math.pi / 2  # and facing which way
-        self._tail: Leg | None = None
+        self._tail: list[Leg] = []  # a leg for each corner, from where that would begin
         self._undo = _Undo(self._cell, None)
 
     @property
@@ -62,7 +69,7 @@ class PathBuilder:
     def restart(self, cell: Cell, heading: float) -> None:
         """Begin a new path in this cell, by squaring up from this heading."""
         self._cell, self._heading = cell, _squared(heading)
-        self._tail = None
+        self._tail = []
         self._undo = _Undo(cell, None)
         self._follower.limits = self._limits
         self._follower.path.append(Pivot(self._heading, self._centre()))
@@ -80,12 +87,12 @@ class PathBuilder:
             heading = self._heading + math.remainder(heading - self._heading, math.tau)
         self._heading = heading if angle else _squared(heading)
         self._follower.path.append(Pivot(self._heading, self._centre()))
-        self._tail = None
+        self._tail = []
 
     def shift(self, distance: float) -> None:
         """Creep to so many mm ahead of the cell's centre, for a closer look. Shift back to 0 after it."""
         self._follower.path.append(Shift(self.end.advanced(distance, 0)))
-        self._tail = None
+        self._tail = []
 
     def extend(self, side: Direction, cells: int = 1, wary: bool = False) -> None:
         """Go on to that side: for one cell at search speed, or for more as fast as may be.
@@ -96,14 +103,14 @@ class PathBuilder:
         speed = self._limits.search_speed if cells == 1 else self._limits.rush_speed
         self._follower.limits = self._limits
         quarters = self.quarter_turns(side)
-        if self._curve(quarters):
-            begins = self._reach
+        if curve := self._curve(quarters):
+            begins = curve.reach
             self._undo = _Undo(self._cell, None)
         else:
             if quarters or self._heading != _squared(self._heading):
                 self.face(side)
-            elif self._tail:
-                self._tail.speed = speed
+            for leg in self._tail:
+                leg.speed = speed
             begins = 0.0
             self._undo = _Undo(self._cell, path[-1] if path else None)
             if wary and self._wary_speed < speed:
@@ -111,10 +118,13 @@ class PathBuilder:
                 path.append(Leg(self.end, begins, self._wary_speed))
 
         centre = self.end
-        tail_begins = cells * self._pitch - self._reach
-        self._tail = Leg(centre.advanced(tail_begins, 0), self._reach, min(self._corner_speeds.values()))
-        path.append(Leg(centre.advanced(begins, 0), tail_begins - begins, speed))
-        path.append(self._tail)
+        length, reaches = cells * self._pitch, [each.reach for each in self._corners]
+        path.append(Leg(centre.advanced(begins, 0), length - reaches[0] - begins, speed))
+        self._tail = [
+            Leg(centre.advanced(length - each.reach, 0), each.reach - next_reach, min(each.speeds.values()))
+            for each, next_reach in zip(self._corners, [*reaches[1:], 0], strict=True)
+        ]
+        path.extend(self._tail)
         (x, y), (dx, dy) = self._cell, STEPS[side]
         self._cell = x + cells * dx, y + cells * dy
 
@@ -126,7 +136,7 @@ class PathBuilder:
         while path[-1] is not last:
             path.pop()
         self._cell = self._undo.cell
-        self._tail = None
+        self._tail = []
         return True
 
     def add(self, route: Route) -> None:
@@ -138,14 +148,18 @@ class PathBuilder:
         self._cell = cells_along(self._cell, route.moves)[-1]
         self._heading = _squared(line.at(line.length).heading)
 
-    def _curve(self, quarters: int) -> bool:
-        """Replace the tail with a corner and return True, if this is a quarter turn that comes in time."""
-        tail, speed = self._tail, self._corner_speeds.get(quarters)
-        if not (tail and speed and self._follower.can_slow_to(speed, tail)):
-            return False
-        self._follower.path[-1] = Leg(tail.start, self._corner.length, speed, self._corner, side=quarters)
-        self._heading = _squared(self._heading + quarters * math.pi / 2)
-        return True
+    def _curve(self, quarters: int) -> _Corner | None:
+        """Replace the tail with the widest corner that is still in time, if this is a quarter turn."""
+        path = self._follower.path
+        for leg, curve in zip(self._tail, self._corners, strict=False):
+            speed = curve.speeds.get(quarters)
+            if speed and self._follower.can_slow_to(speed, leg):
+                while path.pop() is not leg:
+                    pass
+                path.append(Leg(leg.start, curve.turn.length, speed, curve.turn, side=quarters))
+                self._heading = _squared(self._heading + quarters * math.pi / 2)
+                return curve
+        return None
 
     def _centre(self) -> tuple[float, float]:
         return self._cell[0] * self._pitch, self._cell[1] * self._pitch

@@ -39,7 +39,7 @@ _WORST_MODEL_JUMP = 0.42  # without encoders, where a long corridor may well end
 # Tuned in simulation.
 _STILL_SECONDS = 0.06  # without a wheel turning, after which the robot is at rest
 _HOLD_SECONDS = 0.25  # after a path's end, the longest that the wheels are held to it
-_SKID_SECONDS = 0.5  # after a long stall, in which wheels that do not follow may merely be skidding
+_SKID_SECONDS = 0.5  # after a stall, in which wheels that do not follow may merely be skidding
 _INQUEST_SECONDS = 0.25  # for which the sensors are heard after the wheels have failed
 _NOSE_GAP_MM = 6.0  # at which a look round stops short
 _MOST_UNSEEN_CELLS = 3.0  # of driving without sight of a wall or a post
@@ -90,7 +90,7 @@ class Pilot:
         named_models = dict(zip(config.sensors.rangers(), models, strict=True))
         self._sensor_watch = SensorWatch(named_models, config.maze, self.time)
         self._rest_watch = RestWatch(models, config.maze)
-        self.nose = NoseWatch(config, self.localiser.sensors, self.estimate)
+        self.nose = NoseWatch(config, self.localiser)
         self._wheel_watch = WheelWatch(self._period)
         self._count_watch = CountWatch(config)
         self._gyro_watch = GyroWatch(config) if config.gyro else None
@@ -300,7 +300,7 @@ class Pilot:
         if not trouble:
             return
         self.give_up_path(trouble.seen, lost=True)
-        if not self._stalls.longest(_SKID_SECONDS):
+        if not self._stalls.any_within(_SKID_SECONDS):
             self._board.stop()
             self._failure = _WheelFailure(trouble, self.time)
 

@@ -111,6 +111,10 @@ class Wheel:
 
         breakaway = _BREAKAWAY * min(self._stuck / _BREAKAWAY_SECONDS, 1) * self._motors.friction
         volts = feedforward * self.boost + feedback + (self.friction + breakaway) * direction
+        if (
+            speed and not last
+        ):  # a kick frees a wheel at once, where coarse counts would not tell that it sticks
+            volts = math.copysign(max(abs(volts), (1 + _BREAKAWAY) * self._motors.friction), speed)
         self.expected = self._one_step_on(self.expected)
         self.volts = clamp(volts, -self._motors.max_volts, self._motors.max_volts)
         return self.volts

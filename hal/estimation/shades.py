@@ -3,6 +3,7 @@
 A *shade* is the factor by which a wall reads too far: 1.41 if it returns half of the usual light.
 """
 
+import math
 import statistics
 from collections import defaultdict
 
@@ -18,7 +19,9 @@ ODD_WALL_COST = 3.5
 # Tuned in simulation.
 _SIGMAS = 2.5  # by which a wall's readings must miss
 _LEAST_ODD = 0.1  # and the share by which they must
-_FEWEST, _MOST = 2, 7  # readings that settle a shade
+_IN_A_ROW = 2  # readings that must miss so
+_USUAL_READINGS, _ODD_READINGS = 4, 7  # that settle a shade
+_ALIKE = 0.35  # the share within which two errors of the pose are the same
 
 
 class Light:
@@ -47,30 +50,31 @@ class Shades:
         self.odd: dict[Site, float] = {}
         """The shade of each wall that is not as the rest."""
         self._ratios: defaultdict[Site, list[float]] = defaultdict(list)
-        self._latest: tuple[Site, float, float] | None = None  # the last new wall, if odd, and its `pull`
+        self._latest: tuple[Hit, float] | None = None  # the last new wall and its `pull`, if it was odd
 
     def is_settled(self, site: Site) -> bool:
         """Tell whether a wall needs no more readings."""
-        return len(self._ratios.get(site, ())) >= (_MOST if site in self.odd else _FEWEST)
+        return len(self._ratios.get(site, ())) >= (_ODD_READINGS if site in self.odd else _USUAL_READINGS)
 
     def take(self, hit: Hit, ratio: float, doubt: float, towards: float) -> None:
         """Take a wall's reading over that of a usual one, and the standard deviation of that.
 
-        `towards` is positive if the wall lies up or to the right of the sensor.
+        `towards` is the sensor's distance from the wall, negative if that lies down or to the left.
         """
         site = hit.site
         if self.is_settled(site):
             return
         ratios = self._ratios[site]
         ratios.append(ratio)
+        least, latest = max(_SIGMAS * doubt, _LEAST_ODD), ratios[-_IN_A_ROW:]
         if site in self.odd:
             self.odd[site] = statistics.median(ratios)
-        elif len(ratios) == _FEWEST:
-            least = max(_SIGMAS * doubt, _LEAST_ODD)
-            if min(ratios) > 1 + least or max(ratios) < 1 - least:
-                self._note_odd(hit, statistics.fmean(ratios), towards * (ratio - 1))
-            else:
-                self._latest = None
+        elif len(latest) == _IN_A_ROW and (min(latest) > 1 + least or max(latest) < 1 - least):
+            del ratios[:-_IN_A_ROW]
+            shade = statistics.fmean(latest)
+            self._note_odd(hit, shade, pull=towards * (shade - 1))
+        elif self.is_settled(site):
+            self._latest = None
 
     def forget(self) -> None:
         """Measure the odd walls anew, since the pose may have been wrong."""
@@ -80,11 +84,15 @@ class Shades:
         self._latest = None
 
     def _note_odd(self, hit: Hit, shade: float, pull: float) -> None:
-        """Note an odd wall. But if the last one was odd too, and pulled the same way, the pose is wrong."""
+        """Note an odd wall, which an error of the pose by `pull` mm would explain as well.
+
+        If the same error explains the last wall too, then it is the pose that is wrong.
+        """
         if self._latest:
-            site, normal, last_pull = self._latest
-            if normal == hit.normal and pull * last_pull > 0:
-                self.odd.pop(site, None)
+            last, last_pull = self._latest
+            if last.normal == hit.normal and math.isclose(pull, last_pull, rel_tol=_ALIKE):
+                self.odd.pop(last.site, None)
+                self._ratios[hit.site] = [1.0] * _USUAL_READINGS
                 return
         self.odd[hit.site] = shade
-        self._latest = hit.site, hit.normal, pull
+        self._latest = hit, pull

@@ -117,7 +117,7 @@ class WallJudge:
         variance = wall.doubt**2 + sensor.doubt(wall.expected, hit.cos_incidence) ** 2
         span = wall.expected - model.spec.offset
         doubt = math.hypot(math.sqrt(variance) / span, model.surface_error)
-        towards = math.sin(beam.angle) if hit.normal else math.cos(beam.angle)
+        towards = hit.distance * (math.sin(beam.angle) if hit.normal else math.cos(beam.angle))
         self.shades.take(hit, (reading - model.spec.offset) / span, doubt, towards)
 
     def vote(self, site: Site, wall: bool, now: float) -> None:

@@ -143,7 +143,8 @@ class Diagnosis:
         causes = _likeliest(
             [each._replace(cause=self._renamed.get(each.cause, each.cause)) for each in evidence]
         )
-        if "wheel size" in causes and (side := self._counts.odd_side) and not self._estimate.knows_wheels:
+        plain = any(each.weight >= Weight.DIRECT for each in evidence) or self._estimate.knows_wheels
+        if "wheel size" in causes[:2] and not plain and (side := self._counts.odd_side):
             causes = list(dict.fromkeys([f"{side} encoder", *causes]))
         advice = [self._advice(cause) for cause in causes]
         if len(advice) > 1:

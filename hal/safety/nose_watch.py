@@ -5,12 +5,11 @@ robot passes there slowly enough to stop, whenever it is about to cross a side f
 """
 
 import math
-from collections.abc import Sequence
 
 from hal.config.sections import RobotConfig
 from hal.config.sensors import AHEAD, WallSensor
 from hal.estimation.beam import LearnedSensor
-from hal.estimation.pose_filter import PoseFilter
+from hal.estimation.localiser import Localiser
 from hal.estimation.rays import Walls
 from hal.model.grid import Site
 from hal.model.numbers import clamp
@@ -65,14 +64,16 @@ def wary_stretch(config: RobotConfig, braking: float) -> tuple[float, float]:
 class NoseWatch:
     """Holds the readings on both sides against what side walls would give, which is the nearest possible."""
 
-    def __init__(self, config: RobotConfig, sensors: Sequence[LearnedSensor], estimate: PoseFilter) -> None:
+    def __init__(self, config: RobotConfig, localiser: Localiser) -> None:
         self.side: Site | None = None
         """The side that the robot is about to cross for the first time, if any."""
         watchers = _watchers(config)
-        self._too_near = {sensor: 0.0 for sensor in sensors if sensor.model.spec in watchers}  # deviations
+        self._too_near = {
+            sensor: 0.0 for sensor in localiser.sensors if sensor.model.spec in watchers
+        }  # deviations
         self._usual = dict(self._too_near)
         self._earliest = _first_sight(config) - _EARLIEST * config.maze.cell if watchers else math.inf
-        self._maze, self._estimate = config.maze, estimate
+        self._maze, self._estimate, self._shades = config.maze, localiser.estimate, localiser.judge.shades.odd
 
     @property
     def suspects_a_wall(self) -> bool:
@@ -97,7 +98,7 @@ class NoseWatch:
             self._usual[sensor] += (nearness - self._usual[sensor]) / _USUAL_SAMPLES
 
     def _progress(self) -> float:
-        """Find the mm by which the robot is past its cell's centre; minus infinity unless it faces the side."""
+        """Find the mm that the robot is past its cell's centre; minus infinity unless it faces the side."""
         if not self.side:
             return -math.inf
         x, y, heading = self._estimate.pose
@@ -111,7 +112,7 @@ class NoseWatch:
         """Find the standard deviations by which a reading is nearer than any side wall."""
         assert self.side
         model, beam = sensor.model, sensor.beam(sensor.sample(reading, now, elapsed))
-        side_walls = Walls(self._maze, {self.side: False})
+        side_walls = Walls(self._maze, {self.side: False}, shades=self._shades)
         half = model.rays // 2
         angles = [beam.angle + ray * model.spacing for ray in range(-half, half + 1)]
         fan = [side_walls.cast(beam.x, beam.y, angle, model.horizon) for angle in angles]

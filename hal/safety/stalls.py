@@ -51,6 +51,10 @@ class StallWatch:
         """Find the longest stall of the last so many seconds, or 0 if none could have done harm."""
         return max((length for length in self._lengths(seconds) if length > LONG_SECONDS), default=0.0)
 
+    def any_within(self, seconds: float) -> bool:
+        """Tell whether there has been a stall in the last so many seconds, however short."""
+        return bool(self._lengths(seconds))
+
     def _lengths(self, seconds: float) -> list[float]:
         """List the lengths of the stalls in the last so many seconds."""
         return [stall.seconds for stall in self._stalls if self._last_step - stall.ended < seconds]
