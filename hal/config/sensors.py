@@ -23,6 +23,7 @@ _KINDS: dict[str, SensorKind] = {
     "digital": "digital",
 }
 _POWERS = {"linear": 1.0, "inverse": -1.0, "reflective": -0.5}
+_NEARLY_FULL = 950  # of 1023 counts, so that a converter may lose some
 _SPOT_DEGREES = 3.0  # of a triangulating sensor: the middle of the standard conditions' 2° to 4°
 
 
@@ -127,13 +128,22 @@ class WallSensor:
         usual = min(self.cone, _SPOT_DEGREES) if self.response == "inverse" else self.cone
         return math.radians(self.beam or usual)
 
+    @property
+    def straightening_power(self) -> float:
+        """The power of a ranger's true level that is linear in distance."""
+        return _POWERS[self.response]
+
     def straighten(self, raw: float) -> float:
         """Bend a ranger's raw reading so that it is linear in distance."""
-        power = _POWERS[self.response]
+        power = self.straightening_power
         if power > 0:
             return raw
         level = raw + self.lost_counts
         return math.pow(level, power) if raw > 0 and level > 0 else math.inf
+
+    def is_flooded(self, distance: float) -> bool:
+        """Tell whether a reading of so many mm is a reflective sensor's at the top of its scale."""
+        return self.kind == "reflective" and distance <= self.distance(_NEARLY_FULL)
 
     def distance(self, raw: float) -> float:
         """Turn a raw reading into mm. A digital module gives 0 before a wall, and otherwise infinity."""

@@ -1,5 +1,6 @@
 """The calibration corridor, and what a wall sensor should read in it, for many poses at once."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -13,9 +14,31 @@ Places = NDArray[np.complex128]
 
 _RAYS = 9  # in a beam; a judgement, and odd so that one lies on the axis
 _FAN = (np.arange(_RAYS) + 0.5) / _RAYS - 0.5  # each ray's angle from the axis, in beam widths
+_LAYERS = np.linspace(1, -1, 25)  # the edges of a beam's level layers, in half widths below its axis
+_LAYER_SHARES = np.sqrt(1 - ((_LAYERS[:-1] + _LAYERS[1:]) / 2) ** 2)
+_LAYER_SHARES /= _LAYER_SHARES.sum()
 BRIGHTNESS = 2
 """Which of the flaws in `ClosedCorridor.flaws` is that of returning less light."""
 _TINY = 1e-9  # so that a ray along a wall meets it far away, and is not divided by zero
+
+
+class Floor(NamedTuple):
+    """The floor in a round beam that is `width` radians wide, points `pitch` down and starts `height` mm up.
+
+    It returns the share `shine` of the light that a square wall as far away would.
+    """
+
+    width: float
+    pitch: float
+    height: float
+    shine: float
+
+    def before(self, walls: Floats, effect: Callable[[Floats], Floats]) -> Floats:
+        """Average an effect of the distance over the beam, counting only what lands before each wall."""
+        steepest_first = self.pitch + self.width / 2 * _LAYERS
+        reciprocal = np.maximum(steepest_first, _TINY) / self.height  # of the mm at which each layer lands
+        effects = effect(2 / (reciprocal[:-1] + reciprocal[1:])) * _LAYER_SHARES
+        return np.asarray(np.interp(-self.height / walls, -steepest_first, np.cumsum([0, *effects])))
 
 
 class Hits(NamedTuple):
@@ -34,15 +57,31 @@ class Hits(NamedTuple):
         middle = self.distance.shape[1] // 2
         return self.distance[:, middle], self.cosine[:, middle]
 
-    def ranged(self, falloff: float) -> Floats:
+    def ranged(self, falloff: float, floor: Floor | None = None) -> Floats:
         """Return each beam's mean distance, its rays weighted by cos(incidence) / distance ** falloff."""
-        weight = self.cosine * (self.distance.min(axis=1, keepdims=True) / self.distance) ** falloff
-        return np.asarray((weight * self.distance).sum(axis=1) / weight.sum(axis=1))
+        unit = 1 if floor else self.distance.min(axis=1, keepdims=True)  # or a steep falloff leaves no weight
+        weight = self.cosine * (unit / self.distance) ** falloff
+        moment = weight * self.distance
+        if floor:
+            moment = self._over(floor, moment, lambda mm: mm ** (1 - falloff))
+            weight = self._over(floor, weight, lambda mm: mm**-falloff)
+        return np.asarray(moment.sum(axis=1) / weight.sum(axis=1))
 
-    def reflected(self, offset: float, incidence_power: float) -> Floats:
+    def reflected(self, offset: float, incidence_power: float, floor: Floor | None = None) -> Floats:
         """Return the light from each beam to the power of -1/2: mm, before the sensor's offset."""
-        light = self.cosine**incidence_power / np.maximum(self.distance - offset, 1) ** 2
+
+        def dimmed(mm: Floats) -> Floats:
+            return np.asarray(np.maximum(mm - offset, 1) ** -2)
+
+        light = self.cosine**incidence_power * dimmed(self.distance)
+        if floor:
+            light = self._over(floor, light, dimmed)
         return np.asarray(light.mean(axis=1) ** -0.5)
+
+    def _over(self, floor: Floor, by_walls: Floats, effect: Callable[[Floats], Floats]) -> Floats:
+        """Give each ray the floor's effect in place of the wall's, for the share that lands before it."""
+        landed = floor.before(self.distance, np.ones_like)
+        return by_walls * (1 - landed) + floor.shine * floor.before(self.distance, effect)
 
 
 class ClosedCorridor:

@@ -29,6 +29,7 @@ _SURELY_HEARD, _HEARD = math.radians(10), math.radians(20)  # off square, by a h
 _CLEAR_OF_POSTS = 1.4  # cells to an end wall, within which no post is in a sonar's cone
 _ECHO_ERROR = 0.15  # of the distance; a false range, or the echo of a corner, is mostly longer by more
 _ORDINARY, _ORDINARY_CELLS = 110.0, 0.6  # mm, or more in large cells; a side wall of its own cell is nearer
+_NEAREST_ONLY = 8.0  # a falloff from which a sensor reports its nearest bright point, and not the dim floor
 _SATURATED = 0.98  # of the largest raw value
 _STEADY = 1.2  # of the usual raw value; a sensor that stays below has only seen one distance
 _WILD = 3.0  # standard deviations at which a reading has half its weight
@@ -47,8 +48,14 @@ class Samples(NamedTuple):
 
     sensor: WallSensor
     time: Floats
-    straight: Floats
-    """The readings, bent so that they are linear in distance. Infinite where nothing was seen."""
+    raw: Floats
+    """Infinite where nothing was seen."""
+
+    def straight(self, optics: SensorUnknowns) -> Floats:
+        """Bend the readings so that they are linear in distance."""
+        if self.sensor.response == "linear":
+            return self.raw
+        return np.asarray(np.maximum(self.raw + optics.lost_counts, 1) ** self.sensor.straightening_power)
 
 
 class Misses(NamedTuple):
@@ -121,14 +128,15 @@ class RecordedDrive:
         stretches = len(self._jumps)
         guess = prior.guess.extended(stretches).flat()
         doubt = prior.doubt.extended(stretches, self._slip_doubt)
-        doubts = doubt.flat()
-        free = doubts > 0
+        free = doubt.flat() > 0
         values = start.extended(stretches)
         values = values.plus(np.where(free, 0, guess - values.flat()))  # the others are held at their guess
-        limit = _FARTHEST_OFF * doubts
         stride = 1.0  # the share of each Gauss-Newton step that is taken
         taken = np.zeros(free.sum())
         for _ in range(_MOST_ITERATIONS):
+            doubt = _allowing_odd_walls(doubt, prior, values)
+            doubts = doubt.flat()
+            limit = _FARTHEST_OFF * doubts
             information, pull = self._normal_equations(values, guess, doubt)
             step = np.linalg.solve(information, pull)
             overshot = taken @ pull < -(taken @ information @ taken) / 2
@@ -186,7 +194,7 @@ class RecordedDrive:
             optics = SensorUnknowns(*values.optics[index])
             found, flaws = self._compare(samples, optics, path, values.panels)
             usable = found.usable
-            samples = Samples(samples.sensor, samples.time[usable], samples.straight[usable])
+            samples = Samples(samples.sensor, samples.time[usable], samples.raw[usable])
 
             # By what share each reading grows with each unknown, in the order of `Unknowns.flat`:
             by_optics = np.zeros((usable.sum(), *values.optics.shape))
@@ -198,7 +206,7 @@ class RecordedDrive:
             miss = found.miss[usable]
             noise = found.leeway[usable] * max(found.spread(), _LEAST_SPREAD)
             weight = 1 / np.hypot(noise, miss / _WILD)  # which makes least squares minimise Cauchy's loss
-            expected = samples.straight * math.exp(optics.log_scale) - miss
+            expected = samples.straight(optics) * math.exp(optics.log_scale) - miss
             all_slopes.append(shares * (expected * weight)[:, None])
             all_misses.append(miss * weight)
         return np.vstack(all_slopes), np.concatenate(all_misses)
@@ -233,7 +241,7 @@ class RecordedDrive:
             flaws = self._corridor.flaws(hits, offset=0)
             flaws[:, BRIGHTNESS] = 0
         expected = _response(sensor, optics, hits) * np.exp(np.tensordot(flaws, panels).clip(-1, 1))
-        miss = (samples.straight - expected) * math.exp(optics.log_scale)
+        miss = (samples.straight(optics) - expected) * math.exp(optics.log_scale)
         distance, cosine = hits.axis
         visible = (distance > _NEAREST[sensor.kind]) & (distance < _FARTHEST * sensor.reach)
         if sensor.kind == "sonar":
@@ -256,6 +264,9 @@ class RecordedDrive:
         for column in np.flatnonzero(free):
             nudged = SensorUnknowns(*(optics + _NUDGE * np.eye(len(optics))[column]))
             slopes[:, column] = (log_reading(nudged) - base) / _NUDGE
+        # Lost counts are taken as a share of the level that is foretold. The noisy one would bias the fit.
+        power = samples.sensor.straightening_power
+        slopes[:, SensorUnknowns._fields.index("lost_counts")] = -power / np.exp(base / power)
         return slopes
 
     def _by_path(
@@ -306,12 +317,22 @@ class RecordedDrive:
         return np.log(_response(sensor, optics, self._cast(sensor, optics, poses)))
 
 
+def _allowing_odd_walls(doubt: Unknowns, prior: Prior, values: Unknowns) -> Unknowns:
+    """Widen the doubt of each wall's brightness by as much as it has proved odd: that is Cauchy's prior."""
+    panels = prior.doubt.panels.copy()
+    if panels.any():
+        panels[BRIGHTNESS] = np.hypot(panels[BRIGHTNESS], values.panels[BRIGHTNESS])
+    return doubt._replace(panels=panels)
+
+
 def _response(sensor: WallSensor, optics: SensorUnknowns, hits: Hits) -> Floats:
     """Predict the straightened readings that flawless walls would give."""
     if sensor.response == "reflective":
-        length = hits.reflected(optics.offset, optics.incidence_power)
+        length = hits.reflected(optics.offset, optics.incidence_power, optics.floor)
     else:
-        length = np.maximum(hits.ranged(math.exp(optics.log_falloff)) - optics.offset, 1)
+        falloff = math.exp(optics.log_falloff)
+        mixes_in_floor = sensor.kind == "time-of-flight" and falloff < _NEAREST_ONLY
+        length = np.maximum(hits.ranged(falloff, optics.floor if mixes_in_floor else None) - optics.offset, 1)
     return length / math.exp(optics.log_scale)
 
 
@@ -326,12 +347,12 @@ def _is_heard(angle: Floats, error: Floats, past_posts: NDArray[np.bool_]) -> ND
 
 
 def _samples(sensor: WallSensor, time: Floats, raw: Floats, most: int) -> Samples:
-    """Choose evenly among a sensor's samples, leaving out any at the top of an analogue one's scale."""
-    levels = raw[np.isfinite(raw)]
-    top = math.inf
-    if sensor.response != "linear" and len(levels):
-        top = max(_SATURATED * levels.max(), _STEADY * np.median(levels))
-    given = np.flatnonzero((raw < top) | np.isposinf(raw))
-    chosen = given[np.linspace(0, len(given) - 1, min(len(given), most)).astype(int)]
-    straight = [sensor.straighten(each) if each < math.inf else each for each in raw[chosen].tolist()]
-    return Samples(sensor, time[chosen], np.array(straight))
+    """Choose evenly among a sensor's samples. Either end of an analogue one's scale tells no distance."""
+    given = ~np.isnan(raw)
+    if sensor.response != "linear":
+        levels = raw[np.isfinite(raw) & (raw > 0)]
+        top = max(_SATURATED * levels.max(), _STEADY * np.median(levels)) if len(levels) else 0
+        given = (raw > 0) & (raw < top)
+    indices = np.flatnonzero(given)
+    chosen = indices[np.linspace(0, len(indices) - 1, min(len(indices), most)).astype(int)]
+    return Samples(sensor, time[chosen], raw[chosen])

@@ -35,6 +35,8 @@ def check_alive(config: RobotConfig, steps: Sequence[Step], turned: bool) -> Non
         if not (faces_side(sensor) or (turned and sensor.is_ranger)):
             continue
         different_readings = {step.ranges[index] for step in steps} - {None}
+        if different_readings == {0} and sensor.response == "reflective" and not turned:
+            continue  # a slanted wall may be too dim for its converter
         if len(different_readings) < 2:
             raise RobotFault(
                 f"The {name} sensor gives no readings, or always the same. Check that the corridor is "

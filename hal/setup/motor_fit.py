@@ -8,6 +8,7 @@ part of the motor. So does its curve, unless another `bend` explains the drive m
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import combinations_with_replacement
 
 import numpy as np
 
@@ -28,32 +29,43 @@ _NUDGE = 1e-3  # for slopes by finite differences
 _BEND_UNIT = 4.0  # so that a step of the bend does about as much as one of the others
 _LEAST_BEND = 1.0  # from the file's; a battery's sag looks like a smaller one
 _BEND_GAIN = 0.96  # of the misses, that another bend must come below
-_FRICTIONS = 40  # that are tried for a first guess
-_GAIN_DOUBT = 0.5  # of a gain's logarithm, in a first guess
-_LEAST_DOUBT = 0.3  # mm, of a wheel's travel
+_TRIALS = 30  # frictions that are tried for a first guess, and as many volts of breakaway
+_GAIN_DOUBT = 0.4  # of a gain's logarithm, in a first guess
+_LEAST_DOUBT, _COUNT_DOUBT = (
+    0.25,
+    0.3,
+)  # of a wheel's travel in that guess: in mm, or in counts if that is more
+_BREAKAWAYS = 12  # that are tried in a fit
 _TINY = 1e-9
 
 _GAINS, _TIME_CONSTANTS, _BENDS = (20, 5000), (0.03, 2), (0, 8)  # what a robot file may state
 
 
 class MotorRecord:
-    """The volts and the counted travel of both wheels. `size` turns the steps' mm into true ones."""
+    """The volts and the counted travel of both wheels."""
 
-    def __init__(self, config: RobotConfig, steps: Sequence[Step], size: float = 1.0) -> None:
+    def __init__(
+        self, config: RobotConfig, steps: Sequence[Step], rolling: Rolling, size: float = 1.0
+    ) -> None:
+        """`rolling` has the encoders' ripple, and `size` turns the steps' mm into true ones."""
         self._config = config
         self._runs = [MotorRun(config, steps, wheel) for wheel in (0, 1)]
         period = config.driving.period
         seconds = max(_SPAN, _LEAST_COUNTS * config.wheels.mm_per_count / config.limits.search_speed)
         self._starts = np.arange(0, len(steps), round(seconds / period))  # the first step of each span
         self._seconds = round(seconds / period) * period
-        self._speeds = self._span_speeds(size * np.array([(step.left, step.right) for step in steps]).T)
+        counted = np.array([(step.left, step.right) for step in steps])
+        evened = rolling.evened(counted, np.array([step.shifts for step in steps]))
+        self._speeds = self._span_speeds(size * evened.T)
         self._rolling = np.abs(self._speeds) > _SLOWEST
         # Each span's weight: a search is mostly fast, and a calibration mostly slow.
         self._pace = np.sqrt(np.abs(self._speeds[self._rolling]))
 
     def fit(self, start: list[WheelMotor]) -> list[WheelMotor]:
         """Fit both motors behind the file's curve, searching from `start`."""
-        motors, _ = self._solve(start, self._config.power_curve.bend)
+        motors, bend = start, self._config.power_curve.bend
+        for _ in range(2):  # each depends on the other
+            motors, _ = self._solve(self._with_breakaways(motors, bend), bend)
         return motors
 
     def fit_section(self, start: list[WheelMotor]) -> Motors:
@@ -67,10 +79,22 @@ class MotorRecord:
             return as_section(replace(section, bend=bend), bent)
         return as_section(section, plain)
 
-    def missed(self, section: Motors) -> float:
-        """Measure the mean mm/s by which these motors miss what the wheels really did."""
+    def missed(self, section: Motors, known: list[WheelMotor]) -> float:
+        """Measure the mean mm/s by which these motors miss the wheels, if they start as the `known` do."""
         config = replace(self._config, motors=section)
-        return self._missed(stated_motors(config), config.power_curve.bend)
+        pairs = zip(stated_motors(config), known, strict=True)
+        motors = [stated._replace(breakaway=each.breakaway) for stated, each in pairs]
+        return self._missed(motors, config.power_curve.bend)
+
+    def _with_breakaways(self, motors: list[WheelMotor], bend: float) -> list[WheelMotor]:
+        """Choose each motor's breakaway by trial. A wheel starts or it does not, so there is no slope."""
+        for wheel, motor in enumerate(motors):
+            trials = [
+                [*motors[:wheel], motor._replace(breakaway=volts), *motors[wheel + 1 :]]
+                for volts in np.linspace(motor.friction, motor.kick, _BREAKAWAYS).tolist()
+            ]
+            motors = min(trials, key=lambda trial: self._missed(trial, bend))
+        return motors
 
     def _missed(self, motors: list[WheelMotor], bend: float) -> float:
         return float(np.average(np.abs(self._misses(motors, bend)), weights=self._pace**2))
@@ -82,15 +106,15 @@ class MotorRecord:
         values = _packed(start, bend)
         nudges = _NUDGE * np.eye(len(values))[: None if fit_bend else -1]
         for _ in range(_MOST_ITERATIONS):
-            miss = self._misses(*_unpacked(values))
-            slopes = np.array([miss - self._misses(*_unpacked(values + nudge)) for nudge in nudges]) / _NUDGE
+            miss, *nudged = (self._misses(*_unpacked(values + nudge, start)) for nudge in (0, *nudges))
+            slopes = (miss - np.array(nudged)) / _NUDGE
             weight = self._pace / np.hypot(_WILD * np.median(np.abs(miss)) + _TINY, miss)
             step = np.linalg.lstsq((slopes * weight).T, miss * weight, rcond=None)[0]
             values[: len(step)] += step / max(np.abs(step).max() / _LONGEST_STEP, 1)
-            values = _packed(*_unpacked(values))  # back within the ranges
+            values = _packed(*_unpacked(values, start))  # back within the ranges
             if np.abs(step).max() < _SETTLED:
                 break
-        return _unpacked(values)
+        return _unpacked(values, start)
 
     def _misses(self, motors: list[WheelMotor], bend: float) -> Floats:
         """Find the mm/s by which a wheel was faster than its model, in each span in which it rolled."""
@@ -102,23 +126,25 @@ class MotorRecord:
         return np.asarray(np.add.reduceat(rolled, self._starts, axis=1) / self._seconds)
 
 
-def guess_motors(config: RobotConfig, steps: Sequence[Step]) -> list[WheelMotor]:
-    """Guess each motor's gain and friction from its first few mm, well enough to close its loop."""
-    guesses = []
-    travels = np.cumsum([(step.left, step.right) for step in steps], axis=0).T
-    doubt = max(config.wheels.mm_per_count, _LEAST_DOUBT)
-    for wheel, stated in enumerate(stated_motors(config)):
-        run = MotorRun(config, steps, wheel)
-        most = max(step.volts[wheel] for step in steps)
-        trials = []
-        for friction in np.linspace(0, 0.95 * most, _FRICTIONS).tolist():
-            shape = np.cumsum(run.rolled(stated._replace(gain=1, friction=friction)))
-            gain = within(shape @ travels[wheel] / (shape @ shape + _TINY), *_GAINS)
-            misfit = np.sum(((gain * shape - travels[wheel]) / doubt) ** 2)
-            surprise = (math.log(gain / stated.gain) / _GAIN_DOUBT) ** 2
-            trials.append((misfit + surprise, stated._replace(gain=gain, friction=friction)))
-        guesses.append(min(trials)[1])
-    return guesses
+def guess_motor(
+    config: RobotConfig, steps: Sequence[Step], wheel: int, rolled: list[float], kick: float
+) -> WheelMotor:
+    """Guess a motor's constants from its first few mm, well enough to close its loop.
+
+    `rolled` has its mm in each step, and `kick` the volts by which it had started.
+    """
+    stated, run = stated_motors(config)[wheel], MotorRun(config, steps, wheel)
+    travel = np.cumsum(rolled)
+    doubt = max(_LEAST_DOUBT, 0 if config.encoders == "none" else _COUNT_DOUBT * config.wheels.mm_per_count)
+    trials = []
+    for friction, breakaway in combinations_with_replacement(np.linspace(0, kick, _TRIALS).tolist(), 2):
+        motor = stated._replace(gain=1, friction=friction, breakaway=breakaway, kick=kick)
+        shape = np.cumsum(run.rolled(motor))
+        gain = within(shape @ travel / (shape @ shape + _TINY), *_GAINS)
+        misfit = np.mean(((gain * shape - travel) / doubt) ** 2)
+        surprise = (math.log(gain / stated.gain) / _GAIN_DOUBT) ** 2
+        trials.append((misfit + surprise, motor._replace(gain=gain)))
+    return min(trials)[1]
 
 
 def modelled_motors(config: RobotConfig, rolling: Rolling) -> list[WheelMotor]:
@@ -150,12 +176,13 @@ def _packed(motors: list[WheelMotor], bend: float) -> Floats:
     return np.array([*logarithms, left.friction, right.friction, bend / _BEND_UNIT])
 
 
-def _unpacked(values: Floats) -> tuple[list[WheelMotor], float]:
-    """Undo `_packed`, keeping the motors within their ranges."""
+def _unpacked(values: Floats, start: list[WheelMotor]) -> tuple[list[WheelMotor], float]:
+    """Undo `_packed`, keeping the motors within their ranges. They break away as those of `start` do."""
     *gains, time_constant = np.exp(values[:3]).tolist()
+    time_constant = within(time_constant, *_TIME_CONSTANTS)
     *frictions, bend = values[3:].tolist()
     motors = [
-        WheelMotor(within(gain, *_GAINS), within(time_constant, *_TIME_CONSTANTS), max(friction, 0))
-        for gain, friction in zip(gains, frictions, strict=True)
+        motor._replace(gain=within(gain, *_GAINS), time_constant=time_constant, friction=max(friction, 0))
+        for motor, gain, friction in zip(start, gains, frictions, strict=True)
     ]
     return motors, bend * _BEND_UNIT

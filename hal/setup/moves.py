@@ -18,7 +18,8 @@ from hal.safety.battery import BatteryWatch
 from hal.safety.button import Button
 from hal.safety.diagnosis import mention_stall
 from hal.safety.stalls import LONG_SECONDS
-from hal.setup.motor_fit import as_section, guess_motors
+from hal.setup.motor_fit import as_section, guess_motor
+from hal.setup.starter import Starter
 from hal.setup.tracker import Step, Tracker, WheelMotor, reversed_gyro, stated_motors
 
 # These are judgements, with the reason beside each that has one.
@@ -37,8 +38,13 @@ _LEAST_TURN = math.radians(3)  # on the spot, before a straight; steering takes 
 _FRONT_SAMPLES = 5  # whose median is the range ahead, so that wild ones are ignored
 _FACING_END = 0.99  # the cosine of a heading that is within 8° of the corridor's
 _STARTED, _BACKWARDS = 1, -3  # mm that show a wheel to be rolling, or to be wired the wrong way
-_RAMP, _RAMP_EXCESS = 1.5, 0.25  # V/s, and the volts that it gains while a wheel rolls its first mm
-_RUN_UP = 1 / 12  # cells of a second ramp, which shows the gains
+_PULSE, _COARSE_PULSE = 0.02, 0.06  # seconds: enough for a count, and too few for a wheel to run away
+_RISE = 1.5  # V/s
+_KICK_MARGIN = 1.1  # times the volts by which a wheel had started
+_BLIND_KICK = 9.0  # times the file's friction, which may be a third of the true one, and that a third of this
+_RUN_UP = 1 / 9  # cells that the pulses go on for, which shows the gains
+_SWING = 4.0  # mm that they roll a wheel that only a gyro can follow
+_LONGEST_PULSING = 8.0  # seconds
 _WORST_STRAIN = 1.6  # more than in a run, since the motors are not yet known
 _LONGEST_STRAIN = 0.4  # seconds; a shorter one is the wheels catching up after a stall of the loop
 _LONGEST_SILENCE = 0.25  # seconds
@@ -104,17 +110,12 @@ class Mover:
         if isinstance(self._board, SpeedBoard):
             return
         if config.encoders != "none":
-            levels = self._ramp({0: 0.0, 1: 0.0}, _STARTED)
-            frictions = {wheel: max(level - _RAMP_EXCESS, 0) for wheel, level in levels.items()}
-            self._ramp(frictions, _RUN_UP * config.maze.cell)
-            self.use_motors(guess_motors(config, self.steps))
+            self.use_motors(self._try_motors((0, 1), _RUN_UP * config.maze.cell))
         elif config.gyro:  # which can tell of only one wheel at a time
-            levels = self._ramp({0: 0.0}, _STARTED) | self._ramp({1: 0.0}, _STARTED)
-            self.use_motors(
-                [m._replace(friction=max(levels[i] - _RAMP_EXCESS, 0)) for i, m in enumerate(self.motors)]
-            )
-        else:
-            self.use_motors(self.motors)
+            self.use_motors(self._try_motors((0,), _SWING) + self._try_motors((1,), _SWING))
+        else:  # nothing shows when a wheel starts, so allow for the worst
+            kick = min(_BLIND_KICK * config.motors.friction, config.most_volts)
+            self.use_motors([motor._replace(kick=kick) for motor in self.motors])
 
     def use_motors(self, motors: list[WheelMotor]) -> None:
         """Drive by this description of the left and the right motor from now on."""
@@ -191,35 +192,57 @@ class Mover:
                 causes=["placement", "obstacle", f"{name} sensor"],
             )
 
-    def _ramp(self, levels: dict[int, float], distance: float) -> dict[int, float]:
-        """Raise these wheels' volts from these levels, each until it has rolled so many mm; then rest.
+    def _try_motors(self, wheels: tuple[int, ...], distance: float) -> list[WheelMotor]:
+        """Roll these wheels so many mm by pulses, and guess their motors from that. Wheel 0 is the left."""
+        first = len(self.steps)
+        kicks = self._pulse(wheels, distance)
+        self._rest(_COASTING)
+        steps = self.steps[first:]
+        return [
+            guess_motor(
+                self._config, steps, wheel, [self._rolled(step, wheel) for step in steps], kicks[wheel]
+            )
+            for wheel in wheels
+        ]
 
-        Returns the volts that each has come to. Wheel 0 is the left one.
+    def _pulse(self, wheels: tuple[int, ...], distance: float) -> dict[int, float]:
+        """Give these wheels ever stronger pulses, until each has rolled so many mm. One that leads waits.
+
+        Returns the volts by which each had started.
         """
-        levels = dict(levels)
-        rolled = dict.fromkeys(levels, 0.0)
-        counted, track = self._config.encoders != "none", self._config.wheels.track
+        levels, rolled = dict.fromkeys(wheels, 0.0), dict.fromkeys(wheels, 0.0)
+        kicks = dict(levels)
+        length = round((_COARSE_PULSE if self._config.has_coarse_encoders else _PULSE) / self._period)
+        every = 3 * length
+        rise = 3 * _RISE * self._period  # in each step of a pulse
         try:
-            for step, _ in self._ticks():
-                swung = (step.gyro or 0) * track  # by one wheel, about the other
-                travel = (step.left, step.right) if counted else (-swung, swung)
+            for index, (step, _) in enumerate(islice(self._ticks(), round(_LONGEST_PULSING / self._period))):
+                for wheel in wheels:
+                    rolled[wheel] += self._rolled(step, wheel)
+                least = min(rolled.values())
+                if least < _BACKWARDS:
+                    raise reversed_gyro() if self._config.encoders == "none" else _stuck()
                 volts = [0.0, 0.0]
-                for wheel in levels:
-                    rolled[wheel] += travel[wheel]
-                    if rolled[wheel] < distance:
-                        levels[wheel] += _RAMP * self._period
-                        volts[wheel] = levels[wheel]
-                if min(rolled.values()) < _BACKWARDS:
-                    raise _stuck() if counted else reversed_gyro()
-                if max(levels.values()) > self._config.motors.max_volts:
-                    raise _stuck()
+                for wheel in wheels:
+                    if index % every < length and least < distance and rolled[wheel] < least + _STARTED:
+                        volts[wheel] = levels[wheel] = min(levels[wheel] + rise, self._config.most_volts)
+                    if rolled[wheel] < _STARTED:
+                        kicks[wheel] = min(_KICK_MARGIN * levels[wheel], self._config.most_volts)
                 self._command(step, *volts)
-                if not any(volts):
+                if least >= distance:
                     break
         finally:
             self._board.stop()
-        self._rest(_COASTING)
-        return levels
+        if min(rolled.values()) < _STARTED:
+            raise _stuck()
+        return kicks
+
+    def _rolled(self, step: Step, wheel: int) -> float:
+        """Find a wheel's mm in a step: by its encoder; or else by the gyro, if the other wheel stands."""
+        if self._config.encoders != "none":
+            return (step.left, step.right)[wheel]
+        swung = (step.gyro or 0) * self._config.wheels.track
+        return (-swung, swung)[wheel]
 
     def _rest(self, seconds: float) -> None:
         """Record for so long, with no volts on the motors."""
@@ -238,7 +261,8 @@ class Mover:
         """Give the wheel loop these commands, one a step, and then let the robot settle."""
         config = self._config
         finely_counted = config.encoders != "none" and not config.has_coarse_encoders
-        wheels = self._wheel_loop()
+        starter = Starter(self._board, self.motors)
+        wheels = self._wheel_loop(starter)
         commands = chain(motion, repeat((0.0, 0.0), round(_SETTLING / self._period)))
         for ranges in self._ahead.values():
             ranges.extend([math.inf] * _FRONT_SAMPLES)
@@ -246,6 +270,7 @@ class Mover:
         try:
             for step, elapsed in self._ticks():
                 wheels.observe(*self.tracker.travel, elapsed)
+                starter.observe(*self.tracker.travel, elapsed)
                 strained = strained + self._period if wheels.strain > _WORST_STRAIN else 0.0
                 if strained > _LONGEST_STRAIN:
                     raise _stuck()
@@ -254,7 +279,7 @@ class Mover:
                     wheels.drive(*command)
                 else:
                     wheels.rest()
-                self.steps.append(step._replace(volts=wheels.volts))
+                self.steps.append(step._replace(volts=starter.volts))
                 if not command:
                     break
         finally:
@@ -262,12 +287,12 @@ class Mover:
         if not finely_counted:  # the wheels may not be as still as they seem
             self._rest(_COASTING)
 
-    def _wheel_loop(self) -> SpeedDrive | WheelLoop:
+    def _wheel_loop(self, starter: Starter) -> SpeedDrive | WheelLoop:
         """Make a speed loop for the motors as they are known, unless the board has its own."""
         config = self._config
         if isinstance(self._board, SpeedBoard):
             return SpeedDrive(self._board, config)
-        return WheelLoop(self._board, replace(config, motors=as_section(config.motors, self.motors)))
+        return WheelLoop(starter, replace(config, motors=as_section(config.motors, self.motors)))
 
     def _ticks(self) -> Iterator[tuple[Step, float]]:
         """Read the board at the control rate, and yield each fresh step with the seconds since the last.

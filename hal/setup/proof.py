@@ -32,20 +32,20 @@ def path_prior(
 ) -> Prior:
     """Make a prior that holds the robot to this `rolling` and the sensors of `config`, and frees its path.
 
-    What no robot file states (the walls' flaws, the samples' age) is as `fitted` found it.
+    What no robot file states (the walls' flaws, the floor, the samples' age) is as `fitted` found it.
     """
     sensors = zip(config.sensors.rangers().values(), fitted.optics, strict=True)
-    optics = [SensorUnknowns.stated(sensor, SensorUnknowns(*row).age) for sensor, row in sensors]
+    optics = [SensorUnknowns(*row).restated(sensor) for sensor, row in sensors]
     guess = Unknowns(np.array(rolling), np.array(optics), fitted.panels, slips=np.array([start]))
     return Prior(guess, doubt=guess.zeroed()._replace(slips=np.array([_START_DOUBT])))
 
 
 def stated_rolling(config: RobotConfig, fitted: Rolling) -> Rolling:
-    """Return the robot file's dead reckoning. It cannot state unequal wheels, so those are `fitted`."""
+    """Return the robot file's dead reckoning. What it cannot state, such as ripple, is as `fitted`."""
     if config.encoders == "none":
         left, right = config.motors.frictions
         return Rolling(left_friction=left, right_friction=right)
-    return Rolling(veer=fitted.veer)
+    return fitted._replace(size=1.0, track=1.0, gyro=1.0)
 
 
 def better_geometry(

@@ -17,6 +17,7 @@ from hal.hardware.clock import Clock
 from hal.setup import guards, proof
 from hal.setup.beam_kinds import beam_kinds
 from hal.setup.corridor import ClosedCorridor
+from hal.setup.dead_band import with_dead_bands
 from hal.setup.fit import RecordedDrive
 from hal.setup.motor_fit import MotorRecord, as_section, modelled_motors
 from hal.setup.moves import SPEED, TURN_RATE, Mover
@@ -168,13 +169,13 @@ class Routine:
             optics = self._prior_with(kinds)
             prior = Prior(prior.guess._replace(optics=optics.guess.optics), optics.doubt)
         drive = self._recorded(_ALL)
-        self._values = drive.fit(self._values, prior)
+        self._values = drive.fit(self._values.with_floor_in_view(), prior)
         noises = [misses.spread(most_leeway=_NOISE_LEEWAY) for misses in drive.misses(self._values)]
         new = self._values.applied_to(self._old, noises)
         new = with_trips(new, self._corridor, mover.steps, drive.path(self._values), self._say)
         if self._fits_motors:
             self._refit_motors()
-            record = MotorRecord(self._old, mover.steps, self._rolling.size)
+            record = MotorRecord(self._old, mover.steps, self._rolling, self._rolling.size)
             new = replace(new, motors=record.fit_section(mover.motors))
         elif not self._counted:
             new = replace(new, motors=as_section(new.motors, modelled_motors(self._old, self._rolling)))
@@ -185,7 +186,7 @@ class Routine:
         """Drive by the motors as the steps so far show them, in the old file's mm and behind its curve."""
         mover = self._mover
         if self._fits_motors:
-            mover.use_motors(MotorRecord(self._old, mover.steps).fit(mover.motors))
+            mover.use_motors(MotorRecord(self._old, mover.steps, self._rolling).fit(mover.motors))
 
     def _prove(self, new: RobotConfig) -> RobotConfig:
         """Drive the corridor again by the new description, and keep what does better there than the old."""
@@ -205,6 +206,7 @@ class Routine:
         best = proof.better_geometry(old, new, old_misses, new_misses, self._corridor.cells, self._say)
         if self._fits_motors:
             best = replace(best, motors=self._better_motors(new, best.wheels.diameter / old.wheels.diameter))
+        best = with_dead_bands(best, mover.steps)  # whichever values are kept
         return proof.within_checks(best, self._say)
 
     def _drive_proof(self) -> None:
@@ -219,8 +221,8 @@ class Routine:
 
     def _better_motors(self, new: RobotConfig, size: float) -> Motors:
         """Choose the motor constants that miss less in the proof. `size` turns its mm into true ones."""
-        record = MotorRecord(self._old, self._mover.steps[self._first :], size)
-        before, after = record.missed(self._old.motors), record.missed(new.motors)
+        record = MotorRecord(self._old, self._mover.steps[self._first :], self._rolling, size)
+        before, after = (record.missed(each.motors, self._mover.motors) for each in (self._old, new))
         better = proof.improves("The motor constants miss", before, after, "mm/s", self._say)
         return new.motors if better else self._old.motors
 
@@ -292,7 +294,8 @@ class Routine:
             tracker.rolling = rolling
         else:
             tracker.rolling = Rolling(track=rolling.track, gyro=rolling.gyro)
-            mover.use_motors(modelled_motors(self._old, rolling))
+            pairs = zip(modelled_motors(self._old, rolling), mover.motors, strict=True)
+            mover.use_motors([motor._replace(kick=before.kick) for motor, before in pairs])
         for (name, sensor), row in zip(self._rangers.items(), self._values.optics, strict=True):
             mover.sensors[name] = SensorUnknowns(*row).applied_to(sensor, sensor.noise)
 

@@ -7,6 +7,8 @@ import cmath
 from dataclasses import replace
 from typing import NamedTuple
 
+import numpy as np
+
 from hal.config.sections import RobotConfig
 from hal.control.wheel_loop import wheel_speeds
 from hal.errors import RobotFault
@@ -17,8 +19,10 @@ from hal.estimation.odometry import Odometer
 from hal.hardware.board import Counts, Readings
 from hal.hardware.supply import Supply
 from hal.safety.gyro_watch import GyroWatch
+from hal.setup.corridor import Floats
 
 _STILL = 1e-6  # mm
+_USUAL_PLAY = 0.3  # mm from the middle of the backlash to its end; a judgement
 _OPPOSED = 1 / 3  # of the wheels' turn, that a reversed gyro shows the other way; a dead one shows none
 
 
@@ -29,6 +33,8 @@ class Step(NamedTuple):
     left: float
     right: float
     """The mm rolled since the step before: by the file's wheel size, or else by the motors' model."""
+    shifts: Floats
+    """By how much each wheel's `_phases` have changed since then: three rows, and a column for each wheel."""
     gyro: float | None
     """The radians turned since then, by the file's `gyro.scale`."""
     ranges: tuple[float | None, ...]
@@ -51,6 +57,18 @@ class Rolling(NamedTuple):
     right_friction: float = 0.0
     lag: float = 1.0
     """Only without encoders: each motor's friction in volts, and the factor on their time constant."""
+    left_sine: float = 0.0
+    right_sine: float = 0.0
+    left_cosine: float = 0.0
+    right_cosine: float = 0.0
+    left_play: float = 0.0
+    right_play: float = 0.0
+    """The mm by which an encoder is ahead of its wheel: by its ripple, and by half of the gears' backlash."""
+
+    def evened(self, counted: Floats, shifts: Floats) -> Floats:
+        """Take ripple and backlash out of the wheels' mm, given `Step.shifts`: of one step, or of many."""
+        factors = np.array(self[-6:]).reshape(3, 2)
+        return np.asarray(counted - (shifts * factors).sum(axis=-2))
 
     @property
     def sizes(self) -> tuple[float, float]:
@@ -64,6 +82,10 @@ class WheelMotor(NamedTuple):
     gain: float
     time_constant: float
     friction: float
+    breakaway: float = 0.0
+    """The volts that it takes to start, if that is more than `friction`. No robot file states them."""
+    kick: float = 0.0
+    """The volts that are known to start it within one step."""
 
     def in_robot(self, config: RobotConfig) -> RobotConfig:
         """Return the robot with this motor's friction and time constant on both sides."""
@@ -86,6 +108,10 @@ class Tracker:
         self.rolling = Rolling()
         self.travel = 0.0, 0.0
         """The mm of each wheel in the last step, as well as they are known: the wheel loop's measurement."""
+        self._totals, self._play = (
+            np.zeros(2),
+            np.zeros(2),
+        )  # the mm counted; and from -1 to 1, the gears' side
         self._config = config
         self._supply = Supply(config)
         self._gyro = Gyro(config.gyro, config) if config.gyro else None
@@ -105,7 +131,12 @@ class Tracker:
     def step(self, readings: Readings, elapsed: float, volts: Volts) -> Step:
         """Move the pose on by readings that have come `elapsed` seconds after `volts` were commanded."""
         self._supply.observe(readings.battery)
-        left, right = self._roll(readings.counts, elapsed, volts)
+        counted = self._roll(readings.counts, elapsed, volts)
+        before = self._phases()
+        self._totals += counted
+        self._play = np.clip(self._play + np.array(counted) / _USUAL_PLAY, -1, 1)
+        shifts = self._phases() - before
+        left, right = self.rolling.evened(np.array(counted), shifts).tolist()
         left_size, right_size = self.rolling.sizes
         track = self._config.wheels.track * self.rolling.track
         forward = (left * left_size + right * right_size) / 2
@@ -123,7 +154,12 @@ class Tracker:
                 self.travel = wheel_speeds((left + right) / 2, turned, track / self.rolling.size)
         self.place += cmath.rect(forward, self.heading + turned / 2)
         self.heading += turned
-        return Step(readings.time, left, right, by_gyro, readings.ranges, self._supply.volts)
+        return Step(readings.time, *counted, shifts, by_gyro, readings.ranges, self._supply.volts)
+
+    def _phases(self) -> Floats:
+        """List the sine and the cosine of each wheel's angle, and which way its gears are pressed."""
+        angles = 2 * self._totals / self._config.wheels.diameter
+        return np.array([np.sin(angles), np.cos(angles), self._play])
 
     def _roll(self, counts: Counts | None, elapsed: float, volts: Volts) -> tuple[float, float]:
         """Find the mm that each wheel has rolled."""

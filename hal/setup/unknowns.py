@@ -9,7 +9,7 @@ import numpy as np
 
 from hal.config.sections import RobotConfig
 from hal.config.sensors import WallSensor, WallSensors
-from hal.setup.corridor import Floats
+from hal.setup.corridor import Floats, Floor
 from hal.setup.tracker import Rolling, WheelMotor, stated_motors
 
 BeamKind = Literal["any", "plain", "thin", "nearest"]
@@ -21,7 +21,10 @@ _WHEEL_DOUBT = Rolling(size=0.04, track=0.045, veer=0.006, gyro=0.0, lag=0.0)
 _MOTOR_DOUBT = Rolling(size=0.15, track=0.04, veer=0.22, gyro=0.0, lag=0.12)  # in its place, without encoders
 _FRICTION_DOUBT = 0.8  # of the file's
 _LEAST_FRICTION = 0.2  # volts that stand in for that, if it is lower
+_RIPPLE_DOUBT, _USUAL_PLAY = 0.07, 0.012  # radians of a wheel; the second is half of its backlash
 _GYRO_DOUBT = 0.025
+_LOST_COUNTS_DOUBT = 15.0
+_PITCH_DOUBT = math.radians(3)
 _SONAR_DOUBT = 0.05  # of its scale, which only the speed of sound and its timer decide
 _START_SHARE, _START_DOUBT_SHARE = 0.3, 0.5  # of the way from the centre to a tail against the rear wall
 _START_DOUBT = 8.0, 0.08  # y and heading
@@ -32,6 +35,7 @@ _SLIP, _COARSE_SLIP, _MODEL_SLIP = 0.5, 0.4, 3.0  # mm; the second is for each m
 _TURN_SLIP, _GYRO_SLIP = 0.007, 0.004  # radians
 
 _USUAL_AGE = 0.75  # of a sensor's `latency`: a sample's true age is between half of it and all
+_USUAL_HEIGHT, _USUAL_SHINE = 25.0, 0.15  # mm above the floor, and that floor's share of a wall's light
 _LEAST_FALLOFF = 0.01  # so that it has a logarithm
 
 
@@ -66,6 +70,12 @@ class SensorUnknowns(NamedTuple):
     log_beam: float
     log_falloff: float
     incidence_power: float
+    lost_counts: float
+    pitch: float = 0.0
+    """How far it points down."""
+    log_height: float = math.log(_USUAL_HEIGHT)
+    log_shine: float = math.log(_USUAL_SHINE)
+    """Of the floor's light, as a share of that from a square wall as far away."""
 
     @classmethod
     def stated(cls, sensor: WallSensor, age: float) -> Self:
@@ -79,7 +89,18 @@ class SensorUnknowns(NamedTuple):
             log_beam=math.log(sensor.beam_width),
             log_falloff=math.log(max(sensor.falloff, _LEAST_FALLOFF)),
             incidence_power=sensor.incidence_power,
+            lost_counts=sensor.lost_counts,
         )
+
+    def restated(self, sensor: WallSensor) -> "SensorUnknowns":
+        """Take the values that a robot file states, and keep those that none can."""
+        stated = self.stated(sensor, self.age)
+        return stated._replace(pitch=self.pitch, log_height=self.log_height, log_shine=self.log_shine)
+
+    @property
+    def floor(self) -> Floor:
+        """How the floor lies in its beam."""
+        return Floor(math.exp(self.log_beam), self.pitch, math.exp(self.log_height), math.exp(self.log_shine))
 
     def applied_to(self, sensor: WallSensor, noise: float) -> WallSensor:
         """Return the sensor with these values, each kept within its range in the robot file."""
@@ -92,6 +113,8 @@ class SensorUnknowns(NamedTuple):
         if sensor.kind == "sonar":
             return sensor
         sensor = replace(sensor, angle=within(math.degrees(self.aim), -180, 180))
+        if sensor.response != "linear":
+            sensor = replace(sensor, lost_counts=within(self.lost_counts, -300, 300))
         if sensor.response == "inverse":
             return sensor
         sensor = replace(sensor, beam=within(math.degrees(math.exp(self.log_beam)), 0.5, 60))
@@ -129,6 +152,11 @@ class Unknowns(NamedTuple):
         """Add rows of `slip`, for a path that has grown to so many stretches."""
         new_rows = [slip] * (stretches - len(self.slips))
         return self._replace(slips=np.vstack([self.slips, *new_rows]))
+
+    def with_floor_in_view(self) -> "Unknowns":
+        """Point every sensor down. A fit that has lost sight of the floor has no slope to lead it back."""
+        rows = [SensorUnknowns(*row)._replace(pitch=_PITCH_DOUBT) for row in self.optics]
+        return self._replace(optics=np.array(rows))
 
     def applied_to(self, config: RobotConfig, noises: list[float]) -> RobotConfig:
         """Return the robot with these wheels, gyro and rangers, each value within its range in the file."""
@@ -196,7 +224,10 @@ def slip_doubt(config: RobotConfig) -> tuple[float, float, float]:
 
 def _rolling(config: RobotConfig, motors: Sequence[WheelMotor]) -> tuple[Rolling, Rolling]:
     """Return a guess at the dead reckoning's unknowns, and their doubts."""
-    guess, doubt = Rolling(), _WHEEL_DOUBT
+    ripple, play = (radians * config.wheels.diameter / 2 for radians in (_RIPPLE_DOUBT, _USUAL_PLAY))
+    guess = Rolling(left_play=play, right_play=play)
+    doubt = _WHEEL_DOUBT._replace(left_play=play, right_play=play)
+    doubt = doubt._replace(left_sine=ripple, right_sine=ripple, left_cosine=ripple, right_cosine=ripple)
     if config.encoders == "none":
         left, right = motors or stated_motors(config)
         guess = Rolling(left_friction=left.friction, right_friction=right.friction)
@@ -217,16 +248,20 @@ def _optics(sensor: WallSensor, kind: BeamKind, period: float) -> tuple[SensorUn
         log_beam=0.0,
         log_falloff=0.0,
         incidence_power=0.0,
+        lost_counts=0.0 if sensor.response == "linear" else _LOST_COUNTS_DOUBT,
+        log_height=0.0,
+        log_shine=0.0,
     )
     if sensor.kind == "sonar":  # it ranges along a wall's normal, wherever it is aimed
         return guess, doubt._replace(log_scale=_SONAR_DOUBT, aim=0.0)
+    if sensor.response == "inverse":  # its thin beam meets no floor within reach
+        return guess, doubt
+    doubt = doubt._replace(pitch=_PITCH_DOUBT, log_height=0.2, log_shine=0.6)
     if sensor.response == "reflective":  # published sensors have offsets of -5 to -58, powers of 1 to 3.5
         return (
             guess._replace(offset=-25.0, log_beam=math.log(math.radians(sensor.cone)), incidence_power=2.0),
             doubt._replace(log_scale=0.4, offset=18.0, log_beam=0.17, incidence_power=0.9),
         )
-    if sensor.response == "inverse":
-        return guess, doubt
     beam = _BEAM_PRIORS[kind]
     width = sensor.cone if beam.width is None else beam.width
     return (

@@ -21,13 +21,13 @@ class WheelRecord:
     def __init__(self, config: RobotConfig, steps: Sequence[Step]) -> None:
         self._config = config
         period = config.driving.period
-        self._left, self._right, self._gyro = np.array(
-            [(step.left, step.right, step.gyro) for step in steps], dtype=float
-        ).T
+        self._counted = np.array([(step.left, step.right) for step in steps])
+        self._shifts = np.array([step.shifts for step in steps])
+        self._gyro = np.array([step.gyro for step in steps], dtype=float)
         self._runs = [MotorRun(config, steps, wheel) for wheel in (0, 1) if config.encoders == "none"]
         self._windows = np.arange(0, len(steps), round(_WINDOW / period))  # the first step of each
         swung = np.nan_to_num(self._gyro) * config.wheels.track
-        travel = np.add.reduceat(np.abs(self._left) + np.abs(self._right) + np.abs(swung), self._windows)
+        travel = np.add.reduceat(np.abs(self._counted).sum(axis=1) + np.abs(swung), self._windows)
         self._compared = (travel > _MOVING) & bool(config.gyro)
 
     def motion(self, rolling: Rolling) -> tuple[Floats, Floats]:
@@ -47,6 +47,6 @@ class WheelRecord:
             motors = modelled_motors(self._config, rolling)
             left, right = (run.rolled(motor) for run, motor in zip(self._runs, motors, strict=True))
         else:
-            left_size, right_size = rolling.sizes
-            left, right = self._left * left_size, self._right * right_size
+            evened = rolling.evened(self._counted, self._shifts)
+            left, right = (evened * rolling.sizes).T
         return (left + right) / 2, (right - left) / (self._config.wheels.track * rolling.track)

@@ -89,6 +89,40 @@ def test_a_rough_robot_is_measured(name, seed):
     assert abs(math.remainder(body.heading - math.pi / 2, math.tau)) < math.radians(5)
 
 
+@pytest.mark.parametrize(("seed", "lost_counts"), [(0, 25), (3, 0)], ids=["counts on from 0", "reads true"])
+def test_a_converters_dead_band_is_measured(seed, lost_counts):
+    bench = Bench("pico", seed=seed, conditions=replace(STANDARD, converter_dead_band=(25, 25)))
+    assert bench.world.sensors["left"].converter.lost_counts == lost_counts
+    for sensor in bench.calibrate().sensors.named().values():
+        assert (sensor.dead_band, sensor.lost_counts) == pytest.approx((25, lost_counts), abs=3)
+        assert sensor.distance(0) == math.inf
+
+
+def test_sticky_wheels_with_rippling_encoders_are_measured():
+    worst = replace(IDEAL, friction=(3, 3), stiction=(3, 3), encoder_ripple=(0.15, 0.15))
+    bench = Bench(conditions=worst)
+    bench.world.chassis.left.gain *= 0.8
+    measured = bench.calibrate()
+    assert (measured.wheels.diameter, measured.wheels.track) == pytest.approx((32, 76), rel=0.005)
+    assert (measured.motors.left_gain, measured.motors.right_gain) == pytest.approx((380, 475), rel=0.04)
+    assert measured.motors.friction == pytest.approx(3 * 0.34, abs=0.05)
+
+
+@pytest.mark.parametrize("trouble", ["odd wall", "floor"])
+@pytest.mark.soak
+def test_stray_light_does_not_bend_a_reflective_sensors_curve(trouble):
+    odd_walls, floor = (0.02, 0.0) if trouble == "odd wall" else (0.0, 0.3)
+    light = {"maze_brightness": (0.8, 0.8), "odd_walls": odd_walls, "floor_brightness": (floor, floor)}
+    bench = Bench("pico", seed=47, conditions=replace(IDEAL, **light))  # the first cell's right wall is odd
+    for true in bench.world.sensors.values():
+        true.tilt(math.radians(5))
+    measured = bench.calibrate()
+    assert measured.wheels.diameter == pytest.approx(bench.config.wheels.diameter, rel=0.005)
+    for sensor, true in zip(measured.sensors.named().values(), bench.world.sensors.values(), strict=True):
+        read = [sensor.distance(true.optics.read([(mm, 1.0, 0.8)], 0)) for mm in (50, 100, 150)]
+        assert read == pytest.approx([50, 100, 150], rel=0.03)
+
+
 @pytest.mark.soak
 def test_the_first_turn_clears_a_wall_that_a_blind_one_would_touch():
     bench = Bench("ukmarsbot", seed=2, conditions=ROUGH, maze=corridor(2))
