@@ -1,6 +1,7 @@
 """An open board with its clock: what `Robot`, `doctor` and `calibrate` all start from."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from types import TracebackType
 from typing import Self
@@ -9,6 +10,7 @@ from hal.config.sections import RobotConfig
 from hal.errors import ButtonStop, RobotFault
 from hal.hardware.board import Board, Readings
 from hal.hardware.clock import Clock
+from hal.hardware.dazzle import Dazzled
 from hal.hardware.driver import board_wiring
 from hal.hardware.host import Host, failing_as
 from hal.journal.recorder import Recorder
@@ -103,7 +105,7 @@ class Rig:
     def wait_for_button(self, seconds: float) -> None:
         """Blink the LED until the button is pressed, or raise a fault after so many seconds."""
         button = Button(self.config.button)
-        for readings in self.steps(seconds, stop_button=False):
+        for readings in self._waiting(seconds):
             self._light(readings.time % 1 < 0.5)
             if button.pressed(readings):
                 break
@@ -125,6 +127,13 @@ class Rig:
                 self._robot.__exit__(kind, error, trace)
         finally:
             self.board.close()
+
+    def _waiting(self, seconds: float) -> Iterator[Readings]:
+        """Give the readings of so many seconds at rest, even if the robot is carried through the sun."""
+        end = self.clock.now() + seconds
+        while self.clock.now() < end:
+            with suppress(Dazzled):
+                yield from self.steps(end - self.clock.now(), stop_button=False)
 
     def _release(self) -> None:
         """Take the board back from the robot that has it."""

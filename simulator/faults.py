@@ -82,6 +82,15 @@ def _tilt_a_sensor(name: str, world: World) -> None:
     world.sensors[name].tilt(_TILT)
 
 
+def _let_the_sun_in(world: World) -> None:
+    for name in _hurt_by_the_sun(world.config):
+        world.sensors[name].sunlit = True
+
+
+def _kill_the_bus(world: World) -> None:
+    world.i2c_is_dead = True
+
+
 def _reverse_the_gyro(world: World) -> None:
     assert world.gyro
     world.gyro.scale = -world.gyro.scale
@@ -130,6 +139,8 @@ def faults_of(config: RobotConfig) -> dict[str, Fault]:
         "bent sensor": Fault(f"{left} sensor", partial(_bend_a_sensor, left)),
         "tilted sensor": Fault("false echo", partial(_tilt_a_sensor, front), from_the_start=True),
         "miscounting encoder": Fault("left encoder", _make_an_encoder_count_more, from_the_start=True),
+        "sunlight": Fault("sunlight", _let_the_sun_in),
+        "dead bus": Fault("i2c bus", _kill_the_bus),
         "low battery": Fault("battery", _drain_the_battery),
         "one large wheel": Fault("wheel size", _enlarge_a_wheel, from_the_start=True),
         "large wheels": Fault("wheel size", _enlarge_the_wheels, from_the_start=True),
@@ -156,10 +167,23 @@ def _impossible_kinds(config: RobotConfig) -> Iterator[str]:
         )
     if config.sensors.rangers()[_ranger_nearest(config, 0)].kind == "sonar":
         yield "tilted sensor"  # the floor is too slanted to echo
+    if not _hurt_by_the_sun(config):
+        yield "sunlight"
+    if sum(sensor.input.bus == "i2c" for sensor in config.sensors.rangers().values()) < 2:
+        yield "dead bus"  # a lone chip's silence could as well be its own
     if not config.battery.input:
         yield "low battery"
     if not config.gyro:
         yield from ("reversed gyro", "frozen gyro")
+
+
+def _hurt_by_the_sun(config: RobotConfig) -> list[str]:
+    """Name the rangers that the sun blinds. A triangulating one is left out, for want of measurements."""
+    return [
+        name
+        for name, each in config.sensors.rangers().items()
+        if each.kind in ("reflective", "time-of-flight")
+    ]
 
 
 def _ranger_nearest(config: RobotConfig, angle: float) -> str:

@@ -9,7 +9,16 @@ from simulator.chassis import Chassis
 from simulator.conditions import Conditions
 from simulator.dice import Dice
 from simulator.floor import FloorView
-from simulator.optics import BY_RESPONSE, Digital, Echoes, Optics, RangeStatus, Reflective, Triangulating
+from simulator.optics import (
+    BY_RESPONSE,
+    FULL_SCALE,
+    Digital,
+    Echoes,
+    Optics,
+    RangeStatus,
+    Reflective,
+    Triangulating,
+)
 from simulator.sonar import Sonar
 from simulator.trail import BodyPose
 
@@ -50,6 +59,10 @@ class RangeSensor:
         """The number of the newest sample that is ready, counted from 0."""
         self.covered: float | None = None
         """The mm to a hand that is held in front of it."""
+        self.on_paper = False
+        """Whether the robot stands on white paper, with no wall near."""
+        self.sunlit = False
+        """Whether the sun shines into it. That saturates a reflective sensor, and drowns any other's echo."""
         self.x = spec.x + dice.error(conditions.sensor_position_spread)
         self.y = spec.y + dice.error(conditions.sensor_position_spread)
         self.aim = math.radians(spec.angle) + dice.error(conditions.sensor_aim_spread)
@@ -76,6 +89,7 @@ class RangeSensor:
     def tilt(self, pitch: float) -> None:
         """Point it so many radians down."""
         self._floor = FloorView(self.optics.cone, pitch, self._height, self._arena.floor_brightness)
+        self._paper = FloorView(self.optics.cone, pitch, self._height, brightness=1.0)
 
     def sample(self) -> None:
         """Make the sample that is due ready. Its rays are cast only if somebody asks for it."""
@@ -96,7 +110,9 @@ class RangeSensor:
         if self._reading is None:
             optics = self.optics
             dice = self._dice
-            if dice.random() < self._wild_share:
+            if self.sunlit:
+                raw = FULL_SCALE if isinstance(optics, Reflective) else math.inf
+            elif dice.random() < self._wild_share:
                 raw = optics.nominal(dice.uniform(*_WILD_SPAN) * self._reach)
             else:
                 walls, floor = self._echoes()
@@ -116,6 +132,8 @@ class RangeSensor:
         """Return what comes back to the newest sample from the walls, and from the floor."""
         if self.covered is not None:
             return [(self.covered, 1.0, 1.0)], []
+        if self.on_paper and not isinstance(self.optics, Sonar):
+            return self._paper.split([None])
         if self._chassis.lifted:
             return [None], []
         middle = self._ready_at - self.age

@@ -77,6 +77,7 @@ class World:
         self.button_pressed = False
         self.card_held = False
         """Whether somebody holds a pale card to the target sensor."""
+        self.i2c_is_dead = False
         self.motor_wiring: Callable[[Duty, Duty], tuple[Duty, Duty]] = lambda left, right: (left, right)
         self.encoder_wiring: Callable[[int, int], tuple[int, int]] = lambda left, right: (left, right)
         """What the wires between the board and the wheels make of the duties, and of the counts."""
@@ -136,6 +137,10 @@ class World:
                 seen = not seen
             return _switch_level(config.target, seen)
         return self.sensors[name].raw
+
+    def is_sunlit(self, name: str) -> bool:
+        """Say whether the sun shines into this one of `RobotConfig.inputs`."""
+        return name in self.sensors and self.sensors[name].sunlit
 
     def _is_card_at(self, ahead: float) -> bool:
         """Say whether a pale card shows `ahead` mm in front of the axle."""

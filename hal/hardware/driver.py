@@ -82,7 +82,10 @@ class Input(ABC):
 
     @abstractmethod
     def read(self) -> float | None:
-        """Return a new raw value, or None if there is none. An OSError counts as None."""
+        """Return a new raw value, or None if there is none. An OSError counts as None.
+
+        A sensor that can tell that the ambient light has blinded it gives `hal.hardware.dazzle.DAZZLED`.
+        """
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,11 @@ from hal.errors import RobotFault
 from hal.hardware.clock import Clock, RealClock
 from hal.hardware.keys import load_key
 
+CHECK_THE_BUS = (
+    "Check its SDA and SCL wires and the chips' power. Unplug one chip at a time: one may hold it low."
+)
+"""What to do about an I2C bus on which nothing answers."""
+
 _HEADER_I2C_BUS = 1  # on GPIO 2 and 3
 _WRITE_TIMEOUT_SECONDS = 0.25  # a judgement; by default a full buffer blocks a write for ever
 # Closing a chip, as an earlier host or the search for the header does, sends lgpio's edge thread to sleep.

@@ -4,8 +4,9 @@ import threading
 
 from hal.config.sections import RobotConfig
 from hal.errors import RobotFault
+from hal.hardware.dazzle import DazzleWatch
 from hal.hardware.driver import Input, InputWiring
-from hal.hardware.host import Host, failing_as
+from hal.hardware.host import CHECK_THE_BUS, Host, failing_as
 from hal.hardware.realtime import ask_for_priority
 
 # All three are judgements.
@@ -29,6 +30,7 @@ class PiInputs:
                 self._direct[name] = device
         self._samples: dict[str, tuple[float, float]] = {}
         """The time and the value of each polled input's newest sample."""
+        self._dazzle = DazzleWatch()
         self._closing = threading.Event()
         self._thread = threading.Thread(target=self._poll, name="sensors", daemon=True)
         if self._polled:
@@ -49,7 +51,7 @@ class PiInputs:
                     values[name] = value
         if self._polled and not self._thread.is_alive():
             raise RobotFault("The thread that reads the sensors has ended. This is a bug: please report it.")
-        return values
+        return self._dazzle.screen(values, self._clock.now())
 
     def _poll(self) -> None:
         """Sample the slow inputs until the host closes. This is the thread's body."""
@@ -74,10 +76,28 @@ def start_inputs(wirings: dict[str, InputWiring], config: RobotConfig, host: Hos
     for name, wiring in wirings.items():
         with failing_as(f"Cannot open the {name} input", "Check that no other program has its pins."):
             inputs[name] = wiring.open(host, periods.get(name, 0.0))
+    faults: dict[str, RobotFault] = {}
     for name, device in inputs.items():
-        with failing_as(f"The {name} sensor does not start", "Check its cable, and its input's keys."):
-            device.start()
+        try:
+            with failing_as(f"The {name} sensor does not start", "Check its cable, and its input's keys."):
+                device.start()
+        except RobotFault as fault:
+            if wirings[name].bus != "i2c" or not _got_no_answer(fault):
+                raise
+            faults[name] = fault  # the others will show whether it is the sensor or the bus
+    if len(faults) > 1 and len(faults) == sum(wiring.bus == "i2c" for wiring in wirings.values()):
+        seen = f"Nothing answers on the I2C bus: not one of {', '.join(faults)}."
+        raise RobotFault(f"{seen} {CHECK_THE_BUS}", causes=["i2c bus"])
+    if faults:
+        raise next(iter(faults.values()))
     return inputs
+
+
+def _got_no_answer(fault: RobotFault) -> bool:
+    """Tell whether a chip failed by an error on the bus. Adafruit's drivers wrap it in another."""
+    error = fault.__cause__
+    errors = (error, error.__context__) if error else ()
+    return any(isinstance(each, OSError) for each in errors)
 
 
 def _polling_round(inputs: dict[str, Input]) -> list[str]:

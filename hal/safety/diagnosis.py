@@ -9,6 +9,7 @@ from hal.config.sections import RobotConfig
 from hal.errors import Crash, RobotFault
 from hal.estimation.localiser import Localiser
 from hal.estimation.states import WHEELS
+from hal.hardware.dazzle import SHADE
 from hal.safety.sensor_watch import SensorWatch
 from hal.safety.stalls import StallWatch
 from hal.safety.wheel_watch import WheelTrouble, WheelWatch
@@ -24,6 +25,7 @@ _ADVICE = {
     "placement": "The robot was not set down near a cell's centre or against the wall behind, facing a side.",
     "wall moved": "A wall has been moved, or something was put in the way.",
     "false echo": "A sensor took the floor for a wall: mount it higher, or tilt it up.",
+    "sunlight": f"Sunlight floods the wall sensors. {SHADE}",
     "cell size": "The maze's cells are not of the size in the robot file.",
     "wheel size": f"The wheels' size, track or counts_per_turn is not as in the robot file: {_CALIBRATE}.",
     "motor power": "The motors lack power, or are not as in the robot file: check their supply.",
@@ -206,6 +208,8 @@ class Diagnosis:
         after_a_stall = stall > _RUINOUS_SECONDS or self._stalls.longest(_AFTERMATH_SECONDS) > 0
         if self._longest_stall:
             yield Evidence("stall", weight if after_a_stall else Weight.POSSIBLE)
+        if self._sensors.flooded:
+            yield Evidence("sunlight", Weight.DIRECT)
         if self._sensors.blind:
             yield Evidence("lifted", weight if after_a_stall else Weight.CERTAIN)
         if weight is Weight.ONSET and self._has_skidded(self._last_trouble - _CRASH_SECONDS):

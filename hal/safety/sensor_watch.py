@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from hal.errors import RobotFault
 from hal.estimation.range_update import Agreement
 from hal.estimation.sensor_models import SensorModel
+from hal.hardware.host import CHECK_THE_BUS
 from hal.model.body import MazeSection
 from hal.model.segments import Pose
 
@@ -135,7 +136,7 @@ class SensorWatch:
             sensor.spell.misses += 1
 
         sensor.count_repeats(raw, self._moving)
-        if self._is_stuck(sensor):
+        if self._is_stuck(sensor) and not self.flooded:
             raise RobotFault(
                 f"The {sensor.name} wall sensor is stuck at a raw value of {raw:g}. Check its cable, and "
                 "that nothing covers it.",
@@ -153,11 +154,20 @@ class SensorWatch:
                 sensor.spell.heading += turn
             sensor.spell.driven += driven
             sensor.spell.turned += abs(turn)
+        for sensor in self._sensors:
             if now - sensor.heard > sensor.patience:
-                raise RobotFault(
-                    f"The {sensor.name} wall sensor is silent. Check its cable and its power.",
-                    causes=[f"{sensor.name} sensor"],
-                )
+                raise self._silence(sensor)
+
+    def _silence(self, sensor: _SensorHistory) -> RobotFault:
+        """Make a silent sensor's fault. If all on its I2C bus are overdue, the bus is to blame."""
+        on_bus = [each for each in self._sensors if each.model.spec.input.bus == "i2c"]
+        overdue = [each for each in on_bus if self._now - each.heard > sensor.patience / 2]
+        if sensor in on_bus and len(overdue) == len(on_bus) > 1:
+            return RobotFault(
+                f"Every wall sensor on the I2C bus is silent. {CHECK_THE_BUS}", causes=["i2c bus"]
+            )
+        seen = f"The {sensor.name} wall sensor is silent. Check its cable and its power."
+        return RobotFault(seen, causes=[f"{sensor.name} sensor"])
 
     # What has become of the robot
 
@@ -184,6 +194,11 @@ class SensorWatch:
             return True
         missing = [sensor for sensor in self._sensors if sensor.spell.misses >= sure_misses]
         return len(missing) >= 2
+
+    @property
+    def flooded(self) -> bool:
+        """Whether every sensor reads full scale, as reflective ones with no emitter pin do in the sun."""
+        return all(sensor.model.spec.is_flooded(sensor.reading) for sensor in self._sensors)
 
     @property
     def held(self) -> bool:

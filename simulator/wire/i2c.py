@@ -41,6 +41,7 @@ class Bus:
     """The robot's chips on one bus. It answers as CircuitPython's `busio.I2C` does."""
 
     def __init__(self, world: World, header: BoardPins) -> None:
+        self._world = world
         self.chips: dict[str, Chip] = {}
         for name, spec in world.config.sensors.named().items():
             if spec.input.driver in CHIPS:
@@ -85,6 +86,6 @@ class Bus:
     def _chip(self, address: int) -> Chip:
         """Return the one chip that answers at an address, or raise OSError."""
         answering = [chip for chip in self.chips.values() if chip.address == address and chip.plugged]
-        if len(answering) != 1:  # two at one address garble each other
+        if len(answering) != 1 or self._world.i2c_is_dead:  # two at one address garble each other
             raise OSError(errno.EIO, "Remote I/O error")
         return answering[0]

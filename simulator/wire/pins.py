@@ -82,7 +82,7 @@ def _analogue_source(world: World, name: str, wiring: mcp3008.Wiring, header: He
         return partial(world.level, name)
     emitter = header.pin(wiring.emitter)
     ambient = round(FULL_SCALE * world.random.uniform(*world.conditions.ambient))
-    return lambda: ambient + (world.level(name) if emitter.output else 0)
+    return lambda: ambient + (world.level(name) if emitter.output or world.is_sunlit(name) else 0)
 
 
 class _Converter:

@@ -15,6 +15,7 @@ _DEFAULT_ADDRESS = 0x29
 _REGISTER_BYTES = 0x220  # room for every register that the drivers use
 _LONGEST_DISTANCE = 0xFFFF  # mm that fit in a result register
 _CLOCK_MARGIN = 0.95  # of an interval: the simulated sensor's clock may run fast
+_INDOORS, _IN_THE_SUN = 64, 2560  # ambient rates of 0.5 and 20 million counts a second; judgements
 _STATUS_CODES = {RangeStatus.VALID: 9, RangeStatus.NOISY: 6, RangeStatus.WEAK: 4, RangeStatus.WRAPPED: 7}
 """Each status as a VL53L4CD's register holds it. Its maker's driver renumbers them as 0, 1, 2 and 7."""
 
@@ -26,6 +27,8 @@ class TimeOfFlightChip:
     """The length of a register's index."""
     AT_RESET: ClassVar[dict[int, bytes]]
     """The registers that are not zero after a reset."""
+    AMBIENT_RATE: ClassVar[int | None] = None
+    """The register of the ambient light, if its driver reads one."""
 
     def __init__(self, sensor: RangeSensor, wiring: InputSection, header: BoardPins) -> None:
         self.plugged = True
@@ -64,6 +67,8 @@ class TimeOfFlightChip:
             raw = self._sensor.raw
             _, status = self._sensor.reading
             self._measured(round(raw) if raw <= _LONGEST_DISTANCE else None, status)
+            if self.AMBIENT_RATE:
+                self._put(self.AMBIENT_RATE, (_IN_THE_SUN if self._sensor.sunlit else _INDOORS).to_bytes(2))
         self._flag()
         return self._registers[self._index : self._index + size]
 
@@ -105,6 +110,7 @@ class Vl53l4cd(TimeOfFlightChip):
     _FALSE_DISTANCE = 60  # mm left in the register by no echo; a judgement: it would pass for a wall
 
     INDEX_BYTES = 2
+    AMBIENT_RATE = 0x90
     AT_RESET: ClassVar[dict[int, bytes]] = {
         _OSCILLATOR_FREQUENCY: b"\xbc\xcc",
         _OSCILLATOR_CALIBRATION: b"\x00\x25",
@@ -151,6 +157,7 @@ class Vl53l0x(TimeOfFlightChip):
     _NO_ECHO = 8190
 
     INDEX_BYTES = 1
+    AMBIENT_RATE = 0x1C
     AT_RESET: ClassVar[dict[int, bytes]] = {_SPAD_INFO: b"\x85", _MODEL_ID: b"\xee\xaa\x10"}
 
     def _written(self, index: int, value: int) -> None:

@@ -194,11 +194,17 @@ class UkmarseyFirmware(Firmware):
         return f"{left},{right}"
 
     def _read_sensors(self, rest: str) -> str:
-        """Answer `S` with each channel's level, lit minus dark, which is 0 with the emitter off."""
-        if rest:
+        """Answer `S` with each channel's level, lit minus dark; and `Sr` with the dark ones, then the lit."""
+        if rest not in ("", "r"):
             raise _Refusal(_UNEXPECTED)
-        levels = [self._level(f"A{index}") for index in range(_SENSOR_CHANNELS)]
-        return ",".join(str(level) if self._emitter else "0" for level in levels)
+        channels = [f"A{index}" for index in range(_SENSOR_CHANNELS)]
+        darks = [
+            self._level(each) if self._world.is_sunlit(self._inputs.get(each, "")) else 0 for each in channels
+        ]
+        lits = [self._level(each) for each in channels] if self._emitter else darks
+        if rest:
+            return f"{','.join(map(str, darks))},  {','.join(map(str, lits))}"
+        return ",".join(str(lit - dark) for lit, dark in zip(lits, darks, strict=True))
 
     def _command(self, letter: str, rest: str) -> str | None:
         """Carry out a command that changes something, and return its line of data if it has one."""

@@ -14,6 +14,7 @@ from hal.config.sections import RobotConfig
 from hal.config.sensors import BoardChannel
 from hal.errors import RobotFault
 from hal.hardware.board import Counts, Readings
+from hal.hardware.dazzle import DazzleWatch
 from hal.hardware.driver import BoardWiring
 from hal.hardware.host import Host
 from hal.hardware.pi_inputs import PiInputs
@@ -103,6 +104,7 @@ class SerialBoard:
         self._has_encoders = config.encoders != "none"
         self._port = host.open_port(wiring.port, wiring.baud)
         self._pi_inputs = PiInputs(config, host)
+        self._dazzle = DazzleWatch()
         self._latest = Readings.of(-math.inf, None, {}, self._sensors)
         self._awaited: _SentCycle | None = None
         self._received = ""
@@ -132,9 +134,9 @@ class SerialBoard:
         self.stop()
         self._host.close()
 
-    def _value(self, channel: str, text: str) -> float:
-        """Turn a channel's part of the reply into its raw value."""
-        return int(text)
+    def _value(self, channel: str, reply: re.Match[str]) -> float:
+        """Take a channel's raw value from a reply."""
+        return int(reply[channel])
 
     def _counts(self, reply: re.Match[str]) -> Counts:
         """Take the left and right encoder totals from a reply."""
@@ -186,9 +188,10 @@ class SerialBoard:
             self._answered = True
             self._misses = 0
             self._garbled = False
-            values = {name: self._value(channel, reply[channel]) for name, channel in self._channels.items()}
+            values = {name: self._value(channel, reply) for name, channel in self._channels.items()}
+            screened = self._dazzle.screen(values, cycle.time)
             counts = self._counts(reply) if self._has_encoders else None
-            self._latest = Readings.of(cycle.time, counts, cycle.pi_values | values, self._sensors)
+            self._latest = Readings.of(cycle.time, counts, cycle.pi_values | screened, self._sensors)
         else:
             self._latest = Readings.of(cycle.time, None, cycle.pi_values, self._sensors)
             self._miss(received)

@@ -6,6 +6,7 @@ cycle. If the host falls silent they run out. A command holds 13 characters, whi
 These of its commands are used. Each ends in LF, and draws its data, if any, and then OK.
 
     C, S, bi, s    the encoder totals, the six sensors, the battery in mV, the switches
+    Sr             the six sensors dark, and then lit. It is slower, so it replaces S only while one reads 0.
     v, r, $N       the version, the wheels' scale, setting N
     pD,V,,A        a forward profile: distance, top speed and acceleration, in mm and seconds
     RD,V,,A        a rotation profile: the same in degrees, left positive
@@ -25,6 +26,7 @@ from hal.config.sections import Encoders, RobotConfig
 from hal.errors import RobotFault
 from hal.hardware.board import Board
 from hal.hardware.boards._serial import ANALOGUE, COUNT, Resync, SerialBoard, SerialWiring
+from hal.hardware.dazzle import own_light
 from hal.hardware.driver import Part
 from hal.hardware.host import Host
 from hal.model.limits import Limits
@@ -134,11 +136,16 @@ class Ukmarsey(SerialBoard):
 
         self._queries = self._answers = ""
         self._add_query("C", f"(?P<left>{COUNT}),(?P<right>{COUNT})")
-        self._add_query("S", ",".join(f"(?P<A{index}>{ANALOGUE})" for index in range(_SENSORS)))
+        darks, levels = (
+            ",".join(f"(?P<{kind}A{i}>{ANALOGUE})" for i in range(_SENSORS)) for kind in ("dark", "")
+        )
+        self._add_query("S", f"(?:{darks},  )?{levels}")
         if "battery" in self._channels.values():
             self._add_query("bi", r"(?P<battery>\d{1,5})")
         if "button" in self._channels.values():
             self._add_query("s", r"(?P<button>\d|1[0-6])")
+        self._usual_queries = self._queries
+        self._pulsed = [index for index, name in enumerate(self._sensors) if name in self._channels]
         self._begin()
 
     def set_speeds(self, speed: float, turn_rate: float) -> None:
@@ -168,10 +175,18 @@ class Ukmarsey(SerialBoard):
         self._leased = None
         super().stop()
 
-    def _value(self, channel: str, text: str) -> float:
+    def _cycle(self, *commands: str) -> None:
+        """Begin a cycle. A sensor that has just seen nothing may be dazzled, so ask for the dark levels."""
+        usual = self._usual_queries
+        in_doubt = self._latest.counts and not all(self._latest.ranges[index] for index in self._pulsed)
+        self._queries = usual.replace("S\n", "Sr\n") if in_doubt else usual
+        super()._cycle(*commands)
+
+    def _value(self, channel: str, reply: re.Match[str]) -> float:
         if channel == "button":
-            return 1.0 if text == _BUTTON_PRESSED else 0.0
-        return int(text)
+            return 1.0 if reply[channel] == _BUTTON_PRESSED else 0.0
+        dark = reply.groupdict().get(f"dark{channel}")
+        return own_light(int(reply[channel]), int(dark)) if dark else int(reply[channel])
 
     def _add_query(self, query: str, answer: str) -> None:
         """Have every cycle send a query, and expect a line of the pattern `answer`."""

@@ -1,10 +1,12 @@
 """What ST's time-of-flight sensors share. All wake at one address, so they are woken one at a time."""
 
+import math
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 from hal.config.schema import Pin
 from hal.errors import RobotFault
+from hal.hardware.dazzle import DAZZLED
 from hal.hardware.driver import InputWiring
 from hal.hardware.host import Host
 from hal.hardware.inputs._registers import PolledInput, Polling, Registers
@@ -12,6 +14,8 @@ from hal.hardware.inputs._registers import PolledInput, Polling, Registers
 WAKING_ADDRESS = 0x29
 _BOOT_SECONDS = 0.01  # a judgement: how long a sensor is held in reset, and then given to boot
 _FIRST_ADDRESS = 0x30  # plus its XSHUT pin's number: an I2C address of its own, clear of the waking one
+_AMBIENT_STEPS = 128  # in a million counts a second: ST's drivers read the ambient rate as 9.7 fixed point
+_SUNLIT = 5.0  # million counts a second. A judgement: a quarter of the 20 that the chips aim for from a wall.
 
 
 @dataclass(frozen=True)
@@ -28,6 +32,9 @@ class ShutdownWiring(InputWiring):
 class TimeOfFlightInput(PolledInput):
     """The base of a time-of-flight sensor. A subclass offers `_begin` and `decode`."""
 
+    AMBIENT_RATE: ClassVar[int | None] = None
+    """The first of the two registers that hold the ambient light of the last sample, if it has them."""
+
     def __init__(self, wiring: ShutdownWiring, host: Host, period: float) -> None:
         """Hold the sensor in reset, which also clears an address left from the last run."""
         if not period:
@@ -42,13 +49,24 @@ class TimeOfFlightInput(PolledInput):
         clock.sleep_until(clock.now() + _BOOT_SECONDS)
         self._awake.on()
         clock.sleep_until(clock.now() + _BOOT_SECONDS)
-        self.polling = self._begin(self._host.i2c)
+        try:
+            self.polling = self._begin(self._host.i2c)
+        except Exception:
+            self._awake.off()  # or it might garble the next one, at the waking address
+            raise
         self._registers = Registers(self._host.i2c, self._address, self.polling.index_bytes)
 
     def read(self) -> float | None:
-        """Return a new distance in mm, infinity if nothing is in range, or None without a good sample."""
+        """Return new mm, infinity if nothing is in range, `DAZZLED`, or None without a good sample."""
         data = self._registers.fetch(self.polling)
-        return None if data is None else self.decode(data)
+        distance = None if data is None else self.decode(data)
+        return DAZZLED if distance == math.inf and self._is_sunlit() else distance
+
+    def _is_sunlit(self) -> bool:
+        """Ask the chip whether the ambient light is enough to drown an echo."""
+        if self.AMBIENT_RATE is None:
+            return False
+        return int.from_bytes(self._registers.read(self.AMBIENT_RATE, 2)) / _AMBIENT_STEPS > _SUNLIT
 
     def _begin(self, bus: Any) -> Polling:
         """Move the chip to `_address`, start it ranging, and say where its samples are."""

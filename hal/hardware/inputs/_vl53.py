@@ -20,6 +20,7 @@ _NO_ECHO = {4, 5, 7, 23}  # too little signal, or its phase is out of bounds or 
 class Vl53Input(TimeOfFlightInput):
     """The base of a chip that gives a status with each distance."""
 
+    AMBIENT_RATE = 0x90
     RANGED: ClassVar[frozenset[int]]
     """The statuses that come with a good distance, as the register holds them."""
 

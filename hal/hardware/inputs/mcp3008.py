@@ -6,6 +6,7 @@ from functools import partial
 from typing import Annotated
 
 from hal.config.schema import Pin
+from hal.hardware.dazzle import own_light
 from hal.hardware.driver import Input, InputWiring
 from hal.hardware.host import Host, failing_as, need
 from hal.hardware.inputs._beat import Beat
@@ -13,7 +14,6 @@ from hal.hardware.inputs._sharing import shared
 from hal.hardware.inputs._waits import spin
 from hal.model.ranges import Range
 
-_FULL_SCALE = 1023
 _SETTLING_SECONDS = 150e-6  # a judgement: for a phototransistor, with a load of a few kilohms, to follow
 
 
@@ -69,7 +69,7 @@ class PulsedChannel(Channel):
         self._emitter = shared(host, (PulsedChannel, emitter), lambda: host.keep(output()))
 
     def _sample(self) -> float | None:
-        """Measure the emitter's own light. A sensor that is dazzled has no room for it, and gives None."""
+        """Measure the emitter's own light. A sensor that has no room for it gives `DAZZLED`."""
         dark: int = self._converter.raw_value
         try:
             self._emitter.on()
@@ -78,6 +78,4 @@ class PulsedChannel(Channel):
         finally:
             self._emitter.off()
         spin(self._clock, _SETTLING_SECONDS)  # or the next sensor's dark would hold some of this light
-        if lit == _FULL_SCALE and dark > _FULL_SCALE / 2:
-            return None
-        return float(max(lit - dark, 0))
+        return own_light(lit, dark)

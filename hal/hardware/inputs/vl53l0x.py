@@ -30,6 +30,8 @@ class Wiring(ShutdownWiring):
 class Vl53l0xInput(TimeOfFlightInput):
     """A VL53L0X that ranges continuously, set up by Adafruit's driver."""
 
+    AMBIENT_RATE = 0x1C
+
     def _begin(self, bus: Any) -> Polling:
         chip = need("adafruit_vl53l0x").VL53L0X(bus, io_timeout_s=_TIMEOUT_SECONDS)
         chip.set_address(self._address)

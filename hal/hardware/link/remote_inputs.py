@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from hal.config.sections import RobotConfig
 from hal.config.sensors import InputSection
+from hal.hardware.dazzle import DAZZLED, DazzleWatch
 from hal.hardware.driver import InputWiring
 from hal.hardware.host import Host, failing_as
 from hal.hardware.inputs import adc, hc_sr04, pin
@@ -32,6 +33,8 @@ class _Sampled(NamedTuple):
     decode: Callable[[int], float | None]
     period: float = 0.0
     """The seconds between its samples, if it can be read more often than it has new ones."""
+    is_pulsed: bool = False
+    """Whether it is a sensor with an emitter, which gives nothing only while it is dazzled."""
 
 
 def can_sample(wiring: InputSection) -> bool:
@@ -57,6 +60,7 @@ class RemoteInputs:
                 channel.request(FrameKind.INPUT, sampled.description)
             self._inputs[name] = sampled
         self._beats = {name: Beat(each.period, slack=each.period / 2) for name, each in self._inputs.items()}
+        self._dazzle = DazzleWatch()
 
     def __len__(self) -> int:
         return len(self._inputs)
@@ -69,7 +73,9 @@ class RemoteInputs:
             if number != _NOTHING and self._beats[name].allows(time):
                 self._beats[name].count(time)
                 values[name] = sampled.decode(number)
-        return values
+            elif number == _NOTHING and sampled.is_pulsed:
+                values[name] = DAZZLED
+        return self._dazzle.screen(values, time)
 
 
 def _on_pins(name: str, wiring: InputSection, config: RobotConfig) -> _Sampled:
@@ -79,7 +85,7 @@ def _on_pins(name: str, wiring: InputSection, config: RobotConfig) -> _Sampled:
         return _Sampled(bytes([_DIGITAL, wiring.pin, wiring.pull == "up"]), float, period)
     if isinstance(wiring, adc.Wiring):
         fields = [_ANALOGUE, wiring.pin] if wiring.emitter is None else [_PULSED, wiring.pin, wiring.emitter]
-        return _Sampled(bytes(fields), lambda number: number / _PER_COUNT, period)
+        return _Sampled(bytes(fields), lambda number: number / _PER_COUNT, period, wiring.emitter is not None)
     assert isinstance(wiring, hc_sr04.Wiring)
     description = bytes([_SONAR, wiring.trigger, wiring.echo, *_turn_of(name, config)])
     return _Sampled(description, lambda microseconds: hc_sr04.echo_distance(microseconds / 1e6))

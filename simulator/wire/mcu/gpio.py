@@ -97,4 +97,4 @@ class Circuit:
     def _light(self, name: str, emitter: Pad, ambient: float) -> float:
         """Give the ambient light on a reflective sensor, and its own once its emitter has settled."""
         is_lit = emitter.output and self.crystal.microseconds - emitter.changed >= _RISE_MICROSECONDS
-        return ambient + (self._world.level(name) if is_lit else 0)
+        return ambient + (self._world.level(name) if is_lit or self._world.is_sunlit(name) else 0)
