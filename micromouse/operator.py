@@ -42,6 +42,12 @@ def confirm(question: str) -> bool:
 class ConsoleOperator:
     """The `Operator` of a real robot: each request is a question at the terminal."""
 
+    def stand_on_paper(self) -> bool:
+        return confirm(
+            "In the light that the maze has, stand the robot on white paper that reaches 15 cm beyond its "
+            "wall sensors, with nothing else within 30 cm. Ready?"
+        )
+
     def cover(self, sensor: str | None) -> bool:
         if sensor is None:
             return False
@@ -64,10 +70,16 @@ class ConsoleOperator:
     def lift(self) -> bool:
         return confirm("Prop the robot up with both wheels in the air, and watch them. May they turn?")
 
+    def turn_wheels(self) -> bool:
+        return confirm(
+            "Mark each tyre, and turn each wheel forwards by hand, slowly, by exactly one turn. Done?"
+        )
+
     def wheel_seen(self) -> tuple[str, bool] | None:
         for _ in range(_MOST_TRIES):
             answer = ask(
-                "Which wheel turned? lf, lb: the left, forwards or backwards; rf, rb: the right; n: neither."
+                "Which wheel turned? lf, lb: the left, forwards or backwards; rf, rb: the right; "
+                "n: neither, or it only twitched."
             )
             if answer and answer.lower() in _WHEELS:
                 return _WHEELS[answer.lower()]

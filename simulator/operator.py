@@ -7,7 +7,9 @@ from simulator.world import World
 # Judgements of what a person does and sees.
 _HAND_MM = 40.0  # from a sensor to the hand that covers it
 _HAND_SHARE = 0.6  # of its reach, if that is nearer
-_TURN_SECONDS = 1.5  # for a quarter turn
+_TURN_SECONDS = 1.5  # for a quarter turn of the robot, or a whole one of a wheel
+_TURN_ERROR = 0.04  # of a wheel's turn
+_NUDGES = 150  # in which a wheel is turned
 _VISIBLE_MM = 10  # the least travel of a rim that is noticed
 
 
@@ -18,11 +20,19 @@ class VirtualOperator:
         self._world = world
         self._travel = self._wheel_travel()
 
+    def stand_on_paper(self) -> bool:
+        """Stand the robot on white paper, clear of walls, until a hand is held before it."""
+        self._world.chassis.lift()
+        for sensor in self._world.sensors.values():
+            sensor.on_paper = True
+        return True
+
     def cover(self, sensor: str | None) -> bool:
         """Hold a hand close before this wall sensor alone, or before none. The robot is lifted clear."""
         world = self._world
         world.chassis.lift()
         for name, spec in world.config.sensors.named().items():
+            world.sensors[name].on_paper = False
             world.sensors[name].covered = min(_HAND_MM, _HAND_SHARE * spec.reach) if name == sensor else None
         return True
 
@@ -58,6 +68,18 @@ class VirtualOperator:
         """Lift the robot, and start to watch its wheels."""
         self._world.chassis.lift()
         self._travel = self._wheel_travel()
+        return True
+
+    def turn_wheels(self) -> bool:
+        """Turn each wheel forwards by one turn, as nearly as an eye can tell. Time passes meanwhile."""
+        world = self._world
+        wheels = world.chassis.left, world.chassis.right
+        turn = math.pi * world.config.wheels.diameter
+        travels = [turn * (1 + world.random.error(_TURN_ERROR)) for _ in wheels]
+        for _ in range(_NUDGES):
+            for wheel, travel in zip(wheels, travels, strict=True):
+                wheel.travel += travel / _NUDGES
+            world.advance_to(world.time + _TURN_SECONDS / _NUDGES)
         return True
 
     def wheel_seen(self) -> tuple[str, bool] | None:

@@ -4,6 +4,7 @@ import statistics
 from collections.abc import Iterator
 
 from hal.config.sections import Switch
+from hal.hardware.host import CHECK_THE_BUS
 from hal.rig import Rig
 from hal.setup.finding import Finding
 from hal.setup.live_values import Values
@@ -17,9 +18,14 @@ _FULLEST = 1.25  # of the battery's nominal volts
 
 def check_inputs(rig: Rig, seen: Values) -> Iterator[Finding]:
     """Check that each input answered in `seen`, which is from `sample`, and that the battery is sound."""
-    for name in rig.config.inputs():
-        if name not in seen:
-            yield Finding(f"The {name} input is silent.", "Check its cable and its power.")
+    silent = [name for name in rig.config.inputs() if name not in seen]
+    on_bus = [name for name, wiring in rig.config.inputs().items() if wiring.bus == "i2c"]
+    if len(on_bus) > 1 and set(on_bus) <= set(silent):
+        yield Finding(f"Nothing answers on the I2C bus: not one of {', '.join(on_bus)}.", CHECK_THE_BUS)
+        silent = [name for name in silent if name not in on_bus]
+    for name in silent:
+        cure = f"Check its cable and its power{', and the wires of the I2C bus' if on_bus == [name] else ''}."
+        yield Finding(f"The {name} input is silent.", cure)
     battery = rig.config.battery
     if "battery" in seen:
         sound = battery.low <= seen["battery"] <= _FULLEST * battery.volts

@@ -12,7 +12,9 @@ from hal.rig import Rig
 Values = dict[str, float]
 """By the input's name: mm, volts, degrees a second, counts, or 1 for a switch that is on."""
 
-_COUNTS = "counts.left", "counts.right"  # no sensor's name has a dot
+COUNTS = "counts.left", "counts.right"
+"""The names of the encoder totals among the values. No sensor's name has a dot."""
+
 _FAR = 1000  # mm; a longer range does not fit its three digits
 
 
@@ -33,7 +35,7 @@ def values(config: RobotConfig, readings: Readings) -> Values:
     if config.gyro and readings.gyro is not None:
         known["gyro"] = math.degrees(config.gyro.rate(readings.gyro))
     if readings.counts:
-        known.update(zip(_COUNTS, readings.counts, strict=True))
+        known.update(zip(COUNTS, readings.counts, strict=True))
     return known
 
 
@@ -57,8 +59,8 @@ def in_words(config: RobotConfig, known: Values) -> str:
     """Put the values on one line, each with its name and its unit."""
     order = *config.sensors.named(), "target", "button", "battery", "gyro"
     parts = [f"{name} {_with_unit(config, name, known[name])}" for name in order if name in known]
-    if _COUNTS[0] in known:
-        parts.append("counts " + ", ".join(f"{known[name]:.0f}" for name in _COUNTS))
+    if COUNTS[0] in known:
+        parts.append("counts " + ", ".join(f"{known[name]:.0f}" for name in COUNTS))
     return "   ".join(parts)
 
 

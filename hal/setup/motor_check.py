@@ -9,6 +9,7 @@ from collections.abc import Iterator, Mapping
 from hal.config.sections import RobotConfig
 from hal.rig import Rig
 from hal.setup.finding import Finding
+from hal.setup.operator import Operator
 from hal.setup.wheel_spin import Spin, rising_volts, spin_wheel, stated_gain
 
 _MOST_FRICTION = 3.0  # volts that a robot file may state
@@ -16,18 +17,19 @@ _MOST_FRICTION = 3.0  # volts that a robot file may state
 # These limits are judgements.
 _ENOUGH_SPEED = 380.0  # mm/s, up to which a wheel is sped
 _LEAST_RISE = 1.1  # by which its speed must grow with the volts
+_FEWER = 0.75  # of the most volts
 _LEAST_SHARE, _MOST_SHARE = 0.4, 2.2  # of the file's gain
 _MOST_DISC_SHARE = 1.6  # one bounce at every other edge would double the counts
 _FRICTION_MARGIN = 0.45  # volts above the file's
 
 
-def check_motors(rig: Rig, starts: Mapping[str, Spin]) -> Iterator[Finding]:
+def check_motors(rig: Rig, operator: Operator, starts: Mapping[str, Spin]) -> Iterator[Finding]:
     """Check each motor's gain and friction. `starts` has the try at which each side first turned."""
     config, frictions = rig.config, []
     for side, start in starts.items():
         spins = _speed_up(rig, side, start)
         if len(spins) < 2:
-            frictions.append(_friction_by_eye(config, side, start))
+            frictions.append(_friction_by_eye(rig, operator, side, start))
             why = "it needs all its volts to turn" if start.speeds else "it has no encoder"
             yield Finding(f"The {side} motor's speed was not checked: {why}.", checked=False)
             continue
@@ -54,13 +56,22 @@ def _speed_up(rig: Rig, side: str, start: Spin) -> list[Spin]:
             spins.append(spin_wheel(rig, side, volts))
             if spins[-1].speeds[side] >= _ENOUGH_SPEED:
                 break
+    if start.speeds and len(spins) < 2:  # it took all its volts to start, but may run on with fewer
+        slower = spin_wheel(rig, side, _FEWER * start.volts, kick=start.volts)
+        return [slower, start] if slower.counting else spins
     return spins
 
 
-def _friction_by_eye(config: RobotConfig, side: str, start: Spin) -> float:
-    """Place a motor's friction between the volts that turned it and the last that did not."""
-    too_few = [volts for volts in rising_volts(config, side) if volts < start.volts]
-    return (too_few[-1] + start.volts) / 2 if too_few else config.motors.friction
+def _friction_by_eye(rig: Rig, operator: Operator, side: str, start: Spin) -> float:
+    """Place a motor's friction between the fewest volts that keep it turning and the most that do not."""
+    enough = start.volts
+    for volts in reversed(rising_volts(rig.config, side)):
+        if volts < enough:
+            spin = spin_wheel(rig, side, volts, kick=start.volts)
+            if not (spin.counting if spin.speeds else operator.wheel_seen()):
+                return (volts + enough) / 2
+            enough = volts
+    return rig.config.motors.friction
 
 
 def _judge_gain(config: RobotConfig, side: str, gain: float) -> Finding:
@@ -84,7 +95,7 @@ def _judge_gain(config: RobotConfig, side: str, gain: float) -> Finding:
 
 
 def _stiff_motors(config: RobotConfig, friction: float) -> Finding:
-    what = f"It takes about {friction:.1f} V to start a wheel, and the file says {config.motors.friction:g}."
+    what = f"It takes about {friction:.1f} V to turn a wheel, and the file says {config.motors.friction:g}."
     if friction > _MOST_FRICTION:
         return Finding(what, "That is too much: check the battery, and that the wheels and gears run freely.")
     return Finding(what, f"Set friction = {friction:.1f} in [motors].")

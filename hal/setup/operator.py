@@ -6,6 +6,9 @@ from typing import Protocol
 class Operator(Protocol):
     """The requests that the doctor makes of a person. Each returns False if they would rather skip it."""
 
+    def stand_on_paper(self) -> bool:
+        """Stand the robot on white paper, in the maze's light, with nothing near its wall sensors."""
+
     def cover(self, sensor: str | None) -> bool:
         """Hold a hand close before this wall sensor alone, or before none."""
 
@@ -21,5 +24,11 @@ class Operator(Protocol):
     def lift(self) -> bool:
         """Support the robot with its wheels in the air, and watch them."""
 
+    def turn_wheels(self) -> bool:
+        """Turn each wheel of the lifted robot forwards by hand, by exactly one turn."""
+
     def wheel_seen(self) -> tuple[str, bool] | None:
-        """Say which wheel has just turned, "left" or "right", and whether forwards; None if neither did."""
+        """Say which wheel has just turned, "left" or "right", and whether forwards; None if neither did.
+
+        A twitch is no turn.
+        """

@@ -58,9 +58,9 @@ def _judge_hand(name: str, sensors: Mapping[str, WallSensor], answers: Values) -
     """Judge a covered sensor by the mm of all that see the hand. A wide module may see a neighbour's too."""
     sensor = sensors[name]
     if not answers:
-        cure = (
-            "Check its cable, its input and its scale." if sensor.is_ranger else f"Check its cable. {_SCREW}"
-        )
+        cure = f"Check its cable. {_SCREW}"
+        if sensor.is_ranger:
+            cure = "Check its cable, its input and its scale, and that no sunlight falls on it."
         return Finding(f"No sensor sees the hand before the {name} one.", cure)
     if name in answers and not sensor.is_ranger:
         return Finding(f"The {name} module sees the hand.")

@@ -7,6 +7,7 @@ from hal.hardware.boards import gpio
 from hal.hardware.boards._bridge import BridgeWiring
 from hal.hardware.driver import board_wiring
 from hal.rig import Rig
+from hal.setup.count_check import check_counts
 from hal.setup.edge_rate_check import check_edge_rate
 from hal.setup.finding import Finding
 from hal.setup.motor_check import check_motors
@@ -17,7 +18,7 @@ _COUNTED_BY = {"quadrature": ", and its encoder counts that", "slotted": ", and 
 
 
 def check_wheels(rig: Rig, operator: Operator) -> Iterator[Finding]:
-    """Check the wheels in the air: their wiring, then the motors, then how fast the Pi can count."""
+    """Check the wheels in the air: their wiring, their counts, the motors, and how fast the Pi can count."""
     if not operator.lift():
         yield Finding("The wheels were not checked.", checked=False)
         return
@@ -33,7 +34,12 @@ def check_wheels(rig: Rig, operator: Operator) -> Iterator[Finding]:
         yield Finding("The motors' speeds were not checked: mend the wiring first.", checked=False)
         return
     yield Finding(f"Each motor turns its own wheel forwards{_COUNTED_BY[config.encoders]}.")
-    yield from check_motors(rig, starts)
+    counted = list(check_counts(rig, operator))
+    yield from counted
+    if any(finding.cure for finding in counted):
+        yield Finding("The motors' speeds were not checked: mend the counts first.", checked=False)
+        return
+    yield from check_motors(rig, operator, starts)
     board = getattr(rig.board, "inner", rig.board)  # it may be wrapped in a guard
     if isinstance(board, gpio.GpioBoard) and config.encoders == "quadrature":
         yield check_edge_rate(rig, board)

@@ -12,6 +12,7 @@ SIDES = "left", "right"
 _FIRST_SPEED = 250.0  # mm/s that the first volts should give, by the robot's file
 _RISE = 1.5  # from one try's volts to the next
 _SPIN_SECONDS, _COAST_SECONDS = 0.8, 0.3  # for which a motor is driven, and then left to stop
+_KICK_SECONDS = 0.02  # after which a wheel that cannot keep turning has only twitched
 _LEAST_SPEED = 15.0  # mm/s that count as turning
 
 
@@ -43,11 +44,13 @@ def rising_volts(config: RobotConfig, side: str) -> list[float]:
     return [*ladder, most]
 
 
-def spin_wheel(rig: Rig, side: str, volts: float) -> Spin:
-    """Drive one motor forwards for a moment, and let it stop."""
+def spin_wheel(rig: Rig, side: str, volts: float, kick: float = 0.0) -> Spin:
+    """Drive one motor forwards for a moment, and let it stop. It is started with `kick` volts, if more."""
     times, counts = [], []
-    for readings in rig.steps(_SPIN_SECONDS):
-        rig.board.set_volts(*(volts if each == side else 0 for each in SIDES))
+    kick_steps = round(_KICK_SECONDS / rig.config.driving.period)
+    for index, readings in enumerate(rig.steps(_SPIN_SECONDS)):
+        given = max(volts, kick) if index < kick_steps else volts
+        rig.board.set_volts(*(given if each == side else 0 for each in SIDES))
         if readings.counts:
             times.append(readings.time)
             counts.append(readings.counts)

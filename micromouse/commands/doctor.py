@@ -7,7 +7,7 @@ import typer
 from rich.live import Live
 from rich.text import Text
 
-from hal import load_robot
+from hal import RobotFault, load_robot
 from hal.connection import with_port
 from hal.rig import Rig
 from hal.setup.doctor import check_robot
@@ -21,6 +21,8 @@ from simulator.generate import hall
 
 _NO_HOST = Finding("This computer was not checked: a rehearsal does not use it.", checked=False)
 _NO_ROBOT = Finding("The robot itself was not checked: it cannot be opened yet.", checked=False)
+_NO_MORE = Finding("The rest of the robot was not checked: mend that first.", checked=False)
+_ENDING = ["sunlight"], ["i2c bus"]  # the causes of faults that end the checks, as one more thing to fix
 
 
 def doctor(
@@ -38,8 +40,15 @@ def doctor(
     if any(finding.blocking for finding in findings):
         findings += _report([_NO_ROBOT])
     else:
-        with rig_and_operator(config, hall(3, 3), sim=sim, actual=actual, seed=seed) as (rig, operator):
-            findings += _report(check_robot(rig, operator, _show_live_values(rig, seconds)))
+        try:
+            with rig_and_operator(config, hall(3, 3), sim=sim, actual=actual, seed=seed) as (rig, operator):
+                for finding in check_robot(rig, operator, _show_live_values(rig, seconds)):
+                    findings += _report([finding])
+        except RobotFault as fault:
+            if fault.causes not in _ENDING:
+                raise
+            what, _, cure = str(fault).partition(". ")
+            findings += _report([Finding(f"{what}.", cure), _NO_MORE])
 
     problems = sum(bool(finding.cure) for finding in findings)
     skipped = sum(not finding.checked for finding in findings)

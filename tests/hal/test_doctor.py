@@ -5,6 +5,7 @@ import pytest
 from hal import load_robot
 from hal.config.sensors import WallSensors
 from hal.hardware.inputs import pin
+from hal.setup.floor_check import check_floor
 from hal.setup.gyro_check import check_gyro
 from hal.setup.hostcheck import check_host, check_motor_pins
 from hal.setup.input_checks import check_switches
@@ -12,6 +13,7 @@ from hal.setup.live_values import in_words, sample
 from hal.setup.wall_sensor_check import check_sensors
 from hal.setup.wheel_checks import check_wheels
 from simulator import Simulation
+from simulator.faults import faults_of
 from simulator.operator import VirtualOperator
 from tests.helpers import ROBOTS, hall
 
@@ -233,3 +235,31 @@ def test_live_values_show_every_part():
     config = replace(with_a_module(), gyro=load_robot("pi-car").gyro)
     line = in_words(config, sample(Simulation(hall(3, 3), config).rig, 0.2))
     assert all(part in line for part in ("left ", " mm", "ir on", "target off", " V", "°/s", "counts 0, 0"))
+
+
+@pytest.mark.parametrize("conditions", ["standard", "rough"])
+@pytest.mark.parametrize("name", ["pi-zero", "ukmarsbot", "arduino-bridge", "pico"])
+def test_a_tilted_sensor_is_named_and_no_sound_one(name, conditions):
+    for seed in range(3):
+        sim = Simulation(hall(3, 3), name, seed=seed, conditions=conditions)
+        assert problems(check_floor, sim) == []
+        if conditions == "standard":
+            faults_of(sim.config)["tilted sensor"].inject(sim.world)
+            (finding,) = problems(check_floor, sim)
+            assert finding.what.startswith("The front sensor sees the floor")
+
+
+@pytest.mark.parametrize("name", ["pi-zero", "ukmarsbot", "arduino-bridge", "pico", "pi-car"])
+def test_an_encoder_that_counts_more_is_named_whatever_its_motor(name):
+    sim = Simulation(hall(3, 3), name, conditions="rough", wire=True)
+    sim.world.chassis.left.gain = sim.world.chassis.right.gain / 1.27  # so both seem equally fast
+    faults_of(sim.config)["miscounting encoder"].inject(sim.world)
+    (finding,) = problems(check_wheels, sim)
+    assert "The left encoder miscounts." in finding.what
+
+
+def test_encoders_that_agree_with_each_other_correct_the_file():
+    config = load_robot()
+    believed = replace(config, wheels=replace(config.wheels, counts_per_turn=119.5))
+    (finding,) = problems(check_wheels, Simulation(hall(3, 3), believed, actual=config, wire=True))
+    assert float(finding.cure.partition("counts_per_turn = ")[2].split()[0]) == pytest.approx(183, rel=0.04)

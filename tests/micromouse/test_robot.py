@@ -6,6 +6,7 @@ import pytest
 from hal import load_robot
 from hal.config.load import read_robot_file
 from simulator.conditions import ROUGH
+from simulator.faults import faults_of
 from simulator.generate import corridor
 from simulator.world import World
 
@@ -116,3 +117,18 @@ def test_control_characters_do_not_reach_the_terminal(cli, mine):
     mine.write_text(mine.read_text().replace('"mine"', r'"a\u001b[2J\u009b\nb"', 1))
     assert r"a\x1b[2J\x9b\nb, simulated" in cli("find", "practice", "--robot", mine, "--max-moves", 1).out
     assert r"\x1b[2J: no such file" in cli("find", "\x1b[2J").err
+
+
+@pytest.mark.parametrize(
+    ("kind", "line"),
+    [("sunlight", "FIX  Sunlight blinds the "), ("dead bus", "FIX  Nothing answers on the I2C bus")],
+)
+def test_doctor_counts_the_sun_or_a_dead_bus_as_one_thing_to_fix(cli, mocker, kind, line):
+    def stricken_world(*arguments):
+        world = World(*arguments)
+        faults_of(world.config)[kind].inject(world)
+        return world
+
+    mocker.patch("simulator.simulation.World", stricken_world)
+    status, out, _ = cli("robot", "doctor", "--sim", "wire", "--seconds", 0.5)
+    assert (status, line in out, "1 thing to fix." in out) == (1, True, True)
