@@ -15,8 +15,9 @@ from hal.config.sections import RobotConfig
 from hal.control.manoeuvres import Chances, Manoeuvre, best_manoeuvre, outermost, pull_in
 from hal.control.room import Room
 from hal.estimation.localiser import Localiser
-from hal.estimation.scan_match import GRID, Guess, Matcher, View, grid_round, summarise
-from hal.model.grid import Site
+from hal.estimation.scan_match import GRID, Guess, Matcher, View, grid_round, mean_shade, summarise
+from hal.estimation.shades import ANY_LIGHT, KNOWN_LIGHT
+from hal.model.grid import Direction, Site, wall_site
 from hal.model.segments import Pose
 
 _QUARTER = math.pi / 2
@@ -32,6 +33,7 @@ _MOST_ROUNDS = 20
 # When it is over
 _SURE = Pose(6.0, 6.0, math.radians(3.5))  # standard deviations from which the Kalman filter can take over
 _ROUGHLY_SURE = 2.0  # times those, which will do once it has seen all that it can
+_ALONG_A_CORRIDOR = 0.09  # cells; a standard deviation
 _CENTRED = 0.05  # of a cell
 _MOST_UNEXPLAINED = 0.3  # the share of a sensor's views that may stay unexplained in the end,
 _HOPELESSLY_UNEXPLAINED = 1.5 * _MOST_UNEXPLAINED  # and after half a turn
@@ -116,6 +118,11 @@ class LookRound:
         """The mean and the standard deviations of the pose at which the look round began."""
         return summarise(self._guesses, Pose(0, 0, 0), self._config.maze.scale)
 
+    @property
+    def shade(self) -> float:
+        """The factor by which the walls have read too far to reflective sensors."""
+        return mean_shade(self._guesses)
+
     def decide(self, views: Sequence[View], verdicts: Mapping[Site, bool], since: Pose) -> Round:
         """Match the views, of a robot that has moved by `since` from where the scan began. This is slow."""
         self._headings.append(since.heading)
@@ -127,9 +134,10 @@ class LookRound:
         room = Room(self._config, verdicts, pose)
 
         seen_all = swept > 3 * _QUARTER or rounds > _MOST_ROUNDS - 2
+        self._allow_for_a_corridor(pose, verdicts)
         sure = (swept_enough and self._is_sure(doubt)) or seen_all
         off_centre = math.dist((pose.x, pose.y), room.centre) / self._config.maze.cell
-        unexplained = max(self._matcher.unexplained(self._guesses[0].pose, views))
+        unexplained = max(self._matcher.unexplained(self._guesses[0], views))
         if sure and off_centre < _CENTRED:
             found = unexplained <= _MOST_UNEXPLAINED and self._is_sure(doubt, _ROUGHLY_SURE)
             return Round(pose, doubt, found)
@@ -147,7 +155,7 @@ class LookRound:
         self._matcher.assume(verdicts)
         self._guesses = self._matcher.rank(self._guesses, views)
         pose, doubt = self.belief
-        found = max(self._matcher.unexplained(self._guesses[0].pose, views)) <= _MOST_UNEXPLAINED
+        found = max(self._matcher.unexplained(self._guesses[0], views)) <= _MOST_UNEXPLAINED
         ahead, _, _ = pose.offset_of(Pose(*Room(self._config, verdicts, pose).centre, 0))
         return Round(pose, doubt, found, shift=ahead)
 
@@ -159,7 +167,7 @@ class LookRound:
         for sensor in {view.sensor for view in views}:
             others = [view for view in views if view.sensor != sensor]
             best = matcher.rank(self._first_guesses[::2], others)[0]  # half of them, to save time
-            shares = matcher.unexplained(best.pose, views)
+            shares = matcher.unexplained(best, views)
             own = shares.pop(sensor)
             if own > max(_MOST_UNEXPLAINED / 2, 2 * max(shares)):
                 odd_ones.append((own - max(shares), sensor))
@@ -168,11 +176,23 @@ class LookRound:
         _, oddest = max(odd_ones)
         return oddest
 
+    def _allow_for_a_corridor(self, pose: Pose, verdicts: Mapping[Site, bool]) -> None:
+        """Ask for no sure place along a corridor. Its walls cannot tell that, and no turn depends on it."""
+        pitch = self._config.maze.cell
+        cell = round(pose.x / pitch), round(pose.y / pitch)
+        walls = [verdicts.get(wall_site(cell, side)) for side in Direction]  # up, right, down, left
+        if walls == [False, True, False, True]:
+            self._sure = self._sure._replace(y=_ALONG_A_CORRIDOR * pitch)
+        elif walls == [True, False, True, False]:
+            self._sure = self._sure._replace(x=_ALONG_A_CORRIDOR * pitch)
+
     def _is_sure(self, doubt: Pose, leeway: float = 1.0) -> bool:
         return all(deviation <= leeway * most for deviation, most in zip(doubt, self._sure, strict=True))
 
     def _new_matcher(self) -> Matcher:
-        return Matcher(self._config.maze, self._localiser.sensors, self._localiser.hollow)
+        localiser = self._localiser
+        light = KNOWN_LIGHT if localiser.judge.knows_brightness else ANY_LIGHT
+        return Matcher(self._config.maze, localiser.sensors, localiser.posts.hollow, light)
 
     def _rank(self, views: Sequence[View], since: Pose, swept_enough: bool) -> None:
         """Rank the guesses anew. When the pose first seems sure, those that were dropped get a hearing."""
@@ -209,7 +229,7 @@ class LookRound:
         """List where the robot may be now."""
         least = self._guesses[0].cost
         return [
-            _Place(guess.cost - least, guess.pose.then(since), self._matcher.passed(guess.pose, views))
+            _Place(guess.cost - least, guess.pose.then(since), self._matcher.passed(guess, views))
             for guess in self._guesses
             if guess.cost <= least + _PLAUSIBLE
         ]

@@ -8,13 +8,14 @@ import math
 import statistics
 from collections.abc import Mapping, Sequence
 from itertools import product
-from operator import itemgetter
+from operator import add, attrgetter, sub
 from typing import NamedTuple
 
 from hal.estimation.beam import Beam, LearnedSensor
 from hal.estimation.echoes import reflectors
 from hal.estimation.rays import Hit, Walls
-from hal.estimation.sensor_models import GRAZING, Fan, slant
+from hal.estimation.sensor_models import GRAZING, Fan, SensorModel, slant
+from hal.estimation.shades import ODD_WALL_COST, Light
 from hal.model.body import MazeSection
 from hal.model.grid import Site
 from hal.model.segments import Pose
@@ -34,8 +35,9 @@ _FALSE_RANGE = 0.4  # and of a sonar's long range, where nothing is sure to echo
 _POST_TOLERANCE = 1.6  # times a wall's, for a sonar
 _GUESS_DOUBT = Pose(*(step / 2 for step in GRID))
 _SHARED = 0.6  # views share a sensor's errors, so each counts for this much of one
-_MISSED = 0.04  # a likelihood below which a view counts as unexplained
+_MISSED = _SHARED * -math.log(0.04)  # a cost from which a view counts as unexplained
 _PASSED = 0.78  # of a reading: a wall that would read less than this has not sent it
+_DIM_WALL = 1.2  # times that, for a reflective sensor
 _MOST_VIEWS, _FIRST_VIEWS, _MOST_GUESSES = 48, 6, 280  # they bound the work of one match
 _HOPELESS = 9.0  # a guess that costs this much more than the best is dropped
 
@@ -56,6 +58,57 @@ class Guess(NamedTuple):
     prior: float
     wall: Site | None = None
     """One that must be there, if the guess is right."""
+    shade: float = 1.0
+    """The factor by which this maze's walls then read too far to a reflective sensor, on the whole."""
+
+
+class _Fit(NamedTuple):
+    """How well a pose explains a view, as minus the logarithm of its likelihood."""
+
+    costs: Sequence[float]
+    """One for each shade that what was seen may have; just one, unless the sensor is reflective."""
+    wall: Site | None = None
+    """The wall that was seen, if any."""
+
+
+_Fits = dict[View, dict[Pose, _Fit]]
+
+
+class _Tally:
+    """Adds up a guess's cost, for each shade that the maze may have.
+
+    Each wall counts as usual or as odd, whichever explains all of its views best.
+    """
+
+    def __init__(self, guess: Guess, cost: float, light: Light) -> None:
+        self.guess, self.cost = guess, cost
+        self._light = light
+        self._by_maze = [cost + each for each in light.priors]
+        self._walls: dict[Site, tuple[Sequence[float], Sequence[float]]] = {}  # by shade; and by the maze's
+
+    def add(self, fit: _Fit) -> None:
+        """Count one more view."""
+        light, costs = self._light, fit.costs
+        if len(costs) == 1:
+            added = [costs[0]] * len(light.priors)
+        elif not fit.wall:
+            added = [costs[usual] for usual, _, _ in light.choices]
+        else:
+            by_shade, before = self._walls.get(fit.wall) or ([0.0] * len(costs), [0.0] * len(light.priors))
+            by_shade = list(map(add, by_shade, costs))
+            after = [
+                min(by_shade[usual], ODD_WALL_COST + min(by_shade[bright], by_shade[dark]))
+                for usual, bright, dark in light.choices
+            ]
+            self._walls[fit.wall] = by_shade, after
+            added = list(map(sub, after, before))
+        self._by_maze = list(map(add, self._by_maze, added))
+        self.cost = min(self._by_maze)
+
+    def result(self) -> Guess:
+        """Give the guess its cost, and the mean of its shades."""
+        weights = [math.exp(self.cost - cost) for cost in self._by_maze]
+        return self.guess._replace(cost=self.cost, shade=statistics.fmean(self._light.of_the_maze, weights))
 
 
 class Scan:
@@ -103,16 +156,24 @@ def grid_round(centre: Pose, reach: Pose, scale: float = 1.0) -> list[Pose]:
 class Matcher:
     """Scores guesses against views, by casting each view's beam from each guess."""
 
-    def __init__(self, maze: MazeSection, sensors: Sequence[LearnedSensor], hollow: set[Site]) -> None:
+    def __init__(
+        self, maze: MazeSection, sensors: Sequence[LearnedSensor], hollow: set[Site], light: Light
+    ) -> None:
+        """`hollow` holds the posts that may be absent, and `light` the shades that the walls may have."""
+        self._light = light
         self._maze, self._sensors, self._hollow = maze, sensors, hollow
         # The mm that are yet to be learned of each sensor: on a square wall, and at one unit of slant.
         self._square_doubts = [sensor.doubt(maze.cell / 2, 1) for sensor in sensors]
         self._slanted_doubts = [sensor.doubt(maze.cell / 2, 1 / math.e) for sensor in sensors]
-        self._settled: dict[View, dict[Pose, float]] = {}  # likelihoods that no later verdict can change
+        self._settled: _Fits = {}  # those that no later verdict can change
+        self._unsettled: _Fits = {}
+        self._verdicts: Mapping[Site, bool] = {}
         self.assume({})
 
     def assume(self, walls: Mapping[Site, bool]) -> None:
         """Match among these walls. Any other may be there or not, whichever fits better."""
+        if walls != self._verdicts:
+            self._unsettled = {}
         self._verdicts = walls
         self._walls = Walls(self._maze, walls, self._hollow)
 
@@ -121,40 +182,47 @@ class Matcher:
 
         Hopeless guesses are dropped after each view, which saves most of the work.
         """
-        costs = [(self._cost_beforehand(guess), guess) for guess in guesses]
+        tallies = [_Tally(guess, self._cost_beforehand(guess), self._light) for guess in guesses]
         for count, view in enumerate(_spread_out(views), start=1):
-            likelihoods = self._likelihoods([guess.pose for _, guess in costs], view)
-            costs = [
-                (cost - _SHARED * math.log(likelihood), guess)
-                for (cost, guess), likelihood in zip(costs, likelihoods, strict=True)
-            ]
-            costs.sort(key=itemgetter(0))
+            for tally, fit in zip(tallies, self._fits([each.guess for each in tallies], view), strict=True):
+                tally.add(fit)
+            tallies.sort(key=attrgetter("cost"))
             if count > _FIRST_VIEWS:
-                del costs[round(_MOST_GUESSES / self._maze.scale**2) :]
-            least, _ = costs[0]
-            costs = [(cost, guess) for cost, guess in costs if cost <= least + _HOPELESS]
-        return [guess._replace(cost=cost) for cost, guess in costs]
+                del tallies[round(_MOST_GUESSES / self._maze.scale**2) :]
+            least = tallies[0].cost
+            tallies = [each for each in tallies if each.cost <= least + _HOPELESS]
+        return [each.result() for each in tallies]
 
-    def unexplained(self, pose: Pose, views: Sequence[View]) -> list[float]:
-        """Find, for each sensor, the share of its views that a scan begun at `pose` leaves unexplained."""
+    def unexplained(self, guess: Guess, views: Sequence[View]) -> list[float]:
+        """Find, for each sensor, the share of its views that a guess leaves unexplained."""
         missed: list[list[bool]] = [[] for _ in self._sensors]
         for view in views:
-            (likelihood,) = self._likelihoods([pose], view)
-            missed[view.sensor].append(likelihood < _MISSED)
+            (fit,) = self._fits([guess], view)
+            missed[view.sensor].append(
+                min(fit.costs[index] for index in self._shades_of(fit, guess)) > _MISSED
+            )
         return [statistics.fmean(each) if each else 0.0 for each in missed]
 
-    def passed(self, start: Pose, views: Sequence[View]) -> frozenset[Site]:
-        """List the unjudged walls that beams have clearly gone through, if the scan began at `start`."""
+    def passed(self, guess: Guess, views: Sequence[View]) -> frozenset[Site]:
+        """List the unjudged walls that beams have clearly gone through, if the guess is right."""
         sites = set()
         for view in views:
             sensor = self._sensors[view.sensor]
-            x, y, angle = start.then(view.pose).then(sensor.mount)
+            x, y, angle = guess.pose.then(view.pose).then(sensor.mount)
             hit = self._walls.cast(x, y, angle, sensor.model.farthest)
             if hit and not hit.known and hit.inset > 0 and not sensor.is_sonar:
-                stretched = hit.distance * sensor.model.stretch(hit.cos_incidence)
-                if stretched < _PASSED * min(view.reading, sensor.model.farthest):
+                reading = sensor.unshaded(min(view.reading, sensor.model.farthest), _DIM_WALL * guess.shade)
+                if _has_passed(sensor.model, reading, hit):
                     sites.add(hit.site)
         return frozenset(sites)
+
+    def _shades_of(self, fit: _Fit, guess: Guess) -> Sequence[int]:
+        """Pick those of a fit's costs that are for a maze as bright as the guess has it."""
+        if len(fit.costs) == 1:
+            return (0,)
+        misses = [abs(shade - guess.shade) for shade in self._light.of_the_maze]
+        choices = self._light.choices[misses.index(min(misses))]
+        return choices if fit.wall else choices[:1]
 
     def _cost_beforehand(self, guess: Guess) -> float:
         """Get a guess's prior cost. It is hopeless if the wall that it needs has been judged open."""
@@ -162,28 +230,38 @@ class Matcher:
             return guess.prior + 2 * _HOPELESS
         return guess.prior
 
-    def _likelihoods(self, starts: Sequence[Pose], view: View) -> list[float]:
-        """Find a view's likelihood, from 0 to 1, in a scan begun at each of these poses."""
-        settled = self._settled.setdefault(view, {})
-        likelihoods = []
-        sensor = view.pose.then(self._sensors[view.sensor].mount)
-        weigh = self._weigh_echo if self._sensors[view.sensor].is_sonar else self._weigh_rays
-        for start in starts:
-            likelihood = settled.get(start)
-            if likelihood is None:
-                likelihood, known = weigh(view, start.then(sensor))
-                if known:
-                    settled[start] = likelihood
-            likelihoods.append(likelihood)
-        return likelihoods
+    def _fits(self, guesses: Sequence[Guess], view: View) -> list[_Fit]:
+        """Find how well each guess explains a view."""
+        settled, unsettled = self._settled.setdefault(view, {}), self._unsettled.setdefault(view, {})
+        fits = []
+        learned = self._sensors[view.sensor]
+        sensor = view.pose.then(learned.mount)
+        weigh = self._weigh_echo if learned.is_sonar else self._weigh_rays
+        for guess in guesses:
+            fit = settled.get(guess.pose) or unsettled.get(guess.pose)
+            if fit is None:
+                fit, known = weigh(view, guess.pose.then(sensor))
+                (settled if known else unsettled)[guess.pose] = fit
+            fits.append(fit)
+        return fits
 
-    def _weigh_rays(self, view: View, sensor: Pose) -> tuple[float, bool]:
-        """Find the likelihood of an optical sensor's view from this pose, and whether that is final."""
-        fan, known = self._fan(view, *sensor)
-        return self._likelihood(view, fan), known
+    def _weigh_rays(self, view: View, sensor: Pose) -> tuple[_Fit, bool]:
+        """Find how well this pose explains an optical sensor's view, and whether that is final."""
+        learned = self._sensors[view.sensor]
+        reading = view.reading if view.reading < learned.model.farthest else math.inf
+        fan, known = self._fan(view.sensor, reading, sensor)
+        fit = self._fit(view, fan)
+        if known or not learned.model.goes_by_brightness or reading == math.inf:
+            return fit, known
+        # The beam may as well have stopped at a dark wall that it seems to have passed.
+        dark_fan, _ = self._fan(view.sensor, learned.unshaded(reading, max(self._light.shades)), sensor)
+        if dark_fan == fan:
+            return fit, known
+        dark = self._fit(view, dark_fan)
+        return _Fit(list(map(min, fit.costs, dark.costs)), dark.wall), known
 
-    def _weigh_echo(self, view: View, sensor: Pose) -> tuple[float, bool]:
-        """Find the likelihood of a sonar's view from this pose, and whether that is final."""
+    def _weigh_echo(self, view: View, sensor: Pose) -> tuple[_Fit, bool]:
+        """Find how well this pose explains a sonar's view, and whether that is final."""
         learned, maze = self._sensors[view.sensor], self._maze
         reach = learned.model.farthest
         reading = min(view.reading, reach)
@@ -197,46 +275,50 @@ class Matcher:
             if wall is not False and reading < reach:
                 likelihood = max(likelihood, math.exp(-miss * miss / 2))
             if wall and each.sure and miss > 0:
-                return max(likelihood, _UNEXPLAINED), known
+                return _Fit([_cost(max(likelihood, _UNEXPLAINED))]), known
             passed_any = passed_any or reading > expected + maze.cell / 6
         # Where no wall must echo, a long range may be a false one.
-        return max(likelihood, _FALSE_RANGE if passed_any else _UNEXPLAINED), known
+        return _Fit([_cost(max(likelihood, _FALSE_RANGE if passed_any else _UNEXPLAINED))]), known
 
-    def _fan(self, view: View, x: float, y: float, angle: float) -> tuple[Fan, bool]:
+    def _fan(self, sensor: int, reading: float, beam: Pose) -> tuple[Fan, bool]:
         """Cast the beam's axis and, near an edge, its two sides. Also returns whether all hits are known."""
-        spread = max(self._sensors[view.sensor].model.width / 3, GRID.heading)
-        axis, known = self._cast(view, x, y, angle)
+        model, (x, y, angle) = self._sensors[sensor].model, beam
+        spread = max(model.width / 3, GRID.heading)
+        axis, known = self._cast(model, reading, x, y, angle)
         if axis and axis.inset * axis.cos_incidence > 1.5 * spread * axis.distance:
             return [axis], known
-        right, right_known = self._cast(view, x, y, angle - spread)
-        left, left_known = self._cast(view, x, y, angle + spread)
+        right, right_known = self._cast(model, reading, x, y, angle - spread)
+        left, left_known = self._cast(model, reading, x, y, angle + spread)
         return [axis, right, left], known and right_known and left_known
 
-    def _cast(self, view: View, x: float, y: float, angle: float) -> tuple[Hit | None, bool]:
+    def _cast(
+        self, model: SensorModel, reading: float, x: float, y: float, angle: float
+    ) -> tuple[Hit | None, bool]:
         """Cast a ray, and tell whether its hit is known. An unjudged wall is open if the beam passed it."""
-        model = self._sensors[view.sensor].model
-        reading = view.reading if view.reading < model.farthest else math.inf
         hit = self._walls.cast(x, y, angle, model.horizon)
         known = not hit or hit.known
-        while hit and not hit.known and hit.distance * model.stretch(hit.cos_incidence) < _PASSED * reading:
+        while hit and not hit.known and _has_passed(model, reading, hit):
             hit = self._walls.cast(x, y, angle, model.horizon, beyond=hit.distance)
         return hit, known
 
-    def _likelihood(self, view: View, fan: Fan) -> float:
-        """Find the likelihood of a view whose beam is this fan, with its axis first.
+    def _fit(self, view: View, fan: Fan) -> _Fit:
+        """Find the cost of a view whose beam is this fan, with its axis first.
 
-        It is a bell curve round the expected reading, on a floor that allows for wild ones.
+        Its likelihood is a bell curve round the expected reading, on a floor that allows for wild ones.
         """
         sensor = self._sensors[view.sensor]
         model, hits = sensor.model, [hit for hit in fan if hit]
+        shades = self._light.shades if model.goes_by_brightness else (1.0,)
         if not hits:
-            return 1.0 if view.reading > _ALMOST * model.farthest else _UNEXPLAINED
+            return _Fit(
+                [_cost(1.0 if view.reading > _ALMOST * model.farthest else _UNEXPLAINED)] * len(shades)
+            )
         nearest = min(hits)
         if nearest.distance < model.nearest:
-            return _UNTELLING
+            return _Fit([_cost(_UNTELLING)] * len(shades))
 
         ideal = model.reading(fan if model.rays > 1 else fan[:1])
-        expected = min(sensor.expected(ideal, nearest.cos_incidence), model.farthest)
+        usual = sensor.expected(ideal, nearest.cos_incidence)
         flat = len(hits) == len(fan) and all(hit.face == nearest.face for hit in hits)
         share = _TOLERANCE + model.surface_error + (0 if flat else _EDGE_TOLERANCE)
         # On a slanted wall, the coarse steps of heading between the guesses add to it.
@@ -245,10 +327,30 @@ class Matcher:
         )
         square, slanted = self._square_doubts[view.sensor], self._slanted_doubts[view.sensor]
         unlearned = square + (slanted - square) * slant(nearest.cos_incidence)
-        deviation = math.hypot(_TOLERANCE_MM * self._maze.scale + share * expected, unlearned)
-        miss = (min(view.reading, model.farthest) - expected) / deviation
         floor = _UNEXPLAINED if flat else _UNEXPLAINED_AT_EDGE
-        return floor + (1 - floor) * math.exp(-miss * miss / 2)
+        reading, offset, costs = min(view.reading, model.farthest), model.spec.offset, []
+        for shade in shades:
+            expected = min(offset + shade * (usual - offset), model.farthest)
+            miss = (reading - expected) / math.hypot(
+                _TOLERANCE_MM * self._maze.scale + share * expected, unlearned
+            )
+            costs.append(_cost(floor + (1 - floor) * math.exp(-miss * miss / 2)))
+        return _Fit(costs, next((hit.site for hit in hits if hit.inset > 0), None))
+
+
+def _cost(likelihood: float) -> float:
+    return -_SHARED * math.log(likelihood)
+
+
+def _has_passed(model: SensorModel, reading: float, hit: Hit) -> bool:
+    """Tell whether a reading is too long to have come from this hit."""
+    return hit.distance * model.stretch(hit.cos_incidence) < _PASSED * reading
+
+
+def mean_shade(guesses: Sequence[Guess]) -> float:
+    """Find the factor by which the maze's walls read too far, on the whole."""
+    weights = [math.exp(guesses[0].cost - guess.cost) for guess in guesses]
+    return statistics.fmean([guess.shade for guess in guesses], weights)
 
 
 def summarise(guesses: Sequence[Guess], since: Pose, scale: float = 1.0) -> tuple[Pose, Pose]:

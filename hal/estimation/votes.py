@@ -23,8 +23,12 @@ class Votes(Generic[Key]):
         """The verdicts and, where there is none yet, the side that leads by two."""
         self.listener: Callable[[Key, bool], None] = lambda key, yes: None
         """Hears of each verdict that is new, or turned round."""
+        self.overturned: set[Key] = set()
+        """Those whose verdict has been turned round after it was firm."""
+        self._once_firm: set[Key] = set()
         self._leads: dict[Key, int] = {}
         self._disputed: set[Key] = set()  # by their latest vote
+        self._presumed: set[Key] = set()  # whose votes have yet to make a majority of their own
 
     def cast(self, key: Key, yes: bool) -> None:
         """Count one vote."""
@@ -32,6 +36,8 @@ class Votes(Generic[Key]):
         lead = int(clamp(lead, -_MEMORY, _MEMORY))
         self._leads[key] = lead
         if abs(lead) >= _MAJORITY:
+            if abs(lead) >= 2 * _MAJORITY or self.verdicts.get(key) != (lead > 0):
+                self._presumed.discard(key)
             self._conclude(key, lead > 0)
         elif key not in self.verdicts:
             self.leanings.pop(key, None)
@@ -47,10 +53,15 @@ class Votes(Generic[Key]):
         if self.verdicts.get(key) != yes:
             self._disputed.add(key)
 
+    def unsettle(self, key: Key) -> None:
+        """Keep a verdict, but ask for a whole new majority before it is settled again."""
+        self._leads[key] = 0
+
     def decide(self, key: Key, yes: bool) -> None:
         """Give a firm verdict, whatever the votes."""
         self._leads[key] = _MEMORY if yes else -_MEMORY
         self._disputed.discard(key)
+        self._presumed.discard(key)
         self._conclude(key, yes)
 
     def presume(self, key: Key, yes: bool) -> None:
@@ -58,6 +69,7 @@ class Votes(Generic[Key]):
         if key not in self.verdicts:
             self._leads[key] = _MAJORITY if yes else -_MAJORITY
             self._disputed.discard(key)
+            self._presumed.add(key)
             self._conclude(key, yes)
 
     def forget(self, key: Key) -> None:
@@ -66,15 +78,27 @@ class Votes(Generic[Key]):
         self.verdicts.pop(key, None)
         self.leanings.pop(key, None)
 
+    def has_majority(self, key: Key) -> bool:
+        """Tell whether there is a verdict with its full majority."""
+        return abs(self._leads.get(key, 0)) >= _MAJORITY
+
     def is_settled(self, key: Key) -> bool:
         """Tell whether there is a verdict with its full majority, and the latest vote agrees."""
-        return abs(self._leads.get(key, 0)) >= _MAJORITY and key not in self._disputed
+        return self.has_majority(key) and key not in self._disputed
+
+    def is_first_hand(self, key: Key) -> bool:
+        """Tell whether there is a settled verdict that the votes would give without any hearsay."""
+        return self.is_settled(key) and key not in self._presumed
 
     def is_firm(self, key: Key) -> bool:
         """Tell whether the lead is as large as it can be."""
         return abs(self._leads.get(key, 0)) == _MEMORY
 
     def _conclude(self, key: Key, yes: bool) -> None:
+        if self.verdicts.get(key) == (not yes) and key in self._once_firm:
+            self.overturned.add(key)
+        if self.is_firm(key):
+            self._once_firm.add(key)
         if self.verdicts.get(key) != yes:
             self.verdicts[key] = self.leanings[key] = yes
             self.listener(key, yes)

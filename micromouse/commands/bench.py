@@ -7,8 +7,10 @@ from typing import Annotated, Any, Literal, NoReturn
 import typer
 
 from hal import RobotConfig, load_robot
+from hal.config.load import SHIPPED
 from hal.hardware.boards._serial import SerialWiring
 from micromouse import files
+from micromouse.bench import answers as answers_bench
 from micromouse.bench import cable as cable_bench
 from micromouse.bench import faults as faults_bench
 from micromouse.bench import find as find_bench
@@ -22,6 +24,7 @@ from micromouse.commands import options, solvers
 from micromouse.setting import Level, Setting
 from micromouse.solvers.solver import read_solvers
 from micromouse.terminal import Status, err, out, print_json
+from simulator.faults import faults_of
 
 app = typer.Typer(
     help="Measure the figures that the docs give.",
@@ -84,10 +87,13 @@ def find(
         setting = Setting(config, None, sim, conditions=named)
         grades = grade(entrants, cases, setting, solvers.allowance(max_moves, idle, timeout), robot)
         _report_grades(
-            {"mazes": len(cases), "skipped": no_solvers + skipped, "solvers": grades}, label, csv, json
+            {"mazes": len(cases), "skipped": [*no_solvers, *skipped.values()], "solvers": grades},
+            label,
+            csv,
+            json,
         )
     method = find_bench.Method(config, named, calibrate, honesty)
-    figures = find_bench.measure(cases, robot, sim, method) | {"skipped": skipped}
+    figures = find_bench.measure(cases, robot, sim, method) | {"skipped": [*skipped.values()]}
     if large:
         err.print("Timing very large mazes...")
         figures["large"] = scale.measure()
@@ -114,7 +120,7 @@ def race(
     config = load_robot(robot)
     named = options.open_conditions(conditions)
     cases, skipped = load_cases(folder, seed, sample)
-    figures = race_bench.measure(cases, robot, config, sim, named, peers) | {"skipped": skipped}
+    figures = race_bench.measure(cases, robot, config, sim, named, peers) | {"skipped": [*skipped.values()]}
     _report(figures, tables.race_rows(figures, f"{config.name}, {sim}, {named.name}"), json)
 
 
@@ -126,13 +132,40 @@ def faults(
     seed: options.Seed = 0,
     conditions: options.ConditionsName = None,
     sample: SampleSize = None,
+    kind: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Inject only this kind. May be repeated.")
+    ] = None,
     json: options.Json = False,
 ) -> None:
     """Inject one fault into a search in every maze. Exits 1 if a fault's first-named cause is ever wrong."""
     setting = Setting(load_robot(robot), None, Level(sim), conditions=options.open_conditions(conditions))
     cases, skipped = load_cases(folder, seed, sample)
-    figures = faults_bench.measure(cases, setting) | {"skipped": skipped}
+    kinds = list(faults_of(setting.config))
+    if not set(kind or ()) <= set(kinds):
+        raise typer.BadParameter(f"this robot's kinds are: {', '.join(kinds)}", param_hint="--kind")
+    figures = faults_bench.measure(cases, setting, kind or kinds) | {"skipped": [*skipped.values()]}
     _report(figures, tables.fault_rows(figures), json)
+
+
+@app.command(epilog="Example: micromouse bench answers --count 200")
+def answers(
+    robot: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME|FILE", help="May be repeated. By default, all robots that ship."),
+    ] = None,
+    sim: Annotated[Literal["physics", "wire"], typer.Option(help="How much is simulated.")] = "physics",
+    count: Annotated[int, typer.Option(min=1, max=1_000_000, metavar="N", help="How many searches.")] = 5000,
+    seed: options.Seed = 0,
+    json: options.Json = False,
+) -> None:
+    """Hold every answer against the truth, in short searches of small random mazes. Exits 1 at a wrong one.
+
+    Half have no cheese. A fifth have gaps in the outer wall, a fifth have rough conditions, and in a fifth a
+    hand lifts or slides the robot.
+    """
+    configs = [load_robot(name) for name in robot or SHIPPED]
+    figures = answers_bench.measure(configs, count, seed, wire=sim == "wire") | {"skipped": []}
+    _report(figures, tables.answer_rows(figures), json)
 
 
 @app.command(epilog="Example: micromouse bench link --robot arduino-bridge")
@@ -161,7 +194,7 @@ def cable(
     """Pull a serial robot's cable in searches and speed runs, on wire. Exits 1 at any contact or fault."""
     setting = Setting(_serial_robot(robot), None, Level.WIRE, conditions=options.open_conditions(conditions))
     cases, skipped = load_cases(folder, seed, sample)
-    figures = cable_bench.measure(cases, setting) | {"skipped": skipped}
+    figures = cable_bench.measure(cases, setting) | {"skipped": [*skipped.values()]}
     _report(figures, tables.cable_rows(figures), json)
 
 
