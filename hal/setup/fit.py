@@ -30,6 +30,7 @@ _CLEAR_OF_POSTS = 1.4  # cells to an end wall, within which no post is in a sona
 _ECHO_ERROR = 0.15  # of the distance; a false range, or the echo of a corner, is mostly longer by more
 _ORDINARY, _ORDINARY_CELLS = 110.0, 0.6  # mm, or more in large cells; a side wall of its own cell is nearer
 _NEAREST_ONLY = 8.0  # a falloff from which a sensor reports its nearest bright point, and not the dim floor
+_PATCHY = 0.02  # of a range: from here a beam that lies on two unlike walls counts for less
 _SATURATED = 0.98  # of the largest raw value
 _STEADY = 1.2  # of the usual raw value; a sensor that stays below has only seen one distance
 _WILD = 3.0  # standard deviations at which a reading has half its weight
@@ -65,7 +66,7 @@ class Misses(NamedTuple):
     miss: Floats
     """The mm by which each reading is too long."""
     leeway: Floats
-    """1 for an ordinary wall; more for a far or slanted one, which no model foretells as well."""
+    """1 for an ordinary wall; more for a far, slanted or patchy one, which no model foretells as well."""
     visible: NDArray[np.bool_]
     """Where a wall was within the sensor's working range."""
 
@@ -249,6 +250,7 @@ class RecordedDrive:
             visible &= _is_heard(poses.heading + optics.aim, miss / distance, past_posts)
         reading = expected * math.exp(optics.log_scale) + optics.offset
         leeway = np.maximum(reading / self._ordinary, 1) * np.maximum(_SLANT / cosine, 1) ** 2
+        leeway *= np.hypot(1, _patchiness(flaws[:, BRIGHTNESS], panels[BRIGHTNESS]) / _PATCHY)
         return Misses(samples.time, miss, leeway, visible=visible & (cosine > _GRAZING)), flaws
 
     def _by_optics(
@@ -323,6 +325,11 @@ def _allowing_odd_walls(doubt: Unknowns, prior: Prior, values: Unknowns) -> Unkn
     if panels.any():
         panels[BRIGHTNESS] = np.hypot(panels[BRIGHTNESS], values.panels[BRIGHTNESS])
     return doubt._replace(panels=panels)
+
+
+def _patchiness(shares: Floats, dimness: Floats) -> Floats:
+    """Find the standard deviation of the panels' dimness within each beam, given its share on each."""
+    return np.asarray(np.sqrt(np.maximum(shares @ dimness**2 - (shares @ dimness) ** 2, 0)))
 
 
 def _response(sensor: WallSensor, optics: SensorUnknowns, hits: Hits) -> Floats:
