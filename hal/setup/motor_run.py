@@ -58,5 +58,5 @@ def _share(duty: Floats, bend: float) -> Floats:
 def _duty(share: Floats, bend: float) -> Floats:
     """Find the duty that a board sets for each share of the full volts."""
     bend = bend or _STRAIGHT
-    size: Floats = np.minimum(np.abs(share), 1)
+    size: Floats = np.abs(share).clip(0, 1)
     return np.asarray(-np.sign(share) * np.log1p(size * math.expm1(-bend)) / bend)

@@ -23,7 +23,7 @@ class Scene:
     def __init__(self, **given):
         self.estimate = PoseFilter(load_robot())
         self.estimate.knows_wheels = True
-        self.doubtful = self.blind = self.at_a_wall = self.sees_nothing = False
+        self.doubtful = self.flooded = self.blind = self.at_a_wall = self.sees_nothing = False
         self.dissents, self.suspects, self.unseeing, self.skids = [], [], [], []
         self.stall = SimpleNamespace(seconds=0.0, ago=0.0)
         self.diagnosis = Diagnosis(load_robot(), self, self, self, self)
