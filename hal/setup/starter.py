@@ -46,7 +46,7 @@ class Starter:
     def _kicked(self, wheel: int, volts: float) -> float:
         motor = self._motors[wheel]
         self._waits[wheel] -= 1
-        stands = math.copysign(1, volts) * self._speeds[wheel] < _STANDING
+        stands = abs(self._speeds[wheel]) < _STANDING  # a kick against a rolling wheel would skid it
         if stands and self._waits[wheel] <= 0 and motor.friction < abs(volts) < motor.kick:
             self._waits[wheel] = _PAUSE
             return math.copysign(motor.kick, volts)

@@ -13,6 +13,8 @@ from hal import RobotFault, calibrate, load_robot
 from hal.config.checks import conflicts
 from hal.setup import guards, proof, routine
 from hal.setup.corridor import ClosedCorridor
+from hal.setup.starter import Starter
+from hal.setup.tracker import WheelMotor
 from simulator.board import PhysicsBoard
 from simulator.conditions import IDEAL, ROUGH, STANDARD
 from simulator.generate import corridor
@@ -248,3 +250,10 @@ def test_a_low_battery_ends_it_with_the_cause_the_time_and_the_place():
         (0, 0),
         "calibrating",
     )
+
+
+def test_a_wheel_that_stands_is_kicked_and_one_that_brakes_is_not(mocker):
+    starter = Starter(mocker.Mock(), [WheelMotor(475, 0.19, friction=0.5, kick=2.3)] * 2)
+    starter.observe(0.0, 4.0, elapsed=0.02)
+    starter.set_volts(-1.0, -1.0)
+    assert starter.volts == (-2.3, -1.0)
