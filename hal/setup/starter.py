@@ -5,10 +5,12 @@ from collections.abc import Sequence
 
 from hal.estimation.motor_model import Volts
 from hal.hardware.board import Board, Readings
+from hal.model.numbers import clamp
 from hal.setup.tracker import WheelMotor
 
-# Both are judgements.
+# These are judgements.
 _STANDING = 10.0  # mm/s
+_AFTER_A_KICK = 1.5  # times its friction, that a wheel may have in the pause
 _PAUSE = 3  # steps from one kick to the next, since the first may take as many to show
 
 
@@ -46,8 +48,11 @@ class Starter:
     def _kicked(self, wheel: int, volts: float) -> float:
         motor = self._motors[wheel]
         self._waits[wheel] -= 1
-        stands = abs(self._speeds[wheel]) < _STANDING  # a kick against a rolling wheel would skid it
-        if stands and self._waits[wheel] <= 0 and motor.friction < abs(volts) < motor.kick:
+        if self._waits[wheel] > 0:  # the loop has yet to see it start, and would push it into a skid
+            most = max(_AFTER_A_KICK * motor.friction, motor.kick / 2)
+            return clamp(volts, -most, most)
+        stands = abs(self._speeds[wheel]) < _STANDING  # a kick against a rolling wheel would skid it too
+        if stands and motor.friction < abs(volts) < motor.kick:
             self._waits[wheel] = _PAUSE
             return math.copysign(motor.kick, volts)
         return volts

@@ -119,10 +119,10 @@ def test_stray_light_does_not_bend_a_reflective_sensors_curve(trouble):
     for true in bench.world.sensors.values():
         true.tilt(math.radians(5))
     measured = bench.calibrate()
-    assert measured.wheels.diameter == pytest.approx(bench.config.wheels.diameter, rel=0.005)
     for sensor, true in zip(measured.sensors.named().values(), bench.world.sensors.values(), strict=True):
         read = [sensor.distance(true.optics.read([(mm, 1.0, 0.8)], 0)) for mm in (50, 100, 150)]
         assert read == pytest.approx([50, 100, 150], rel=0.03)
+    assert measured.wheels.diameter == pytest.approx(bench.config.wheels.diameter, rel=0.005)
 
 
 @pytest.mark.soak
@@ -257,3 +257,5 @@ def test_a_wheel_that_stands_is_kicked_and_one_that_brakes_is_not(mocker):
     starter.observe(0.0, 4.0, elapsed=0.02)
     starter.set_volts(-1.0, -1.0)
     assert starter.volts == (-2.3, -1.0)
+    starter.set_volts(-3.0, -3.0)
+    assert starter.volts == (-1.15, -3.0)  # the kick has yet to show
