@@ -137,6 +137,7 @@ class Routine:
         self._refit_motors()
         self._drive(last - pitch / 2, "on the way to the far end")
         self._spin(to=0)
+        self._locate("on the way to the far end")  # its corners tell a far end wall from a dim one
         self._drive(last - self._slack, "at the far end")
         self._spin(to=3 * math.pi)
         self._shuttle(3 * math.pi, "at the far end")
