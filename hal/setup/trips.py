@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from hal.config.sections import RobotConfig
 from hal.config.sensor_checks import misplaced_sensors
 from hal.config.sensors import WallSensor, WallSensors
-from hal.setup.corridor import ClosedCorridor, Floats
+from hal.setup.corridor import BRIGHTNESS, ClosedCorridor, Floats
 from hal.setup.fit import Trajectory
 from hal.setup.tracker import Step
 from hal.setup.unknowns import within
@@ -34,7 +34,7 @@ def with_trips(
         if sensor.is_ranger:
             continue
         raws = np.array([step.ranges[index] for step in steps], dtype=float)
-        trip = _trip(*_sightings(sensor, corridor, raws, path))
+        trip = _trip(*_without_worst_wall(*_sightings(sensor, corridor, raws, path)))
         if trip is None:
             say(f"The {name} module trips at no one distance. Check its cable, its knob and active_low.")
             continue
@@ -49,8 +49,8 @@ def with_trips(
 
 def _sightings(
     sensor: WallSensor, corridor: ClosedCorridor, raws: Floats, path: Trajectory
-) -> tuple[Floats, NDArray[np.bool_]]:
-    """Find for each sample the mm to a square wall that would be as bright, and whether it has tripped."""
+) -> tuple[Floats, NDArray[np.bool_], NDArray[np.intp]]:
+    """Find for each sample the mm to a square wall as bright, whether it tripped, and the panel it saw."""
     given = np.isfinite(raws)
     place, heading = path.place[given], path.heading[given]
     origin = place + complex(sensor.x, sensor.y) * np.exp(1j * heading)
@@ -58,7 +58,20 @@ def _sightings(
     tripped = np.array([sensor.distance(raw) == 0 for raw in raws[given].tolist()], dtype=bool)
     _, cosine = hits.axis
     chosen = cosine > _SQUARE_ENOUGH
-    return hits.reflected(offset=0, incidence_power=1)[chosen], tripped[chosen]
+    panels = corridor.flaws(hits, offset=0)[:, BRIGHTNESS].argmax(axis=1)
+    return hits.reflected(offset=0, incidence_power=1)[chosen], tripped[chosen], panels[chosen]
+
+
+def _without_worst_wall(
+    distances: Floats, tripped: NDArray[np.bool_], panels: NDArray[np.intp]
+) -> tuple[Floats, NDArray[np.bool_]]:
+    """Leave out the panel that contradicts the others most, if that can be spared: it may be an odd one."""
+    trip = _trip(distances, tripped)
+    if trip is not None:
+        kept = panels != np.bincount(panels, weights=tripped != (distances <= trip)).argmax()
+        if _trip(distances[kept], tripped[kept]) is not None:
+            return distances[kept], tripped[kept]
+    return distances, tripped
 
 
 def _trip(distances: Floats, tripped: NDArray[np.bool_]) -> float | None:
