@@ -24,6 +24,7 @@ _RATE_SMOOTHING = 0.7  # the weight of the newest step in the lag's rate
 _STICTION_SPEED = 25.0  # mm/s at which all of the friction is made up for
 _BREAKAWAY_SECONDS, _BREAKAWAY = 0.08, 2.2  # in which a wheel that sticks gets so many more frictions
 _LEARNING = 3.0  # a second
+_KICK_GRIP = 0.8  # of the tyre's
 _STUCK_MM = 0.8  # of lag; more than a count of a fine encoder
 _BOOSTS = 0.6, 1.7  # the least and the most; they span motors that are 30% off, behind a lossy bridge
 _MOST_FRICTION = 1.0  # volts beyond the file's
@@ -95,7 +96,7 @@ class Wheel:
     def drive(self, speed: float, traction: float) -> float:
         """Work out the volts that bring the wheel to `speed` mm/s in one step.
 
-            volts = boost * feedforward + feedback + (friction + breakaway) * direction
+            volts = boost * feedforward + feedback + friction * direction
 
         `traction` is the mm/s² that the tyre has left: a spinning wheel cannot be controlled.
         """
@@ -109,12 +110,11 @@ class Wheel:
         self.effort += (feedback - self.effort) * self._period / _EFFORT_SECONDS
         feedback = self._within_traction(feedback, (speed - last) / self._period, traction)
 
-        breakaway = _BREAKAWAY * min(self._stuck / _BREAKAWAY_SECONDS, 1) * self._motors.friction
-        volts = feedforward * self.boost + feedback + (self.friction + breakaway) * direction
-        if (
-            speed and not last
-        ):  # a kick frees a wheel at once, where coarse counts would not tell that it sticks
-            volts = math.copysign(max(abs(volts), (1 + _BREAKAWAY) * self._motors.friction), speed)
+        volts = feedforward * self.boost + feedback + self.friction * direction
+        if speed and not last:
+            volts = self._kicked(volts, math.copysign(1, speed), traction)
+        elif self._stuck:
+            volts += direction * _BREAKAWAY * self._motors.friction * min(self._stuck / _BREAKAWAY_SECONDS, 1)
         self.expected = self._one_step_on(self.expected)
         self.volts = clamp(volts, -self._motors.max_volts, self._motors.max_volts)
         return self.volts
@@ -134,6 +134,14 @@ class Wheel:
         stiffness = omega * omega * time_constant
         damping = max(2 * _DAMPING * omega * time_constant - 1, 0)
         return (stiffness * self.lag + damping * self._lag_rate) / self._gain
+
+    def _kicked(self, volts: float, direction: float, traction: float) -> float:
+        """Raise a wheel's first volts to what frees it from rest, as far as its tyre could take them."""
+        friction = self._motors.friction
+        kick = friction + min(
+            _BREAKAWAY * friction, _KICK_GRIP * traction * self._motors.time_constant / self._gain
+        )
+        return direction * max(direction * volts, kick)
 
     def _direction(self, speed: float) -> float:
         """Give the sign of the wheel's motion, catching up included, as a ramp from -1 to 1.
