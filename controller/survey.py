@@ -17,10 +17,11 @@ _ENOUGH_SIDES = 40  # compared, to tell a changed maze from another one before e
 def sites_to_expect(walls: WallMap) -> dict[Site, bool]:
     """List what helps a mouse to keep its place, counted from its start.
 
-    Those are the map's inner sides, and the posts inside the goal, which may be absent. The border is left
+    Those are the map's inner sides, and the posts. Those inside the goal may be absent. The border is left
     out, since it may have gaps.
     """
     sites = dict(walls.seen)
+    sites |= {(2 * x - 1, 2 * y - 1): True for x in range(walls.width + 1) for y in range(walls.height + 1)}
     for x, y in walls.goals:
         if walls.goals >= {(x + 1, y), (x, y + 1), (x + 1, y + 1)}:
             sites[2 * x + 1, 2 * y + 1] = False

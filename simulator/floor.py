@@ -8,6 +8,7 @@ from simulator.block import Echo
 from simulator.conditions import Conditions
 from simulator.dice import Dice
 
+_CONTEST_CELL = 180.0
 _SLICES = 6  # into which the part of a cone that points down is cut. A judgement: more change little.
 
 
@@ -18,7 +19,7 @@ class Cards:
         dice, cell = Dice(seed, "cards"), arena.size.cell
         self.size = dice.uniform(*(min(end, cell) for end in conditions.card_size))
         """The mm along a card's side."""
-        spread = conditions.card_spread * arena.size.scale
+        spread = conditions.card_spread * min(cell / _CONTEST_CELL, 1)
         self.offset = dice.error(spread), dice.error(spread)
         """The mm from a cell's centre to the middle of its card."""
         self._arena = arena

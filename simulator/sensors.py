@@ -28,7 +28,7 @@ _USUAL_NOISE = 2.0  # mm: the `noise` in a robot file for which `Conditions.sens
 _BY_SIGNAL: dict[str, type[Optics]] = {"sonar": Sonar, "switch": Digital}  # whatever the file's `response`
 
 
-class Converter:
+class AnalogueConverter:
     """The analogue-to-digital converter that a robot's analogue wall sensors share.
 
     It reads 0 within its dead band. Above that, half of all converters read true, and half count on from 0.
@@ -53,7 +53,7 @@ class RangeSensor:
         chassis: Chassis,
         conditions: Conditions,
         dice: Dice,
-        converter: Converter | None = None,
+        converter: AnalogueConverter | None = None,
     ) -> None:
         self.samples = -1
         """The number of the newest sample that is ready, counted from 0."""

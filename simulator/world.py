@@ -15,7 +15,7 @@ from simulator.disc import SlottedDisc
 from simulator.floor import Cards
 from simulator.gyro import RateSensor
 from simulator.maze import Maze
-from simulator.sensors import Converter, RangeSensor
+from simulator.sensors import AnalogueConverter, RangeSensor
 from simulator.timing import Scheduler
 
 # The integration step. A judgement: the body moves no more than 5 mm in a step at up to 1 m/s.
@@ -61,7 +61,7 @@ class World:
         self.arena = Arena(maze, config.maze, conditions, seed)
         self.chassis = Chassis(self.arena, config, conditions, seed)
         self.cards = Cards(self.arena, conditions, seed)
-        converter = Converter(conditions, Dice(seed, "converter"))
+        converter = AnalogueConverter(conditions, Dice(seed, "converter"))
         self.sensors = {
             name: RangeSensor(
                 spec, self.arena, self.chassis, conditions, Dice(seed, f"sensor {name}"), converter

@@ -7,7 +7,7 @@ from hal.config.sections import RobotConfig
 from hal.control.path_builder import PathBuilder
 from hal.control.step import Pilot
 from hal.control.waiting import Waiter
-from hal.model.grid import STEPS, Cell, Direction, Site, is_post, wall_site
+from hal.model.grid import STEPS, TOWARDS, Cell, Direction, Site, is_post, wall_site
 
 _LOOK_SAMPLES = 12  # of the foremost sensor, at rest, in each place
 _WELL_IN_REACH = 0.7  # of what that sensor can see
@@ -35,7 +35,7 @@ class BorderCheck:
 
         self._waiter.finish_path(unless=is_inside)
         left, right = _beside(going)
-        looks = (going, -math.pi / 4), (going, math.pi / 4), (going, 0), (left, 0), (right, 0)
+        looks = (left, 0), (going, -math.pi / 4), (going, 0), (going, math.pi / 4), (right, 0)
         for side, angle in looks:
             if not is_inside():
                 self._look(cell, side, angle, is_inside)
@@ -90,4 +90,6 @@ def _landmarks(cell: Cell, going: Direction) -> list[Site]:
 
 
 def _beside(going: Direction) -> list[Direction]:
-    return [side for side in Direction if side not in (going, going.opposite)]
+    """List the directions to the left and to the right of this one."""
+    dx, dy = STEPS[going]
+    return [TOWARDS[-dy, dx], TOWARDS[dy, -dx]]

@@ -32,8 +32,8 @@ _MOST_ROUNDS = 20
 
 # When it is over
 _SURE = Pose(6.0, 6.0, math.radians(3.5))  # standard deviations from which the Kalman filter can take over
-_ROUGHLY_SURE = 2.0  # times those, which will do once it has seen all that it can
-_ALONG_A_CORRIDOR = 0.09  # cells; a standard deviation
+_ROUGHLY_SURE = 3.0  # times those, which will do once it has seen all that it can
+_ALONG_A_CORRIDOR = 0.075  # cells; a standard deviation
 _CENTRED = 0.05  # of a cell
 _MOST_UNEXPLAINED = 0.3  # the share of a sensor's views that may stay unexplained in the end,
 _HOPELESSLY_UNEXPLAINED = 1.5 * _MOST_UNEXPLAINED  # and after half a turn
@@ -79,8 +79,8 @@ def at_the_start(config: RobotConfig) -> list[Guess]:
     against_the_wall = Pose(0, config.body.rear - config.maze.room, _QUARTER)
     backed = grid_round(against_the_wall, Pose(_SET_DOWN.x, 0, GRID.heading), config.maze.scale)
     # Both ways are as likely, but far more guesses stand for the centre. A look round evens that out by half,
-    # so that its first moves heed both. A glance may see too little to tell them apart, and then its mean must
-    # lie between them.
+    # so that its first moves heed both. A glance may see too little to tell them apart, and then its mean
+    # must lie between them.
     prior = math.log(len(centred) / len(backed)) * (1 if config.encoders == "none" else 0.5)
     guesses = [Guess(cost=prior, pose=pose, prior=prior) for pose in centred]
     return guesses + [Guess(cost=0, pose=pose, prior=0, wall=_WALL_BEHIND) for pose in backed]

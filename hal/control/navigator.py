@@ -133,12 +133,12 @@ class Navigator:
         return entered.get(goal, self._elapsed) - entered.get(cells[1], began)
 
     def expect(self, sites: Mapping[Site, bool]) -> None:
-        """Presume these walls, and allow for the posts that may be absent."""
+        """Presume these walls and posts."""
         for site, solid in sites.items():
             if not is_post(site):
                 self._walls.presume(site, solid)
-            elif not solid:
-                self._pilot.localiser.posts.hollow.add(site)
+            else:
+                self._pilot.localiser.posts.presume(site, solid)
 
     def settle(self) -> None:
         """Come to rest, unless the robot has yet to move at all."""

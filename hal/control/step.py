@@ -260,7 +260,7 @@ class Pilot:
         driving = bool(self.follower.path or self._failure)
         if self._rest_watch.has_been_moved(self.estimate.dead_reckoning, driving, self.at_rest):
             raise self._moved()
-        if watch.blind and not self.may_be_outside:
+        if watch.misses_known_walls if self.may_be_outside else watch.blind:
             raise self.fault("No wall sensor sees the walls and posts that should be there.", ["lifted"])
         if watch.held and self._wheel_watch.wired_right:
             raise self.fault("The wheels turn the robot, but the walls stand still.", ["obstacle", "grip"])

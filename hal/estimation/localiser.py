@@ -111,7 +111,7 @@ class Localiser:
         return self._wall_correction and along > (_UNCOUNTED * self._maze.cell) ** 2
 
     def has_judged(self, site: Site) -> bool:
-        """Tell whether a side's verdict can be given as an answer. A wall takes a pose that fits the readings."""
+        """Tell whether a side's verdict can be an answer. A wall also takes a pose that is not in doubt."""
         votes = self.judge.votes
         return votes.is_settled(site) and not (votes.verdicts[site] and self.doubtful)
 

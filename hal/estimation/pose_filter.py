@@ -142,7 +142,7 @@ class PoseFilter(KalmanFilter):
     # Prediction
 
     def without_ripple(self, left: float, right: float) -> tuple[float, float]:
-        """Take the mm that each encoder has counted since the last call, and return what the wheels rolled."""
+        """Take the mm that each encoder has counted since the last call. Returns what the wheels rolled."""
         rolled = [left, right]
         for wheel, ripple in enumerate(self._ripples):
             before = ripple.counted

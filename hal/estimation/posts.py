@@ -21,7 +21,7 @@ class Posts:
         self.hollow: set[Site] = set()
         """Those that a map says may be absent, as they are inside a goal."""
         self.seen: set[Site] = set()
-        """Those that have been seen beyond doubt."""
+        """Those that have been seen beyond doubt, or that a map has."""
         self._glimpsed: set[Site] = set()
         self._streaks: dict[LearnedSensor, list[Site]] = {}
         self._maze, self._walls = maze, walls
@@ -29,6 +29,14 @@ class Posts:
     def __contains__(self, post: Site) -> bool:
         """Tell whether a post may be absent: nothing has come from it, and no known wall ends at it."""
         return post not in self._glimpsed and not any(map(self._walls.get, sites_around(post)))
+
+    def presume(self, post: Site, stands: bool) -> None:
+        """Take a map's word that a post stands, or else that it may be absent."""
+        if stands:
+            self.seen.add(post)
+            self._glimpsed.add(post)
+        else:
+            self.hollow.add(post)
 
     def take(self, sensor: LearnedSensor, reading: float, beam: Beam) -> None:
         """Note the post that a reading may have come from, if there is one."""

@@ -74,7 +74,7 @@ class _Fit(NamedTuple):
 _Fits = dict[View, dict[Pose, _Fit]]
 
 
-class _Tally:
+class _GuessCost:
     """Adds up a guess's cost, for each shade that the maze may have.
 
     Each wall counts as usual or as odd, whichever explains all of its views best.
@@ -182,7 +182,7 @@ class Matcher:
 
         Hopeless guesses are dropped after each view, which saves most of the work.
         """
-        tallies = [_Tally(guess, self._cost_beforehand(guess), self._light) for guess in guesses]
+        tallies = [_GuessCost(guess, self._cost_beforehand(guess), self._light) for guess in guesses]
         for count, view in enumerate(_spread_out(views), start=1):
             for tally, fit in zip(tallies, self._fits([each.guess for each in tallies], view), strict=True):
                 tally.add(fit)

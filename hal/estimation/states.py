@@ -63,7 +63,7 @@ class GyroStates(NamedTuple):
 
 
 class States:
-    """The layout of one robot's state: the pose and the wheels, then each ranger, the gyro, and ripple or drag."""
+    """The layout of one robot's state: pose and wheels, then each ranger, the gyro, and ripple or drag."""
 
     def __init__(self, config: RobotConfig) -> None:
         counted = config.encoders != "none"

@@ -182,16 +182,16 @@ class SensorWatch:
     @property
     def blind(self) -> bool:
         """Whether the walls and posts have surely gone. It takes less once posts should have passed."""
-        if not self.sees_nothing:
-            return False
-        if self.unseen_cells > 1:
-            sure_turn, sure_misses = _SURE_TURN, 1
-        else:
-            sure_turn, sure_misses = 2 * _SURE_TURN, _BLIND_MISSES
-        if all(sensor.spell.turned > sure_turn for sensor in self._sensors):
-            return True
+        sure_turn = _SURE_TURN if self.unseen_cells > 1 else 2 * _SURE_TURN
+        turned = all(sensor.spell.turned > sure_turn for sensor in self._sensors)
+        return self.misses_known_walls or (self.sees_nothing and turned)
+
+    @property
+    def misses_known_walls(self) -> bool:
+        """Whether it sees nothing, though two sensors face walls or posts that it has seen before."""
+        sure_misses = 1 if self.unseen_cells > 1 else _BLIND_MISSES
         missing = [sensor for sensor in self._sensors if sensor.spell.misses >= sure_misses]
-        return len(missing) >= 2
+        return self.sees_nothing and len(missing) >= 2
 
     @property
     def flooded(self) -> bool:

@@ -67,7 +67,7 @@ class Search:
         return cls(seed, config, maze, conditions, mishap)
 
 
-class Outcome(NamedTuple):
+class SearchOutcome(NamedTuple):
     """What came of a search."""
 
     search: Search
@@ -148,7 +148,7 @@ def _strike(world: World, mishap: Mishap) -> None:
         hand.slide(world, distance, math.atan2(dy, dx), mishap.seconds)
 
 
-def run(search: Search, wire: bool = False) -> Outcome:
+def run(search: Search, wire: bool = False) -> SearchOutcome:
     """Make one search."""
     simulation = Simulation(
         search.maze, search.config, seed=search.seed, conditions=search.conditions, wire=wire
@@ -158,9 +158,9 @@ def run(search: Search, wire: bool = False) -> Outcome:
         with simulation:
             found = find(mouse)
     except RobotFault as fault:
-        return Outcome(search, mouse.moved, fault, None, simulation.contacts)
+        return SearchOutcome(search, mouse.moved, fault, None, simulation.contacts)
     mouse.check_result(found)
-    return Outcome(search, mouse.moved, None, next(iter(mouse.mistakes), None), simulation.contacts)
+    return SearchOutcome(search, mouse.moved, None, next(iter(mouse.mistakes), None), simulation.contacts)
 
 
 def measure(configs: Sequence[RobotConfig], count: int, seed: int, wire: bool) -> dict[str, object]:

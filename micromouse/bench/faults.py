@@ -58,7 +58,7 @@ def _try(setting: Setting, job: tuple[Case, str]) -> FaultTrial:
 
 
 def measure(cases: list[Case], setting: Setting, kinds: list[str]) -> dict[str, object]:
-    """Run the trials, and return the figures of `bench faults`. Each maze gets one of the `kinds`, in turn."""
+    """Run the trials, and return the figures of `bench faults`. The mazes get the `kinds` in turn."""
     jobs = [(case, kinds[index % len(kinds)]) for index, case in enumerate(cases)]
     trials = run_all(partial(_try, setting), jobs, "faults")
     faults = Counter(trial.kind for trial in trials if trial.fault)

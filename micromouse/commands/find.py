@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from hal.estimation.floor_judge import CARD_OFF_CENTRE_MM, SMALLEST_CARD_MM
 from micromouse import draw
 from micromouse.commands import options, recording, solvers
 from micromouse.runs import Run, run_find, run_solver
@@ -108,6 +109,11 @@ def _describe(setting: Setting, run: Run, mistake: str | None) -> None:
     if maze := setting.maze:
         draw.draw(maze, draw.trail_marks(maze.start, run.moves), "^>v< the way taken   . tried and left")
     out.print(_outcome(setting, run, mistake), style="bold red" if mistake else "bold")
+    if run.found is False and setting.cheese_cells is None and setting.level is not Level.GRID:
+        out.print(
+            f"To be seen, a card must be at least {SMALLEST_CARD_MM:.0f} mm square, and its middle must lie "
+            f"within {CARD_OFF_CENTRE_MM:.0f} mm of a cell's centre."
+        )
     took = f"{setting.label}: {run.robot_seconds:.1f} s"
     if run.contacts is None:
         loop = _loop_figures(run)

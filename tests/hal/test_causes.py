@@ -25,8 +25,10 @@ class Scene:
         self.estimate.knows_wheels = True
         self.doubtful = self.flooded = self.blind = self.at_a_wall = self.sees_nothing = False
         self.dissents, self.suspects, self.unseeing, self.skids = [], [], [], []
+        self.odd_side = None
+        self.sensors = [SimpleNamespace(floor=SimpleNamespace(is_short_sighted=False)) for _ in range(3)]
         self.stall = SimpleNamespace(seconds=0.0, ago=0.0)
-        self.diagnosis = Diagnosis(load_robot(), self, self, self, self)
+        self.diagnosis = Diagnosis(load_robot(), self, self, self, self, self)
         self.notice(**given)
 
     def notice(self, stall=None, knows_wheels=None, scale=0, gains=(0, 0, 0), age=0, **others):
@@ -131,9 +133,14 @@ def test_a_fault_is_a_crash_that_gives_its_advice_in_order():
     assert isinstance(fault, Crash)
     assert str(fault).startswith("Seen. Likeliest first: 1. The control loop stalled for 0.25 s")
     assert "supply. 2. The left wall sensor is unplugged" in str(fault)
-    assert (
-        str(Scene().diagnosis.fault("Seen.", ["pushed"], NOW)) == "Seen. The robot was pushed, or has slid."
-    )
+    alone = Scene().diagnosis.fault("Seen.", ["obstacle"], NOW)
+    assert str(alone) == "Seen. The robot has run into something, or is held."
+
+
+@pytest.mark.parametrize(("knows_wheels", "first"), [(False, "left encoder"), (True, "wheel size")])
+def test_an_uneven_encoder_is_named_until_the_walls_have_borne_the_wheels_out(knows_wheels, first):
+    scene = Scene(odd_side="left", knows_wheels=knows_wheels)
+    assert scene.diagnosis.fault("Seen.", ["wheel size"], NOW).causes[0] == first
 
 
 @pytest.mark.parametrize(

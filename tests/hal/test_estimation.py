@@ -72,9 +72,9 @@ def test_a_wheel_that_stops_dead_is_doubted_once_and_then_stands():
 
 def test_a_ray_passes_open_walls_and_stops_at_others_and_at_posts():
     walls = Walls(ROBOT.maze, {(1, 0): False, (3, 0): True})
-    assert walls.cast(0, 0, 0, 300) == (264, 1, (0, 3), (3, 0), 84, True)
+    assert walls.cast(0, 0, 0, 300) == (264, 1, (0, 3), (3, 0), 84, True, 1)
     assert walls.cast(0, 0, 0, 260) is None
-    assert walls.cast(0, 0, math.pi / 2, 300)[3:] == ((0, 1), 84, False)
+    assert walls.cast(0, 0, math.pi / 2, 300)[3:] == ((0, 1), 84, False, 1)
     post = walls.cast(0, -90 + 7, math.radians(-2), 300, beyond=50)
     assert (post.distance, post.site, post.known) == (approx(84 / math.cos(math.radians(2))), (1, -1), True)
 

@@ -167,9 +167,18 @@ def test_a_corner_is_a_curve_slow_enough_for_a_stall(side, x):
 def test_a_turn_that_comes_too_late_is_made_on_the_spot():
     follower, paths = builder()
     paths.extend(UP)
-    poses, _, _ = drive(follower, START, steps=40)
+    poses, _, _ = drive(follower, START, steps=45)
     paths.extend(RIGHT)
-    assert [type(segment) for segment in follower.path] == [Leg, Pivot, Leg, Leg]
+    assert [type(segment) for segment in follower.path] == [Leg, Pivot, Leg, Leg, Leg]
+    assert drive(follower, poses[-1])[0][-1] == approx((180, 180, 0), abs=1.5)
+
+
+def test_a_turn_that_comes_a_little_late_takes_the_tighter_corner():
+    follower, paths = builder()
+    paths.extend(UP)
+    poses, _, _ = drive(follower, START, steps=36)
+    paths.extend(RIGHT)
+    assert [leg.start[:2] for leg in follower.path if leg.turn] == [approx((0, 140))]
     assert drive(follower, poses[-1])[0][-1] == approx((180, 180, 0), abs=1.5)
 
 

@@ -51,12 +51,15 @@ def test_the_first_guesses_cover_where_a_hand_may_put_the_robot():
     reach = math.radians(8)
     assert (*min(centred), *max(centred)) == approx((-18, -18, UP - reach, 18, 18, UP + reach))
     assert (*min(backed), *max(backed)) == approx((-18, -48, UP - reach / 2, 18, -48, UP + reach / 2))
-    assert {guess.prior for guess in at_the_start(ROBOT)} == {0}
+    assert {guess.prior for guess in at_the_start(ROBOT) if guess.wall} == {0}
+    assert [guess.prior for guess in at_the_start(ROBOT) if not guess.wall] == approx(
+        [math.log(245 / 21) / 2] * 245
+    )
 
 
 def test_guesses_near_a_pose_cost_by_their_distance():
     best, *others = near(Pose(180, 0, UP), Pose(6, 3, 0.01))
-    assert best == (0, (180, 0, UP), 0, None)
+    assert best == (0, (180, 0, UP), 0, None, 1)
     assert {guess.pose: (guess.cost, guess.prior) for guess in others}[168, 6, UP] == approx((2, 2))
 
 

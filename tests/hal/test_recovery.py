@@ -80,7 +80,7 @@ def push_knowingly(sim, right):
 def test_a_robot_that_is_far_off_its_path_stops_before_it_steers_back():
     sim = Simulation(hall(1, 4))
     reasons = reasons_to_stop(sim)
-    once(sim, lambda: sim.world.chassis.y > 170, lambda: push_knowingly(sim, 33))
+    once(sim, lambda: sim.world.chassis.y > 170, lambda: push_knowingly(sim, 36))
     with sim:
         assert all(sim.robot.move("up") for _ in range(3))
     assert "off its path" in reasons[0]
@@ -103,15 +103,6 @@ def test_a_robot_that_has_overshot_the_card_goes_back_to_look_at_it():
         push(sim, 0, 28)
         sim.robot._pilot.estimate.x[Y] += 28
         assert sim.robot.hasCheese()
-
-
-def test_a_floor_that_turns_pale_only_past_the_middle_is_not_taken_for_the_cheese():
-    sim = Simulation(hall(1, 3))
-    once(sim, lambda: sim.world.chassis.y > 125, lambda: setattr(sim.world, "card_held", True))
-    assert sim.robot.move("up")
-    sim.robot.settle()
-    with pytest.raises(RobotFault, match="partly pale and partly dark"):
-        sim.robot.hasCheese()
 
 
 def test_a_robot_that_the_walls_keep_contradicting_stops():

@@ -9,7 +9,7 @@ import pytest
 from controller import find
 from hal import Direction, RobotFault, load_robot
 from simulator import Conditions, Simulation, generate_maze, load_maze
-from tests.helpers import EXAMPLES, carve, hall
+from tests.helpers import EXAMPLES, carve, hall, staircase
 
 UP, RIGHT, DOWN, LEFT = Direction
 
@@ -83,7 +83,7 @@ def test_a_seen_wall_is_refused_without_moving():
 
 
 def test_corners_are_arcs_without_a_stop():
-    with Simulation(hall(5, 5)) as sim:
+    with Simulation(staircase(5)) as sim:
         assert all(sim.robot.move(side) for side in [UP, RIGHT])
         at_the_start = sim.stops
         assert all(sim.robot.move(side) for side in [UP, RIGHT] * 3)

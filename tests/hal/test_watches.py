@@ -7,6 +7,7 @@ from dataclasses import replace
 import pytest
 
 from hal import Readings, RobotFault, load_robot
+from hal.estimation.floor_judge import FloorJudge
 from hal.estimation.range_update import Agreement
 from hal.estimation.sensor_models import model_for
 from hal.estimation.votes import Votes
@@ -291,17 +292,16 @@ def test_one_glimpse_of_a_post_where_it_should_be_is_a_sight(sensors):
 
 
 @pytest.mark.parametrize(
-    ("said_no_in", "pale", "fault"),
-    [((0, 1), (0, 1), True), ((0, 0), (0, 1), False), ((0, 2), (0, 2), False), ((0, 0), None, False)],
+    ("readings", "said_no_in", "fault"), [(4, (0, 1), True), (3, (0, 1), False), (4, (0, 0), False)]
 )
-def test_only_a_floor_near_by_that_was_called_dark_is_held_to_that(said_no_in, pale, fault):
-    floors = Votes()
-    floors.decide((0, 0), False)
-    floors.decide(pale, True)
-    watch = AnswerWatch(Votes(), floors)
+def test_only_a_floor_that_was_called_dark_and_is_surely_pale_is_a_fault(readings, said_no_in, fault):
+    floor = FloorJudge(ROBOT)
+    for _ in range(readings):
+        floor.take(True, Pose(0, 130, math.pi / 2), Pose(2, 2, 0))
+    watch = AnswerWatch(Votes(), floor)
     watch.without_cheese.add(said_no_in)
     with pytest.raises(RobotFault, match="pale now") if fault else nullcontext():
-        watch.check_floors((0, 0))
+        watch.check_floors()
 
 
 def test_the_press_that_started_a_run_does_not_stop_it():

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from hal import load_robot
+from hal import Robot, load_robot
 from hal.config.load import read_robot_file
-from micromouse.bench import race, scale
+from micromouse.bench import answers, race, scale
 from micromouse.bench.find import FindTrial
 from micromouse.bench.grades import grades_csv
 from micromouse.bench.pool import Case, load_cases
@@ -86,7 +86,7 @@ def test_a_rough_robot_searches_cleanly_once_it_is_calibrated(cli, one_maze):
 def test_an_injected_fault_is_counted(cli, tmp_path):
     shutil.copy(SHIPPED["contest"], tmp_path)  # long enough for the fault to strike
     figures = cli("bench", "faults", tmp_path, "--json").json
-    assert figures["kinds"]["blocked wheel"] == {"faults": 1, "named": 1}
+    assert figures["kinds"]["blocked wheel"] == {"runs": 1, "without_contact": 1, "faults": 1, "named": 1}
 
 
 def test_a_csv_file_is_a_maze_or_is_said_to_be_skipped(tmp_path):
@@ -100,3 +100,24 @@ def test_a_csv_file_is_a_maze_or_is_said_to_be_skipped(tmp_path):
 def test_the_grades_spell_out_what_a_terminal_would_obey():
     table = grades_csv([{"solver": "=a\x1b[2J.py", "runs": -1, "first_problem": "\tb\x9b\x07"}])
     assert table.splitlines()[1] == r"'=a\x1b[2J.py,-1,\tb\x9b\x07"
+
+
+def test_only_the_kind_of_fault_that_is_asked_for_is_injected(cli, tmp_path):
+    shutil.copy(SHIPPED["contest"], tmp_path)
+    figures = cli("bench", "faults", tmp_path, "--kind", "carried", "--json").json
+    assert (list(figures["kinds"]), figures["named"]) == (["carried"], 1)
+    assert "this robot's kinds are" in cli("bench", "faults", tmp_path, "--kind", "gremlin").err
+
+
+def test_short_searches_are_counted_by_their_kind(cli):
+    figures = cli("bench", "answers", "--count", "3", "--robot", "pi-zero", "--json").json
+    assert (figures["wrong_runs"], sum(group["runs"] for group in figures["groups"].values())) == (0, 3)
+
+
+@pytest.mark.parametrize(("call", "lie"), [("move", "gave False"), ("hasCheese", "gave False")])
+def test_an_answer_that_is_not_true_makes_a_wrong_run(mocker, call, lie):
+    mocker.patch.object(Robot, call, return_value=False)
+    search = answers.Search(0, load_robot(), hall(1, 2, cheese=(0, 1)), "ideal", None)
+    mistake = answers.run(search).mistake
+    assert mistake.startswith(call)
+    assert mistake.endswith(lie)

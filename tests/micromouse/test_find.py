@@ -87,3 +87,9 @@ def test_on_a_real_robot_position_decides_and_counts_from_the_start(cli, mocker,
     assert abs(sim.world.chassis.speed) < 20
     assert '"start":[4,2],"goals":[[4,3],[9,9]]' in log.read_text()
     assert cli("replay", log, "--check").status == 0
+
+
+def test_no_cheese_says_where_a_card_must_lie(cli):
+    said = " ".join(cli("find", "practice", "--no-cheese").out.split())
+    assert "at least 76 mm square, and its middle must lie within 15 mm of a cell's centre" in said
+    assert "76 mm" not in cli("find", "practice").out

@@ -59,7 +59,7 @@ def test_a_ray_passes_through_the_gap_beside_a_post():
 
 
 def test_posts_are_off_the_grid_and_walls_run_between_them():
-    arena = Arena(hall(1, 200), ROBOT.maze, STANDARD, 1)
+    arena = Arena(hall(1, 200), ROBOT.maze, replace(STANDARD, odd_walls=0), 1)
     posts = [arena.block((1, 2 * row - 1)) for row in range(201)]
     across = [post.x - arena.pitch / 2 for post in posts]
     along = [post.y - (row - 0.5) * arena.pitch for row, post in enumerate(posts)]
@@ -71,7 +71,7 @@ def test_posts_are_off_the_grid_and_walls_run_between_them():
         reach = (wall.half_length + 1 + 6) * complex(wall.cos, wall.sin)
         assert complex(wall.x, wall.y) + reach == approx(complex(below.x, below.y))
         assert complex(wall.x, wall.y) - reach == approx(complex(above.x, above.y))
-    brightness = [wall.brightness for wall in walls]
+    brightness = [wall.brightness / arena.brightness for wall in walls]
     assert (min(brightness), max(brightness)) == approx((0.92, 1.08), abs=0.004)
 
 

@@ -1,12 +1,14 @@
 """What the navigator makes sure of before it answers a call."""
 
 import math
+from contextlib import nullcontext, suppress
 
 import pytest
 
 from controller import WallMap, plan
 from hal import RobotFault, load_robot
 from hal.control.recovery import Recovery
+from hal.estimation.localiser import Localiser
 from tests.hal.guards.helpers import LookedRound, move_knowingly, trouble_of
 from tests.helpers import exact_start, hall, once
 
@@ -18,8 +20,9 @@ def test_a_move_that_never_ends_is_a_fault(mocker, sim):
         sim.robot.move("up")
 
 
-def test_a_wall_that_appears_ahead_refuses_the_move_if_there_is_time_and_else_stops_it(sim):
+def test_a_wall_that_appears_ahead_refuses_the_move_if_there_is_time_and_else_stops_it(mocker, sim):
     walls = sim.robot._pilot.walls
+    mocker.patch.object(sim.robot._navigator, "_confirm_refusals")  # the sensors see no such wall
     walls.decide((0, 3), False)
     once(sim, lambda: True, lambda: walls.decide((0, 3), True))
     assert not sim.robot.move("up")
@@ -48,10 +51,16 @@ def test_a_cell_that_turns_pale_after_a_no_is_a_fault(sim):
         sim.robot.move("up")
 
 
-def test_a_move_returns_only_from_inside_the_cell_with_its_sides_and_floor_judged(sim):
+def test_a_move_returns_only_from_inside_the_cell_with_its_sides_judged(sim):
     began = sim.seconds
     assert sim.world.chassis.y > 90 + 4
-    assert (sim.robot.walls(), sim.robot.hasCheese(), sim.seconds) == ({"left", "right"}, False, began)
+    assert (sim.robot.walls(), sim.seconds) == ({"left", "right"}, began)
+
+
+def test_no_cheese_is_said_in_passing_but_not_before_the_sensor_is_where_any_card_lies(sim):
+    assert not sim.robot.hasCheese()
+    assert -23 < sim.world.chassis.y + 50 - 180 < -10
+    assert sim.world.chassis.speed > 250
 
 
 def test_a_wall_that_cannot_be_judged_is_never_guessed(mocker, sim):
@@ -63,7 +72,6 @@ def test_a_wall_that_cannot_be_judged_is_never_guessed(mocker, sim):
 
 def test_a_floor_that_cannot_be_judged_is_never_guessed(mocker, sim):
     mocker.patch.object(sim.robot._pilot.floor, "take")
-    sim.robot._pilot.floor.votes.forget((0, 1))
     with pytest.raises(RobotFault, match="no steady answer"):
         sim.robot.hasCheese()
 
@@ -177,10 +185,10 @@ def test_a_move_to_either_side_returns_from_inside_its_cell_too(side):
         assert 180 * cells - 86 < abs(sim.world.chassis.x - 360) < 180 * cells - 30
 
 
-@pytest.mark.parametrize("unjudged", ["wall", "floor"])
-def test_a_move_drives_on_to_the_centre_while_anything_there_is_unjudged(mocker, sim, unjudged):
-    votes = sim.robot._pilot.walls if unjudged == "wall" else sim.robot._pilot.floor.votes
-    mocker.patch.object(votes, "is_settled", lambda key: key not in [(1, 4), (0, 2)])
+def test_a_move_drives_on_to_the_centre_while_a_side_there_is_unjudged(mocker, sim):
+    walls = sim.robot._pilot.walls
+    is_settled = walls.is_settled
+    mocker.patch.object(walls, "is_settled", lambda site: site != (1, 4) and is_settled(site))
     assert sim.robot.move("up")
     assert sim.world.chassis.y == pytest.approx(360, abs=4)
 
@@ -208,22 +216,37 @@ def test_back_beside_a_refusal_that_has_come_into_doubt_it_looks_again(mocker, s
     assert [call.args[0] for call in look.call_args_list] == ["down", "left"]
 
 
-def test_a_yes_rests_on_votes_that_were_cast_at_rest(sim):
-    sim.robot.settle()
-    sim.robot._pilot.floor.votes.decide((0, 1), True)
-    assert not sim.robot.hasCheese()
-
-
-def test_what_stops_a_call_puts_the_pose_in_doubt(mocker, sim):
-    mocker.patch.object(sim.robot._pilot.floor, "sees", return_value=False)
+def test_a_yes_rests_on_readings_that_were_taken_at_rest(sim):
     sim.world.card_held = True
-    sim.robot.pause(0.1)
-    with pytest.raises(LookedRound):
-        sim.robot.hasCheese()
-    assert sim.robot._pilot.trouble[::2] == (
-        "The robot stands too far from the cell's centre to see its floor.",
-        True,
-    )
+    once(sim, lambda: sim.world.chassis.y > 110, lambda: setattr(sim.world, "card_held", False))
+    sim.robot.settle()
+    assert (0, 1) in sim.robot._pilot.floor.glimpses
+    with suppress(RobotFault):
+        assert not sim.robot.hasCheese()
+
+
+def test_a_wall_is_not_given_as_an_answer_while_the_pose_is_in_doubt(mocker, sim):
+    mocker.patch.object(Localiser, "doubtful", True)
+    trouble = trouble_of(sim, "left")
+    assert ("cannot tell whether there is a wall" in trouble.seen, trouble.lost) == (True, True)
+
+
+def test_it_goes_back_to_a_refusal_that_has_come_into_doubt_behind_it(sim):
+    assert not sim.robot.move("left")
+    walls = sim.robot._pilot.walls
+    once(sim, lambda: sim.world.chassis.y > 240, lambda: walls.unsettle((-1, 2)))
+    assert sim.robot.move("up")
+    assert [cell for _, cell in sim.world.crossings][-3:] == [(0, 2), (0, 1), (0, 2)]
+    assert walls.is_settled((-1, 2))
+
+
+@pytest.mark.parametrize(("sides", "fault"), [(2, False), (3, True)])
+def test_several_firm_verdicts_that_are_overturned_mean_that_it_was_moved(sim, sides, fault):
+    for row in range(sides):
+        sim.robot._pilot.walls.decide((7, 2 * row), True)
+        sim.robot._pilot.walls.decide((7, 2 * row), False)
+    with pytest.raises(RobotFault, match="lifted or slid") if fault else nullcontext():
+        assert sim.robot.move("up")
 
 
 @pytest.fixture

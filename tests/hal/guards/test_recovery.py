@@ -90,7 +90,8 @@ def test_a_look_round_drives_what_is_decided_gently_and_then_hands_over_to_the_f
     assert (max(rates), min(rates)) == pytest.approx((240, -240), rel=0.1)
     estimate = sim.robot._pilot.estimate
     assert (estimate.pose, estimate.jump, sim.robot._pilot.localiser.scan) == (rounds[-1].pose, 0, None)
-    assert estimate.doubt.heading == pytest.approx(0.02, rel=0.01)
+    ripple = math.sqrt(2) * 0.07 * 16 / 76  # of both encoders, which it has yet to learn
+    assert estimate.doubt.heading == pytest.approx(math.hypot(0.02, ripple), rel=0.01)
 
 
 def test_a_look_round_listens_at_rest_before_it_decides(mocker):

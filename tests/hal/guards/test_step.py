@@ -44,8 +44,10 @@ def test_when_its_place_is_in_doubt_it_stops(mocker, sim, watcher, name, value, 
 def test_while_readings_disagree_it_goes_at_half_speed(mocker, sim):
     believe(mocker, Localiser, "doubtful", True)
     believe(mocker, SensorWatch, "unseen_cells", 2.9)
+    speeds = []
+    sim.world.watchers.append(lambda: sim.world.chassis.y > 200 and speeds.append(sim.world.chassis.speed))
     assert trouble_of(sim) is None
-    assert sim.world.chassis.speed == pytest.approx(225, abs=10)
+    assert max(speeds) == pytest.approx(225, abs=10)
 
 
 def test_too_near_a_wall_it_does_not_begin_a_turn(sim):
