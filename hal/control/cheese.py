@@ -14,7 +14,7 @@ from hal.model.numbers import clamp
 from hal.model.segments import Pose
 
 _STEADY_READINGS, _STEADY_SECONDS = 8, 1.5  # in a row that make an answer at rest; the bound on the wait
-_SIGMAS = 3.0  # of the pose's doubt, by which a closer look reaches into the place that every card covers
+_SIGMAS = 2.5  # of the pose's doubt, by which a closer look reaches into the place that every card covers
 _MARGIN_MM = 12.0  # from a wall, by which a robot that is not calibrated may be wrong
 _FARTHEST_YES = 0.25  # of a cell, from its centre
 

@@ -17,7 +17,7 @@ from hal.control.room import Room
 from hal.estimation.localiser import Localiser
 from hal.estimation.scan_match import GRID, Guess, Matcher, View, grid_round, mean_shade, summarise
 from hal.estimation.shades import ANY_LIGHT, KNOWN_LIGHT
-from hal.model.grid import Direction, Site, wall_site
+from hal.model.grid import STEPS, TOWARDS, Cell, Direction, Site, wall_site
 from hal.model.segments import Pose
 
 _QUARTER = math.pi / 2
@@ -34,6 +34,7 @@ _MOST_ROUNDS = 20
 _SURE = Pose(6.0, 6.0, math.radians(3.5))  # standard deviations from which the Kalman filter can take over
 _ROUGHLY_SURE = 3.0  # times those, which will do once it has seen all that it can
 _ALONG_A_CORRIDOR = 0.075  # cells; a standard deviation
+_WORTH_A_PROBE, _PROBE = 1.3, 0.4  # times those; and the cells by which it then backs away from a wall
 _CENTRED = 0.05  # of a cell
 _MOST_UNEXPLAINED = 0.3  # the share of a sensor's views that may stay unexplained in the end,
 _HOPELESSLY_UNEXPLAINED = 1.5 * _MOST_UNEXPLAINED  # and after half a turn
@@ -96,6 +97,12 @@ def near(pose: Pose, doubt: Pose, scale: float = 1.0) -> list[Guess]:
     return sorted(guesses)
 
 
+def _facing(pose: Pose) -> Direction:
+    """Find the side that a pose faces most nearly."""
+    heading = round(pose.heading / _QUARTER) * _QUARTER
+    return TOWARDS[round(math.cos(heading)), round(math.sin(heading))]
+
+
 class LookRound:
     """One search for the pose. Call `decide` at rest, make the move that it gives, and call it again."""
 
@@ -113,6 +120,7 @@ class LookRound:
         self._headings = [0.0]  # that it has faced, counted from the first
         self._side = 1  # to which it last turned; left is positive
         self._second_hearing_held = False
+        self._probed: set[Direction] = set()  # the walls that it has backed away from
 
     @property
     def belief(self) -> tuple[Pose, Pose]:
@@ -139,6 +147,9 @@ class LookRound:
         sure = (swept_enough and self._is_sure(doubt)) or seen_all
         off_centre = math.dist((pose.x, pose.y), room.centre) / self._config.maze.cell
         unexplained = max(self._matcher.unexplained(self._guesses[0], views))
+        if swept_enough and rounds < _MOST_ROUNDS - 3 and self._needs_a_probe(pose, doubt, verdicts):
+            self._probed.add(_facing(pose))
+            return Round(pose, doubt, shift=-_PROBE * self._config.maze.cell)
         if sure and off_centre < _CENTRED:
             found = unexplained <= _MOST_UNEXPLAINED and self._is_sure(doubt, _ROUGHLY_SURE)
             return Round(pose, doubt, found)
@@ -177,11 +188,28 @@ class LookRound:
         _, oddest = max(odd_ones)
         return oddest
 
+    def _needs_a_probe(self, pose: Pose, doubt: Pose, verdicts: Mapping[Site, bool]) -> bool:
+        """Tell whether the robot faces a lone wall whose distance is in doubt, and should back away from it.
+
+        To a reflective sensor a dark wall looks like a far one. Only a known move tells them apart.
+        """
+        side, cell = _facing(pose), self._cell(pose)
+        if side in self._probed or not any(each.model.goes_by_brightness for each in self._localiser.sensors):
+            return False
+        axis = abs(STEPS[side][1])
+        lone = verdicts.get(wall_site(cell, side)) and verdicts.get(wall_site(cell, side.opposite)) is False
+        square = abs(math.remainder(pose.heading, _QUARTER)) < _SMALLEST_TURN
+        return bool(lone) and square and doubt[axis] > _WORTH_A_PROBE * self._sure[axis]
+
+    def _cell(self, pose: Pose) -> Cell:
+        return round(pose.x / self._config.maze.cell), round(pose.y / self._config.maze.cell)
+
     def _allow_for_a_corridor(self, pose: Pose, verdicts: Mapping[Site, bool]) -> None:
         """Ask for no sure place along a corridor. Its walls cannot tell that, and no turn depends on it."""
         pitch = self._config.maze.cell
-        cell = round(pose.x / pitch), round(pose.y / pitch)
-        walls = [verdicts.get(wall_site(cell, side)) for side in Direction]  # up, right, down, left
+        walls = [
+            verdicts.get(wall_site(self._cell(pose), side)) for side in Direction
+        ]  # up, right, down, left
         if walls == [False, True, False, True]:
             self._sure = self._sure._replace(y=_ALONG_A_CORRIDOR * pitch)
         elif walls == [True, False, True, False]:

@@ -49,7 +49,6 @@ class Navigator:
         self._cheese = CheeseCheck(config, pilot, self._path_builder, self._waiter)
         self._border = BorderCheck(config, pilot, self._path_builder, self._waiter)
         self._answers = AnswerWatch(pilot.walls, pilot.floor)
-        self._crossed: set[Site] = set()  # the sides that it has driven through
         foremost = min(config.sensors.rangers().values(), key=lambda sensor: abs(sensor.angle))
         angle = 0.0 if foremost.looks_ahead else math.radians(foremost.angle)
         self._looking_angles = [angle]  # at which it has a wall before it, to judge that
@@ -188,7 +187,7 @@ class Navigator:
         elif self._is_wall(side):
             return False
         else:
-            untried = site not in self._crossed
+            untried = site not in self._answers.crossed
             self._pilot.nose.side = site if untried else None
             self._path_builder.extend(side, wary=untried)
 
@@ -199,7 +198,7 @@ class Navigator:
                 self._waiter.give_up(f"A wall appeared on the {side} side, which had been judged open.")
             return False
         walls.decide(site, False)
-        self._crossed.add(site)
+        self._answers.crossed.add(site)
         self.cell = target
         return True
 

@@ -114,7 +114,7 @@ class Wheel:
         if speed and not last:
             volts = self._kicked(volts, math.copysign(1, speed), traction)
         elif self._stuck:
-            volts += direction * _BREAKAWAY * self._motors.friction * min(self._stuck / _BREAKAWAY_SECONDS, 1)
+            volts += direction * _BREAKAWAY * self._motors.friction * self._stuck / _BREAKAWAY_SECONDS
         self.expected = self._one_step_on(self.expected)
         self.volts = clamp(volts, -self._motors.max_volts, self._motors.max_volts)
         return self.volts

@@ -27,6 +27,7 @@ _MOST_RETRACTABLE = 30  # verdicts
 # Beyond the slack, a reflective sensor may read a wall so many times as far:
 _ANY_WALL = 0.93, 1.3
 _ANY_MAZE = 0.7, 1.9  # and before the maze's own brightness is known
+_BEHIND_A_DARK_WALL = 0.75
 
 
 class EchoSource(Enum):
@@ -87,6 +88,8 @@ class WallJudge:
             if reading < brightest * expected - slack:
                 break
             if in_reach and reading < darkest * expected + slack:
+                if darkest > 1 and reading > expected + slack / 2:  # or is it a bright one behind this?
+                    brightest = min(brightest, _BEHIND_A_DARK_WALL)
                 fitting.append(crossing if in_the_clear and judged else None)
                 if not on_a_post and not self._is_known(hit.site, sensor):
                     source = EchoSource.UNSETTLED

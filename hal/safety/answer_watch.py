@@ -8,15 +8,17 @@ from hal.estimation.floor_judge import CARD_OFF_CENTRE_MM, FloorJudge
 from hal.estimation.votes import Votes
 from hal.model.grid import Cell, Site
 
-_MOST_OVERTURNED = 3  # sides. One or two may have been misread, or moved.
+_MOST_OVERTURNED = 3  # sides. One or two may have been misread, unless it has driven through them.
 
 
 class AnswerWatch:
-    """Remembers each "no", and holds it against the latest verdicts."""
+    """Remembers its answers, and holds them against the latest verdicts."""
 
     def __init__(self, walls: Votes[Site], floor: FloorJudge) -> None:
         self.refused: set[Site] = set()
         """The walls that have refused a move."""
+        self.crossed: set[Site] = set()
+        """The sides that the robot has driven through."""
         self.without_cheese: set[Cell] = set()
         """The cells that were said to have no cheese."""
         self._walls, self._floor = walls, floor
@@ -28,8 +30,10 @@ class AnswerWatch:
 
     @property
     def has_lost_the_walls(self) -> bool:
-        """Whether several sides that it was sure of have proved otherwise, as they do in another cell."""
-        return len(self._walls.overturned) >= _MOST_OVERTURNED
+        """Whether sides that it was sure of have proved otherwise, as they do in another cell."""
+        overturned, verdicts = self._walls.overturned, self._walls.verdicts
+        walled_in = any(verdicts.get(site) for site in overturned & self.crossed)
+        return walled_in or len(overturned) >= _MOST_OVERTURNED
 
     def is_in_doubt(self, site: Site) -> bool:
         """Tell whether a wall has refused a move, and the votes for it have since been set aside."""

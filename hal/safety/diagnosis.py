@@ -22,7 +22,7 @@ _ADVICE = {
     "lifted": "The robot has been lifted: put it back at the start and run again.",
     "grip": "The tyres skid: clean them, or lower `grip` and `acceleration`.",
     "obstacle": "The robot has run into something, or is held.",
-    "pushed": "The robot was pushed, slid or lifted: put it back at the start and run again.",
+    "pushed": "The robot was pushed, slid or carried.",
     "placement": "The robot was not set down near a cell's centre or against the wall behind, facing a side.",
     "wall moved": "A wall has been moved, or something was put in the way.",
     "sunlight": f"Sunlight floods the wall sensors. {SHADE}",
@@ -151,6 +151,9 @@ class Diagnosis:
         advice = [self._advice(cause) for cause in causes]
         if len(advice) > 1:
             advice = ["Likeliest first:", *(f"{rank}. {text}" for rank, text in enumerate(advice, start=1))]
+        may_be_the_file = not self._estimate.knows_wheels and causes[0] not in ("lifted", "sunlight")
+        if may_be_the_file and not any(_CALIBRATE in text for text in advice):
+            advice.append(f"If the robot is new, {_CALIBRATE}.")
         return Crash(" ".join([seen, *advice]), causes=causes)
 
     def direct_fault(self, seen: str, causes: Sequence[str], now: float) -> RobotFault:

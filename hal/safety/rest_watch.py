@@ -12,9 +12,10 @@ from hal.model.body import MazeSection
 from hal.model.segments import Pose
 
 # Set by judgement, and tried in simulation.
-_SAMPLES = 5  # in a row that make a change, so that wild ones make none
-_STEADY_SAMPLES, _STEADY = 3, 0.07  # in a row within so many cells that make a view
+_SAMPLES = 5  # in a row that make a view, so that wild ones make none
 _CHANGE = 0.22  # cells by which a reading must change: more than the nudge of a finger on the button
+_FAR_CHANGE, _FAR = 0.3, 2.5  # beyond a sensor's reach, the share by which it must; and up to so many reaches
+_SIGMAS = 3.0  # of the sensor's noise, on top of that
 _WELL_IN_REACH = 0.85
 _ROLLED, _TURNED = 0.4, math.radians(45)  # cells and radians, by the wheels and any gyro
 
@@ -25,30 +26,40 @@ class _StandingView:
     def __init__(self, model: SensorModel, pitch: float) -> None:
         self._model, self._pitch = model, pitch
         self._recent: deque[float] = deque(maxlen=_SAMPLES)
-        self._first: float | None = None  # the first steady reading
+        self._first: list[float] = []  # the readings with which it began, in order of size
 
     def add(self, reading: float, standing: bool) -> None:
         """Take a reading in mm."""
-        recent = self._recent
-        recent.append(min(reading, self._model.farthest))
+        self._recent.append(min(reading, self._limit))
         if not standing:
-            self._first = None
-        elif self._first is None and len(recent) == _SAMPLES:
-            latest = list(recent)[-_STEADY_SAMPLES:]
-            if max(latest) - min(latest) < _STEADY * self._pitch:
-                self._first = latest[-1]
+            self._first = []
+        elif not self._first and len(self._recent) == _SAMPLES:
+            self._first = sorted(self._recent)
 
     @property
     def has_receded(self) -> bool:
         """Whether what it saw has gone away. No hand before the sensor can do that."""
-        if self._first is None or self._first > _WELL_IN_REACH * self._model.farthest:
+        if not self._first:
             return False
-        return min(self._recent) >= min(self._first + _CHANGE * self._pitch, self._model.farthest)
+        before = self._first[-2]  # the longest may be wild
+        needed = min(before + self._least_change(before), self._limit)
+        return before < _WELL_IN_REACH * self._limit and min(self._recent) >= needed
 
     @property
     def has_come_nearer(self) -> bool:
         """Whether it sees something much nearer than it did."""
-        return self._first is not None and max(self._recent) < self._first - _CHANGE * self._pitch
+        now = max(self._recent, default=0)
+        return bool(self._first) and now + self._least_change(now) < self._first[1]
+
+    @property
+    def _limit(self) -> float:
+        """The longest reading that is heeded. A far one is not true, but it is steady; a sonar's is not."""
+        spec = self._model.spec
+        return spec.reach if spec.kind == "sonar" else _FAR * spec.reach
+
+    def _least_change(self, reading: float) -> float:
+        far = _FAR_CHANGE * reading if reading > self._model.farthest else 0.0
+        return max(_CHANGE * self._pitch, far) + _SIGMAS * math.sqrt(self._model.noise(reading))
 
 
 class RestWatch:

@@ -245,9 +245,11 @@ class SensorWatch:
         if sensor.model.nearest < sensor.reading < math.inf:
             return True
         # At either end of its range a sound sensor repeats too, so there the walls must contradict it.
-        return (
-            sensor.spell.misses >= _BLIND_MISSES and self.suspects == [sensor.name] and not self.sees_nothing
-        )
+        # A post at the rim of its beam, missed over and over from one place, does not count.
+        spell = sensor.spell
+        has_moved_on = spell.driven > self._maze.cell / 2 or spell.turned > _SUSPECT_TURN
+        contradicted = spell.misses >= _BLIND_MISSES and has_moved_on
+        return contradicted and self.suspects == [sensor.name] and not self.sees_nothing
 
     def _is_suspect(self, sensor: _SensorHistory) -> bool:
         if sensor.reading == math.inf:

@@ -120,7 +120,7 @@ class WheelWatch:
         """Choose the explanation that fits the last moments best."""
         left, right = self._left, self._right
         standing = self._standing_wheel()
-        if not standing and self._are_spinning():
+        if not standing and self.wired_right and self._are_spinning():
             return _SPINNING
 
         mishaps = [

@@ -9,7 +9,7 @@ from random import Random
 from typing import NamedTuple
 
 from controller import find
-from hal import Direction, RobotConfig, RobotFault
+from hal import Cell, Direction, RobotConfig, RobotFault
 from hal.model.grid import STEPS
 from micromouse.bench.pool import run_all
 from simulator import Maze, Simulation, generate_maze, hand
@@ -91,28 +91,42 @@ class CheckedMouse:
         self.mistakes: list[str] = []
         self.moved = False
         self._simulation, self._mishap = simulation, mishap
-        self._cell = simulation.maze.start  # where its moves have led, or a hand has left it
+        self._cell = simulation.maze.start  # where its moves have led
         self._calls = 0
 
     def move(self, direction: Direction) -> bool:
         self._meet_mishap()
-        moved = self._simulation.robot.move(direction)
-        if self.moved:  # nobody can say which cell it should have left
-            self._cell = self._simulation.cell
-            here = direction.opposite.beyond(self._cell) if moved else self._cell
+        moved, maze = self._simulation.robot.move(direction), self._simulation.maze
+        if moved and self.moved:  # it has crossed no wall, but nobody can say from which cell
+            is_true = any(cell in maze for cell in self._cells())
         else:
-            here, self._cell = self._cell, direction.beyond(self._cell) if moved else self._cell
-        maze = self._simulation.maze
-        if here not in maze or moved != (direction in maze.exits(here)):
-            self.mistakes.append(f'move("{direction}") from {here} gave {moved}')
+            is_true = any(cell in maze and moved == (direction in maze.exits(cell)) for cell in self._cells())
+        if not is_true:
+            self.mistakes.append(f'move("{direction}") in {self._cells()[0]} gave {moved}')
+        if moved:
+            self._cell = direction.beyond(self._cell)
         return moved
 
     def hasCheese(self) -> bool:
         self._meet_mishap()
         found = self._simulation.robot.hasCheese()
-        if found != (self._cell in self._simulation.maze.goals):
-            self.mistakes.append(f"hasCheese() in {self._cell} gave {found}")
+        if not any(found == (cell in self._simulation.maze.goals) for cell in self._cells()):
+            self.mistakes.append(f"hasCheese() in {self._cells()[0]} gave {found}")
         return found
+
+    def _cells(self) -> list[Cell]:
+        """List the cells of which an answer may be true: the one to which the moves have led.
+
+        After a mishap it is the one that holds the robot or, since it answers on the move, the one ahead.
+        """
+        if not self.moved:
+            return [self._cell]
+        world = self._simulation.world
+        x, y, heading, ahead = world.chassis.x, world.chassis.y, world.chassis.heading, world.arena.pitch / 2
+        cells = [world.cell]
+        if world.chassis.speed > 0:
+            cells.append(world.arena.cell_at(x + ahead * math.cos(heading), y + ahead * math.sin(heading)))
+        return cells
 
     def check_result(self, found: bool) -> None:
         """Hold the search's result, and the cell in which it has ended, against the truth."""
@@ -133,7 +147,6 @@ class CheckedMouse:
         _strike(self._simulation.world, mishap)
         if mishap.at_rest:
             robot.pause(mishap.seconds + _HAND_SECONDS[0])
-            self._cell = self._simulation.cell
 
 
 def _strike(world: World, mishap: Mishap) -> None:

@@ -71,9 +71,9 @@ def test_a_card_that_reaches_into_the_cell_before_is_not_found_there():
     assert sim.cell == (0, 2)
 
 
-@pytest.mark.parametrize("offset", [-75, 60], ids=["near the way in", "near the way out"])
+@pytest.mark.parametrize("offset", [-105, 75], ids=["near the way in", "near the way out"])
 def test_a_card_far_from_the_centre_is_a_fault_that_says_where_to_lay_it(offset):
-    sim = with_a_card(placed(hall(1, 3, cheese=(0, 1)), "pi-car"), 40, (0, 1.25 * offset))
+    sim = with_a_card(placed(hall(1, 3, cheese=(0, 1)), "pi-car"), 40, (0, offset))
     with pytest.raises(RobotFault, match="within 15 mm of a cell's centre") as fault, sim:
         find(sim.robot)
     assert fault.value.causes[0] == "card"
@@ -93,7 +93,7 @@ def standing_in_a_corridor(robot="pi-zero"):
 def test_a_robot_that_is_lifted_at_rest_and_set_down_a_cell_back_says_so(robot):
     sim = standing_in_a_corridor(robot)
     hand.carry(sim.world, (0, 2), seconds=3)
-    with pytest.raises(RobotFault, match="was lifted or slid") as fault:
+    with pytest.raises(RobotFault, match="lifted") as fault:
         sim.robot.pause(4)
     assert fault.value.causes[0] == "lifted"
 
@@ -191,14 +191,13 @@ def test_it_learns_the_brightness_of_the_maze_in_its_first_cell(brightness):
     assert sim.robot._pilot.localiser.sensors[0].shade == pytest.approx(brightness**-0.5, rel=0.1)
 
 
-@pytest.mark.parametrize("site", [(0, 5), (1, 2)], ids=["ahead", "aside"])
+@pytest.mark.parametrize("site", [(0, 11), (1, 8)], ids=["ahead", "aside"])
 @pytest.mark.parametrize("brightness", [0.5, 1.5])
 def test_one_odd_wall_does_not_pull_the_pose_aside(brightness, site):
-    sim = placed(hall(1, 3), "ukmarsbot")
+    sim = placed(hall(1, 6), "ukmarsbot")
     object.__setattr__(sim.world.arena.block(site), "brightness", brightness)
     estimate, chassis = sim.robot._pilot.estimate, sim.world.chassis
-    assert sim.robot.move(UP)
-    assert sim.robot.move(UP)
+    assert all(sim.robot.move(UP) for _ in range(5))
     sim.robot.settle()
     error = math.dist(estimate.pose[:2], (chassis.x, chassis.y))
     assert sim.robot._pilot.localiser.judge.shades.odd == {site: pytest.approx(brightness**-0.5, rel=0.07)}

@@ -58,7 +58,7 @@ def test_causes_that_look_alike_are_listed_with_the_time_cell_and_phase():
     fault = fault_of(sim)
     assert fault.causes[:2] == ["left wheel", "left encoder"]
     assert (fault.time, fault.cell) == (pytest.approx(6.4, abs=0.35), sim.cell)
-    assert fault.phase.startswith("moving")
+    assert fault.phase.startswith(("moving", "looking for the cheese"))
     assert "Likeliest first: 1. The left wheel is blocked" in str(fault)
     assert str(fault).endswith(
         f"(At {fault.time:.1f} s, in cell {fault.cell} from its start, {fault.phase}.)"

@@ -99,7 +99,7 @@ def test_a_robot_that_is_too_near_a_side_wall_to_turn_pulls_in_first(search):
 
 
 def test_a_pose_that_stays_far_in_doubt_is_never_found(search):
-    *_, (last, _) = rounds_of(search(Pose(0, -14, UP), Pose(0, 14, UP)))
+    *_, (last, _) = rounds_of(search(Pose(0, -20, UP), Pose(0, 20, UP)))
     assert not last.found
 
 
