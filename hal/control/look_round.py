@@ -15,7 +15,7 @@ from hal.config.sections import RobotConfig
 from hal.control.manoeuvres import Chances, Manoeuvre, best_manoeuvre, outermost, pull_in
 from hal.control.room import Room
 from hal.estimation.localiser import Localiser
-from hal.estimation.scan_match import GRID, Guess, Matcher, View, grid_round, mean_shade, summarise
+from hal.estimation.scan_match import GRID, Guess, Matcher, View, grid_round, summarise, summarise_light
 from hal.estimation.shades import ANY_LIGHT, KNOWN_LIGHT
 from hal.model.grid import STEPS, TOWARDS, Cell, Direction, Site, wall_site
 from hal.model.segments import Pose
@@ -128,9 +128,9 @@ class LookRound:
         return summarise(self._guesses, Pose(0, 0, 0), self._config.maze.scale)
 
     @property
-    def shade(self) -> float:
-        """The factor by which the walls have read too far to reflective sensors."""
-        return mean_shade(self._guesses)
+    def light(self) -> tuple[float, dict[Site, float]]:
+        """The factor by which the walls have read too far to reflective sensors, and that of each odd one."""
+        return summarise_light(self._guesses)
 
     def decide(self, views: Sequence[View], verdicts: Mapping[Site, bool], since: Pose) -> Round:
         """Match the views, of a robot that has moved by `since` from where the scan began. This is slow."""

@@ -44,11 +44,11 @@ class Navigator:
         self._config, self._pilot, self._supervisor = config, pilot, supervisor
         self._follower, self._walls = pilot.follower, pilot.walls
         self._path_builder = PathBuilder(pilot.follower, config)
-        self._recovery = Recovery(config, pilot, supervisor)
         self._waiter = Waiter(pilot, supervisor)
         self._cheese = CheeseCheck(config, pilot, self._path_builder, self._waiter)
         self._border = BorderCheck(config, pilot, self._path_builder, self._waiter)
         self._answers = AnswerWatch(pilot.walls, pilot.floor)
+        self._recovery = Recovery(config, pilot, supervisor, self._answers)
         foremost = min(config.sensors.rangers().values(), key=lambda sensor: abs(sensor.angle))
         angle = 0.0 if foremost.looks_ahead else math.radians(foremost.angle)
         self._looking_angles = [angle]  # at which it has a wall before it, to judge that
@@ -95,6 +95,7 @@ class Navigator:
         pale = self._with_recovery(lambda: self._cheese.is_pale(self.cell))
         if not pale:
             self._answers.without_cheese.add(self.cell)
+        self._check_walls()
         return pale
 
     def blocked_sides(self) -> set[Direction]:
@@ -270,6 +271,9 @@ class Navigator:
         self._answers.check_floors()
         if not self._promised:
             self._confirm_refusals()
+        self._check_walls()
+
+    def _check_walls(self) -> None:
         if self._answers.has_lost_the_walls:
             seen = "Walls that it had seen are not where they were: the robot was lifted or slid."
             raise self._pilot.diagnosis.direct_fault(

@@ -15,6 +15,7 @@ from hal.errors import RobotFault
 from hal.estimation.localiser import SUSPECT_SECONDS
 from hal.estimation.scan_match import Guess, Scan
 from hal.model.segments import Pivot, Pose, Shift
+from hal.safety.answer_watch import AnswerWatch
 
 # Tuned in simulation.
 _LISTENING_SAMPLES = 4  # of the slowest sensor, at rest, before each match
@@ -32,7 +33,10 @@ _PATIENCE_SECONDS = 30.0  # for one motion or one match; a guess at many times w
 class Recovery:
     """Finds the robot's place. `LookRound` decides each move; this has it driven."""
 
-    def __init__(self, config: RobotConfig, pilot: Pilot, supervisor: Supervisor) -> None:
+    def __init__(
+        self, config: RobotConfig, pilot: Pilot, supervisor: Supervisor, answers: AnswerWatch
+    ) -> None:
+        self._answers = answers
         self._config, self._pilot, self._supervisor = config, pilot, supervisor
         self._in_a_row: list[Trouble] = []
         self._last_ended = -math.inf
@@ -89,6 +93,7 @@ class Recovery:
             doubt, least_sweep = Pose(*map(max, doubt, lost_doubt)), _LEAST_SWEEP
             pilot.localiser.judge.retract(trouble.time - SUSPECT_SECONDS)
             pilot.localiser.judge.shades.forget()
+            self._answers.note_loss()
             estimate.unlearn_wheels(1.0)
         widest = [_WIDEST_DOUBT * deviation for deviation in lost_doubt]
         guesses = look_round.near(estimate.pose, Pose(*map(min, doubt, widest)), scale)
@@ -113,7 +118,7 @@ class Recovery:
             heading_doubt = math.hypot(plan.doubt.heading, _TURN_DOUBT * since.heading)
             estimate.place(plan.pose, plan.doubt._replace(heading=heading_doubt))
             if plan.found:
-                localiser.end_scan(search.shade)
+                localiser.end_scan(*search.light)
                 return
             if not (plan.shift or plan.turn):
                 odd = self._think(partial(search.odd_sensor, scan.views()))
@@ -130,7 +135,7 @@ class Recovery:
         if not plan.found:
             raise pilot.diagnosis.look_round_fault(seen, suspects, pilot.time, None)
         pilot.estimate.place(plan.pose, plan.doubt)
-        pilot.localiser.end_scan(search.shade)
+        pilot.localiser.end_scan(*search.light)
         pilot.follower.path.append(Shift(plan.pose.advanced(plan.shift, 0)))
         self.rest()
 

@@ -5,6 +5,7 @@ While the pose is not known yet, ranges join a scan instead. This also notices w
 
 import math
 from collections import deque
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from hal.config.sections import RobotConfig
@@ -123,15 +124,17 @@ class Localiser:
         self._agreed.clear()
         return self.scan
 
-    def end_scan(self, shade: float = 1.0) -> None:
+    def end_scan(self, shade: float = 1.0, odd_walls: Mapping[Site, float] = {}) -> None:
         """Let ranges correct the pose again, now that it has been found.
 
-        The scan has shown that reflective sensors read too far by the further factor `shade`.
+        The scan has shown that reflective sensors read too far by the further factor `shade`, and by
+        another at each of the `odd_walls`.
         """
         for sensor in self.sensors:
             sensor.shade *= shade
             sensor.update_reach()
         self.judge.knows_brightness = True
+        self.judge.shades.presume(odd_walls)
         self.judge.unsettle(self._scan_began)
         self._scan_began = math.inf
         self.scan = None

@@ -6,6 +6,7 @@ is still possible, even if they lie apart.
 
 import math
 import statistics
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from itertools import product
 from operator import add, attrgetter, sub
@@ -60,6 +61,8 @@ class Guess(NamedTuple):
     """One that must be there, if the guess is right."""
     shade: float = 1.0
     """The factor by which this maze's walls then read too far to a reflective sensor, on the whole."""
+    odd_walls: tuple[tuple[Site, float], ...] = ()
+    """Those that are then darker or brighter than the rest, each with its further factor."""
 
 
 class _Fit(NamedTuple):
@@ -106,9 +109,17 @@ class _GuessCost:
         self.cost = min(self._by_maze)
 
     def result(self) -> Guess:
-        """Give the guess its cost, and the mean of its shades."""
-        weights = [math.exp(self.cost - cost) for cost in self._by_maze]
-        return self.guess._replace(cost=self.cost, shade=statistics.fmean(self._light.of_the_maze, weights))
+        """Give the guess its cost, the mean of its shades, and the odd walls of the best one."""
+        light = self._light
+        shade = statistics.fmean(light.of_the_maze, [math.exp(self.cost - cost) for cost in self._by_maze])
+        usual, *others = light.choices[self._by_maze.index(self.cost)]
+        odd_walls = [
+            (site, light.shades[other] / light.shades[usual])
+            for site, (by_shade, _) in self._walls.items()
+            for other in others
+            if by_shade[other] + ODD_WALL_COST < by_shade[usual]
+        ]
+        return self.guess._replace(cost=self.cost, shade=shade, odd_walls=tuple(odd_walls))
 
 
 class Scan:
@@ -347,10 +358,15 @@ def _has_passed(model: SensorModel, reading: float, hit: Hit) -> bool:
     return hit.distance * model.stretch(hit.cos_incidence) < _PASSED * reading
 
 
-def mean_shade(guesses: Sequence[Guess]) -> float:
-    """Find the factor by which the maze's walls read too far, on the whole."""
+def summarise_light(guesses: Sequence[Guess]) -> tuple[float, dict[Site, float]]:
+    """Find the mean shade of the maze, and the walls that are more likely odd than not, with theirs."""
     weights = [math.exp(guesses[0].cost - guess.cost) for guess in guesses]
-    return statistics.fmean([guess.shade for guess in guesses], weights)
+    chances: defaultdict[tuple[Site, float], float] = defaultdict(float)
+    for guess, weight in zip(guesses, weights, strict=True):
+        for site, shade in guess.odd_walls:
+            chances[site, round(shade, 2)] += weight / sum(weights)
+    odd_walls = dict(wall for wall, chance in chances.items() if chance > 1 / 2)
+    return statistics.fmean([guess.shade for guess in guesses], weights), odd_walls
 
 
 def summarise(guesses: Sequence[Guess], since: Pose, scale: float = 1.0) -> tuple[Pose, Pose]:

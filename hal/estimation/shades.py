@@ -6,6 +6,7 @@ A *shade* is the factor by which a wall reads too far: 1.41 if it returns half o
 import math
 import statistics
 from collections import defaultdict
+from collections.abc import Mapping
 
 from hal.estimation.rays import Hit
 from hal.model.grid import Site
@@ -75,6 +76,12 @@ class Shades:
             self._note_odd(hit, shade, pull=towards * (shade - 1))
         elif self.is_settled(site):
             self._latest = None
+
+    def presume(self, odd_walls: Mapping[Site, float]) -> None:
+        """Take the shades that a look round has found, for walls that have yet to be measured."""
+        for site, shade in odd_walls.items():
+            if site not in self._ratios:
+                self.odd[site], self._ratios[site] = shade, [shade] * _IN_A_ROW
 
     def forget(self) -> None:
         """Measure the odd walls anew, since the pose may have been wrong."""

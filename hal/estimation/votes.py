@@ -86,6 +86,10 @@ class Votes(Generic[Key]):
         """Tell whether there is a verdict with its full majority, and the latest vote agrees."""
         return self.has_majority(key) and key not in self._disputed
 
+    def is_hearsay(self, key: Key) -> bool:
+        """Tell whether a verdict was presumed, and the votes have yet to bear it out."""
+        return key in self._presumed
+
     def is_first_hand(self, key: Key) -> bool:
         """Tell whether there is a settled verdict that the votes would give without any hearsay."""
         return self.is_settled(key) and key not in self._presumed

@@ -9,6 +9,7 @@ from hal.estimation.votes import Votes
 from hal.model.grid import Cell, Site
 
 _MOST_OVERTURNED = 3  # sides. One or two may have been misread, unless it has driven through them.
+_MOST_CHANGED = 2  # after it was lost: as many as a quarter turn changes in a dead end
 
 
 class AnswerWatch:
@@ -22,6 +23,7 @@ class AnswerWatch:
         self.without_cheese: set[Cell] = set()
         """The cells that were said to have no cheese."""
         self._walls, self._floor = walls, floor
+        self._before_the_loss: dict[Site, bool] = {}
 
     @property
     def refused_wrongly(self) -> bool:
@@ -33,7 +35,15 @@ class AnswerWatch:
         """Whether sides that it was sure of have proved otherwise, as they do in another cell."""
         overturned, verdicts = self._walls.overturned, self._walls.verdicts
         walled_in = any(verdicts.get(site) for site in overturned & self.crossed)
-        return walled_in or len(overturned) >= _MOST_OVERTURNED
+        changed = sum(verdicts.get(site) == (not wall) for site, wall in self._before_the_loss.items())
+        return walled_in or len(overturned) >= _MOST_OVERTURNED or changed >= _MOST_CHANGED
+
+    def note_loss(self) -> None:
+        """Keep the verdicts, as the robot is about to look for its place. That may be the wrong cell."""
+        walls = self._walls
+        self._before_the_loss = {
+            site: wall for site, wall in walls.verdicts.items() if not walls.is_hearsay(site)
+        }
 
     def is_in_doubt(self, site: Site) -> bool:
         """Tell whether a wall has refused a move, and the votes for it have since been set aside."""

@@ -184,14 +184,16 @@ class SensorWatch:
         """Whether the walls and posts have surely gone. It takes less once posts should have passed."""
         sure_turn = _SURE_TURN if self.unseen_cells > 1 else 2 * _SURE_TURN
         turned = all(sensor.spell.turned > sure_turn for sensor in self._sensors)
-        return self.misses_known_walls or (self.sees_nothing and turned)
+        missed = self._have_missed(1 if self.unseen_cells > 1 else _BLIND_MISSES)
+        return self.sees_nothing and (turned or missed)
 
     @property
     def misses_known_walls(self) -> bool:
-        """Whether it sees nothing, though two sensors face walls or posts that it has seen before."""
-        sure_misses = 1 if self.unseen_cells > 1 else _BLIND_MISSES
-        missing = [sensor for sensor in self._sensors if sensor.spell.misses >= sure_misses]
-        return self.sees_nothing and len(missing) >= 2
+        """Whether it sees nothing, though two sensors keep facing walls or posts that it has seen before."""
+        return self.sees_nothing and self._have_missed(_SUSPECT_MISSES)
+
+    def _have_missed(self, times: int) -> bool:
+        return sum(sensor.spell.misses >= times for sensor in self._sensors) >= 2
 
     @property
     def flooded(self) -> bool:

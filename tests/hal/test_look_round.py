@@ -59,7 +59,7 @@ def test_the_first_guesses_cover_where_a_hand_may_put_the_robot():
 
 def test_guesses_near_a_pose_cost_by_their_distance():
     best, *others = near(Pose(180, 0, UP), Pose(6, 3, 0.01))
-    assert best == (0, (180, 0, UP), 0, None, 1)
+    assert best == (0, (180, 0, UP), 0, None, 1, ())
     assert {guess.pose: (guess.cost, guess.prior) for guess in others}[168, 6, UP] == approx((2, 2))
 
 
