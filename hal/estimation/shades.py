@@ -39,8 +39,9 @@ class Light:
         """For each shade of the maze, where in `shades` a usual, a bright and a dark wall's are."""
 
 
-ANY_LIGHT = Light({-1: 0.2, 0: 0.0, 1: 0.4, 2: 1.8})
-"""For mazes from about 1.5 to 0.45 times as bright as the file's."""
+ANY_LIGHT = Light({-1: 0.5, 0: 0.0, 1: 0.0, 2: 0.8})
+"""For mazes from about 1.5 to 0.45 times as bright as the file's. A dim one is never taken to be unlikely,
+since its walls are nearer than they seem."""
 KNOWN_LIGHT = Light({0: 0.0})
 
 

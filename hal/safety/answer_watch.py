@@ -8,7 +8,7 @@ from hal.estimation.floor_judge import CARD_OFF_CENTRE_MM, FloorJudge
 from hal.estimation.votes import Votes
 from hal.model.grid import Cell, Site
 
-_MOST_OVERTURNED = 3  # sides. One or two may have been misread, unless it has driven through them.
+_MOST_OVERTURNED = 3  # sides. One or two may have been misread, unless an answer rests on them.
 _MOST_CHANGED = 2  # after it was lost: as many as a quarter turn changes in a dead end
 
 
@@ -34,7 +34,7 @@ class AnswerWatch:
     def has_lost_the_walls(self) -> bool:
         """Whether sides that it was sure of have proved otherwise, as they do in another cell."""
         overturned, verdicts = self._walls.overturned, self._walls.verdicts
-        walled_in = any(verdicts.get(site) for site in overturned & self.crossed)
+        walled_in = any(verdicts.get(site) for site in overturned & (self.crossed | self.refused))
         changed = sum(verdicts.get(site) == (not wall) for site, wall in self._before_the_loss.items())
         return walled_in or len(overturned) >= _MOST_OVERTURNED or changed >= _MOST_CHANGED
 
