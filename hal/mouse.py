@@ -11,7 +11,7 @@ class Mouse(Protocol):
     """All that a blind search needs."""
 
     def move(self, direction: Direction, /) -> bool:
-        """Go one cell. False means a wall, and nothing else: the mouse is still where it was."""
+        """Go one cell. False means a wall or the border, and nothing else: the mouse is in the same cell."""
 
     def hasCheese(self) -> bool:
         """Tell whether the current cell holds the cheese."""
@@ -35,7 +35,7 @@ class RacingMouse(SensingMouse, Protocol):
         """Drive a route from this cell, to rest. Returns its time; or None, unmoved, if it meets a wall."""
 
     def expect(self, sites: Mapping[Site, bool], /) -> None:
-        """Take these walls, counted from the mouse's start, on trust. False for a post: it may be absent."""
+        """Take these walls and posts, counted from the start, on trust. A False post may be absent."""
 
     def settle(self) -> None:
         """Come to rest."""

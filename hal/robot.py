@@ -59,12 +59,12 @@ class Robot:
         self._supervisor.start()
 
     def move(self, direction: Direction | str) -> bool:
-        """Go one cell, or return False if there is a wall. The robot may still be rolling on return."""
+        """Go one cell, or return False at a wall or the border. The robot may still be rolling on return."""
         direction = Direction(direction)
         return self._call("move", f"moving {direction}", self._navigator.move, direction)
 
     def hasCheese(self) -> bool:
-        """Tell whether the floor of this cell is pale. Yes is only ever said at rest."""
+        """Tell whether a pale card lies in this cell. Yes is only ever said at rest."""
         return self._call("hasCheese", "looking for the cheese", self._navigator.has_cheese)
 
     def walls(self) -> set[Direction]:

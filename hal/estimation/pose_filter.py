@@ -234,7 +234,7 @@ class PoseFilter(KalmanFilter):
             self.jump += self.x[SCALE] * complex(stride.dx, stride.dy)
         self.jump *= math.exp(-stride.rolled / 2 / _JUMP_MEMORY_MM)
 
-    def _new_ripple(self) -> Row:
+    def _new_ripple(self) -> dict[int, float]:
         """Give the slopes, by the ripples' states, of the wheels' turn since this was last called."""
         errors = list(map(EncoderRipple.error_since, self._ripples, self._rippled))
         self._rippled = [ripple.counted for ripple in self._ripples]

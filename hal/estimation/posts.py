@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from typing import Any
 
 from hal.estimation.beam import Beam, LearnedSensor
 from hal.model.body import MazeSection, distance_to
@@ -26,7 +27,7 @@ class Posts:
         self._streaks: dict[LearnedSensor, list[Site]] = {}
         self._maze, self._walls = maze, walls
 
-    def __contains__(self, post: Site) -> bool:
+    def __contains__(self, post: Any) -> bool:
         """Tell whether a post may be absent: nothing has come from it, and no known wall ends at it."""
         return post not in self._glimpsed and not any(map(self._walls.get, sites_around(post)))
 

@@ -28,7 +28,7 @@ class CountWatch:
     def take(self, travel: Travel, volts: Volts) -> None:
         """Take a step's travel, and the command before it."""
         for wheel, motor in enumerate(self._motors):
-            counted = travel[wheel]
+            counted = (travel.left, travel.right)[wheel]
             if not counted:
                 motor.speed = 0.0  # it may stick
             due = motor.roll(volts[wheel], travel.seconds, drag=0)

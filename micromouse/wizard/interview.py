@@ -85,8 +85,8 @@ class Interview:
     # The topics
 
     def _maze(self) -> MazeSection:
-        cell = self._size("maze", "The maze's cells, from post to post?", 60, 600, 180)
-        return MazeSection(cell, self._size("maze", "Its walls' thickness?", 2, 40, 12 if cell > 120 else 6))
+        cell = self._size("maze", "The maze's cells, from post to post?", 60, 1000, 180)
+        return MazeSection(cell, self._size("maze", "Its walls' thickness?", 2, 400, 12 if cell > 120 else 6))
 
     def _body(self) -> Outline:
         if self._choose("body", "The robot's shape, seen from above?", catalogue.SHAPES) == "round":
