@@ -36,10 +36,13 @@ class _Corner:
 
     def __init__(self, reach: float, config: RobotConfig, limits: Limits) -> None:
         self.reach, self.turn = reach, corner(reach)
+        tightness = reach / (max(_TURN_REACHES) * config.maze.cell)  # so that it turns in no more sharply
         gap, track = config.maze.room - config.body.width / 2, config.wheels.track
         unsteered_seconds = _STALL_SECONDS + _ANSWERING_STEPS * config.driving.period
         outer_wheel = 1 + self.turn.curvature(self.turn.length / 2) * track / 2
-        fastest = min(limits.search_speed, gap / unsteered_seconds, config.wheel_speed / outer_wheel)
+        fastest = min(
+            limits.search_speed, tightness * gap / unsteered_seconds, config.wheel_speed / outer_wheel
+        )
         self.speeds = {side: min(self.turn.speed(limits, track, side), fastest) for side in (_LEFT, _RIGHT)}
 
 
@@ -120,8 +123,9 @@ class PathBuilder:
         centre = self.end
         length, reaches = cells * self._pitch, [each.reach for each in self._corners]
         path.append(Leg(centre.advanced(begins, 0), length - reaches[0] - begins, speed))
+        ready = min(self._corners[0].speeds.values())  # to turn either way
         self._tail = [
-            Leg(centre.advanced(length - each.reach, 0), each.reach - next_reach, min(each.speeds.values()))
+            Leg(centre.advanced(length - each.reach, 0), each.reach - next_reach, ready)
             for each, next_reach in zip(self._corners, [*reaches[1:], 0], strict=True)
         ]
         path.extend(self._tail)

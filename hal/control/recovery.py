@@ -12,7 +12,6 @@ from hal.control.room import Room
 from hal.control.step import UNSEEN_WALL, Pilot, Trouble
 from hal.control.supervisor import Supervisor
 from hal.errors import RobotFault
-from hal.estimation.localiser import SUSPECT_SECONDS
 from hal.estimation.scan_match import Guess, Scan
 from hal.model.segments import Pivot, Pose, Shift
 from hal.safety.answer_watch import AnswerWatch
@@ -91,7 +90,7 @@ class Recovery:
         doubt, least_sweep, lost_doubt = estimate.doubt, 0.0, _LOST_DOUBT.scaled(scale)
         if trouble.lost:
             doubt, least_sweep = Pose(*map(max, doubt, lost_doubt)), _LEAST_SWEEP
-            pilot.localiser.judge.retract(trouble.time - SUSPECT_SECONDS)
+            pilot.localiser.judge.retract(pilot.localiser.suspect_since(trouble.time))
             pilot.localiser.judge.shades.forget()
             self._answers.note_loss()
             estimate.unlearn_wheels(1.0)

@@ -326,7 +326,9 @@ class Pilot:
         elif self.localiser.adrift or self._sensor_watch.unseen_cells > _MOST_UNSEEN_CELLS:
             self.give_up_path("The robot has seen too little to keep its place.", lost=True)
         elif follower.off_path > _OFF_PATH * pitch:
-            self.give_up_path(f"The robot is {follower.off_path:.0f} mm off its path.")
+            self.give_up_path(
+                f"The robot is {follower.off_path:.0f} mm off its path.", lost=self.localiser.doubtful
+            )
         else:
             self._check_room(follower.path[0])
 

@@ -45,8 +45,8 @@ _WELL_IN_REACH, _SURELY_IN_REACH = 0.9, 0.8  # of a sensor's reach
 
 _SAME_ECHO_MM = 12.0  # by which two readings of one surface may differ, beyond what the robot has moved
 
-SUSPECT_SECONDS = 0.6
-"""Before the robot comes to doubt its pose, in which it may have misjudged walls."""
+_SUSPECT_SECONDS = 0.6  # before a sensor dissents, in which walls may have been misjudged
+_DISSENT_SECONDS = 1.5  # before the robot knows that it is lost, in which a dissent is part of that
 _MOST_DISSENTS = 20
 _MOST_WAITING = 12  # samples for each sensor
 
@@ -110,6 +110,11 @@ class Localiser:
         heading = self.estimate.x[HEADING]
         along = self.estimate.variance({X: math.cos(heading), Y: math.sin(heading)})
         return self._wall_correction and along > (_UNCOUNTED * self._maze.cell) ** 2
+
+    def suspect_since(self, now: float) -> float:
+        """Find the time from which a robot that is lost `now` may have misjudged walls."""
+        began = min((time for time, _ in self.dissents if now - time < _DISSENT_SECONDS), default=now)
+        return began - _SUSPECT_SECONDS
 
     def has_judged(self, site: Site) -> bool:
         """Tell whether a side's verdict can be an answer. A wall also takes a pose that is not in doubt."""
@@ -249,7 +254,7 @@ class Localiser:
             return
         if not was_doubtful:
             self.dissents.append((sample.time, index))
-            self.judge.unsettle(sample.time - SUSPECT_SECONDS)
+            self.judge.unsettle(sample.time - _SUSPECT_SECONDS)
         if sample.moved:
             self.estimate.widen(_WIDENING)
             self.estimate.unlearn_wheels(_UNLEARNING)

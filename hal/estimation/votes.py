@@ -56,6 +56,7 @@ class Votes(Generic[Key]):
     def unsettle(self, key: Key) -> None:
         """Keep a verdict, but ask for a whole new majority before it is settled again."""
         self._leads[key] = 0
+        self._once_firm.discard(key)
 
     def decide(self, key: Key, yes: bool) -> None:
         """Give a firm verdict, whatever the votes."""
@@ -75,6 +76,8 @@ class Votes(Generic[Key]):
     def forget(self, key: Key) -> None:
         """Drop the votes and the verdict."""
         self._leads.pop(key, None)
+        self._once_firm.discard(key)
+        self.overturned.discard(key)
         self.verdicts.pop(key, None)
         self.leanings.pop(key, None)
 

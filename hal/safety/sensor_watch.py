@@ -42,10 +42,16 @@ class _Spell:
     """Of known walls and posts."""
     driven: float = 0.0
     """mm."""
-    turned: float = 0.0
-    """Radians, either way."""
+    least_turn: float = 0.0
+    most_turn: float = 0.0
+    """The radians from `heading` to the farthest right, and to the farthest left, that the robot has faced."""
     last_turns: tuple[float, float] = 0.0, 0.0
     """The radians from `heading` at each of the last two samples. The median has yet to judge the newer."""
+
+    @property
+    def turned(self) -> float:
+        """The radians through which the sensor has swept. Weaving on a straight adds nothing."""
+        return self.most_turn - self.least_turn
 
 
 class _SensorHistory:
@@ -151,7 +157,8 @@ class SensorWatch:
                 sensor.heard += stalled_seconds
                 sensor.spell.heading += turn
             sensor.spell.driven += driven
-            sensor.spell.turned += abs(turn)
+            sensor.spell.least_turn = min(sensor.spell.least_turn, pose.heading - sensor.spell.heading)
+            sensor.spell.most_turn = max(sensor.spell.most_turn, pose.heading - sensor.spell.heading)
         for sensor in self._sensors:
             if now - sensor.heard > sensor.patience:
                 raise self._silence(sensor)
