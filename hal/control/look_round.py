@@ -34,7 +34,7 @@ _MOST_ROUNDS = 20
 _SURE = Pose(6.0, 6.0, math.radians(3.5))  # standard deviations from which the Kalman filter can take over
 _ROUGHLY_SURE = 3.0  # times those, which will do once it has seen all that it can
 _ALONG_A_CORRIDOR = 0.075  # cells; a standard deviation
-_WORTH_A_PROBE, _PROBE = 1.3, 0.4  # times those; and the cells by which it then backs away from a wall
+_WORTH_A_PROBE, _PROBE = 1.3, 0.4  # times those; and the cells from the centre to which it then backs
 _CENTRED = 0.05  # of a cell
 _MOST_UNEXPLAINED = 0.3  # the share of a sensor's views that may stay unexplained in the end,
 _HOPELESSLY_UNEXPLAINED = 1.5 * _MOST_UNEXPLAINED  # and after half a turn
@@ -149,7 +149,8 @@ class LookRound:
         unexplained = max(self._matcher.unexplained(self._guesses[0], views))
         if swept_enough and rounds < _MOST_ROUNDS - 3 and self._needs_a_probe(pose, doubt, verdicts):
             self._probed.add(_facing(pose))
-            return Round(pose, doubt, shift=-_PROBE * self._config.maze.cell)
+            ahead, _, _ = pose.offset_of(Pose(*room.centre, 0))
+            return Round(pose, doubt, shift=ahead - _PROBE * self._config.maze.cell)
         if sure and off_centre < _CENTRED:
             found = unexplained <= _MOST_UNEXPLAINED and self._is_sure(doubt, _ROUGHLY_SURE)
             return Round(pose, doubt, found)
@@ -194,7 +195,8 @@ class LookRound:
         To a reflective sensor a dark wall looks like a far one. Only a known move tells them apart.
         """
         side, cell = _facing(pose), self._cell(pose)
-        if side in self._probed or not any(each.model.goes_by_brightness for each in self._localiser.sensors):
+        rangers = self._config.sensors.rangers().values()
+        if side in self._probed or not any(sensor.kind == "reflective" for sensor in rangers):
             return False
         axis = abs(STEPS[side][1])
         lone = verdicts.get(wall_site(cell, side)) and verdicts.get(wall_site(cell, side.opposite)) is False

@@ -22,7 +22,8 @@ _DAMPING = 0.85  # just below critical
 # Tuned in simulation.
 _RATE_SMOOTHING = 0.7  # the weight of the newest step in the lag's rate
 _STICTION_SPEED = 25.0  # mm/s at which all of the friction is made up for
-_BREAKAWAY_SECONDS, _BREAKAWAY = 0.08, 2.2  # in which a wheel that sticks gets so many more frictions
+_BREAKAWAY = 2.8  # times its friction, that a wheel at rest gets beyond that
+_BREAKAWAY_SECONDS = 0.12  # in which that doubles, while it still sticks
 _LEARNING = 3.0  # a second
 _KICK_GRIP = 0.8  # of the tyre's
 _STUCK_MM = 0.8  # of lag; more than a count of a fine encoder
@@ -72,7 +73,8 @@ class Wheel:
             self.owed = self.lag + under_way
             return
         turning = abs(rolled) > abs(mean_speed) * elapsed / 4
-        self._stuck = self._stuck + elapsed if abs(self.lag) > _STUCK_MM and not turning else 0.0
+        trailing = abs(self.lag) > _STUCK_MM and self.lag * mean_speed > 0
+        self._stuck = self._stuck + self._period if trailing and not turning else 0.0
         self.owed += mean_speed * elapsed - rolled
         lag = self.owed - under_way
         lag_rate = (lag - self.lag) / max(elapsed, self._period)
@@ -106,15 +108,16 @@ class Wheel:
         feedback = self._feedback()
         direction = self._direction((last + speed) / 2)
 
-        self._learn(feedback, feedforward, direction)
+        if not self._stuck:
+            self._learn(feedback, feedforward, direction)
         self.effort += (feedback - self.effort) * self._period / _EFFORT_SECONDS
         feedback = self._within_traction(feedback, (speed - last) / self._period, traction)
 
         volts = feedforward * self.boost + feedback + self.friction * direction
         if speed and not last:
-            volts = self._kicked(volts, math.copysign(1, speed), traction)
-        elif self._stuck:
-            volts += direction * _BREAKAWAY * self._motors.friction * self._stuck / _BREAKAWAY_SECONDS
+            volts = self._kicked(volts, speed, traction)
+        elif self._stuck and speed * self.lag > 0:
+            volts = self._kicked(volts, speed, traction * (1 + self._stuck / _BREAKAWAY_SECONDS))
         self.expected = self._one_step_on(self.expected)
         self.volts = clamp(volts, -self._motors.max_volts, self._motors.max_volts)
         return self.volts
@@ -135,12 +138,14 @@ class Wheel:
         damping = max(2 * _DAMPING * omega * time_constant - 1, 0)
         return (stiffness * self.lag + damping * self._lag_rate) / self._gain
 
-    def _kicked(self, volts: float, direction: float, traction: float) -> float:
-        """Raise a wheel's first volts to what frees it from rest, as far as its tyre could take them."""
-        friction = self._motors.friction
-        kick = friction + min(
-            _BREAKAWAY * friction, _KICK_GRIP * traction * self._motors.time_constant / self._gain
-        )
+    def _kicked(self, volts: float, way: float, traction: float) -> float:
+        """Raise the volts to what frees a wheel from rest, as far as a tyre with this `traction` takes them.
+
+        The kick has the sign of `way`. It grows for as long as the wheel sticks.
+        """
+        friction, direction = self._motors.friction, math.copysign(1, way)
+        wanted = _BREAKAWAY * friction * (1 + self._stuck / _BREAKAWAY_SECONDS)
+        kick = friction + min(wanted, _KICK_GRIP * traction * self._motors.time_constant / self._gain)
         return direction * max(direction * volts, kick)
 
     def _direction(self, speed: float) -> float:

@@ -184,6 +184,8 @@ class Diagnosis:
             return self._fault_of_one_wheel(trouble, now)
         if sensors.sees_nothing:
             return self.fault(f"{seen} No wall is in sight.", causes, now, Evidence("lifted", Weight.DIRECT))
+        if "swapped" in causes:  # it is on the floor, so a board's own steering loop has run away
+            return self.direct_fault(seen, ["swapped", *causes], now)
 
         more = []
         if crashed:

@@ -33,6 +33,7 @@ class WheelTrouble(NamedTuple):
 
 
 _SPINNING = WheelTrouble("The wheels spin freely.", ("grip", "obstacle"))
+_SPINNING_OR_SWAPPED = WheelTrouble("The wheels spin freely.", ("grip", "obstacle", "swapped"))
 _BOTH_HELD = WheelTrouble("Neither wheel turns as it should.", ("obstacle", "motor power"))
 _SWAPPED = WheelTrouble("Each wheel does what the other is told.", ("swapped",))
 _BOTH_REVERSED = WheelTrouble("Both wheels count backwards.", ("left reversed", "right reversed"))
@@ -50,7 +51,8 @@ class _WheelHistory:
         self.measured: deque[float] = deque(maxlen=steps)
         self.due: deque[float] = deque(maxlen=steps)
         self.missed = 0.0
-        """The mm that it has been asked for since it last turned."""
+        """The mm that it has been asked for since it last turned, forwards less backwards."""
+        self._owed = 0.0
         self.still = WheelTrouble(
             f"The {side} wheel is driven but does not count.", (f"{side} wheel", f"{side} encoder")
         )
@@ -61,7 +63,8 @@ class _WheelHistory:
         self.measured.append(measured)
         self.due.append(due)
         turning = abs(measured) > abs(asked) / 4
-        self.missed = 0 if turning else self.missed + abs(asked) * period
+        self._owed = 0 if turning else self._owed + asked * period
+        self.missed = abs(self._owed)
 
     def misfit(self, factor: float) -> float:
         """Measure how far its latest speeds are from `factor` times those that were due."""
@@ -120,8 +123,7 @@ class WheelWatch:
         """Choose the explanation that fits the last moments best."""
         left, right = self._left, self._right
         standing = self._standing_wheel()
-        if not standing and self.wired_right and self._are_spinning():
-            return _SPINNING
+        spinning = not standing and self._are_spinning()
 
         mishaps = [
             _Explanation(left.misfit(_HELD) + right.misfit(_HELD), _BOTH_HELD),
@@ -138,7 +140,10 @@ class WheelWatch:
             if going_one_way and sum(wheel.measured) * sum(wheel.due) < 0:
                 # It may have backed into a wall, and been held there. So this just beats any mishap.
                 miswirings.append(_Explanation(0.99 * min(mishaps).misfit, wheel.reversed))
-        return min(mishaps if self.wired_right else mishaps + miswirings).trouble
+        best = min(mishaps if self.wired_right else mishaps + miswirings).trouble
+        if spinning:
+            return _SPINNING_OR_SWAPPED if best is _SWAPPED else _SPINNING
+        return best
 
     def _standing_wheel(self) -> _WheelHistory | None:
         """Find the wheel that has missed far more travel than the other, if one has."""
