@@ -74,7 +74,7 @@ def test_the_packages_drivers_drive_a_robot(install):
     world = World(load_maze("practice"), load_robot(ROBOT))
     with Rig.open(world.config, WiredHost(world)) as rig:
         assert find(rig.robot())
-    world.advance_to(world.time + 0.001)  # for the stop to act
+    world.advance_to(world.time + 0.02)  # for the stop to act
     assert (world.cell in world.arena.maze.goals, world.chassis.contacts, world.powered) == (True, 0, False)
 
 

@@ -15,6 +15,7 @@ from hal.config.sections import RobotConfig
 from hal.control.manoeuvres import Chances, Manoeuvre, best_manoeuvre, outermost, pull_in
 from hal.control.room import Room
 from hal.estimation.localiser import Localiser
+from hal.estimation.parallax import weigh_by_parallax
 from hal.estimation.scan_match import GRID, Guess, Matcher, View, grid_round, summarise, summarise_light
 from hal.estimation.shades import ANY_LIGHT, KNOWN_LIGHT
 from hal.model.grid import STEPS, TOWARDS, Cell, Direction, Site, wall_site
@@ -34,7 +35,8 @@ _MOST_ROUNDS = 20
 _SURE = Pose(6.0, 6.0, math.radians(3.5))  # standard deviations from which the Kalman filter can take over
 _ROUGHLY_SURE = 3.0  # times those, which will do once it has seen all that it can
 _ALONG_A_CORRIDOR = 0.075  # cells; a standard deviation
-_WORTH_A_PROBE, _PROBE = 1.3, 0.4  # times those; and the cells from the centre to which it then backs
+_WORTH_A_PROBE = 0.9  # times `_SURE`: from such doubt on, it measures a lone wall by backing away from it
+_PROBE = 0.4  # cells by which it backs away, and then returns
 _CENTRED = 0.05  # of a cell
 _MOST_UNEXPLAINED = 0.3  # the share of a sensor's views that may stay unexplained in the end,
 _HOPELESSLY_UNEXPLAINED = 1.5 * _MOST_UNEXPLAINED  # and after half a turn
@@ -120,6 +122,7 @@ class LookRound:
         self._headings = [0.0]  # that it has faced, counted from the first
         self._side = 1  # to which it last turned; left is positive
         self._second_hearing_held = False
+        self._probe_began: Pose | None = None  # in the scan, if the last move was a probe
         self._probed: set[Direction] = set()  # the walls that it has backed away from
 
     @property
@@ -138,8 +141,13 @@ class LookRound:
         rounds, swept = len(self._headings), max(self._headings) - min(self._headings)
         swept_enough = swept >= self._least_sweep
         self._matcher.assume(verdicts)
+        probe_began, self._probe_began = self._probe_began, None
+        if probe_began:
+            self._use_the_probe(views, probe_began)
         self._rank(views, since, swept_enough)
         pose, doubt = summarise(self._guesses, since, self._config.maze.scale)
+        if probe_began:
+            return Round(pose, doubt, shift=_PROBE * self._config.maze.cell)
         room = Room(self._config, verdicts, pose)
 
         seen_all = swept > 3 * _QUARTER or rounds > _MOST_ROUNDS - 2
@@ -149,8 +157,8 @@ class LookRound:
         unexplained = max(self._matcher.unexplained(self._guesses[0], views))
         if swept_enough and rounds < _MOST_ROUNDS - 3 and self._needs_a_probe(pose, doubt, verdicts):
             self._probed.add(_facing(pose))
-            ahead, _, _ = pose.offset_of(Pose(*room.centre, 0))
-            return Round(pose, doubt, shift=ahead - _PROBE * self._config.maze.cell)
+            self._probe_began = since
+            return Round(pose, doubt, shift=-_PROBE * self._config.maze.cell)
         if sure and off_centre < _CENTRED:
             found = unexplained <= _MOST_UNEXPLAINED and self._is_sure(doubt, _ROUGHLY_SURE)
             return Round(pose, doubt, found)
@@ -203,18 +211,28 @@ class LookRound:
         square = abs(math.remainder(pose.heading, _QUARTER)) < _SMALLEST_TURN
         return bool(lone) and square and doubt[axis] > _WORTH_A_PROBE * self._sure[axis]
 
+    def _use_the_probe(self, views: Sequence[View], began: Pose) -> None:
+        """Start again from all guesses, each weighed by the distance that the probe has measured."""
+        index, sensor = min(
+            enumerate(self._localiser.sensors), key=lambda each: abs(each[1].model.spec.angle)
+        )
+        if sensor.model.spec.looks_ahead:
+            its_views = [view for view in views if view.sensor == index]
+            self._first_guesses = weigh_by_parallax(
+                self._first_guesses, its_views, began, sensor, self._config.maze
+            )
+            self._guesses = self._first_guesses
+
     def _cell(self, pose: Pose) -> Cell:
         return round(pose.x / self._config.maze.cell), round(pose.y / self._config.maze.cell)
 
     def _allow_for_a_corridor(self, pose: Pose, verdicts: Mapping[Site, bool]) -> None:
         """Ask for no sure place along a corridor. Its walls cannot tell that, and no turn depends on it."""
-        pitch = self._config.maze.cell
-        walls = [
-            verdicts.get(wall_site(self._cell(pose), side)) for side in Direction
-        ]  # up, right, down, left
-        if walls == [False, True, False, True]:
+        cell, pitch = self._cell(pose), self._config.maze.cell
+        up, right, down, left = (verdicts.get(wall_site(cell, side)) for side in Direction)
+        if left and right and up is False and down is False:
             self._sure = self._sure._replace(y=_ALONG_A_CORRIDOR * pitch)
-        elif walls == [True, False, True, False]:
+        elif up and down and left is False and right is False:
             self._sure = self._sure._replace(x=_ALONG_A_CORRIDOR * pitch)
 
     def _is_sure(self, doubt: Pose, leeway: float = 1.0) -> bool:

@@ -40,11 +40,13 @@ class _Spell:
     """Those that were taken under way."""
     misses: int = 0
     """Of known walls and posts."""
+    plain_misses: int = 0
+    """Those of a wall that filled the whole beam."""
     driven: float = 0.0
     """mm."""
     least_turn: float = 0.0
     most_turn: float = 0.0
-    """The radians from `heading` to the farthest right, and to the farthest left, that the robot has faced."""
+    """The radians from `heading` that the robot has faced, at the farthest right and left."""
     last_turns: tuple[float, float] = 0.0, 0.0
     """The radians from `heading` at each of the last two samples. The median has yet to judge the newer."""
 
@@ -138,6 +140,7 @@ class SensorWatch:
             sensor.spell.samples += 1
         if agreement in _MISSES:
             sensor.spell.misses += 1
+            sensor.spell.plain_misses += agreement is Agreement.MISSES_A_WALL
 
         sensor.count_repeats(raw, self._moving)
         if self._is_stuck(sensor) and not self.flooded:
@@ -191,16 +194,16 @@ class SensorWatch:
         """Whether the walls and posts have surely gone. It takes less once posts should have passed."""
         sure_turn = _SURE_TURN if self.unseen_cells > 1 else 2 * _SURE_TURN
         turned = all(sensor.spell.turned > sure_turn for sensor in self._sensors)
-        missed = self._have_missed(1 if self.unseen_cells > 1 else _BLIND_MISSES)
+        sure_misses = 1 if self.unseen_cells > 1 else _BLIND_MISSES
+        missed = sum(sensor.spell.misses >= sure_misses for sensor in self._sensors) >= 2
         return self.sees_nothing and (turned or missed)
 
     @property
     def misses_known_walls(self) -> bool:
-        """Whether it sees nothing, though two sensors keep facing walls or posts that it has seen before."""
-        return self.sees_nothing and self._have_missed(_SUSPECT_MISSES)
-
-    def _have_missed(self, times: int) -> bool:
-        return sum(sensor.spell.misses >= times for sensor in self._sensors) >= 2
+        """Whether it sees nothing, though a sensor has kept facing a known wall."""
+        return self.sees_nothing and any(
+            sensor.spell.plain_misses >= _BLIND_MISSES for sensor in self._sensors
+        )
 
     @property
     def flooded(self) -> bool:

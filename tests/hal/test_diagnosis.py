@@ -94,6 +94,7 @@ def test_a_sensor_that_reads_nothing_is_stuck_only_if_wall_after_wall_contradict
     hear_front([200, 204] * 20, Agreement.AGREES)
     hear_front([0] * 50, Agreement.SAYS_NOTHING)  # down a long corridor
     hear_front([0] * 3, Agreement.MISSES_A_WALL)
+    watch.end_step(0.04, Pose(100, 0, 0), moving=True)
     with pytest.raises(RobotFault, match="front wall sensor is stuck at a raw value of 0"):
         hear_front([0] * 10, Agreement.MISSES_A_WALL)
 

@@ -210,7 +210,7 @@ def test_no_one_sensor_is_a_suspect_if_the_robot_itself_is_stuck(sensors):
 @pytest.mark.parametrize(
     ("before", "after"),
     [
-        ({"degrees": 230}, {"degrees": -30}),
+        ({"degrees": 230}, {"degrees": 30}),
         ({"mm": 170, "missing": [0]}, {"missing": [1]}),
         ({"mm": 400, "degrees": 110}, {"degrees": 20}),
     ],

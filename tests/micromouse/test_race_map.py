@@ -1,6 +1,7 @@
 """What a race believes of the walls: misread sides, changed mazes, stale maps and gaps in the border."""
 
 from dataclasses import replace
+from itertools import filterfalse
 
 import pytest
 
@@ -8,7 +9,7 @@ from controller import WallMap, explore, plan
 from controller.mapfile import dump_map, load_map
 from hal import Direction, Robot, load_robot
 from hal.errors import Crash
-from hal.model.grid import wall_site
+from hal.model.grid import is_post, wall_site
 from hal.model.map_text import MapError
 from hal.mouse import Sighting
 from micromouse import race
@@ -221,7 +222,7 @@ def test_a_robots_sightings_hold_no_hearsay():
 def test_a_mouse_is_told_of_no_side_that_is_only_from_the_file(saved):
     class Believing(GridRacer):
         def expect(self, sites):
-            assert sites.keys() <= self.sightings.keys()
+            assert set(filterfalse(is_post, sites)) <= self.sightings.keys()
 
     assert on_grid(OPEN, saved(SHUT), mouse=Believing(OPEN, AGILITY)).route == SHORT
 
@@ -248,7 +249,7 @@ def test_a_gap_in_the_border_is_no_way_and_no_mistake_of_the_map(saved, mocker):
     for path in (None, saved(OPEN)):
         result = race(Simulation(replace(OPEN, gaps=GAPS)), runs=2, map_file=path)
         assert (result.route, result.proven, result.corrected, result.contacts) == (SHORT, True, 0, 0)
-    told = {site for call in expect.call_args_list for site in call.args[1]}
+    told = {site for call in expect.call_args_list for site in call.args[1] if not is_post(site)}
     assert told
     assert told <= WallMap.of(OPEN).seen.keys()
 

@@ -22,7 +22,7 @@ def test_a_move_that_never_ends_is_a_fault(mocker, sim):
 
 def test_a_wall_that_appears_ahead_refuses_the_move_if_there_is_time_and_else_stops_it(mocker, sim):
     walls = sim.robot._pilot.walls
-    mocker.patch.object(sim.robot._navigator, "_confirm_refusals")  # the sensors see no such wall
+    mocker.patch.object(sim.robot._navigator, "_check_answers")  # the sensors see no such wall
     walls.decide((0, 3), False)
     once(sim, lambda: True, lambda: walls.decide((0, 3), True))
     assert not sim.robot.move("up")
