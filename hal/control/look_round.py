@@ -23,6 +23,7 @@ from hal.model.segments import Pose
 
 _QUARTER = math.pi / 2
 _SET_DOWN = Pose(15.0, 15.0, math.radians(8))  # that a hand may be off
+_AIM = 10.0  # mm; a hand's standard deviation, ahead or back
 _WALL_BEHIND = 0, -1  # the site of the start cell's rear wall
 
 # All that follows was tuned in simulation.
@@ -85,7 +86,10 @@ def at_the_start(config: RobotConfig) -> list[Guess]:
     # so that its first moves heed both. A glance may see too little to tell them apart, and then its mean
     # must lie between them.
     prior = math.log(len(centred) / len(backed)) * (1 if config.encoders == "none" else 0.5)
-    guesses = [Guess(cost=prior, pose=pose, prior=prior) for pose in centred]
+    guesses = []
+    for pose in centred:
+        cost = prior + ((pose.y / _AIM) ** 2 - 1) / 2  # 0 on average
+        guesses.append(Guess(cost=cost, pose=pose, prior=cost))
     return guesses + [Guess(cost=0, pose=pose, prior=0, wall=_WALL_BEHIND) for pose in backed]
 
 
@@ -122,7 +126,8 @@ class LookRound:
         self._headings = [0.0]  # that it has faced, counted from the first
         self._side = 1  # to which it last turned; left is positive
         self._second_hearing_held = False
-        self._probe_began: Pose | None = None  # in the scan, if the last move was a probe
+        self._probe_began: Pose | None = None  # in the scan, while a probe is under way
+        self._backed_away = False  # and whether that has yet to return
         self._probed: set[Direction] = set()  # the walls that it has backed away from
 
     @property
@@ -141,12 +146,13 @@ class LookRound:
         rounds, swept = len(self._headings), max(self._headings) - min(self._headings)
         swept_enough = swept >= self._least_sweep
         self._matcher.assume(verdicts)
-        probe_began, self._probe_began = self._probe_began, None
-        if probe_began:
-            self._use_the_probe(views, probe_began)
+        if self._probe_began and not self._backed_away:
+            self._use_the_probe(views, self._probe_began)
+            self._probe_began = None
         self._rank(views, since, swept_enough)
         pose, doubt = summarise(self._guesses, since, self._config.maze.scale)
-        if probe_began:
+        if self._backed_away:
+            self._backed_away = False
             return Round(pose, doubt, shift=_PROBE * self._config.maze.cell)
         room = Room(self._config, verdicts, pose)
 
@@ -157,7 +163,7 @@ class LookRound:
         unexplained = max(self._matcher.unexplained(self._guesses[0], views))
         if swept_enough and rounds < _MOST_ROUNDS - 3 and self._needs_a_probe(pose, doubt, verdicts):
             self._probed.add(_facing(pose))
-            self._probe_began = since
+            self._probe_began, self._backed_away = since, True
             return Round(pose, doubt, shift=-_PROBE * self._config.maze.cell)
         if sure and off_centre < _CENTRED:
             found = unexplained <= _MOST_UNEXPLAINED and self._is_sure(doubt, _ROUGHLY_SURE)

@@ -14,7 +14,7 @@ from hal.model.body import MazeSection
 from hal.model.segments import Pose
 
 # Tuned in simulation.
-_FEWEST_VIEWS, _SHORTEST = 3, 0.2  # on the way back; and the cells that they must span
+_FEWEST_VIEWS, _SHORTEST = 3, 0.2  # on the way; and the cells that they must span
 _SAME_HEADING = 0.1  # radians
 _SHADES = 0.6, 2.3  # between which a slope is believed
 _DOUBT_MM = 6.5  # of the result: mostly the sensor's own offset
@@ -40,7 +40,7 @@ def weigh_by_parallax(
 
 
 def _distance(views: Sequence[View], start: Pose, sensor: LearnedSensor, maze: MazeSection) -> float | None:
-    """Find the mm from the sensor to the wall at `start`, unless too little of the way back has shown it."""
+    """Find the mm from the sensor to the wall at `start`, unless too little of the way has shown it."""
     backed, readings = [], []
     for view in views:
         ahead, _, turn = start.offset_of(view.pose)

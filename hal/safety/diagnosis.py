@@ -146,7 +146,8 @@ class Diagnosis:
             [each._replace(cause=self._renamed.get(each.cause, each.cause)) for each in evidence]
         )
         plain = any(each.weight >= Weight.DIRECT for each in evidence) or self._estimate.knows_wheels
-        if "wheel size" in causes[:2] and not plain and (side := self._counts.odd_side):
+        miscounts = "wheel size" in causes[:2] and causes[0] != "grip"  # a spinning wheel counts too much too
+        if miscounts and not plain and (side := self._counts.odd_side):
             causes = list(dict.fromkeys([f"{side} encoder", *causes]))
         advice = [self._advice(cause) for cause in causes]
         if len(advice) > 1:
@@ -179,7 +180,8 @@ class Diagnosis:
         sensors = self._sensors
         crashed = sensors.at_a_wall
         skidded = self._has_skidded(self._last_trouble - _CRASH_SECONDS if crashed else self._last_trouble)
-        misled = crashed and (sensors.suspects or sensors.unseeing)
+        ran_blind = self._stalls.longest(_HABIT_SECONDS) > _RUINOUS_SECONDS
+        misled = crashed and (sensors.suspects or sensors.unseeing or ran_blind)
         if "obstacle" not in causes and not skidded and not misled:
             return self._fault_of_one_wheel(trouble, now)
         if sensors.sees_nothing:

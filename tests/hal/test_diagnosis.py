@@ -105,6 +105,7 @@ def test_a_target_sensor_that_flickers_gives_no_answer(seed):
     assert fault_of(sim).causes == ["target sensor"]
 
 
-def test_a_wheel_that_spins_and_then_stands_is_blamed_on_the_grip():
-    sim = Simulation(load_maze("practice"), conditions=replace(STANDARD, grip=3000))
+@pytest.mark.parametrize("seed", range(3))
+def test_a_wheel_that_spins_and_then_stands_is_blamed_on_the_grip(seed):
+    sim = Simulation(load_maze("practice"), seed=seed, conditions=replace(STANDARD, grip=3000))
     assert fault_of(sim).causes[0] == "grip"

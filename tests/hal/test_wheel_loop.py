@@ -61,6 +61,11 @@ def test_feedback_has_the_gains_of_its_equation():
 def test_a_blocked_wheel_never_gets_more_than_max_volts(way):
     wheel, volts, _ = run(ramp(way * 900), jammed=True)
     assert max(way * each for each in volts) == MOTORS.max_volts
+    assert (wheel.boost, wheel.friction) == approx((1, 0.34), abs=0.02)  # it teaches nothing
+
+
+def test_learning_stops_short_of_a_motor_that_hardly_pulls():
+    wheel, _, _ = run(ramp(500, 400), gain=150, friction=1.5)
     assert (wheel.boost, wheel.friction) == approx((1.7, 1.34))
 
 
