@@ -58,11 +58,10 @@ class Wheel:
         self._lag_rate = 0.0  # mm/s
         self._resumed = False
         self._stuck = 0.0  # seconds for which it has stood, though it should have turned
+        self._just_kicked = False  # then it is too soon to tell whether that has freed it
         self._gain, self._motors, self._period = gain, motors, period
         self._omega = _BANDWIDTH / max(period, _SHORTEST_PERIOD)  # radians a second
-        self._response = 1 - math.exp(
-            -period / motors.time_constant
-        )  # the share of a change made in one step
+        self._response = 1 - math.exp(-period / motors.time_constant)  # of a change, made in one step
 
     def observe(self, rolled: float, elapsed: float) -> None:
         """Take the mm that the wheel has rolled in the last `elapsed` seconds, and update its lag."""
@@ -73,7 +72,8 @@ class Wheel:
             self.owed = self.lag + under_way
             return
         turning = abs(rolled) > abs(mean_speed) * elapsed / 4
-        trailing = abs(self.lag) > _STUCK_MM and self.lag * mean_speed > 0
+        next_lag = self.lag + mean_speed * elapsed  # if it stands
+        trailing = abs(next_lag) > _STUCK_MM and next_lag * mean_speed > 0
         self._stuck = self._stuck + self._period if trailing and not turning else 0.0
         self.owed += mean_speed * elapsed - rolled
         lag = self.owed - under_way
@@ -114,10 +114,10 @@ class Wheel:
         feedback = self._within_traction(feedback, (speed - last) / self._period, traction)
 
         volts = feedforward * self.boost + feedback + self.friction * direction
-        if speed and not last:
+        sticks = self._stuck > 0 and speed * self.lag > 0 and not self._just_kicked
+        self._just_kicked = sticks or bool(speed and not last)
+        if self._just_kicked:
             volts = self._kicked(volts, speed, traction)
-        elif self._stuck and speed * self.lag > 0:
-            volts = self._kicked(volts, speed, traction * (1 + self._stuck / _BREAKAWAY_SECONDS))
         self.expected = self._one_step_on(self.expected)
         self.volts = clamp(volts, -self._motors.max_volts, self._motors.max_volts)
         return self.volts
@@ -144,8 +144,8 @@ class Wheel:
         The kick has the sign of `way`. It grows for as long as the wheel sticks.
         """
         friction, direction = self._motors.friction, math.copysign(1, way)
-        wanted = _BREAKAWAY * friction * (1 + self._stuck / _BREAKAWAY_SECONDS)
-        kick = friction + min(wanted, _KICK_GRIP * traction * self._motors.time_constant / self._gain)
+        extra = min(_BREAKAWAY * friction, _KICK_GRIP * traction * self._motors.time_constant / self._gain)
+        kick = friction + extra * (1 + self._stuck / _BREAKAWAY_SECONDS)
         return direction * max(direction * volts, kick)
 
     def _direction(self, speed: float) -> float:

@@ -77,6 +77,10 @@ class LearnedSensor:
         offset = self.model.spec.offset
         return (reading - offset) / shade + offset if self.model.goes_by_brightness else reading
 
+    def shaded(self, reading: float, shade: float) -> float:
+        """Predict the mm that a wall reads if it has this shade, from what a usual one reads."""
+        return self.unshaded(reading, 1 / shade)
+
     def update_reach(self) -> None:
         """Rely on the sensor only as far as its converter's dead band, and the floor, allow."""
         spec, model = self.model.spec, self.model

@@ -82,12 +82,14 @@ class WallJudge:
         brightest = darkest = 1.0
         if sensor.model.goes_by_brightness:
             brightest, darkest = _ANY_WALL if self.knows_brightness else _ANY_MAZE
-        for count, crossing in enumerate(self._crossings(sensor, reading / brightest, in_reach, beam)):
+        farthest_source = sensor.unshaded(reading, brightest)
+        for count, crossing in enumerate(self._crossings(sensor, farthest_source, in_reach, beam)):
             hit, expected, slack, _, passable, in_the_clear = crossing
             judged, on_a_post = count == 0 or not wary, hit.inset <= 0
-            if reading < brightest * expected - slack:
+            if_dark = sensor.shaded(expected, darkest)
+            if reading < sensor.shaded(expected, brightest) - slack:
                 break
-            if in_reach and reading < darkest * expected + slack:
+            if in_reach and reading < if_dark + slack:
                 if darkest > 1 and reading > expected + slack / 2:  # or is it a bright one behind this?
                     brightest = min(brightest, _BEHIND_A_DARK_WALL)
                 fitting.append(crossing if in_the_clear and judged else None)
@@ -95,7 +97,7 @@ class WallJudge:
                     source = EchoSource.UNSETTLED
             elif on_a_post:
                 break
-            elif judged and passable and reading > darkest * expected + (_CLEARLY if in_reach else 1) * slack:
+            elif judged and passable and reading > if_dark + (_CLEARLY if in_reach else 1) * slack:
                 passed.append(hit.site)
 
         if reading < _SURELY_IN_REACH * farthest and not fitting:

@@ -194,8 +194,11 @@ class SensorWatch:
         """Whether the walls and posts have surely gone. It takes less once posts should have passed."""
         sure_turn = _SURE_TURN if self.unseen_cells > 1 else 2 * _SURE_TURN
         turned = all(sensor.spell.turned > sure_turn for sensor in self._sensors)
-        sure_misses = 1 if self.unseen_cells > 1 else _BLIND_MISSES
-        missed = sum(sensor.spell.misses >= sure_misses for sensor in self._sensors) >= 2
+        if self.unseen_cells > 1:
+            missed = sum(sensor.spell.misses > 0 for sensor in self._sensors) >= 2
+        else:
+            two_miss = sum(sensor.spell.misses >= _BLIND_MISSES for sensor in self._sensors) >= 2
+            missed = two_miss and self.misses_known_walls  # posts and edges are missed in any dim maze
         return self.sees_nothing and (turned or missed)
 
     @property

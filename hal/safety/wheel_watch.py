@@ -15,6 +15,7 @@ _EVIDENCE_SECONDS = 0.25
 _SURGE = 500.0  # mm/s that a wheel's speed may stray, on average, from what it should be
 _SKID = 250.0  # mm/s by which a wheel that has lost its grip outruns its volts
 _STILL_MM = 16.0  # that a wheel may be asked for without turning; friction alone holds one for half that
+_TRAILING = 0.3  # the strain under which a wheel that stands may only be waiting, since it was ahead
 _PROVING_MM = 50.0  # by which the wheels must have outrun each other as told, to rule out wrong wiring
 _HELD, _FREE = 0.2, 1.2  # the shares of their due speed that held wheels, and spinning ones, reach
 _RUNAWAY = 0.4  # the weight against a swap of the spin that a board's own steering loop makes of it
@@ -112,7 +113,8 @@ class WheelWatch:
         self._surge += (error - self._surge) * self._period / _EVIDENCE_SECONDS
         if max(map(abs, measured)) > max(map(abs, expected)) + _SKID:
             self.skids.append(now)
-        if strain > 1 or self._surge > _SURGE or max(self._left.missed, self._right.missed) > _STILL_MM:
+        stands = max(self._left.missed, self._right.missed) > _STILL_MM and strain > _TRAILING
+        if strain > 1 or self._surge > _SURGE or stands:
             return self._explain()
         steering = abs(expected[1] - expected[0])
         if error < steering / 3:
