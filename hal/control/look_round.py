@@ -149,7 +149,8 @@ class LookRound:
         if self._probe_began and not self._backed_away:
             self._use_the_probe(views, self._probe_began)
             self._probe_began = None
-        self._rank(views, since, swept_enough)
+        sensors = self._localiser.sensors
+        self._rank([view for view in views if not sensors[view.sensor].may_be_blind], since, swept_enough)
         pose, doubt = summarise(self._guesses, since, self._config.maze.scale)
         if self._backed_away:
             self._backed_away = False
@@ -188,6 +189,10 @@ class LookRound:
 
     def odd_sensor(self, views: Sequence[View]) -> int | None:
         """Find the sensor that misses the walls when the others alone are matched, if any. This is slow."""
+        shares = self._matcher.unexplained(self._guesses[0], views)
+        for index, sensor in enumerate(self._localiser.sensors):
+            if sensor.may_be_blind and shares[index] > _MOST_UNEXPLAINED:
+                return index
         if len(views) < _TELLING_VIEWS:
             return None
         matcher, odd_ones = self._new_matcher(), []

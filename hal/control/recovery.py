@@ -109,6 +109,7 @@ class Recovery:
         pilot.resume_driving()
         while not pilot.trouble:  # after which the scan no longer holds together
             self._listen()
+            pilot.check_front()
             if self._config.encoders == "none":
                 self._glance(search, scan, seen, suspects)
                 return

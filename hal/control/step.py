@@ -278,6 +278,11 @@ class Pilot:
         if self._rest_watch.view_has_changed:
             raise self._moved()
 
+    def check_front(self) -> None:
+        """Raise a fault if the robot stands with its nose at a wall that the front sensor does not see."""
+        if self._sensor_watch.unseeing:
+            raise self.diagnosis.unseen_wall_fault(UNSEEN_WALL, self.time)
+
     def _moved(self) -> RobotFault:
         seen = "The robot was lifted or slid while it stood: the walls are not where they were."
         return self.diagnosis.direct_fault(seen, ["lifted", "pushed", "wall moved"], self.time)

@@ -13,6 +13,7 @@ from hal.model.body import MazeSection
 from hal.model.segments import Pose
 
 _USUAL_AGE = 0.75  # of the file's latency: the middle of the standard conditions' 50% to 100%
+_PROVING_SIGHTINGS = 3  # in a row, since one may be wild
 _ABOVE_THE_BAND = 1.1  # times a converter's dead band, from which a level surely shows
 _NEAREST_MM = 20  # a nearer reading is taken to be this far, since bearings are divided by it
 
@@ -66,7 +67,19 @@ class LearnedSensor:
         self.floor = FloorEcho(self.model, maze)
         self.shade = 1.0
         """The factor by which this maze's usual wall reads too far, if the sensor goes by brightness."""
+        self._sightings = 0  # readings in reach, in a row, until it has proved itself
         self.update_reach()
+
+    @property
+    def may_be_blind(self) -> bool:
+        """Whether it is an optical sensor that looks ahead, and has yet to see anything at all."""
+        return self.model.spec.looks_ahead and not self.is_sonar and self._sightings < _PROVING_SIGHTINGS
+
+    def hear(self, reading: float) -> None:
+        """Take any reading in mm, to learn what the sensor is able to see."""
+        self.floor.hear(reading)
+        if self.may_be_blind:
+            self._sightings = self._sightings + 1 if reading < self.model.farthest else 0
 
     def range(self, raw: float) -> float:
         """Turn a raw value into the mm that it would stand for in a maze as bright as the file's."""

@@ -47,6 +47,7 @@ _SAME_ECHO_MM = 12.0  # by which two readings of one surface may differ, beyond 
 
 _SUSPECT_SECONDS = 0.6  # before a sensor dissents, in which walls may have been misjudged
 _DISSENT_SECONDS = 1.5  # before the robot knows that it is lost, in which a dissent is part of that
+_TURNED = math.radians(30)  # in a look round, from which the sensors aside see what lay ahead
 _MOST_DISSENTS = 20
 _MOST_WAITING = 12  # samples for each sensor
 
@@ -151,7 +152,7 @@ class Localiser:
         sample = sensor.sample(reading, now, elapsed)
         if sensor.is_sonar:
             return self._take_echo(index, sample, now)
-        sensor.floor.hear(reading)
+        sensor.hear(reading)
         same_view = (
             sample.moved < self._maze.scale * _SAME_VIEW_MM and now - sensor.last_used < _SAME_VIEW_SECONDS
         )
@@ -159,11 +160,15 @@ class Localiser:
             return Agreement.SAYS_NOTHING
 
         beam = sensor.beam(sample)
-        source = self.judge.take(sensor, reading, beam, now, wary=self.scan is not None)
         if self.scan is not None:
+            # Until the robot can turn, a sensor that may be blind is all that can tell it of the way ahead.
+            has_turned = abs(self.scan.origin.offset_of(sample.motion.pose).heading) > _TURNED
+            if not (sensor.may_be_blind and has_turned):
+                self.judge.take(sensor, reading, beam, now, wary=True)
             self.scan.add(index, reading, sample.motion.pose)
             return Agreement.SAYS_NOTHING
 
+        source = self.judge.take(sensor, reading, beam, now, wary=False)
         self.posts.take(sensor, reading, beam)
         if source is EchoSource.MID_AIR or reading > _SURELY_IN_REACH * sensor.model.farthest:
             sensor.floor.learn(reading, Pose(beam.x, beam.y, beam.angle), beam.doubt, self._walls)

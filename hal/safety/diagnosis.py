@@ -11,7 +11,7 @@ from hal.estimation.localiser import Localiser
 from hal.estimation.states import WHEELS
 from hal.hardware.dazzle import SHADE
 from hal.safety.count_watch import CountWatch
-from hal.safety.sensor_watch import SensorWatch
+from hal.safety.sensor_watch import DIM_WALLS, SensorWatch
 from hal.safety.stalls import StallWatch
 from hal.safety.wheel_watch import WheelTrouble, WheelWatch
 
@@ -26,6 +26,7 @@ _ADVICE = {
     "placement": "The robot was not set down near a cell's centre or against the wall behind, facing a side.",
     "wall moved": "A wall has been moved, or something was put in the way.",
     "sunlight": f"Sunlight floods the wall sensors. {SHADE}",
+    "dim walls": DIM_WALLS,
     "false echo": "A wall sensor sees the floor: mount it higher, or tilt it up.",
     "dark wall": "The wall ahead is too dark or too glossy to be seen: cover it with matt, pale paper.",
     "cell size": "The maze's cells are not of the size in the robot file.",
@@ -203,6 +204,8 @@ class Diagnosis:
 
     def look_round_fault(self, seen: str, suspects: Sequence[str], now: float, odd: int | None) -> RobotFault:
         """Make the fault of a failed look round. Without the `odd` sensor, if any, the others agree."""
+        if odd is not None and self._localiser.sensors[odd].may_be_blind:
+            return self.unseen_wall_fault(f"{seen} The {self._names[odd]} sensor has seen no wall.", now)
         weight = Weight.CLUE if self._estimate.knows_wheels else Weight.LATE
         sensors = [] if self._lags else [self._first_dissenter(now), odd]
         more = [Evidence(f"{self._names[index]} sensor", weight) for index in sensors if index is not None]
@@ -251,6 +254,8 @@ class Diagnosis:
             yield Evidence("stall", weight if after_a_stall else Weight.POSSIBLE)
         if self._sensors.flooded:
             yield Evidence("sunlight", Weight.DIRECT)
+        if self._sensors.too_dim:
+            yield Evidence("dim walls", Weight.CERTAIN if self._sensors.blind else weight)
         if self._sensors.blind:
             yield Evidence("lifted", weight if after_a_stall else Weight.CERTAIN)
         if weight is Weight.ONSET and self._has_skidded(self._last_trouble - _CRASH_SECONDS):

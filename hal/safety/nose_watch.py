@@ -21,6 +21,7 @@ _SQUARE = math.radians(15)  # within which the robot counts as heading for a sid
 _TO_BRAKE, _TO_BE_SURE = 2.8, 4.5  # deviations by which both readings must be nearer than a side wall
 _USUAL_SAMPLES = 4  # over which it is learned how much nearer they were anyway
 _SHOWS_AFTER_MM = 8.0  # of travel, from where a beam's axis first meets the wall
+_SHOWS_BY_BRIGHTNESS_AFTER_MM = 20.0  # later, since a side wall may just be bright
 _EARLIEST = 0.1  # cells before that, from which a wall may show
 _LEAST_SPEED = 150.0  # mm/s; a robot that would have to be slower is not slowed at all
 
@@ -51,7 +52,9 @@ def wary_stretch(config: RobotConfig, braking: float) -> tuple[float, float]:
     watchers = _watchers(config)
     if not watchers:
         return 0.0, math.inf
-    shows_at = _first_sight(config) + _SHOWS_AFTER_MM * config.maze.scale
+    by_brightness = any(each.kind == "reflective" for each in watchers)
+    shows_after = _SHOWS_BY_BRIGHTNESS_AFTER_MM if by_brightness else _SHOWS_AFTER_MM
+    shows_at = _first_sight(config) + shows_after * config.maze.scale
     gap = max(config.maze.room - config.body.front - shows_at, 0)
     delay = max(each.latency + each.period for each in watchers) + 2 * config.driving.period
     # Solve speed * delay + speed² / (2 braking) = gap.

@@ -26,7 +26,9 @@ _SURE_TURN, _SUSPECT_TURN = math.radians(120), math.radians(80)  # in which no t
 _BLIND_MISSES, _SUSPECT_MISSES = 3, 10  # of known walls
 _BLIND_SECONDS = 0.2
 _POSTS_EVERY = 2.2  # so many cells: a thin beam may slip past one
-_CLOSE, _NEAR = 0.6, 0.8  # of what a sensor reads from the centre of a closed cell
+_CLOSE, _NEAR, _AMPLE = 0.6, 0.8, 1.3  # times what a sensor reads from the centre of a closed cell
+
+DIM_WALLS = "The walls are too dim for a sensor's converter: use paler walls, or brighter emitters."
 
 
 @dataclass
@@ -105,6 +107,11 @@ class _SensorHistory:
         elif moving:
             self.repeats += 1
 
+    @property
+    def gets_too_little_light(self) -> bool:
+        """Whether the walls of its cell are at the edge of its converter's dead band, in this maze."""
+        return self.model.spec.dead_band > 0 and self.model.farthest < _AMPLE * self._to_wall
+
     def repeats_oddly(self, times: int) -> bool:
         """Tell whether a sensor that is usually noisy has given the same raw value so many times."""
         return self.repeats >= times and self.liveliness > _LIVELY and self._zigzags > _NOISY * self._samples
@@ -144,6 +151,9 @@ class SensorWatch:
 
         sensor.count_repeats(raw, self._moving)
         if self._is_stuck(sensor) and not self.flooded:
+            if raw == 0 and sensor.gets_too_little_light:
+                seen = f"The {sensor.name} wall sensor reads 0 where there are walls. {DIM_WALLS}"
+                raise RobotFault(seen, causes=["dim walls", f"{sensor.name} sensor"])
             raise RobotFault(
                 f"The {sensor.name} wall sensor is stuck at a raw value of {raw:g}. Check its cable, and "
                 "that nothing covers it.",
@@ -212,6 +222,11 @@ class SensorWatch:
     def flooded(self) -> bool:
         """Whether every sensor reads full scale, as reflective ones with no emitter pin do in the sun."""
         return all(sensor.model.spec.is_flooded(sensor.reading) for sensor in self._sensors)
+
+    @property
+    def too_dim(self) -> bool:
+        """Whether any sensor can hardly see the walls of its own cell."""
+        return any(sensor.gets_too_little_light for sensor in self._sensors)
 
     @property
     def held(self) -> bool:
