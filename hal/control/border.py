@@ -72,20 +72,9 @@ class BorderCheck:
 def _landmarks(cell: Cell, going: Direction) -> list[Site]:
     """List the walls and posts round a cell and its neighbours that lie beyond the side just crossed."""
     dx, dy = STEPS[going]
-    steps = [
-        (0, 1),
-        (0, -1),
-        (1, 0),
-        (1, 1),
-        (1, -1),
-        (1, 2),
-        (1, -2),
-        (2, 1),
-        (2, -1),
-        (3, 0),
-        (0, 3),
-        (0, -3),
-    ]
+    own = [(0, 1), (0, -1), (1, 0), (1, 1), (1, -1)]  # half cells ahead, and to the left
+    neighbours = [(1, 2), (1, -2), (2, 1), (2, -1), (3, 0), (0, 3), (0, -3)]
+    steps = own + neighbours
     return [(2 * cell[0] + on * dx - left * dy, 2 * cell[1] + on * dy + left * dx) for on, left in steps]
 
 

@@ -7,7 +7,7 @@ from hal.estimation.pose_filter import PoseFilter
 from hal.estimation.range_prediction import EDGE_MM, Linearisation, RangePrediction
 from hal.estimation.rays import Walls
 from hal.estimation.shades import BRIGHTEST_SHADE
-from hal.model.grid import Site
+from hal.model.grid import Site, is_post
 
 # Tuned in simulation.
 _CLEARLY_NEARER = 0.7  # of a distance
@@ -97,6 +97,11 @@ class RangeUpdate:
         return Agreement.SAYS_NOTHING
 
     def _outlier(self, innovation: float) -> Agreement:
+        nearest = self._prediction.nearest
+        assert nearest
         if not self._prediction.flat:
             return Agreement.MISSES_AN_EDGE
-        return Agreement.MISSES_A_WALL if innovation > 0 else Agreement.TOO_NEAR
+        if innovation < 0:
+            return Agreement.TOO_NEAR
+        # A thick post is as flat as a wall, but one glimpse has been enough to believe in it.
+        return Agreement.MISSES_AN_EDGE if is_post(nearest.site) else Agreement.MISSES_A_WALL
