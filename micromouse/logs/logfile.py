@@ -21,6 +21,7 @@ _BATCH = 500  # records that a patient writer gathers
 _WRITE_EVERY_SECONDS = 0.05  # so little is lost at a power cut
 _BACKLOG = 30_000  # records that may wait for a slow card: some minutes' worth
 _CLOSING_SECONDS = 5.0
+_TAIL_BYTES = 1_000_000  # of a log: enough to hold its last record
 
 
 class LogWriter:
@@ -80,9 +81,17 @@ class LogWriter:
                 self._keep_or_drop(self._earlier)
 
     def _set_earlier_aside(self) -> None:
-        """Move an earlier log out of the way, and open an empty file with its name and permissions."""
+        """Move an earlier log out of the way, and open an empty file with its name and permissions.
+
+        One that a killed run has left waiting counts before that run's own log.
+        """
         path = self.path.resolve()
-        self._earlier = path.replace(path.with_name(f".{path.name}.earlier"))
+        aside = path.with_name(f".{path.name}.earlier")
+        if aside.is_file() and not _is_whole(path):
+            _put_back(aside, path)
+        elif not path.stat().st_size:
+            return
+        self._earlier = path.replace(aside)
         self._file.close()
         self._file = path.open("ab", buffering=0)
         shutil.copymode(self._earlier, path)
@@ -93,9 +102,7 @@ class LogWriter:
             earlier.unlink()
             return
         path = self.path.resolve()
-        if path.exists() and path.stat().st_size:
-            self.path = path.replace(path.with_name(f"{path.name}.partial"))
-        earlier.replace(path)
+        self.path = _put_back(earlier, path) or self.path
         self.earlier_kept = path
 
     def _write(self) -> None:
@@ -108,7 +115,7 @@ class LogWriter:
                     return
                 self.begun = True
                 lines.insert(0, self._header.to_json())
-                if self.path.is_file() and self.path.stat().st_size:
+                if self.path.is_file():
                     self._set_earlier_aside()
             data = "".join(compact_json(line) + "\n" for line in lines).encode()
             if len(data) <= self._room and self._file.write(data) == len(data):
@@ -122,6 +129,23 @@ class LogWriter:
         """Write nothing more, so that the log has no gap."""
         self.trouble = self.trouble or why
         self._room = -1
+
+
+def _put_back(earlier: Path, path: Path) -> Path | None:
+    """Give an earlier log its name again. Returns where the unfinished log has gone, if there was one."""
+    partial = None
+    if path.exists() and path.stat().st_size:
+        partial = path.replace(path.with_name(f"{path.name}.partial"))
+    earlier.replace(path)
+    return partial
+
+
+def _is_whole(path: Path) -> bool:
+    """Say whether a log ends with the whole record of its run's end."""
+    with path.open("rb") as file:
+        file.seek(max(path.stat().st_size - _TAIL_BYTES, 0))
+        tail = file.read()
+    return tail.endswith(b"\n") and tail.splitlines()[-1].startswith(b'{"kind":"end"')
 
 
 def new_default_path() -> Path:

@@ -61,6 +61,33 @@ def test_a_log_that_ends_early_does_not_cost_the_earlier_one(tmp_path, room, lef
     assert (log.read_bytes() == EARLIER, names(tmp_path)) == (True, ["run.jsonl", *left])
 
 
+def test_the_last_whole_log_outlives_any_number_of_kills(cli, tmp_path):
+    (log := tmp_path / "run.jsonl").write_bytes(EARLIER)
+    code = (
+        "import os, micromouse.cli as c; from micromouse.logs.logfile import LogWriter as W; "
+        "W.close = lambda w: (w._waiting.pop(), w._write(), os.kill(os.getpid(), 9)); c.main()"
+    )
+    for _ in range(3):
+        assert run(code, "find", "practice", "--sim", "grid", "--log", log).returncode == -signal.SIGKILL
+        assert (tmp_path / ".run.jsonl.earlier").read_bytes() == EARLIER
+    cli("find", "small", "--sim", "grid", "--log", log)
+    assert (LogReader(log).header.title, names(tmp_path)) == (
+        "find small",
+        ["run.jsonl", "run.jsonl.partial"],
+    )
+
+
+@pytest.mark.parametrize(
+    ("named", "waiting"), [(b"", EARLIER), (EARLIER[:-9], EARLIER), (EARLIER, b"older")], ids=range(3)
+)
+def test_the_last_whole_log_is_the_one_that_is_put_back(cli, tmp_path, fill_the_disk, named, waiting):
+    (log := tmp_path / "run.jsonl").write_bytes(named)
+    (tmp_path / ".run.jsonl.earlier").write_bytes(waiting)
+    fill_the_disk()
+    cli("find", "small", "--sim", "grid", "--log", log)
+    assert (log.read_bytes() == EARLIER, names(tmp_path)) == (True, ["run.jsonl", "run.jsonl.partial"])
+
+
 def test_a_whole_log_takes_the_place_of_the_earlier_one(cli, tmp_path):
     (log := tmp_path / "run.jsonl").write_bytes(EARLIER)
     log.chmod(0o600)
