@@ -9,10 +9,10 @@ o---o---o
 
 import re
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from hal.model.grid import Cell, Direction
-from simulator.formats.notes import check_notes
+from simulator.formats.notes import check_notes, outside
 from simulator.formats.text import OPEN_BITS, Line, Marks, body, with_first_indented
 from simulator.maze import Maze, check_size
 
@@ -26,6 +26,10 @@ _ONLY_CELLS = re.compile(r"[ |][ |SGsg]+")
 _ROW = re.compile(r"\s*(?:[oO+.](?:-{2,3}| {2,3})[oO+.]|[o+](?:[- .]| \. )[o+]|\|[ SGsg][ .|SGsg]+$)")
 _WORDS = re.compile("[a-zA-Z]{2} [a-zA-Z]|[a-z]{3}")
 _WIDE_WALL, _WIDE_GAP = re.compile(r"[o+]-{2,3}[o+]"), re.compile(r"[o+] {2,3}[o+]")
+_MARK_IN_A_WALL = re.compile(r"[o+][- ]{0,2}([SGEsge])[- ]{0,2}[o+]")
+_MARKS = {"s", "g", "e"}
+_LABELS = {"start", "entrance", "entry", "in", "goal", "exit", "out", "end", "finish", "cheese"}
+_ARROWS = re.compile(r"\b[vV]\b|[-<>^|()/\\\u2190-\u21ff]")
 
 
 def recognises(lines: Sequence[Line]) -> bool:
@@ -49,6 +53,9 @@ def read(lines: Sequence[Line]) -> tuple[Maze, Marks]:
     rows = with_first_indented(_with_damaged_edges(body(lines, _is_row), lines))
     if noted := next((row for row in rows if _has_a_note(row.text)), None):
         raise noted.error("a note stands within or beside the drawing; put it above or below")
+    for row in rows:
+        if mark := _MARK_IN_A_WALL.search(row.text):
+            raise row.error(f"{mark[1]!r} stands in a row of posts; put S or G inside the cell next to it")
     top = rows[0] if rows else lines[0]
     first_side = _FIRST_WALL.match(top.text) or _FIRST_GAP.match(top.text)
     if not first_side:
@@ -75,11 +82,25 @@ def read(lines: Sequence[Line]) -> tuple[Maze, Marks]:
         _read_marks(row, pitch, height - 1 - index, marks)
         cells = zip(floors[index], sides[1:], floors[index + 1], sides, strict=False)  # up, right, down, left
         openings.append(bytes([OPEN_BITS[cell] for cell in cells]))
+    _check_for_marks_outside(lines, rows, marks)
     if unseen := _count_unseen(rows, pitch):
         marks.warnings.append(
             f"sides that are marked as not yet seen (.) are taken as open: {unseen:,} in all"
         )
     return Maze(width, height, b"".join(reversed(openings))).with_gaps(), marks
+
+
+def _check_for_marks_outside(lines: Sequence[Line], rows: Sequence[Line], marks: Marks) -> None:
+    """Raise MazeError at a line above or below the drawing that only points out its start or its goal.
+
+    Words may do so, if the drawing has both marks itself.
+    """
+    is_marked = marks.start and marks.goals
+    for line in chain(*outside(lines, rows)):
+        words = _ARROWS.sub(" ", line.text).split()
+        found = {word.lower() for word in words}
+        if found and found <= _MARKS | _LABELS and (found <= _MARKS or not is_marked):
+            raise line.error(f"{words[0]!r} stands outside the drawing; put S or G inside the cell instead")
 
 
 def _with_blank_rows(rows: Sequence[Line]) -> list[Line]:
@@ -113,8 +134,9 @@ def _with_damaged_edges(rows: Sequence[Line], lines: Sequence[Line]) -> Sequence
         text = line.text
         if re.fullmatch(r"\s*[o+|].*[o+|] ", text[: length + 1]):
             text = text[:length]  # a note stands beside it
-        between_posts = re.search(r"[o+]-+[o+]", text) and not _WORDS.search(text)
-        return bool(between_posts or text.count("|") >= 2) and abs(len(text) - length) <= 1
+        between_posts = re.search(r"[o+]-+[o+]", text) or _MARK_IN_A_WALL.match(text.lstrip())
+        has_walls = (between_posts and not _WORDS.search(text)) or text.count("|") >= 2
+        return has_walls and abs(len(text) - length) <= 1
 
     first, last = lines.index(rows[0]), lines.index(rows[-1])
     while first > 0 and is_nearly_row(lines[first - 1]):

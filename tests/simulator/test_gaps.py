@@ -92,6 +92,30 @@ def test_what_is_no_entrance(text, cause):
         parse_maze(text)
 
 
+OPEN_ENDED = "+---+   +\n|       |\n+   +---+\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (f"      G\n{OPEN_ENDED}  S\n", "line 1: 'G' stands outside"),
+        (f"{OPEN_ENDED}  ^\n  s\n", "line 5: 's' stands outside"),
+        (f"    exit\n{OPEN_ENDED}start\n", "line 1: 'exit' stands outside"),
+        ("+---+   +\n| S   G |\n+   +---+\n  G\n", "line 4: 'G' stands outside"),
+        ("+ S +---+\n|       |\n+---+ G +\n", "line 1: 'S' stands in a row of posts"),
+        ("+---+\n| S |\n+ G +\n", "line 3: 'G' stands in a row of posts"),
+    ],
+)
+def test_a_mark_in_no_cell_is_refused(text, cause):
+    with pytest.raises(MazeError, match=cause):
+        parse_maze(text)
+
+
+def test_labels_and_a_legend_may_go_with_marks():
+    drawing = "+---+   +\n| S   G |\n+   +---+\n"
+    assert parse_maze(f"    exit\n{drawing}start\nS = start\nG - goal\n") == parse_maze(drawing)
+
+
 def test_a_gap_that_no_mark_explains_is_mentioned(tmp_path):
     (path := tmp_path / "maze.txt").write_text("o---o---o\n| G     |\no---o   o\n")
     with pytest.warns(MazeWarning, match=r"gap at the bottom of cell \(1, 0\)"):
