@@ -20,6 +20,8 @@ from simulator.maze import Maze, MazeError, check_size
 _ONE_GRID = "a file holds one grid of cells, and tables of the walls between cells cannot be read"
 _PAIR = re.compile(r"\s*([0-9]{1,9})[ ,;x]+([0-9]{1,9})[,;]*")
 
+_OUTER_WALL = re.compile("#+(?:[^#]+#+)?")  # from corner to corner, with one opening at most
+
 
 def read(lines: Sequence[Line], alphabet: Alphabet, start: Cell | None) -> tuple[Maze, list[str]]:
     """Read a grid from among any titles and notes, with its warnings. A MazeError names the wrong line.
@@ -145,17 +147,44 @@ def _check_digits(rows: Sequence[Line], start: Cell) -> None:
 
 def _with_blank_cells(rows: Sequence[Line], marks: Marks) -> list[Line]:
     """Line up rows whose free cells are blanks, which may also indent them, part them or be trimmed off."""
-    rows = with_first_indented(rows)
+    rows = _with_first_in_line(rows)
     columns = {at for row in rows for at, sign in enumerate(row.text) if sign != " "}
     indent = min(columns)
     spacing = math.gcd(*(at - indent for at in columns)) or 1
     if len(columns) < 3:  # as a corridor between two walls is
         spacing = 1
+    _check_margins(rows, indent, spacing)
     rows = [row._replace(text=row.text[indent::spacing]) for row in rows]
     longest = max(len(row.text) for row in rows)
     is_a_rectangle = all(len(row.text) + row.blanks == longest for row in rows)
     width = longest if is_a_rectangle else _usual_width(rows)
     return [_padded(row, width, row in (rows[0], rows[-1]), marks) for row in rows]
+
+
+def _with_first_in_line(rows: Sequence[Line]) -> Sequence[Line]:
+    """Give the first row the indent that a paste has taken off it, if that completes an outer wall."""
+    if len({len(row.text) + row.blanks for row in rows}) == 1:
+        return rows
+    indented = with_first_indented(rows)
+    indent = min(len(row.text) - len(row.text.lstrip()) for row in indented)
+    return indented if indent and _is_outer_wall(indented, indent) else rows
+
+
+def _check_margins(rows: Sequence[Line], indent: int, spacing: int) -> None:
+    """Raise MazeError if the blanks before or after all rows may be free cells: no wall shuts them out."""
+    end = max(len(row.text) for row in rows)
+    trailing = min(len(row.text) + row.blanks for row in rows) - end
+    for verb, margin, edge in (("begins", indent, indent), ("ends", trailing, end - 1)):
+        if margin >= spacing and not _is_outer_wall(rows, edge):
+            raise rows[0].error(
+                f"every row {verb} with blanks, which may be a margin or free cells; remove them, or write "
+                "all free cells as dots"
+            )
+
+
+def _is_outer_wall(rows: Sequence[Line], column: int) -> bool:
+    """Say whether a column is so far walled that no route could leave by it and come back."""
+    return bool(_OUTER_WALL.fullmatch("".join(row.text[column : column + 1] or " " for row in rows)))
 
 
 def _blank_lines(rows: Sequence[Line]) -> list[int]:

@@ -3,8 +3,10 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
+from simulator.formats.notes import is_prose
 from simulator.formats.text import Line
 from simulator.maze import check_size
 
@@ -13,6 +15,8 @@ _SEPARATORS = str.maketrans("", "", ' ,;"')
 _ROW_LIKE = re.compile("[-OSDX.M*0#_\N{HORIZONTAL ELLIPSIS}\N{EN DASH}\N{EM DASH}]+")
 _USUAL_MARKS = "SEGABMDsegabmd*@"
 _LIKE_DIGITS = "23456789lIO"
+# What stands round a grid: a fence, quotes, brackets, a list's name, a size, a year, or a short title.
+_FRAME = re.compile(r"""[`"'()\[\]{};, ]+|.*[(\[{]|[0-9]+[ ,x]+[0-9]+|(?:19|20)[0-9]{2}|[A-Z][a-z]""")
 
 
 class Alphabet(NamedTuple):
@@ -88,7 +92,25 @@ def find_rows(lines: Sequence[Line], alphabet: Alphabet) -> Sequence[Line]:
     above = lines[first - 1] if first > 0 else None
     rows = _without_size(lines[first : last + 1], width)
     rows = _without_underline(rows, above, width)
-    return _without_closing_rule(rows, width)
+    return _with_strange_edges(_without_closing_rule(rows, width), lines, alphabet)
+
+
+def _with_strange_edges(rows: Sequence[Line], lines: Sequence[Line], alphabet: Alphabet) -> Sequence[Line]:
+    """Add the lines just above and below that have the shape of a row and no word, whatever their signs."""
+
+    def shape(line: Line) -> tuple[int, bool]:
+        """Give the number of a line's cells, and whether anything parts them."""
+        cells = alphabet.typed_cells(line.text)
+        return len(cells), cells.strip() != line.text.strip()
+
+    shapes = set(map(shape, rows))
+    step = min((below.number - above.number for above, below in pairwise(rows)), default=1) or 1
+
+    def strange(number: int) -> list[Line]:
+        fitting = [line for line in lines if line.number == number and shape(line) in shapes]
+        return [line for line in fitting if not (is_prose(line.text) or _FRAME.fullmatch(line.text.strip()))]
+
+    return [*strange(rows[0].number - step), *rows, *strange(rows[-1].number + step)]
 
 
 def _has_a_slip(text: str, width: int) -> bool:

@@ -13,17 +13,26 @@ _MATRIX = re.compile(r"(?:[^=]{1,80}=)?\s*\[([^\[\]]*;[^\[\]]*)\];?")  # MATLAB'
 _BETWEEN_TABLES = re.compile(r"(?<=[\]}]{2})\s*,?\s*(?=[\[{]{2})")
 _OPENING = re.compile(r"=\s*(?:[\w.]*array\()?[\[{]|^\s*[\[{]\s*[\[{]")
 
+_COMMENT = re.compile(r"[\]}][,;)]*(\s*(?:#|//|%))")
+
 
 def unpacked(lines: Iterable[Line]) -> list[Line]:
-    """Give each row of a list a line of its own, without the list's name, brackets and quotes."""
+    """Give each row of a list a line of its own, without the list's name, brackets, quotes and comments."""
     rows = []
     for line in lines:
-        for text in _BETWEEN_TABLES.split(line.text):
+        for text in _BETWEEN_TABLES.split(_without_comment(line.text)):
             first, *others = _rows(text)
             is_a_table = bool(others) or text.count("[") + text.count("{") > 1
             rows.append(line._replace(text=first, opens_a_list=is_a_table and bool(_OPENING.search(text))))
             rows += [line._replace(text=row) for row in others]
     return rows
+
+
+def _without_comment(text: str) -> str:
+    """Take off a comment that follows a list, or a string of several cells."""
+    masked = _STRING.sub(lambda string: ("]" if len(string[0]) > 3 else "_") * len(string[0]), text)
+    comment = _COMMENT.search(masked)
+    return text[: comment.start(1)] if comment else text
 
 
 def _rows(text: str) -> list[str]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from simulator.formats.text import Line, UnknownForm
+from simulator.formats.unknown import other_drawing
 
 # Judgements.
 _MOST_SIGNS = 6  # of a grid: walls, free cells and a few marks
@@ -27,7 +28,7 @@ def check_notes(lines: Sequence[Line], rows: Sequence[Line]) -> None:
     """Raise UnknownForm if lines above or below the `rows` of a maze look like a maze themselves."""
     for notes in outside(lines, rows):
         for line, form in _maze_like(notes):
-            raise UnknownForm(
+            raise other_drawing(notes) or UnknownForm(
                 line,
                 f"this looks like {form}, but cannot be read as one maze with line {rows[0].number}; "
                 "if it is a note, remove it",
@@ -54,10 +55,10 @@ def _are_a_grid(texts: Sequence[str]) -> bool:
     if not lined_up or len(signs) > _MOST_SIGNS or len("".join(rows)) < 2 * len(signs):
         return False
     share_signs = all(set(above) & set(below) for above, below in pairwise(rows))
-    return share_signs and max(map(len, rows)) >= _FEWEST_CELLS and not any(map(_is_prose, texts))
+    return share_signs and max(map(len, rows)) >= _FEWEST_CELLS and not any(map(is_prose, texts))
 
 
-def _is_prose(text: str) -> bool:
+def is_prose(text: str) -> bool:
     """Say whether a line has a word, whose letters mostly differ, or reads as a label, a place or a date."""
     has_a_word = any(len(set(word)) > max(2, len(word) / 2) for word in _WORD.findall(text))
     return has_a_word or bool(_LABEL_PLACE_OR_DATE.search(text))

@@ -66,7 +66,7 @@ def test_the_samples_are_read_right(row):
         ("blank_row.txt", "line 3: this is a blank line or a row of free cells"),
         ("size_line_needs_start_1_0.txt", "line 2: this looks like a grid of P W"),
         ("two_wall_tables_needs_start_0_0.txt", "line 5: this blank line may part two tables"),
-        ("underscores_needs_start_0_0.txt", "line 2: this looks like a drawing"),
+        ("underscores_needs_start_0_0.txt", "line 1: this is drawn with underscores"),
     ],
 )
 def test_the_other_samples_are_refused_with_their_cause(name, cause):
@@ -89,6 +89,39 @@ def test_blanks_at_the_edges_are_free_cells(load):
         assert load("######\n  #\n#S  E#\n######\n") == parse_maze(grid)
     open_on_the_right = "OOO-\nOS-O\nO-D-\nOOO-\n"
     assert load(in_signs(open_on_the_right, "# SE")) == parse_maze(open_on_the_right)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("  S#\n  ##\n   E\n", "every row begins with blanks"),
+        (" ###\n S #\n ###\n E #\n ###\n", "every row begins with blanks"),
+        ("#S  \n##  \nE   \n", "every row ends with blanks"),
+        ("S#\n#  #\n  #E\n", "this row has 2 cells"),
+    ],
+)
+def test_free_columns_are_not_taken_for_a_margin(text, cause):
+    with pytest.raises(MazeError, match=f"line 1: {cause}"):
+        parse_maze(text)
+
+
+def test_a_first_row_that_ends_in_free_cells_is_not_indented():
+    assert parse_maze("S#  \n   #\n  #E\n") == parse_maze("SO--\n---O\n--OD\n")
+
+
+@pytest.mark.parametrize("rows", [["#S###", "#   #", "###E#"], ["#####", "S   E", "#####"]])
+def test_the_margins_of_a_walled_grid_make_no_difference(rows):
+    assert parse_maze("".join(f"   {row}  \n" for row in rows)) == parse_maze("\n".join(rows))
+
+
+@pytest.mark.parametrize("signs", ["#.SE", "# SE", "10SE", "O-SD"])
+@pytest.mark.parametrize("strange", ["xxxx", "wwpw", "????", "~~+~"])
+@pytest.mark.parametrize(("between", "line_end"), [("", "\n"), (",", "\n"), ("", "\n\n")])
+def test_an_edge_row_of_other_signs_is_no_note(signs, strange, between, line_end):
+    grid = in_signs("S--O/-O-O/O-OD", signs).split("/")
+    for rows in ([strange, *grid], [*grid, strange]):
+        with pytest.raises(MazeError, match="is no cell"):
+            parse_maze(line_end.join(map(between.join, rows)))
 
 
 ROWS = [in_signs(row, "1000") for row in GRID.split()]
@@ -123,6 +156,10 @@ def test_a_grid_of_digits_from_any_program(load, table):
     [
         ('maze = [\n    "#####",\n    "#S E#",\n    "#####"\n]', "OOOOO\nOS-DO\nOOOOO"),
         ("grid = [['S', ' ', '#'],\n        ['#', ' ', 'E']]", "S-O\nO-D"),
+        ("m = [\n [1,1,1],\n ['S',0,1],  # start\n [1,0,'E'],\n]\n", "OOO\nS-O\nO-D"),
+        ("m = {\n {1,1,1}, // top\n {S,0,1},\n {1,0,E}\n};\n", "OOO\nS-O\nO-D"),
+        ('m = [\n "#S##",\n "#  #",\n "##E#",  # the exit\n]\n', "OSOO\nO--O\nOODO"),
+        ('"S", #, #\n".", ., E\n', "SOO\n--D"),
         (",0,1,2\n0,S,0,1\n1,0,0,E", "S-O\n--D"),
         ("1,1,1,1,1,1\n1,S,0,0,E,1\n1,1,1,1,1,1", "OOOOOO\nOS--DO\nOOOOOO"),
         ("10\nS00000000E\n" + "0000000001\n" * 9, "S--------D\n" + "---------O\n" * 9),
@@ -286,7 +323,7 @@ def test_a_start_on_a_1_puts_the_digits_in_doubt(load):
         ("[[[0, 1], [1, 0]], [[0, 0], [0, 1]]]\n", "line 1: a second list"),
         ("H = [0 1; 1 0];\nV = [0 0; 0 1];\n", "line 2: a second list"),
         ("0,1,0\n1,0,0\n\n\n0,0,1\n1,1,0\n", "line 3: this blank line may part two tables"),
-        (" _ _ _\n|_   _|\n.......\n|_ _ _|\n", "line 2: this looks like a drawing"),
+        (" _ _ _\n|_   _|\n.......\n|_ _ _|\n", "line 1: this is drawn with underscores"),
         ("+-+-+\n|S G|\n+-+-+\n\n#####\n#S E#\n#####\n", "line 5: this looks like a grid"),
     ],
     ids=lambda value: value[:20],
