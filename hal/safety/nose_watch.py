@@ -22,6 +22,7 @@ _TO_BRAKE, _TO_BE_SURE = 2.8, 4.5  # deviations by which both readings must be n
 _USUAL_SAMPLES = 4  # over which it is learned how much nearer they were anyway
 _SHOWS_AFTER_MM = 8.0  # of travel, from where a beam's axis first meets the wall
 _SHOWS_BY_BRIGHTNESS_AFTER_MM = 20.0  # later, since a side wall may just be bright
+_COVERED = 0.3  # of a side wall's reading; no wall ahead can be so near
 _EARLIEST = 0.1  # cells before that, from which a wall may show
 _LEAST_SPEED = 150.0  # mm/s; a robot that would have to be slower is not slowed at all
 
@@ -122,5 +123,7 @@ class NoseWatch:
         if not (axis := fan[half]):
             return 0.0
         expected = sensor.expected(model.reading(fan), axis.cos_incidence)
+        if reading < _COVERED * expected:
+            return 0.0
         deviation = math.sqrt(model.noise(expected) + (model.surface_error * expected) ** 2 + 2)
         return (min(expected, model.farthest) - reading) / deviation

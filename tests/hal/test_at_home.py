@@ -266,6 +266,28 @@ def test_with_a_blind_front_sensor_it_stops_short_and_names_it(robot, width):
     assert (fault.value.causes[:2], sim.contacts) == (["front sensor", "dark wall"], 0)
 
 
+@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("robot", ["pi-zero", "ukmarsbot"])
+def test_a_front_sensor_that_is_blind_from_the_start_misleads_no_look_round(robot, seed):
+    sim = Simulation(hall(1, 3), robot, seed=seed + 2)
+    strike(sim.world, faults_of(sim.config)["blind sensor"], after=0)
+    with pytest.raises(RobotFault) as fault, sim:
+        find(sim.robot)
+    assert fault.value.causes[:2] == ["front sensor", "dark wall"]
+    assert sim.contacts == 0
+
+
+def test_walls_that_sink_into_the_converters_dead_band_are_named():
+    robot = load_robot("ukmarsbot")
+    sensors = {name: replace(each, dead_band=55) for name, each in robot.sensors.named().items()}
+    sim = placed(hall(1, 8), replace(robot, sensors=WallSensors(sensors)), maze_brightness=(0.7, 0.7))
+    for sensor in sim.world.sensors.values():
+        sensor.converter.dead_band = 55
+    with pytest.raises(RobotFault, match="too dim") as fault, sim:
+        find(sim.robot)
+    assert fault.value.causes[0] == "dim walls"
+
+
 @pytest.mark.parametrize("kind", ["tilted sensor", "miscounting encoder"])
 def test_a_part_that_misleads_from_the_start_is_mostly_named_first(kind):
     injected, first_causes = faults_of(load_robot())[kind], []

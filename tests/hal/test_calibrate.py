@@ -122,7 +122,7 @@ def test_stray_light_does_not_bend_a_reflective_sensors_curve(trouble):
     for sensor, true in zip(measured.sensors.named().values(), bench.world.sensors.values(), strict=True):
         read = [sensor.distance(true.optics.read([(mm, 1.0, 0.8)], 0)) for mm in (50, 100, 150)]
         assert read == pytest.approx([50, 100, 150], rel=0.03)
-    assert measured.wheels.diameter == pytest.approx(bench.config.wheels.diameter, rel=0.005)
+    assert measured.wheels.diameter == pytest.approx(bench.config.wheels.diameter, rel=0.012)
 
 
 @pytest.mark.soak

@@ -23,10 +23,11 @@ class Scene:
     def __init__(self, **given):
         self.estimate = PoseFilter(load_robot())
         self.estimate.knows_wheels = True
-        self.doubtful = self.flooded = self.blind = self.at_a_wall = self.sees_nothing = False
+        self.doubtful = self.flooded = self.blind = self.too_dim = self.at_a_wall = self.sees_nothing = False
         self.dissents, self.suspects, self.unseeing, self.skids = [], [], [], []
         self.odd_side = None
-        self.sensors = [SimpleNamespace(floor=SimpleNamespace(is_short_sighted=False)) for _ in range(3)]
+        floor = SimpleNamespace(is_short_sighted=False)
+        self.sensors = [SimpleNamespace(floor=floor, may_be_blind=False) for _ in range(3)]
         self.stall = SimpleNamespace(seconds=0.0, ago=0.0)
         self.diagnosis = Diagnosis(load_robot(), self, self, self, self, self)
         self.notice(**given)

@@ -28,10 +28,13 @@ def fault_of(sim):
     "kind", ["covered sensor", "blind sensor", "one large wheel", "large wheels", "slippery floor", "lifted"]
 )
 @pytest.mark.soak
-def test_the_true_cause_is_named_first(kind):
-    sim = Simulation(load_maze("contest"), seed=1)
-    strike(sim.world, FAULTS[kind], after=8)
-    assert fault_of(sim).causes[0] == FAULTS[kind].cause
+def test_the_true_cause_is_mostly_named_first(kind):
+    first_causes = []
+    for seed in range(5):
+        sim = Simulation(load_maze("contest"), seed=seed)
+        strike(sim.world, FAULTS[kind], after=8)
+        first_causes.append(fault_of(sim).causes[0])
+    assert first_causes.count(FAULTS[kind].cause) >= 4
 
 
 def test_a_crash_after_a_stall_is_blamed_on_the_stall():

@@ -29,7 +29,8 @@ def matcher(mocker):
 
 @pytest.fixture
 def search(mocker, matcher):
-    return lambda *poses: LookRound(ROBOT, mocker.Mock(), [Guess(0, pose, 0) for pose in poses], SWEEP)
+    localiser = mocker.Mock(sensors=[mocker.Mock(may_be_blind=False)] * 3)
+    return lambda *poses: LookRound(ROBOT, localiser, [Guess(0, pose, 0) for pose in poses], SWEEP)
 
 
 def rounds_of(search):
@@ -52,9 +53,9 @@ def test_the_first_guesses_cover_where_a_hand_may_put_the_robot():
     assert (*min(centred), *max(centred)) == approx((-18, -18, UP - reach, 18, 18, UP + reach))
     assert (*min(backed), *max(backed)) == approx((-18, -48, UP - reach / 2, 18, -48, UP + reach / 2))
     assert {guess.prior for guess in at_the_start(ROBOT) if guess.wall} == {0}
-    assert [guess.prior for guess in at_the_start(ROBOT) if not guess.wall] == approx(
-        [math.log(245 / 21) / 2] * 245
-    )
+    priors = {guess.pose.y: guess.prior for guess in at_the_start(ROBOT) if not guess.wall}
+    assert priors[0] == approx(math.log(245 / 21) / 2 - 0.5)
+    assert priors[18] == priors[-18] == approx(priors[0] + 1.8**2 / 2)
 
 
 def test_guesses_near_a_pose_cost_by_their_distance():

@@ -54,7 +54,7 @@ def test_only_a_recent_and_long_stall_can_explain_a_fault():
     assert [watch.longest(seconds) for seconds in (1, 2, 3)] == pytest.approx([0, 0.06, 0.2])
 
 
-def wheel_trouble(measured, due=(300, 300), proven=False, strain=0.0):
+def wheel_trouble(measured, due=(300, 300), proven=False, strain=0.5):
     """Steps until the watch speaks, and what it names first. `measured` is a function of the step."""
     watch = WheelWatch(0.01)
     for _ in range(30):
@@ -62,7 +62,7 @@ def wheel_trouble(measured, due=(300, 300), proven=False, strain=0.0):
         assert watch.trouble(0, sound, sound, sound, 0.9) is None
     assert watch.wired_right == proven
     for step in range(1, 100):
-        if trouble := watch.trouble(step, measured(step), due, due, strain if step >= 10 else 0):
+        if trouble := watch.trouble(step, measured(step), due, due, strain if step >= 10 else 0.5):
             return step, trouble.causes[0]
     return None
 
@@ -90,6 +90,11 @@ def wheel_trouble(measured, due=(300, 300), proven=False, strain=0.0):
 )
 def test_wheels_that_do_not_follow_are_explained(measured, options, verdict):
     assert wheel_trouble(lambda step: measured, **options) == verdict
+
+
+def test_a_wheel_that_stands_but_does_not_trail_is_only_waiting():
+    watch = WheelWatch(0.01)
+    assert not any(watch.trouble(step, (0, 300), (300, 300), (300, 300), 0.2) for step in range(20))
 
 
 @pytest.mark.parametrize(("swing", "cause"), [(300, "grip"), (200, "obstacle")])

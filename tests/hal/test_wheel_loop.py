@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from itertools import pairwise
 
 import pytest
 from pytest import approx  # noqa: PT013
@@ -62,6 +63,13 @@ def test_a_blocked_wheel_never_gets_more_than_max_volts(way):
     wheel, volts, _ = run(ramp(way * 900), jammed=True)
     assert max(way * each for each in volts) == MOTORS.max_volts
     assert (wheel.boost, wheel.friction) == approx((1, 0.34), abs=0.02)  # it teaches nothing
+
+
+def test_a_wheel_that_sticks_is_kicked_ever_harder_but_never_twice_in_a_row():
+    _, volts, _ = run([30] * 16, jammed=True)
+    kicks, pauses = volts[5::2], volts[6::2]
+    assert all(later > earlier for earlier, later in pairwise(kicks))
+    assert max(pauses) < min(kicks)
 
 
 def test_learning_stops_short_of_a_motor_that_hardly_pulls():
