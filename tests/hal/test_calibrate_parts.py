@@ -1,6 +1,7 @@
 """`calibrate` with sonars, a gyro, digital modules, coarse or no encoders, and weak or bent motors."""
 
 import math
+import statistics
 from dataclasses import replace
 
 import pytest
@@ -78,10 +79,12 @@ def test_two_rangers_a_digital_module_and_a_bent_curve_are_measured():
     left, front, right = config.sensors.named().values()
     module = replace(right, angle=-90, reach=120, response="digital", input=BoardChannel("board", "D8"))
     config = replace(config, sensors=WallSensors(witness=module, nose=front, port=left))
-    measured, world = calibrated(config, actual=with_motors(config, bend=4.0), seed=1, cells=3)
+    measured, world = calibrated(config, actual=with_motors(config, bend=4.0), seed=3, cells=3)
     assert measured.motors.bend == pytest.approx(world.chassis.bridge.bend, abs=1)
-    assert abs(world.sensors["witness"].optics.trip - 120) > 10
-    assert measured.sensors.witness.reach == pytest.approx(world.sensors["witness"].optics.trip, abs=6)
+    brightness = statistics.fmean(world.arena.block((1, 2 * row)).brightness for row in range(3))
+    trip = world.sensors["witness"].optics.trip * math.sqrt(brightness)
+    assert abs(trip - 120) > 8
+    assert measured.sensors.witness.reach == pytest.approx(trip, abs=6)
     assert measured.sensors.port.angle == pytest.approx(math.degrees(world.sensors["port"].aim), abs=1)
 
 

@@ -77,10 +77,14 @@ WHEEL_FAULTS = {
 @pytest.mark.parametrize("name", ROBOTS)
 def test_wheel_faults_are_named_within_half_a_second(name, kind, after):
     trouble, message = WHEEL_FAULTS[kind]
-    fault, powered, _ = drive_into_trouble(name, trouble, after)
+    fault, powered, sim = drive_into_trouble(name, trouble, after)
     assert re.search(message, str(fault))
-    # Lifted wheels may hold steady, and then only the walls that fail to come can tell.
-    assert powered <= (1 if kind == "lifted" else 0.5 if after else 0.7)
+    if kind != "lifted":
+        assert powered <= (0.5 if after else 0.7)
+    elif sim.robot._pilot.may_be_outside:  # in the air it sees what it would see beyond an exit
+        assert powered <= 15
+    else:  # lifted wheels may hold steady, and then only the walls that fail to come can tell
+        assert powered <= 1
 
 
 @pytest.mark.parametrize("name", ROBOTS)

@@ -186,7 +186,7 @@ def test_a_turn_that_is_made_during_a_stall_is_not_taken_for_being_held():
 
 
 def test_a_place_that_one_sensor_contradicts_is_not_taken_for_found():
-    sim = Simulation(hall(1, 1))
+    sim = Simulation(hall(1, 1), seed=1)
     sim.world.sensors["left"].optics.offset += 45
     with pytest.raises(RobotFault, match="cannot find its place in the start cell"), sim:
         sim.robot.walls()

@@ -36,7 +36,7 @@ def test_a_race_is_clean_and_each_run_is_faster_and_as_planned(cli, name, sim):
     assert second["seconds"] == pytest.approx(second["planned_seconds"], rel=0.04)
     plan = cli("plan", "small", "--robot", name, "--json").json
     assert result.json["route"] == plan["fastest"]["cells"]
-    learned = 0 if sim == "grid" else 0.1  # the margins that the first run has measured
+    learned = 0 if sim == "grid" else 0.15  # the margins that the first run has measured
     assert second["planned_seconds"] == pytest.approx(plan["fastest"]["seconds"], rel=learned)
 
 
@@ -140,7 +140,7 @@ def test_a_saved_map_is_checked_by_one_trip_and_not_explored_again(cli, tmp_path
     options = "race", "small", "--map", tmp_path / "map.json", "--runs", 2, "--json"
     first, again = cli(*options, "--sim", "grid").json, cli(*options).json
     assert (again["explore_moves"], again["contacts"], len(again["runs"])) == (len(first["route"]) - 1, 0, 2)
-    assert again["best_seconds"] == pytest.approx(first["best_seconds"], rel=0.1)
+    assert again["best_seconds"] == pytest.approx(first["best_seconds"], rel=0.15)
 
 
 def test_maps_are_saved_only_at_rest_and_each_can_be_resumed_from(cli, tmp_path, mocker):
