@@ -280,7 +280,8 @@ class Pilot:
 
     def check_front(self) -> None:
         """Raise a fault if the robot stands with its nose at a wall that the front sensor does not see."""
-        if self._sensor_watch.unseeing:
+        unseeing = self._sensor_watch.unseeing
+        if unseeing and set(self._sensor_watch.suspects) <= set(unseeing):  # and none aside is covered
             raise self.diagnosis.unseen_wall_fault(UNSEEN_WALL, self.time)
 
     def _moved(self) -> RobotFault:

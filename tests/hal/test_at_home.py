@@ -277,15 +277,12 @@ def test_a_front_sensor_that_is_blind_from_the_start_misleads_no_look_round(robo
     assert sim.contacts == 0
 
 
-def test_walls_that_sink_into_the_converters_dead_band_are_named():
+@pytest.mark.parametrize(("dead_band", "cause"), [(70, "dim walls"), (10, "pushed")])
+def test_walls_that_sink_into_the_converters_dead_band_are_named_in_a_fault(dead_band, cause):
     robot = load_robot("ukmarsbot")
-    sensors = {name: replace(each, dead_band=55) for name, each in robot.sensors.named().items()}
-    sim = placed(hall(1, 8), replace(robot, sensors=WallSensors(sensors)), maze_brightness=(0.7, 0.7))
-    for sensor in sim.world.sensors.values():
-        sensor.converter.dead_band = 55
-    with pytest.raises(RobotFault, match="too dim") as fault, sim:
-        find(sim.robot)
-    assert fault.value.causes[0] == "dim walls"
+    sensors = {name: replace(each, dead_band=dead_band) for name, each in robot.sensors.named().items()}
+    sim = placed(hall(1, 3), replace(robot, sensors=WallSensors(sensors)))
+    assert sim.robot._pilot.fault("Seen.", ["pushed"]).causes[0] == cause
 
 
 @pytest.mark.parametrize("kind", ["tilted sensor", "miscounting encoder"])

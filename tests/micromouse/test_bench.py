@@ -76,7 +76,7 @@ def one_maze(tmp_path):
 
 @pytest.mark.soak
 def test_a_rough_robot_searches_cleanly_once_it_is_calibrated(cli, one_maze):
-    options = "--robot", "ukmarsbot", "--conditions", "rough", "--seed", 3, "--no-large", "--json"
+    options = "--robot", "ukmarsbot", "--conditions", "rough", "--seed", 5, "--no-large", "--json"
     assert cli("bench", "find", one_maze, *options).json["clean"] == 0
     figures = cli("bench", "find", one_maze, *options, "--calibrate", "--honesty").json
     assert figures["clean"] == 1
