@@ -190,8 +190,8 @@ class LookRound:
     def odd_sensor(self, views: Sequence[View]) -> int | None:
         """Find the sensor that misses the walls when the others alone are matched, if any. This is slow."""
         shares = self._matcher.unexplained(self._guesses[0], views)
-        for index, sensor in enumerate(self._localiser.sensors):
-            if sensor.may_be_blind and shares[index] > _MOST_UNEXPLAINED:
+        for index, ranger in enumerate(self._localiser.sensors):
+            if ranger.may_be_blind and shares[index] > _MOST_UNEXPLAINED:
                 return index
         if len(views) < _TELLING_VIEWS:
             return None
