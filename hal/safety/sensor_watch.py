@@ -165,10 +165,12 @@ class SensorWatch:
         driven, turn = math.dist(pose[:2], self._pose[:2]), pose.heading - self._pose.heading
         stalled_seconds = now - self._now - _STEP_SECONDS
         self._now, self._pose, self._moving = now, pose, moving
-        for sensor in self._sensors:
-            if stalled_seconds > 0:  # nobody was listening
+        if stalled_seconds > 0:  # nobody was listening
+            self._last_sight += stalled_seconds
+            for sensor in self._sensors:
                 sensor.heard += stalled_seconds
                 sensor.spell.heading += turn
+        for sensor in self._sensors:
             sensor.spell.driven += driven
             sensor.spell.least_turn = min(sensor.spell.least_turn, pose.heading - sensor.spell.heading)
             sensor.spell.most_turn = max(sensor.spell.most_turn, pose.heading - sensor.spell.heading)

@@ -227,6 +227,10 @@ def test_a_robot_is_blind_once_walls_or_posts_have_surely_gone(sensors, before, 
     assert not sensors.go((FAR, FAR, 90), 2).blind
 
 
+def test_a_gap_in_the_readings_is_no_time_without_a_sight(sensors):
+    assert not sensors.go((90, 150, 90), 1, mm=250, seconds=1, missing=[0, 2]).sees_nothing
+
+
 def test_one_wild_reading_is_no_sight_of_anything(sensors):
     sensors.go((FAR,) * 3, 2)
     sensors.go((FAR,) * 3, 15, mm=180)
