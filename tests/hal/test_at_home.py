@@ -277,6 +277,29 @@ def test_a_front_sensor_that_is_blind_from_the_start_misleads_no_look_round(robo
     assert sim.contacts == 0
 
 
+def test_no_look_round_drives_on_with_its_nose_at_a_wall_that_the_front_sensor_misses():
+    sim = placed(hall(1, 2), "ukmarsbot")
+    assert sim.robot.move(UP)
+    sim.robot.settle()
+    sim.robot._navigator._path_builder.shift(22)
+    sim.robot.settle()
+    sim.world.sensors["front"].covered = 1e5
+    sim.robot._pilot.give_up_path("A test.", lost=True)
+    began = sim.world.chassis.y
+    with pytest.raises(RobotFault, match="where the front sensor sees none"), sim:
+        sim.robot.settle()
+    assert sim.world.chassis.y == pytest.approx(began, abs=1)
+
+
+def test_a_dark_wall_is_judged_by_a_sensor_whose_curve_has_a_large_offset():
+    robot = load_robot("ukmarsbot")
+    sensors = {**robot.sensors.named(), "front": replace(robot.sensors.front, offset=-55, scale=1300)}
+    sim = placed(hall(1, 1), replace(robot, sensors=WallSensors(sensors)))
+    object.__setattr__(sim.world.arena.block((0, 1)), "brightness", 0.5)
+    assert not sim.robot.move(UP)
+    assert not sim.robot._pilot.diagnosis.has_had_trouble
+
+
 @pytest.mark.parametrize(("dead_band", "cause"), [(70, "dim walls"), (10, "pushed")])
 def test_walls_that_sink_into_the_converters_dead_band_are_named_in_a_fault(dead_band, cause):
     robot = load_robot("ukmarsbot")
