@@ -39,6 +39,7 @@ _SIZE = const(17)
 _STICTION_SPEED = const(25)  # mm/s at which all of the friction is made up for
 _CATCHING_UP = const(10)  # mm/s for each mm of lag: a wheel that stands but trails counts as moving
 _RATE_SMOOTHING = const(2)  # ticks
+_RIPPLE_SPEED = const(400)  # mm/s from which the damping falls, or an encoder's ripple would use up the grip
 _LEARNING = const(15)  # thousandths in a tick
 _LEAST_BOOST = const(600_000)
 _MOST_BOOST = const(1_700_000)
@@ -106,7 +107,11 @@ def follow(loop: ptr32, change: int, traction: int) -> int:
     speed, lag = int(_signed(loop[SPEED])), int(_signed(loop[LAG]))
     loop[_NEXT_SPEED] = speed + change
     feedforward = loop[_PER_SPEED] * speed + per_change * change
-    feedback = loop[_PER_LAG] * lag + loop[_PER_LAG_RATE] * int(_signed(loop[_LAG_RATE]))
+    pace = speed if speed > 0 else 0 - speed
+    lag_rate = int(_signed(loop[_LAG_RATE]))
+    if pace > _RIPPLE_SPEED:
+        lag_rate = lag_rate * _RIPPLE_SPEED // pace
+    feedback = loop[_PER_LAG] * lag + loop[_PER_LAG_RATE] * lag_rate
     feedback = int(within(feedback, 0 - most, most))
     moving = speed + change // 2 + _CATCHING_UP * lag // 1000
     direction = int(within(moving, -_STICTION_SPEED, _STICTION_SPEED))

@@ -31,6 +31,7 @@ _GUESS_REACH = 2.3  # standard deviations round a pose that is known roughly
 _FREE_ROUNDS = 7  # in which any turn is worth making
 _PLAUSIBLE = 5.0  # the most by which a guess that is heeded may cost more than the best
 _MOST_ROUNDS = 20
+_MOST_SWEEP = math.radians(500)  # by then, wheels that are not calibrated can be out by half a quarter turn
 
 # When it is over
 _SURE = Pose(6.0, 6.0, math.radians(3.5))  # standard deviations from which the Kalman filter can take over
@@ -166,6 +167,8 @@ class LookRound:
             self._probed.add(_facing(pose))
             self._probe_began, self._backed_away = since, True
             return Round(pose, doubt, shift=-_PROBE * self._config.maze.cell)
+        if swept > _MOST_SWEEP:
+            return Round(pose, doubt)
         if sure and off_centre < _CENTRED:
             found = unexplained <= _MOST_UNEXPLAINED and self._is_sure(doubt, _ROUGHLY_SURE)
             return Round(pose, doubt, found)

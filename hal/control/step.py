@@ -258,6 +258,7 @@ class Pilot:
         localiser.catch_up()
         watch.end_step(self.time, self.estimate.dead_reckoning, moving=bool(self.follower.path))
         driving = bool(self.follower.path or self._failure)
+        self._rest_watch.note_pause(self.time, self.estimate.dead_reckoning, driving or bool(localiser.scan))
         if self._rest_watch.has_been_moved(self.estimate.dead_reckoning, driving, self.at_rest):
             raise self._moved()
         if watch.misses_known_walls if self.may_be_outside else watch.blind:
@@ -328,6 +329,8 @@ class Pilot:
         if self.nose.suspects_a_wall:
             self.give_up_path(UNSEEN_WALL)
         elif self.localiser.lost:
+            if self._rest_watch.has_just_paused:
+                raise self._moved()
             self.give_up_path("The wall sensors contradict the known walls and posts.", lost=True)
         elif self.localiser.adrift or self._sensor_watch.unseen_cells > _MOST_UNSEEN_CELLS:
             self.give_up_path("The robot has seen too little to keep its place.", lost=True)

@@ -24,6 +24,7 @@ _RATE_SMOOTHING = 0.7  # the weight of the newest step in the lag's rate
 _STICTION_SPEED = 25.0  # mm/s at which all of the friction is made up for
 _BREAKAWAY = 2.8  # times its friction, that a wheel at rest gets beyond that
 _BREAKAWAY_SECONDS = 0.12  # in which that doubles, while it still sticks
+_RIPPLE_SPEED = 400.0  # mm/s from which the damping falls, or an encoder's ripple would use up the grip
 _LEARNING = 3.0  # a second
 _KICK_GRIP = 0.8  # of the tyre's
 _STUCK_MM = 0.8  # of lag; more than a count of a fine encoder
@@ -136,6 +137,7 @@ class Wheel:
         omega, time_constant = self._omega, self._motors.time_constant
         stiffness = omega * omega * time_constant
         damping = max(2 * _DAMPING * omega * time_constant - 1, 0)
+        damping *= _RIPPLE_SPEED / max(abs(self.speed), _RIPPLE_SPEED)
         return (stiffness * self.lag + damping * self._lag_rate) / self._gain
 
     def _kicked(self, volts: float, way: float, traction: float) -> float:

@@ -18,6 +18,7 @@ _FAR_CHANGE, _FAR = 0.3, 2.5  # beyond a sensor's reach, the share by which it m
 _SIGMAS = 3.0  # of the sensor's noise, on top of that
 _WELL_IN_REACH = 0.85
 _ROLLED, _TURNED = 0.4, math.radians(45)  # cells and radians, by the wheels and any gyro
+_PAUSE_SECONDS = 0.9  # at rest: time enough for a hand, and more than any look of its own takes
 
 
 class _StandingView:
@@ -70,6 +71,8 @@ class RestWatch:
         self._pitch = maze.cell
         self._stood_at: Pose | None = None
         self._has_driven = False  # until then it may still be on its way to the start
+        self._last_busy = 0.0
+        self._paused_at: Pose | None = None  # until it has come a cell from there
 
     def hear(self, index: int, reading: float) -> None:
         """Take a ranger's reading in mm."""
@@ -91,6 +94,20 @@ class RestWatch:
         ahead, aside, turn = stood_at.offset_of(pose)
         rolled = math.hypot(ahead, aside) > _ROLLED * self._pitch or abs(turn) > _TURNED
         return rolled or any(view.has_receded for view in self._views)
+
+    def note_pause(self, now: float, pose: Pose, busy: bool) -> None:
+        """Take a step's pose by dead reckoning, and whether the robot drives or looks for its place."""
+        if busy:
+            self._last_busy = now
+        if now - self._last_busy > _PAUSE_SECONDS and self._has_driven:
+            self._paused_at = pose
+        elif self._paused_at and math.dist(pose[:2], self._paused_at[:2]) > self._pitch:
+            self._paused_at = None
+
+    @property
+    def has_just_paused(self) -> bool:
+        """Whether the robot is within a cell of where it stood idle. A slide along a wall shows only then."""
+        return self._paused_at is not None
 
     @property
     def view_has_changed(self) -> bool:

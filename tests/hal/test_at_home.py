@@ -277,6 +277,21 @@ def test_a_front_sensor_that_is_blind_from_the_start_misleads_no_look_round(robo
     assert sim.contacts == 0
 
 
+@pytest.mark.parametrize("pause", [0.1, 2])
+def test_walls_that_contradict_it_just_after_a_pause_show_that_it_was_slid(pause):
+    sim = placed(hall(1, 4))
+    assert all(sim.robot.move(UP) for _ in range(3))
+    assert sim.robot.move(DOWN)
+    sim.robot.settle()
+    sim.robot.pause(pause)
+    sim.robot._pilot.localiser.misfits[0] = 100
+    if pause < 1:
+        assert sim.robot.move(DOWN)
+    else:
+        with pytest.raises(RobotFault, match="lifted or slid while it stood"):
+            sim.robot.move(DOWN)
+
+
 def test_no_look_round_drives_on_with_its_nose_at_a_wall_that_the_front_sensor_misses():
     sim = placed(hall(1, 2), "ukmarsbot")
     assert sim.robot.move(UP)

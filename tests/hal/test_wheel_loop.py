@@ -58,6 +58,16 @@ def test_feedback_has_the_gains_of_its_equation():
     assert wheel.drive(0, AMPLE) == approx(feedback, rel=0.001)
 
 
+def test_the_volts_that_answer_a_ripple_do_not_grow_with_the_speed():
+    def answer(speed):
+        wheel, _, _ = run(ramp(speed))
+        steady = wheel.volts
+        wheel.observe(0.9 * speed * PERIOD, PERIOD)
+        return wheel.drive(speed, AMPLE) - steady
+
+    assert answer(1500) < 1.6 * answer(400)
+
+
 @pytest.mark.parametrize("way", [1, -1])
 def test_a_blocked_wheel_never_gets_more_than_max_volts(way):
     wheel, volts, _ = run(ramp(way * 900), jammed=True)
