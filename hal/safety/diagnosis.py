@@ -147,8 +147,8 @@ class Diagnosis:
             [each._replace(cause=self._renamed.get(each.cause, each.cause)) for each in evidence]
         )
         plain = any(each.weight >= Weight.DIRECT for each in evidence) or self._estimate.knows_wheels
-        miscounts = "wheel size" in causes[:2] and causes[0] != "grip"  # a spinning wheel counts too much too
-        if miscounts and not plain and (side := self._counts.odd_side):
+        spun = causes[0] == "grip" or self._has_skidded(now)  # such a wheel counts too much as well
+        if "wheel size" in causes[:2] and not spun and not plain and (side := self._counts.odd_side):
             causes = list(dict.fromkeys([f"{side} encoder", *causes]))
         advice = [self._advice(cause) for cause in causes]
         if len(advice) > 1:

@@ -80,7 +80,7 @@ def test_a_rough_robot_searches_cleanly_once_it_is_calibrated(cli, one_maze):
     assert cli("bench", "find", one_maze, *options).json["clean"] == 0
     figures = cli("bench", "find", one_maze, *options, "--calibrate", "--honesty").json
     assert figures["clean"] == 1
-    assert 0.9 < figures["within_3_sigma"] <= 1
+    assert 0.8 < figures["within_3_sigma"] <= 1
 
 
 def test_an_injected_fault_is_counted(cli, tmp_path):

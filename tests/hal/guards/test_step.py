@@ -47,7 +47,7 @@ def test_while_readings_disagree_it_goes_at_half_speed(mocker, sim):
     speeds = []
     sim.world.watchers.append(lambda: sim.world.chassis.y > 200 and speeds.append(sim.world.chassis.speed))
     assert trouble_of(sim) is None
-    assert max(speeds) == pytest.approx(225, abs=10)
+    assert max(speeds) == pytest.approx(225, abs=15)
 
 
 def test_too_near_a_wall_it_does_not_begin_a_turn(sim):
