@@ -33,6 +33,7 @@ from hal.safety.wheel_watch import WheelTrouble, WheelWatch
 
 _GAP_SECONDS = 0.015  # by which readings may be late before steps count as missed: 5 times the usual jitter
 _OFF_PATH = 0.17  # cells: 31 mm, where pi-zero has 42 beside it. From here it stops rather than steers back.
+_INTO_A_CORNER = math.radians(25)  # from square, beyond which a sound front sensor may get no light back
 _WORST_JUMP = 0.3  # cells. Walls repeat, so near a half they could as well be the next cell's.
 _WORST_MODEL_JUMP = 0.42  # without encoders, where a long corridor may well end in a third of a cell
 
@@ -281,6 +282,8 @@ class Pilot:
 
     def check_front(self) -> None:
         """Raise a fault if the robot stands with its nose at a wall that the front sensor does not see."""
+        if abs(math.remainder(self.estimate.pose.heading, math.pi / 2)) > _INTO_A_CORNER:
+            return
         unseeing = self._sensor_watch.unseeing
         if unseeing and set(self._sensor_watch.suspects) <= set(unseeing):  # and none aside is covered
             raise self.diagnosis.unseen_wall_fault(UNSEEN_WALL, self.time)

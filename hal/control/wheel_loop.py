@@ -16,6 +16,7 @@ from hal.model.numbers import clamp
 
 # The feedback's design.
 _BANDWIDTH = 0.19  # radians a step; the command's delay of one step allows little more
+_COARSE_BANDWIDTH = 0.14  # slotted discs tell the lag late, and their ripple would set a faster loop ringing
 _SHORTEST_PERIOD = 0.01  # seconds; a faster loop gets no more bandwidth, since it only sees coarser counts
 _DAMPING = 0.85  # just below critical
 
@@ -39,7 +40,7 @@ _WORST_EFFORT = 1.5  # volts, beyond which a wheel does not follow
 class Wheel:
     """The speed loop of one wheel. In each step call `observe`, and then `drive`."""
 
-    def __init__(self, gain: float, motors: Motors, period: float) -> None:
+    def __init__(self, gain: float, motors: Motors, period: float, bandwidth: float = _BANDWIDTH) -> None:
         self.owed = 0.0
         """The mm that the wheel has been told to roll but has not yet."""
         self.lag = 0.0
@@ -61,7 +62,7 @@ class Wheel:
         self._stuck = 0.0  # seconds for which it has stood, though it should have turned
         self._just_kicked = False  # then it is too soon to tell whether that has freed it
         self._gain, self._motors, self._period = gain, motors, period
-        self._omega = _BANDWIDTH / max(period, _SHORTEST_PERIOD)  # radians a second
+        self._omega = bandwidth / max(period, _SHORTEST_PERIOD)  # radians a second
         self._response = 1 - math.exp(-period / motors.time_constant)  # of a change, made in one step
 
     def observe(self, rolled: float, elapsed: float) -> None:
@@ -184,7 +185,8 @@ class WheelLoop:
 
     def __init__(self, board: Board, config: RobotConfig) -> None:
         period = config.driving.period
-        self.left, self.right = (Wheel(gain, motor, period) for gain, motor in config.motors.each())
+        bandwidth = _COARSE_BANDWIDTH if config.has_coarse_encoders else _BANDWIDTH
+        self.left, self.right = (Wheel(*each, period, bandwidth) for each in config.motors.each())
         self._board, self._track = board, config.wheels.track
         self._grip = _GRIP_RESERVE * config.driving.grip
 

@@ -346,6 +346,16 @@ def test_a_robot_that_is_lost_and_is_not_as_its_file_says_stops_and_asks_to_be_c
     assert abs(sim.world.chassis.heading - math.pi / 2) < 0.1
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_the_ripple_of_slotted_discs_sets_no_wheel_ringing(seed):
+    rippling = replace(STANDARD, encoder_ripple=(0.15, 0.15))
+    with Simulation(hall(1, 10), "pi-car", seed=seed, conditions=rippling) as sim:
+        drive, strains = sim.robot._pilot._drive, []
+        sim.world.watchers.append(lambda: strains.append(drive.strain))
+        assert all(sim.robot.move(UP) for _ in range(9))
+    assert max(strains) < 0.75
+
+
 def test_it_learns_the_ripple_of_its_encoders_and_stops_weaving():
     sim, headings = placed(hall(1, 9), encoder_ripple=(0.15, 0.15)), []
     sim.world.watchers.append(lambda: headings.append((sim.cell[1], sim.world.chassis.heading - math.pi / 2)))
