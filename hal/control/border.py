@@ -22,7 +22,7 @@ class BorderCheck:
         """The gaps in the outer wall that have been found."""
         self._inside: set[Cell] = {(0, 0)}
         self._maze, self._pilot, self._path, self._waiter = config.maze, pilot, path, waiter
-        self._eye = min(pilot.localiser.sensors, key=lambda sensor: abs(sensor.model.spec.angle)).model
+        self._eye = pilot.localiser.foremost.model
         self._angle = 0.0 if self._eye.spec.looks_ahead else math.radians(self._eye.spec.angle)
         self._look_seconds = _LOOK_SAMPLES * max(self._eye.spec.period, config.driving.period)
 

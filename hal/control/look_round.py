@@ -89,7 +89,7 @@ def at_the_start(config: RobotConfig) -> list[Guess]:
     prior = math.log(len(centred) / len(backed)) * (1 if config.encoders == "none" else 0.5)
     guesses = []
     for pose in centred:
-        cost = prior + ((pose.y / _AIM) ** 2 - 1) / 2  # 0 on average
+        cost = prior + ((pose.y / _AIM) ** 2 - 1) / 2  # 0 at one standard deviation
         guesses.append(Guess(cost=cost, pose=pose, prior=cost))
     return guesses + [Guess(cost=0, pose=pose, prior=0, wall=_WALL_BEHIND) for pose in backed]
 
@@ -227,11 +227,9 @@ class LookRound:
 
     def _use_the_probe(self, views: Sequence[View], began: Pose) -> None:
         """Start again from all guesses, each weighed by the distance that the probe has measured."""
-        index, sensor = min(
-            enumerate(self._localiser.sensors), key=lambda each: abs(each[1].model.spec.angle)
-        )
+        sensors, sensor = self._localiser.sensors, self._localiser.foremost
         if sensor.model.spec.looks_ahead:
-            its_views = [view for view in views if view.sensor == index]
+            its_views = [view for view in views if sensors[view.sensor] is sensor]
             self._first_guesses = weigh_by_parallax(
                 self._first_guesses, its_views, began, sensor, self._config.maze
             )

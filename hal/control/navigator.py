@@ -49,7 +49,7 @@ class Navigator:
         self._border = BorderCheck(config, pilot, self._path_builder, self._waiter)
         self._answers = AnswerWatch(pilot.walls, pilot.floor)
         self._recovery = Recovery(config, pilot, supervisor, self._answers)
-        foremost = min(config.sensors.rangers().values(), key=lambda sensor: abs(sensor.angle))
+        foremost = pilot.localiser.foremost.model.spec
         angle = 0.0 if foremost.looks_ahead else math.radians(foremost.angle)
         self._looking_angles = [angle]  # at which it has a wall before it, to judge that
         if config.encoders == "none" and not config.gyro:

@@ -91,6 +91,11 @@ class Localiser:
         self._waiting: deque[_Waiting] = deque(maxlen=_MOST_WAITING * len(self.sensors))
 
     @property
+    def foremost(self) -> LearnedSensor:
+        """The ranger that looks most nearly ahead."""
+        return min(self.sensors, key=lambda sensor: abs(sensor.model.spec.angle))
+
+    @property
     def doubtful(self) -> bool:
         """Whether a few readings in a row have contradicted the belief."""
         return max(self.misfits) > _DOUBTFUL
