@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from hal.config.sections import RobotConfig
 from hal.control.path_builder import PathBuilder
-from hal.control.step import Pilot
+from hal.control.step import NOTHING_IN_SIGHT, Pilot
 from hal.control.waiting import Waiter
 from hal.model.grid import STEPS, TOWARDS, Cell, Direction, Site, is_post, wall_site
 
@@ -34,6 +34,8 @@ class BorderCheck:
             return cell in self._inside or any(map(self._stands, landmarks))
 
         self._waiter.finish_path(unless=is_inside)
+        if not is_inside():
+            self._look_back(cell, going)
         left, right = _beside(going)
         looks = (left, 0), (going, -math.pi / 4), (going, 0), (going, math.pi / 4), (right, 0)
         for side, angle in looks:
@@ -42,6 +44,20 @@ class BorderCheck:
         if is_inside():
             self._inside.add(cell)
         return cell not in self._inside
+
+    def _look_back(self, cell: Cell, going: Direction) -> None:
+        """Turn to a post that it has just passed, and raise a fault if even that does not show.
+
+        In the air a robot sees just what it sees outside the maze, except that the maze is not behind it.
+        """
+        pilot, (dx, dy) = self._pilot, STEPS[going]
+        for side, way in zip(_beside(going), (1, -1), strict=True):
+            post = 2 * cell[0] - dx - way * dy, 2 * cell[1] - dy + way * dx
+            if pilot.sees_nothing and post not in pilot.localiser.posts:
+                self._path.face(side, self._angle - way * math.pi / 4)
+                self._listen(lambda: not pilot.sees_nothing)
+                if pilot.sees_nothing:
+                    raise pilot.diagnosis.direct_fault(NOTHING_IN_SIGHT, ["lifted"], pilot.time)
 
     def _look(self, cell: Cell, side: Direction, angle: float, enough: Callable[[], bool]) -> None:
         """Face a corner, or a side. Through a side that is open, also peek at the wall of the next cell.

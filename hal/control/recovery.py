@@ -79,6 +79,8 @@ class Recovery:
             if pilot.nose.sees_a_wall:
                 raise pilot.diagnosis.unseen_wall_fault(trouble.seen, pilot.time)
             pilot.nose.side = None
+        if trouble.lost:
+            pilot.check_known_wall()
         suspects = pilot.diagnosis.drift_suspects
         if trouble.lost and pilot.diagnosis.needs_calibrating:  # a look round would be as wrong as the file
             raise pilot.fault(f"{trouble.seen} The robot is not as its file says.", ["wheel size", *suspects])
@@ -90,8 +92,7 @@ class Recovery:
         doubt, least_sweep, lost_doubt = estimate.doubt, 0.0, _LOST_DOUBT.scaled(scale)
         if trouble.lost:
             doubt, least_sweep = Pose(*map(max, doubt, lost_doubt)), _LEAST_SWEEP
-            pilot.localiser.judge.retract(pilot.localiser.suspect_since(trouble.time))
-            pilot.localiser.judge.shades.forget()
+            pilot.localiser.unlearn(trouble.time)
             self._answers.note_loss()
             estimate.unlearn_wheels(1.0)
         widest = [_WIDEST_DOUBT * deviation for deviation in lost_doubt]

@@ -46,6 +46,7 @@ _NOSE_GAP_MM = 6.0  # at which a look round stops short
 _MOST_UNSEEN_CELLS = 3.0  # of driving without sight of a wall or a post
 _DOUBTFUL_PACE = 0.5  # while readings contradict the pose
 
+NOTHING_IN_SIGHT = "No wall sensor sees the walls and posts that should be there."
 UNSEEN_WALL = "The sensors on both sides see a wall ahead, where the front sensor sees none."
 
 
@@ -136,6 +137,11 @@ class Pilot:
         """The cell that holds the believed pose."""
         x, y, _ = self.estimate.pose
         return round(x / self._config.maze.cell), round(y / self._config.maze.cell)
+
+    @property
+    def sees_nothing(self) -> bool:
+        """Whether no wall sensor has had anything in reach for a moment."""
+        return self._sensor_watch.sees_nothing
 
     @property
     def is_behind(self) -> bool:
@@ -263,7 +269,7 @@ class Pilot:
         if self._rest_watch.has_been_moved(self.estimate.dead_reckoning, driving, self.at_rest):
             raise self._moved()
         if watch.misses_known_walls if self.may_be_outside else watch.blind:
-            raise self.fault("No wall sensor sees the walls and posts that should be there.", ["lifted"])
+            raise self.fault(NOTHING_IN_SIGHT, ["lifted"])
         if watch.held and self._wheel_watch.wired_right:
             raise self.fault("The wheels turn the robot, but the walls stand still.", ["obstacle", "grip"])
 
@@ -287,6 +293,14 @@ class Pilot:
         unseeing = self._sensor_watch.unseeing
         if unseeing and set(self._sensor_watch.suspects) <= set(unseeing):  # and none aside is covered
             raise self.diagnosis.unseen_wall_fault(UNSEEN_WALL, self.time)
+
+    def check_known_wall(self) -> None:
+        """Raise a fault if the robot is lost only because the front sensor misses a wall that it knew."""
+        others_agree = all(sensor.model.spec.looks_ahead for sensor in self.localiser.dissenters)
+        if others_agree and self._sensor_watch.misses_the_wall_ahead:
+            raise self.diagnosis.unseen_wall_fault(
+                "The front sensor no longer sees the wall ahead.", self.time
+            )
 
     def _moved(self) -> RobotFault:
         seen = "The robot was lifted or slid while it stood: the walls are not where they were."

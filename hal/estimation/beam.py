@@ -72,8 +72,12 @@ class LearnedSensor:
 
     @property
     def may_be_blind(self) -> bool:
-        """Whether it is an optical sensor that looks ahead, and has yet to see anything at all."""
+        """Whether it is an optical sensor that looks ahead, and has yet to prove that it sees anything."""
         return self.model.spec.looks_ahead and not self.is_sonar and self._sightings < _PROVING_SIGHTINGS
+
+    def distrust(self) -> None:
+        """Have it prove anew that it sees."""
+        self._sightings = 0
 
     def hear(self, reading: float) -> None:
         """Take any reading in mm, to learn what the sensor is able to see."""

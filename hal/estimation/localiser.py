@@ -101,6 +101,13 @@ class Localiser:
         return max(self.misfits) > _DOUBTFUL
 
     @property
+    def dissenters(self) -> list[LearnedSensor]:
+        """The sensors that make it `doubtful`."""
+        return [
+            sensor for sensor, misfit in zip(self.sensors, self.misfits, strict=True) if misfit > _DOUBTFUL
+        ]
+
+    @property
     def lost(self) -> bool:
         """Whether they have kept doing so, though the pose has been doubted more and more."""
         return max(self.misfits) > _LOST
@@ -117,10 +124,13 @@ class Localiser:
         along = self.estimate.variance({X: math.cos(heading), Y: math.sin(heading)})
         return self._wall_correction and along > (_UNCOUNTED * self._maze.cell) ** 2
 
-    def suspect_since(self, now: float) -> float:
-        """Find the time from which a robot that is lost `now` may have misjudged walls."""
+    def unlearn(self, now: float) -> None:
+        """Drop what may have misled a robot that is lost `now`: its newest walls, and a sensor gone blind."""
         began = min((time for time, _ in self.dissents if now - time < _DISSENT_SECONDS), default=now)
-        return began - _SUSPECT_SECONDS
+        self.judge.retract(began - _SUSPECT_SECONDS)
+        self.judge.shades.forget()
+        for sensor in self.dissenters:
+            sensor.distrust()
 
     def has_judged(self, site: Site) -> bool:
         """Tell whether a side's verdict can be an answer. A wall also takes a pose that is not in doubt."""

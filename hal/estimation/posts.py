@@ -12,7 +12,7 @@ from hal.model.grid import Site, sites_around
 _NEAREST, _FARTHEST = 0.7, 2.2  # times a post's distance. It fills only part of a beam, so it can read far.
 _SONAR_FARTHEST, _SONAR_HALF_CONE = 1.25, math.radians(22)
 _SIGMAS = 2.0  # of the pose's doubt, that are allowed for
-_SURE = 3  # readings in a row, since a wild one may fit by chance
+_LIKELY, _SURE = 2, 3  # readings in a row, since a wild one may fit by chance
 
 
 class Posts:
@@ -23,33 +23,33 @@ class Posts:
         """Those that a map says may be absent, as they are inside a goal."""
         self.seen: set[Site] = set()
         """Those that have been seen beyond doubt, or that a map has."""
-        self._glimpsed: set[Site] = set()
-        self._streaks: dict[LearnedSensor, list[Site]] = {}
+        self._likely: set[Site] = set()
+        self._in_sight: dict[LearnedSensor, Site | None] = {}  # from which each one's last reading may be
+        self._streaks: dict[LearnedSensor, int] = {}  # and how many in a row
         self._maze, self._walls = maze, walls
 
     def __contains__(self, post: Any) -> bool:
-        """Tell whether a post may be absent: nothing has come from it, and no known wall ends at it."""
-        return post not in self._glimpsed and not any(map(self._walls.get, sites_around(post)))
+        """Tell whether a post may be absent: no reading bears it out, and no known wall ends at it."""
+        borne_out = post in self._likely or post in self._in_sight.values()
+        return not (borne_out or any(map(self._walls.get, sites_around(post))))
 
     def presume(self, post: Site, stands: bool) -> None:
         """Take a map's word that a post stands, or else that it may be absent."""
         if stands:
             self.seen.add(post)
-            self._glimpsed.add(post)
+            self._likely.add(post)
         else:
             self.hollow.add(post)
 
     def take(self, sensor: LearnedSensor, reading: float, beam: Beam) -> None:
         """Note the post that a reading may have come from, if there is one."""
         post = self._source(sensor, reading, beam) if reading < sensor.model.farthest else None
-        if post is None:
-            self._streaks.pop(sensor, None)
-        elif post not in self.seen:
-            self._glimpsed.add(post)
-            streak = self._streaks.setdefault(sensor, [])
-            streak.append(post)
-            if streak[-_SURE:] == [post] * _SURE:
-                self.seen.add(post)
+        streak = self._streaks[sensor] + 1 if post and post == self._in_sight.get(sensor) else 1
+        self._in_sight[sensor], self._streaks[sensor] = post, streak
+        if post and streak >= _LIKELY:
+            self._likely.add(post)
+        if post and streak >= _SURE:
+            self.seen.add(post)
 
     def _source(self, sensor: LearnedSensor, reading: float, beam: Beam) -> Site | None:
         """Find the post that is in the beam, about as far away as the reading says."""

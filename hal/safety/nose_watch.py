@@ -24,6 +24,7 @@ _SHOWS_AFTER_MM = 8.0  # of travel, from where a beam's axis first meets the wal
 _SHOWS_BY_BRIGHTNESS_AFTER_MM = 20.0  # later, since a side wall may just be bright
 _COVERED = 0.3  # of a side wall's reading; no wall ahead can be so near
 _EARLIEST = 0.1  # cells before that, from which a wall may show
+_ANSWERING_STEPS = 3  # from a sample to braking: to fetch it, to send the command, and for that to act
 _LEAST_SPEED = 150.0  # mm/s; a robot that would have to be slower is not slowed at all
 
 
@@ -57,7 +58,7 @@ def wary_stretch(config: RobotConfig, braking: float) -> tuple[float, float]:
     shows_after = _SHOWS_BY_BRIGHTNESS_AFTER_MM if by_brightness else _SHOWS_AFTER_MM
     shows_at = _first_sight(config) + shows_after * config.maze.scale
     gap = max(config.maze.room - config.body.front - shows_at, 0)
-    delay = max(each.latency + each.period for each in watchers) + 2 * config.driving.period
+    delay = max(each.latency + each.period for each in watchers) + _ANSWERING_STEPS * config.driving.period
     # Solve speed * delay + speed² / (2 braking) = gap.
     speed = math.sqrt((braking * delay) ** 2 + 2 * braking * gap) - braking * delay
     if speed < _LEAST_SPEED * config.maze.scale:
@@ -95,6 +96,8 @@ class NoseWatch:
             return
         self._too_near[sensor] = 0.0
         past_the_centre = self._progress()
+        if past_the_centre > self._maze.room - sensor.model.spec.x:  # it would be in the wall by now
+            return
         if past_the_centre > self._earliest:
             self._too_near[sensor] = self._nearness(sensor, reading, now, elapsed) - self._usual[sensor]
         elif past_the_centre > self._earliest - self._maze.cell / 5:  # an error of the pose shows here too

@@ -263,6 +263,14 @@ class SensorWatch:
         return [sensor.name for sensor in self._ahead if self._boxed_in and sensor.reading == math.inf]
 
     @property
+    def misses_the_wall_ahead(self) -> bool:
+        """Whether the sensors that look ahead see nothing, though they have kept facing a known wall."""
+        return bool(self._ahead) and all(
+            sensor.reading == math.inf and sensor.spell.plain_misses >= _BLIND_MISSES
+            for sensor in self._ahead
+        )
+
+    @property
     def _boxed_in(self) -> bool:
         return all(sensor.is_within(_NEAR) for sensor in self._aside)
 

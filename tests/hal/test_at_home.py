@@ -150,6 +150,23 @@ def test_an_entrance_and_an_exit_are_as_walls(robot):
     assert {cell for _, cell in sim.world.crossings} <= {(x, y) for x in (-1, 0, 1) for y in range(-2, 4)}
 
 
+def test_a_wild_reading_stands_no_post_on_the_floor_outside():
+    robot = load_robot()
+    robot = replace(robot, maze=replace(robot.maze, cell=268, wall=100))
+    sim = placed(with_gaps(hall(1, 1), ((0, 0), UP)), robot)
+    localiser = sim.robot._pilot.localiser
+
+    def read_wildly():
+        localiser.take(2, 90, sim.robot._pilot.time, 0.01)
+        assert (1, 3) not in localiser.posts
+
+    once(sim, lambda: sim.world.chassis.y > 265, read_wildly)
+    with sim:
+        assert not sim.robot.move(UP)
+    assert (1, 3) in localiser.posts
+    assert (sim.cell, sim.contacts) == ((0, 0), 0)
+
+
 def test_a_pale_floor_outside_is_no_cheese():
     sim = placed(with_gaps(hall(1, 1), ((0, 0), UP)))
     sim.world.cards.cover = lambda x, y: y > 96
@@ -266,6 +283,36 @@ def test_with_a_blind_front_sensor_it_stops_short_and_names_it(robot, width):
     assert (fault.value.causes[:2], sim.contacts) == (["front sensor", "dark wall"], 0)
 
 
+@pytest.mark.parametrize(("robot", "y"), [("pi-zero", 140), ("ukmarsbot", 60), ("arduino-bridge", 80)])
+def test_a_front_sensor_that_goes_blind_before_a_known_wall_is_named_without_a_look_round(robot, y):
+    sim = placed(hall(1, 2), robot)
+    assert sim.robot.move(UP)
+    assert not sim.robot.move(UP)
+    assert sim.robot.move(DOWN)
+    sim.robot.settle()
+    once(sim, lambda: sim.world.chassis.y > y, lambda: setattr(sim.world.sensors["front"], "covered", 1e5))
+
+    def go_back():
+        for side in UP, DOWN:
+            sim.robot.move(side)
+            sim.robot.settle()
+
+    with pytest.raises(RobotFault, match="no longer sees the wall ahead") as fault, sim:
+        go_back()
+    assert (fault.value.causes[:2], sim.contacts) == (["front sensor", "dark wall"], 0)
+
+
+def test_a_front_sensor_that_has_lost_the_robot_its_place_must_prove_that_it_sees():
+    sim = placed(hall(1, 2))
+    assert sim.robot.move(UP)
+    sim.robot.settle()
+    localiser = sim.robot._pilot.localiser
+    for misfits, distrusted in ([10, 0, 0], False), ([10, 3, 0], True):
+        localiser.misfits = misfits
+        localiser.unlearn(sim.robot._pilot.time)
+        assert localiser.foremost.may_be_blind == distrusted
+
+
 @pytest.mark.parametrize("seed", range(2))
 @pytest.mark.parametrize("robot", ["pi-zero", "ukmarsbot"])
 def test_a_front_sensor_that_is_blind_from_the_start_misleads_no_look_round(robot, seed):
@@ -361,7 +408,7 @@ def test_it_learns_the_ripple_of_its_encoders_and_stops_weaving():
     sim.world.watchers.append(lambda: headings.append((sim.cell[1], sim.world.chassis.heading - math.pi / 2)))
     assert all(sim.robot.move(UP) for _ in range(8))
     first, last = (max(abs(askew) for row, askew in headings if row in rows) for rows in ((0, 1), (6, 7)))
-    assert math.degrees(last) < 1.5 < math.degrees(first)
+    assert last < first / 2
 
 
 @pytest.mark.parametrize("robot", ["pi-zero", "ukmarsbot", "pi-car"])

@@ -11,7 +11,7 @@ from controller import find
 from hal import RobotFault, load_robot
 from hal.errors import ButtonStop
 from simulator import Conditions, Simulation, load_maze
-from tests.helpers import ROBOTS, SERIAL_ROBOTS, hall
+from tests.helpers import ROBOTS, SERIAL_ROBOTS, hall, once, skip_the_look_round
 
 
 def drive_into_trouble(name, trouble, after=1.0, maze=None, seed=0):
@@ -81,10 +81,27 @@ def test_wheel_faults_are_named_within_half_a_second(name, kind, after):
     assert re.search(message, str(fault))
     if kind != "lifted":
         assert powered <= (0.5 if after else 0.7)
-    elif sim.robot._pilot.may_be_outside:  # in the air it sees what it would see beyond an exit
-        assert powered <= 15
+    elif sim.robot._pilot.may_be_outside:  # in the air it sees what it would beyond an exit, until it turns
+        assert powered <= 2
     else:  # lifted wheels may hold steady, and then only the walls that fail to come can tell
         assert powered <= 1
+
+
+def test_a_robot_that_is_lifted_before_a_new_cell_does_not_search_the_air_for_the_border():
+    sim = Simulation(hall(1, 4), "ukmarsbot", wire=True)
+    skip_the_look_round(sim.robot)
+    assert sim.robot.move("up")
+    sim.robot.settle()
+    lifted_at = []
+    once(
+        sim,
+        lambda: sim.world.chassis.y > 200,
+        lambda: (sim.world.chassis.lift(), lifted_at.append(sim.seconds)),
+    )
+    with pytest.raises(RobotFault, match="No wall sensor sees") as fault:
+        sim.robot.move("up")
+    assert (fault.value.causes[0], sim.robot._pilot.may_be_outside) == ("lifted", True)
+    assert sim.seconds - lifted_at[0] < 2
 
 
 @pytest.mark.parametrize("name", ROBOTS)
