@@ -78,7 +78,7 @@ class Recovery:
             self._listen()
             if pilot.nose.sees_a_wall:
                 raise pilot.diagnosis.unseen_wall_fault(trouble.seen, pilot.time)
-            pilot.nose.side = None
+            pilot.nose.call_off()
         if trouble.lost:
             pilot.check_known_wall()
         suspects = pilot.diagnosis.drift_suspects

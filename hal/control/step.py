@@ -44,7 +44,7 @@ _SKID_SECONDS = 0.5  # after a stall, in which wheels that do not follow may mer
 _INQUEST_SECONDS = 0.25  # for which the sensors are heard after the wheels have failed
 _NOSE_GAP_MM = 6.0  # at which a look round stops short
 _MOST_UNSEEN_CELLS = 3.0  # of driving without sight of a wall or a post
-_DOUBTFUL_PACE = 0.5  # while readings contradict the pose
+_DOUBTFUL_PACE = 0.5  # while readings contradict the pose, or a wall may be ahead
 
 NOTHING_IN_SIGHT = "No wall sensor sees the walls and posts that should be there."
 UNSEEN_WALL = "The sensors on both sides see a wall ahead, where the front sensor sees none."
@@ -389,7 +389,7 @@ class Pilot:
             self._drive.rest()
             return False
         follower.pace = self._stalls.pace(follower.limits.search_speed)
-        if self.localiser.doubtful:
+        if self.localiser.doubtful or self.nose.tries_again:
             follower.pace = min(follower.pace, _DOUBTFUL_PACE)
         return True
 

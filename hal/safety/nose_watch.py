@@ -5,6 +5,7 @@ robot passes there slowly enough to stop, whenever it is about to cross a side f
 """
 
 import math
+from typing import NamedTuple
 
 from hal.config.sections import RobotConfig
 from hal.config.sensors import AHEAD, WallSensor
@@ -22,6 +23,7 @@ _TO_BRAKE, _TO_BE_SURE = 2.8, 4.5  # deviations by which both readings must be n
 _USUAL_SAMPLES = 4  # over which it is learned how much nearer they were anyway
 _SHOWS_AFTER_MM = 8.0  # of travel, from where a beam's axis first meets the wall
 _SHOWS_BY_BRIGHTNESS_AFTER_MM = 20.0  # later, since a side wall may just be bright
+_BRIGHT_SIDES = 0.85  # the shade of side walls that are as much brighter than the rest as can be
 _COVERED = 0.3  # of a side wall's reading; no wall ahead can be so near
 _EARLIEST = 0.1  # cells before that, from which a wall may show
 _ANSWERING_STEPS = 3  # from a sample to braking: to fetch it, to send the command, and for that to act
@@ -66,43 +68,62 @@ def wary_stretch(config: RobotConfig, braking: float) -> tuple[float, float]:
     return max(shows_at + speed * delay, 0.0), speed
 
 
+class _Nearness(NamedTuple):
+    """The standard deviations by which a reading is nearer than any side wall."""
+
+    if_usual: float = 0.0
+    if_bright: float = 0.0
+    """The same, if the side walls are unusually bright."""
+
+
 class NoseWatch:
     """Holds the readings on both sides against what side walls would give, which is the nearest possible."""
 
     def __init__(self, config: RobotConfig, localiser: Localiser) -> None:
         self.side: Site | None = None
         """The side that the robot is about to cross for the first time, if any."""
+        self._false_alarm: Site | None = None  # the last side before which it has stopped and found no wall
         watchers = _watchers(config)
-        self._too_near = {
-            sensor: 0.0 for sensor in localiser.sensors if sensor.model.spec in watchers
-        }  # deviations
-        self._usual = dict(self._too_near)
+        self._too_near = {each: _Nearness() for each in localiser.sensors if each.model.spec in watchers}
+        self._usual = dict.fromkeys(self._too_near, 0.0)
         self._earliest = _first_sight(config) - _EARLIEST * config.maze.cell if watchers else math.inf
         self._maze, self._estimate, self._shades = config.maze, localiser.estimate, localiser.judge.shades.odd
 
     @property
     def suspects_a_wall(self) -> bool:
         """Whether the latest readings on both sides seem to come from something ahead."""
-        return min(self._too_near.values(), default=0) > _TO_BRAKE
+        if self.tries_again:
+            return self.sees_a_wall
+        return min((each.if_usual for each in self._too_near.values()), default=0) > _TO_BRAKE
 
     @property
     def sees_a_wall(self) -> bool:
         """Whether they surely do."""
-        return min(self._too_near.values(), default=0) > _TO_BE_SURE
+        return min((each.if_bright for each in self._too_near.values()), default=0) > _TO_BE_SURE
+
+    @property
+    def tries_again(self) -> bool:
+        """Whether it has stopped before this side already. It then goes slowly, and stops only if sure."""
+        return self.side is not None and self.side == self._false_alarm
+
+    def call_off(self) -> None:
+        """Note that the robot has stopped for its suspicion, and is not sure of a wall."""
+        self._false_alarm, self.side = self.side, None
 
     def hear(self, sensor: LearnedSensor, reading: float, now: float, elapsed: float) -> None:
         """Take a ranger's reading in mm."""
         if sensor not in self._too_near:
             return
-        self._too_near[sensor] = 0.0
+        self._too_near[sensor] = _Nearness()
         past_the_centre = self._progress()
         if past_the_centre > self._maze.room - sensor.model.spec.x:  # it would be in the wall by now
             return
         if past_the_centre > self._earliest:
-            self._too_near[sensor] = self._nearness(sensor, reading, now, elapsed) - self._usual[sensor]
+            nearness = self._nearness(sensor, reading, now, elapsed)
+            self._too_near[sensor] = _Nearness(*(each - self._usual[sensor] for each in nearness))
         elif past_the_centre > self._earliest - self._maze.cell / 5:  # an error of the pose shows here too
-            nearness = clamp(self._nearness(sensor, reading, now, elapsed), 0, _TO_BE_SURE)
-            self._usual[sensor] += (nearness - self._usual[sensor]) / _USUAL_SAMPLES
+            anyway = clamp(self._nearness(sensor, reading, now, elapsed).if_usual, 0, _TO_BE_SURE)
+            self._usual[sensor] += (anyway - self._usual[sensor]) / _USUAL_SAMPLES
 
     def _progress(self) -> float:
         """Find the mm that the robot is past its cell's centre; minus infinity unless it faces the side."""
@@ -115,8 +136,8 @@ class NoseWatch:
         facing = abs(math.cos(heading) if self.side[0] % 2 else math.sin(heading)) > math.cos(_SQUARE)
         return half_cell - to_side if facing and to_side > 0 else -math.inf
 
-    def _nearness(self, sensor: LearnedSensor, reading: float, now: float, elapsed: float) -> float:
-        """Find the standard deviations by which a reading is nearer than any side wall."""
+    def _nearness(self, sensor: LearnedSensor, reading: float, now: float, elapsed: float) -> _Nearness:
+        """Hold a reading against what the sensor would read between side walls."""
         assert self.side
         model, beam = sensor.model, sensor.beam(sensor.sample(reading, now, elapsed))
         side_walls = Walls(self._maze, {self.side: False}, shades=self._shades)
@@ -124,9 +145,11 @@ class NoseWatch:
         angles = [beam.angle + ray * model.spacing for ray in range(-half, half + 1)]
         fan = [side_walls.cast(beam.x, beam.y, angle, model.horizon) for angle in angles]
         if not (axis := fan[half]):
-            return 0.0
+            return _Nearness()
         expected = sensor.expected(model.reading(fan), axis.cos_incidence)
         if reading < _COVERED * expected:
-            return 0.0
+            return _Nearness()
         deviation = math.sqrt(model.noise(expected) + (model.surface_error * expected) ** 2 + 2)
-        return (min(expected, model.farthest) - reading) / deviation
+        usual = min(expected, model.farthest)
+        bright = sensor.shaded(usual, _BRIGHT_SIDES)
+        return _Nearness((usual - reading) / deviation, (bright - reading) / deviation)
