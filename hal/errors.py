@@ -35,3 +35,12 @@ class ButtonStop(RobotFault):
 
 class RobotFileError(ValueError):
     """A robot file cannot be used. The message names each mistake and its place."""
+
+
+def silent_board_fault() -> RobotFault:
+    """Make the fault of a serial board that no longer answers."""
+    return RobotFault(
+        "The board has stopped answering: its cable is out, or it has lost power or been reset. "
+        "Check the cable and its supply.",
+        causes=["cable", "board reset"],
+    )

@@ -50,7 +50,7 @@ class Recovery:
         starting = self._last_ended == -math.inf
         while self.needed:
             if trouble := self._pilot.trouble:
-                self._find_again(trouble)
+                self._recover_from(trouble)
             else:
                 self._find_start()
             self._last_ended = self._pilot.time
@@ -67,18 +67,13 @@ class Recovery:
         seen = "The robot cannot find its place in the start cell."
         self._look_round(guesses, _LEAST_SWEEP, seen, ["placement", "cell size", "wheel size"])
 
-    def _find_again(self, trouble: Trouble) -> None:
-        """Look round near the believed pose, unless that has been tried too often in a row."""
-        pilot, estimate = self._pilot, self._pilot.estimate
+    def _recover_from(self, trouble: Trouble) -> None:
+        """Come to rest and make ready to go on, unless that has been tried too often in a row."""
+        pilot = self._pilot
         if trouble.time - self._last_ended > _IN_A_ROW_SECONDS:
             self._in_a_row.clear()
         self._in_a_row.append(trouble)
         self.rest()
-        if trouble.seen == UNSEEN_WALL:
-            self._listen()
-            if pilot.nose.sees_a_wall:
-                raise pilot.diagnosis.unseen_wall_fault(trouble.seen, pilot.time)
-            pilot.nose.call_off()
         if trouble.lost:
             pilot.check_known_wall()
         suspects = pilot.diagnosis.drift_suspects
@@ -87,7 +82,25 @@ class Recovery:
         losses = [each for each in self._in_a_row if each.lost]
         if len(self._in_a_row) > _MOST_STOPS or len(losses) > _MOST_LOSSES:
             raise pilot.fault(f"{trouble.seen} Looking round has not helped.", suspects)
+        if trouble.seen == UNSEEN_WALL:
+            self._check_for_a_wall()
+        else:
+            self._find_again(trouble, suspects)
 
+    def _check_for_a_wall(self) -> None:
+        """Raise a fault if the wall that it has stopped for is surely there. If not, back up to try again."""
+        pilot = self._pilot
+        self._listen()
+        if pilot.nose.sees_a_wall:
+            raise pilot.diagnosis.unseen_wall_fault(UNSEEN_WALL, pilot.time)
+        pilot.nose.call_off()
+        pilot.resume_driving()
+        pilot.follower.path.append(Shift(self._centre(pilot.estimate.pose)))
+        self.rest()
+
+    def _find_again(self, trouble: Trouble, suspects: list[str]) -> None:
+        """Look round near the believed pose."""
+        pilot, estimate = self._pilot, self._pilot.estimate
         scale = self._config.maze.scale
         doubt, least_sweep, lost_doubt = estimate.doubt, 0.0, _LOST_DOUBT.scaled(scale)
         if trouble.lost:
@@ -142,9 +155,13 @@ class Recovery:
 
     def _on_centre_line(self, pose: Pose) -> Pose:
         """Square a pose up, and move it sideways onto its cell's centre line."""
-        square = pose.heading - math.remainder(pose.heading, math.pi / 2)
-        centre = Pose(*Room(self._config, {}, pose).centre, square)
+        centre = self._centre(pose)
         return centre.advanced(centre.offset_of(pose).x, 0)
+
+    def _centre(self, pose: Pose) -> Pose:
+        """Square a pose up, and move it to its cell's centre."""
+        square = pose.heading - math.remainder(pose.heading, math.pi / 2)
+        return Pose(*Room(self._config, {}, pose).centre, square)
 
     def _think(self, job: Callable[[], Result]) -> Result:
         """Run a slow job while the control steps go on."""

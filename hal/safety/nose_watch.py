@@ -19,7 +19,7 @@ _WIDEST = 65.0  # degrees aside at which a sensor still meets the wall ahead bef
 
 # Tuned in simulation.
 _SQUARE = math.radians(15)  # within which the robot counts as heading for a side
-_TO_BRAKE, _TO_BE_SURE = 2.8, 4.5  # deviations by which both readings must be nearer than a side wall
+_TO_BRAKE, _TO_BE_SURE = 3.2, 4.5  # deviations by which the readings must be nearer than a side wall
 _USUAL_SAMPLES = 4  # over which it is learned how much nearer they were anyway
 _SHOWS_AFTER_MM = 8.0  # of travel, from where a beam's axis first meets the wall
 _SHOWS_BY_BRIGHTNESS_AFTER_MM = 20.0  # later, since a side wall may just be bright
@@ -94,7 +94,9 @@ class NoseWatch:
         """Whether the latest readings on both sides seem to come from something ahead."""
         if self.tries_again:
             return self.sees_a_wall
-        return min((each.if_usual for each in self._too_near.values()), default=0) > _TO_BRAKE
+        # Askew, one side meets the wall first. So this goes by the geometric mean of the two.
+        leads = [max(each.if_usual, 0) for each in self._too_near.values()]
+        return bool(leads) and math.prod(leads) > _TO_BRAKE**2
 
     @property
     def sees_a_wall(self) -> bool:

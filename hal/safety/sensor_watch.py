@@ -4,7 +4,8 @@ import math
 from collections import deque
 from dataclasses import dataclass
 
-from hal.errors import RobotFault
+from hal.config.sensors import BoardChannel
+from hal.errors import RobotFault, silent_board_fault
 from hal.estimation.range_update import Agreement
 from hal.estimation.sensor_models import SensorModel
 from hal.hardware.host import CHECK_THE_BUS
@@ -179,10 +180,17 @@ class SensorWatch:
                 raise self._silence(sensor)
 
     def _silence(self, sensor: _SensorHistory) -> RobotFault:
-        """Make a silent sensor's fault. If all on its I2C bus are overdue, the bus is to blame."""
-        on_bus = [each for each in self._sensors if each.model.spec.input.bus == "i2c"]
-        overdue = [each for each in on_bus if self._now - each.heard > sensor.patience / 2]
-        if sensor in on_bus and len(overdue) == len(on_bus) > 1:
+        """Make a silent sensor's fault. If all on its I2C bus or its board are overdue, that is to blame."""
+
+        def is_silent_with(group: list[_SensorHistory]) -> bool:
+            overdue = [each for each in group if self._now - each.heard > sensor.patience / 2]
+            return sensor in group and len(overdue) == len(group) > 1
+
+        if is_silent_with(
+            [each for each in self._sensors if isinstance(each.model.spec.input, BoardChannel)]
+        ):
+            return silent_board_fault()
+        if is_silent_with([each for each in self._sensors if each.model.spec.input.bus == "i2c"]):
             return RobotFault(
                 f"Every wall sensor on the I2C bus is silent. {CHECK_THE_BUS}", causes=["i2c bus"]
             )

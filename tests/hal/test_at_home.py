@@ -28,6 +28,12 @@ def with_a_card(sim, size, offset):
     return sim
 
 
+def among_boxes():
+    """The default robot, for a maze whose walls are 100 mm thick."""
+    robot = load_robot()
+    return replace(robot, maze=replace(robot.maze, cell=268, wall=100))
+
+
 def ell(cheese=None):
     """Up two cells, and then right two."""
     return carve(3, 3, lambda cell, side: cell[0] == 0 if side is UP else cell[1] == 2, cheese=cheese)
@@ -151,9 +157,7 @@ def test_an_entrance_and_an_exit_are_as_walls(robot):
 
 
 def test_a_wild_reading_stands_no_post_on_the_floor_outside():
-    robot = load_robot()
-    robot = replace(robot, maze=replace(robot.maze, cell=268, wall=100))
-    sim = placed(with_gaps(hall(1, 1), ((0, 0), UP)), robot)
+    sim = placed(with_gaps(hall(1, 1), ((0, 0), UP)), among_boxes())
     localiser = sim.robot._pilot.localiser
 
     def read_wildly():
@@ -261,9 +265,7 @@ def test_the_floor_is_not_taken_for_a_wall(degrees):
 
 
 def test_walls_as_thick_as_boxes():
-    robot = load_robot()
-    robot = replace(robot, maze=replace(robot.maze, cell=268, wall=100))
-    with Simulation("practice", robot) as sim:
+    with Simulation("practice", among_boxes()) as sim:
         assert find(sim.robot)
     assert (sim.cell, sim.contacts) == ((2, 2), 0)
 
@@ -281,6 +283,46 @@ def test_with_a_blind_front_sensor_it_stops_short_and_names_it(robot, width):
     with pytest.raises(RobotFault, match="where the front sensor sees none") as fault, sim:
         find(sim.robot)
     assert (fault.value.causes[:2], sim.contacts) == (["front sensor", "dark wall"], 0)
+
+
+@pytest.mark.parametrize("robot", ["ukmarsbot", "pico"])
+def test_bright_walls_on_both_sides_stop_it_once_and_are_no_fault(mocker, robot):
+    sim = placed(hall(1, 4), robot)
+    for site in (-1, 4), (1, 4):
+        object.__setattr__(sim.world.arena.block(site), "brightness", 1.6)
+    stops = mocker.spy(sim.robot._pilot.nose, "call_off")
+    assert all(sim.robot.move(UP) for _ in range(3))
+    assert (stops.call_count, sim.contacts) == (1, 0)
+
+
+@pytest.mark.parametrize("robot", ["pi-zero", "ukmarsbot", "pico"])
+def test_on_a_second_try_it_still_stops_short_of_a_wall_that_the_front_sensor_misses(robot):
+    sim = placed(hall(1, 2), robot)
+    sim.world.sensors["front"].covered = 1e5
+    nose = sim.robot._pilot.nose
+    nose.side = 0, 3
+    nose.call_off()
+    with pytest.raises(RobotFault, match="where the front sensor sees none"), sim:
+        find(sim.robot)
+    assert sim.contacts == 0
+
+
+@pytest.mark.parametrize(
+    ("left", "right", "stops"),
+    [(3, 3, False), (3.5, 3.5, True), (9, 1.5, True), (20, 0, False), (-9, -9, False)],
+)
+def test_a_reading_that_is_far_too_near_on_one_side_needs_less_from_the_other(left, right, stops):
+    nose = placed(hall(1, 2)).robot._pilot.nose
+    for (sensor, nearness), lead in zip(nose._too_near.items(), (left, right), strict=True):
+        nose._too_near[sensor] = nearness._replace(if_usual=lead)
+    assert nose.suspects_a_wall == stops
+
+
+def test_the_ends_of_thick_walls_are_not_taken_for_a_wall_ahead(mocker):
+    sim = placed(with_gaps(hall(1, 1), ((0, 0), UP)), among_boxes())
+    troubles = mocker.spy(sim.robot._pilot, "give_up_path")
+    assert not sim.robot.move(UP)
+    troubles.assert_not_called()
 
 
 @pytest.mark.parametrize(("robot", "y"), [("pi-zero", 140), ("ukmarsbot", 60), ("arduino-bridge", 80)])

@@ -12,7 +12,7 @@ from typing import ClassVar, NamedTuple
 
 from hal.config.sections import RobotConfig
 from hal.config.sensors import BoardChannel
-from hal.errors import RobotFault
+from hal.errors import RobotFault, silent_board_fault
 from hal.hardware.board import Counts, Readings
 from hal.hardware.dazzle import DazzleWatch
 from hal.hardware.driver import BoardWiring
@@ -209,11 +209,7 @@ class SerialBoard:
                 "from the motors, and check the computer's load.",
                 causes=["cable", "stall"],
             )
-        raise RobotFault(
-            "The board has stopped answering: its cable is out, or it has lost power or been reset. "
-            "Check the cable and its supply.",
-            causes=["cable", "board reset"],
-        )
+        raise silent_board_fault()
 
     def _ask(self, request: str, answer: str) -> re.Match[str]:
         """Repeat a request until the pattern `answer` comes, through a reset and whatever that prints."""
