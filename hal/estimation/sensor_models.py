@@ -84,6 +84,10 @@ class SensorModel:
         """Get the variance in mm² from one sample to the next: the file's, and that of whole counts."""
         return self.spec.noise**2 + self._count(reading) ** 2 / 12
 
+    def hides_its_noise(self, reading: float) -> bool:
+        """Tell whether a raw count stands for so many mm here that a sound sensor may keep repeating it."""
+        return self._count(reading) > 2 * self.spec.noise
+
     def _count(self, reading: float) -> float:
         """Get the mm that one raw count stands for, at this reading."""
         return self.spec.scale

@@ -290,7 +290,8 @@ class SensorWatch:
             return True
         if not sensor.repeats_oddly(_REPEATS):
             return False
-        if sensor.model.nearest < sensor.reading < math.inf:
+        in_range = sensor.model.nearest < sensor.reading < math.inf
+        if in_range and not sensor.model.hides_its_noise(sensor.reading):
             return True
         # At either end of its range a sound sensor repeats too, so there the walls must contradict it.
         # A post at the rim of its beam, missed over and over from one place, does not count.

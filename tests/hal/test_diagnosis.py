@@ -1,6 +1,7 @@
 """A fault names its cause, and says when and where it struck."""
 
 import math
+from contextlib import nullcontext
 from dataclasses import replace
 
 import pytest
@@ -100,6 +101,17 @@ def test_a_sensor_that_reads_nothing_is_stuck_only_if_wall_after_wall_contradict
     watch.end_step(0.04, Pose(100, 0, 0), moving=True)
     with pytest.raises(RobotFault, match="front wall sensor is stuck at a raw value of 0"):
         hear_front([0] * 10, Agreement.MISSES_A_WALL)
+
+
+@pytest.mark.parametrize(("raw", "stuck"), [(20, False), (100, True)], ids=["far", "near"])
+def test_a_far_wall_may_give_a_reflective_sensor_the_same_count_over_and_over(raw, stuck):
+    config = load_robot("ukmarsbot")
+    models = {name: model_for(spec) for name, spec in config.sensors.named().items()}
+    watch = SensorWatch(models, config.maze, now=0)
+    watch.end_step(0.02, Pose(0, 0, 0), moving=True)
+    with pytest.raises(RobotFault, match="stuck") if stuck else nullcontext():
+        for each in [200, 230] * 20 + [raw] * 50:
+            watch.hear(1, each, 880 / math.sqrt(each), Agreement.AGREES)
 
 
 @pytest.mark.parametrize("seed", range(3))

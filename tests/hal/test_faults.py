@@ -175,6 +175,17 @@ def test_a_board_reset_is_named(name, boot_seconds):
     assert powered < 0.3
 
 
+@pytest.mark.parametrize("name", ["ukmarsbot", "arduino-bridge"])
+def test_a_board_that_falls_silent_with_its_motors_cut_is_not_taken_for_one_sensor(mocker, name):
+    mocker.patch("hal.hardware.boards._serial._MISSES_DRIVING", 100)
+    sim = Simulation(hall(1, 2), name, wire=True)
+    sim.robot.pause(0.5)
+    sim.host.firmware.connected = False
+    with pytest.raises(RobotFault, match="stopped answering") as fault:
+        sim.robot.pause(1)
+    assert fault.value.causes == ["cable", "board reset"]
+
+
 @pytest.mark.parametrize("cable", ["plugged", "connected"], ids=["usb", "uart"])
 def test_without_its_cable_ukmarsey_stops_by_itself_within_a_cell(cable):
     fault, _, sim = drive_into_trouble_unplugged("ukmarsbot", cable)
