@@ -36,6 +36,7 @@ _OFF_PATH = 0.17  # cells: 31 mm, where pi-zero has 42 beside it. From here it s
 _INTO_A_CORNER = math.radians(25)  # from square, beyond which a sound front sensor may get no light back
 _WORST_JUMP = 0.3  # cells. Walls repeat, so near a half they could as well be the next cell's.
 _WORST_MODEL_JUMP = 0.42  # without encoders, where a long corridor may well end in a third of a cell
+_SLID_JUMP = 2 / 3  # of either, just after a pause: what is left over of a slide by about a whole cell
 
 # Tuned in simulation.
 _STILL_SECONDS = 0.06  # without a wheel turning, after which the robot is at rest
@@ -337,6 +338,8 @@ class Pilot:
         """Give up the path if it is no longer safe to follow."""
         follower, pitch = self.follower, self._config.maze.cell
         jump = abs(self.estimate.jump)
+        if jump > _SLID_JUMP * self._worst_jump * pitch and self._rest_watch.has_just_paused:
+            raise self._moved()
         if jump > self._worst_jump * pitch:
             seen = f"The walls are {jump:.0f} mm from where the wheels say, so the cell itself is in doubt."
             raise self.fault(seen, self.diagnosis.drift_suspects)

@@ -19,6 +19,7 @@ _SIGMAS = 3.0  # of the sensor's noise, on top of that
 _WELL_IN_REACH = 0.85
 _ROLLED, _TURNED = 0.4, math.radians(45)  # cells and radians, by the wheels and any gyro
 _PAUSE_SECONDS = 0.9  # at rest: time enough for a hand, and more than any look of its own takes
+_AFTER_A_PAUSE = 2.0  # cells of driving, within which a slide along a wall comes to light
 
 
 class _StandingView:
@@ -72,7 +73,7 @@ class RestWatch:
         self._stood_at: Pose | None = None
         self._has_driven = False  # until then it may still be on its way to the start
         self._last_busy = 0.0
-        self._paused_at: Pose | None = None  # until it has come a cell from there
+        self._paused_at: Pose | None = None  # until it has come far from there
 
     def hear(self, index: int, reading: float) -> None:
         """Take a ranger's reading in mm."""
@@ -101,12 +102,12 @@ class RestWatch:
             self._last_busy = now
         if now - self._last_busy > _PAUSE_SECONDS and self._has_driven:
             self._paused_at = pose
-        elif self._paused_at and math.dist(pose[:2], self._paused_at[:2]) > self._pitch:
+        elif self._paused_at and math.dist(pose[:2], self._paused_at[:2]) > _AFTER_A_PAUSE * self._pitch:
             self._paused_at = None
 
     @property
     def has_just_paused(self) -> bool:
-        """Whether the robot is within a cell of where it stood idle. A slide along a wall shows only then."""
+        """Whether the robot is still near where it stood idle. A slide along a wall shows only then."""
         return self._paused_at is not None
 
     @property

@@ -1,6 +1,7 @@
 """Mazes as people build them at home: small cards, exits, odd light, thick walls, and hands."""
 
 import math
+from contextlib import nullcontext
 from dataclasses import replace
 
 import pytest
@@ -379,6 +380,18 @@ def test_walls_that_contradict_it_just_after_a_pause_show_that_it_was_slid(pause
     else:
         with pytest.raises(RobotFault, match="lifted or slid while it stood"):
             sim.robot.move(DOWN)
+
+
+@pytest.mark.parametrize("pause", [0.1, 2])
+def test_a_pose_that_jumps_soon_after_a_pause_shows_that_it_was_slid(pause):
+    sim = placed(hall(1, 5))
+    assert sim.robot.move(UP)
+    sim.robot.settle()
+    sim.robot.pause(pause)
+    estimate = sim.robot._pilot.estimate
+    once(sim, lambda: sim.world.chassis.y > 430, lambda: setattr(estimate, "jump", 42j))
+    with pytest.raises(RobotFault, match="lifted or slid while it stood") if pause > 1 else nullcontext():
+        assert all(sim.robot.move(UP) for _ in range(3))
 
 
 def test_no_look_round_drives_on_with_its_nose_at_a_wall_that_the_front_sensor_misses():
