@@ -19,7 +19,7 @@ from pathlib import Path
 from hal.config.load import load_robot, parse_robot, read_robot_file
 from hal.config.sections import RobotConfig
 from hal.connection import connect, open_rig
-from hal.hardware.host import Host
+from hal.drivers.host import Host
 from hal.rig import Rig
 
 OPENS = 20

@@ -10,11 +10,15 @@ from controller.wallmap import WallMap
 __all__ = ["CompassRoute", "Exploration", "MoveLimitError", "WallMap", "compass", "explore", "find", "plan"]
 
 # Planning needs NumPy, which takes a Pi seconds to load. So these are imported when they are first used.
-_MODULES = {"Exploration": "explorer", "explore": "explorer", "plan": "planner"}
+_MODULES = {
+    "Exploration": "exploration.explorer",
+    "explore": "exploration.explorer",
+    "plan": "planning.planner",
+}
 
 if TYPE_CHECKING:
-    from controller.explorer import Exploration, explore
-    from controller.planner import plan
+    from controller.exploration.explorer import Exploration, explore
+    from controller.planning.planner import plan
 else:
 
     def __getattr__(name: str) -> object:

@@ -5,11 +5,11 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Protocol
 
-from controller.dash import Dasher
-from controller.explorer import Explorer
-from controller.frontier import FastestFrontier
-from controller.planner import Planner
-from controller.survey import MazeSurvey, sites_to_expect
+from controller.exploration.dash import Dasher
+from controller.exploration.explorer import Explorer
+from controller.exploration.frontier import FastestFrontier
+from controller.exploration.survey import MazeSurvey, sites_to_expect
+from controller.planning.planner import Planner
 from controller.time_budget import SPARE_SECONDS, TimeBudget, TurningPoint
 from controller.wallmap import WallMap
 from hal.errors import Crash

@@ -3,22 +3,22 @@
 Units are mm, seconds and radians. Turning left is positive.
 """
 
+from hal.calibration.calibrate import calibrate
 from hal.config.load import load_robot
 from hal.config.sections import RobotConfig
 from hal.connection import connect
+from hal.drivers.board import Board, Readings
+from hal.drivers.clock import Clock
+from hal.drivers.driver import BoardWiring, Input, InputWiring
+from hal.drivers.host import Host
+from hal.drivers.pi_inputs import PiInputs
 from hal.errors import RobotFault, RobotFileError
-from hal.hardware.board import Board, Readings
-from hal.hardware.clock import Clock
-from hal.hardware.driver import BoardWiring, Input, InputWiring
-from hal.hardware.host import Host
-from hal.hardware.pi_inputs import PiInputs
 from hal.model.grid import Cell, Direction
 from hal.model.limits import Limits
 from hal.model.ranges import Range
 from hal.model.route import Route
 from hal.mouse import Mouse, RacingMouse, SensingMouse
 from hal.robot import Robot
-from hal.setup.calibrate import calibrate
 
 __all__ = [
     "Board",

@@ -13,11 +13,11 @@ from typing import Any
 
 from hal.config.load import RobotSource, as_config
 from hal.config.sections import RobotConfig
+from hal.drivers.boards._serial import SerialWiring
+from hal.drivers.driver import board_wiring
+from hal.drivers.host import Host
+from hal.drivers.realtime import undisturbed
 from hal.errors import RobotFault, RobotFileError
-from hal.hardware.boards._serial import SerialWiring
-from hal.hardware.driver import board_wiring
-from hal.hardware.host import Host
-from hal.hardware.realtime import undisturbed
 from hal.journal.records import Journal
 from hal.rig import Rig
 from hal.robot import Robot

@@ -9,12 +9,12 @@ from typing import Self
 
 from hal.config.cautions import RobotFileWarning
 from hal.config.sections import RobotConfig
+from hal.drivers.board import Board, Readings
+from hal.drivers.clock import Clock
+from hal.drivers.dazzle import Dazzled
+from hal.drivers.driver import board_wiring
+from hal.drivers.host import Host, failing_as
 from hal.errors import ButtonStop, RobotFault
-from hal.hardware.board import Board, Readings
-from hal.hardware.clock import Clock
-from hal.hardware.dazzle import Dazzled
-from hal.hardware.driver import board_wiring
-from hal.hardware.host import Host, failing_as
 from hal.journal.recorder import Recorder
 from hal.journal.records import Journal
 from hal.model.route import Agility

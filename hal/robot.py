@@ -6,16 +6,16 @@ from types import TracebackType
 from typing import Self, TypeVar
 
 from hal.config.load import RobotSource, as_config
-from hal.control.loop import Loop, LoopTiming, loop_for
-from hal.control.navigator import Navigator
-from hal.control.observer import Observer
-from hal.control.step import Pilot
-from hal.control.supervisor import Supervisor
-from hal.hardware.board import Board
-from hal.hardware.clock import Clock
+from hal.drivers.board import Board
+from hal.drivers.clock import Clock
 from hal.model.grid import Cell, Direction, Site
 from hal.model.route import Route
+from hal.motion.loop import Loop, LoopTiming, loop_for
+from hal.motion.observer import Observer
+from hal.motion.step import Pilot
+from hal.motion.supervisor import Supervisor
 from hal.mouse import Sighting
+from hal.navigation.navigator import Navigator
 
 _Returned = TypeVar("_Returned")
 

@@ -10,7 +10,7 @@ def main() -> None:
         "OPENBLAS_NUM_THREADS", "1"
     )  # NumPy's arrays are small here: more only get in the way
     try:
-        from micromouse import cli  # on a Pi this takes seconds, long enough for a Ctrl-C
+        from micromouse.cli import main as cli  # on a Pi this takes seconds, long enough for a Ctrl-C
 
         cli.main()
     except KeyboardInterrupt:

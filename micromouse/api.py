@@ -13,10 +13,10 @@ from hal.config.load import dump_robot
 from hal.connection import Connection
 from hal.journal.records import EndRecord, Journal
 from micromouse import files
-from micromouse.logs.truth import Witness
-from micromouse.outputs import Outputs, recording, write_page_of_log
-from micromouse.racing import RUNS, TIME_LIMIT, RaceResult, empty_map, run_race
-from micromouse.setting import Level, NamedConditions, Setting
+from micromouse.logs.truth import TruthRecorder
+from micromouse.run.outputs import Outputs, recording, write_page_of_log
+from micromouse.run.racing import RUNS, TIME_LIMIT, RaceResult, empty_map, run_race
+from micromouse.run.setting import Level, NamedConditions, Setting
 from micromouse.terminal import describe_fault
 from simulator import Simulation
 from simulator.conditions import NAMED
@@ -141,7 +141,7 @@ def _journal_of(
         if outputs.any and isinstance(venue, Connection):
             venue.journal = journal
         elif outputs.any and isinstance(venue, Simulation):
-            venue.rig.journal = Witness(journal, venue.world)
+            venue.rig.journal = TruthRecorder(journal, venue.world)
         try:
             yield journal
         finally:

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from hal.config.sections import RobotConfig
 from hal.model.grid import STEPS
-from simulator import hand
-from simulator.world import World
+from simulator.physics import hand
+from simulator.physics.world import World
 
 # The size of each fault is a judgement of what may befall a real robot.
 _FINGER_MM = 20.0
@@ -132,7 +132,7 @@ def _dust_the_floor(world: World) -> None:
 
 
 def _overload_the_host(world: World) -> None:
-    world.scheduler.add_stall(_LONG_STALL, _LONG_STALL_EVERY, first=world.time)
+    world.scheduler.add_pause(_LONG_STALL, _LONG_STALL_EVERY, first=world.time)
 
 
 def faults_of(config: RobotConfig) -> dict[str, Fault]:

@@ -6,8 +6,8 @@ from typing import Self
 from hal.model.grid import Cell, Direction, Site, cells_along, wall_site
 from hal.model.route import Agility, Route
 from hal.mouse import Sighting
-from simulator.maze import Maze
-from simulator.mazefile import MazeSource, as_maze
+from simulator.mazes.maze import Maze
+from simulator.mazes.mazefile import MazeSource, as_maze
 
 
 class GridMouse:

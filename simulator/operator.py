@@ -2,7 +2,7 @@
 
 import math
 
-from simulator.world import World
+from simulator.physics.world import World
 
 # Judgements of what a person does and sees.
 _HAND_MM = 40.0  # from a sensor to the hand that covers it

@@ -7,11 +7,11 @@ from hal.config.load import RobotSource, as_config, load_robot
 from hal.model.grid import Cell
 from hal.rig import Rig
 from hal.robot import Robot
-from simulator.board import PhysicsBoard
 from simulator.conditions import STANDARD, Conditions
 from simulator.conditionsfile import load_conditions
-from simulator.mazefile import MazeSource, as_maze
-from simulator.world import World
+from simulator.mazes.mazefile import MazeSource, as_maze
+from simulator.physics.board import PhysicsBoard
+from simulator.physics.world import World
 
 _COASTING_SECONDS = 3.0  # far more than a robot rolls on with its motors cut
 _FETCHING_SECONDS = 5.0  # a guess at what it takes somebody to put the robot back

@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 
 from hal import Direction, load_robot
 from hal.config.sensors import WallSensors
-from hal.hardware.inputs import pin
+from hal.drivers.sensors import pin
 from hal.model.segments import Pose
 from micromouse.logs.reader import LogReader
-from micromouse.view.story import Story
+from micromouse.view.timeline import Timeline
 from simulator import IDEAL, Maze, Simulation
 
 ROOT = Path(__file__).parent.parent
@@ -61,13 +61,13 @@ def simple_routes(maze, route=None):
             yield from simple_routes(maze, [*route, cell])
 
 
-def story_of(path):
+def timeline_of(path):
     """What a page is made of, from this log."""
     log = LogReader(path)
-    story = Story(log.header)
+    timeline = Timeline(log.header)
     for record in log.records:
-        story(record)
-    return story
+        timeline(record)
+    return timeline
 
 
 def toy_world(config=None):
@@ -91,7 +91,7 @@ def digital_module(angle=-90):
     return replace(load_robot().sensors.left, **place, response="digital", input=pin.Wiring("pin", 20))
 
 
-def skip_the_look_round(robot):
+def skip_localisation(robot):
     """Tell a robot that it stands in the centre of its cell, which saves a test most of its time."""
     robot._pilot.estimate.place(Pose(0, 0, math.pi / 2), Pose(2, 2, 0.01))
     robot._pilot.localiser.end_scan()
@@ -101,7 +101,7 @@ def skip_the_look_round(robot):
 def exact_start(maze, config=None):
     """A simulation with noisy sensors and no other error, whose robot knows where it is."""
     sim = Simulation(maze, config, conditions=replace(IDEAL, sensor_noise=2))
-    skip_the_look_round(sim.robot)
+    skip_localisation(sim.robot)
     return sim
 
 

@@ -14,7 +14,7 @@ from hal.config.schema import drivers
 from hal.rig import Rig
 from hal.safety.watchdog import Watchdog
 from simulator import Simulation, load_maze
-from simulator.world import World
+from simulator.physics.world import World
 from tests.helpers import EXAMPLES
 
 PACKAGE = EXAMPLES / "driver_package"
@@ -116,7 +116,7 @@ def test_a_twin_lets_a_new_input_run_on_the_wire_even_beside_a_serial_board(inst
             return bytes([self.sensor.raw])
 
     install()
-    mocker.patch("hal.hardware.host.need", side_effect=AssertionError("this is the real bus"))
+    mocker.patch("hal.drivers.host.need", side_effect=AssertionError("this is the real bus"))
     front = {"sensors.front.input": {"driver": "ads7830", "channel": 0}, "sensors.front.scale": 6000}
     config = parse_robot(edited(read_robot_file("arduino-bridge"), "", front), "")
     with pytest.raises(RobotFileError, match="no virtual ads7830 input"):

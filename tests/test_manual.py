@@ -7,7 +7,7 @@ from contextlib import chdir
 import pytest
 import typer
 
-from micromouse.cli import app, main
+from micromouse.cli.main import app, main
 from tests.helpers import ROOT
 
 README = (ROOT / "README.md").read_text(encoding="utf-8")

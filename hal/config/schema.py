@@ -12,15 +12,17 @@ Pin = int
 Mistake = tuple[str, str]
 """A key of a robot file, and what is wrong with it."""
 
+_OUR_DRIVERS = {"boards": "hal.drivers.boards", "inputs": "hal.drivers.sensors"}
+
 
 @cache
 def drivers(kind: Literal["boards", "inputs"]) -> Mapping[str, EntryPoint]:
     """Find the wiring class for each name that a `driver` key may take, without importing it.
 
-    Ours are the modules of `hal.hardware.boards` and `hal.hardware.inputs`. Other packages name theirs in the
+    Ours are the modules of `hal.drivers.boards` and `hal.drivers.sensors`. Other packages name theirs in the
     entry point groups `micromouse.boards` and `micromouse.inputs`. They cannot replace one of ours.
     """
-    group, package = f"micromouse.{kind}", f"hal.hardware.{kind}"
+    group, package = f"micromouse.{kind}", _OUR_DRIVERS[kind]
     found = {point.name: point for point in entry_points(group=group)}
     for module in pkgutil.iter_modules(importlib.import_module(package).__path__):
         if not module.name.startswith("_"):

@@ -36,17 +36,17 @@ class Beam(NamedTuple):
     x: float
     y: float
     angle: float
-    doubt: Pose
+    std: Pose
     """Standard deviations of its place and its direction."""
 
     @property
-    def place_doubt(self) -> float:
+    def place_std(self) -> float:
         """The larger standard deviation of its place, in mm."""
-        return max(self.doubt.x, self.doubt.y)
+        return max(self.std.x, self.std.y)
 
-    def bearing_doubt(self, distance: float) -> float:
+    def bearing_std(self, distance: float) -> float:
         """Find the standard deviation, in radians, of where in the beam something this far away lies."""
-        x, y, angle = self.doubt
+        x, y, angle = self.std
         across = math.hypot(x * math.sin(self.angle), y * math.cos(self.angle))
         return math.hypot(across / max(distance, _NEAREST_MM), angle)
 
@@ -127,7 +127,7 @@ class LearnedSensor:
         """Predict the mm that this sensor reads where its model reads `ideal`."""
         return ideal * self.gain(cos_incidence) + self.offset
 
-    def doubt(self, reading: float, cos_incidence: float) -> float:
+    def std(self, reading: float, cos_incidence: float) -> float:
         """Find the standard deviation of `expected` that comes of what is yet to be learned."""
         states = self.states
         H = {states.gain: reading, states.offset: 1.0, states.slant: reading * slant(cos_incidence)}
@@ -150,9 +150,9 @@ class LearnedSensor:
         x, y, angle = estimate.pose.then(back_then).then(self.mount)
         P, heading = estimate.P, estimate.x[HEADING]
         time_variance = sample.jitter**2 + P[states.age][states.age]
-        doubt = Pose(
+        std = Pose(
             math.sqrt(P[X][X] + time_variance * (motion.speed * math.cos(heading)) ** 2),
             math.sqrt(P[Y][Y] + time_variance * (motion.speed * math.sin(heading)) ** 2),
             math.sqrt(P[HEADING][HEADING] + P[states.aim][states.aim] + time_variance * motion.turn_rate**2),
         )
-        return Beam(x, y, angle, doubt)
+        return Beam(x, y, angle, std)

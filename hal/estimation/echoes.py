@@ -34,9 +34,9 @@ class Reflector(NamedTuple):
     sure: bool = False
     """Whether a wall there would be heard without fail. Posts never are: a maze of card has none."""
 
-    def doubt(self, beam: Beam) -> float:
+    def std(self, beam: Beam) -> float:
         """Find the standard deviation of its distance."""
-        return math.hypot(self.by_x * beam.doubt.x, self.by_y * beam.doubt.y)
+        return math.hypot(self.by_x * beam.std.x, self.by_y * beam.std.y)
 
 
 def skew(angle: float) -> float:
@@ -52,11 +52,11 @@ def reflectors(
     Faces are listed whatever their verdict.
     """
     pitch, skin = maze.cell, maze.wall / 2
-    off_square, spare = skew(beam.angle), SIGMAS * beam.doubt.heading
+    off_square, spare = skew(beam.angle), SIGMAS * beam.std.heading
     # Work in the frame of the nearest axis: (dx, dy) is ahead, and (-dy, dx) to the left.
     dx, dy = round(math.cos(beam.angle - off_square)), round(math.sin(beam.angle - off_square))
     ahead, aside = beam.x * dx + beam.y * dy, beam.y * dx - beam.x * dy
-    aside_doubt = SIGMAS * (beam.doubt.y if dx else beam.doubt.x)
+    aside_std = SIGMAS * (beam.std.y if dx else beam.std.x)
     column = round(aside / pitch)
     inset = pitch / 2 - skin - abs(aside - column * pitch)  # mm from the sonar's foot to the nearest post
 
@@ -67,7 +67,7 @@ def reflectors(
     while (distance := line * pitch / 2 - skin - ahead) < reach:
         wall = site_at(line, 2 * column)
         if abs(off_square) - spare < _BARELY_SQUARE:
-            clear = inset > aside_doubt and distance > _BLIND_MM
+            clear = inset > aside_std and distance > _BLIND_MM
             sure = clear and abs(off_square) + spare < _SURELY_SQUARE
             yield Reflector(distance, wall, -dx, -dy, is_face=True, in_the_clear=clear, sure=sure)
         for across in (2 * column - 1, 2 * column + 1):
@@ -75,9 +75,9 @@ def reflectors(
             beside = math.copysign(max(abs(to_post) - skin, 0), to_post)
             off_axis = abs(math.atan2(beside, distance) - off_square)
             length = math.hypot(distance, beside) + 1e-9
-            if off_axis - spare - aside_doubt / length < _WIDEST_CORNER:
+            if off_axis - spare - aside_std / length < _WIDEST_CORNER:
                 by_x, by_y = (beside * dy - distance * dx) / length, (-beside * dx - distance * dy) / length
                 yield Reflector(length, site_at(line, across), by_x, by_y, is_face=False)
-        if walls.get(wall) and inset > aside_doubt:
+        if walls.get(wall) and inset > aside_std:
             return
         line += 2

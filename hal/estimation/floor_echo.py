@@ -55,24 +55,24 @@ class FloorEcho:
         self._recent.append(reading)
         self._longest = max(self._longest, min(self._recent))
 
-    def learn(self, reading: float, beam: Pose, doubt: Pose, walls: Walls) -> None:
+    def learn(self, reading: float, beam: Pose, std: Pose, walls: Walls) -> None:
         """Take a reading that may be of the floor. It is if no wall can have sent it, several times over.
 
         But a sensor that has seen much farther is covered, or sees something that lies in the maze.
         """
         in_question = self._longest / _MOST_BLEND < reading < self._model.farthest / _SHORT_OF_THE_FLOOR
-        if not (in_question and self._is_clear(reading, beam, doubt, walls)):
+        if not (in_question and self._is_clear(reading, beam, std, walls)):
             self._clear.clear()
             return
         self._clear.append(reading)
         if len(self._clear) == self._clear.maxlen:
             self.reach = min(self.reach, _SHORT_OF_THE_FLOOR * max(self._clear))
 
-    def _is_clear(self, reading: float, beam: Pose, doubt: Pose, walls: Walls) -> bool:
-        place_doubt = max(doubt.x, doubt.y)
-        spread = _WIDEST_BEAM * self._model.width / 2 + 2 * math.hypot(doubt.heading, place_doubt / reading)
+    def _is_clear(self, reading: float, beam: Pose, std: Pose, walls: Walls) -> bool:
+        place_std = max(std.x, std.y)
+        spread = _WIDEST_BEAM * self._model.width / 2 + 2 * math.hypot(std.heading, place_std / reading)
         rays = self._model.rays
         angles = (beam.heading + spread * ray / rays for ray in range(-rays, rays + 1))
         return not any(
-            walls.cast(beam.x, beam.y, angle, _CLEAR * reading + 2 * place_doubt) for angle in angles
+            walls.cast(beam.x, beam.y, angle, _CLEAR * reading + 2 * place_std) for angle in angles
         )

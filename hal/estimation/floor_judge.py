@@ -70,21 +70,21 @@ class FloorJudge:
         """Tell whether a card in this cell would have been seen, and nothing pale has been."""
         return cell in self.crossed and cell not in self.glimpses and self.streak < 0 and not self.flickers
 
-    def take(self, pale: bool, pose: Pose, doubt: Pose | None) -> None:
-        """Use one reading. `doubt` is that of the pose, or None while the robot looks for its place."""
+    def take(self, pale: bool, pose: Pose, std: Pose | None) -> None:
+        """Use one reading. `std` is that of the pose, or None while the robot looks for its place."""
         changed = pale != (self.streak > 0)
         self._flicker += (changed - self._flicker) / _FLICKER_READINGS
         after_one_pale = self.streak == 1
         self.streak = (0 if changed else self.streak) + (1 if pale else -1)
         before, self._last = self._last, pose.advanced(self._ahead, 0)
-        if doubt is None or math.dist(before[:2], self._last[:2]) > _WIDEST_GAP_MM:
+        if std is None or math.dist(before[:2], self._last[:2]) > _WIDEST_GAP_MM:
             self._track = None
-        if doubt and self.streak > 1:
+        if std and self.streak > 1:
             self._note_glimpse(self._last)
-        elif doubt and not pale:
+        elif std and not pale:
             if after_one_pale and math.dist(self._last_dark[:2], self._last[:2]) > _LONGEST_BLINK_MM:
                 self._note_glimpse(before)
-            self._extend_track(self._last, doubt)
+            self._extend_track(self._last, std)
         if not pale:
             self._last_dark = self._last
 
@@ -97,7 +97,7 @@ class FloorJudge:
             if self.streak >= _SURELY_PALE:
                 self.pale.add(cell)
 
-    def _extend_track(self, sensor: Pose, doubt: Pose) -> None:
+    def _extend_track(self, sensor: Pose, std: Pose) -> None:
         """Add a dark reading, and note if the track now meets every card, wherever the robot really is."""
         cell, spot = self._locate(sensor)
         if cell in self.crossed:
@@ -106,7 +106,7 @@ class FloorJudge:
         if not track or track.cell != cell or abs(sensor.heading - track.heading) > _STRAIGHT:
             track = _Track(cell, sensor.heading, spot, spot)
         self._track = track = track.extended(spot)
-        leeways = [COVERED_MM - _SIGMAS * deviation for deviation in doubt[:2]]
+        leeways = [COVERED_MM - _SIGMAS * deviation for deviation in std[:2]]
         axes = zip(track.least, track.most, leeways, strict=True)
         if all(least <= leeway and most >= -leeway for least, most, leeway in axes):
             self.crossed.add(cell)

@@ -115,7 +115,7 @@ class Localiser:
     @property
     def adrift(self) -> bool:
         """Whether the doubt to either side has grown so far that walls can hardly be judged."""
-        return self._wall_correction and self.estimate.sideways_doubt > _ADRIFT * self._maze.cell
+        return self._wall_correction and self.estimate.sideways_std > _ADRIFT * self._maze.cell
 
     @property
     def has_lost_count(self) -> bool:
@@ -186,11 +186,11 @@ class Localiser:
         source = self.judge.take(sensor, reading, beam, now, wary=False)
         self.posts.take(sensor, reading, beam)
         if source is EchoSource.MID_AIR or reading > _SURELY_IN_REACH * sensor.model.farthest:
-            sensor.floor.learn(reading, Pose(beam.x, beam.y, beam.angle), beam.doubt, self._walls)
+            sensor.floor.learn(reading, Pose(beam.x, beam.y, beam.angle), beam.std, self._walls)
             sensor.update_reach()
         if source is EchoSource.MID_AIR and self._wall_correction:
             agreement = self._take_unexplained(index, sample, beam)
-        elif same_view and beam.place_doubt < _SURE_MM and self.misfits[index] < _QUIET:
+        elif same_view and beam.place_std < _SURE_MM and self.misfits[index] < _QUIET:
             return Agreement.SAYS_NOTHING
         elif self._wall_correction and self._has_news(sensor, reading, beam):
             agreement = self._correct(index, sample, beam)

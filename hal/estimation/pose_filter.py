@@ -47,7 +47,7 @@ _LONGEST_STEP = 1.0  # seconds; the first comes long after the history's beginni
 _GAP_SKID = 0.04  # mm that an unsteered robot may slide, for each mm driven and radian turned
 _JUMP_MEMORY_MM = 1500.0
 _KNOWN_JUMP_MM = 15.0
-_KNOWN_DOUBT, _KNOWN_ERROR = 0.8, 2  # priors, within which the wheels' size counts as borne out
+_KNOWN_STD, _KNOWN_ERROR = 0.8, 2  # priors, within which the wheels' size counts as borne out
 
 
 @dataclass
@@ -110,13 +110,13 @@ class PoseFilter(KalmanFilter):
         return Pose(self.x[X], self.x[Y], self.x[HEADING])
 
     @property
-    def doubt(self) -> Pose:
+    def std(self) -> Pose:
         """The standard deviations of `pose`, counting that walls stand a little off the grid."""
         x, y, heading = (math.sqrt(self.P[i][i]) for i in (X, Y, HEADING))
         return Pose(math.hypot(x, WALL_PLACING), math.hypot(y, WALL_PLACING), heading)
 
     @property
-    def sideways_doubt(self) -> float:
+    def sideways_std(self) -> float:
         """The standard deviation of the position across the robot's heading."""
         heading = self.x[HEADING]
         return math.sqrt(max(self.variance({X: -math.sin(heading), Y: math.cos(heading)}), 0))
@@ -126,12 +126,12 @@ class PoseFilter(KalmanFilter):
         """The pose by the encoders alone, counted from the first."""
         return self.history.pose
 
-    def place(self, pose: Pose, doubt: Pose) -> None:
+    def place(self, pose: Pose, std: Pose) -> None:
         """Start again from this pose, with these standard deviations. What has been learned stays."""
         self._end_stride()
         before = self.pose
         for i in (X, Y, HEADING):
-            self.reset(i, pose[i], doubt[i])
+            self.reset(i, pose[i], std[i])
         if (
             not self.gyro
         ):  # the pose is a mean over all angles of the wheels, and is off by the ripple at this one
@@ -274,7 +274,7 @@ class PoseFilter(KalmanFilter):
         if not self.update(y, H, R, _GATE):
             return False
         self._note_jump(before)
-        scale_is_sure = self.P[SCALE][SCALE] < (_KNOWN_DOUBT * self._prior[SCALE]) ** 2
+        scale_is_sure = self.P[SCALE][SCALE] < (_KNOWN_STD * self._prior[SCALE]) ** 2
         if scale_is_sure and self.surprise((SCALE,)) < _KNOWN_ERROR and abs(self.jump) < _KNOWN_JUMP_MM:
             self.knows_wheels = True
         for i in (*WHEELS, *H):
@@ -293,7 +293,7 @@ class PoseFilter(KalmanFilter):
         """Doubt what has been learned of the wheels, by this share of a good file's errors."""
         self.widen({i: (share * prior) ** 2 for i, prior in zip(WHEELS, WHEEL_PRIOR, strict=True)})
 
-    def speed_doubt(self, speed: float) -> float:
+    def speed_std(self, speed: float) -> float:
         """Find the standard deviation of the distance that is driven at so many mm/s, as a share of it."""
         H = {SCALE: 1.0} if self._drag is None else {SCALE: 1.0, self._drag: -1 / speed}
         return math.sqrt(self.variance(H))

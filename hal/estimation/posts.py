@@ -66,4 +66,4 @@ class Posts:
         dx, dy = box[0] - beam.x, box[1] - beam.y
         off_axis = abs(math.remainder(math.atan2(dy, dx) - beam.angle, math.tau))
         half_post = math.atan2(self._maze.wall / math.sqrt(2), math.hypot(dx, dy))
-        return post if off_axis < half_cone + half_post + _SIGMAS * beam.bearing_doubt(distance) else None
+        return post if off_axis < half_cone + half_post + _SIGMAS * beam.bearing_std(distance) else None

@@ -32,7 +32,7 @@ _SAME_ERROR_MM = 40.0  # over which the beam's spot meets the same such errors,
 _MOST_REPEATS = 30.0  # in at most so many samples
 
 # The fan, also tuned in simulation.
-_FAN_DOUBTS, _WIDEST_TURN = 1.7, math.radians(18)  # by which it is wider to each side, and the most
+_FAN_SIGMAS, _WIDEST_TURN = 1.7, math.radians(18)  # by which it is wider to each side, and the most
 _STRAIGHT_MM = 6.0  # within which predictions lie on one line
 
 
@@ -56,9 +56,9 @@ class RangePrediction:
         """Cast the fan. `reading` is in mm, and no more than the sensor's farthest."""
         self._sensor, self._model = sensor, sensor.model
         self._beam, self._reading = beam, reading
-        self._bearing_doubt = math.hypot(beam.bearing_doubt(reading), _EDGE_BEARING / 2)
+        self._bearing_std = math.hypot(beam.bearing_std(reading), _EDGE_BEARING / 2)
         spacing = sensor.model.spacing
-        self._spare = math.ceil(min(_FAN_DOUBTS * self._bearing_doubt, _WIDEST_TURN) / spacing)  # rays a side
+        self._spare = math.ceil(min(_FAN_SIGMAS * self._bearing_std, _WIDEST_TURN) / spacing)  # rays a side
         half = sensor.model.rays // 2 + self._spare
         self._fan = [
             walls.cast(beam.x, beam.y, beam.angle + ray * spacing, sensor.model.horizon)
@@ -139,8 +139,8 @@ class RangePrediction:
     def _best_chord(self, predictions: list[float]) -> Linearisation:
         """Choose the line between two predictions that explains the reading with the least surprise."""
         reading, spacing = self._reading, self._model.spacing
-        range_variance = self._beam.place_doubt**2 + (_ROUGH_ERROR * reading + EDGE_MM) ** 2
-        bearing_variance = self._bearing_doubt**2
+        range_variance = self._beam.place_std**2 + (_ROUGH_ERROR * reading + EDGE_MM) ** 2
+        bearing_variance = self._bearing_std**2
         chords = []
         for turn, (before, after) in enumerate(pairwise(predictions), start=-self._spare):
             slope, start = (after - before) / spacing, turn * spacing

@@ -91,7 +91,7 @@ class RangeUpdate:
         least = _NEAREST_FIT * self._sensor.expected(self._model.reading([nearest]), nearest.cos_incidence)
         if self._model.goes_by_brightness:
             least *= BRIGHTEST_SHADE
-        if self._reading < least - 2 * self._beam.place_doubt - EDGE_MM:
+        if self._reading < least - 2 * self._beam.place_std - EDGE_MM:
             return Agreement.TOO_NEAR
         self.awaits = site
         return Agreement.SAYS_NOTHING

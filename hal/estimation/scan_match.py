@@ -34,7 +34,7 @@ _ALMOST = 0.9  # of a sensor's farthest, from which a reading fits "nothing near
 _UNTELLING = 0.5  # the likelihood of any reading, from too near a wall
 _FALSE_RANGE = 0.4  # and of a sonar's long range, where nothing is sure to echo
 _POST_TOLERANCE = 1.6  # times a wall's, for a sonar
-_GUESS_DOUBT = Pose(*(step / 2 for step in GRID))
+_GUESS_STD = Pose(*(step / 2 for step in GRID))
 _SHARED = 0.6  # views share a sensor's errors, so each counts for this much of one
 _MISSED = _SHARED * -math.log(0.04)  # a cost from which a view counts as unexplained
 _PASSED = 0.78  # of a reading: a wall that would read less than this has not sent it
@@ -174,8 +174,8 @@ class Matcher:
         self._light = light
         self._maze, self._sensors, self._hollow = maze, sensors, hollow
         # The mm that are yet to be learned of each sensor: on a square wall, and at one unit of slant.
-        self._square_doubts = [sensor.doubt(maze.cell / 2, 1) for sensor in sensors]
-        self._slanted_doubts = [sensor.doubt(maze.cell / 2, 1 / math.e) for sensor in sensors]
+        self._square_stds = [sensor.std(maze.cell / 2, 1) for sensor in sensors]
+        self._slanted_stds = [sensor.std(maze.cell / 2, 1 / math.e) for sensor in sensors]
         self._settled: _Fits = {}  # those that no later verdict can change
         self._unsettled: _Fits = {}
         self._verdicts: Mapping[Site, bool] = {}
@@ -277,11 +277,11 @@ class Matcher:
         reach = learned.model.farthest
         reading = min(view.reading, reach)
         likelihood, known, passed_any = 0.0, True, reading == reach
-        for each in reflectors(maze, self._verdicts, Beam(*sensor, _GUESS_DOUBT), reading + maze.cell / 4):
+        for each in reflectors(maze, self._verdicts, Beam(*sensor, _GUESS_STD), reading + maze.cell / 4):
             wall = self._verdicts.get(each.site)
             known = known and (wall is not None or not each.is_face)
             expected = learned.expected(each.distance, 1.0)
-            deviation = math.hypot(_TOLERANCE_MM + _TOLERANCE * expected, self._square_doubts[view.sensor])
+            deviation = math.hypot(_TOLERANCE_MM + _TOLERANCE * expected, self._square_stds[view.sensor])
             miss = (reading - expected) / (deviation if each.is_face else _POST_TOLERANCE * deviation)
             if wall is not False and reading < reach:
                 likelihood = max(likelihood, math.exp(-miss * miss / 2))
@@ -336,7 +336,7 @@ class Matcher:
         share += (
             GRID.heading * (1 - nearest.cos_incidence) * model.stretch(max(nearest.cos_incidence, GRAZING))
         )
-        square, slanted = self._square_doubts[view.sensor], self._slanted_doubts[view.sensor]
+        square, slanted = self._square_stds[view.sensor], self._slanted_stds[view.sensor]
         unlearned = square + (slanted - square) * slant(nearest.cos_incidence)
         floor = _UNEXPLAINED if flat else _UNEXPLAINED_AT_EDGE
         reading, offset, costs = min(view.reading, model.farthest), model.spec.offset, []

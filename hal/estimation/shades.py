@@ -58,7 +58,7 @@ class Shades:
         """Tell whether a wall needs no more readings."""
         return len(self._ratios.get(site, ())) >= (_ODD_READINGS if site in self.odd else _USUAL_READINGS)
 
-    def take(self, hit: Hit, ratio: float, doubt: float, towards: float) -> None:
+    def take(self, hit: Hit, ratio: float, std: float, towards: float) -> None:
         """Take a wall's reading over that of a usual one, and the standard deviation of that.
 
         `towards` is the sensor's distance from the wall, negative if that lies down or to the left.
@@ -68,7 +68,7 @@ class Shades:
             return
         ratios = self._ratios[site]
         ratios.append(ratio)
-        least, latest = max(_SIGMAS * doubt, _LEAST_ODD), ratios[-_IN_A_ROW:]
+        least, latest = max(_SIGMAS * std, _LEAST_ODD), ratios[-_IN_A_ROW:]
         if site in self.odd:
             self.odd[site] = statistics.median(ratios)
         elif len(latest) == _IN_A_ROW and (min(latest) > 1 + least or max(latest) < 1 - least):

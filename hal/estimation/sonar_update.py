@@ -38,7 +38,7 @@ class SonarUpdate:
         self._nothing_nearer = True
         for each in reflectors(maze, walls, beam, self._distance + maze.cell / 2):
             miss = self._distance - each.distance
-            slack = math.hypot(_SLACK_MM + _SLACK * each.distance, (SIGMAS + 1) * each.doubt(beam))
+            slack = math.hypot(_SLACK_MM + _SLACK * each.distance, (SIGMAS + 1) * each.std(beam))
             if abs(miss) < slack and self._in_reach:
                 self._fitting.append(each)
             elif miss > 0:
@@ -89,9 +89,7 @@ class SonarUpdate:
         faces = [each for each in sources if each.is_face]
         distance = statistics.fmean([each.distance for each in faces or sources])
         by_x, by_y = -round(math.cos(beam.angle)), -round(math.sin(beam.angle))
-        sideways = max(
-            abs(each.by_y * beam.doubt.y if by_x else each.by_x * beam.doubt.x) for each in sources
-        )
+        sideways = max(abs(each.by_y * beam.std.y if by_x else each.by_x * beam.std.x) for each in sources)
         by_heading = by_y * (beam.x - pose.x) - by_x * (beam.y - pose.y)  # a turn carries it round the axle
         by_time = (by_x * math.cos(pose.heading) + by_y * math.sin(pose.heading)) * motion.speed
         by_time += by_heading * motion.turn_rate

@@ -86,10 +86,10 @@ class States:
         self.forgetting_mm = _FORGETTING_MM if counted else _MOTOR_FORGETTING_MM
         """The mm of both wheels together in which what has been learned could change by its prior."""
 
-    def _add(self, *doubts: float) -> range:
+    def _add(self, *stds: float) -> range:
         """Add states with these priors, and return their places."""
-        self.priors += doubts
-        return range(len(self.priors) - len(doubts), len(self.priors))
+        self.priors += stds
+        return range(len(self.priors) - len(stds), len(self.priors))
 
 
 def _drag_prior(motors: Motors) -> float:

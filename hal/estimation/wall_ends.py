@@ -12,10 +12,10 @@ from hal.model.body import MazeSection
 _HEARD_TO = math.radians(20)  # off the axis, to which an edge beside the robot has been measured to echo
 
 # Tuned in simulation.
-_HEARD_DOUBT = math.radians(5)
+_HEARD_STD = math.radians(5)
 _MOST_SKEW = math.radians(12)
 _BESIDE = 0.3  # cells beyond the side of the cell, within which a reading has come from there
-_MOST_DOUBT = 0.2  # cells; with more, the edge might be the next post's
+_MOST_STD = 0.2  # cells; with more, the edge might be the next post's
 _LONGEST_STEP = 0.15  # cells between the two samples that enclose the edge
 
 
@@ -43,9 +43,7 @@ class WallEnds:
         axis = X if abs(math.sin(near.angle)) > abs(math.cos(near.angle)) else Y  # along the wall
         step = (far.x - near.x, far.y - near.y)[axis]
         straight = max(abs(skew(near.angle)), abs(skew(far.angle)), abs(far.angle - near.angle)) < _MOST_SKEW
-        if not (
-            straight and 1 < abs(step) < _LONGEST_STEP * pitch and near.doubt[axis] < _MOST_DOUBT * pitch
-        ):
+        if not (straight and 1 < abs(step) < _LONGEST_STEP * pitch and near.std[axis] < _MOST_STD * pitch):
             return
 
         # Where the post's middle must be, if its corner was at the rim of the cone between the two samples:
@@ -53,5 +51,5 @@ class WallEnds:
         to_rim = inside.reading * math.sin(_HEARD_TO) + self._maze.wall / 2
         post = (near.x, near.y)[axis] + step / 2 + inside.reading * along - math.copysign(to_rim, step)
         by_heading = inside.reading * (-math.sin(near.angle), math.cos(near.angle))[axis]
-        noise = step**2 / 12 + (inside.reading * _HEARD_DOUBT) ** 2
+        noise = step**2 / 12 + (inside.reading * _HEARD_STD) ** 2
         estimate.correct(-math.remainder(post - pitch / 2, pitch), {axis: 1.0, HEADING: by_heading}, noise)

@@ -48,7 +48,7 @@ class _BeamCrossing(NamedTuple):
     expected: float
     """The mm that the sensor would read of it, give or take the `slack`."""
     slack: float
-    doubt: float
+    std: float
     """The standard deviation of that reading which comes of the pose."""
     passable: bool
     """Whether enough of the beam meets it that a wall there would surely answer."""
@@ -119,11 +119,11 @@ class WallJudge:
 
     def _measure_shade(self, sensor: LearnedSensor, reading: float, beam: Beam, wall: _BeamCrossing) -> None:
         model, hit = sensor.model, wall.hit
-        variance = wall.doubt**2 + sensor.doubt(wall.expected, hit.cos_incidence) ** 2
+        variance = wall.std**2 + sensor.std(wall.expected, hit.cos_incidence) ** 2
         span = wall.expected - model.spec.offset
-        doubt = math.hypot(math.sqrt(variance) / span, model.surface_error)
+        std = math.hypot(math.sqrt(variance) / span, model.surface_error)
         towards = hit.distance * (math.sin(beam.angle) if hit.normal else math.cos(beam.angle))
-        self.shades.take(hit, (reading - model.spec.offset) / span, doubt, towards)
+        self.shades.take(hit, (reading - model.spec.offset) / span, std, towards)
 
     def vote(self, site: Site, wall: bool, now: float) -> None:
         """Cast one vote, in such a way that its verdict can be retracted."""
@@ -151,27 +151,27 @@ class WallJudge:
         model = sensor.model
         reach = min(model.spec.reach, sensor.longest_reading)
         if in_reach:
-            reach = min(1.5 * reading + 3 * beam.place_doubt, model.horizon)
+            reach = min(1.5 * reading + 3 * beam.place_std, model.horizon)
         in_the_clear = True
         hit = self._every_wall.cast(beam.x, beam.y, beam.angle, reach)
         while hit:
             expected = sensor.expected(model.reading([hit]), hit.cos_incidence)
-            range_doubt, spot_doubt = _doubts(beam, hit)
-            doubt = range_doubt * model.stretch(hit.cos_incidence)
-            slack = math.hypot(self._scale * _SLACK_MM + _SLACK * expected, _SIGMAS * doubt)
-            to_post = hit.inset - _SIGMAS * spot_doubt if hit.cos_incidence > _SQUARE_ENOUGH else -math.inf
+            range_std, spot_std = _stds(beam, hit)
+            std = range_std * model.stretch(hit.cos_incidence)
+            slack = math.hypot(self._scale * _SLACK_MM + _SLACK * expected, _SIGMAS * std)
+            to_post = hit.inset - _SIGMAS * spot_std if hit.cos_incidence > _SQUARE_ENOUGH else -math.inf
             half_width = hit.distance / hit.cos_incidence * model.width / 2  # of the beam's spot
             passable = to_post > half_width / 2 and hit.distance > model.nearest
             in_the_clear = in_the_clear and to_post > _WIDEST_BEAM * half_width + self._scale * _POST_MARGIN
-            yield _BeamCrossing(hit, expected, slack, doubt, passable, in_the_clear)
+            yield _BeamCrossing(hit, expected, slack, std, passable, in_the_clear)
             hit = self._every_wall.cast(beam.x, beam.y, beam.angle, reach, beyond=hit.distance)
 
 
-def _doubts(beam: Beam, hit: Hit) -> tuple[float, float]:
+def _stds(beam: Beam, hit: Hit) -> tuple[float, float]:
     """Find the standard deviations, in mm, of the distance to this wall and of the beam's spot along it."""
-    off_the_wall, along_the_wall = beam.doubt[hit.normal], beam.doubt[1 - hit.normal]
+    off_the_wall, along_the_wall = beam.std[hit.normal], beam.std[1 - hit.normal]
     sine = math.sqrt(1 - hit.cos_incidence**2)
-    swing = beam.doubt.heading * hit.distance
-    range_doubt = math.hypot(off_the_wall, swing * sine) / hit.cos_incidence
-    spot_doubt = math.hypot(along_the_wall, math.hypot(off_the_wall * sine, swing) / hit.cos_incidence)
-    return range_doubt, spot_doubt
+    swing = beam.std.heading * hit.distance
+    range_std = math.hypot(off_the_wall, swing * sine) / hit.cos_incidence
+    spot_std = math.hypot(along_the_wall, math.hypot(off_the_wall * sine, swing) / hit.cos_incidence)
+    return range_std, spot_std

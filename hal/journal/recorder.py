@@ -2,10 +2,9 @@
 
 from collections.abc import Sequence
 
-from hal.control.observer import Observer
+from hal.drivers.board import Board, Readings, SpeedBoard, TimedBoard, Tracking
 from hal.errors import RobotFault
 from hal.estimation.pose_filter import PoseFilter
-from hal.hardware.board import Board, Readings, SpeedBoard, TimedBoard, Tracking
 from hal.journal.records import (
     AnswerRecord,
     CallRecord,
@@ -19,6 +18,7 @@ from hal.journal.records import (
 )
 from hal.model.grid import Cell, Site
 from hal.model.segments import Pose
+from hal.motion.observer import Observer
 
 
 class _Tap:
@@ -122,9 +122,9 @@ class Recorder(Observer):
             return
         now, readings = self._step
         self._step = None
-        pose, doubt = _rounded(self._estimate.pose), _rounded(self._estimate.doubt)
+        pose, std = _rounded(self._estimate.pose), _rounded(self._estimate.std)
         command, tracking = self.board.command, getattr(self.board, "tracking", None)
-        self._journal(StepRecord(readings.time, now, pose, doubt, readings, command, tracking=tracking))
+        self._journal(StepRecord(readings.time, now, pose, std, readings, command, tracking=tracking))
 
     def halted(self, fault: RobotFault) -> None:
         self.step_ended()

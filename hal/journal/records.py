@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
-from hal.hardware.board import Readings, Tracking
+from hal.drivers.board import Readings, Tracking
 from hal.model.grid import Cell, Site
 from hal.model.limits import Limits
 from hal.model.segments import Pose
@@ -54,7 +54,7 @@ class StepRecord:
     now: float
     """The host's."""
     pose: Pose
-    doubt: Pose | None = None
+    std: Pose | None = None
     """The pose's standard deviations."""
     readings: Readings | None = None
     command: Command | None = None

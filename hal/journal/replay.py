@@ -10,10 +10,8 @@ from contextlib import suppress
 from typing import NamedTuple, NoReturn, TypeVar
 
 from hal.config.sections import RobotConfig
-from hal.control.loop import Loop
-from hal.control.observer import Observer
+from hal.drivers.board import Readings, Tracking
 from hal.errors import RobotFault
-from hal.hardware.board import Readings, Tracking
 from hal.journal.records import (
     AnswerRecord,
     CallRecord,
@@ -25,6 +23,8 @@ from hal.journal.records import (
     StartRecord,
     StepRecord,
 )
+from hal.motion.loop import Loop
+from hal.motion.observer import Observer
 from hal.robot import Robot
 
 _TOLERANCE = 2e-3  # of a command: far above a log's rounding, and far below a step of duty

@@ -1,9 +1,9 @@
 """Ending a run when the battery is low."""
 
 from hal.config.sections import RobotConfig
+from hal.drivers.board import Readings
+from hal.drivers.supply import Supply
 from hal.errors import RobotFault
-from hal.hardware.board import Readings
-from hal.hardware.supply import Supply
 
 _LOW_SECONDS = 0.4  # a shorter dip is the sag of a hard start, which lasts about two motor time constants
 

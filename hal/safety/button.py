@@ -3,7 +3,7 @@
 from collections import deque
 
 from hal.config.sections import Switch
-from hal.hardware.board import Readings
+from hal.drivers.board import Readings
 
 
 class Button:

@@ -4,8 +4,8 @@ import math
 from dataclasses import replace
 
 from hal.config.sections import RobotConfig
-from hal.estimation.dead_reckoning import Travel
-from hal.estimation.motor_model import MotorModel, Volts
+from hal.estimation.odometry.dead_reckoning import Travel
+from hal.estimation.odometry.motor_model import MotorModel, Volts
 
 # Tuned in simulation, with `micromouse bench faults`.
 _LEAST_SPEED = 60.0  # mm/s, below which friction says more than the encoder

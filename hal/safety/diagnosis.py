@@ -6,13 +6,13 @@ from enum import IntEnum, auto
 from typing import NamedTuple
 
 from hal.config.sections import RobotConfig
+from hal.drivers.dazzle import SHADE
 from hal.errors import Crash, RobotFault
 from hal.estimation.localiser import Localiser
 from hal.estimation.states import WHEELS
-from hal.hardware.dazzle import SHADE
 from hal.safety.count_watch import CountWatch
+from hal.safety.overruns import OverrunWatch
 from hal.safety.sensor_watch import DIM_WALLS, SensorWatch
-from hal.safety.stalls import StallWatch
 from hal.safety.wheel_watch import WheelTrouble, WheelWatch
 
 _DOCTOR = "`micromouse robot doctor` finds wiring mistakes"
@@ -98,13 +98,13 @@ class Diagnosis:
         sensors: SensorWatch,
         wheels: WheelWatch,
         counts: CountWatch,
-        stalls: StallWatch,
+        stalls: OverrunWatch,
     ) -> None:
         self._names = list(config.sensors.rangers())
         self._ahead = [name for name, sensor in config.sensors.rangers().items() if sensor.looks_ahead]
         self._renamed = _WITHOUT_ENCODERS if config.encoders == "none" else {}
         self._localiser, self._estimate = localiser, localiser.estimate
-        self._sensors, self._wheels, self._counts, self._stalls = sensors, wheels, counts, stalls
+        self._sensors, self._wheels, self._counts, self._overruns = sensors, wheels, counts, stalls
         # Of the present episode of troubles:
         self._kept: list[Evidence] = []
         self._last_trouble = -math.inf
@@ -181,7 +181,7 @@ class Diagnosis:
         sensors = self._sensors
         crashed = sensors.at_a_wall
         skidded = self._has_skidded(self._last_trouble - _CRASH_SECONDS if crashed else self._last_trouble)
-        ran_blind = self._stalls.longest(_HABIT_SECONDS) > _RUINOUS_SECONDS
+        ran_blind = self._overruns.longest(_HABIT_SECONDS) > _RUINOUS_SECONDS
         misled = crashed and (sensors.suspects or sensors.unseeing or ran_blind)
         if "obstacle" not in causes and not skidded and not misled:
             return self._fault_of_one_wheel(trouble, now)
@@ -202,7 +202,9 @@ class Diagnosis:
             more.append(Evidence("grip", Weight.LATE))
         return self.fault(seen, causes, now, *more)
 
-    def look_round_fault(self, seen: str, suspects: Sequence[str], now: float, odd: int | None) -> RobotFault:
+    def localisation_fault(
+        self, seen: str, suspects: Sequence[str], now: float, odd: int | None
+    ) -> RobotFault:
         """Make the fault of a failed look round. Without the `odd` sensor, if any, the others agree."""
         if odd is not None and self._localiser.sensors[odd].may_be_blind:
             return self.unseen_wall_fault(f"{seen} The {self._names[odd]} sensor has seen no wall.", now)
@@ -213,9 +215,9 @@ class Diagnosis:
             more.insert(0, Evidence("false echo", weight))
         return self.fault(seen, suspects, now, *more)
 
-    def mention_stall(self, fault: RobotFault) -> None:
+    def mention_overrun(self, fault: RobotFault) -> None:
         """Add a recent stall to the causes of a fault that one part has raised, since it can mislead any."""
-        mention_stall(fault, self._stalls.longest(_HABIT_SECONDS))
+        mention_overrun(fault, self._overruns.longest(_HABIT_SECONDS))
 
     def _fault_of_one_wheel(self, trouble: WheelTrouble, now: float) -> RobotFault:
         causes = list(trouble.causes)
@@ -247,9 +249,9 @@ class Diagnosis:
 
     def _evidence(self, weight: Weight) -> Iterator[Evidence]:
         """List what is to be noticed now. The signs that trouble itself can cause get this `weight`."""
-        stall = self._stalls.longest(_HABIT_SECONDS)
+        stall = self._overruns.longest(_HABIT_SECONDS)
         self._longest_stall = max(self._longest_stall, stall)
-        after_a_stall = stall > _RUINOUS_SECONDS or self._stalls.longest(_AFTERMATH_SECONDS) > 0
+        after_a_stall = stall > _RUINOUS_SECONDS or self._overruns.longest(_AFTERMATH_SECONDS) > 0
         if self._longest_stall:
             yield Evidence("stall", weight if after_a_stall else Weight.POSSIBLE)
         if self._sensors.flooded:
@@ -301,7 +303,7 @@ def _likeliest(evidence: list[Evidence]) -> list[str]:
     return [cause for rank, cause in enumerate(ranked) if rank < most or cause == "stall"]
 
 
-def mention_stall(fault: RobotFault, seconds: float) -> None:
+def mention_overrun(fault: RobotFault, seconds: float) -> None:
     """Add a stall of so many seconds, unless that is 0, to the causes of a fault."""
     if seconds and fault.causes and "stall" not in fault.causes and "button" not in fault.causes:
         fault.causes.append("stall")

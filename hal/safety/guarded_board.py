@@ -6,7 +6,7 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 
-from hal.hardware.board import Board, Readings, SpeedBoard, TimedBoard, Tracking
+from hal.drivers.board import Board, Readings, SpeedBoard, TimedBoard, Tracking
 from hal.safety.watchdog import Watchdog
 
 _NOTICE_SECONDS = 0.5  # a sixth of the unit's WatchdogSec

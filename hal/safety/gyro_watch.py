@@ -4,7 +4,7 @@ import math
 
 from hal.config.sections import RobotConfig
 from hal.errors import RobotFault
-from hal.estimation.dead_reckoning import Travel
+from hal.estimation.odometry.dead_reckoning import Travel
 from hal.safety.wheel_watch import WheelTrouble
 
 _SILENCE_SECONDS = 0.3  # as for a wall sensor

@@ -5,10 +5,10 @@ from collections import deque
 from dataclasses import dataclass
 
 from hal.config.sensors import BoardChannel
+from hal.drivers.host import CHECK_THE_BUS
 from hal.errors import RobotFault, silent_board_fault
 from hal.estimation.range_update import Agreement
 from hal.estimation.sensor_models import SensorModel
-from hal.hardware.host import CHECK_THE_BUS
 from hal.model.body import MazeSection
 from hal.model.segments import Pose
 

@@ -2,8 +2,8 @@
 
 import math
 
+from hal.drivers.board import Readings
 from hal.errors import RobotFault
-from hal.hardware.board import Readings
 
 _PATIENCE_SECONDS = 0.25  # with two steps of the slowest loop, 40 Hz, this is the 0.3 s that is promised
 _LONG_PATIENCE_SECONDS = 2.0  # for a board that is safe meanwhile: TCP may need a second to mend a loss

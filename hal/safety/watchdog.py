@@ -13,10 +13,10 @@ import time
 from contextlib import closing, suppress
 from typing import IO
 
+from hal.drivers.driver import BoardWiring
+from hal.drivers.host import Host
+from hal.drivers.realtime import ask_for_priority
 from hal.errors import RobotFault
-from hal.hardware.driver import BoardWiring
-from hal.hardware.host import Host
-from hal.hardware.realtime import ask_for_priority
 
 PATIENCE = 0.3
 """The seconds without a beat that count as a hang: three times the longest stall that a robot rides out."""

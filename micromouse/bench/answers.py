@@ -11,9 +11,10 @@ from typing import NamedTuple
 from controller import find
 from hal import Cell, Direction, RobotConfig, RobotFault
 from hal.model.grid import STEPS
-from micromouse.bench.pool import run_all
-from simulator import Maze, Simulation, generate_maze, hand
-from simulator.world import World
+from micromouse.run.pool import run_all
+from simulator import Maze, Simulation, generate_maze
+from simulator.physics import hand
+from simulator.physics.world import World
 
 _SEEDS_EACH = 1_000_000  # each `--seed` has a block of so many runs
 

@@ -14,11 +14,11 @@ from random import Random
 from typing import NamedTuple
 
 from controller import MoveLimitError, WallMap, find, plan
-from controller.survey import sites_to_expect
+from controller.exploration.survey import sites_to_expect
 from hal import Robot, RobotFault
-from micromouse.bench.pool import Case, run_all
-from micromouse.goal_mouse import GoalMouse
-from micromouse.setting import Setting
+from micromouse.run.goal_mouse import GoalMouse
+from micromouse.run.pool import Case, run_all
+from micromouse.run.setting import Setting
 from simulator import Simulation
 
 _OUT_SECONDS = 1.0

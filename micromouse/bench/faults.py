@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from controller import MoveLimitError
 from hal import RobotFault
-from micromouse.bench.pool import Case, run_all
-from micromouse.runs import run_find
-from micromouse.setting import Setting
+from micromouse.run.pool import Case, run_all
+from micromouse.run.runs import run_find
+from micromouse.run.setting import Setting
 from simulator.faults import faults_of, strike
 
 # Both are judgements.

@@ -8,13 +8,13 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from hal import RobotConfig, RobotFault, calibrate
+from hal.calibration.calibrate import CELLS
 from hal.journal.records import AnswerRecord, Record, StepRecord
-from hal.setup.calibrate import CELLS
-from micromouse.bench.pool import Case, run_all
-from micromouse.runs import Run, run_find
-from micromouse.setting import Level, NamedConditions, Setting
+from micromouse.run.pool import Case, run_all
+from micromouse.run.runs import Run, run_find
+from micromouse.run.setting import Level, NamedConditions, Setting
 from micromouse.terminal import count
-from simulator.generate import corridor
+from simulator.mazes.generate import corridor
 
 
 @dataclass(frozen=True)
@@ -64,12 +64,12 @@ class _Honesty:
     def __call__(self, record: Record) -> None:
         if isinstance(record, AnswerRecord):
             self._located = True
-        elif isinstance(record, StepRecord) and record.truth and record.doubt:
+        elif isinstance(record, StepRecord) and record.truth and record.std:
             self.judged_steps += 1
             if self._located:
                 self.heading_errors.append(record.pose.heading - record.truth.heading)
-            axes = zip(record.pose, self._origin, record.truth, record.doubt, strict=True)
-            if all(abs(pose + origin - truth) <= 3 * doubt for pose, origin, truth, doubt in axes):
+            axes = zip(record.pose, self._origin, record.truth, record.std, strict=True)
+            if all(abs(pose + origin - truth) <= 3 * std for pose, origin, truth, std in axes):
                 self.honest_steps += 1
 
 

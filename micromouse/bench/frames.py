@@ -4,8 +4,8 @@ from collections.abc import Callable
 from functools import partial
 from random import Random
 
-from hal.hardware.link.frames import Frame, FrameKind, FrameReader
-from micromouse.bench.pool import run_all
+from hal.drivers.link.frames import Frame, FrameKind, FrameReader
+from micromouse.run.pool import run_all
 from simulator.wire.mcu.runtime import Runtime
 
 _BATCH = 10_000

@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 
 from hal import RobotFault
 from hal.text import printable
-from micromouse.bench.pool import Case, run_all
-from micromouse.runs import Run, run_find, run_solver
-from micromouse.setting import Level, Setting
+from micromouse.run.pool import Case, run_all
+from micromouse.run.runs import Run, run_find, run_solver
+from micromouse.run.setting import Level, Setting
 from micromouse.solvers.referee import Referee
 from micromouse.solvers.solver import Allowance, Solver, SolverError
 

@@ -10,15 +10,15 @@ from functools import partial
 from pathlib import Path
 
 from controller import WallMap, explore, plan
-from controller.corridor_search import CorridorSearch
-from controller.planner import Planner
+from controller.planning.corridor_search import CorridorSearch
+from controller.planning.planner import Planner
 from hal import Direction, RobotConfig
 from hal.config.sections import LARGEST_RACE
 from hal.model.route import Agility
 from hal.text import decode
-from micromouse.bench.pool import Case, run_all
-from micromouse.racing import RUNS, TIME_LIMIT, RunResult, empty_map, run_race
-from micromouse.setting import Level, NamedConditions, Setting
+from micromouse.run.pool import Case, run_all
+from micromouse.run.racing import RUNS, TIME_LIMIT, RunResult, empty_map, run_race
+from micromouse.run.setting import Level, NamedConditions, Setting
 from simulator import GridMouse, Maze, MazeError, generate_maze
 
 _AIMS = "shortest", "fastest"

@@ -7,9 +7,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from controller import compass, find
-from micromouse.bench.pool import workers
+from micromouse.run.pool import workers
 from simulator import GridMouse, generate_maze, load_maze
-from simulator.formats import drawing
+from simulator.mazes.formats import drawing
 
 SIDES = (500, 1000)  # cells
 _LOOPS = 0.05  # a judgement: the share of spare walls taken out, so that there is more than one way

@@ -6,7 +6,7 @@ import reprlib
 from dataclasses import asdict
 from typing import Any
 
-from hal.hardware.board import Readings, Tracking
+from hal.drivers.board import Readings, Tracking
 from hal.journal.records import (
     CALLS,
     AnswerRecord,
@@ -127,7 +127,7 @@ def _step_to_json(step: StepRecord) -> JsonObject:
         line["now"] = step.now
     if step.tracking:
         line["tracking"] = step.tracking
-    poses = {"pose": step.pose, "doubt": step.doubt, "truth": step.truth}
+    poses = {"pose": step.pose, "doubt": step.std, "truth": step.truth}
     return line | {key: pose for key, pose in poses.items() if pose}
 
 
@@ -136,7 +136,7 @@ def _step_from_json(line: JsonObject) -> StepRecord:
         time=_finite(line["t"]),
         now=_finite(line.get("now", line["t"])),
         pose=_pose(line["pose"]),
-        doubt=_pose(line["doubt"]) if line.get("doubt") else None,
+        std=_pose(line["doubt"]) if line.get("doubt") else None,
         readings=_readings_from_json(line) if "ranges" in line else None,
         command=_command_from_json(line),
         truth=_pose(line["truth"]) if line.get("truth") else None,

@@ -21,10 +21,10 @@ from hal.model.route import Agility, Route
 from hal.model.segments import Pose
 from simulator import Maze
 from simulator.grid import GridRacer
-from simulator.world import World
+from simulator.physics.world import World
 
 
-class Witness:
+class TruthRecorder:
     """A journal that adds the true pose and the contacts, also while a robot rolls on after a fault."""
 
     def __init__(self, journal: Journal, world: World) -> None:

@@ -12,9 +12,9 @@ from types import TracebackType
 from typing import Any, NoReturn, Self
 
 from hal import Direction, SensingMouse
+from micromouse.processes import describe_exit
 from micromouse.solvers import runner
 from micromouse.solvers.solver import Allowance, Solver, SolverError, SolverFault
-from simulator.mms.judge import describe_exit
 
 # Judgements.
 _MOVES_FOR_EACH_CELL = 20  # a backtracker needs at most 8, if it tries every side and steps back each time

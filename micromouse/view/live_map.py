@@ -3,19 +3,19 @@
 import math
 
 from hal.model.grid import Site, is_post
-from micromouse.view.story import Story
+from micromouse.view.timeline import Timeline
 
 _VIEW = 16  # half cells each side of the robot, which fit a terminal of 80 columns
 
 
-def live_map(story: Story) -> str:
+def live_map(timeline: Timeline) -> str:
     """Draw the latest frame."""
-    if not story.frames:
+    if not timeline.frames:
         return "Starting..."
-    frame, pitch = story.frames[-1], story.config.maze.cell
+    frame, pitch = timeline.frames[-1], timeline.config.maze.cell
     here = 2 * round(frame.believed.x / pitch), 2 * round(frame.believed.y / pitch)
     robot = f" {'>^<v'[round(frame.believed.heading / (math.pi / 2)) % 4]} "
-    walls = story.walls.copy()  # the control thread adds to it
+    walls = timeline.walls.copy()  # the control thread adds to it
     columns = _in_view([i for i, _ in walls], here[0])
     rows = _in_view([j for _, j in walls], here[1])
     lines = [

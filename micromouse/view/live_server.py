@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 
 from micromouse.logs.encoding import compact_json
 from micromouse.view.page import page
-from micromouse.view.story import Story
+from micromouse.view.timeline import Timeline
 
 _CHUNK = 250  # frames or events in one answer, so that making it never holds up the robot
 _LOOPBACK = ("127.0.0.1", "localhost")
@@ -27,12 +27,12 @@ class LiveServer(ThreadingHTTPServer):
         self.host, self.url = host, f"http://{host}:{self.server_address[1]}/"
         self.run_name = uuid.uuid4().hex
         """Tells a page of an earlier run at this address that it is out of date."""
-        self.story: Story | None = None
+        self.timeline: Timeline | None = None
         self.last_asked = -math.inf
 
-    def show(self, story: Story) -> None:
+    def show(self, timeline: Timeline) -> None:
         """Begin to serve this story."""
-        self.story, self.page = story, page(story, live=self.run_name)
+        self.timeline, self.page = timeline, page(timeline, live=self.run_name)
         threading.Thread(target=self.serve_forever, args=(0.1,), name="watch", daemon=True).start()
 
     @property
@@ -45,7 +45,7 @@ class LiveServer(ThreadingHTTPServer):
 
     def close(self) -> None:
         """Stop serving, and free the port."""
-        if self.story:
+        if self.timeline:
             self.shutdown()
         self.server_close()
 
@@ -69,12 +69,12 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _send_more(self, frames: int, events: int) -> None:
         """Send what follows the frames and the events that the browser has."""
-        story = self.server.story
-        assert story
+        timeline = self.server.timeline
+        assert timeline
         more = {
             "run": self.server.run_name,
-            "frames": [frame.row() for frame in story.frames[frames : frames + _CHUNK]],
-            "events": story.events[events : events + _CHUNK],
+            "frames": [frame.row() for frame in timeline.frames[frames : frames + _CHUNK]],
+            "events": timeline.events[events : events + _CHUNK],
         }
         self._send("application/json", compact_json(more))
 

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from hal.hardware.boards.arduino_bridge import Wiring
+from hal.drivers.boards.arduino_bridge import Wiring
 from simulator.wire.firmware import Firmware, clamp_pwm
 
 # From joshnewans/ros_arduino_bridge with its default options: its source, or its binary in an emulator.

@@ -3,7 +3,7 @@
 import errno
 from collections import deque
 
-from simulator.world import World
+from simulator.physics.world import World
 
 BITS_PER_BYTE = 10
 """On a UART, with the start and stop bits of 8N1."""

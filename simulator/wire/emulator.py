@@ -7,11 +7,11 @@ import tty
 from collections.abc import Callable
 from contextlib import suppress
 
+from hal.drivers.boards._serial import SerialWiring
 from hal.errors import RobotFileError
-from hal.hardware.boards._serial import SerialWiring
+from simulator.physics.world import World
 from simulator.wire.firmware import TICK
 from simulator.wire.host import FIRMWARES
-from simulator.world import World
 
 # Judgements.
 _PRESS_SECONDS = 0.3  # for which a finger holds the button

@@ -3,9 +3,9 @@
 from collections import deque
 
 from hal.config.sensors import BoardChannel
-from simulator.optics import FULL_SCALE
+from simulator.physics.optics import FULL_SCALE
+from simulator.physics.world import World
 from simulator.wire.cable import BITS_PER_BYTE, LATENCY, SerialDevice, extra_delay, noisy
-from simulator.world import World
 
 TICK = 0.002
 """The seconds from one tick of a board to the next: the period of ukmarsey's control loop."""

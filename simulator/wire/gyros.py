@@ -4,7 +4,7 @@ import math
 import struct
 from typing import ClassVar
 
-from simulator.world import World
+from simulator.physics.world import World
 
 _REGISTER_BYTES = 0x80
 _MOST_COUNTS = 0x7FFF

@@ -3,8 +3,9 @@
 from collections.abc import Callable
 from functools import cached_property
 
+from hal.drivers.host import Host, Port
 from hal.errors import RobotFault, RobotFileError
-from hal.hardware.host import Host, Port
+from simulator.physics.world import World
 from simulator.wire.arduino_bridge import ArduinoBridgeFirmware
 from simulator.wire.cable import SerialDevice
 from simulator.wire.i2c import CHIPS, GYROS, Bus
@@ -13,7 +14,6 @@ from simulator.wire.pins import Header
 from simulator.wire.sonars import Air
 from simulator.wire.ukmarsey import UkmarseyFirmware
 from simulator.wire.wheels import EDGE_RATE
-from simulator.world import World
 
 FIRMWARES: dict[str, Callable[[World], SerialDevice]] = {
     "ukmarsey": UkmarseyFirmware,

@@ -4,11 +4,11 @@ import errno
 from collections.abc import Callable
 from typing import Any, Protocol
 
-from simulator.sensors import RangeSensor
+from simulator.physics.sensors import RangeSensor
+from simulator.physics.world import World
 from simulator.wire.board_pins import BoardPins
 from simulator.wire.gyros import Lsm6ds, Mpu6050
 from simulator.wire.time_of_flight import Vl53l0x, Vl53l1x, Vl53l4cd, Vl6180x
-from simulator.world import World
 
 
 class Chip(Protocol):

@@ -6,11 +6,11 @@ from typing import Any
 
 from gpiozero.pins.mock import MockFactory, MockPWMPin
 
-from hal.hardware.boards import gpio
-from hal.hardware.inputs import mcp3008, pin
-from simulator.optics import FULL_SCALE
+from hal.drivers.boards import gpio
+from hal.drivers.sensors import mcp3008, pin
+from simulator.physics.optics import FULL_SCALE
+from simulator.physics.world import World
 from simulator.wire.wheels import connect_wheels
-from simulator.world import World
 
 
 class VirtualPin(MockPWMPin):  # type: ignore[misc]

@@ -4,11 +4,11 @@ import math
 from collections import deque
 from functools import partial
 
-from hal.hardware.inputs import hc_sr04
-from simulator.sensors import RangeSensor
-from simulator.sonar import Sonar
+from hal.drivers.sensors import hc_sr04
+from simulator.physics.sensors import RangeSensor
+from simulator.physics.sonar import Sonar
+from simulator.physics.world import World
 from simulator.wire.board_pins import BoardPins
-from simulator.world import World
 
 _SOUND = 343_000.0  # mm/s
 _NO_ECHO_SECONDS = {"38 ms": 0.038, "70 ms": 0.07, "latch": math.inf}
@@ -70,7 +70,7 @@ class Air:
 
     def __init__(self, world: World, header: BoardPins) -> None:
         self.sonars: dict[str, HcSr04] = {}
-        self._dice = world.random
+        self._rng = world.random
         self._bursts: dict[HcSr04, float] = {}  # when each last sent
         self._header = header
         self._switched: dict[int, list[HcSr04]] = {}  # the sonars on each power pin
@@ -87,8 +87,8 @@ class Air:
         for other, sent in self._bursts.items():
             ringing = sent + _RINGING - moment
             if other is not sender and ringing > 0:
-                sender.hear(moment + self._dice.uniform(0, ringing))
-                other.hear(moment + self._dice.uniform(0, _RINGING))
+                sender.hear(moment + self._rng.uniform(0, ringing))
+                other.hear(moment + self._rng.uniform(0, _RINGING))
         self._bursts[sender] = moment
 
     def _switch(self, pin: int) -> None:

@@ -7,8 +7,8 @@ import math
 from typing import ClassVar
 
 from hal.config.sensors import InputSection
-from simulator.optics import RangeStatus
-from simulator.sensors import RangeSensor
+from simulator.physics.optics import RangeStatus
+from simulator.physics.sensors import RangeSensor
 from simulator.wire.board_pins import BoardPins
 
 _DEFAULT_ADDRESS = 0x29

@@ -3,7 +3,7 @@
 import math
 import re
 
-from simulator.optics import FULL_SCALE
+from simulator.physics.optics import FULL_SCALE
 from simulator.wire.firmware import MAX_PWM, Firmware
 from simulator.wire.ukmarsey_motion import Axis
 

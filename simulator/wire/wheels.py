@@ -8,9 +8,9 @@ from collections.abc import Callable
 from copy import copy
 from functools import partial
 
-from hal.hardware.boards._bridge import BridgeWiring
+from hal.drivers.boards._bridge import BridgeWiring
+from simulator.physics.world import Duty, World
 from simulator.wire.board_pins import BoardPins
-from simulator.world import Duty, World
 
 EDGE_RATE = 20_000
 """Edges a second, of both encoders together, beyond which a virtual board drops some.
@@ -186,9 +186,9 @@ class _LightGate:
 
     def _send_edge(self, time: float, spacing: float) -> None:
         """Change the level at `time`, perhaps with chatter. True edges are about `spacing` seconds apart."""
-        dice = self._world.random
-        bounces = dice.randint(1, _MOST_BOUNCES) if dice.random() < self._world.conditions.disc_bounce else 0
+        rng = self._world.random
+        bounces = rng.randint(1, _MOST_BOUNCES) if rng.random() < self._world.conditions.disc_bounce else 0
         for _ in range(1 + 2 * bounces):
             self._level = not self._level
             self._pin.edge(self._level, time=time)
-            time += min(dice.uniform(*_BOUNCE_GAP), _LONGEST_GAP * spacing)
+            time += min(rng.uniform(*_BOUNCE_GAP), _LONGEST_GAP * spacing)

@@ -1,11 +1,11 @@
 """Dashes: the long known ways of an exploration."""
 
 from controller import WallMap, explore
-from controller.margins import Margins
+from controller.planning.margins import Margins
 from hal import load_robot
 from hal.model.grid import cells_along
-from micromouse.racing import run_race
-from micromouse.setting import Level, Setting
+from micromouse.run.racing import run_race
+from micromouse.run.setting import Level, Setting
 from simulator import GridMouse, generate_maze, load_maze
 from simulator.grid import GridRacer
 from tests.helpers import driving

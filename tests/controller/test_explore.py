@@ -5,8 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from controller import WallMap, explore, plan
-from controller.corridor_search import CorridorSearch
-from controller.planner import Planner
+from controller.planning.corridor_search import CorridorSearch
+from controller.planning.planner import Planner
 from hal import Direction, RobotFault, load_robot
 from simulator import GridMouse, generate_maze
 from tests.helpers import carve, hall, mazes

@@ -9,10 +9,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from controller import WallMap, plan
-from controller.corridor import Corridor
-from controller.corridor_search import CorridorSearch
-from controller.planner import Planner, plan_shortest
-from controller.run_ups import STANDING, run_up_after
+from controller.planning.corridor import Corridor
+from controller.planning.corridor_search import CorridorSearch
+from controller.planning.planner import Planner, plan_shortest
+from controller.planning.run_ups import STANDING, run_up_after
 from hal import Direction, load_robot
 from hal.model.grid import TOWARDS
 from hal.model.line import Bound

@@ -10,16 +10,16 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from controller import WallMap, plan
-from controller.planner import Planner
-from controller.racing_line.least_squares import BandedLeastSquares
-from controller.racing_line.spline import Spline
+from controller.planning.least_squares import BandedLeastSquares
+from controller.planning.planner import Planner
+from controller.planning.spline import Spline
 from hal import Direction, load_robot
 from hal.model.body import Body, RoundBody
 from hal.model.grid import cells_along
 from hal.model.line import Bound
 from hal.model.segments import RacingLine
 from simulator import generate_maze, load_maze
-from simulator.arena import Arena
+from simulator.physics.arena import Arena
 from tests.helpers import carve, driving, example, hall, staircase
 
 ROBOT = load_robot()
@@ -186,8 +186,8 @@ def test_the_splines_derivatives_are_those_by_differences():
 
 
 def test_banded_least_squares_agree_with_dense_ones():
-    dice = np.random.default_rng(0)
-    spans, residuals, rows = dice.integers(0, 9, 60), dice.normal(size=60), dice.normal(size=(60, 4))
+    rng = np.random.default_rng(0)
+    spans, residuals, rows = rng.integers(0, 9, 60), rng.normal(size=60), rng.normal(size=(60, 4))
     dense = np.zeros((60, 12))
     np.put_along_axis(dense, spans[:, None] + np.arange(4), rows, axis=1)
     equations = BandedLeastSquares(12)

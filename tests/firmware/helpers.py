@@ -3,14 +3,14 @@
 from dataclasses import replace
 
 from hal import load_robot
-from hal.hardware.boards import micropython
-from hal.hardware.boards._bridge import WheelWiring
-from hal.hardware.inputs import adc
-from hal.hardware.link.frames import FrameReader
+from hal.drivers.boards import micropython
+from hal.drivers.boards._bridge import WheelWiring
+from hal.drivers.link.frames import FrameReader
+from hal.drivers.sensors import adc
 from hal.rig import Rig
 from simulator import IDEAL
+from simulator.physics.world import World
 from simulator.wire.host import VirtualHost
-from simulator.world import World
 from tests.helpers import hall
 
 PICO = load_robot("pico")

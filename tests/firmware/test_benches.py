@@ -2,10 +2,10 @@
 
 import pytest
 
-from hal.hardware.link import frames as host_frames
+from hal.drivers.link import frames as host_frames
 from micromouse.bench import cable, frames
-from micromouse.bench.pool import Case
-from micromouse.setting import Level, Setting
+from micromouse.run.pool import Case
+from micromouse.run.setting import Level, Setting
 from simulator import load_maze
 from tests.firmware.helpers import PICO
 

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hal.hardware.link import frames as host
-from hal.hardware.link.frames import Frame, FrameKind, FrameReader
+from hal.drivers.link import frames as host
+from hal.drivers.link.frames import Frame, FrameKind, FrameReader
 from micromouse.bench.frames import damaged, firmware_reader
 from simulator.wire.mcu.runtime import Runtime
 from tests.helpers import ROOT

@@ -11,15 +11,15 @@ from hypothesis import strategies as st
 
 from hal import RobotFileError
 from hal.config.load import SHIPPED, dump_robot, parse_robot
-from hal.control.follower import Follower
-from hal.hardware.keys import key_file, load_key
-from hal.hardware.link.board_clock import WRAP, BoardClock
-from hal.hardware.link.set_points import packed_points
+from hal.doctor.hostcheck import libraries
+from hal.drivers.keys import key_file, load_key
+from hal.drivers.link.board_clock import WRAP, BoardClock
+from hal.drivers.link.set_points import packed_points
 from hal.model.curve import corner
 from hal.model.limits import Limits
 from hal.model.segments import Leg, Pose
-from hal.setup.hostcheck import libraries
-from micromouse.flash import store_key
+from hal.motion.follower import Follower
+from micromouse.setup.flash import store_key
 from tests.firmware.helpers import PICO, on_our_firmware
 from tests.helpers import example
 

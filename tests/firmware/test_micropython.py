@@ -17,9 +17,9 @@ import pytest
 
 from controller import find
 from hal import Host, load_robot
-from hal.hardware.link.channel import FirmwareChannel
-from hal.hardware.link.frames import FrameKind, FrameReader
-from micromouse.flash import _lay_out
+from hal.drivers.link.channel import FirmwareChannel
+from hal.drivers.link.frames import FrameKind, FrameReader
+from micromouse.setup.flash import _lay_out
 from simulator import STANDARD, Simulation
 from simulator.wire.mcu import machine, runtime
 from simulator.wire.mcu.gpio import TICKS_PERIOD
@@ -122,8 +122,8 @@ class Pipes:
 
 @needs("micropython")
 def test_micropython_serves_its_console_and_a_real_socket_until_ctrl_c(flashed, monkeypatch):
-    monkeypatch.setattr("hal.hardware.link.channel._BOOT_SECONDS", 60)  # for a busy machine
-    monkeypatch.setattr("hal.hardware.link.channel._PATIENCE", 60)
+    monkeypatch.setattr("hal.drivers.link.channel._BOOT_SECONDS", 60)  # for a busy machine
+    monkeypatch.setattr("hal.drivers.link.channel._PATIENCE", 60)
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     command = ["micropython", SCRIPT, "serve", str(port)]

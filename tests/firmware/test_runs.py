@@ -9,15 +9,15 @@ import pytest
 from controller import find
 from hal import RobotFault, calibrate, load_robot
 from hal.config.load import dump_robot, parse_robot
+from hal.doctor.link_check import check_link
 from hal.journal.replay import first_difference
 from hal.model.curve import corner
 from hal.model.segments import Leg, Pose
-from hal.setup.link_check import check_link
 from micromouse.logs.encoding import compact_json, from_json, to_json
 from simulator import IDEAL, ROUGH, STANDARD, Simulation
-from simulator.generate import corridor
+from simulator.mazes.generate import corridor
 from tests.firmware.helpers import PICO, WIFI, Bench, on_our_firmware, pico_with
-from tests.helpers import example, hall, once, skip_the_look_round, with_sensors
+from tests.helpers import example, hall, once, skip_localisation, with_sensors
 
 STALLS = replace(STANDARD, stall_seconds=0.25, stall_every=0.8)
 NOISE = replace(STANDARD, reply_errors=0.002, command_errors=0.002)
@@ -27,7 +27,7 @@ RADIO = replace(STANDARD, link_delays=(0.002, 0.005, 0.009, 0.014, 0.025))
 def rushing(cells=12):
     """A robot at its top speed in a long corridor."""
     sim = Simulation(hall(1, cells + 1), PICO, conditions=replace(IDEAL, sensor_noise=2), wire=True)
-    robot = skip_the_look_round(sim.robot)
+    robot = skip_localisation(sim.robot)
     robot.expect({(0, 2 * cell + 1): False for cell in range(cells)})
     robot.rush("up", cells)
     for _ in range(4):
@@ -66,7 +66,7 @@ def test_a_host_that_stalls_at_top_speed_leaves_the_robot_at_rest_and_carries_on
 
 def test_a_pose_survives_a_stop_in_a_curve_that_no_sample_tells_of():
     sim = Simulation(hall(4, 6), PICO, conditions=IDEAL, wire=True, wall_correction=False)
-    robot, world, board = skip_the_look_round(sim.robot), sim.world, sim.host.firmware
+    robot, world, board = skip_localisation(sim.robot), sim.world, sim.host.firmware
     bend = corner(90)
     legs = Leg(Pose(0, 0, math.pi / 2), 450, 1200), Leg(Pose(0, 450, math.pi / 2), bend.length, 600, bend, -1)
     robot._pilot.follower.path.extend([*legs, Leg(Pose(90, 540, 0), 270, 600)])
@@ -206,7 +206,7 @@ def test_calibrate_measures_the_motors_that_the_firmware_is_then_told_of():
 
 def test_a_silent_link_does_not_use_up_the_time_of_a_look():
     with Simulation(hall(1, 1, cheese=(0, 0)), PICO, conditions=IDEAL, wire=True) as sim:
-        robot, board, began = skip_the_look_round(sim.robot), sim.host.firmware, sim.world.time
+        robot, board, began = skip_localisation(sim.robot), sim.host.firmware, sim.world.time
         board.connected = False
         once(sim, lambda: sim.world.time > began + 1.5, lambda: setattr(board, "connected", True))
         assert robot.hasCheese()

@@ -8,8 +8,8 @@ from random import Random
 import pytest
 
 from hal import RobotFault
-from hal.hardware.link import channel
-from hal.hardware.link.frames import VERSION, Frame, FrameKind, FrameReader
+from hal.drivers.link import channel
+from hal.drivers.link.frames import VERSION, Frame, FrameKind, FrameReader
 from simulator import IDEAL
 from simulator.wire.cable import OneWay
 from simulator.wire.mcu.streams import BoardStream

@@ -9,9 +9,10 @@ import pytest
 from controller import find
 from hal import Direction, RobotFault, load_robot
 from hal.config.sensors import WallSensors
-from simulator import IDEAL, STANDARD, Simulation, hand
+from simulator import IDEAL, STANDARD, Simulation
 from simulator.faults import faults_of, strike
-from tests.helpers import carve, exact_start, hall, once, skip_the_look_round
+from simulator.physics import hand
+from tests.helpers import carve, exact_start, hall, once, skip_localisation
 
 UP, RIGHT, DOWN, LEFT = Direction
 NOISY = replace(IDEAL, sensor_noise=2)
@@ -20,7 +21,7 @@ NOISY = replace(IDEAL, sensor_noise=2)
 def placed(maze, robot="pi-zero", **errors):
     """A simulation with only these errors and noise, whose robot knows where it is."""
     sim = Simulation(maze, robot, conditions=replace(NOISY, **errors))
-    skip_the_look_round(sim.robot)
+    skip_localisation(sim.robot)
     return sim
 
 
@@ -66,7 +67,7 @@ def test_a_glimpse_of_a_scrap_makes_it_look_closer():
 
 def test_a_card_that_is_passed_during_a_stall_is_found():
     sim = with_a_card(placed(hall(1, 4, cheese=(0, 2))), 76, (0, -15))
-    once(sim, lambda: sim.world.chassis.y > 250, lambda: sim.world.scheduler.add_stall(0.17, 1000, first=0))
+    once(sim, lambda: sim.world.chassis.y > 250, lambda: sim.world.scheduler.add_pause(0.17, 1000, first=0))
     with sim:
         assert find(sim.robot)
     assert sim.cell == (0, 2)

@@ -16,7 +16,7 @@ SPINNER = """
 import sys
 from hal import load_robot
 from hal.safety import watchdog
-from hal.hardware.boards import _serial
+from hal.drivers.boards import _serial
 from hal.connection import open_rig, with_port
 
 _serial._MISSES_DRIVING = 1000

@@ -8,13 +8,13 @@ from pytest import approx  # noqa: PT013
 
 from controller import find
 from hal import RobotFault, load_robot
-from hal.control.room import Room
 from hal.estimation.states import SCALE
 from hal.model.body import RoundBody
 from hal.model.segments import Pose
+from hal.motion.room import Room
 from simulator import IDEAL, Simulation
 from simulator.faults import faults_of, strike
-from tests.helpers import carve, digital_module, example, hall, skip_the_look_round, with_sensors
+from tests.helpers import carve, digital_module, example, hall, skip_localisation, with_sensors
 
 ZERO, CAR = load_robot(), load_robot("pi-car")
 LEFT, FRONT, RIGHT = ZERO.sensors.named().values()
@@ -47,7 +47,7 @@ def test_weak_motors_take_a_corner_no_faster_than_the_outer_wheel_can_turn():
     motors = replace(CAR.motors, left_gain=90, right_gain=90, friction=2.3)
     weak = replace(CAR, motors=motors, driving=replace(CAR.driving, search_speed=206, acceleration=515))
     with Simulation(hall(2, 2), weak, conditions=IDEAL) as sim:
-        robot, volts = skip_the_look_round(sim.robot), []
+        robot, volts = skip_localisation(sim.robot), []
         robot.expect({(0, 1): False, (1, 2): False, (0, 3): True, (-1, 2): True})
         robot.pause(0.4)
         sim.world.watchers.append(lambda: volts.append(max(robot._pilot._drive.volts)))
@@ -76,7 +76,7 @@ def test_without_encoders_it_paces_out_its_speed_and_then_counts_the_cells_of_a_
 
 def test_a_robot_that_cannot_count_the_cells_says_so():
     with Simulation(hall(1, 9), example("bare-car"), conditions=IDEAL) as sim:
-        skip_the_look_round(sim.robot)._pilot.estimate.widen({SCALE: 0.5**2})
+        skip_localisation(sim.robot)._pilot.estimate.widen({SCALE: 0.5**2})
         with pytest.raises(RobotFault, match="cannot count the cells"):
             sim.robot.move("up")
 
@@ -151,7 +151,7 @@ def test_a_digital_module_judges_the_walls_that_no_ranger_faces():
 def test_a_digital_module_that_has_never_changed_its_mind_has_no_vote():
     with Simulation(hall(2, 4), WITNESSED, conditions=IDEAL) as sim:
         sim.world.sensors["ir"].covered = 10
-        assert skip_the_look_round(sim.robot).move("up")
+        assert skip_localisation(sim.robot).move("up")
     assert not sim.robot._pilot.walls.verdicts.get((1, 2))
 
 

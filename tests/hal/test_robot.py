@@ -64,13 +64,13 @@ def test_a_comb():
 
 
 def test_without_wall_correction_the_pose_is_soon_in_doubt():
-    doubts = []
+    stds = []
     for wall_correction in (True, False):
         with Simulation(hall(1, 3), wall_correction=wall_correction) as sim:
             assert sim.robot.move(UP)
             sim.robot.settle()
-            doubts.append(sim.robot._pilot.estimate.doubt.x)
-    assert doubts[0] < 4 < 6 < doubts[1]
+            stds.append(sim.robot._pilot.estimate.std.x)
+    assert stds[0] < 4 < 6 < stds[1]
 
 
 def test_a_seen_wall_is_refused_without_moving():

@@ -6,10 +6,10 @@ import pytest
 
 from hal import load_robot
 from hal.connection import open_rig, with_port
-from hal.setup.wheel_checks import check_wheels
-from micromouse.operator import ConsoleOperator, confirm
+from hal.doctor.wheel_checks import check_wheels
+from micromouse.setup.operator import ConsoleOperator, confirm
 from simulator import Simulation, load_maze
-from simulator.formats import drawing
+from simulator.mazes.formats import drawing
 from simulator.operator import VirtualOperator
 from tests.helpers import ROBOTS
 

@@ -9,9 +9,9 @@ import pytest
 
 from hal import load_robot
 from hal.connection import with_port
-from hal.hardware.host import Host
+from hal.doctor.live_values import sample
+from hal.drivers.host import Host
 from hal.rig import Rig
-from hal.setup.live_values import sample
 from micromouse.bench.link import emulation
 from tests.helpers import SERIAL_ROBOTS
 

@@ -7,10 +7,10 @@ import pytest
 
 from controller import find
 from hal import RobotFault
+from hal.doctor.input_checks import check_inputs
+from hal.doctor.live_values import sample
 from hal.journal.records import StepRecord
-from hal.setup.input_checks import check_inputs
-from hal.setup.live_values import sample
-from micromouse.goal_mouse import GoalMouse
+from micromouse.run.goal_mouse import GoalMouse
 from simulator import IDEAL, Simulation, load_maze
 
 PRACTICE = load_maze("practice")

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import pytest
 
-from micromouse.cli import main
+from micromouse.cli.main import main
 
 
 class Result(NamedTuple):

@@ -9,11 +9,11 @@ from hal.config.load import read_robot_file
 from micromouse.bench import answers, race, scale
 from micromouse.bench.find import FindTrial
 from micromouse.bench.grades import grades_csv
-from micromouse.bench.pool import Case, load_cases
-from micromouse.racing import RaceResult, RunResult
-from micromouse.runs import Run
-from micromouse.setting import Level, NamedConditions
-from simulator.mazefile import SHIPPED
+from micromouse.run.pool import Case, load_cases
+from micromouse.run.racing import RaceResult, RunResult
+from micromouse.run.runs import Run
+from micromouse.run.setting import Level, NamedConditions
+from simulator.mazes.mazefile import SHIPPED
 from tests.helpers import EXAMPLES, hall
 
 

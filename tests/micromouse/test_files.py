@@ -8,11 +8,11 @@ import sys
 
 import pytest
 
-from hal.hardware.keys import load_key
+from hal.drivers.keys import load_key
 from micromouse.files import write_atomically
-from micromouse.flash import store_key
 from micromouse.logs.reader import LogReader
-from micromouse.wizard.draft import Draft
+from micromouse.setup.flash import store_key
+from micromouse.setup.wizard.draft import Draft
 from tests.helpers import SAMPLES
 
 EARLIER = (SAMPLES / "log-format-2.jsonl").read_bytes()
@@ -55,7 +55,8 @@ def test_the_next_write_clears_a_draft_away_and_keeps_the_permissions(tmp_path, 
 @pytest.mark.parametrize(("room", "left"), [(0, []), (3000, ["run.jsonl.partial"])])
 def test_a_log_that_ends_early_does_not_cost_the_earlier_one(tmp_path, room, left):
     (log := tmp_path / "run.jsonl").write_bytes(EARLIER)
-    code = f"import resource as r, micromouse.cli as c; r.setrlimit(r.RLIMIT_FSIZE, ({room},) * 2); c.main()"
+    code = f"from resource import *; setrlimit(RLIMIT_FSIZE, ({room},) * 2)\n"
+    code += "from micromouse.cli.main import main; main()"
     result = run(code, "find", "practice", "--sim", "grid", "--log", log)
     assert (result.returncode, "has been kept" in result.stderr) == (0, True)
     assert (log.read_bytes() == EARLIER, names(tmp_path)) == (True, ["run.jsonl", *left])
@@ -64,7 +65,7 @@ def test_a_log_that_ends_early_does_not_cost_the_earlier_one(tmp_path, room, lef
 def test_the_last_whole_log_outlives_any_number_of_kills(cli, tmp_path):
     (log := tmp_path / "run.jsonl").write_bytes(EARLIER)
     code = (
-        "import os, micromouse.cli as c; from micromouse.logs.logfile import LogWriter as W; "
+        "import os, micromouse.cli.main as c; from micromouse.logs.logfile import LogWriter as W; "
         "W.close = lambda w: (w._waiting.pop(), w._write(), os.kill(os.getpid(), 9)); c.main()"
     )
     for _ in range(3):
@@ -112,7 +113,7 @@ def test_a_key_outlives_a_full_disk(tmp_path, monkeypatch, fill_the_disk):
 
 
 def test_the_answers_to_init_outlive_a_full_disk(cli, tmp_path, mocker, fill_the_disk):
-    mocker.patch("micromouse.commands.init.sys")  # which then seems to be a terminal
-    mocker.patch("micromouse.commands.init._agree_on_a_robot", return_value=Draft("[maze]\ncell = 250", []))
+    mocker.patch("micromouse.cli.init.sys")  # which then seems to be a terminal
+    mocker.patch("micromouse.cli.init._agree_on_a_robot", return_value=Draft("[maze]\ncell = 250", []))
     fill_the_disk()
     assert cli("robot", "init", tmp_path / "my.toml")[:2] == (2, "[maze]\ncell = 250\n")

@@ -41,7 +41,7 @@ def test_bad_input_exits_2_and_stays_text(cli, arguments):
 
 
 def test_ctrl_c_exits_130(cli, mocker):
-    mocker.patch("hal.control.step.Pilot.step", side_effect=KeyboardInterrupt)
+    mocker.patch("hal.motion.step.Pilot.step", side_effect=KeyboardInterrupt)
     assert cli("find").status == 130
 
 

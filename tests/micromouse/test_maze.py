@@ -1,7 +1,7 @@
 import pytest
 
 from simulator import load_maze
-from tests.helpers import EXAMPLES, SAMPLES, story_of
+from tests.helpers import EXAMPLES, SAMPLES, timeline_of
 
 OPEN_ENDED = SAMPLES / "strangers" / "entrance_and_exit.txt"
 
@@ -84,5 +84,5 @@ def test_gaps_are_shown_and_break_the_rules(cli, tmp_path):
 def test_a_log_and_its_page_keep_the_gaps(cli, tmp_path):
     log = tmp_path / "run.jsonl"
     assert cli("find", OPEN_ENDED, "--sim", "grid", "--log", log).status == 0
-    walls = story_of(log).facts["truth"]
+    walls = timeline_of(log).facts["truth"]
     assert [site in walls for site in [(0, -1), (2, -1), (4, 5), (2, 5)]] == [False, True, False, True]

@@ -5,11 +5,11 @@ import pytest
 
 from controller import WallMap
 from controller.mapfile import dump_map, load_map
-from controller.margins import Margins
+from controller.planning.margins import Margins
 from controller.race import TimedRun
 from hal import Direction, load_robot
-from micromouse.racing import run_race
-from micromouse.setting import Level, Setting
+from micromouse.run.racing import run_race
+from micromouse.run.setting import Level, Setting
 from simulator import Simulation, generate_maze, load_maze
 from tests.helpers import EXAMPLES, ROBOTS, SAMPLES
 
@@ -148,7 +148,7 @@ def test_maps_are_saved_only_at_rest_and_each_can_be_resumed_from(cli, tmp_path,
     mocker.patch.object(Setting, "simulation", lambda setting: sims.append(simulation(setting)) or sims[0])
     mocker.patch("controller.race._SAVE_SECONDS", 1)
     mocker.patch(
-        "micromouse.racing.write_atomically",
+        "micromouse.run.racing.write_atomically",
         lambda _, text: saves.append((text, sims[0].world.chassis.speed if sims else 0)),
     )
     best = cli("race", "small", "--map", tmp_path / "map.json", "--runs", 1, "--json").json["route"]

@@ -13,11 +13,11 @@ from hal.model.grid import is_post, wall_site
 from hal.model.map_text import MapError
 from hal.mouse import Sighting
 from micromouse import race
-from micromouse.racing import run_race
+from micromouse.mms.game import Game
+from micromouse.mms.terrain import RobotTerrain
+from micromouse.run.racing import run_race
 from simulator import Simulation, generate_maze
 from simulator.grid import GridRacer
-from simulator.mms.game import Game
-from simulator.mms.terrain import RobotTerrain
 from tests.helpers import carve, hall
 
 UP, RIGHT, DOWN, LEFT = Direction

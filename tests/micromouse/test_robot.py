@@ -7,8 +7,8 @@ from hal import load_robot
 from hal.config.load import read_robot_file
 from simulator.conditions import ROUGH
 from simulator.faults import faults_of
-from simulator.generate import corridor
-from simulator.world import World
+from simulator.mazes.generate import corridor
+from simulator.physics.world import World
 
 
 def comments(text):
@@ -35,7 +35,7 @@ def test_doctor_gives_the_line_that_mends_the_file(cli, mine):
 
 
 def test_a_rehearsal_flags_a_motor_pin_that_boots_high(cli, mine, mocker):
-    mocker.patch("micromouse.commands.doctor.check_robot", return_value=[])
+    mocker.patch("micromouse.cli.doctor.check_robot", return_value=[])
     mine.write_text(mine.read_text().replace("motor = [12, 16]", "motor = [7, 16]"))
     status, out, _ = cli("robot", "doctor", "--robot", mine, "--sim", "physics", "--seconds", 0.5)
     assert (status, "FIX  Motor pin 7 is high" in out) == (1, True)

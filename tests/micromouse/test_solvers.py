@@ -16,7 +16,7 @@ from hypothesis import given, settings
 
 from micromouse.bench import grades
 from simulator import GridMouse, Simulation
-from simulator.mazefile import SHIPPED
+from simulator.mazes.mazefile import SHIPPED
 from tests.helpers import EXAMPLES, ROOT, hall, mazes
 
 SOLVERS = EXAMPLES / "solvers"

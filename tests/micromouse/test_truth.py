@@ -12,9 +12,9 @@ from hal import load_robot
 from hal.config.load import read_robot_file
 from hal.journal.records import StepRecord
 from hal.model.segments import Pose
-from micromouse.logs.truth import Witness
+from micromouse.logs.truth import TruthRecorder
 from simulator.conditions import IDEAL
-from simulator.world import World
+from simulator.physics.world import World
 from tests.helpers import EXAMPLES, hall
 
 REACHABLE, WALLED_OFF = EXAMPLES / "cheese-reachable.txt", EXAMPLES / "cheese-walled-off.txt"
@@ -61,7 +61,7 @@ def test_the_log_names_the_conditions(cli, tmp_path):
 
 def test_the_logged_truth_is_on_the_files_grid():
     world, records = World(hall(1, 9, start=(0, 8)), load_robot(), 0, replace(IDEAL, pitch_spread=0.05)), []
-    Witness(records.append, world)(StepRecord(0.0, 0.0, Pose(0, 0, 0)))
+    TruthRecorder(records.append, world)(StepRecord(0.0, 0.0, Pose(0, 0, 0)))
     assert abs(world.chassis.y - 8 * 180) > 1
     assert records[0].truth[:2] == (0, 8 * 180)
 

@@ -9,7 +9,7 @@ from controller import WallMap, plan
 from controller.mapfile import dump_map
 from hal import load_robot
 from hal.config.load import read_robot_file
-from micromouse.tuning import Verdict
+from micromouse.run.tuning import Verdict
 from simulator import load_maze
 from tests.helpers import EXAMPLES
 
@@ -36,9 +36,9 @@ def floor(mocker):
         return Verdict(best, clean_runs=5 if best else 0, runs=5, clean_races=bool(best), races=1)
 
     pool = SimpleNamespace(map=lambda job, items, chunksize=1: list(map(job, items)))
-    mocker.patch("micromouse.tuning.workers", lambda: nullcontext(pool))
-    mocker.patch("micromouse.tuning._lap", lambda setting, case: seconds(setting, case, floor.lap_grip))
-    mocker.patch("micromouse.tuning._race", race)
+    mocker.patch("micromouse.run.tuning.workers", lambda: nullcontext(pool))
+    mocker.patch("micromouse.run.tuning._lap", lambda setting, case: seconds(setting, case, floor.lap_grip))
+    mocker.patch("micromouse.run.tuning._race", race)
     return floor
 
 
@@ -65,7 +65,7 @@ def test_settings_that_are_not_clean_are_never_written(cli, robot, floor, lap_gr
 
 
 def test_a_file_that_was_edited_meanwhile_is_left_alone(cli, robot, floor, mocker):
-    mocker.patch("micromouse.commands.tune.read_robot_file", side_effect=[TEXT, TEXT + "# mine\n"])
+    mocker.patch("micromouse.cli.tune.read_robot_file", side_effect=[TEXT, TEXT + "# mine\n"])
     status, out, err = cli("robot", "tune", "practice", "--robot", robot, "--trials", 1, "--write")
     assert (status, robot.read_text(), "tuned" in out, "changed meanwhile" in err) == (2, TEXT, True, True)
 

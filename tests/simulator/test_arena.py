@@ -11,9 +11,9 @@ from pytest import approx  # noqa: PT013
 
 from hal import load_robot
 from simulator import Maze
-from simulator.arena import Arena
-from simulator.block import Block
 from simulator.conditions import IDEAL, STANDARD
+from simulator.physics.arena import Arena
+from simulator.physics.block import Block
 from tests.helpers import hall, mazes
 
 ROBOT = load_robot()

@@ -12,7 +12,7 @@ from hal import load_robot
 from simulator import Conditions, load_maze
 from simulator.conditions import IDEAL, NAMED, ROUGH, STANDARD
 from simulator.conditionsfile import ConditionsError, load_conditions
-from simulator.world import World
+from simulator.physics.world import World
 from tests.helpers import ROBOTS, SAMPLES, hall
 
 

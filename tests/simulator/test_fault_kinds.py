@@ -3,7 +3,7 @@ from dataclasses import replace
 from hal import load_robot
 from hal.config.sensors import WallSensors
 from simulator.faults import faults_of, strike
-from simulator.world import World
+from simulator.physics.world import World
 from tests.helpers import hall
 
 

@@ -7,8 +7,8 @@ import pytest
 
 from hal import load_robot
 from simulator.conditions import IDEAL
+from simulator.physics.world import World
 from simulator.wire.host import FIRMWARES
-from simulator.world import World
 from tests.helpers import SAMPLES, hall
 
 # Commands that no driver sends, or states that need a test of their own below.

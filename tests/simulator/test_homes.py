@@ -9,9 +9,9 @@ import pytest
 
 from hal import Direction, load_robot
 from simulator import IDEAL, ROUGH, STANDARD, load_maze
-from simulator.arena import Arena
-from simulator.floor import FloorView
-from simulator.world import World
+from simulator.physics.arena import Arena
+from simulator.physics.floor import FloorView
+from simulator.physics.world import World
 from tests.helpers import hall
 
 ROBOT = load_robot()

@@ -9,7 +9,7 @@ from hal import load_robot
 from hal.config.sensors import WallSensor
 from hal.model.body import Body, MazeSection
 from simulator.conditions import ROUGH
-from simulator.world import World
+from simulator.physics.world import World
 from tests.helpers import ROBOTS, hall
 
 

@@ -10,10 +10,10 @@ import pytest
 from pytest import approx  # noqa: PT013
 
 from hal import load_robot
-from simulator.bridge import Bridge
 from simulator.conditions import IDEAL, ROUGH, STANDARD
-from simulator.dice import Dice
-from simulator.optics import Reflective
+from simulator.physics.bridge import Bridge
+from simulator.physics.optics import Reflective
+from simulator.physics.randomness import RandomStream
 
 # trial_0, sensors A, B, D, E, F, G and H: least squares of log(reading) against A / (d + setback)², 25-80 mm.
 SETBACKS = [5.4, 26.3, 4.7, 29.3, 12.2, 14.1, 13.7]
@@ -41,7 +41,7 @@ def outside(values, span):
 
 def reflective(setback):
     spec = replace(load_robot("ukmarsbot").sensors.front, offset=-setback, scale=800)
-    return Reflective(spec, IDEAL, Dice(0, ""))
+    return Reflective(spec, IDEAL, RandomStream(0, ""))
 
 
 def test_rough_covers_the_reflective_laws_but_for_two_that_lie_just_outside():
@@ -81,6 +81,6 @@ def test_standard_covers_the_difference_between_two_motors():
 @pytest.mark.parametrize(("dead", "bend", "rpm", "shares"), MOTORS)
 def test_the_bridge_can_take_the_measured_curve_though_no_board_has_it(dead, bend, rpm, shares):
     conditions = replace(IDEAL, bridge_dead_duty=(dead, dead), bridge_bend=(bend, bend))
-    bridge = Bridge.drawn(load_robot(), conditions, Dice(0, ""))
+    bridge = Bridge.drawn(load_robot(), conditions, RandomStream(0, ""))
     assert [bridge.volts(duty, 1) for duty in (0.3, 0.5, 0.75)] == approx(shares, abs=0.045)
-    assert Bridge.drawn(load_robot("arduino-bridge"), ROUGH, Dice(0, "")).bend < bend / 10
+    assert Bridge.drawn(load_robot("arduino-bridge"), ROUGH, RandomStream(0, "")).bend < bend / 10

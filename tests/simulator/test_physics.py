@@ -10,10 +10,10 @@ from pytest import approx  # noqa: PT013
 
 from hal import load_robot
 from simulator import load_maze
-from simulator.board import PhysicsBoard
-from simulator.bridge import Bridge
 from simulator.conditions import IDEAL, STANDARD
-from simulator.world import World
+from simulator.physics.board import PhysicsBoard
+from simulator.physics.bridge import Bridge
+from simulator.physics.world import World
 from tests.helpers import hall
 
 ROBOT = load_robot()

@@ -11,7 +11,7 @@ from pytest import approx  # noqa: PT013
 from hal import load_robot
 from simulator import Simulation
 from simulator.conditions import IDEAL, ROUGH
-from simulator.world import World
+from simulator.physics.world import World
 from tests.helpers import hall
 
 CELL, CORRIDOR = hall(1, 1), hall(1, 12)

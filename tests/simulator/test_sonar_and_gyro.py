@@ -9,8 +9,8 @@ from pytest import approx  # noqa: PT013
 
 from hal import load_robot
 from simulator import IDEAL, STANDARD
-from simulator.board import PhysicsBoard
-from simulator.world import World
+from simulator.physics.board import PhysicsBoard
+from simulator.physics.world import World
 from tests.helpers import digital_module, hall, with_sensors
 
 CAR = load_robot("pi-car")

@@ -3,15 +3,15 @@
 from collections.abc import Callable
 from functools import partial
 
-from hal.hardware.boards import micropython
-from hal.hardware.boards._chips import HIGHEST_PINS
-from hal.hardware.inputs import adc, pin
-from simulator.dice import Dice
-from simulator.optics import FULL_SCALE
+from hal.drivers.boards import micropython
+from hal.drivers.boards._chips import HIGHEST_PINS
+from hal.drivers.sensors import adc, pin
+from simulator.physics.optics import FULL_SCALE
+from simulator.physics.randomness import RandomStream
+from simulator.physics.world import World
 from simulator.wire.i2c import Bus
 from simulator.wire.sonars import Air
 from simulator.wire.wheels import connect_wheels
-from simulator.world import World
 
 TICK_MICROSECONDS = 5000
 """The firmware's step. Its commands to the motors act one step late."""
@@ -27,12 +27,12 @@ _RISE_MICROSECONDS = 60  # for a phototransistor to show its emitter's light
 class Crystal:
     """The board's clock, which has a rate and an origin of its own."""
 
-    def __init__(self, dice: Dice) -> None:
-        self.per_second = 1e6 * (1 + dice.error(_DRIFT))
+    def __init__(self, rng: RandomStream) -> None:
+        self.per_second = 1e6 * (1 + rng.error(_DRIFT))
         """Its microseconds in a true second."""
         self.microseconds = 0
         """What it shows now, before wrapping. The firmware's own waits add to it."""
-        self._origin = TICKS_PERIOD - round(1e6 * dice.uniform(0, _FIRST_WRAP))
+        self._origin = TICKS_PERIOD - round(1e6 * rng.uniform(0, _FIRST_WRAP))
 
     def set_to(self, time: float) -> None:
         """Show the world's `time`."""
@@ -75,7 +75,7 @@ class Circuit:
     """All of the board's pins, wired as the robot's file says."""
 
     def __init__(self, world: World, wiring: micropython.Wiring) -> None:
-        self.crystal = Crystal(Dice(world.seed, "crystal"))
+        self.crystal = Crystal(RandomStream(world.seed, "crystal"))
         self.watchers: list[Callable[[], None]] = []
         """Called before each tick, to send the edges since the last."""
         self.pads = [Pad(self.crystal) for _ in range(HIGHEST_PINS[wiring.chip] + 1)]

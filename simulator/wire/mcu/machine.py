@@ -5,7 +5,7 @@ from functools import partial
 from types import SimpleNamespace
 from typing import Any, ClassVar, Literal
 
-from simulator.optics import FULL_SCALE
+from simulator.physics.optics import FULL_SCALE
 from simulator.wire.mcu.gpio import Circuit
 
 Platform = Literal["rp2", "esp32"]

@@ -4,14 +4,14 @@ import json
 from types import SimpleNamespace
 from typing import Any
 
-from hal.hardware.boards import micropython
-from simulator.dice import Dice
+from hal.drivers.boards import micropython
+from simulator.physics.randomness import RandomStream
+from simulator.physics.world import World
 from simulator.wire.cable import BITS_PER_BYTE, OneWay, SerialDevice
 from simulator.wire.mcu import streams
 from simulator.wire.mcu.gpio import TICK_MICROSECONDS, TICKS_PERIOD, Circuit
 from simulator.wire.mcu.machine import machine_module
 from simulator.wire.mcu.runtime import Runtime
-from simulator.world import World
 
 # Judgements.
 _BOOT_SECONDS = 0.07
@@ -49,8 +49,8 @@ class Microcontroller(SerialDevice):
         self.usb_buffer = 4096
         """The bytes that can wait for a host that does not read."""
         self._world, self._platform = world, wiring.platform
-        self._dice = Dice(world.seed, "microcontroller")
-        self.key = self._dice.randbytes(32)
+        self._rng = RandomStream(world.seed, "microcontroller")
+        self.key = self._rng.randbytes(32)
         self._settings: dict[str, object] = {}
         if wiring.port.lower().startswith("socket://"):
             self._settings["wifi"] = {"name": "maze", "password": "", "key": self.key.hex()}
@@ -162,7 +162,7 @@ class Microcontroller(SerialDevice):
             "gc": SimpleNamespace(collect=lambda: None),
             "machine": machine,
             "network": streams.NETWORK,
-            "os": SimpleNamespace(urandom=self._dice.randbytes),
+            "os": SimpleNamespace(urandom=self._rng.randbytes),
             "select": streams.SELECT,
             "socket": streams.socket_module(self.listener),
             "sys": SimpleNamespace(platform=self._platform, stdin=buffered, stdout=buffered),

@@ -2,8 +2,8 @@
 
 import pytest
 
-from hal.control.recovery import Recovery
-from tests.hal.guards.helpers import LookedRound
+from hal.relocalise.recovery import Recovery
+from tests.hal.guards.helpers import Localised
 from tests.helpers import exact_start, hall
 
 
@@ -12,5 +12,5 @@ def sim(mocker):
     """A robot at speed in a corridor, whose first recovery ends the test."""
     sim = exact_start(hall(1, 6))
     assert sim.robot.move("up")
-    mocker.patch.object(Recovery, "run", side_effect=LookedRound)
+    mocker.patch.object(Recovery, "run", side_effect=Localised)
     return sim

@@ -5,13 +5,13 @@ from contextlib import suppress
 from hal.estimation.states import X, Y
 
 
-class LookedRound(Exception):
+class Localised(Exception):
     """The robot has come to rest, and would now look round."""
 
 
 def trouble_of(sim, *moves):
     """What makes the robot brake to rest during these moves, or None if it makes them."""
-    with suppress(LookedRound):
+    with suppress(Localised):
         assert all(sim.robot.move(side) for side in moves or ["up"])
         return None
     assert (abs(sim.world.chassis.speed) < 10, sim.contacts) == (True, 0)

@@ -7,9 +7,9 @@ import pytest
 
 from controller import WallMap, plan
 from hal import RobotFault, load_robot
-from hal.control.recovery import Recovery
 from hal.estimation.localiser import Localiser
-from tests.hal.guards.helpers import LookedRound, move_knowingly, trouble_of
+from hal.relocalise.recovery import Recovery
+from tests.hal.guards.helpers import Localised, move_knowingly, trouble_of
 from tests.helpers import exact_start, hall, once
 
 
@@ -135,11 +135,11 @@ def test_a_route_through_a_known_wall_is_not_begun(sim):
 def test_a_route_that_ends_with_the_robot_beside_it_is_not_taken_as_driven(mocker):
     sim = exact_start(hall(2, 3))
     pilot = sim.robot._pilot
-    mocker.patch.object(Recovery, "run", side_effect=LookedRound)
+    mocker.patch.object(Recovery, "run", side_effect=Localised)
     once(
         sim, lambda: sim.cell == (0, 2), lambda: (pilot.follower.path.clear(), move_knowingly(sim, right=180))
     )
-    with pytest.raises(LookedRound):
+    with pytest.raises(Localised):
         sim.robot.follow(route_up(2))
     assert "beside its route" in pilot.trouble.seen
 
@@ -155,7 +155,7 @@ def test_a_stray_from_a_route_is_measured_where_it_happens():
 
 def test_a_wall_that_appears_on_a_route_stops_it(sim):
     once(sim, lambda: sim.cell == (0, 2), lambda: sim.robot._pilot.walls.decide((0, 9), True))
-    with pytest.raises(LookedRound):
+    with pytest.raises(Localised):
         sim.robot.follow(route_up(4))
     assert ("wall appeared on the route" in sim.robot._pilot.trouble.seen, sim.cell[1] < 5) == (True, True)
 

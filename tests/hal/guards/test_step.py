@@ -89,7 +89,7 @@ def test_wheels_that_fail_are_cut_at_once_and_stay_cut_until_the_fault(mocker, s
 
 
 def test_just_after_a_stall_wheels_that_fail_may_be_skidding_so_it_only_brakes(mocker, sim):
-    sim.world.scheduler.add_stall(0.06, every=1000, first=0)
+    sim.world.scheduler.add_pause(0.06, every=1000, first=0)
     sim.robot.pause(0.01)
     troubles = iter([WheelTrouble("A test.", ("grip",))])
     mocker.patch.object(WheelWatch, "trouble", lambda *_: next(troubles, None))

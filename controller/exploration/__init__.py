@@ -1,0 +1,1 @@
+"""Exploring a maze of known size, for a race."""

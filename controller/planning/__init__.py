@@ -1,0 +1,1 @@
+"""Planning the fastest route: a search for corridors, and a racing line through each."""

@@ -1,0 +1,1 @@
+"""Measuring a robot in a closed corridor."""

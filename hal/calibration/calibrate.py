@@ -1,0 +1,38 @@
+"""Measuring a robot in a closed corridor, starting from a file that may be far off."""
+
+import os
+from collections.abc import Callable
+
+from hal.config.load import RobotSource, as_config
+from hal.config.sections import RobotConfig
+from hal.drivers.board import Board
+from hal.drivers.clock import Clock
+
+CELLS = 3
+
+
+def calibrate(
+    board: Board,
+    config: RobotSource,
+    clock: Clock,
+    *,
+    cells: int = CELLS,
+    say: Callable[[str], None] = lambda text: None,
+) -> RobotConfig:
+    """Measure the wheels, motors, gyro and wall sensors, and prove the result on another drive.
+
+    The robot stands in an end cell of a closed corridor of `cells` cells, facing along it: near the centre,
+    or with its tail against the rear wall. It ends at that cell's centre. `say` is told the progress and the
+    scores. Returns `config` with the parts that did better in the proof, or raises `RobotFault`.
+    Either way the motors are cut, and the board is left open.
+    """
+    try:
+        board.stop()  # loading NumPy takes a Pi longer than the watchdog allows
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # on a busy machine more are several times slower
+        from hal.calibration.routine import Routine
+
+        if cells < 2:
+            raise ValueError(f"a corridor has at least 2 cells, not {cells}")
+        return Routine(board, as_config(config), clock, cells, say).run()
+    finally:
+        board.stop()

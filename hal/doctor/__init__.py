@@ -1,0 +1,1 @@
+"""The checks of `robot doctor`: the computer, the wiring and each part."""

@@ -1,0 +1,169 @@
+"""Checking that this computer is set up for a robot. It only looks at files."""
+
+import importlib.util
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from hal.config.sections import RobotConfig
+from hal.config.sensors import BoardChannel
+from hal.doctor.finding import Finding
+from hal.drivers.boards import gpio
+from hal.drivers.boards._serial import SerialWiring
+
+_HEADER_PORTS = ("/dev/serial0", "/dev/ttyAMA0", "/dev/ttyS0")
+_HIGH_AT_BOOT = {*range(9), 14}  # a Pi pulls GPIO 0 to 8 up at power-on, and 14 goes high as it boots
+_PIP = 'In the micromouse folder, run `pip install ".[pi]"`.'
+_APT = "Run `sudo apt install python3-lgpio`, and make the venv with --system-site-packages."
+_LIBRARIES = {
+    "lsm6ds": "adafruit_lsm6ds",
+    "mpu6050": "adafruit_mpu6050",
+    "vl53l0x": "adafruit_vl53l0x",
+    "vl53l1x": "adafruit_vl53l1x",
+    "vl53l4cd": "adafruit_vl53l4cd",
+    "vl6180x": "adafruit_vl6180x",
+}
+
+_I2C_SPEED = "/sys/bus/i2c/devices/i2c-1/of_node/clock-frequency"
+_FAST_I2C = 400_000  # Hz; a Pi's default is 100 kHz
+_SAMPLE_BITS = 25 * 9  # a VL53L4CD's sample moves 25 bytes, each with its acknowledgement; others are alike
+# Judgements: shares of the bus's time. Above the first it should be fast; above the second samples go stale.
+_BUSY, _FULL = 0.25, 0.6
+
+
+def check_host(config: RobotConfig, root: Path = Path("/")) -> Iterator[Finding]:
+    """Check the libraries, devices and settings that this robot needs, in the file system at `root`."""
+    buses = {wiring.bus for wiring in config.inputs().values() if not config.board.has_own_pins}
+    for name, cure in libraries(config).items():
+        yield _library(name, cure)
+    if _uses_pins(config):
+        chip = min((path.name for path in root.glob("dev/gpiochip*")), default="gpiochip0")
+        yield _device(root, f"/dev/{chip}", "gpio", "This robot needs a Raspberry Pi.")
+    if "i2c" in buses:
+        yield _device(root, "/dev/i2c-1", "i2c", "Run `sudo raspi-config nonint do_i2c 0`.")
+        yield _check_i2c_speed(config, root)
+    if "spi" in buses:
+        yield _device(root, "/dev/spidev0.0", "spi", "Run `sudo raspi-config nonint do_spi 0`.")
+    if isinstance(config.board, gpio.Wiring):
+        yield _check_strict_gpiod(root)
+    if isinstance(config.board, SerialWiring) and "://" not in config.board.port:
+        yield from _check_port(config.board.port, root)
+
+
+def check_motor_pins(config: RobotConfig) -> Iterator[Finding]:
+    """Check that no pin that can run a motor is high while the Pi boots. This needs no Pi."""
+    if not isinstance(config.board, gpio.Wiring):
+        return
+    high = sorted(_HIGH_AT_BOOT.intersection(config.board.motor_pins()))
+    for pin in high:
+        yield Finding(f"Motor pin {pin} is high while the Pi boots.", "Move it to 12, 13, or 16 to 27.")
+    if not high:
+        yield Finding("The motors' pins are low while the Pi boots.")
+
+
+def libraries(config: RobotConfig) -> dict[str, str]:
+    """Name the optional libraries that this robot needs, each with the way to install it."""
+    needed = {"lgpio": _APT} if _uses_pins(config) else {}
+    for wiring in config.inputs().values():
+        if wiring.bus == "i2c" and not config.board.has_own_pins:
+            needed["adafruit_extended_bus"] = _PIP
+        if wiring.driver in _LIBRARIES:
+            needed[_LIBRARIES[wiring.driver]] = _PIP
+    return needed
+
+
+def _uses_pins(config: RobotConfig) -> bool:
+    if config.board.has_own_pins:
+        return False
+    on_the_pi = any(not isinstance(wiring, BoardChannel) for wiring in config.inputs().values())
+    return bool(on_the_pi or config.board.pins() or config.led)
+
+
+def _check_i2c_speed(config: RobotConfig, root: Path) -> Finding:
+    """Check that the bus has time for the samples of all that is on it."""
+    hertz = int.from_bytes(_read(root, _I2C_SPEED))
+    if not hertz:
+        return Finding(f"The speed of I2C was not checked: {_I2C_SPEED} cannot be read.", checked=False)
+    periods = {name: sensor.period for name, sensor in config.sensors.named().items()}
+    on_the_bus = [name for name, wiring in config.inputs().items() if wiring.bus == "i2c"]
+    load = sum(_SAMPLE_BITS / periods.get(name, config.driving.period) for name in on_the_bus) / hertz
+    what = (
+        f"I2C runs at {hertz // 1000} kHz, and is busy for {load:.0%} of the time ({', '.join(on_the_bus)})."
+    )
+    if load > _BUSY and hertz < _FAST_I2C:
+        return Finding(what, "Add dtparam=i2c_arm_baudrate=400000 to /boot/firmware/config.txt, and reboot.")
+    return Finding(what, "Give its sensors a longer `period`." if load > _FULL else None)
+
+
+def _check_strict_gpiod(root: Path) -> Finding:
+    """Check that a dead program's outputs become inputs.
+
+    `dtparam=strict_gpiod` turns `persist_gpio_outputs` off in the driver of the header's pins. A kernel may
+    hold the other models' driver too, whose parameter means nothing.
+    """
+    driver = "rp1" if b"bcm2712" in _read(root, "/proc/device-tree/compatible") else "bcm2835"
+    parameter = f"/sys/module/pinctrl_{driver}/parameters/persist_gpio_outputs"
+    persists = _read(root, parameter).strip()
+    if persists == b"N":
+        return Finding("strict_gpiod is on: the pins of a program that dies stop driving.")
+    if persists == b"Y":
+        return Finding(
+            "strict_gpiod is off: the pins of a program that dies go on driving the motors.",
+            "Add dtparam=strict_gpiod to /boot/firmware/config.txt, and reboot.",
+        )
+    return Finding(f"strict_gpiod was not checked: {parameter} cannot be read.", checked=False)
+
+
+def _check_port(port: str, root: Path) -> Iterator[Finding]:
+    """Check that a serial port can be used, is the right one, and is not the login console's."""
+    on_header = port in _HEADER_PORTS
+    absent = (
+        "Run `sudo raspi-config nonint do_serial_hw 0`, and reboot."
+        if on_header
+        else "Check the cable and board.port."
+    )
+    yield _device(root, port, "dialout", absent)
+    if port == "/dev/serial0" and b"Raspberry Pi 5" in _read(root, "/proc/device-tree/model"):
+        yield Finding(
+            "On a Pi 5, /dev/serial0 is the debug connector.",
+            'Set port = "/dev/ttyAMA0", and add dtparam=uart0=on to /boot/firmware/config.txt.',
+            blocking=True,
+        )
+    elif on_header and _is_console(port, root):
+        yield Finding(
+            f"The login console uses {port}.",
+            "Run `sudo raspi-config nonint do_serial_cons 1`, and reboot.",
+            blocking=True,
+        )
+
+
+def _is_console(port: str, root: Path) -> bool:
+    """Tell whether the kernel's command line puts a console on the device that `port` links to."""
+    device = (root / port.lstrip("/")).resolve().name
+    return f"console={device},".encode() in _read(root, "/proc/cmdline")
+
+
+def _library(name: str, cure: str) -> Finding:
+    """Check that a library is installed, without importing it."""
+    if importlib.util.find_spec(name):
+        return Finding(f"The library {name} is installed.")
+    return Finding(f"The library {name} is missing.", cure, blocking=True)
+
+
+def _device(root: Path, name: str, group: str, if_absent: str) -> Finding:
+    """Check that a device exists, and that the user may use it, as the members of `group` may."""
+    path = root / name.lstrip("/") if os.path.isabs(name) else Path(name)
+    if not path.exists():
+        return Finding(f"There is no {name}.", if_absent, blocking=True)
+    if not os.access(path, os.R_OK | os.W_OK):
+        cure = f"Run `sudo usermod -aG {group} $USER`, and log in again."
+        return Finding(f"You may not use {name}.", cure, blocking=True)
+    return Finding(f"{name} can be used.")
+
+
+def _read(root: Path, name: str) -> bytes:
+    """Read a file under `root`; one that cannot be read is empty."""
+    try:
+        return (root / name.lstrip("/")).read_bytes()
+    except OSError:
+        return b""

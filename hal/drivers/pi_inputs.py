@@ -1,0 +1,118 @@
+"""Reading the inputs that are wired to the Pi, without ever holding up the control loop."""
+
+import threading
+
+from hal.config.sections import RobotConfig
+from hal.drivers.dazzle import DazzleWatch
+from hal.drivers.driver import Input, InputWiring
+from hal.drivers.host import CHECK_THE_BUS, Host, failing_as
+from hal.drivers.realtime import ask_for_priority
+from hal.errors import RobotFault
+
+# All three are judgements.
+_POLL_SECONDS = 0.004  # between the thread's rounds of the slow inputs
+_FRESH_SECONDS = 0.03  # an older sample is dropped
+_JOIN_SECONDS = 0.2  # for the thread to end, since a hung bus may hold it for ever
+
+
+class PiInputs:
+    """All of a robot's inputs on the Pi. In real time a thread polls the slow ones."""
+
+    def __init__(self, config: RobotConfig, host: Host) -> None:
+        self._clock = host.clock
+        self._polled: dict[str, Input] = {}
+        self._direct: dict[str, Input] = {}
+        wirings = {name: each for name, each in config.inputs().items() if isinstance(each, InputWiring)}
+        for name, device in start_inputs(wirings, config, host).items():
+            if device.slow and host.clock.runs_by_itself:
+                self._polled[name] = device
+            else:
+                self._direct[name] = device
+        self._samples: dict[str, tuple[float, float]] = {}
+        """The time and the value of each polled input's newest sample."""
+        self._dazzle = DazzleWatch()
+        self._closing = threading.Event()
+        self._thread = threading.Thread(target=self._poll, name="sensors", daemon=True)
+        if self._polled:
+            self._thread.start()
+            host.on_close(self._close)
+
+    def read(self) -> dict[str, float | None]:
+        """Return raw values by name. A polled input is left out unless it has a fresh sample.
+
+        Each sample is given once, but that of a continuous input stands until the next.
+        """
+        values = {name: _read(device) for name, device in self._direct.items()}
+        for name, device in self._polled.items():
+            sample = self._samples.get(name) if device.continuous else self._samples.pop(name, None)
+            if sample is not None:
+                asked, value = sample
+                if self._clock.now() - asked < _FRESH_SECONDS:
+                    values[name] = value
+        if self._polled and not self._thread.is_alive():
+            raise RobotFault("The thread that reads the sensors has ended. This is a bug: please report it.")
+        return self._dazzle.screen(values, self._clock.now())
+
+    def _poll(self) -> None:
+        """Sample the slow inputs until the host closes. This is the thread's body."""
+        ask_for_priority()
+        names = _polling_round(self._polled)
+        while not self._closing.wait(_POLL_SECONDS):
+            for name in names:
+                asked = self._clock.now()
+                value = _read(self._polled[name])
+                if value is not None:
+                    self._samples[name] = asked, value
+
+    def _close(self) -> None:
+        self._closing.set()
+        self._thread.join(timeout=_JOIN_SECONDS)
+
+
+def start_inputs(wirings: dict[str, InputWiring], config: RobotConfig, host: Host) -> dict[str, Input]:
+    """Open these inputs of a robot, and then start them one by one."""
+    periods = {name: sensor.period for name, sensor in config.sensors.named().items()}
+    inputs = {}
+    for name, wiring in wirings.items():
+        with failing_as(f"Cannot open the {name} input", "Check that no other program has its pins."):
+            inputs[name] = wiring.open(host, periods.get(name, 0.0))
+    faults: dict[str, RobotFault] = {}
+    for name, device in inputs.items():
+        try:
+            with failing_as(f"The {name} sensor does not start", "Check its cable, and its input's keys."):
+                device.start()
+        except RobotFault as fault:
+            if wirings[name].bus != "i2c" or not _got_no_answer(fault):
+                raise
+            faults[name] = fault  # the others will show whether it is the sensor or the bus
+    if len(faults) > 1 and len(faults) == sum(wiring.bus == "i2c" for wiring in wirings.values()):
+        seen = f"Nothing answers on the I2C bus: not one of {', '.join(faults)}."
+        raise RobotFault(f"{seen} {CHECK_THE_BUS}", causes=["i2c bus"])
+    if faults:
+        raise next(iter(faults.values()))
+    return inputs
+
+
+def _got_no_answer(fault: RobotFault) -> bool:
+    """Tell whether a chip failed by an error on the bus. Adafruit's drivers wrap it in another."""
+    error = fault.__cause__
+    errors = (error, error.__context__) if error else ()
+    return any(isinstance(each, OSError) for each in errors)
+
+
+def _polling_round(inputs: dict[str, Input]) -> list[str]:
+    """Order the slow inputs so that a continuous one never waits for more than one of the others."""
+    continuous = [name for name, device in inputs.items() if device.continuous]
+    names = list(continuous)
+    for name, device in inputs.items():
+        if not device.continuous:
+            names += [name, *continuous]
+    return names
+
+
+def _read(device: Input) -> float | None:
+    """Read an input. An error on its bus counts as no sample."""
+    try:
+        return device.read()
+    except OSError:
+        return None

@@ -1,0 +1,46 @@
+"""A digital input on one pin."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from hal.config.schema import Pin
+from hal.config.sensors import Signal
+from hal.drivers.driver import Input, InputWiring
+from hal.drivers.host import Host, need
+from hal.drivers.sensors._beat import Beat
+
+
+@dataclass(frozen=True)
+class Wiring(InputWiring):
+    """The keys of an `input` with `driver = "pin"`."""
+
+    pin: Pin
+    pull: Literal["up", "down"] = "up"
+
+    @property
+    def signal(self) -> Signal:
+        return "switch"
+
+    def open(self, host: Host, period: float) -> Input:
+        return PinLevel(self, host, period)
+
+    def pins(self) -> tuple[int, ...]:
+        return (self.pin,)
+
+
+class PinLevel(Input):
+    """A pin's level, 0 or 1. The pin is bare: gpiozero's `Button` and `LineSensor` add threads and lag."""
+
+    def __init__(self, wiring: Wiring, host: Host, period: float) -> None:
+        device = need("gpiozero").InputDevice(wiring.pin, pull_up=wiring.pull == "up", pin_factory=host.pins)
+        self._pin = host.keep(device).pin
+        self._clock = host.clock
+        self._beat = Beat(period, slack=period / 2)
+
+    def read(self) -> float | None:
+        """Read the level: a switch's at every call, and a wall sensor's once in its period."""
+        now = self._clock.now()
+        if not self._beat.allows(now):
+            return None
+        self._beat.count(now)
+        return float(self._pin.state)

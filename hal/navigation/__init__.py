@@ -1,0 +1,1 @@
+"""Carrying out a controller's calls, cell by cell."""

@@ -1,1 +1,0 @@
-"""What takes a builder from parts to a first run: checks and calibration."""

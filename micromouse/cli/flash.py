@@ -1,0 +1,99 @@
+"""`micromouse robot flash`: putting our firmware on a Pico or an ESP32."""
+
+import secrets
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from hal import RobotFault, RobotFileError, load_robot
+from hal.drivers.boards import micropython
+from hal.drivers.keys import KEY_BYTES
+from hal.drivers.link.channel import Welcome
+from hal.safety.lock import exclusive
+from micromouse.cli import options
+from micromouse.setup import flash as flashing
+from micromouse.terminal import err, out
+
+_LONGEST_NAME, _LONGEST_PASSWORD = 32, 64  # bytes, by the Wi-Fi standard
+
+
+def flash(
+    robot: options.RobotName = "pico",
+    port: options.PortName = None,
+    wifi: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Also listen on this network. Asks for its password.")
+    ] = None,
+    forget_wifi: Annotated[bool, typer.Option("--forget-wifi", help="Remove a stored network.")] = False,
+) -> None:
+    """Copy our firmware over USB to a board that has MicroPython. A main.py that is not ours is kept."""
+    wiring = load_robot(robot).board
+    if not isinstance(wiring, micropython.Wiring):
+        raise RobotFileError(f'{robot} has a {wiring.driver} board. Only driver = "micropython" is flashed.')
+    if wifi is not None:
+        options.refuse({"--forget-wifi": forget_wifi}, "does not go with --wifi")
+    port = _usb_port(wiring, port)
+    network = None if wifi is None else _new_network(wifi)
+    settings: dict[str, Any] = {}
+    if wiring.uart:
+        settings["uart"] = {"tx": wiring.uart[0], "rx": wiring.uart[1], "baud": wiring.baud}
+
+    with exclusive(port):
+        found = flashing.survey(port, wiring.platform)
+        out.print(f"Found {found.description}. Copying the firmware...")
+        if network := network or (None if forget_wifi else found.wifi):
+            settings["wifi"] = network
+        try:
+            flashing.install(port, settings, found.backup)
+        except KeyboardInterrupt:
+            err.print("Interrupted. Flash again, or reset the board to run what it had.", style="yellow")
+            raise
+        if found.backup:
+            out.print(f"The board's own main.py is kept there as {found.backup}.")
+        if network:
+            key_file = flashing.store_key(found.board, bytes.fromhex(network["key"]))
+            out.print(f"The key for Wi-Fi is in {key_file}. Over Wi-Fi nothing moves without it.")
+        _report(flashing.greet(port, joins_wifi=bool(network)), port, network)
+
+
+def _usb_port(wiring: micropython.Wiring, port: str | None) -> str:
+    """Choose the port to flash through: the file's will do if it is the USB one."""
+    if port is None and (wiring.uart or "://" in wiring.port):
+        raise typer.BadParameter("name the board's USB port, such as /dev/ttyACM0", param_hint="--port")
+    port = wiring.port if port is None else port
+    if "://" not in port and not Path(port).is_char_device():
+        raise RobotFault(
+            f"There is no serial port {port}. Plug the board in, or name its port with --port. A Pico has "
+            "one only once MicroPython is on it."
+        )
+    return port
+
+
+def _new_network(name: str) -> dict[str, str]:
+    """Ask for a network's password, and make a key."""
+    if not 0 < len(name.encode(errors="replace")) <= _LONGEST_NAME:
+        raise typer.BadParameter(f"a network's name has 1 to {_LONGEST_NAME} bytes", param_hint="--wifi")
+    if sys.stdin.isatty():
+        password = typer.prompt("Its password", default="", hide_input=True, show_default=False)
+    else:
+        password = sys.stdin.readline(2 * _LONGEST_PASSWORD).rstrip("\r\n")
+    if len(password) > _LONGEST_PASSWORD:
+        raise typer.BadParameter(
+            f"a password has at most {_LONGEST_PASSWORD} characters", param_hint="--wifi"
+        )
+    return {"name": name, "password": password, "key": secrets.token_hex(KEY_BYTES)}
+
+
+def _report(welcome: Welcome, port: str, network: dict[str, str] | None) -> None:
+    """Say where the firmware answers, or raise a fault if one of its links has failed."""
+    out.print(f"The firmware answers on {port}.")
+    if welcome.trouble:
+        raise RobotFault(f"But it cannot open its {welcome.trouble}. {welcome.cure}")
+    if welcome.address:
+        out.print(f'For Wi-Fi, set port = "socket://{welcome.address}" in [board].')
+    elif network:
+        raise RobotFault(
+            f"But it has not joined {network['name']!r}. Check the name and the password, and that the "
+            "network has 2.4 GHz. Then flash again with --wifi."
+        )

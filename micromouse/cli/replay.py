@@ -1,0 +1,76 @@
+"""`micromouse replay`: a recorded run as a page, a table or a test."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from hal.config.load import parse_robot
+from hal.journal.replay import first_difference
+from micromouse import files
+from micromouse.cli import options
+from micromouse.logs.reader import LogError, LogReader
+from micromouse.logs.signals import signals_csv
+from micromouse.run.outputs import write_page_of_log
+from micromouse.terminal import Status, count, err, out
+
+app = typer.Typer()
+
+
+@app.command(epilog="Example: micromouse replay run.jsonl --check")
+def replay(
+    log: Annotated[
+        Path, typer.Argument(metavar="LOG", dir_okay=False, help="From --log, or from a real run.")
+    ],
+    html: options.Html = None,
+    signals: Annotated[
+        Path | None, options.output(files.SIGNALS, "--csv", help="Export the signals.")
+    ] = None,
+    check: Annotated[
+        bool,
+        typer.Option("--check", help="Feed the readings to today's code. Exits 1 if it differs."),
+    ] = False,
+) -> None:
+    """Play a recorded run. With no option, this writes its page beside LOG."""
+    if not (html or signals or check):
+        html = log.with_suffix(".html")
+    if log.resolve() in (path.resolve() for path in (html, signals) if path):
+        raise typer.BadParameter("that would overwrite the log")
+    if html:
+        read = write_page_of_log(log, html)
+        out.print(f"Wrote {html}.")
+    if signals:
+        read = LogReader(log)
+        with read.blamed():
+            table = signals_csv(read.header.robot_file, read.records)
+        files.write_atomically(signals, table)
+        out.print(f"Wrote {signals}.")
+    if check:
+        _check(LogReader(log))
+    else:
+        _mention_gap(read)
+
+
+def _mention_gap(log: LogReader) -> None:
+    if log.gap:
+        err.print(f"Warning: {log.path} is incomplete: {log.gap}.", style="yellow")
+
+
+def _check(log: LogReader) -> None:
+    with log.blamed():
+        config = parse_robot(log.header.robot_file, "its robot file")
+        steps, difference = first_difference(config, log.records)
+    line = log.line_number
+    for _ in log.records:  # damage after a difference is not passed over either
+        pass
+    _mention_gap(log)
+    if difference:
+        place = f"step {difference.step}, at t = {difference.time:.3f}, in line {line}"
+        out.print(f"The first difference is at {place}.", style="bold")
+        out.print(f"Recorded: {difference.recorded}\nNow:      {difference.today}")
+        out.print("A log differs where it is damaged, and wherever the robot's code has changed since.")
+        raise typer.Exit(Status.NO)
+    if not steps:
+        raise LogError(f"{log.path}: it holds no readings to check (a run on the grid never does)")
+    of_what = " that this incomplete log has" if log.gap else ""
+    out.print(f"Today's code gives the same commands in all {count(steps, 'step')}{of_what}.")

@@ -1,0 +1,162 @@
+"""`micromouse robot`: from parts to a first run."""
+
+import os
+import sys
+import threading
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from hal import RobotConfig, RobotFileError, load_robot
+from hal.calibration import calibrate as calibration
+from hal.config import load as robotfile
+from hal.connection import stop_robot, with_port
+from hal.drivers.boards._serial import SerialWiring
+from micromouse.cli import options
+from micromouse.cli.doctor import doctor
+from micromouse.cli.flash import flash
+from micromouse.cli.init import init
+from micromouse.cli.install import install
+from micromouse.cli.rehearsal import Rehearse, rig_and_operator
+from micromouse.cli.tune import tune
+from micromouse.files import write_atomically
+from micromouse.setup.operator import confirm
+from micromouse.terminal import Status, count, err, out
+from simulator.mazes.generate import corridor
+from simulator.physics.world import World
+
+app = typer.Typer(
+    help="Set up, check and deploy a real robot.",
+    epilog="Example: micromouse robot doctor --robot my.toml",
+    no_args_is_help=True,
+)
+
+app.command(epilog="Example: micromouse robot init my.toml")(init)
+app.command(epilog="Example: micromouse robot flash --robot my.toml")(flash)
+app.command(epilog="Example: micromouse robot doctor --robot my.toml")(doctor)
+
+
+@app.command(epilog="Example: micromouse robot calibrate --robot my.toml")
+def calibrate(
+    robot: Annotated[Path, typer.Option(metavar="FILE", help="The robot file to update.")],
+    port: options.PortName = None,
+    sim: Rehearse = None,
+    actual: options.Actual = None,
+    seed: options.Seed = 0,
+    conditions: options.ConditionsName = None,
+    cells: Annotated[int, typer.Option(min=2, max=6, help="The corridor's length.")] = calibration.CELLS,
+    yes: Annotated[bool, typer.Option("--yes", help="The robot is in place: do not ask.")] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Measure, but leave the file alone.")] = False,
+) -> None:
+    """Measure wheels, motors and sensors in a short closed corridor, and update the robot file."""
+    text = robotfile.read_robot_file(robot)
+    config = with_port(load_robot(robot), port)
+    if not (robot.is_file() or dry_run):
+        raise RobotFileError(
+            f"{robot} ships with micromouse. Make your own file with `micromouse robot init`."
+        )
+    question = (
+        f"Put the robot in an end cell of a closed corridor of {cells} cells, facing along it: in the "
+        "centre, or with its tail against the rear wall. May it move?"
+    )
+    if not (sim or yes or confirm(question)):
+        raise typer.Exit(Status.NO)
+    opening = rig_and_operator(
+        config, corridor(cells), sim=sim, actual=actual, seed=seed, conditions=conditions
+    )
+    with opening as (rig, _):
+        measured = calibration.calibrate(rig.board, config, rig.clock, cells=cells, say=out.print)
+    before = _measurable(config)
+    changes = _changes(before, _measurable(measured))
+    for key, value in changes.items():
+        old = f"{before[key]:g}" if key in before else "unset"
+        out.print(f"{key:<30}{old:>10} -> {value:g}")
+    text = robotfile.edited(text, f"{robot}, as measured", changes)
+    if not dry_run:
+        write_atomically(robot, text)
+        out.print(f"Updated {robot}.")
+
+
+app.command(epilog="Example: micromouse robot tune learned.json --robot my.toml")(tune)
+
+
+@app.command(epilog="Example: micromouse robot stop --robot my.toml")
+def stop(
+    robot: options.RobotName,
+    port: options.PortName = None,
+    if_free: Annotated[
+        bool, typer.Option("--if-free", help="Leave the robot alone if a program has it.")
+    ] = False,
+) -> None:
+    """End the program that has the robot, if any, and cut the motors."""
+    ended = stop_robot(with_port(load_robot(robot), port), end_others=not if_free)
+    if ended:
+        out.print(f"Ended process {ended}.")
+    out.print("The motors have been cut.")
+
+
+@app.command(epilog="Example: micromouse robot emulate practice --robot ukmarsbot")
+def emulate(
+    maze_name: options.MazeName = "practice",
+    robot: options.RobotName = "ukmarsbot",
+    seed: options.Seed = 0,
+    uart: Annotated[bool, typer.Option("--uart", help="Opening the port does not reset the board.")] = False,
+    seconds: Annotated[float, typer.Option(min=0, help="End after this long.")] = 3600,
+) -> None:
+    """Serve a virtual serial board in real time. Prints its port, for `--real --port`, then what happens."""
+    from simulator.wire.emulator import Emulator  # importing gpiozero takes a while
+
+    config = load_robot(robot)
+    if isinstance(config.board, SerialWiring):
+        config = with_port(config, "a pseudo-terminal")  # even if its file says Wi-Fi
+    world = World(options.open_maze(maze_name), config, seed)
+    emulator = Emulator(world, uart)
+    out.print(emulator.port)
+    if sys.stdin.isatty() and os.tcgetpgrp(0) == os.getpgrp():  # a job in the background may not read
+        err.print("Press Enter to press the robot's button.")
+        threading.Thread(target=_on_enter, args=(emulator.press_button,), daemon=True).start()
+
+    def announce(event: str, when: float) -> None:
+        out.print(f"{when:.3f} {event}: cell {world.cell}, {count(world.chassis.contacts, 'contact')}")
+
+    emulator.serve(seconds, announce)
+
+
+app.command(epilog="Example: micromouse robot install --robot my.toml --dry-run")(install)
+
+
+def _on_enter(action: Callable[[], None]) -> None:
+    """Call `action` whenever a line is typed, until standard input ends."""
+    while os.read(0, 1000):
+        action()
+
+
+def _measurable(config: RobotConfig) -> dict[str, float]:
+    """Collect the numbers of the sections that calibration may change, by their keys in the robot file."""
+    sections: dict[str, object] = {
+        "wheels": config.wheels,
+        "motors": config.motors,
+        "driving": config.driving,
+    }
+    if config.gyro:
+        sections["gyro"] = config.gyro
+    for name, sensor in config.sensors.named().items():
+        sections[f"sensors.{name}"] = sensor
+    numbers = {}
+    for name, section in sections.items():
+        for key, value in vars(section).items():
+            if isinstance(value, float):
+                numbers[f"{name}.{key}"] = value
+    return numbers
+
+
+def _changes(before: dict[str, float], after: dict[str, float]) -> dict[str, float]:
+    """Round the values that have changed to four figures, and return those that still differ."""
+    changes = {}
+    for key, value in after.items():
+        rounded = float(f"{value:.4g}")
+        if value != before.get(key) and rounded != before.get(key):
+            changes[key] = rounded
+    return changes

@@ -1,0 +1,95 @@
+"""`micromouse robot tune`: the fastest settings at which the simulated robot stays clean."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from hal import RobotFileError, load_robot
+from hal.config.load import read_robot_file
+from hal.config.sections import LARGEST_RACE
+from micromouse.cli import options
+from micromouse.files import write_atomically
+from micromouse.run.pool import Case, load_cases, spread
+from micromouse.run.setting import Level, Setting
+from micromouse.run.tuning import KEYS, Tuner, Verdict
+from micromouse.terminal import Status, err, out, print_json, print_table
+from simulator import MazeError
+
+
+def tune(
+    mazes: Annotated[
+        str, typer.Argument(metavar="MAZES", help="A folder of mazes, a saved map, or any one maze.")
+    ],
+    robot: options.RobotName = options.DEFAULT_ROBOT,
+    sim: Annotated[Literal["physics", "wire"], typer.Option(help="How much is simulated.")] = "physics",
+    seed: options.Seed = 0,
+    conditions: options.ConditionsName = None,
+    trials: Annotated[
+        int, typer.Option(min=1, max=1000, metavar="N", help="The mazes or seeds that try each setting.")
+    ] = 8,
+    write: Annotated[bool, typer.Option("--write", help="Put the tuned settings in the robot file.")] = False,
+    json: options.Json = False,
+) -> None:
+    """Find the fastest settings that stay clean in simulation. Exits 1 if none does."""
+    config, text = load_robot(robot), read_robot_file(robot)
+    if write and not Path(robot).is_file():
+        raise RobotFileError(
+            f"{robot} ships with micromouse. Make your own file with `micromouse robot init`."
+        )
+    setting = Setting(config, None, Level(sim), conditions=options.open_conditions(conditions))
+    tuner = Tuner(text, setting, _cases(mazes, seed, trials), trials, say=err.print)
+    present, tuned = tuner.tune()
+
+    changed = bool(tuned and tuned.settings != present.settings)
+    written = False
+    try:
+        if tuned and changed and write:
+            if read_robot_file(robot) != text:
+                raise RobotFileError(f"{robot} has been changed meanwhile, so it was left alone.")
+            write_atomically(Path(robot), tuner.edited(tuned.settings))
+            written = True
+    finally:  # the result has taken minutes, so it is shown even if it cannot be written
+        if json:
+            print_json({"present": asdict(present), "tuned": tuned and asdict(tuned), "written": written})
+        else:
+            _describe(present, tuned)
+    if changed and not json:
+        out.print(f"Updated {robot}." if write else "Nothing was written: add --write for that.")
+        grip = setting.conditions.errors.grip
+        out.print(f"The simulated tyres give {grip:g} mm/s². Yours may give less: work up to these settings.")
+    raise typer.Exit(Status.YES if tuned else Status.NO)
+
+
+def _cases(mazes: str, seed: int, most: int) -> list[Case]:
+    """Load an evenly spread sample of the mazes that have a run to time."""
+    if Path(mazes).is_dir():
+        cases, skipped = load_cases(Path(mazes), seed, sample=None)
+        for reason in skipped.values():
+            err.print(f"Skipped {reason}", style="yellow")
+    else:
+        cases = [Case.of(Path(mazes), options.open_maze(mazes), seed)]
+    cases = [case for case in cases if max(case.maze.width, case.maze.height) <= LARGEST_RACE]
+    cases = [case for case in cases if (case.maze.shortest_moves() or 0) > 1]
+    if not cases:
+        raise MazeError(
+            f"{mazes}: tuning needs a maze of at most {LARGEST_RACE} cells each way, with a known way of two "
+            "moves or more to its goal"
+        )
+    return spread(cases, most)
+
+
+def _describe(present: Verdict, tuned: Verdict | None) -> None:
+    """Print the settings and how they have done, side by side."""
+    verdicts = [present, tuned] if tuned and tuned.settings != present.settings else [present]
+    rows = [[key, *(f"{each.settings[key]:g}" for each in verdicts)] for key in KEYS]
+    best = (f"{each.best_seconds:.2f} s" if each.best_seconds else "not in every race" for each in verdicts)
+    rows.append(["Best run, mean", *best])
+    rows.append(["Clean speed runs", *(f"{each.clean_runs} of {each.runs}" for each in verdicts)])
+    rows.append(["Races without a mishap", *(f"{each.clean_races} of {each.races}" for each in verdicts)])
+    print_table(["", "present", "tuned"][: len(verdicts) + 1], rows)
+    if not tuned:
+        out.print("No settings stayed clean. `micromouse race` shows what goes wrong.", style="bold")
+    elif len(verdicts) == 1:
+        out.print("No faster settings stayed clean.", style="bold")

@@ -1,0 +1,149 @@
+"""Holding an mms algorithm to its bounds. Each ending names the option or the change that would cure it."""
+
+import time
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from micromouse.mms.game import Game, Refused, UnknownCommand
+
+# Judgements.
+_MOVES_FOR_EACH_CELL, _FEWEST_MOVES = (
+    20,
+    1000,
+)  # several times what exploring all of a maze and five runs take
+_TURNS_FOR_EACH_MOVE = 4  # a half turn, by eighths
+_MOST_WARNINGS = 10
+_MOST_QUERIES = 100  # of one kind between two moves, before that looks like a loop
+
+
+@dataclass(frozen=True)
+class Bounds:
+    """The limits at which the judge ends an algorithm. Seconds are real, not simulated."""
+
+    seconds: float = 60.0
+    idle_seconds: float = 10.0
+    """The longest that it may go without a move or a turn."""
+    commands: int = 1_000_000
+    """Those that only draw do not count."""
+    moves: int | None = None
+    """Commands to go forward; None for a number that suits the maze."""
+
+
+Press = int | Literal["goal"]
+"""When Reset is pressed: after so many moves, or at the next arrival in the goal."""
+
+
+class GameOver(Exception):
+    """The judge ends the game. The message says why."""
+
+
+class Umpire:
+    """Passes an algorithm's commands to a game, counts them, watches the clock, and presses Reset."""
+
+    def __init__(
+        self, game: Game, bounds: Bounds, presses: Sequence[Press], warn: Callable[[str], None]
+    ) -> None:
+        self._game, self._bounds, self._warn = game, bounds, warn
+        self._most_moves = bounds.moves or max(_MOVES_FOR_EACH_CELL * game.width * game.height, _FEWEST_MOVES)
+        self._presses = presses
+        self._commands = 0
+        self._unknown: set[str] = set()
+        self._began = self._last_motion = time.monotonic()
+        # Since the last move or turn:
+        self._last_line, self._last_was = "", "motion"
+        self._asked: Counter[str] = Counter()
+        """How often each command has had a reply."""
+
+    def execute(self, line: str) -> str | None:
+        """Carry out a command, and return its reply if it has one. Raise GameOver past a bound."""
+        game, began = self._game, time.monotonic()
+        moves, turns, arrivals = game.moves, game.turns, game.arrivals
+        self._check_motion(line)
+        self._last_line = line
+        try:
+            reply = game.execute(line)
+        except Refused as refusal:
+            raise GameOver(f"refused {line.strip()}: {refusal}; --sim grid allows it") from None
+        except UnknownCommand:
+            self._last_was = "unknown"
+            self._note_unknown(line)
+            self._count_command()
+            return None
+        if reply is None:
+            self._last_was = "drawing"
+            return None
+        self._last_was = "query"
+        self._asked[line.split()[0]] += 1
+        if (game.moves, game.turns) == (moves, turns):
+            self._last_motion += time.monotonic() - began  # the game's own time is not idleness
+        else:
+            self._last_motion, self._last_was = time.monotonic(), "motion"
+            self._asked.clear()
+        after_so_many = game.moves > moves and game.moves in self._presses
+        if after_so_many or arrivals < game.arrivals <= self._presses.count("goal"):
+            game.reset_pressed = True
+        self._count_command()
+        self.check_clock()
+        return reply
+
+    def check_clock(self, unfinished: str = "") -> None:
+        """Raise GameOver if the algorithm has idled or run for too long. A line may be `unfinished`."""
+        now, bounds = time.monotonic(), self._bounds
+        if now - self._last_motion > bounds.idle_seconds:
+            raise GameOver(f"hung: no move or turn for {bounds.idle_seconds:g} s; {self._cure(unfinished)}")
+        if now - self._began > bounds.seconds:
+            raise GameOver(
+                f"timed out after {bounds.seconds:g} s, so its score depends on this computer; "
+                "raise --timeout, or lower --max-moves"
+            )
+
+    def _check_motion(self, line: str) -> None:
+        """Raise GameOver if this command is one move or turn too many."""
+        name, game, most = line.lstrip(" "), self._game, self._most_moves
+        if name.startswith("moveForward") and game.moves >= most:
+            crashes = f", of which {game.crashes:,} hit a wall" if game.crashes else ""
+            raise GameOver(f"out of moves after {most:,}{crashes}; --max-moves allows more")
+        if name.startswith("turn") and game.turns >= _TURNS_FOR_EACH_MOVE * most:
+            raise GameOver(
+                f"out of moves after {game.turns:,} turns; --max-moves allows {_TURNS_FOR_EACH_MOVE} for each"
+            )
+
+    def _count_command(self) -> None:
+        self._commands += 1
+        if self._commands > self._bounds.commands:
+            loop = f"{self._loop()}, or " if self._loop() else ""
+            raise GameOver(f"flooded: over {self._bounds.commands:,} commands; {loop}raise --max-commands")
+
+    def _note_unknown(self, line: str) -> None:
+        if line not in self._unknown and len(self._unknown) < _MOST_WARNINGS:
+            self._unknown.add(line)
+            self._warn(
+                f"Warning: unknown command {line[:80]!r}; as in mms, it gets no reply. "
+                "Check its spelling and its arguments, and print notes to stderr."
+            )
+
+    def _loop(self) -> str:
+        """Say what an algorithm asks for over and over, if it does."""
+        if self._asked.keys() == {"wasReset"} and (self._last_was == "query" or self._asked.total() > 1):
+            return "it waits for Reset, so press that with --reset goal"
+        for name, times in self._asked.most_common(1):
+            if times > _MOST_QUERIES:
+                return f"it has asked {name} {times:,} times, so look for an endless loop"
+        return ""
+
+    def _cure(self, unfinished: str) -> str:
+        """Say what an algorithm that does not move is likely to lack."""
+        last = repr(self._last_line[:40])
+        if unfinished:
+            return f"end {unfinished[:40]!r} with a newline, and flush stdout"
+        if self._loop():
+            return self._loop()
+        if self._last_was == "unknown":
+            return f"it may be waiting for a reply to {last}, which is no command"
+        if self._last_was == "drawing":
+            return (
+                f"it only draws, or awaits a reply to {last}, which has none; flush stdout, or raise --idle"
+            )
+        return "flush stdout after each command or, if it is only slow, raise --idle"

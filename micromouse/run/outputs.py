@@ -1,0 +1,149 @@
+"""Who hears of a run as it happens: a log, a page, a browser, the terminal."""
+
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from rich.live import Live
+
+from hal.journal.records import Journal, Record
+from micromouse.files import LOG, PAGE, check_replaceable, write_atomically
+from micromouse.logs import logfile
+from micromouse.logs.header import LogHeader
+from micromouse.logs.reader import LogReader
+from micromouse.terminal import err, out
+from micromouse.view.live_map import live_map
+from micromouse.view.live_server import LiveServer
+from micromouse.view.page import page
+from micromouse.view.timeline import Timeline
+
+_REDRAWS = 3  # of the live map in a second; few, since they compete with the control loop
+
+
+@dataclass(frozen=True)
+class Outputs:
+    """What is wanted of a run, beside its result."""
+
+    log: Path | None = None
+    default_log: bool = False
+    """Whether to log to the folder that real runs use."""
+    html: Path | None = None
+    watch: LiveServer | None = None
+    """What serves the page while the run lasts, and afterwards."""
+    live_map: bool = False
+
+    @property
+    def any(self) -> bool:
+        """Whether anything is wanted, so that the run must be recorded."""
+        return self != Outputs()
+
+    def check(self) -> None:
+        """Raise ValueError if writing the files would fail, or cost a file of another kind."""
+        if self.log:
+            check_replaceable(self.log, LOG)
+        if self.html:
+            check_replaceable(self.html, PAGE)
+        if self.log and self.html and self.log.resolve() == self.html.resolve():
+            raise ValueError("the log and the page need a file each")
+
+
+@contextmanager
+def recording(outputs: Outputs, header: LogHeader) -> Iterator[Journal]:
+    """Give a journal that feeds these outputs, and finish them however the block ends.
+
+    A simulation that is watched is slowed to real time.
+    """
+    real = header.level == "real"
+    listeners: list[Journal] = []
+    with ExitStack() as stack:
+        if outputs.html or outputs.watch or outputs.live_map:
+            timeline = Timeline(header)
+            listeners.append(timeline)
+        if outputs.html:
+            stack.callback(_write_page, timeline, outputs.html)
+        if outputs.watch:
+            outputs.watch.show(timeline)
+            err.print(f"Watch at {outputs.watch.url}")
+            if not real:
+                listeners.append(_pacemaker(timeline))
+        if writer := _open_log(outputs, header, real):
+            listeners.append(writer)
+            stack.callback(_close_log, writer, announce=outputs.default_log)
+        if outputs.live_map:
+            view = Live(
+                console=out,
+                get_renderable=lambda: live_map(timeline),
+                refresh_per_second=_REDRAWS,
+                transient=True,
+            )
+            stack.enter_context(view)
+
+        def journal(record: Record) -> None:
+            for listener in listeners:
+                listener(record)
+
+        yield journal
+
+
+def write_page_of_log(path: Path, html: Path) -> LogReader:
+    """Write the page that plays a recorded run. Returns the log's reader, at its end."""
+    log = LogReader(path)
+    with log.blamed():
+        timeline = Timeline(log.header)
+        for record in log.records:
+            timeline(record)
+    if log.gap:
+        timeline.cut_off(log.gap)
+    write_atomically(html, page(timeline))
+    return log
+
+
+def _write_page(timeline: Timeline, path: Path) -> None:
+    if not timeline.frames:
+        err.print(f"The robot made no step, so {path} is not written.", style="yellow")
+        return
+    try:
+        write_atomically(path, page(timeline))
+    except OSError as error:  # a full disk must not cost the run's result
+        err.print(f"The page was not written: {path}: {error.strerror}", style="yellow")
+
+
+def _pacemaker(timeline: Timeline) -> Journal:
+    """Make a journal that holds a simulation back to real time."""
+    began = time.monotonic()
+
+    def keep_pace(record: Record) -> None:
+        if timeline.frames:
+            time.sleep(max(began + timeline.frames[-1].time - time.monotonic(), 0))
+
+    return keep_pace
+
+
+def _open_log(outputs: Outputs, header: LogHeader, real: bool) -> logfile.LogWriter | None:
+    if outputs.log:
+        return logfile.LogWriter(outputs.log, header, patient=not real)
+    if not outputs.default_log:
+        return None
+    try:
+        return logfile.LogWriter(
+            logfile.new_default_path(), header, patient=False, most_bytes=logfile.FILE_BYTES
+        )
+    except OSError as error:
+        err.print(f"This run is not logged: {error.filename}: {error.strerror}", style="yellow")
+        return None
+
+
+def _close_log(writer: logfile.LogWriter, announce: bool) -> None:
+    writer.close()
+    if writer.trouble:
+        kept = f" The earlier {writer.earlier_kept} has been kept." if writer.earlier_kept else ""
+        err.print(f"The log {writer.path} ends early: {writer.trouble}.{kept}", style="yellow")
+    elif not writer.begun:
+        if not announce:
+            err.print(f"The robot was not switched on, so {writer.path} is not written.", style="yellow")
+        if writer.path.is_file() and writer.path.stat().st_size == 0:
+            writer.path.unlink()
+    elif announce:
+        err.print(f"Logged to {writer.path}")

@@ -1,0 +1,278 @@
+"""A run's records, boiled down to what a view shows. Lists only grow, so another thread may read them."""
+
+import math
+from collections import deque
+from itertools import pairwise
+from statistics import median
+from typing import Any, NamedTuple
+
+from hal.config.load import parse_robot
+from hal.config.sections import RobotConfig
+from hal.config.sensors import WallSensor
+from hal.drivers.board import Readings
+from hal.journal.records import (
+    AnswerRecord,
+    CallRecord,
+    CoastRecord,
+    ContactRecord,
+    EndRecord,
+    FaultRecord,
+    Record,
+    StartRecord,
+    StepRecord,
+    WallRecord,
+)
+from hal.model.body import RoundBody
+from hal.model.grid import Cell, Direction, Site, cells_along, is_post
+from hal.model.route import Route
+from hal.model.segments import Pose
+from micromouse.logs.header import LogHeader
+from micromouse.view.phases import Phases
+from micromouse.view.strokes import strokes_of
+from simulator.mazes.mazefile import parse_drawing
+from simulator.physics.arena import Arena
+
+_FRAME_SECONDS = 0.039  # every fourth step at 100 Hz, and every second at 50 Hz
+_SPEED_STEPS = 5  # their median passes over a correction of the estimate, which is no travel
+_LARGEST_DRAWN = 128  # cells each way of a true maze; a judgement of what a page can show
+
+
+class PageFrame(NamedTuple):
+    """One moment of a run. Poses count from the maze's cell (0, 0)."""
+
+    time: float
+    believed: Pose
+    truth: Pose | None
+    speed: int
+    """mm/s; 0 also where the robot was carried."""
+    halted: bool
+    """Whether a fault has ended the estimate and the readings, which are then the last ones."""
+    ranges: tuple[int | None, ...]
+    """The sensors' latest mm. A digital module has 0 before a wall, and otherwise its reach."""
+    turn_rate: int | None
+    """The gyro's latest degrees a second, with its bias."""
+
+    def row(self) -> list[float | None]:
+        """Flatten it, as web/run.js reads it."""
+        truth = self.truth or (None, None, None)
+        return [self.time, *self.believed, *truth, self.speed, int(self.halted), self.turn_rate, *self.ranges]
+
+
+class Timeline:
+    """A journal that keeps frames and events for the views."""
+
+    def __init__(self, header: LogHeader) -> None:
+        self.config = parse_robot(header.robot_file, "the log's robot file")
+        self.facts = _facts(header, self.config)
+        """What stays the same through the run."""
+        self.frames: list[PageFrame] = []
+        self.events: list[list[Any]] = []
+        """Each is a time, a kind, and what goes with that kind."""
+        self.walls: dict[Site, bool] = {}
+        """The robot's verdicts so far."""
+        self._start, self._pitch = header.start, self.config.maze.cell
+        self._on_the_grid = header.level == "grid"
+        self._phases = Phases(self._tell, set(header.goals), header.level not in ("grid", "real"))
+        self._sensors = list(self.config.sensors.named().values())
+
+        # The latest step:
+        self._began: float | None = None
+        self._time = 0.0
+        self._pose = Pose(0.0, 0.0, 0.0)
+        self._truth: Pose | None = None
+        self._ranges: list[int | None] = [None] * len(self._sensors)
+        self._turn_rate: int | None = None
+        self._has_a_frame = True
+        self._frame_time: float | None = None  # of this robot's latest frame
+        self._halted = False
+        self._moving: Direction | None = None  # the move that has been asked for, and not yet made
+        self._cells_ahead: list[Cell] = []  # of the route that is followed, from the one that it is in
+        self._believed_speeds: deque[float] = deque([0.0], maxlen=_SPEED_STEPS)
+
+    def __call__(self, record: Record) -> None:
+        match record:
+            case StepRecord():
+                self._believe(record.pose, record.time)
+                if record.readings:
+                    self._hear(record.readings)
+                self._step(record.time, record.truth)
+                self._tell_progress()
+            case CoastRecord(time, truth):
+                self._halted = True
+                self._step(time, truth)
+            case StartRecord(readings):
+                self._set_down(readings)
+            case WallRecord((i, j), wall):
+                site = i + 2 * self._start[0], j + 2 * self._start[1]
+                if self.walls.get(site) != wall:
+                    self.walls[site] = wall
+                    self._tell("wall", *site, wall)
+            case CallRecord("move", (direction,)):
+                self._phases.explore()
+                self._moving, self._cells_ahead = direction, []
+            case CallRecord("walls" | "hasCheese"):
+                self._phases.explore()
+            case AnswerRecord("move", True):
+                self._tell_asked_move()
+            case CallRecord("follow", (route,), cell):
+                self._tell_route(route, cell)
+            case AnswerRecord("follow", seconds):
+                self._phases.arrive(seconds)
+            case AnswerRecord("hasCheese", True):
+                self._tell("cheese")
+            case ContactRecord(at):
+                self._tell_with_a_frame("contact", *at)
+            case FaultRecord(message):
+                self._phases.halt()
+                self._tell_with_a_frame("fault", message)
+            case EndRecord(message, runs):
+                self._phases.end(runs)
+                self._tell_with_a_frame("end", message)
+
+    def cut_off(self, why: str) -> None:
+        """Note that the log has no more records, though the run went on."""
+        self._tell_with_a_frame("cut", f"This log is incomplete: {why}. What followed is not known.")
+
+    def _tell(self, *event: object) -> None:
+        self.events.append([round(self._time, 3), *event])
+
+    def _tell_with_a_frame(self, *event: object) -> None:
+        """Add an event whose very moment should be seen."""
+        if not self._has_a_frame:
+            self._add_frame()
+        self._tell(*event)
+
+    def _tell_route(self, route: Route, cell: Cell) -> None:
+        x, y = self._start[0] + cell[0], self._start[1] + cell[1]
+        self._phases.follow(route, (x, y))
+        self._moving, self._cells_ahead = None, cells_along((x, y), route.moves)
+        if not route.is_a_dash:
+            strokes = strokes_of(route, x * self._pitch, y * self._pitch)
+            self._tell(
+                "route", [[bound, [[round(a), round(b)] for a, b in points]] for bound, points in strokes]
+            )
+
+    def _set_down(self, readings: Readings) -> None:
+        """Begin a new robot. After an earlier one, a frame shows at once that it is at the start."""
+        self._frame_time, self._halted, self._cells_ahead = None, False, []
+        self._pose = Pose(0.0, 0.0, math.pi / 2)
+        self._believed_speeds.extend([0.0] * _SPEED_STEPS)
+        self._ranges, self._turn_rate = [None] * len(self._sensors), None
+        self._hear(readings)
+        if self._began is not None:
+            self._step(readings.time, self._truth)
+        self._tell("start")
+
+    @property
+    def _cell(self) -> Cell:
+        """The cell that the robot believes it is in."""
+        x, y = self._start
+        return x + round(self._pose.x / self._pitch), y + round(self._pose.y / self._pitch)
+
+    def _tell_progress(self) -> None:
+        """Tell the moves that the latest step has ended without an answer: on a route, or on the grid."""
+        if self._cell in self._cells_ahead:
+            reached = self._cells_ahead.index(self._cell)
+            for before, after in pairwise(self._cells_ahead[: reached + 1]):
+                self._tell_move(before, after)
+            del self._cells_ahead[:reached]
+        elif self._on_the_grid and all(abs(math.remainder(mm, self._pitch)) < 1 for mm in self._pose[:2]):
+            self._tell_asked_move()
+
+    def _tell_asked_move(self) -> None:
+        """Tell that the move which was asked for has brought the robot to the cell that it is now in."""
+        if self._moving:
+            self._phases.count_move()
+            self._tell_move(self._moving.opposite.beyond(self._cell), self._cell)
+        self._moving = None
+
+    def _tell_move(self, before: Cell, after: Cell) -> None:
+        tell = self._tell_with_a_frame if self._on_the_grid else self._tell
+        tell("move", *before, *after)
+
+    def _believe(self, pose: Pose, time: float) -> None:
+        """Take the estimate of a step, and the speed by it."""
+        if self._began is not None and (seconds := time - self._began - self._time) > 0:
+            self._believed_speeds.append(math.dist(pose[:2], self._pose[:2]) / seconds)
+        self._pose = pose
+
+    def _hear(self, readings: Readings) -> None:
+        if len(readings.ranges) != len(self._sensors):
+            raise ValueError(f"it has {len(readings.ranges)} ranges, for {len(self._sensors)} wall sensors")
+        for index, (sensor, raw) in enumerate(zip(self._sensors, readings.ranges, strict=True)):
+            if raw is not None and not math.isnan(raw):
+                distance = math.inf if raw == math.inf else sensor.distance(raw)
+                self._ranges[index] = round(min(distance, sensor.reach))
+        if self.config.gyro and readings.gyro is not None and math.isfinite(readings.gyro):
+            self._turn_rate = round(math.degrees(self.config.gyro.rate(readings.gyro)))
+
+    def _step(self, time: float, truth: Pose | None) -> None:
+        if self._began is None:
+            self._began = time
+        self._time, self._truth = time - self._began, truth
+        self._has_a_frame = False
+        if self._frame_time is None or self._time - self._frame_time >= _FRAME_SECONDS:
+            self._add_frame()
+
+    def _true_speed(self) -> float:
+        """Find the speed since the last frame. With its motors off a robot stays at rest, unless carried."""
+        if self._frame_time is None or self._time <= self._frame_time:
+            return 0.0
+        last = self.frames[-1]
+        if not (self._truth and last.truth) or (last.halted and not last.speed):
+            return 0.0
+        return math.dist(self._truth[:2], last.truth[:2]) / (self._time - self._frame_time)
+
+    def _believed_speed(self) -> float:
+        return self._believed_speeds[-1] if self._on_the_grid else median(self._believed_speeds)
+
+    def _add_frame(self) -> None:
+        x = self._pose.x + self._start[0] * self._pitch
+        y = self._pose.y + self._start[1] * self._pitch
+        speed = self._true_speed() if self._truth else self._believed_speed()
+        self._frame_time, self._has_a_frame = self._time, True
+        believed = Pose(round(x, 1), round(y, 1), round(self._pose.heading, 3))
+        sensed = self._halted, tuple(self._ranges), self._turn_rate
+        self.frames.append(PageFrame(round(self._time, 3), believed, self._truth, round(speed), *sensed))
+
+
+def _facts(header: LogHeader, config: RobotConfig) -> dict[str, Any]:
+    body = config.body
+    return {
+        "title": header.title,
+        "subtitle": header.subtitle,
+        "grid": header.level == "grid",
+        "size": header.size,
+        "start": header.start,
+        "goals": header.goals,
+        "maze": vars(config.maze),
+        "body": {
+            "width": body.width,
+            "front": body.front,
+            "rear": body.rear,
+            "round": isinstance(body, RoundBody),
+        },
+        "truth": _true_walls(header, config),
+        "sensors": [_sensor_facts(name, sensor) for name, sensor in config.sensors.named().items()],
+    }
+
+
+def _sensor_facts(name: str, sensor: WallSensor) -> dict[str, Any]:
+    return {
+        "name": name,
+        "x": sensor.x,
+        "y": sensor.y,
+        "angle": math.radians(sensor.angle),
+        "cone": math.radians(sensor.cone),
+        "reach": round(sensor.reach),
+        "digital": not sensor.is_ranger,
+    }
+
+
+def _true_walls(header: LogHeader, config: RobotConfig) -> list[Site] | None:
+    """List the sites of a simulated maze's walls, unless it is too large to draw."""
+    if not (header.maze and header.size and max(header.size) <= _LARGEST_DRAWN):
+        return None
+    arena, (width, height) = Arena(parse_drawing(header.maze), config.maze), header.size
+    sites = ((i, j) for i in range(-1, 2 * width) for j in range(-1, 2 * height) if i % 2 or j % 2)
+    return [site for site in sites if not is_post(site) and arena.is_solid(site)]

@@ -1,0 +1,1 @@
+"""Mazes as they really are, their files, and random ones."""

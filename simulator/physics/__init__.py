@@ -1,0 +1,1 @@
+"""The simulated world: walls, a body with motors and sensors, and time."""

@@ -1,0 +1,97 @@
+"""The VL53L1X's and the VL6180X's drivers against their twins, and the periods that each chip allows."""
+
+import math
+from itertools import pairwise
+
+import pytest
+
+from hal import RobotFault, RobotFileError
+from tests.hal.drivers.sensors.helpers import Bench, robot
+
+both = pytest.mark.parametrize("driver", ["vl53l1x", "vl6180x"])
+
+
+def with_front(driver, period=0.02):
+    return robot(front={"input": {"driver": driver, "xshut": 5}, "period": period, "reach": 150})
+
+
+def reading(bench, distance):
+    """The front sensor's samples of a wall at this distance, once the last wall's have passed."""
+    bench.world.sensors["front"].covered = distance
+    bench.run(0.02)
+    return set(bench.values("front", 0.04))
+
+
+@both
+@pytest.mark.parametrize("period", [0.02, 0.05])
+def test_it_gives_mm_once_a_period_at_an_address_of_its_own(driver, period):
+    bench = Bench(with_front(driver, period))
+    bench.world.sensors["front"].covered = 123
+    samples = bench.run(0.4)["front"]
+    assert set(samples.values()) == {123}
+    assert len(samples) == pytest.approx(0.4 / period, abs=1)
+    assert max(later - earlier for earlier, later in pairwise(samples)) < period + 0.013
+    assert [chip.address for chip in bench.host.i2c.chips.values()] == [0x34, 0x35, 0x36]
+
+
+def test_a_vl53l1x_ranges_from_40_mm():
+    bench = Bench(with_front("vl53l1x"))
+    assert [reading(bench, mm) for mm in (20, 900, 2000)] == [{40}, {900}, {math.inf}]
+
+
+def test_a_vl6180x_does_not_take_a_wall_that_it_touches_for_open_space():
+    bench = Bench(with_front("vl6180x"))
+    walls = [190, 230, 12, 6, 0, 60, 230]
+    assert [reading(bench, mm) for mm in walls] == [{190}, {math.inf}, {12}, {21}, set(), {60}, {math.inf}]
+
+
+@pytest.mark.parametrize(
+    ("driver", "register", "meanings"),
+    [
+        ("vl53l1x", 0x89, {9: 123, 6: 123, 8: 123, 4: math.inf, 5: math.inf, 7: math.inf, 3: None}),
+        ("vl6180x", 0x4D, {0x01: 123, 0x61: math.inf, 0xB1: math.inf, 0xF1: math.inf, 0x11: None, 0xC1: 0}),
+    ],
+)
+def test_a_status_says_whether_it_is_a_distance_no_echo_or_unknown(mocker, driver, register, meanings):
+    bench = Bench(with_front(driver))
+    chip = bench.host.i2c.chips["front"]
+    measured, found = chip._measured, {}
+    for code in meanings:
+
+        def measure(_, status, code=code):
+            measured(123, status)
+            chip._put(register, bytes([code]))
+
+        mocker.patch.object(chip, "_measured", measure)
+        bench.world.advance_to(bench.world.time + 0.03)
+        found[code] = bench.inputs.read()["front"]
+    assert found == meanings
+
+
+def test_a_vl53l1x_that_never_ranges_is_a_fault_at_the_start(mocker):
+    def stall(host):
+        mocker.patch.object(host.i2c.chips["front"], "_written")
+
+    with pytest.raises(RobotFault, match=r"front sensor does not start.*never gets ready"):
+        Bench(with_front("vl53l1x"), prepare=stall)
+
+
+@both
+def test_a_chip_that_stops_ranging_gives_no_samples_and_no_read_waits_for_it(driver):
+    bench = Bench(with_front(driver))
+    bench.host.i2c.chips["front"]._ranging = False
+    assert bench.values("front", 0.05) == []
+
+
+@pytest.mark.parametrize(
+    ("driver", "shortest"), [("vl53l4cd", 0.0095), ("vl53l0x", 0.02), ("vl53l1x", 0.02), ("vl6180x", 0.02)]
+)
+def test_a_period_that_the_chip_cannot_keep_is_refused_when_the_file_is_read(driver, shortest):
+    assert Bench(with_front(driver, shortest)).values("front", 0.05)
+    with pytest.raises(RobotFileError, match=f"front.period: must be {shortest} or more"):
+        with_front(driver, shortest - 0.0005)
+
+
+def test_a_reach_that_a_vl6180x_cannot_have_is_refused():
+    with pytest.raises(RobotFileError, match=r"front\.reach: a vl6180x sees no farther than 180 mm"):
+        robot(front={"input": {"driver": "vl6180x", "xshut": 5}, "reach": 181})

@@ -1,0 +1,353 @@
+"""The page, in headless Chromium."""
+
+import json
+import math
+import re
+import shutil
+from contextlib import redirect_stdout, suppress
+from dataclasses import replace
+from io import StringIO
+from itertools import count
+
+import pytest
+from playwright.sync_api import expect
+
+from controller import find
+from hal import Readings, RobotFault, load_robot
+from hal.config.load import dump_robot
+from hal.config.sensors import WallSensors
+from hal.drivers.sensors import pin
+from hal.errors import Crash
+from hal.journal.records import StepRecord, WallRecord
+from hal.model.segments import Pose
+from hal.navigation.navigator import Navigator
+from micromouse import record
+from micromouse.cli.main import main
+from micromouse.logs.encoding import compact_json, from_json, to_json
+from micromouse.logs.reader import LogReader
+from micromouse.logs.signals import signals_csv
+from micromouse.view.page import page
+from micromouse.view.timeline import Timeline
+from simulator import Simulation
+from simulator.mazes.mazefile import SHIPPED
+from tests.helpers import EXAMPLES, SAMPLES, skip_localisation, timeline_of
+
+SAMPLE = SAMPLES / "log-format-1.jsonl"
+HEADER = LogReader(SAMPLE).header
+
+
+@pytest.fixture(scope="module")
+def pages(tmp_path_factory):
+    """Makes the page of a command, and gives its address and what the command has printed."""
+    folder, made = tmp_path_factory.mktemp("pages"), {}
+
+    def page_of(*command):
+        if command not in made:
+            html = folder / f"{len(made)}.html"
+            with redirect_stdout(StringIO()) as out, suppress(SystemExit):
+                main([*map(str, command), "--html", str(html)])
+            made[command] = html.as_uri(), out.getvalue()
+        return made[command]
+
+    page_of.folder = folder
+    return page_of
+
+
+@pytest.fixture(scope="module")
+def crashing_race(pages, module_mocker):
+    """A race with a crash in the goal, whence the robot is carried back, and another in its second run."""
+    follow, calls = Navigator.follow, count(1)
+
+    def crash_twice(navigator, route):
+        if next(calls) in (2, 3):
+            navigator.pause(0.1)
+            raise Crash("Ouch.")
+        return follow(navigator, route)
+
+    module_mocker.patch.object(Navigator, "follow", crash_twice)
+    made = pages("race", "practice", "--runs", 3)
+    module_mocker.stopall()
+    return made
+
+
+@pytest.fixture(scope="module")
+def crashing_search(pages):
+    """A search whose robot is flung at a wall."""
+    sim = Simulation("practice")
+    with suppress(RobotFault), record(sim, html=(html := pages.folder / "contact.html")):
+        skip_localisation(sim.robot).move("up")
+        sim.world.chassis.heading += 1.2
+        sim.world.chassis.speed = 1500
+        find(sim.robot)
+    return html.as_uri()
+
+
+def picture(tab):
+    return tab.locator("#maze").evaluate("canvas => canvas.toDataURL()")
+
+
+def pixels_of(tab, *names):
+    """Count the maze's pixels in each of these colours."""
+    script = """names => {
+        const { width, height } = $("maze");
+        const pixels = new DataView($("maze").getContext("2d").getImageData(0, 0, width, height).data.buffer);
+        const wanted = names.map((name) => parseInt(colour(name).slice(1) + "ff", 16));
+        const counts = names.map(() => 0);
+        for (let at = 0; at < pixels.byteLength; at += 4) {
+            const index = wanted.indexOf(pixels.getUint32(at));
+            if (index >= 0) counts[index]++;
+        }
+        return counts;
+    }"""
+    return tab.evaluate(script, list(names))
+
+
+def rows(tab):
+    return tab.locator("#events button span").all_text_contents()
+
+
+def test_a_run_shows_its_line_in_the_colours_of_its_limits(pages, tab):
+    tab.goto(pages("race", "contest", "--sim", "grid", "--runs", 1)[0])
+    *binding, idle = pixels_of(tab, "grip", "acceleration", "diagonal_speed", "volts")
+    assert (min(binding) > 30, idle) == (True, 0)
+    expect(tab.locator("#legend [data-with=grip]")).to_be_visible()
+    expect(tab.locator("#legend [data-with=volts]")).to_be_hidden()
+    tab.keyboard.press("Home")
+    expect(tab.locator("#legend [data-with=grip]")).to_be_hidden()
+
+
+def test_it_plays_offline_and_keeps_text_as_text(pages, tab, tmp_path):
+    maze = shutil.copy(SHIPPED["practice"], tmp_path / "<!--<script><img src=x onerror=boom()>.txt")
+    url, _ = pages("race", maze, "--runs", 1)
+    requests = []
+    tab.on("request", lambda request: requests.append(request.url))
+    tab.goto(url)
+    expect(tab.locator("h1")).to_have_text(f"race {maze.name}")
+    expect(tab.locator("#outcome")).to_contain_text("Best run")
+    pictures = {picture(tab)}
+
+    for key in ("Home", "ArrowRight", "ArrowRight"):
+        tab.keyboard.press(key)
+    expect(tab.locator("#clock")).to_contain_text("0:02.00 /")
+    pictures.add(picture(tab))
+    tab.locator("#scrub").fill("3")
+    expect(tab.locator("#clock")).to_contain_text("0:03.00 /")
+    tab.emulate_media(color_scheme="dark")
+    tab.locator("#follow").click()
+    assert len(pictures | {picture(tab)}) == 3
+
+    tab.locator("#rate").select_option("16")
+    tab.locator("#play").click()
+    tab.wait_for_function("() => now === end() && !playing")
+    assert requests == [url]
+
+
+def test_a_race_has_the_terminals_lines_its_phases_and_its_crashes(tab, crashing_race):
+    url, out = crashing_race
+    tab.goto(url)
+    runs = re.findall("^Run .*", out, re.MULTILINE)
+    assert ["did not arrive" in run for run in runs] == [False, True, False]
+    assert [row for row in rows(tab) if row.startswith("Run")] == runs
+    explored = [int(row.split()[1]) for row in rows(tab) if row.startswith("Exploring")]
+    assert f"Explored in {sum(explored)} moves" in out
+    expect(tab.locator("#outcome")).to_contain_text("2 crashes")
+    for phase in ("Exploring", "Run 2"):
+        tab.locator("#events button", has_text=phase).first.click()
+        expect(tab.locator("#phase")).to_have_text(phase)
+
+
+def test_a_robot_that_is_carried_back_has_no_speed(tab, crashing_race):
+    tab.goto(crashing_race[0])
+    assert rows(tab).count("Set down at the start") > 1
+    tab.locator("#events button", has_text="Set down").nth(1).click()
+    expect(tab.locator("#ranges-name")).to_have_text("Wall sensors")
+    assert 300 < tab.evaluate("whole.fastest") < 2000
+
+
+def test_at_a_contact_and_after_a_fault_the_last_readings_are_shown(tab, crashing_search, crashing_race):
+    readings = re.compile("".join(rf"{name} (\d+ mm|nothing near)" for name in ("left", "front", "right")))
+    tab.goto(crashing_search)
+    tab.locator("#events button", has_text="Contact").first.click()
+    expect(tab.locator("#ranges-now")).to_have_text(readings)
+    expect(tab.locator("#clock")).to_have_text(re.compile(r"0:\d\d\.\d\d / "))
+    expect(tab.locator("#legend").get_by_text("contact")).to_be_visible()
+
+    tab.goto(crashing_race[0])
+    tab.locator("#events button", has_text="Ouch").first.click()
+    tab.keyboard.press("ArrowRight")
+    expect(tab.locator("#ranges-name")).to_have_text("Last readings")
+    expect(tab.locator("#ranges-now")).to_have_text(readings)
+
+
+def test_on_the_grid_the_way_stands_apart_and_a_step_is_a_move(pages, tab):
+    url, out = pages("find", "small", "--sim", "grid")
+    moves = int(re.search(r"after (\d+) moves", out)[1])
+    tab.goto(url)
+    expect(tab.locator("#moves")).to_have_text(f"Move {moves} of {moves}")
+    assert not any(figure.is_visible() for figure in tab.locator("figure").all())
+    way, left, circling = pixels_of(tab, "way", "accent", "bad")
+    assert (way > 500, left > 50, circling) == (True, True, 0)
+    assert tab.evaluate("knowledge.way.length") - 1 < moves
+    tab.locator("#back").click()
+    expect(tab.locator("#moves")).to_have_text(f"Move {moves - 1} of {moves}")
+    for key in ("Home", ".", "ArrowRight", "N"):
+        tab.keyboard.press(key)
+    expect(tab.locator("#moves")).to_have_text(f"Move 3 of {moves}")
+
+
+def test_a_race_on_the_grid_can_be_stepped_through_its_runs(pages, tab):
+    tab.goto(pages("race", "small", "--sim", "grid")[0])
+    assert [pixels > 500 for pixels in pixels_of(tab, "way", "bad")] == [True, False]
+    tab.locator("#events button", has_text="Run 3").click()
+    tab.locator("#on").click()
+    assert tab.evaluate("[knowledge.phase, knowledge.way]") == ["Run 3", [[0, 0], [0, 1]]]
+
+
+def test_a_correction_of_the_estimate_is_no_speed():
+    timeline = Timeline(replace(HEADER, level="real", maze=None))
+    for step in range(40):
+        timeline(StepRecord(step / 50, 0, Pose(0, 4 * step + 40 * (step > 20), 0)))
+    assert max(frame.speed for frame in timeline.frames) == 200
+
+
+def test_a_solver_that_circles_is_seen_to(pages, tab):
+    solver = EXAMPLES / "solvers" / "stack_only.py"
+    tab.goto(pages("find", "open", "--sim", "grid", "--max-moves", 300, "--solver", solver)[0])
+    expect(tab.locator("#outcome")).to_contain_text("stack_only.py, line")
+    assert pixels_of(tab, "bad")[0] > 500
+
+
+def test_a_missed_wall_is_told_from_an_imagined_one(tab):
+    def colours_with(verdict):
+        timeline = timeline_of(SAMPLE)
+        timeline(verdict)
+        tab.goto("about:blank")
+        tab.set_content(page(timeline))
+        return [pixels > 50 for pixels in pixels_of(tab, "bad", "imagined")]
+
+    assert colours_with(WallRecord((-1, 0), wall=False)) == [True, False]
+    assert colours_with(WallRecord((0, 1), wall=True)) == [False, True]
+    expect(tab.locator("#legend")).to_contain_text(re.compile("missed wall.*imagined wall", re.DOTALL))
+
+
+@pytest.mark.parametrize("size", [(360, 640), (740, 340)], ids=["upright", "on its side"])
+def test_on_a_phone(tab, crashing_race, size):
+    tab.set_viewport_size(dict(zip(("width", "height"), size, strict=True)))
+    tab.goto(crashing_race[0])
+    tab.locator("#events button").nth(4).click()
+    measure = "all => all.map((each) => each.getBoundingClientRect().toJSON())"
+    targets = tab.locator("button, select, input").evaluate_all(measure)
+    assert min(min(box["width"], box["height"]) for box in targets) >= 44
+    maze, legend, aside, bar = tab.locator("#maze, #legend, aside, footer").evaluate_all(measure)
+    assert (maze["top"] >= 0, min(maze["width"], maze["height"]) > 170) == (True, True)
+    assert max(maze["bottom"], legend["bottom"], aside["bottom"]) <= bar["top"] < bar["bottom"] <= size[1]
+    assert tab.evaluate("document.documentElement.scrollWidth") <= size[0]
+    before = tab.evaluate("now")
+    tab.locator("#on").click()
+    assert 0 < tab.evaluate("now") - before < 0.1
+
+
+def test_the_keyboard(tab, crashing_search):
+    tab.goto(crashing_search)
+    tab.keyboard.press("F")
+    expect(tab.locator("#follow")).to_have_attribute("aria-pressed", "true")
+    tab.locator("#follow").focus()
+    tab.keyboard.press("Space")
+    expect(tab.locator("#follow")).to_have_attribute("aria-pressed", "false")
+    expect(tab.locator("#play")).to_have_text("Play")
+
+    tab.locator("#back").focus()
+    tab.keyboard.press("Tab")
+    expect(tab.locator("#play")).to_be_focused()
+    expect(tab.locator("#play")).to_have_css("outline", "rgb(184, 67, 10) solid 3px")
+    tab.locator("#rate").select_option("0.1")
+    tab.keyboard.press("Space")
+    expect(tab.locator("#play")).to_have_text("Pause")
+
+    listed = {key.lower() for key in tab.locator("#keys kbd:visible").all_text_contents()}
+    signs = {" ": "space", "arrowleft": "←", "arrowright": "→", "arrowup": "↑", "arrowdown": "↓"}
+    assert listed == {signs.get(key, key) for key in tab.evaluate("Object.keys(KEYS)")}
+
+
+def test_a_clicked_event_is_marked_and_the_list_stays_still(tab, crashing_race):
+    tab.goto(crashing_race[0])
+    events = tab.locator("#events")
+    assert events.evaluate("list => list.scrollTop") > 0
+    for index in (0, 1, 3):  # the first two have the same time
+        row = events.locator("button").nth(index)
+        row.scroll_into_view_if_needed()
+        before = row.bounding_box()
+        row.click()
+        assert row.bounding_box() == before
+        assert events.locator("[aria-current=true]").all_text_contents() == [row.text_content()]
+
+
+def test_a_log_that_was_cut_off_says_so(cli, tab, tmp_path):
+    (log := tmp_path / "cut.jsonl").write_bytes(SAMPLE.read_bytes()[:12_000])
+    assert "is incomplete" in cli("replay", log).err
+    tab.goto(log.with_suffix(".html").as_uri())
+    expect(tab.locator("#outcome")).to_contain_text("This log is incomplete")
+
+
+def contrast(*colours):
+    """WCAG's ratio of two colours such as #0b7285."""
+
+    def luminance(colour):
+        shares = [int(colour[at : at + 2], 16) / 255 for at in (1, 3, 5)]
+        linear = [share / 12.92 if share <= 0.04045 else ((share + 0.055) / 1.055) ** 2.4 for share in shares]
+        return 0.2126 * linear[0] + 0.7152 * linear[1] + 0.0722 * linear[2]
+
+    darker, lighter = sorted(map(luminance, colours))
+    return (lighter + 0.05) / (darker + 0.05)
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_every_text_and_mark_has_a_contrast_of_4_5(tab, scheme):
+    tab.emulate_media(color_scheme=scheme)
+    tab.set_content(html := page(timeline_of(SAMPLE)))
+    names = set(re.findall(r"--(\w+): #", html)) - {"line"}
+    colours = tab.evaluate(
+        "names => Object.fromEntries(names.map((name) => [name, colour(name)]))", list(names)
+    )
+    grounds = [colours.pop(name) for name in ("page", "card", "goal", "start")]
+    assert len(colours) > 20
+    assert {name for name in colours for ground in grounds if contrast(colours[name], ground) < 4.5} == set()
+    assert tab.evaluate(
+        "[...document.querySelectorAll('*')].every((e) => getComputedStyle(e).opacity === '1')"
+    )
+
+
+def test_every_part_has_its_place_in_the_log_the_table_and_the_page(tab):
+    car = load_robot("pi-car")
+    module = replace(car.sensors.right, response="digital", reach=150, input=pin.Wiring("pin", 22))
+    sensors = {
+        "nose": car.sensors.front,
+        "__proto__": car.sensors.left,
+        "ir 1": module,
+        "far": car.sensors.right,
+    }
+    robot_file = dump_robot(replace(car, sensors=WallSensors(sensors)))
+    step = StepRecord(0, 0, Pose(0, 0, 0), readings=Readings(0, None, (None, 84, 0, 3820), gyro=-math.pi / 3))
+    assert from_json(json.loads(compact_json(to_json(step)))) == step
+
+    table = dict(zip(*(row.split(",") for row in signals_csv(robot_file, [step]).splitlines()), strict=True))
+    assert (table["left_count"], table["ir_1_raw"], table["gyro_raw"]) == ("", "0", "-1.047198")
+
+    timeline = Timeline(replace(HEADER, robot_file=robot_file))
+    timeline(step)
+    tab.set_content(page(timeline))
+    readouts = ["nose \N{EN DASH}", "__proto__ 84 mm", "ir 1 on", "far nothing near"]
+    expect(tab.locator("#ranges-now span")).to_have_text(readouts)
+    expect(tab.locator("#gyro-now")).to_have_text("-60 °/s")
+
+
+def test_ten_minutes_stay_under_5_mb():
+    timeline, steps = (
+        Timeline(HEADER),
+        [each for each in LogReader(SAMPLE).records if isinstance(each, StepRecord)],
+    )
+    for index in range(60_000):
+        far = Pose(1234.5, 2345.6, 123.456)
+        timeline(replace(steps[index % len(steps)], time=index / 100, truth=far, pose=far))
+    assert len(timeline.frames) >= 15_000
+    assert len(page(timeline).encode()) < 5_000_000

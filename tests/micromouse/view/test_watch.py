@@ -1,0 +1,85 @@
+"""`--watch`: the page of a run that is still going."""
+
+import json
+import re
+import signal
+import subprocess
+import sys
+from contextlib import closing, contextmanager
+from dataclasses import replace
+
+import pytest
+from playwright.sync_api import expect
+
+from hal.journal.records import StepRecord
+from micromouse.logs.reader import LogReader
+from micromouse.view.live_server import LiveServer
+from micromouse.view.timeline import Timeline
+from tests.helpers import SAMPLES
+
+SAMPLE = SAMPLES / "log-format-1.jsonl"
+MICROMOUSE = [sys.executable, "-m", "micromouse"]
+
+
+def test_a_watched_run_outlasts_a_lost_connection_and_shows_no_truth_that_it_lacks(window, tab):
+    timeline = Timeline(replace(LogReader(SAMPLE).header, maze=None, size=None, goals=[]))
+    with closing(LiveServer("127.0.0.1", 0)) as server:
+        server.show(timeline)
+        tab.goto(server.url)
+        expect(tab.locator("#link")).to_contain_text("Live")
+        try:
+            window.set_offline(True)
+            expect(tab.locator("#link")).to_contain_text("Trying again")
+        finally:
+            window.set_offline(False)
+        expect(tab.locator("#link")).to_contain_text("Live")
+        for each in LogReader(SAMPLE).records:
+            timeline(replace(each, truth=None) if isinstance(each, StepRecord) else each)
+        expect(tab.locator("#link")).to_have_text("Ended")
+        expect(tab.locator("#outcome")).to_contain_text("Found the cheese")
+        expect(tab.locator("#error-plot")).to_be_hidden()
+        expect(tab.locator("#gyro-plot")).to_be_hidden()
+
+
+@contextmanager
+def started(*arguments):
+    pipe = subprocess.PIPE
+    with subprocess.Popen(
+        [*MICROMOUSE, *arguments], stdin=pipe, stdout=pipe, stderr=pipe, text=True
+    ) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+@pytest.mark.soak
+def test_a_real_run_is_watched_and_can_be_reloaded_until_the_user_quits(tab, tmp_path):
+    """The robot is the emulator's, on real time. A busy computer may end the run with a fault."""
+    (maze := tmp_path / "maze.txt").write_text("D\nS\n")
+    (solver := tmp_path / "mine.py").write_text(
+        "def find(mouse): return mouse.move('up') and mouse.hasCheese()"
+    )
+    with started("robot", "emulate", maze, "--robot", "ukmarsbot", "--uart") as emulator:
+        port = re.search(r"/dev/\S+", emulator.stdout.readline())[0]
+        options = ["--robot", "ukmarsbot", "--port", port, "--solver", solver]
+        with started("find", "--real", "--watch", "--no-log", "--json", *options) as search:
+            tab.goto(re.search(r"http\S+", search.stderr.readline())[0])
+            result = json.loads(search.stdout.readline())
+            assert any("Ctrl-C quits" in line for line in search.stderr)
+            tab.reload()
+            expect(tab.locator("#link")).to_have_text("Ended")
+            expect(tab.locator("#subtitle")).to_contain_text("a real run")
+            expect(tab.locator("#events")).to_contain_text(
+                "Stopped" if result["fault"] else "Found the cheese at (0, 1)"
+            )
+            expect(tab.locator("#ranges-now")).to_contain_text("mm")
+            expect(tab.locator("#error-plot")).to_be_hidden()
+            assert tab.evaluate("end()") == pytest.approx(result["robot_seconds"], abs=0.5)
+            search.send_signal(signal.SIGINT)
+            assert search.wait(60) == (3 if result["fault"] else 0)
+
+
+def test_a_script_that_nobody_watches_ends_by_itself(cli, mocker):
+    mocker.patch("micromouse.cli.recording._LINGER_SECONDS", 0)
+    assert cli("find", "practice", "--goal", "0,0", "--sim", "grid", "--watch").status == 0
