@@ -21,7 +21,7 @@ from hal.errors import RobotFault, RobotFileError
 from hal.journal.records import Journal
 from hal.rig import Rig
 from hal.robot import Robot
-from hal.safety.guarded_board import guarded
+from hal.safety.guarded_board import GuardedBoard
 from hal.safety.lock import RobotInUse, exclusive
 from hal.safety.watchdog import Watchdog, cut_motors
 
@@ -91,7 +91,7 @@ def open_rig(config: RobotConfig) -> Iterator[Rig]:
         stack.enter_context(undisturbed())
         watchdog = None if wiring.stops_by_itself else stack.enter_context(closing(Watchdog(wiring)))
         rig = stack.enter_context(Rig.open(config, Host()))
-        rig.board = guarded(rig.board, watchdog)
+        rig.board = GuardedBoard(rig.board, watchdog)
         yield rig
 
 

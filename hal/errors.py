@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from hal.causes import BOARD_RESET, CABLE
+
 
 class RobotFault(Exception):
     """The run cannot go on. The motors are off; the message says what was seen and what to check."""
@@ -42,5 +44,5 @@ def silent_board_fault() -> RobotFault:
     return RobotFault(
         "The board has stopped answering: its cable is out, or it has lost power or been reset. "
         "Check the cable and its supply.",
-        causes=["cable", "board reset"],
+        causes=[CABLE, BOARD_RESET],
     )

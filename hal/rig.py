@@ -14,13 +14,13 @@ from hal.drivers.clock import Clock
 from hal.drivers.dazzle import Dazzled
 from hal.drivers.driver import board_wiring
 from hal.drivers.host import Host, failing_as
-from hal.errors import ButtonStop, RobotFault
+from hal.errors import RobotFault
 from hal.journal.recorder import Recorder
 from hal.journal.records import Journal
 from hal.model.route import Agility
 from hal.robot import Robot
-from hal.safety.button import Button
-from hal.safety.silence import SilenceWatch
+from hal.safety.controls import Button
+from hal.safety.timing import SilenceWatch
 
 _HANDS_OFF_SECONDS = 1.0  # between the button and the start: time for a hand to let go
 _FLUSH_SECONDS = 0.05  # two cycles of the slowest shipped board, so that no reading is from before
@@ -70,9 +70,9 @@ class Rig:
         """Close any earlier robot, and make one that starts where it stands, at this share of its speeds."""
         self.idle(_FLUSH_SECONDS)
         self._light(True)
-        recorder = Recorder(self.board, self.journal, pace, wall_correction) if self.journal else None
+        recorder = Recorder(self.journal, self.board.limits, pace, wall_correction) if self.journal else None
         self._robot = Robot(
-            recorder.board if recorder else self.board,
+            self.board,
             self.config.paced(pace),
             self.clock,
             wall_correction=wall_correction,
@@ -85,7 +85,7 @@ class Rig:
         """Give each control step's readings, for driving by hand. The motors are cut at the end."""
         self._release()
         clock, button = self.clock, Button(self.config.button)
-        silence = SilenceWatch(self.board.read())
+        silence = SilenceWatch(self.board.read().time)
         due = clock.now()
         end = due + seconds
         try:
@@ -94,8 +94,8 @@ class Rig:
                 clock.sleep_until(due)
                 readings = self.board.read()
                 if silence.is_new(readings, clock.now()):
-                    if stop_button and button.pressed(readings):
-                        raise ButtonStop("Stopped by the robot's button.")
+                    if stop_button:
+                        button.check(readings)
                     yield readings
         finally:
             self.board.stop()

@@ -12,7 +12,7 @@ from hal.model.grid import Cell, Direction, Site
 from hal.model.route import Route
 from hal.motion.loop import Loop, LoopTiming, loop_for
 from hal.motion.observer import Observer
-from hal.motion.step import Pilot
+from hal.motion.step import ControlStep
 from hal.motion.supervisor import Supervisor
 from hal.mouse import Sighting
 from hal.navigation.navigator import Navigator
@@ -49,14 +49,12 @@ class Robot:
         self._board, self._owns_board = board, owns_board
         self._closed = False
         self._observer = observer or Observer()
-        self._pilot = Pilot(board, config, wall_correction)
-        self._pilot.walls.listener = self._observer.judged
-        self._observer.started(self._pilot.readings, self._pilot.estimate)
-
         loop = loop or loop_for(clock, config.driving.period)
-        self._supervisor = Supervisor(board, clock, self._pilot, loop, self._observer)
-        self._navigator = Navigator(config, self._pilot, self._supervisor)
-        self._supervisor.start()
+        self.step = ControlStep(board, config, self._observer, loop.timing, wall_correction)
+        """What it does many times a second. Hold the `supervisor`'s lock to touch that on real time."""
+        self.supervisor = Supervisor(board, clock, self.step, loop, self._observer)
+        self._navigator = Navigator(config, self.step, self.supervisor)
+        self.supervisor.start()
 
     def move(self, direction: Direction | str) -> bool:
         """Go one cell, or return False at a wall or the border. The robot may still be rolling on return."""
@@ -108,11 +106,11 @@ class Robot:
             return
         self._closed = True
         try:
-            if not self._supervisor.fault:
+            if not self.supervisor.fault:
                 self.settle()
         finally:
             try:
-                self._supervisor.close()
+                self.supervisor.close()
             finally:
                 if self._owns_board:
                     self._board.close()
@@ -120,7 +118,7 @@ class Robot:
     @property
     def timing(self) -> LoopTiming:
         """How the control loop has kept time so far."""
-        return self._supervisor.loop.timing
+        return self.supervisor.loop.timing
 
     @property
     def strays(self) -> Mapping[Cell, float]:
@@ -130,8 +128,8 @@ class Robot:
     @property
     def sightings(self) -> Mapping[Site, Sighting]:
         """Its settled verdict on each side that it has seen for itself, counted from its start."""
-        walls = self._pilot.walls
-        with self._supervisor.loop.lock:
+        walls = self.step.estimator.belief.walls
+        with self.supervisor.loop.lock:
             seen = filter(walls.is_first_hand, walls.verdicts)
             return {site: Sighting(walls.verdicts[site], walls.is_firm(site)) for site in seen}
 
@@ -142,13 +140,13 @@ class Robot:
         """Close the robot. After an error its motors are cut at once: it does not drive on to rest."""
         try:
             if error:
-                self._supervisor.halt(error)
+                self.supervisor.halt(error)
         finally:
             self.close()
 
     def _call(self, name: str, phase: str, action: Callable[..., _Returned], *arguments: object) -> _Returned:
         """Carry out one call of a controller, between two control steps, and tell the observer."""
-        with self._supervisor.in_control(phase):
+        with self.supervisor.in_control(phase):
             self._observer.called(name, arguments, self._navigator.cell)
             answer = action(*arguments)
             self._observer.answered(name, answer)

@@ -56,7 +56,7 @@ class Samples(NamedTuple):
         """Bend the readings so that they are linear in distance."""
         if self.sensor.response == "linear":
             return self.raw
-        return np.asarray(np.maximum(self.raw + optics.lost_counts, 1) ** self.sensor.straightening_power)
+        return np.asarray(np.maximum(self.raw + optics.lost_counts, 1) ** self.sensor.model.power)
 
 
 class Misses(NamedTuple):
@@ -267,7 +267,7 @@ class RecordedDrive:
             nudged = SensorUnknowns(*(optics + _NUDGE * np.eye(len(optics))[column]))
             slopes[:, column] = (log_reading(nudged) - base) / _NUDGE
         # Lost counts are taken as a share of the level that is foretold. The noisy one would bias the fit.
-        power = samples.sensor.straightening_power
+        power = samples.sensor.model.power
         slopes[:, SensorUnknowns._fields.index("lost_counts")] = -power / np.exp(base / power)
         return slopes
 

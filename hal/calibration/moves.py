@@ -12,15 +12,15 @@ from hal.calibration.starter import Starter
 from hal.calibration.tracker import Step, Tracker, WheelMotor, reversed_gyro, stated_motors
 from hal.config.sections import RobotConfig
 from hal.config.sensors import WallSensor
-from hal.drivers.board import Board, Readings, SpeedBoard
+from hal.drivers.board import Board, Readings, commands_of
 from hal.drivers.clock import Clock
-from hal.errors import ButtonStop, RobotFault
-from hal.motion.speed_drive import SpeedDrive
-from hal.motion.wheel_loop import WheelLoop
-from hal.safety.battery import BatteryWatch
-from hal.safety.button import Button
+from hal.errors import RobotFault
+from hal.estimation.odometry.odometry import Travel
+from hal.motion.drives import SpeedDrive, StepwiseDrive, VoltsDrive
+from hal.motion.follower import Velocity
+from hal.safety.controls import BatteryWatch, Button
 from hal.safety.diagnosis import mention_overrun
-from hal.safety.overruns import LONG_SECONDS
+from hal.safety.timing import HARMFUL_SECONDS
 
 # These are judgements, with the reason beside each that has one.
 SPEED, TURN_RATE = 150.0, 2.0  # mm/s and radians a second: a sample every 3 mm or 2°, at 50 Hz
@@ -97,7 +97,7 @@ class Mover:
 
     def annotate(self, fault: RobotFault) -> None:
         """Say when and where a fault has struck, and whether the loop had stalled on the way."""
-        mention_overrun(fault, self._stall if self._stall > LONG_SECONDS else 0)
+        mention_overrun(fault, self._stall if self._stall > HARMFUL_SECONDS else 0)
         fault.time = self._clock.now() - self._began
         fault.phase = "calibrating"
         fault.cell = 0, round(self.place.real / self._config.maze.cell)
@@ -107,7 +107,7 @@ class Mover:
         config = self._config
         if config.gyro:
             self._rest(_GYRO_REST)
-        if isinstance(self._board, SpeedBoard):
+        if commands_of(self._board) == "speeds":
             return
         if config.encoders != "none":
             self.use_motors(self._try_motors((0, 1), _RUN_UP * config.maze.cell))
@@ -269,14 +269,14 @@ class Mover:
         strained = 0.0  # seconds on end
         try:
             for step, elapsed in self._ticks():
-                wheels.observe(*self.tracker.travel, elapsed)
+                strain = wheels.observe(Travel(*self.tracker.travel, elapsed, 0.0, None), step.time).strain
                 starter.observe(*self.tracker.travel, elapsed)
-                strained = strained + self._period if wheels.strain > _WORST_STRAIN else 0.0
+                strained = strained + self._period if strain > _WORST_STRAIN else 0.0
                 if strained > _LONGEST_STRAIN:
                     raise _stuck()
                 command = next(commands, None)
                 if command:
-                    wheels.drive(*command)
+                    wheels.send(Velocity(*command))
                 else:
                     wheels.rest()
                 self.steps.append(step._replace(volts=starter.volts))
@@ -287,12 +287,12 @@ class Mover:
         if not finely_counted:  # the wheels may not be as still as they seem
             self._rest(_COASTING)
 
-    def _wheel_loop(self, starter: Starter) -> SpeedDrive | WheelLoop:
+    def _wheel_loop(self, starter: Starter) -> StepwiseDrive:
         """Make a speed loop for the motors as they are known, unless the board has its own."""
         config = self._config
-        if isinstance(self._board, SpeedBoard):
+        if commands_of(self._board) == "speeds":
             return SpeedDrive(self._board, config)
-        return WheelLoop(starter, replace(config, motors=as_section(config.motors, self.motors)))
+        return VoltsDrive(starter, replace(config, motors=as_section(config.motors, self.motors)))
 
     def _ticks(self) -> Iterator[tuple[Step, float]]:
         """Read the board at the control rate, and yield each fresh step with the seconds since the last.
@@ -327,8 +327,7 @@ class Mover:
 
     def _take_in(self, readings: Readings, elapsed: float) -> Step:
         """Check the button and the battery, note the ranges ahead, and move the pose on."""
-        if self._button.pressed(readings):
-            raise ButtonStop("Stopped by the robot's button.", causes=["button"])
+        self._button.check(readings)
         self._battery.check(readings)
         for (name, sensor), raw in zip(self.sensors.items(), readings.ranges, strict=True):
             if name in self._ahead and raw is not None:

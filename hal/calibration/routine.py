@@ -21,7 +21,7 @@ from hal.calibration.tracker import Rolling
 from hal.calibration.trips import with_trips
 from hal.calibration.unknowns import BeamKind, Prior, SensorUnknowns, prior_for
 from hal.config.sections import Motors, RobotConfig
-from hal.drivers.board import Board, SpeedBoard
+from hal.drivers.board import Board, commands_of
 from hal.drivers.clock import Clock
 from hal.errors import RobotFault
 
@@ -52,7 +52,7 @@ class Routine:
         self._say = say
         self._counted = config.encoders != "none"
         # Whether the motors are fitted to the encoders. Some boards run their own wheel loop.
-        self._fits_motors = self._counted and not isinstance(board, SpeedBoard)
+        self._fits_motors = self._counted and commands_of(board) != "speeds"
         self._rangers = config.sensors.rangers()
         self._sees_heading = any(sensor.kind != "sonar" for sensor in self._rangers.values())
         self._mover = Mover(board, config, clock, length=corridor.last + corridor.room)

@@ -4,8 +4,7 @@ import math
 from collections.abc import Sequence
 
 from hal.calibration.tracker import WheelMotor
-from hal.drivers.board import Board, Readings
-from hal.estimation.odometry.motor_model import Volts
+from hal.drivers.board import Board, Readings, Volts
 from hal.model.numbers import clamp
 
 # These are judgements.

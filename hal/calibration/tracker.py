@@ -11,15 +11,14 @@ import numpy as np
 
 from hal.calibration.corridor import Floats
 from hal.config.sections import RobotConfig
-from hal.drivers.board import Counts, Readings
+from hal.drivers.board import Readings, Volts
 from hal.drivers.supply import Supply
 from hal.errors import RobotFault
-from hal.estimation.odometry.dead_reckoning import Travel
-from hal.estimation.odometry.encoders import Odometer
-from hal.estimation.odometry.gyro import Gyro
-from hal.estimation.odometry.motor_model import MotorModel, Volts, WheelObserver
+from hal.estimation.odometry.kinds import odometry_for
+from hal.estimation.odometry.odometry import Odometry, Travel
+from hal.estimation.odometry.quadrature import Quadrature
 from hal.motion.wheel_loop import wheel_speeds
-from hal.safety.gyro_watch import GyroWatch
+from hal.safety.odometry_watch import GyroWatch
 
 _STILL = 1e-6  # mm
 _USUAL_PLAY = 0.3  # mm from the middle of the backlash to its end; a judgement
@@ -114,24 +113,19 @@ class Tracker:
         )  # the mm counted; and from -1 to 1, the gears' side
         self._config = config
         self._supply = Supply(config)
-        self._gyro = Gyro(config.gyro, config) if config.gyro else None
-        self._gyro_watch = GyroWatch(config)
-        self._odometer = Odometer(config)
-        self._observers: list[WheelObserver] = []  # for coarse encoders, once the motors are known
-        self._models: list[MotorModel] = []  # without encoders, likewise
+        self._odometry = odometry_for(config, "volts")
+        self._gyro, self._gyro_watch = self._odometry.gyro, GyroWatch(config, self._odometry)
+        self._wheels: Odometry = Quadrature(config)  # until the motors are known, there are only the counts
 
     def model_motors(self, motors: list[WheelMotor]) -> None:
         """Make up for coarse or missing encoders by these motors from now on. The robot is at rest."""
-        config = self._config
-        if config.encoders == "none":
-            self._models = [MotorModel(motor.gain, motor.in_robot(config)) for motor in motors]
-        elif config.has_coarse_encoders:
-            self._observers = [WheelObserver(motor.gain, motor.in_robot(config)) for motor in motors]
+        self._odometry.use_motors([(motor.gain, motor.in_robot(self._config).motors) for motor in motors])
+        self._wheels = self._odometry
 
     def step(self, readings: Readings, elapsed: float, volts: Volts) -> Step:
         """Move the pose on by readings that have come `elapsed` seconds after `volts` were commanded."""
         self._supply.observe(readings.battery)
-        counted = self._roll(readings.counts, elapsed, volts)
+        counted = self._wheels.roll(readings.counts, elapsed, volts)
         before = self._phases()
         self._totals += counted
         self._play = np.clip(self._play + np.array(counted) / _USUAL_PLAY, -1, 1)
@@ -150,7 +144,7 @@ class Tracker:
         self.travel = left, right
         if by_gyro is not None:
             turned = by_gyro * self.rolling.gyro
-            if self._observers or self._models:
+            if not isinstance(self._wheels, Quadrature):
                 self.travel = wheel_speeds((left + right) / 2, turned, track / self.rolling.size)
         self.place += cmath.rect(forward, self.heading + turned / 2)
         self.heading += turned
@@ -160,21 +154,6 @@ class Tracker:
         """List the sine and the cosine of each wheel's angle, and which way its gears are pressed."""
         angles = 2 * self._totals / self._config.wheels.diameter
         return np.array([np.sin(angles), np.cos(angles), self._play])
-
-    def _roll(self, counts: Counts | None, elapsed: float, volts: Volts) -> tuple[float, float]:
-        """Find the mm that each wheel has rolled."""
-        if self._models:
-            left, right = (self._models[wheel].roll(volts[wheel], elapsed, drag=0) for wheel in (0, 1))
-        elif self._observers:
-            totals = counts or (None, None)
-            left, right = (
-                self._observers[wheel].roll(totals[wheel], volts[wheel], elapsed) for wheel in (0, 1)
-            )
-        elif self._config.encoders == "none":
-            left = right = 0.0
-        else:
-            left, right = self._odometer.roll(counts, elapsed)
-        return left, right
 
     def _check_gyro(self, raw: float | None, travel: Travel) -> None:
         """Raise a fault if the gyro is silent, or the encoders contradict it."""

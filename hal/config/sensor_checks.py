@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from hal.config.schema import Mistake
 from hal.config.sections import RobotConfig
-from hal.config.sensors import AHEAD, WallSensor
+from hal.config.sensors import AHEAD, WIDEST_AHEAD, WallSensor
 from hal.model.body import Outline, RoundBody
 
 _FEWEST, _MOST = 2, 8
@@ -16,12 +16,8 @@ _NAME = re.compile(r"\w[\w -]{0,31}")
 _RANGERS = "a time-of-flight sensor, a sonar or an analogue infrared one"
 
 # Judgements.
-_LEAST_REACH = 1.15  # of the room, which is the distance from a cell's centre to the face of a wall
-_LEAST_TRIP = 1.5  # of a digital module's distance to its wall: a dark wall trips it nearer
-_WIDEST_AHEAD = 50.0  # degrees aside at which a sensor still meets the wall ahead before the nose does
-_SONAR_SCALES = 0.7, 1.4
-_PACING_REACH = 1.5  # cells: the wall behind the start, from the next cell
-_SONAR_SKEW = 10.0  # degrees off square; with a robot's own, that leaves it within the 20° that surely echo
+_TRIAL_REACH = 1.5  # cells: the wall behind the start, from the next cell
+_STRAIGHT = 10.0  # degrees within which a sensor looks straight ahead, or straight aside
 
 
 def unusable_sensors(config: RobotConfig) -> Iterator[Mistake]:
@@ -51,11 +47,9 @@ def misplaced_sensors(config: RobotConfig) -> Iterator[Mistake]:
             yield f"{key}.angle", "must be above 0: left is positive"
         if name == "right" and sensor.angle > 0:
             yield f"{key}.angle", "must be below 0: right is negative"
-        if sensor.kind == "sonar" and sensor.response != "linear":
-            yield f"{key}.response", 'must be "linear" for a sonar'
-        if sensor.kind == "sonar" and not _SONAR_SCALES[0] <= sensor.scale <= _SONAR_SCALES[1]:
-            yield f"{key}.scale", "must be about 1: a sonar's raw value is in mm"
-        least_reach = _least_reach(sensor, config.maze.room)
+        for own_key, mistake in sensor.model.mistakes(sensor):
+            yield f"{key}.{own_key}", mistake
+        least_reach = sensor.model.least_reach(sensor, config.maze.room)
         if sensor.reach < least_reach:
             yield f"{key}.reach", f"must pass well beyond the walls: {least_reach:.0f} mm or more"
         if sensor.reach > (longest := sensor.input.longest_reach()):
@@ -64,17 +58,18 @@ def misplaced_sensors(config: RobotConfig) -> Iterator[Mistake]:
         shortest = sensor.input.shortest_period(drivers[sensor.input.driver])
         if sensor.period < shortest - 1e-9:
             yield f"{key}.period", f"must be {shortest:g} or more, with this robot's {sensor.input.driver}"
-    if not any(map(_sees_side_walls, config.sensors.rangers().values())):
+    rangers = config.sensors.rangers().values()
+    if not any(each.model.sees_side_walls(each) for each in rangers):
         yield (
             "sensors",
             f"none measures the side walls, which the robot steers by. Add {_RANGERS} that looks more than "
             f"{AHEAD:g} degrees aside. A sonar hears only walls that it faces, so its angle is 90 or -90",
         )
-    if not any(map(_sees_ahead, config.sensors.rangers().values())):
+    if not any(each.model.sees_ahead(each) for each in rangers):
         yield (
             "sensors",
             f"none measures what lies ahead. Add {_RANGERS} that looks ahead: a sonar at 0 degrees, and any "
-            f"other within {_WIDEST_AHEAD:g}",
+            f"other within {WIDEST_AHEAD:g}",
         )
     if config.encoders == "none":
         yield from _without_encoders(config)
@@ -82,9 +77,9 @@ def misplaced_sensors(config: RobotConfig) -> Iterator[Mistake]:
 
 def _without_encoders(config: RobotConfig) -> Iterator[Mistake]:
     """Check that a robot without encoders can measure its speed on the wall ahead, and keep to the middle."""
-    rangers, reach = config.sensors.rangers().values(), _PACING_REACH * config.maze.cell
-    far_ahead = any(abs(each.angle) <= _SONAR_SKEW and each.reach >= reach for each in rangers)
-    straight_aside = any(abs(abs(each.angle) - 90) <= _SONAR_SKEW for each in rangers)
+    rangers, reach = config.sensors.rangers().values(), _TRIAL_REACH * config.maze.cell
+    far_ahead = any(abs(each.angle) <= _STRAIGHT and each.reach >= reach for each in rangers)
+    straight_aside = any(abs(abs(each.angle) - 90) <= _STRAIGHT for each in rangers)
     if not (far_ahead and straight_aside):
         yield (
             "sensors",
@@ -97,18 +92,3 @@ def _is_on(body: Outline, sensor: WallSensor) -> bool:
     if isinstance(body, RoundBody):
         return math.hypot(sensor.x - body.ahead, sensor.y) <= body.diameter / 2
     return -body.rear <= sensor.x <= body.front and 2 * abs(sensor.y) <= body.width
-
-
-def _least_reach(sensor: WallSensor, room: float) -> float:
-    """Find the mm that a sensor must reach, to tell a wall from an opening."""
-    if sensor.is_ranger:
-        return _LEAST_REACH * room
-    return _LEAST_TRIP * (room - abs(sensor.y if sensor.looks_aside else sensor.x))
-
-
-def _sees_side_walls(ranger: WallSensor) -> bool:
-    return abs(abs(ranger.angle) - 90) <= _SONAR_SKEW if ranger.kind == "sonar" else ranger.looks_aside
-
-
-def _sees_ahead(ranger: WallSensor) -> bool:
-    return abs(ranger.angle) <= (_SONAR_SKEW if ranger.kind == "sonar" else _WIDEST_AHEAD)

@@ -1,10 +1,13 @@
 """The robot file's wall sensors, and the `input` keys that say where any sensor is wired."""
 
 import math
-from collections.abc import Mapping
+import pkgutil
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Annotated, ClassVar, Literal
+from functools import cache
+from typing import TYPE_CHECKING, Annotated, ClassVar, Literal
 
+from hal.config.schema import Mistake
 from hal.model.ranges import Range
 
 CLASSIC = "left", "front", "right"
@@ -14,17 +17,25 @@ AHEAD = 20.0
 
 Signal = Literal["level", "switch", "sonar", "turn rate"]
 """What an input gives: any number, on or off, the mm to a sonar's echo, or a gyro's radians a second."""
-SensorKind = Literal["time-of-flight", "triangulating", "reflective", "sonar", "digital"]
 
-_KINDS: dict[str, SensorKind] = {
-    "linear": "time-of-flight",
-    "inverse": "triangulating",
-    "reflective": "reflective",
-    "digital": "digital",
+KINDS = {
+    "linear": "hal.estimation.ranging.time_of_flight:TimeOfFlight",
+    "inverse": "hal.estimation.ranging.triangulating:Triangulating",
+    "reflective": "hal.estimation.ranging.reflective:Reflective",
+    "digital": "hal.estimation.ranging.proximity_switch:ProximitySwitch",
 }
-_POWERS = {"linear": 1.0, "inverse": -1.0, "reflective": -0.5}
-_NEARLY_FULL = 950  # of 1023 counts, so that a converter may lose some
-_SPOT_DEGREES = 3.0  # of a triangulating sensor: the middle of the standard conditions' 2° to 4°
+"""The class for each `response` that a robot file may give. A new kind of wall sensor is one more line."""
+_KINDS_BY_SIGNAL = {"sonar": "hal.estimation.ranging.sonar.sonar:Sonar", "switch": KINDS["digital"]}
+_load_kind = cache(pkgutil.resolve_name)
+
+if TYPE_CHECKING:
+    Response = str
+else:
+    Response = Literal[*KINDS]
+
+# Judgements.
+_LEAST_REACH = 1.15  # of the distance from a cell's centre to the face of a wall
+WIDEST_AHEAD = 50.0  # degrees aside at which a sensor still meets the wall ahead before the nose does
 
 
 @dataclass(frozen=True)
@@ -81,7 +92,7 @@ class WallSensor:
     """Beyond it a reading means "nothing near". For a digital module it is the distance at which it trips."""
     period: Annotated[float, Range(0.001, 0.2)]
     latency: Annotated[float, Range(0, 0.1)]
-    response: Literal["linear", "inverse", "reflective", "digital"]
+    response: Response
     scale: Annotated[float, Range(1e-3, 1e7)]
     offset: Annotated[float, Range(-100, 100)]
     input: InputSection
@@ -101,16 +112,20 @@ class WallSensor:
     """Whether a digital module's output is low before a wall."""
 
     @property
-    def kind(self) -> SensorKind:
-        """How it senses a wall: by its `response`, unless its input tells."""
-        if self.input.signal == "sonar":
-            return "sonar"
-        return "digital" if self.input.signal == "switch" else _KINDS[self.response]
+    def kind(self) -> str:
+        """The name of its kind."""
+        return self.model.kind
+
+    @property
+    def model(self) -> type["SensorKind"]:
+        """The class of its kind. Its `response` chooses that, unless its input is a sonar or a switch."""
+        model: type[SensorKind] = _load_kind(_KINDS_BY_SIGNAL.get(self.input.signal) or KINDS[self.response])
+        return model
 
     @property
     def is_ranger(self) -> bool:
-        """Whether it measures a distance. A digital module only says that a wall is there."""
-        return self.kind != "digital"
+        """Whether it measures a distance. A proximity switch only says that a wall is there."""
+        return self.model.is_ranger
 
     @property
     def looks_ahead(self) -> bool:
@@ -124,32 +139,60 @@ class WallSensor:
 
     @property
     def beam_width(self) -> float:
-        """The radians over which it averages. A triangulating one ranges on a spot, whatever its cone."""
-        usual = min(self.cone, _SPOT_DEGREES) if self.response == "inverse" else self.cone
-        return math.radians(self.beam or usual)
-
-    @property
-    def straightening_power(self) -> float:
-        """The power of a ranger's true level that is linear in distance."""
-        return _POWERS[self.response]
-
-    def straighten(self, raw: float) -> float:
-        """Bend a ranger's raw reading so that it is linear in distance."""
-        power = self.straightening_power
-        if power > 0:
-            return raw
-        level = raw + self.lost_counts
-        return math.pow(level, power) if raw > 0 and level > 0 else math.inf
-
-    def is_flooded(self, distance: float) -> bool:
-        """Tell whether a reading of so many mm is a reflective sensor's at the top of its scale."""
-        return self.kind == "reflective" and distance <= self.distance(_NEARLY_FULL)
+        """The radians over which it averages."""
+        return math.radians(self.beam or min(self.cone, self.model.widest_beam))
 
     def distance(self, raw: float) -> float:
-        """Turn a raw reading into mm. A digital module gives 0 before a wall, and otherwise infinity."""
-        if not self.is_ranger:
-            return 0.0 if (raw > 0.5) != self.active_low else math.inf
-        return self.scale * self.straighten(raw) + self.offset
+        """Turn a raw reading into mm."""
+        return self.model.distance(self, raw)
+
+
+class SensorKind:
+    """A kind of wall sensor, as far as the robot file needs it. `hal.estimation.ranging` adds the rest."""
+
+    kind: ClassVar[str]
+    """Its name."""
+    is_ranger: ClassVar[bool] = True
+    """Whether it measures a distance."""
+    power: ClassVar[float] = 1.0
+    """The power of its raw value that is linear in distance."""
+    widest_beam: ClassVar[float] = math.inf
+    """The most degrees over which it averages, whatever its cone."""
+
+    @classmethod
+    def distance(cls, sensor: WallSensor, raw: float) -> float:
+        """Turn a raw reading into mm, as scale * raw ** power + offset."""
+        if cls.power == 1:
+            return sensor.scale * raw + sensor.offset
+        level = raw + sensor.lost_counts
+        if raw <= 0 or level <= 0:  # no light has come back
+            return math.inf
+        return sensor.scale * math.pow(level, cls.power) + sensor.offset
+
+    @classmethod
+    def is_saturated(cls, sensor: WallSensor, distance: float) -> bool:
+        """Tell whether a reading of so many mm means that light floods the sensor."""
+        return False
+
+    @classmethod
+    def mistakes(cls, sensor: WallSensor) -> Iterable[Mistake]:
+        """List the sensor's keys that do not suit this kind, each with what is wrong."""
+        return ()
+
+    @classmethod
+    def least_reach(cls, sensor: WallSensor, room: float) -> float:
+        """Find the mm that it must reach, in cells that have so many mm from their centre to a wall."""
+        return _LEAST_REACH * room
+
+    @classmethod
+    def sees_side_walls(cls, sensor: WallSensor) -> bool:
+        """Tell whether a robot can steer by it."""
+        return sensor.looks_aside
+
+    @classmethod
+    def sees_ahead(cls, sensor: WallSensor) -> bool:
+        """Tell whether it meets a wall ahead before the robot's nose does."""
+        return abs(sensor.angle) <= WIDEST_AHEAD
 
 
 @dataclass(frozen=True, init=False)

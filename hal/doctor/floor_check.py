@@ -38,7 +38,7 @@ def check_floor(rig: Rig, operator: Operator) -> Iterator[Finding]:
 
 
 def _judge(name: str, sensor: WallSensor, distance: float) -> Finding:
-    if sensor.is_flooded(distance):
+    if sensor.model.is_saturated(sensor, distance):
         return Finding(
             f"Sunlight floods the {name} sensor: it reads full scale with nothing before it.", SHADE
         )

@@ -1,13 +1,17 @@
 """What `Robot` asks of the electronics."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import NamedTuple, Protocol, runtime_checkable
+from typing import Literal, NamedTuple, Protocol
 
 from hal.config.sensors import CLASSIC
 from hal.model.limits import Limits
 
 Counts = tuple[int, int]
 """The left and right encoder totals."""
+Volts = tuple[float, float]
+"""Those on the left and on the right motor."""
+CommandKind = Literal["volts", "speeds", "plans"]
+"""What a board is driven with: a plain `Board` with volts, and the others below with speeds or plans."""
 
 
 class Readings(NamedTuple):
@@ -61,7 +65,6 @@ class Board(Protocol):
         """Stop the motors, and release the hardware."""
 
 
-@runtime_checkable
 class SpeedBoard(Board, Protocol):
     """A board that closes the speed loop itself. `set_volts(0, 0)` lets go of the wheels."""
 
@@ -70,7 +73,7 @@ class SpeedBoard(Board, Protocol):
 
 
 class Tracking(NamedTuple):
-    """How a `TimedBoard` was following its set-points at a reading. Pairs are left and right."""
+    """How a `PlanBoard` was following its set-points at a reading. Pairs are left and right."""
 
     now: float
     """The board's time at the host's call, which is later than the reading's."""
@@ -86,8 +89,7 @@ class Tracking(NamedTuple):
     """Whether the board has cut the power, since a wheel did not follow."""
 
 
-@runtime_checkable
-class TimedBoard(Board, Protocol):
+class PlanBoard(Board, Protocol):
     """A board that drives from a queue of timed set-points, and keeps its readings for a late host."""
 
     @property
@@ -103,3 +105,11 @@ class TimedBoard(Board, Protocol):
         The points are a control period apart, and each is a speed in mm/s and a turn rate in radians a
         second. The board changes evenly from each to the next, and from the last to rest.
         """
+
+
+def commands_of(board: Board) -> CommandKind:
+    """Find what a board is driven with. One that takes more than volts says so in an attribute `commands`."""
+    interim = (
+        "plans" if hasattr(board, "set_points") else "speeds" if hasattr(board, "set_speeds") else "volts"
+    )
+    return getattr(board, "commands", interim)  # type: ignore[arg-type]

@@ -5,12 +5,12 @@ where the log has them among the calls, so that a run on real time replays as ex
 """
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from typing import NamedTuple, NoReturn, TypeVar
 
 from hal.config.sections import RobotConfig
-from hal.drivers.board import Readings, Tracking
+from hal.drivers.board import CommandKind, Readings, Tracking
 from hal.errors import RobotFault
 from hal.journal.records import (
     AnswerRecord,
@@ -66,45 +66,22 @@ class _Tape:
     def __init__(self, start: StartRecord) -> None:
         self.limits = start.limits
         self.readings, self.time = start.readings, start.readings.time
-        self.command: Command | None = None
+        self.commands: CommandKind = (
+            "plans" if start.timed_board else "speeds" if start.speed_board else "volts"
+        )
         self.tracking: Tracking | None = None
 
     def read(self) -> Readings:
         return self.readings
 
-    def set_volts(self, left: float, right: float) -> None:
-        self.command = Command("volts", (left, right))
+    def _ignore(self, *arguments: object) -> None:
+        """Do nothing."""
 
-    def stop(self) -> None:
-        pass
-
-    def close(self) -> None:
-        pass
+    read_next = read
+    set_volts = set_speeds = set_points = stop = close = sleep_until = _ignore
 
     def now(self) -> float:
         return self.time
-
-    def sleep_until(self, moment: float) -> None:
-        pass
-
-
-class _SpeedTape(_Tape):
-    def set_speeds(self, speed: float, turn_rate: float) -> None:
-        self.command = Command("speeds", (speed, turn_rate))
-
-
-class _TimedTape(_Tape):
-    def read_next(self) -> Readings:
-        return self.readings
-
-    def set_points(self, start: float, points: Sequence[tuple[float, float]]) -> None:
-        self.command = Command("speeds", points[1])
-
-
-def _tape_for(start: StartRecord) -> _Tape:
-    if start.timed_board:
-        return _TimedTape(start)
-    return _SpeedTape(start) if start.speed_board else _Tape(start)
 
 
 class _ReplayOver(Exception):
@@ -128,7 +105,7 @@ class _Replay(Loop, Observer):
         """The next robot's start, if that is what ended this one."""
         self._records = records
         self._fault: RobotFault | None = None
-        self._tape = _tape_for(start)
+        self._tape = _Tape(start)
         super().__init__(self._tape, config.driving.period)
         self._robot = Robot(
             self._tape,
@@ -198,15 +175,17 @@ class _Replay(Loop, Observer):
         if len(record.readings.ranges) != len(self._tape.readings.ranges):
             raise ValueError("a step has another number of ranges than the one before")
         tape = self._tape
-        if isinstance(tape, _TimedTape) and not record.tracking:
+        if tape.commands == "plans" and not record.tracking:
             raise ValueError("a step has no tracking")
         tape.tracking = record.tracking
-        tape.readings, tape.time, tape.command = record.readings, record.now, None
+        tape.readings, tape.time = record.readings, record.now
         self.steps += 1
+        self._robot.step.drive.command = None  # a robot that has been halted makes no step
         self._step()
-        if not _is_same(record.command, tape.command):
+        command = self._robot.step.drive.command
+        if not _is_same(record.command, command):
             silent = f"no command. {self._fault}" if self._fault else "no command"
-            self._differ(str(record.command or "no command"), str(tape.command or silent))
+            self._differ(str(record.command or "no command"), str(command or silent))
 
     def _differ(self, recorded: str, today: str) -> NoReturn:
         self.difference = Difference(self.steps, self._tape.time, recorded, today)

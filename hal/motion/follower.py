@@ -27,11 +27,11 @@ _STEERING_SHARE = 0.8  # of the acceleration that steering takes at a wheel, whi
 # Steering
 _SETTLING_MM = 48.0  # it closes an error over about this distance,
 _SETTLING_STEPS = 7  # or over this many steps if they take the robot farther
-_LINE_SETTLING_SECONDS = 0.13  # or, on a racing line, this time: a stall would hold a sharper correction
+_LINE_SETTLING_SECONDS = 0.13  # or, on a racing line, this time: an overrun would hold a sharper correction
 _DAMPING = 0.85
 _STEEPEST = 0.7  # radians at which the robot may head back to its path
 _NOSE_MM = 50.0  # that the body's corners swing out for each radian askew
-_ON_PATH_MM, _ASTRAY_MM = 12.0, 26.0  # between these deviations the speed falls to a crawl
+_ON_PATH_MM, _FAR_OFF_MM = 12.0, 26.0  # between these deviations the speed falls to a crawl
 
 # Finding the nearest point of the path. One round does it, unless steps were missed.
 _MOST_ROUNDS, _LONGEST_ROUND_MM, _NEAR_ENOUGH_MM = 8, 25, 4
@@ -39,9 +39,16 @@ _JITTER_KEPT = 0.7  # from one step to the next
 
 # Stopping, and moving on the spot
 _ARRIVED_MM, _ARRIVED_ANGLE = 0.5, 0.02
-_GENTLE = 1200.0  # mm/s² at the tyres in a look round, which must not skid even on a dusty floor
+_GENTLE = 1200.0  # mm/s² at the tyres in a localisation, which must not skid even on a dusty floor
 _LOOKING_RATE = math.radians(240)  # a second
 _HOLDING_TURN = 1.0  # radians of a turn on the spot, over which an offset along the robot is closed
+
+
+class Velocity(NamedTuple):
+    """A speed in mm/s, and a turn rate in radians a second to the left."""
+
+    speed: float
+    turn_rate: float
 
 
 class _Outlook(NamedTuple):
@@ -85,8 +92,9 @@ class Follower:
         """The mm/s² with which it stops on a straight, once it is `stopping`."""
         return min(self._reserve * self.limits.acceleration, _GRIP_RESERVE * self.limits.grip)
 
-    def step(self, pose: Pose) -> tuple[float, float]:
-        """Choose the speed and turn rate to ask for. `pose` is where the robot will be when they act."""
+    def step(self, pose: Pose, velocity: Velocity) -> Velocity:
+        """Choose the next velocity, for a robot that will have this pose and this velocity when it acts."""
+        self.speed, self.turn_rate = velocity
         speed = turn_rate = self.off_path = 0.0
         if self.path:
             match self.path[0]:
@@ -100,18 +108,14 @@ class Follower:
         if self.stopping and self.speed == 0 and self.turn_rate == 0:
             self.path.clear()
             self._along = 0.0
-        return self.speed, self.turn_rate
+        return Velocity(self.speed, self.turn_rate)
 
-    def resume(self, speed: float, turn_rate: float) -> None:
-        """Go on from what the robot is really doing, after steps that were missed."""
-        self.speed, self.turn_rate = speed, turn_rate
-
-    def way_to_rest(self, pose: Pose, steps: int, braking: float) -> list[tuple[float, float]]:
+    def way_to_rest(self, pose: Pose, steps: int, braking: float) -> list[Velocity]:
         """List what it would command from `pose` on: so many more steps, and then a stop along the path.
 
         The stop takes `braking` mm/s². The follower itself is left as it is.
         """
-        commands: list[tuple[float, float]] = []
+        commands: list[Velocity] = []
         ghost = copy(self)
         ghost.path = self.path.copy()
         while ghost.speed or ghost.turn_rate or (ghost.path and not ghost.stopping):
@@ -120,7 +124,7 @@ class Follower:
                 grip = _UNSTEERED_GRIP * braking
                 ghost.limits = replace(self.limits, acceleration=braking / self._reserve, grip=grip)
             speed, turn_rate = ghost.speed, ghost.turn_rate
-            commands.append(ghost.step(pose))
+            commands.append(ghost.step(pose, Velocity(speed, turn_rate)))
             half_step = self._period / 2
             pose = pose.advanced((speed + ghost.speed) * half_step, (turn_rate + ghost.turn_rate) * half_step)
         return commands
@@ -237,7 +241,7 @@ class Follower:
         limits, sharpness = self.limits, abs(curvature) + 1e-9
         speed = min(limits.turn_rate / sharpness, math.sqrt(_GRIP_RESERVE * limits.grip / sharpness))
         if deviation > _ON_PATH_MM:
-            share = max(_ASTRAY_MM - deviation, 0) / (_ASTRAY_MM - _ON_PATH_MM)
+            share = max(_FAR_OFF_MM - deviation, 0) / (_FAR_OFF_MM - _ON_PATH_MM)
             speed = min(speed, _CRAWL + share * limits.search_speed)
         return speed
 

@@ -4,9 +4,11 @@ docs/time.md explains both.
 """
 
 import threading
+import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -29,6 +31,13 @@ class LoopTiming:
     """From the loop's creation to its latest step."""
     worst_lateness: float = 0.0
     real_time_priority: bool = False
+
+    @contextmanager
+    def busy(self) -> Iterator[None]:
+        """Count the processor time of a block as `busy_seconds`."""
+        began = time.thread_time()
+        yield
+        self.busy_seconds += time.thread_time() - began
 
 
 class Loop(ABC):

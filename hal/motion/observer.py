@@ -2,8 +2,9 @@
 
 from hal.drivers.board import Readings
 from hal.errors import RobotFault
-from hal.estimation.pose_filter import PoseFilter
+from hal.estimation.filter.pose_filter import PoseFilter
 from hal.model.grid import Cell, Site
+from hal.motion.drives import Drive
 
 
 class Observer:
@@ -13,8 +14,8 @@ class Observer:
     must be quick.
     """
 
-    def started(self, readings: Readings, estimate: PoseFilter) -> None:
-        """The robot has taken its first readings. `estimate` is its pose filter, for looking at only."""
+    def started(self, readings: Readings, estimate: PoseFilter, drive: Drive) -> None:
+        """The robot has taken its first readings. Its pose filter and its drive are for looking at only."""
 
     def called(self, name: str, arguments: tuple[object, ...], cell: Cell) -> None:
         """A controller has called the robot's method of this name, in this cell."""

@@ -10,16 +10,14 @@ from hal.model.limits import Limits
 from hal.model.route import Route
 from hal.model.segments import Leg, Pivot, Pose, RacingLine, Segment, Shift
 from hal.motion.follower import Follower
-from hal.safety.nose_watch import wary_stretch
+from hal.safety.nose_watch import NoseWatch
 
-# A corner is driven so slowly that a stall, and the steps until the robot has answered it, cover no more
-# than the gap beside the body. Any faster, and a stall in a corner often ends at a wall.
-_STALL_SECONDS = 0.1  # the longest of the standard conditions
+# A corner is driven so slowly that an overrun, and the steps until the robot has answered it, cover no more
+# than the gap beside the body. Any faster, and an overrun in a corner often ends at a wall.
+_OVERRUN_SECONDS = 0.1  # the longest of the standard conditions
 _ANSWERING_STEPS = 4  # tuned in simulation
-_TURN_REACHES = (
-    1 / 3,
-    1 / 4.5,
-)  # of a cell, each side of its centre. Wider turns leave no time to judge the cell.
+# Shares of a cell, each side of its centre. Wider turns leave no time to judge the cell.
+_TURN_REACHES = 1 / 3, 1 / 4.5
 _LEFT, _RIGHT = 1, -1  # in quarter turns
 
 
@@ -38,7 +36,7 @@ class _Corner:
         self.reach, self.turn = reach, corner(reach)
         tightness = reach / (max(_TURN_REACHES) * config.maze.cell)  # so that it turns in no more sharply
         gap, track = config.maze.room - config.body.width / 2, config.wheels.track
-        unsteered_seconds = _STALL_SECONDS + _ANSWERING_STEPS * config.driving.period
+        unsteered_seconds = _OVERRUN_SECONDS + _ANSWERING_STEPS * config.driving.period
         outer_wheel = 1 + self.turn.curvature(self.turn.length / 2) * track / 2
         fastest = min(
             limits.search_speed, tightness * gap / unsteered_seconds, config.wheel_speed / outer_wheel
@@ -54,11 +52,11 @@ class PathBuilder:
     the tail's second leg.
     """
 
-    def __init__(self, follower: Follower, config: RobotConfig) -> None:
+    def __init__(self, follower: Follower, config: RobotConfig, nose: NoseWatch) -> None:
         self._follower, self._limits = follower, follower.limits
         self._pitch = config.maze.cell
         self._corners = [_Corner(share * self._pitch, config, self._limits) for share in _TURN_REACHES]
-        self._wary_mm, self._wary_speed = wary_stretch(config, follower.braking)
+        self._cautious_mm, self._cautious_speed = nose.slow_stretch(follower.braking)
         self._cell: Cell = (0, 0)  # where the path ends,
         self._heading = math.pi / 2  # and facing which way
         self._tail: list[Leg] = []  # a leg for each corner, from where that would begin
@@ -97,10 +95,10 @@ class PathBuilder:
         self._follower.path.append(Shift(self.end.advanced(distance, 0)))
         self._tail = []
 
-    def extend(self, side: Direction, cells: int = 1, wary: bool = False) -> None:
+    def extend(self, side: Direction, cells: int = 1, cautious: bool = False) -> None:
         """Go on to that side: for one cell at search speed, or for more as fast as may be.
 
-        If `wary`, it passes the middle of this cell so slowly that it could still stop for a wall there.
+        If `cautious`, it passes the middle of this cell so slowly that it could still stop for a wall there.
         """
         path = self._follower.path
         speed = self._limits.search_speed if cells == 1 else self._limits.rush_speed
@@ -116,9 +114,9 @@ class PathBuilder:
                 leg.speed = speed
             begins = 0.0
             self._undo = _Undo(self._cell, path[-1] if path else None)
-            if wary and self._wary_speed < speed:
-                begins = max(self._wary_mm, 1.0)
-                path.append(Leg(self.end, begins, self._wary_speed))
+            if cautious and self._cautious_speed < speed:
+                begins = max(self._cautious_mm, 1.0)
+                path.append(Leg(self.end, begins, self._cautious_speed))
 
         centre = self.end
         length, reaches = cells * self._pitch, [each.reach for each in self._corners]

@@ -1,33 +1,32 @@
 """Running the control steps, and turning whatever goes wrong into motors that are off for good."""
 
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from hal.drivers.board import Board, TimedBoard
+from hal import causes
+from hal.drivers.board import Board
 from hal.drivers.clock import Clock
 from hal.errors import RobotFault
 from hal.motion.loop import Loop
 from hal.motion.observer import Observer
-from hal.motion.step import Pilot
+from hal.motion.step import ControlStep
 
 
 class Supervisor:
     """Stands between a caller and the control loop. An error on either side halts both."""
 
-    def __init__(self, board: Board, clock: Clock, pilot: Pilot, loop: Loop, observer: Observer) -> None:
+    def __init__(self, board: Board, clock: Clock, step: ControlStep, loop: Loop, observer: Observer) -> None:
         self.loop = loop
         self.fault: RobotFault | None = None
         """Why the robot has been halted. Only the first reason is kept."""
         self.phase = "at rest"
         """What the robot is doing, for the message of a fault."""
         self._board, self._clock = board, clock
-        self._timed_board = board if isinstance(board, TimedBoard) else None
-        self._pilot, self._observer = pilot, observer
+        self._step, self._observer = step, observer
 
     def start(self) -> None:
         """Set the control steps going."""
-        self.loop.start(self._step, self._abort)
+        self.loop.start(self._run_step, self._abort)
 
     @contextmanager
     def in_control(self, phase: str) -> Iterator[None]:
@@ -60,8 +59,9 @@ class Supervisor:
                 return
             self.fault = fault = _fault_of_the_caller(error)
             self._board.stop()
-            self._pilot.diagnosis.mention_overrun(fault)
-            fault.time, fault.cell, fault.phase = self.loop.timing.elapsed, self._pilot.cell, self.phase
+            self._step.monitor.diagnosis.mention_overrun(fault)
+            fault.time, fault.phase = self.loop.timing.elapsed, self.phase
+            fault.cell = self._step.estimator.belief.cell
             self._observer.halted(fault)
 
     def close(self) -> None:
@@ -74,22 +74,17 @@ class Supervisor:
         finally:
             self.loop.close()
 
-    def _step(self) -> bool:
-        """Run a control step. Returns whether more readings wait, as they may after a stall."""
+    def _run_step(self) -> bool:
+        """Run a control step. Returns whether more readings wait, as they may after an overrun."""
         if self.fault:
             return False
         try:
-            now = self._clock.now()
-            readings = self._timed_board.read_next() if self._timed_board else self._board.read()
-            self._observer.step_began(now, readings)
-            began = time.thread_time()
-            self._pilot.step(readings, now)
-            self.loop.timing.busy_seconds += time.thread_time() - began
+            self._step.run(self._clock.now())
         except Exception as error:
             self._abort(error)
             return False
         self._observer.step_ended()
-        return self._pilot.is_behind
+        return self._step.drive.is_behind
 
     def _abort(self, error: Exception) -> None:
         self.halt(_fault_of_the_loop(error))
@@ -109,7 +104,7 @@ def _fault_of_the_loop(error: Exception) -> RobotFault:
     if isinstance(error, RobotFault):
         return error
     if isinstance(error, OSError):
-        fault = RobotFault(f"The board failed with {error!r}. Check its cables.", causes=["cable"])
+        fault = RobotFault(f"The board failed with {error!r}. Check its cables.", causes=[causes.CABLE])
     else:
         fault = RobotFault(
             f"The control loop failed with {error!r}. This is a bug in the board's driver or in micromouse."

@@ -11,7 +11,6 @@ with gains derived from the same constants, and teaches the loop each motor's re
 import math
 
 from hal.config.sections import Motors, RobotConfig
-from hal.drivers.board import Board
 from hal.model.numbers import clamp
 
 # The feedback's design.
@@ -31,16 +30,17 @@ _KICK_GRIP = 0.8  # of the tyre's
 _STUCK_MM = 0.8  # of lag; more than a count of a fine encoder
 _BOOSTS = 0.6, 1.7  # the least and the most; they span motors that are 30% off, behind a lossy bridge
 _MOST_FRICTION = 1.0  # volts beyond the file's
-_GRIP_RESERVE = 1.28  # times the file's grip; tuned apart from the follower's 1.3, to the same end
 _EFFORT_SECONDS = 0.1  # over which the effort is smoothed
 WORST_LAG = 25.0  # mm, and
 _WORST_EFFORT = 1.5  # volts, beyond which a wheel does not follow
 
 
-class Wheel:
+class WheelLoop:
     """The speed loop of one wheel. In each step call `observe`, and then `drive`."""
 
-    def __init__(self, gain: float, motors: Motors, period: float, bandwidth: float = _BANDWIDTH) -> None:
+    def __init__(self, gain: float, motors: Motors, config: RobotConfig) -> None:
+        period = config.driving.period
+        bandwidth = _COARSE_BANDWIDTH if config.has_coarse_encoders else _BANDWIDTH
         self.owed = 0.0
         """The mm that the wheel has been told to roll but has not yet."""
         self.lag = 0.0
@@ -64,6 +64,11 @@ class Wheel:
         self._gain, self._motors, self._period = gain, motors, period
         self._omega = bandwidth / max(period, _SHORTEST_PERIOD)  # radians a second
         self._response = 1 - math.exp(-period / motors.time_constant)  # of a change, made in one step
+
+    @property
+    def strain(self) -> float:
+        """How hard the wheel is to control: above 1, it cannot be made to follow."""
+        return max(abs(self.lag) / WORST_LAG, abs(self.effort) / _WORST_EFFORT)
 
     def observe(self, rolled: float, elapsed: float) -> None:
         """Take the mm that the wheel has rolled in the last `elapsed` seconds, and update its lag."""
@@ -178,64 +183,6 @@ class Wheel:
         driving_volts = math.copysign(max(abs(self.volts) - self.friction, 0), self.volts)
         steady_speed = driving_volts * self._gain / self.boost
         return speed + (steady_speed - speed) * self._response
-
-
-class WheelLoop:
-    """The speed loops of both wheels, for a board that takes volts. Pairs are left and right."""
-
-    def __init__(self, board: Board, config: RobotConfig) -> None:
-        period = config.driving.period
-        bandwidth = _COARSE_BANDWIDTH if config.has_coarse_encoders else _BANDWIDTH
-        self.left, self.right = (Wheel(*each, period, bandwidth) for each in config.motors.each())
-        self._board, self._track = board, config.wheels.track
-        self._grip = _GRIP_RESERVE * config.driving.grip
-
-    @property
-    def expected(self) -> tuple[float, float]:
-        """The mm/s at which sound wheels would be turning."""
-        return self.left.expected, self.right.expected
-
-    @property
-    def speeds(self) -> tuple[float, float]:
-        """The mm/s that the wheels were meant to have at the last reading."""
-        return self.left.speed, self.right.speed
-
-    @property
-    def volts(self) -> tuple[float, float]:
-        """The last command."""
-        return self.left.volts, self.right.volts
-
-    @property
-    def strain(self) -> float:
-        """How hard the worse wheel is to control: above 1, it cannot be made to follow."""
-        lag = max(abs(self.left.lag), abs(self.right.lag))
-        effort = max(abs(self.left.effort), abs(self.right.effort))
-        return max(lag / WORST_LAG, effort / _WORST_EFFORT)
-
-    def observe(self, left: float, right: float, elapsed: float) -> tuple[float, float]:
-        """Take the mm that each wheel has rolled. Returns the mm and radians that are still on their way."""
-        self.left.observe(left, elapsed)
-        self.right.observe(right, elapsed)
-        return forward_and_turn(self.left.owed, self.right.owed, self._track)
-
-    def resume(self, left: float, right: float, elapsed: float) -> tuple[float, float]:
-        """Start again after missed steps, before `observe`. Returns the mm/s and radians/s to go on from."""
-        return forward_and_turn(
-            self.left.resume(left, elapsed), self.right.resume(right, elapsed), self._track
-        )
-
-    def drive(self, speed: float, turn_rate: float) -> None:
-        """Command this many mm/s, and radians a second to the left."""
-        # What the friction circle leaves after cornering, but never less than half of the grip.
-        traction = math.sqrt(max(self._grip**2 - (speed * turn_rate) ** 2, self._grip**2 / 4))
-        left, right = wheel_speeds(speed, turn_rate, self._track)
-        self._board.set_volts(self.left.drive(left, traction), self.right.drive(right, traction))
-
-    def rest(self) -> None:
-        """Stop driving the wheels."""
-        self.left.release()
-        self.right.release()
-        self._board.set_volts(0, 0)
 
 
 def forward_and_turn(left: float, right: float, track: float) -> tuple[float, float]:

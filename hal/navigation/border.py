@@ -3,32 +3,42 @@
 import math
 from collections.abc import Callable
 
+from hal import causes
 from hal.config.sections import RobotConfig
+from hal.estimation.estimator import Estimator
 from hal.model.grid import STEPS, TOWARDS, Cell, Direction, Site, is_post, wall_site
 from hal.motion.path_builder import PathBuilder
-from hal.motion.step import NOTHING_IN_SIGHT, Pilot
-from hal.motion.waiting import Waiter
+from hal.navigation.waiting import Waiter
+from hal.safety.monitor import NOTHING_IN_SIGHT, Monitor
 
 _LOOK_SAMPLES = 12  # of the foremost sensor, at rest, in each place
 _WELL_IN_REACH = 0.7  # of what that sensor can see
 _LONGEST_PEEK = 0.6  # cells from the centre
 
+# The walls and posts that lie beyond the side just crossed, in half cells ahead and to the left:
+_OF_THE_CELL = (0, 1), (0, -1), (1, 0), (1, 1), (1, -1)
+_OF_ITS_NEIGHBOURS = (1, 2), (1, -2), (2, 1), (2, -1), (3, 0), (0, 3), (0, -3)
+_LANDMARKS = _OF_THE_CELL + _OF_ITS_NEIGHBOURS
+
 
 class BorderCheck:
     """Finds out whether the cell that the robot is entering belongs to the maze."""
 
-    def __init__(self, config: RobotConfig, pilot: Pilot, path: PathBuilder, waiter: Waiter) -> None:
+    def __init__(
+        self, config: RobotConfig, estimator: Estimator, monitor: Monitor, path: PathBuilder, waiter: Waiter
+    ) -> None:
         self.exits: set[Site] = set()
         """The gaps in the outer wall that have been found."""
         self._inside: set[Cell] = {(0, 0)}
-        self._maze, self._pilot, self._path, self._waiter = config.maze, pilot, path, waiter
-        self._eye = pilot.localiser.foremost.model
+        self._maze, self._belief, self._monitor = config.maze, estimator.belief, monitor
+        self._path, self._waiter = path, waiter
+        self._eye = estimator.foremost
         self._angle = 0.0 if self._eye.spec.looks_ahead else math.radians(self._eye.spec.angle)
         self._look_seconds = _LOOK_SAMPLES * max(self._eye.spec.period, config.driving.period)
 
     def is_outside(self, cell: Cell, going: Direction) -> bool:
         """Look until something of the maze shows beyond the side that was crossed, or all has been tried."""
-        landmarks = _landmarks(cell, going)
+        landmarks = [_site_from(cell, going, ahead, left) for ahead, left in _LANDMARKS]
 
         def is_inside() -> bool:
             return cell in self._inside or any(map(self._stands, landmarks))
@@ -50,14 +60,13 @@ class BorderCheck:
 
         In the air a robot sees just what it sees outside the maze, except that the maze is not behind it.
         """
-        pilot, (dx, dy) = self._pilot, STEPS[going]
+        sensors = self._monitor.sensors
         for side, way in zip(_beside(going), (1, -1), strict=True):
-            post = 2 * cell[0] - dx - way * dy, 2 * cell[1] - dy + way * dx
-            if pilot.sees_nothing and post not in pilot.localiser.posts:
+            if sensors.sees_nothing and _site_from(cell, going, -1, way) not in self._belief.posts:
                 self._path.face(side, self._angle - way * math.pi / 4)
-                self._listen(lambda: not pilot.sees_nothing)
-                if pilot.sees_nothing:
-                    raise pilot.diagnosis.direct_fault(NOTHING_IN_SIGHT, ["lifted"], pilot.time)
+                self._listen(lambda: not sensors.sees_nothing)
+                if sensors.sees_nothing:
+                    raise self._monitor.diagnosis.direct_fault(NOTHING_IN_SIGHT, [causes.LIFTED])
 
     def _look(self, cell: Cell, side: Direction, angle: float, enough: Callable[[], bool]) -> None:
         """Face a corner, or a side. Through a side that is open, also peek at the wall of the next cell.
@@ -67,7 +76,7 @@ class BorderCheck:
         self._path.face(side, self._angle + angle)
         self._listen(enough)
         too_far = self._maze.cell + self._maze.room - self._eye.spec.x - _WELL_IN_REACH * self._eye.farthest
-        is_open = self._pilot.walls.verdicts.get(wall_site(cell, side)) is False
+        is_open = self._belief.walls.verdicts.get(wall_site(cell, side)) is False
         if is_open and too_far > 0 and not (angle or self._angle or enough()):
             self._path.shift(min(too_far, _LONGEST_PEEK * self._maze.cell))
             self._listen(enough)
@@ -79,19 +88,16 @@ class BorderCheck:
 
     def _stands(self, site: Site) -> bool:
         """Tell whether the wall or the post at a site has been seen, or is known from elsewhere."""
-        localiser = self._pilot.localiser
+        posts = self._belief.posts
         if is_post(site):
-            return site in localiser.posts.seen or site in localiser.posts.hollow
-        return self._pilot.walls.verdicts.get(site) is True
+            return site in posts.seen or site in posts.optional
+        return self._belief.walls.verdicts.get(site) is True
 
 
-def _landmarks(cell: Cell, going: Direction) -> list[Site]:
-    """List the walls and posts round a cell and its neighbours that lie beyond the side just crossed."""
+def _site_from(cell: Cell, going: Direction, ahead: int, left: int) -> Site:
+    """Find the site that lies so many half cells ahead of a cell's centre, and so many to the left."""
     dx, dy = STEPS[going]
-    own = [(0, 1), (0, -1), (1, 0), (1, 1), (1, -1)]  # half cells ahead, and to the left
-    neighbours = [(1, 2), (1, -2), (2, 1), (2, -1), (3, 0), (0, 3), (0, -3)]
-    steps = own + neighbours
-    return [(2 * cell[0] + on * dx - left * dy, 2 * cell[1] + on * dy + left * dx) for on, left in steps]
+    return 2 * cell[0] + ahead * dx - left * dy, 2 * cell[1] + ahead * dy + left * dx
 
 
 def _beside(going: Direction) -> list[Direction]:

@@ -2,19 +2,19 @@
 
 import statistics
 
+from hal import causes
 from hal.config.sections import RobotConfig
 from hal.errors import RobotFault
-from hal.estimation.floor_judge import CARD_OFF_CENTRE_MM, COVERED_MM
+from hal.estimation.belief import Belief
+from hal.estimation.mapping.floor import CARD_OFF_CENTRE_MM, COVERED_MM
 from hal.model.grid import Cell, Direction, wall_site
 from hal.model.numbers import clamp
 from hal.model.segments import Pose
 from hal.motion.path_builder import PathBuilder
-from hal.motion.room import Room
-from hal.motion.step import Pilot
-from hal.motion.waiting import Waiter
+from hal.navigation.waiting import Waiter
 
 _STEADY_READINGS, _STEADY_SECONDS = 8, 1.5  # in a row that make an answer at rest; the bound on the wait
-_SIGMAS = 2.5  # of the pose's doubt, by which a closer look reaches into the place that every card covers
+_SIGMAS = 2.5  # standard deviations by which a closer look reaches into the place that every card covers
 _MARGIN_MM = 12.0  # from a wall, by which a robot that is not calibrated may be wrong
 _FARTHEST_YES = 0.25  # of a cell, from its centre
 
@@ -22,9 +22,9 @@ _FARTHEST_YES = 0.25  # of a cell, from its centre
 class CheeseCheck:
     """Looks at the floor of the cell in which the path ends."""
 
-    def __init__(self, config: RobotConfig, pilot: Pilot, path: PathBuilder, waiter: Waiter) -> None:
-        self._config, self._pilot, self._path, self._waiter = config, pilot, path, waiter
-        self._floor = pilot.floor
+    def __init__(self, config: RobotConfig, belief: Belief, path: PathBuilder, waiter: Waiter) -> None:
+        self._config, self._belief, self._path, self._waiter = config, belief, path, waiter
+        self._floor = belief.floor
         self._ahead = config.target.ahead if config.target else 0.0
 
     def is_pale(self, cell: Cell) -> bool:
@@ -45,7 +45,7 @@ class CheeseCheck:
 
     def _middle(self, cell: Cell) -> float:
         """Choose the mm ahead of the cell's centre at which to look. Turn first, if a wall is in the way."""
-        estimate, walls = self._pilot.estimate, self._pilot.walls.verdicts
+        estimate, walls = self._belief.estimate, self._belief.walls.verdicts
         leeway = max(COVERED_MM - _SIGMAS * max(estimate.std[:2]), -COVERED_MM)
         along = clamp(self._ahead, -leeway, leeway) if leeway > 0 else leeway * _sign(self._ahead)
         shift = along - self._ahead
@@ -72,7 +72,7 @@ class CheeseCheck:
             raise RobotFault(
                 "The floor of this cell is partly pale, but not in its middle. Lay the card within "
                 f"{CARD_OFF_CENTRE_MM:.0f} mm of a cell's centre, and take anything else that is pale away.",
-                causes=["card"],
+                causes=[causes.CARD],
             )
         return False
 
@@ -82,20 +82,18 @@ class CheeseCheck:
         self._path.shift(self._room_for(along - self._ahead))
         self._waiter.come_to_rest()
         floor.streak = _sign(floor.streak)
-        if (
-            not self._waiter.wait(lambda: abs(floor.streak) > _STEADY_READINGS, _STEADY_SECONDS)
-            or floor.flickers
-        ):
+        is_steady = self._waiter.wait(lambda: abs(floor.streak) > _STEADY_READINGS, _STEADY_SECONDS)
+        if not is_steady or floor.flickers:
             raise RobotFault(
                 "The target sensor gives no steady answer. Check its cable, its height and its threshold.",
-                causes=["target sensor"],
+                causes=[causes.TARGET_SENSOR],
             )
         return floor.streak > 0
 
     def _room_for(self, shift: float) -> float:
         """Shorten a shift from the cell's centre, in mm, until it keeps clear of the walls."""
         centre = self._path.end
-        return Room(self._config, self._pilot.walls.verdicts, centre).safe_shift(centre, shift)
+        return self._belief.free_space(centre).safe_shift(centre, shift)
 
 
 def _sign(value: float) -> int:

@@ -9,17 +9,18 @@ from contextlib import suppress
 from functools import partial
 from typing import TypeVar
 
+from hal import causes
 from hal.config.sections import RobotConfig
 from hal.errors import RobotFault
 from hal.model.grid import STEPS, Cell, Direction, Site, cells_along, is_post, wall_site
 from hal.model.route import Route
 from hal.motion.path_builder import PathBuilder
-from hal.motion.step import Pilot
+from hal.motion.step import ControlStep
 from hal.motion.supervisor import Supervisor
-from hal.motion.waiting import MOVE_SECONDS, PathGivenUp, Waiter
 from hal.navigation.border import BorderCheck
 from hal.navigation.cheese import CheeseCheck
-from hal.navigation.pacing import Pacing
+from hal.navigation.speed_trial import SpeedTrial
+from hal.navigation.waiting import MOVE_SECONDS, PathGivenUp, Waiter
 from hal.relocalise.recovery import Recovery
 from hal.safety.answer_watch import AnswerWatch
 
@@ -28,34 +29,34 @@ _Answer = TypeVar("_Answer")
 # Bounds on waits. Each is several times what a sound robot needs at its slowest pace.
 _LOOK_SECONDS, _LOOK_SAMPLES = 0.5, 12  # for a verdict, at rest
 _ROUTE_PATIENCE = 5  # times a route's planned seconds
-_ARRIVAL_MARGIN = 0.04  # cells past the edge: twice the usual doubt, so that arrival is not just believed
-_STRAY_SIGMAS = 3  # standard deviations of the pose that count towards a stray
-_UNSURE_TURN = math.radians(18)  # by which a turn may miss while nothing has measured the motors
+_ARRIVAL_MARGIN = 0.04  # cells past the edge: twice the usual error, so that arrival is not just believed
+_DEVIATION_SIGMAS = 3  # standard deviations of the pose that count towards a deviation from a route
 
 
 class Navigator:
     """Knows which cell the robot is in, and gets it to the next. `Robot` describes the public methods."""
 
-    def __init__(self, config: RobotConfig, pilot: Pilot, supervisor: Supervisor) -> None:
+    def __init__(self, config: RobotConfig, step: ControlStep, supervisor: Supervisor) -> None:
         self.cell: Cell = (0, 0)
         """Where the controller takes the robot to be, counted from its start."""
         self.strays: dict[Cell, float] = {}
         """The mm by which it may have been beside its last route, in each cell that it reached at speed."""
-        self._config, self._pilot, self._supervisor = config, pilot, supervisor
-        self._follower, self._walls = pilot.follower, pilot.walls
-        self._path_builder = PathBuilder(pilot.follower, config)
-        self._waiter = Waiter(pilot, supervisor)
-        self._cheese = CheeseCheck(config, pilot, self._path_builder, self._waiter)
-        self._border = BorderCheck(config, pilot, self._path_builder, self._waiter)
-        self._answers = AnswerWatch(pilot.walls, pilot.floor)
-        self._recovery = Recovery(config, pilot, supervisor, self._answers)
-        foremost = pilot.localiser.foremost.model.spec
+        estimator, monitor = step.estimator, step.monitor
+        self._config, self._supervisor, self._follower = config, supervisor, step.follower
+        self._estimator, self._belief, self._walls = estimator, estimator.belief, estimator.belief.walls
+        self._monitor, self._diagnosis = monitor, monitor.diagnosis
+        self._path_builder = PathBuilder(step.follower, config, monitor.nose)
+        self._waiter = Waiter(step, supervisor)
+        self._cheese = CheeseCheck(config, self._belief, self._path_builder, self._waiter)
+        self._border = BorderCheck(config, estimator, monitor, self._path_builder, self._waiter)
+        self._answers = AnswerWatch(self._walls, self._belief.floor)
+        self._recovery = Recovery(config, step, supervisor, self._answers)
+        self._speed_trial = SpeedTrial(estimator.odometry, config.limits.search_speed)
+        foremost, turn_error = estimator.foremost.spec, estimator.odometry.turn_error
         angle = 0.0 if foremost.looks_ahead else math.radians(foremost.angle)
-        self._looking_angles = [angle]  # at which it has a wall before it, to judge that
-        if config.encoders == "none" and not config.gyro:
-            self._looking_angles += [angle + _UNSURE_TURN, angle - _UNSURE_TURN]
+        # The angles at which to have a wall before it, to judge that. A turn that may miss gets more tries.
+        self._looking_angles = list(dict.fromkeys([angle, angle + turn_error, angle - turn_error]))
         self._look_seconds = max(_LOOK_SECONDS, _LOOK_SAMPLES * foremost.period)
-        self._pacing = Pacing(config, pilot.estimate)
         self._promised: list[Direction] = []  # moves that the path already holds
 
     # The controller's calls
@@ -73,13 +74,13 @@ class Navigator:
             return self._go(direction)
 
         site = wall_site(here, direction)
-        self._pilot.check_view()
+        self._monitor.check_view()
         moved = site not in self._border.exits and self._with_recovery(get_there, way=[here, target])
         moved = moved and (promised or self._stay_inside(direction))
         if moved:
             if not self._promised:
                 self._confirm_refusals_behind(direction)
-            self._pace_out(direction)
+            self._measure_speed(direction)
         elif promised:
             raise self._wall_in_the_way(direction)
         elif site not in self._border.exits:
@@ -91,7 +92,7 @@ class Navigator:
         """Tell whether the floor of this cell is pale."""
         if not self._config.target:
             raise RobotFault("This robot cannot sense cheese: its file has no [target] section.")
-        self._pilot.check_view()
+        self._monitor.check_view()
         pale = self._with_recovery(lambda: self._cheese.is_pale(self.cell))
         if not pale:
             self._answers.without_cheese.add(self.cell)
@@ -138,11 +139,11 @@ class Navigator:
             if not is_post(site):
                 self._walls.presume(site, solid)
             else:
-                self._pilot.localiser.posts.presume(site, solid)
+                self._belief.posts.presume(site, solid)
 
     def settle(self) -> None:
         """Come to rest, unless the robot has yet to move at all."""
-        if self._follower.path or self._pilot.trouble or not self._recovery.needed:
+        if self._follower.path or self._monitor.alarm or not self._recovery.needed:
             self._with_recovery(self._waiter.come_to_rest)
 
     def pause(self, seconds: float) -> None:
@@ -158,7 +159,7 @@ class Navigator:
             if site not in walls.verdicts:
                 raise RobotFault("The robot cannot stop to look at a wall while moves are promised.")
             return walls.verdicts[site]
-        is_judged = partial(self._pilot.localiser.has_judged, site)
+        is_judged = partial(self._estimator.has_judged, site)
         for angle in self._looking_angles:
             if not is_judged():
                 self._path_builder.face(side, angle)
@@ -189,11 +190,11 @@ class Navigator:
             return False
         else:
             untried = site not in self._answers.crossed
-            self._pilot.nose.side = site if untried else None
-            self._path_builder.extend(side, wary=untried)
+            self._monitor.nose.side = site if untried else None
+            self._path_builder.extend(side, cautious=untried)
 
         self._waiter.finish_path(unless=lambda: walls.verdicts.get(site) or self._has_arrived(target, side))
-        self._pilot.nose.side = None
+        self._monitor.nose.side = None
         if walls.verdicts.get(site):
             if rushing or not self._path_builder.take_back():
                 self._waiter.give_up(f"A wall appeared on the {side} side, which had been judged open.")
@@ -205,17 +206,17 @@ class Navigator:
 
     def _stay_inside(self, going: Direction) -> bool:
         """Tell whether the cell that it has just entered is in the maze. If not, go back."""
-        self._pilot.may_be_outside = True
+        self._monitor.may_be_outside = True
         outside = self._with_recovery(lambda: self._border.is_outside(self.cell, going))
         if outside:
             self._border.exits.add(wall_site(self.cell, going.opposite))
             self._walk_on([going.opposite])
-        self._pilot.may_be_outside = False
+        self._monitor.may_be_outside = False
         return not outside
 
-    def _pace_out(self, direction: Direction) -> None:
+    def _measure_speed(self, direction: Direction) -> None:
         """Drive back and return after this move, if the robot must still measure its speed."""
-        for moves in self._pacing.after(direction, may_stop=not self._promised):
+        for moves in self._speed_trial.after(direction, may_stop=not self._promised):
             self._walk_on(moves)
 
     def _walk_on(self, moves: Sequence[Direction]) -> None:
@@ -225,7 +226,7 @@ class Navigator:
 
     def _has_arrived(self, cell: Cell, going: Direction) -> bool:
         """Tell whether the robot is inside `cell`, and knows its sides."""
-        x, y, _ = self._pilot.estimate.pose
+        x, y, _ = self._belief.estimate.pose
         pitch, (dx, dy) = self._config.maze.cell, STEPS[going]
         past_the_edge = (x / pitch - cell[0]) * dx + (y / pitch - cell[1]) * dy + 0.5
         if past_the_edge <= _ARRIVAL_MARGIN:
@@ -233,26 +234,26 @@ class Navigator:
         if self._promised:
             return True
         onward = [side for side in Direction if side is not going.opposite]
-        return all(self._pilot.localiser.has_judged(wall_site(cell, side)) for side in onward)
+        return all(self._estimator.has_judged(wall_site(cell, side)) for side in onward)
 
     def _race(self, route: Route, entered: dict[Cell, float]) -> None:
         """Drive a route to its end at speed, and note the time at which each cell is `entered`."""
         sites = self._sites(route.moves)
 
         def is_over() -> bool:
-            cell = self._pilot.cell
+            cell = self._belief.cell
             entered.setdefault(cell, self._elapsed)
-            stray = self._follower.off_path + _STRAY_SIGMAS * self._pilot.estimate.sideways_std
-            self.strays[cell] = max(self.strays.get(cell, 0), stray)
+            deviation = self._follower.off_path + _DEVIATION_SIGMAS * self._belief.estimate.sideways_std
+            self.strays[cell] = max(self.strays.get(cell, 0), deviation)
             return not self._follower.path or self._any_wall(sites)
 
         self._path_builder.add(route)
         self._waiter.drive_until(is_over, MOVE_SECONDS + _ROUTE_PATIENCE * route.seconds)
         if self._follower.path:
             self._waiter.give_up("A wall appeared on the route.")
-        if self._pilot.cell not in cells_along(self.cell, route.moves):
+        if self._belief.cell not in cells_along(self.cell, route.moves):
             self._waiter.give_up("The robot has come to rest beside its route.")
-        self.cell = self._pilot.cell
+        self.cell = self._belief.cell
 
     def _walk(self, cells: list[Cell], moves: Sequence[Direction], entered: dict[Cell, float]) -> None:
         """Drive what is left of a route cell by cell, and come to rest."""
@@ -276,29 +277,29 @@ class Navigator:
     def _check_walls(self) -> None:
         if self._answers.has_lost_the_walls:
             seen = "Walls that it had seen are not where they were: the robot was lifted or slid."
-            raise self._pilot.diagnosis.direct_fault(
-                seen, ["lifted", "pushed", "wall moved"], self._pilot.time
-            )
+            raise self._diagnosis.moved_fault(seen)
         if self._answers.refused_wrongly:
             seen = "A wall that refused an earlier move is not there now."
-            raise self._pilot.fault(seen, ["wall moved", "false echo", "pushed"])
+            raise self._diagnosis.fault(seen, [causes.WALL_MOVED, causes.FALSE_ECHO, causes.PUSHED])
 
     def _confirm_refusals(self) -> None:
-        """Look again at each wall of this cell that has refused a move, if it has come into doubt."""
+        """Look again at each wall of this cell that has refused a move, if its verdict is not settled."""
         for side in Direction:
             if wall_site(self.cell, side) in self._answers.refused:
                 self._is_wall(side)
 
     def _confirm_refusals_behind(self, going: Direction) -> None:
-        """Go back, if a wall that refused a move in the last cell has come into doubt since it left."""
+        """Go back, if a wall that refused a move in the last cell has lost its majority since it left."""
         behind = going.opposite.beyond(self.cell)
-        if any(self._answers.is_in_doubt(wall_site(behind, side)) for side in Direction):
+        if any(self._answers.needs_another_look(wall_site(behind, side)) for side in Direction):
             self._walk_on([going.opposite])
             self._with_recovery(self._check_answers)
             self._walk_on([going])
 
     def _wall_in_the_way(self, side: Direction) -> RobotFault:
-        return self._pilot.fault(f"The {side} side, which was open, has a wall.", ["wall moved", "pushed"])
+        return self._diagnosis.fault(
+            f"The {side} side, which was open, has a wall.", [causes.WALL_MOVED, causes.PUSHED]
+        )
 
     # Recovering
 
@@ -317,15 +318,15 @@ class Navigator:
                 return action()
 
     def _find_place(self) -> None:
-        """Look round, and begin a new path from the cell that this shows."""
+        """Localise the robot, and begin a new path from the cell that this shows."""
         self._recovery.rest()
         phase = self._supervisor.phase
         self._supervisor.phase = "finding its place"
         self._recovery.run()
         self._supervisor.phase = phase
-        self.cell = self._pilot.cell
+        self.cell = self._belief.cell
         self._promised = []
-        self._path_builder.restart(self.cell, self._pilot.estimate.pose.heading)
+        self._path_builder.restart(self.cell, self._belief.estimate.pose.heading)
 
     def _return_to(self, way: Sequence[Cell]) -> None:
         """Drive back to the nearest cell of the `way`, if the robot has overshot it."""
@@ -337,7 +338,7 @@ class Navigator:
             side = min(Direction, key=distance_after)
             known_open = self._walls.verdicts.get(wall_site(self.cell, side)) is False
             if not (known_open and self._go(side)):
-                raise self._pilot.fault("The robot has left its way.", ["pushed", "grip"])
+                raise self._diagnosis.fault("The robot has left its way.", [causes.PUSHED, causes.GRIP])
 
     @property
     def _elapsed(self) -> float:

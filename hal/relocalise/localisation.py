@@ -12,14 +12,13 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from hal.config.sections import RobotConfig
-from hal.estimation.localiser import Localiser
-from hal.estimation.parallax import weigh_by_parallax
-from hal.estimation.scan_match import GRID, Guess, Matcher, View, grid_round, summarise, summarise_light
-from hal.estimation.shades import ANY_LIGHT, KNOWN_LIGHT
+from hal.estimation.estimator import Estimator
+from hal.estimation.scan import GRID, View
 from hal.model.grid import STEPS, TOWARDS, Cell, Direction, Site, wall_site
 from hal.model.segments import Pose
-from hal.motion.room import Room
-from hal.relocalise.manoeuvres import Chances, Manoeuvre, best_manoeuvre, outermost, pull_in
+from hal.relocalise.manoeuvres import Manoeuvre, PossiblePoses, best_manoeuvre, outermost, pull_in
+from hal.relocalise.parallax import weigh_by_parallax
+from hal.relocalise.scan_match import Guess, Matcher, grid_round, summarise, summarise_light
 
 _QUARTER = math.pi / 2
 _SET_DOWN = Pose(15.0, 15.0, math.radians(8))  # that a hand may be off
@@ -37,7 +36,9 @@ _MOST_SWEEP = math.radians(500)  # by then, wheels that are not calibrated can b
 _SURE = Pose(6.0, 6.0, math.radians(3.5))  # standard deviations from which the Kalman filter can take over
 _ROUGHLY_SURE = 3.0  # times those, which will do once it has seen all that it can
 _ALONG_A_CORRIDOR = 0.075  # cells; a standard deviation
-_WORTH_A_PROBE = 0.9  # times `_SURE`: from such doubt on, it measures a lone wall by backing away from it
+_WORTH_A_PROBE = (
+    0.9  # times `_SURE`: from such a standard deviation on, it measures a lone wall by backing away from it
+)
 _PROBE = 0.4  # cells by which it backs away, and then returns
 _CENTRED = 0.05  # of a cell
 _MOST_UNEXPLAINED = 0.3  # the share of a sensor's views that may stay unexplained in the end,
@@ -52,7 +53,7 @@ _SMALLEST_TURN, _SMALLEST_SHIFT = math.radians(8), 0.025  # the second in cells
 
 
 @dataclass(frozen=True)
-class Round:
+class Decision:
     """Where the robot is, with standard deviations, and what it should do next.
 
     With no shift, no turn and nothing found, the search has failed.
@@ -78,15 +79,15 @@ class _Place(NamedTuple):
     """The unjudged walls that it has seen through, if the guess is right."""
 
 
-def at_the_start(config: RobotConfig) -> list[Guess]:
+def at_the_start(config: RobotConfig, will_turn: bool) -> list[Guess]:
     """Guess where a hand has put the robot: near the cell's centre, or with its tail against the wall."""
     centred = grid_round(Pose(0, 0, _QUARTER), _SET_DOWN, config.maze.scale)
     against_the_wall = Pose(0, config.body.rear - config.maze.room, _QUARTER)
     backed = grid_round(against_the_wall, Pose(_SET_DOWN.x, 0, GRID.heading), config.maze.scale)
-    # Both ways are as likely, but far more guesses stand for the centre. A look round evens that out by half,
-    # so that its first moves heed both. A glance may see too little to tell them apart, and then its mean
-    # must lie between them.
-    prior = math.log(len(centred) / len(backed)) * (1 if config.encoders == "none" else 0.5)
+    # Both ways are as likely, but far more guesses stand for the centre. One that will turn evens that out
+    # by half, so that its first moves heed both. One that only glances may see too little to tell them apart,
+    # and then its mean must lie between them.
+    prior = math.log(len(centred) / len(backed)) * (0.5 if will_turn else 1)
     guesses = []
     for pose in centred:
         cost = prior + ((pose.y / _AIM) ** 2 - 1) / 2  # 0 at one standard deviation
@@ -114,16 +115,17 @@ class Localisation:
     """One search for the pose. Call `decide` at rest, make the move that it gives, and call it again."""
 
     def __init__(
-        self, config: RobotConfig, localiser: Localiser, guesses: list[Guess], least_sweep: float
+        self, config: RobotConfig, estimator: Estimator, guesses: list[Guess], least_sweep: float
     ) -> None:
         """The robot turns through `least_sweep` radians before it believes a match."""
-        self._config, self._localiser = config, localiser
+        self._config, self._belief = config, estimator.belief
+        self._rangers, self._foremost = estimator.rangers, estimator.foremost
         self._first_guesses = self._guesses = guesses
         self._least_sweep = least_sweep
-        self._matcher = self._new_matcher()
-        # Sonars tell the heading only once the robot drives along a wall.
-        by_sonar = all(sensor.kind == "sonar" for sensor in config.sensors.rangers().values())
-        self._sure = _SURE.scaled(config.maze.scale)._replace(heading=math.inf if by_sonar else _SURE.heading)
+        self._matcher = Matcher(self._belief, self._rangers)
+        self._sure = _SURE.scaled(config.maze.scale)
+        if not any(ranger.senses_heading for ranger in self._rangers):  # that shows only as the robot drives
+            self._sure = self._sure._replace(heading=math.inf)
         self._headings = [0.0]  # that it has faced, counted from the first
         self._side = 1  # to which it last turned; left is positive
         self._second_hearing_held = False
@@ -132,8 +134,8 @@ class Localisation:
         self._probed: set[Direction] = set()  # the walls that it has backed away from
 
     @property
-    def belief(self) -> tuple[Pose, Pose]:
-        """The mean and the standard deviations of the pose at which the look round began."""
+    def start(self) -> tuple[Pose, Pose]:
+        """The mean and the standard deviations of the pose at which the scan began."""
         return summarise(self._guesses, Pose(0, 0, 0), self._config.maze.scale)
 
     @property
@@ -141,7 +143,7 @@ class Localisation:
         """The factor by which the walls have read too far to reflective sensors, and that of each odd one."""
         return summarise_light(self._guesses)
 
-    def decide(self, views: Sequence[View], verdicts: Mapping[Site, bool], since: Pose) -> Round:
+    def decide(self, views: Sequence[View], verdicts: Mapping[Site, bool], since: Pose) -> Decision:
         """Match the views, of a robot that has moved by `since` from where the scan began. This is slow."""
         self._headings.append(since.heading)
         rounds, swept = len(self._headings), max(self._headings) - min(self._headings)
@@ -150,75 +152,78 @@ class Localisation:
         if self._probe_began and not self._backed_away:
             self._use_the_probe(views, self._probe_began)
             self._probe_began = None
-        sensors = self._localiser.sensors
-        self._rank([view for view in views if not sensors[view.sensor].may_be_blind], since, swept_enough)
+        blind = [ranger.name for ranger in self._rangers if ranger.may_be_blind]
+        self._rank([view for view in views if view.sensor not in blind], since, swept_enough)
         pose, std = summarise(self._guesses, since, self._config.maze.scale)
         if self._backed_away:
             self._backed_away = False
-            return Round(pose, std, shift=_PROBE * self._config.maze.cell)
-        room = Room(self._config, verdicts, pose)
+            return Decision(pose, std, shift=_PROBE * self._config.maze.cell)
+        room = self._belief.free_space(pose, verdicts)
 
         seen_all = swept > 3 * _QUARTER or rounds > _MOST_ROUNDS - 2
         self._allow_for_a_corridor(pose, verdicts)
         sure = (swept_enough and self._is_sure(std)) or seen_all
         off_centre = math.dist((pose.x, pose.y), room.centre) / self._config.maze.cell
-        unexplained = max(self._matcher.unexplained(self._guesses[0], views))
+        unexplained = self._unexplained(views)
         if swept_enough and rounds < _MOST_ROUNDS - 3 and self._needs_a_probe(pose, std, verdicts):
             self._probed.add(_facing(pose))
             self._probe_began, self._backed_away = since, True
-            return Round(pose, std, shift=-_PROBE * self._config.maze.cell)
+            return Decision(pose, std, shift=-_PROBE * self._config.maze.cell)
         if swept > _MOST_SWEEP:
-            return Round(pose, std)
+            return Decision(pose, std)
         if sure and off_centre < _CENTRED:
             found = unexplained <= _MOST_UNEXPLAINED and self._is_sure(std, _ROUGHLY_SURE)
-            return Round(pose, std, found)
+            return Decision(pose, std, found)
         if rounds > _MOST_ROUNDS or (swept > 2 * _QUARTER and unexplained > _HOPELESSLY_UNEXPLAINED):
-            return Round(pose, std)
+            return Decision(pose, std)
         move = self._safest_move(self._plausible(views, since), verdicts, pose, sure)
         self._side = 1 if move.turn >= 0 else -1
-        return Round(pose, std, shift=move.shift, turn=move.turn, pull_in=move.pull_in)
+        return Decision(pose, std, shift=move.shift, turn=move.turn, pull_in=move.pull_in)
 
-    def glance(self, views: Sequence[View], verdicts: Mapping[Site, bool]) -> Round:
+    def glance(self, views: Sequence[View], verdicts: Mapping[Site, bool]) -> Decision:
         """Match the views of a robot that has not moved, and give the shift to the centre. This is slow.
 
         It is for a robot without encoders, whose views from other poses could not be pieced together.
         """
         self._matcher.assume(verdicts)
         self._guesses = self._matcher.rank(self._guesses, views)
-        pose, std = self.belief
-        found = max(self._matcher.unexplained(self._guesses[0], views)) <= _MOST_UNEXPLAINED
-        ahead, _, _ = pose.offset_of(Pose(*Room(self._config, verdicts, pose).centre, 0))
-        return Round(pose, std, found, shift=ahead)
+        pose, std = self.start
+        found = self._unexplained(views) <= _MOST_UNEXPLAINED
+        ahead, _, _ = pose.offset_of(Pose(*self._belief.free_space(pose).centre, 0))
+        return Decision(pose, std, found, shift=ahead)
 
-    def odd_sensor(self, views: Sequence[View]) -> int | None:
-        """Find the sensor that misses the walls when the others alone are matched, if any. This is slow."""
+    def odd_sensor(self, views: Sequence[View]) -> str | None:
+        """Name the sensor that misses the walls when the others alone are matched, if any. This is slow."""
         shares = self._matcher.unexplained(self._guesses[0], views)
-        for index, ranger in enumerate(self._localiser.sensors):
-            if ranger.may_be_blind and shares[index] > _MOST_UNEXPLAINED:
-                return index
+        for ranger in self._rangers:
+            if ranger.may_be_blind and shares[ranger.name] > _MOST_UNEXPLAINED:
+                return ranger.name
         if len(views) < _TELLING_VIEWS:
             return None
-        matcher, odd_ones = self._new_matcher(), []
-        for sensor in {view.sensor for view in views}:
+        matcher, odd_ones = Matcher(self._belief, self._rangers), []
+        for sensor in sorted({view.sensor for view in views}):
             others = [view for view in views if view.sensor != sensor]
             best = matcher.rank(self._first_guesses[::2], others)[0]  # half of them, to save time
             shares = matcher.unexplained(best, views)
             own = shares.pop(sensor)
-            if own > max(_MOST_UNEXPLAINED / 2, 2 * max(shares)):
-                odd_ones.append((own - max(shares), sensor))
+            if own > max(_MOST_UNEXPLAINED / 2, 2 * max(shares.values())):
+                odd_ones.append((own - max(shares.values()), sensor))
         if not odd_ones:
             return None
         _, oddest = max(odd_ones)
         return oddest
 
+    def _unexplained(self, views: Sequence[View]) -> float:
+        """Find the largest share of any sensor's views that the best guess leaves unexplained."""
+        return max(self._matcher.unexplained(self._guesses[0], views).values())
+
     def _needs_a_probe(self, pose: Pose, std: Pose, verdicts: Mapping[Site, bool]) -> bool:
-        """Tell whether the robot faces a lone wall whose distance is in doubt, and should back away from it.
+        """Tell whether the robot faces a lone wall whose distance is uncertain, and should back away from it.
 
         To a reflective sensor a dark wall looks like a far one. Only a known move tells them apart.
         """
         side, cell = _facing(pose), self._cell(pose)
-        rangers = self._config.sensors.rangers().values()
-        if side in self._probed or not any(sensor.kind == "reflective" for sensor in rangers):
+        if side in self._probed or all(ranger.least_darkness == 1 for ranger in self._rangers):
             return False
         axis = abs(STEPS[side][1])
         lone = verdicts.get(wall_site(cell, side)) and verdicts.get(wall_site(cell, side.opposite)) is False
@@ -227,9 +232,9 @@ class Localisation:
 
     def _use_the_probe(self, views: Sequence[View], began: Pose) -> None:
         """Start again from all guesses, each weighed by the distance that the probe has measured."""
-        sensors, sensor = self._localiser.sensors, self._localiser.foremost
-        if sensor.model.spec.looks_ahead:
-            its_views = [view for view in views if sensors[view.sensor] is sensor]
+        sensor = self._foremost
+        if sensor.spec.looks_ahead:
+            its_views = [view for view in views if view.sensor == sensor.name]
             self._first_guesses = weigh_by_parallax(
                 self._first_guesses, its_views, began, sensor, self._config.maze
             )
@@ -249,11 +254,6 @@ class Localisation:
 
     def _is_sure(self, std: Pose, leeway: float = 1.0) -> bool:
         return all(deviation <= leeway * most for deviation, most in zip(std, self._sure, strict=True))
-
-    def _new_matcher(self) -> Matcher:
-        localiser = self._localiser
-        light = KNOWN_LIGHT if localiser.judge.knows_brightness else ANY_LIGHT
-        return Matcher(self._config.maze, localiser.sensors, localiser.posts.hollow, light)
 
     def _rank(self, views: Sequence[View], since: Pose, swept_enough: bool) -> None:
         """Rank the guesses anew. When the pose first seems sure, those that were dropped get a hearing."""
@@ -277,10 +277,13 @@ class Localisation:
                 if place.cost <= most_cost:
                     by_openings[place.openings].append(place.pose)
             rooms = [
-                (Room(self._config, {**verdicts, **dict.fromkeys(openings, False)}, pose), outermost(poses))
+                (
+                    self._belief.free_space(pose, {**verdicts, **dict.fromkeys(openings, False)}),
+                    outermost(poses),
+                )
                 for openings, poses in by_openings.items()
             ]
-            heeded = Chances(pose, rooms).narrowed(share)
+            heeded = PossiblePoses(pose, rooms).narrowed(share)
             move = pull_in(heeded) or best_manoeuvre(heeded, sure, self._side, self._unseen)
             if self._is_progress(move, sure):
                 break

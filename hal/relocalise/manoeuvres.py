@@ -1,12 +1,12 @@
-"""Choosing a look round's next move: a shift and a turn that are safe wherever the robot may really be."""
+"""Choosing a localisation's next move: a shift and a turn that are safe wherever the robot may really be."""
 
 import math
 from collections.abc import Callable
 from itertools import product
 from typing import NamedTuple
 
+from hal.estimation.mapping.free_space import FreeSpace
 from hal.model.segments import Pose
-from hal.motion.room import Room
 
 _QUARTER = math.pi / 2
 
@@ -31,24 +31,24 @@ class Manoeuvre(NamedTuple):
     """Whether the shift steers onto the cell's centre line."""
 
 
-class Chances(NamedTuple):
+class PossiblePoses(NamedTuple):
     """Where the robot may be: the mean pose, and the plausible ones, each among the walls that it implies."""
 
     mean: Pose
-    rooms: list[tuple[Room, list[Pose]]]
+    rooms: list[tuple[FreeSpace, list[Pose]]]
 
     @property
-    def room(self) -> Room:
+    def room(self) -> FreeSpace:
         """Any of the rooms, for the measures that they share."""
         return self.rooms[0][0]
 
-    def narrowed(self, share: float) -> "Chances":
+    def narrowed(self, share: float) -> "PossiblePoses":
         """Draw each pose in to this share of its distance from the mean."""
 
         def nearer(pose: Pose) -> Pose:
             return Pose(*(a + share * (b - a) for a, b in zip(self.mean, pose, strict=True)))
 
-        return Chances(self.mean, [(room, list(map(nearer, poses))) for room, poses in self.rooms])
+        return PossiblePoses(self.mean, [(room, list(map(nearer, poses))) for room, poses in self.rooms])
 
     def allows_shift(self, distance: float, turn: float = 0.0) -> bool:
         """Tell whether the body can go this many mm straight on, if turned by so many radians first."""
@@ -65,24 +65,26 @@ class Chances(NamedTuple):
         return min(turns, key=abs)
 
 
-def best_manoeuvre(chances: Chances, sure: bool, side: int, unseen: Callable[[float], float]) -> Manoeuvre:
+def best_manoeuvre(
+    possible: PossiblePoses, sure: bool, side: int, unseen: Callable[[float], float]
+) -> Manoeuvre:
     """Choose the shift, as near to the centre as may be, after which the robot can turn farthest.
 
     It would rather turn to this `side`, where left is 1. `unseen` gives the radians of a turn that are new.
     """
-    pose, room = chances.mean, chances.room
+    pose, room = possible.mean, possible.room
     ahead, aside, _ = pose.offset_of(Pose(*room.centre, pose.heading))
-    if sure and abs(aside) < _IN_LINE * room.pitch and chances.allows_shift(ahead):
+    if sure and abs(aside) < _IN_LINE * room.pitch and possible.allows_shift(ahead):
         return Manoeuvre(ahead, 0.0)
 
     by_worth = [(0.0, Manoeuvre(0.0, 0.0))]
-    for shift in _shifts_to_try(chances, ahead, sure):
-        if not chances.allows_shift(shift):
+    for shift in _shifts_to_try(possible, ahead, sure):
+        if not possible.allows_shift(shift):
             continue
         for way in (side, -side):
             square = _to_next_square(pose.heading, way)
             wanted = square if sure else square + way * _QUARTER  # so that the next round can go on
-            safe = chances.safe_turn(shift, wanted)
+            safe = possible.safe_turn(shift, wanted)
             move = Manoeuvre(shift, way * min(abs(safe), abs(square)))
             if safe == wanted and way == side:
                 return move
@@ -92,13 +94,15 @@ def best_manoeuvre(chances: Chances, sure: bool, side: int, unseen: Callable[[fl
     if best.turn or sure:
         return best
     # It cannot turn yet. A little farther on it may see that the way ahead is open.
-    creeps = (share * _clear_of_the_rear(chances, ahead) for share in _CREEPS)
-    return Manoeuvre(next((shift for shift in creeps if shift > 0 and chances.allows_shift(shift)), 0.0), 0.0)
+    creeps = (share * _clear_of_the_rear(possible, ahead) for share in _CREEPS)
+    return Manoeuvre(
+        next((shift for shift in creeps if shift > 0 and possible.allows_shift(shift)), 0.0), 0.0
+    )
 
 
-def pull_in(chances: Chances) -> Manoeuvre | None:
+def pull_in(possible: PossiblePoses) -> Manoeuvre | None:
     """Choose a shift that steers away from a side wall, if the robot stands too near one to turn round."""
-    pose, room = chances.mean, chances.room
+    pose, room = possible.mean, possible.room
     askew = math.remainder(pose.heading, _QUARTER)
     past, aside, _ = Pose(*room.centre, pose.heading - askew).offset_of(pose)
     abreast = pose.advanced(0, -askew).advanced(-past, 0)  # of the centre
@@ -106,24 +110,24 @@ def pull_in(chances: Chances) -> Manoeuvre | None:
         return None
     for share, way in product(_PULLS, (1, -1)):
         shift = way * share * room.pitch
-        if abs(past + shift) < _FARTHEST_PULL * room.pitch and chances.allows_shift(shift, turn=-askew):
+        if abs(past + shift) < _FARTHEST_PULL * room.pitch and possible.allows_shift(shift, turn=-askew):
             return Manoeuvre(shift, 0.0, pull_in=True)
     return None
 
 
-def _shifts_to_try(chances: Chances, ahead: float, sure: bool) -> list[float]:
+def _shifts_to_try(possible: PossiblePoses, ahead: float, sure: bool) -> list[float]:
     """List shifts in mm, best first, for a robot that has the cell's centre so far `ahead`."""
-    shifts = [ahead + detour * chances.room.pitch for detour in _DETOURS] + [0.0]
-    clear = _clear_of_the_rear(chances, ahead)
-    if not sure and clear > ahead and chances.allows_shift(clear):
+    shifts = [ahead + detour * possible.room.pitch for detour in _DETOURS] + [0.0]
+    clear = _clear_of_the_rear(possible, ahead)
+    if not sure and clear > ahead and possible.allows_shift(clear):
         return [clear] + [shift for shift in shifts if shift > clear]
     return shifts
 
 
-def _clear_of_the_rear(chances: Chances, ahead: float) -> float:
+def _clear_of_the_rear(possible: PossiblePoses, ahead: float) -> float:
     """Find the shift that lets the guess farthest behind turn right round. Else it may never be ruled out."""
-    behind = min(chances.mean.offset_of(pose).x for _, poses in chances.rooms for pose in poses)
-    return ahead - behind - chances.room.slack
+    behind = min(possible.mean.offset_of(pose).x for _, poses in possible.rooms for pose in poses)
+    return ahead - behind - possible.room.slack
 
 
 def _to_next_square(heading: float, side: int) -> float:

@@ -1,20 +1,22 @@
-"""Carrying out a look round: at the start, and whenever the robot has had to stop on its way."""
+"""Carrying out a localisation: at the start, and whenever an alarm has stopped the robot on its way."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
+from hal import causes
+from hal.causes import Cause
 from hal.config.sections import RobotConfig
 from hal.errors import RobotFault
-from hal.estimation.scan_match import Guess, Scan
+from hal.estimation.scan import Scan
 from hal.model.segments import Pivot, Pose, Shift
 from hal.motion.loop import Result
-from hal.motion.room import Room
-from hal.motion.step import UNSEEN_WALL, Pilot, Trouble
+from hal.motion.step import ControlStep
 from hal.motion.supervisor import Supervisor
-from hal.relocalise import localisation as look_round
-from hal.relocalise.localisation import Localisation
+from hal.relocalise.localisation import Localisation, at_the_start, near
+from hal.relocalise.scan_match import Guess
 from hal.safety.answer_watch import AnswerWatch
+from hal.safety.monitor import Alarm, Reason
 
 # Tuned in simulation.
 _LISTENING_SAMPLES = 4  # of the slowest sensor, at rest, before each match
@@ -33,124 +35,130 @@ class Recovery:
     """Finds the robot's place. `Localisation` decides each move; this has it driven."""
 
     def __init__(
-        self, config: RobotConfig, pilot: Pilot, supervisor: Supervisor, answers: AnswerWatch
+        self, config: RobotConfig, step: ControlStep, supervisor: Supervisor, answers: AnswerWatch
     ) -> None:
-        self._answers = answers
-        self._config, self._pilot, self._supervisor = config, pilot, supervisor
-        self._in_a_row: list[Trouble] = []
+        self._config, self._step, self._supervisor, self._answers = config, step, supervisor, answers
+        self._estimator, self._belief, self._estimate = (
+            step.estimator,
+            step.estimator.belief,
+            step.estimator.estimate,
+        )
+        self._monitor, self._diagnosis = step.monitor, step.monitor.diagnosis
+        self._will_turn = step.estimator.odometry.can_join_views
+        self._in_a_row: list[Alarm] = []
         self._last_ended = -math.inf
 
     @property
     def needed(self) -> bool:
         """Whether the robot has given up its path, or has yet to find its place at all."""
-        return bool(self._pilot.trouble) or self._pilot.localiser.scan is not None
+        return bool(self._monitor.alarm or self._belief.scan)
 
     def run(self) -> None:
         """Leave the robot at rest near the centre of a cell, and sure of its pose; or raise a fault."""
         starting = self._last_ended == -math.inf
         while self.needed:
-            if trouble := self._pilot.trouble:
-                self._recover_from(trouble)
+            if alarm := self._monitor.alarm:
+                self._recover_from(alarm)
             else:
                 self._find_start()
-            self._last_ended = self._pilot.time
+            self._last_ended = self._estimator.time
         if starting:
-            self._pilot.estimate.jump = 0j  # no wheel has told where it was put down
+            self._estimate.jump = 0j  # no wheel has told where it was put down
 
     def rest(self) -> None:
         """Wait until the robot stands still."""
-        if not self._supervisor.wait(lambda: self._pilot.at_rest, _PATIENCE_SECONDS):
-            raise self._pilot.fault("The robot does not come to rest.", ["obstacle", "motor power"])
+        if not self._supervisor.wait(lambda: self._step.at_rest, _PATIENCE_SECONDS):
+            raise self._diagnosis.fault(
+                "The robot does not come to rest.", [causes.OBSTACLE, causes.MOTOR_POWER]
+            )
 
     def _find_start(self) -> None:
-        guesses = look_round.at_the_start(self._config)
+        guesses = at_the_start(self._config, self._will_turn)
         seen = "The robot cannot find its place in the start cell."
-        self._look_round(guesses, _LEAST_SWEEP, seen, ["placement", "cell size", "wheel size"])
+        self._localise(guesses, _LEAST_SWEEP, seen, [causes.PLACEMENT, causes.CELL_SIZE, causes.WHEEL_SIZE])
 
-    def _recover_from(self, trouble: Trouble) -> None:
+    def _recover_from(self, alarm: Alarm) -> None:
         """Come to rest and make ready to go on, unless that has been tried too often in a row."""
-        pilot = self._pilot
-        if trouble.time - self._last_ended > _IN_A_ROW_SECONDS:
+        diagnosis = self._diagnosis
+        if alarm.time - self._last_ended > _IN_A_ROW_SECONDS:
             self._in_a_row.clear()
-        self._in_a_row.append(trouble)
+        self._in_a_row.append(alarm)
         self.rest()
-        if trouble.lost:
-            pilot.check_known_wall()
-        suspects = pilot.diagnosis.drift_suspects
-        if trouble.lost and pilot.diagnosis.needs_calibrating:  # a look round would be as wrong as the file
-            raise pilot.fault(f"{trouble.seen} The robot is not as its file says.", ["wheel size", *suspects])
-        losses = [each for each in self._in_a_row if each.lost]
-        if len(self._in_a_row) > _MOST_STOPS or len(losses) > _MOST_LOSSES:
-            raise pilot.fault(f"{trouble.seen} Looking round has not helped.", suspects)
-        if trouble.seen == UNSEEN_WALL:
-            self._check_for_a_wall()
+        suspects = diagnosis.drift_suspects
+        if alarm.reason is Reason.LOST:
+            self._monitor.check_known_wall()
+            if diagnosis.needs_calibrating:  # a localisation would be as wrong as the file
+                seen = f"{alarm.seen} The robot is not as its file says."
+                raise diagnosis.fault(seen, [causes.WHEEL_SIZE, *suspects])
+        losses = sum(each.reason is Reason.LOST for each in self._in_a_row)
+        if len(self._in_a_row) > _MOST_STOPS or losses > _MOST_LOSSES:
+            raise diagnosis.fault(f"{alarm.seen} Finding its place again has not helped.", suspects)
+        if alarm.reason is Reason.WALL_AHEAD:
+            self._check_for_a_wall(alarm)
         else:
-            self._find_again(trouble, suspects)
+            self._find_again(alarm, suspects)
 
-    def _check_for_a_wall(self) -> None:
+    def _check_for_a_wall(self, alarm: Alarm) -> None:
         """Raise a fault if the wall that it has stopped for is surely there. If not, back up to try again."""
-        pilot = self._pilot
         self._listen()
-        if pilot.nose.sees_a_wall:
-            raise pilot.diagnosis.unseen_wall_fault(UNSEEN_WALL, pilot.time)
-        pilot.nose.call_off()
-        pilot.resume_driving()
-        pilot.follower.path.append(Shift(self._centre(pilot.estimate.pose)))
-        self.rest()
+        if self._monitor.nose.sees_a_wall:
+            raise self._diagnosis.unseen_wall_fault(alarm.seen)
+        self._monitor.nose.call_off()
+        self._monitor.alarm = None
+        self._drive(Shift(self._centre(self._estimate.pose)))
 
-    def _find_again(self, trouble: Trouble, suspects: list[str]) -> None:
-        """Look round near the believed pose."""
-        pilot, estimate = self._pilot, self._pilot.estimate
+    def _find_again(self, alarm: Alarm, suspects: Sequence[Cause]) -> None:
+        """Localise the robot near the believed pose."""
         scale = self._config.maze.scale
-        std, least_sweep, lost_std = estimate.std, 0.0, _LOST_STD.scaled(scale)
-        if trouble.lost:
+        std, least_sweep, lost_std = self._estimate.std, 0.0, _LOST_STD.scaled(scale)
+        if alarm.reason is Reason.LOST:
             std, least_sweep = Pose(*map(max, std, lost_std)), _LEAST_SWEEP
-            pilot.localiser.unlearn(trouble.time)
+            self._estimator.unlearn(alarm.time)
             self._answers.note_loss()
-            estimate.unlearn_wheels(1.0)
         widest = [_WIDEST_STD * deviation for deviation in lost_std]
-        guesses = look_round.near(estimate.pose, Pose(*map(min, std, widest)), scale)
-        self._look_round(
-            guesses, least_sweep, f"{trouble.seen} A look round did not find its place.", suspects
-        )
+        guesses = near(self._estimate.pose, Pose(*map(min, std, widest)), scale)
+        self._localise(guesses, least_sweep, f"{alarm.seen} It could not find its place again.", suspects)
 
-    def _look_round(self, guesses: list[Guess], least_sweep: float, seen: str, suspects: list[str]) -> None:
-        """Look until the pose is found or there is new trouble. On failure, raise the fault of `seen`."""
-        pilot, estimate, localiser = self._pilot, self._pilot.estimate, self._pilot.localiser
-        search = Localisation(self._config, localiser, guesses, least_sweep)
-        estimate.place(*search.belief)
-        scan = localiser.begin_scan()
-        pilot.resume_driving()
-        while not pilot.trouble:  # after which the scan no longer holds together
+    def _localise(
+        self, guesses: list[Guess], least_sweep: float, seen: str, suspects: Sequence[Cause]
+    ) -> None:
+        """Look until the pose is found or there is a new alarm. On failure, raise the fault of `seen`."""
+        search = Localisation(self._config, self._estimator, guesses, least_sweep)
+        self._estimate.place(*search.start)
+        scan = self._estimator.begin_scan()
+        self._monitor.alarm = None
+        look = self._look_and_turn if self._will_turn else self._glance
+        while self._belief.scan and not self._monitor.alarm:  # after which the scan no longer holds together
             self._listen()
-            pilot.check_front()
-            if self._config.encoders == "none":
-                self._glance(search, scan, seen, suspects)
-                return
-            since = scan.origin.offset_of(estimate.dead_reckoning)
-            plan = self._think(partial(search.decide, scan.views(), dict(pilot.walls.verdicts), since))
-            heading_std = math.hypot(plan.std.heading, _TURN_STD * since.heading)
-            estimate.place(plan.pose, plan.std._replace(heading=heading_std))
-            if plan.found:
-                localiser.end_scan(*search.light)
-                return
-            if not (plan.shift or plan.turn):
+            self._monitor.check_front()
+            if not look(search, scan):
                 odd = self._think(partial(search.odd_sensor, scan.views()))
-                raise pilot.diagnosis.localisation_fault(seen, suspects, pilot.time, odd)
-            spot = (self._on_centre_line(plan.pose) if plan.pull_in else plan.pose).advanced(plan.shift, 0)
-            pilot.follower.path.append(Shift(spot))
-            pilot.follower.path.append(Pivot(spot.heading + plan.turn, (spot.x, spot.y), gentle=True))
-            self.rest()
+                raise self._diagnosis.localisation_fault(seen, suspects, odd)
 
-    def _glance(self, search: Localisation, scan: Scan, seen: str, suspects: list[str]) -> None:
-        """Take the pose from where the robot stands, and leave the rest to the filter."""
-        pilot = self._pilot
-        plan = self._think(partial(search.glance, scan.views(), dict(pilot.walls.verdicts)))
-        if not plan.found:
-            raise pilot.diagnosis.localisation_fault(seen, suspects, pilot.time, None)
-        pilot.estimate.place(plan.pose, plan.std)
-        pilot.localiser.end_scan(*search.light)
-        pilot.follower.path.append(Shift(plan.pose.advanced(plan.shift, 0)))
+    def _look_and_turn(self, search: Localisation, scan: Scan) -> bool:
+        """Match the scan so far, and either end it or make the next move. Returns False if it has failed."""
+        since = scan.origin.offset_of(self._estimate.dead_reckoning)
+        plan = self._think(partial(search.decide, scan.views(), dict(self._belief.walls.verdicts), since))
+        heading_std = math.hypot(plan.std.heading, _TURN_STD * since.heading)
+        self._estimate.place(plan.pose, plan.std._replace(heading=heading_std))
+        if plan.found:
+            self._estimator.end_scan(*search.light)
+        elif plan.shift or plan.turn:
+            spot = (self._on_centre_line(plan.pose) if plan.pull_in else plan.pose).advanced(plan.shift, 0)
+            self._drive(Shift(spot), Pivot(spot.heading + plan.turn, (spot.x, spot.y), gentle=True))
+        return bool(plan.found or plan.shift or plan.turn)
+
+    def _glance(self, search: Localisation, scan: Scan) -> bool:
+        """Take the pose from where it stands, and leave the rest to the filter. Returns False on failure."""
+        plan = self._think(partial(search.glance, scan.views(), dict(self._belief.walls.verdicts)))
+        if plan.found:
+            self._estimate.place(plan.pose, plan.std)
+            self._estimator.end_scan(*search.light)
+            self._drive(Shift(plan.pose.advanced(plan.shift, 0)))
+        return plan.found
+
+    def _drive(self, *moves: Shift | Pivot) -> None:
+        self._step.follower.path.extend(moves)
         self.rest()
 
     def _on_centre_line(self, pose: Pose) -> Pose:
@@ -161,13 +169,13 @@ class Recovery:
     def _centre(self, pose: Pose) -> Pose:
         """Square a pose up, and move it to its cell's centre."""
         square = pose.heading - math.remainder(pose.heading, math.pi / 2)
-        return Pose(*Room(self._config, {}, pose).centre, square)
+        return Pose(*self._belief.free_space(pose).centre, square)
 
     def _think(self, job: Callable[[], Result]) -> Result:
         """Run a slow job while the control steps go on."""
         future = self._supervisor.loop.meanwhile(job)
         if not self._supervisor.wait(future.done, _PATIENCE_SECONDS):
-            raise RobotFault("Matching a look round takes too long. Check the Pi's load.", causes=["stall"])
+            raise RobotFault("Matching a scan takes too long. Check the Pi's load.", causes=[causes.OVERRUN])
         return future.result()
 
     def _listen(self) -> None:
@@ -175,11 +183,11 @@ class Recovery:
         rangers = self._config.sensors.rangers().values()
         each = max(self._config.driving.period, *(max(sensor.period, sensor.latency) for sensor in rangers))
         self._supervisor.wait(lambda: False, _LISTENING_SAMPLES * each)
-        gyro = self._pilot.reckoner.gyro
+        gyro = self._estimator.odometry.gyro
         if not gyro or gyro.bias is not None:
             return
         if not self._supervisor.wait(lambda: gyro.bias is not None, _GYRO_SECONDS):
             raise RobotFault(
                 "The gyro does not settle. Let go of the robot before it starts, and check the gyro's cable.",
-                causes=["gyro"],
+                causes=[causes.GYRO],
             )

@@ -3,9 +3,10 @@
 A search cannot unlearn what it was told. Going on could end in a wrong result, so this is a fault.
 """
 
+from hal import causes
 from hal.errors import RobotFault
-from hal.estimation.floor_judge import CARD_OFF_CENTRE_MM, FloorJudge
-from hal.estimation.votes import Votes
+from hal.estimation.mapping.floor import CARD_OFF_CENTRE_MM, FloorJudge
+from hal.estimation.mapping.votes import WallVotes
 from hal.model.grid import Cell, Site
 
 _MOST_OVERTURNED = 3  # sides. One or two may have been misread, unless an answer rests on them.
@@ -15,7 +16,7 @@ _MOST_CHANGED = 2  # after it was lost: as many as a quarter turn changes in a d
 class AnswerWatch:
     """Remembers its answers, and holds them against the latest verdicts."""
 
-    def __init__(self, walls: Votes[Site], floor: FloorJudge) -> None:
+    def __init__(self, walls: WallVotes, floor: FloorJudge) -> None:
         self.refused: set[Site] = set()
         """The walls that have refused a move."""
         self.crossed: set[Site] = set()
@@ -45,7 +46,7 @@ class AnswerWatch:
             site: wall for site, wall in walls.verdicts.items() if not walls.is_hearsay(site)
         }
 
-    def is_in_doubt(self, site: Site) -> bool:
+    def needs_another_look(self, site: Site) -> bool:
         """Tell whether a wall has refused a move, and the votes for it have since been set aside."""
         return site in self.refused and not self._walls.has_majority(site)
 
@@ -56,5 +57,5 @@ class AnswerWatch:
                 "The floor of a cell that was said to have no cheese is pale now. Lay the card within "
                 f"{CARD_OFF_CENTRE_MM:.0f} mm of a cell's centre before the run. Check that neither it nor "
                 "the robot was moved, and the target sensor's threshold.",
-                causes=["card", "pushed", "target sensor"],
+                causes=[causes.CARD, causes.PUSHED, causes.TARGET_SENSOR],
             )

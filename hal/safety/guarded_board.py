@@ -5,8 +5,9 @@ import socket
 import time
 from collections.abc import Sequence
 from contextlib import suppress
+from typing import Any, cast
 
-from hal.drivers.board import Board, Readings, SpeedBoard, TimedBoard, Tracking
+from hal.drivers.board import Board, Readings, Tracking, commands_of
 from hal.safety.watchdog import Watchdog
 
 _NOTICE_SECONDS = 0.5  # a sixth of the unit's WatchdogSec
@@ -17,18 +18,33 @@ class GuardedBoard:
 
     def __init__(self, board: Board, watchdog: Watchdog | None) -> None:
         """A board that stops by itself has no `watchdog`, which would end a host that it can wait for."""
-        self.inner = board
-        self.limits = board.limits
+        self.inner: Any = board
+        self.limits, self.commands = board.limits, commands_of(board)
         self._watchdog = watchdog
         self._next_notice = 0.0
 
     def read(self) -> Readings:
         self._show_life()
-        return self.inner.read()
+        return cast(Readings, self.inner.read())
 
     def set_volts(self, left: float, right: float) -> None:
         self._beat()
         self.inner.set_volts(left, right)
+
+    def set_speeds(self, speed: float, turn_rate: float) -> None:
+        self._beat()
+        self.inner.set_speeds(speed, turn_rate)
+
+    @property
+    def tracking(self) -> Tracking:
+        return cast(Tracking, self.inner.tracking)
+
+    def read_next(self) -> Readings:
+        self._show_life()
+        return cast(Readings, self.inner.read_next())
+
+    def set_points(self, start: float, points: Sequence[tuple[float, float]]) -> None:
+        self.inner.set_points(start, points)
 
     def stop(self) -> None:
         self.inner.stop()
@@ -48,38 +64,6 @@ class GuardedBoard:
         if time.monotonic() > self._next_notice:
             self._next_notice = time.monotonic() + _NOTICE_SECONDS
             _notify_systemd("READY=1\nWATCHDOG=1")
-
-
-class _GuardedSpeedBoard(GuardedBoard):
-    inner: SpeedBoard
-
-    def set_speeds(self, speed: float, turn_rate: float) -> None:
-        self._beat()
-        self.inner.set_speeds(speed, turn_rate)
-
-
-class _GuardedTimedBoard(GuardedBoard):
-    inner: TimedBoard
-
-    @property
-    def tracking(self) -> Tracking:
-        return self.inner.tracking
-
-    def read_next(self) -> Readings:
-        self._show_life()
-        return self.inner.read_next()
-
-    def set_points(self, start: float, points: Sequence[tuple[float, float]]) -> None:
-        self.inner.set_points(start, points)
-
-
-def guarded(board: Board, watchdog: Watchdog | None) -> Board:
-    """Wrap a board in one of the same kind that feeds the watchdogs."""
-    if isinstance(board, TimedBoard):
-        return _GuardedTimedBoard(board, watchdog)
-    if isinstance(board, SpeedBoard):
-        return _GuardedSpeedBoard(board, watchdog)
-    return GuardedBoard(board, watchdog)
 
 
 def _notify_systemd(state: str) -> None:

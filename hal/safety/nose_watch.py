@@ -5,15 +5,17 @@ robot passes there slowly enough to stop, whenever it is about to cross a side f
 """
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from hal.config.sections import RobotConfig
-from hal.config.sensors import AHEAD, WallSensor
-from hal.estimation.beam import LearnedSensor
-from hal.estimation.localiser import Localiser
-from hal.estimation.rays import Walls
+from hal.config.sensors import AHEAD
+from hal.estimation.belief import Belief
+from hal.estimation.mapping.rays import RayCaster
+from hal.estimation.ranging.ranger import Measurement, Ranger
 from hal.model.grid import Site
 from hal.model.numbers import clamp
+from hal.model.segments import Pose
 
 _WIDEST = 65.0  # degrees aside at which a sensor still meets the wall ahead before the nose does
 
@@ -21,51 +23,10 @@ _WIDEST = 65.0  # degrees aside at which a sensor still meets the wall ahead bef
 _SQUARE = math.radians(15)  # within which the robot counts as heading for a side
 _TO_BRAKE, _TO_BE_SURE = 3.2, 4.5  # deviations by which the readings must be nearer than a side wall
 _USUAL_SAMPLES = 4  # over which it is learned how much nearer they were anyway
-_SHOWS_AFTER_MM = 8.0  # of travel, from where a beam's axis first meets the wall
-_SHOWS_BY_BRIGHTNESS_AFTER_MM = 20.0  # later, since a side wall may just be bright
-_BRIGHT_SIDES = 0.85  # the shade of side walls that are as much brighter than the rest as can be
 _COVERED = 0.3  # of a side wall's reading; no wall ahead can be so near
 _EARLIEST = 0.1  # cells before that, from which a wall may show
 _ANSWERING_STEPS = 3  # from a sample to braking: to fetch it, to send the command, and for that to act
 _LEAST_SPEED = 150.0  # mm/s; a robot that would have to be slower is not slowed at all
-
-
-def _watchers(config: RobotConfig) -> list[WallSensor]:
-    """Pick the ranger on the left and the one on the right that look most nearly ahead; or none."""
-    rangers = config.sensors.rangers().values()
-    sides = [[each for each in rangers if AHEAD < way * each.angle <= _WIDEST] for way in (1, -1)]
-    if not (all(sides) and any(each.looks_ahead for each in rangers)):
-        return []
-    return [min(side, key=lambda sensor: abs(sensor.angle)) for side in sides]
-
-
-def _first_sight(config: RobotConfig) -> float:
-    """Find the mm past a cell's centre from which both sensors meet the wall ahead, and not a side wall."""
-    room = config.maze.room
-    return max(
-        room - each.x - (room - abs(each.y)) / math.tan(math.radians(abs(each.angle)))
-        for each in _watchers(config)
-    )
-
-
-def wary_stretch(config: RobotConfig, braking: float) -> tuple[float, float]:
-    """Find until how many mm past a cell's centre the robot must be ready to stop, and its most mm/s there.
-
-    `braking` is in mm/s². The speed is infinite for a robot that could not stop anyway.
-    """
-    watchers = _watchers(config)
-    if not watchers:
-        return 0.0, math.inf
-    by_brightness = any(each.kind == "reflective" for each in watchers)
-    shows_after = _SHOWS_BY_BRIGHTNESS_AFTER_MM if by_brightness else _SHOWS_AFTER_MM
-    shows_at = _first_sight(config) + shows_after * config.maze.scale
-    gap = max(config.maze.room - config.body.front - shows_at, 0)
-    delay = max(each.latency + each.period for each in watchers) + _ANSWERING_STEPS * config.driving.period
-    # Solve speed * delay + speed² / (2 braking) = gap.
-    speed = math.sqrt((braking * delay) ** 2 + 2 * braking * gap) - braking * delay
-    if speed < _LEAST_SPEED * config.maze.scale:
-        return 0.0, math.inf
-    return max(shows_at + speed * delay, 0.0), speed
 
 
 class _Nearness(NamedTuple):
@@ -79,15 +40,34 @@ class _Nearness(NamedTuple):
 class NoseWatch:
     """Holds the readings on both sides against what side walls would give, which is the nearest possible."""
 
-    def __init__(self, config: RobotConfig, localiser: Localiser) -> None:
+    def __init__(self, config: RobotConfig, belief: Belief, rangers: Sequence[Ranger]) -> None:
         self.side: Site | None = None
         """The side that the robot is about to cross for the first time, if any."""
         self._false_alarm: Site | None = None  # the last side before which it has stopped and found no wall
-        watchers = _watchers(config)
-        self._too_near = {each: _Nearness() for each in localiser.sensors if each.model.spec in watchers}
-        self._usual = dict.fromkeys(self._too_near, 0.0)
-        self._earliest = _first_sight(config) - _EARLIEST * config.maze.cell if watchers else math.inf
-        self._maze, self._estimate, self._shades = config.maze, localiser.estimate, localiser.judge.shades.odd
+        self._config, self._maze, self._belief = config, config.maze, belief
+        self._watchers = _watchers(rangers)
+        self._too_near = dict.fromkeys(self._watchers, _Nearness())
+        self._usual = dict.fromkeys(self._watchers, 0.0)
+        # The mm past a cell's centre from which both meet the wall ahead, and not a side wall:
+        self._first_sight = max(map(self._first_sight_of, self._watchers), default=math.inf)
+
+    def slow_stretch(self, braking: float) -> tuple[float, float]:
+        """Find until how many mm past a cell's centre it must be ready to stop, and its most mm/s there.
+
+        `braking` is in mm/s². The speed is infinite for a robot that could not stop anyway.
+        """
+        if not self._watchers:
+            return 0.0, math.inf
+        config, maze = self._config, self._maze
+        shows_at = self._first_sight + max(each.shows_a_wall_after for each in self._watchers) * maze.scale
+        gap = max(maze.room - config.body.front - shows_at, 0)
+        delay = max(each.spec.latency + each.spec.period for each in self._watchers)
+        delay += _ANSWERING_STEPS * config.driving.period
+        # Solve speed * delay + speed² / (2 braking) = gap.
+        speed = math.sqrt((braking * delay) ** 2 + 2 * braking * gap) - braking * delay
+        if speed < _LEAST_SPEED * maze.scale:
+            return 0.0, math.inf
+        return max(shows_at + speed * delay, 0.0), speed
 
     @property
     def suspects_a_wall(self) -> bool:
@@ -112,46 +92,55 @@ class NoseWatch:
         """Note that the robot has stopped for its suspicion, and is not sure of a wall."""
         self._false_alarm, self.side = self.side, None
 
-    def hear(self, sensor: LearnedSensor, reading: float, now: float, elapsed: float) -> None:
-        """Take a ranger's reading in mm."""
-        if sensor not in self._too_near:
+    def hear(self, measurement: Measurement) -> None:
+        """Take a ranger's measurement."""
+        ranger = measurement.ranger
+        if ranger not in self._too_near:
             return
-        self._too_near[sensor] = _Nearness()
-        past_the_centre = self._progress()
-        if past_the_centre > self._maze.room - sensor.model.spec.x:  # it would be in the wall by now
+        self._too_near[ranger] = _Nearness()
+        past_the_centre = self._progress(measurement.prior)
+        if past_the_centre > self._maze.room - ranger.spec.x:  # it would be in the wall by now
             return
-        if past_the_centre > self._earliest:
-            nearness = self._nearness(sensor, reading, now, elapsed)
-            self._too_near[sensor] = _Nearness(*(each - self._usual[sensor] for each in nearness))
-        elif past_the_centre > self._earliest - self._maze.cell / 5:  # an error of the pose shows here too
-            anyway = clamp(self._nearness(sensor, reading, now, elapsed).if_usual, 0, _TO_BE_SURE)
-            self._usual[sensor] += (anyway - self._usual[sensor]) / _USUAL_SAMPLES
+        earliest = self._first_sight - _EARLIEST * self._maze.cell
+        if past_the_centre > earliest:
+            nearness = self._nearness(measurement)
+            self._too_near[ranger] = _Nearness(*(each - self._usual[ranger] for each in nearness))
+        elif past_the_centre > earliest - self._maze.cell / 5:  # an error of the pose shows here too
+            anyway = clamp(self._nearness(measurement).if_usual, 0, _TO_BE_SURE)
+            self._usual[ranger] += (anyway - self._usual[ranger]) / _USUAL_SAMPLES
 
-    def _progress(self) -> float:
-        """Find the mm that the robot is past its cell's centre; minus infinity unless it faces the side."""
+    def _first_sight_of(self, ranger: Ranger) -> float:
+        room, spec = self._maze.room, ranger.spec
+        return room - spec.x - (room - abs(spec.y)) / math.tan(math.radians(abs(spec.angle)))
+
+    def _progress(self, pose: Pose) -> float:
+        """Find the mm that a pose is past its cell's centre; minus infinity unless it faces the side."""
         if not self.side:
             return -math.inf
-        x, y, heading = self._estimate.pose
+        x, y, heading = pose
         half_cell = self._maze.cell / 2
         dx, dy = self.side[0] * half_cell - x, self.side[1] * half_cell - y
         to_side = dx * math.cos(heading) + dy * math.sin(heading)
         facing = abs(math.cos(heading) if self.side[0] % 2 else math.sin(heading)) > math.cos(_SQUARE)
         return half_cell - to_side if facing and to_side > 0 else -math.inf
 
-    def _nearness(self, sensor: LearnedSensor, reading: float, now: float, elapsed: float) -> _Nearness:
+    def _nearness(self, measurement: Measurement) -> _Nearness:
         """Hold a reading against what the sensor would read between side walls."""
         assert self.side
-        model, beam = sensor.model, sensor.beam(sensor.sample(reading, now, elapsed))
-        side_walls = Walls(self._maze, {self.side: False}, shades=self._shades)
-        half = model.rays // 2
-        angles = [beam.angle + ray * model.spacing for ray in range(-half, half + 1)]
-        fan = [side_walls.cast(beam.x, beam.y, angle, model.horizon) for angle in angles]
-        if not (axis := fan[half]):
+        ranger, reading = measurement.ranger, measurement.sample.reading
+        side_walls = RayCaster(self._maze, {self.side: False}, darkness=self._belief.darkness.odd)
+        expected = ranger.predict(side_walls, ranger.beam(measurement.sample, measurement.prior))
+        if expected is None or reading < _COVERED * expected:
             return _Nearness()
-        expected = sensor.expected(model.reading(fan), axis.cos_incidence)
-        if reading < _COVERED * expected:
-            return _Nearness()
-        deviation = math.sqrt(model.noise(expected) + (model.surface_error * expected) ** 2 + 2)
-        usual = min(expected, model.farthest)
-        bright = sensor.shaded(usual, _BRIGHT_SIDES)
+        deviation = math.sqrt(ranger.noise(expected) + (ranger.surface_error * expected) ** 2 + 2)
+        usual = min(expected, ranger.farthest)
+        bright = ranger.darkened(usual, ranger.least_darkness)
         return _Nearness((usual - reading) / deviation, (bright - reading) / deviation)
+
+
+def _watchers(rangers: Sequence[Ranger]) -> list[Ranger]:
+    """Pick the ranger on the left and the one on the right that look most nearly ahead; or none."""
+    sides = [[each for each in rangers if AHEAD < way * each.spec.angle <= _WIDEST] for way in (1, -1)]
+    if not (all(sides) and any(each.spec.looks_ahead for each in rangers)):
+        return []
+    return [min(side, key=lambda ranger: abs(ranger.spec.angle)) for side in sides]

@@ -7,14 +7,14 @@ import math
 from collections import deque
 from collections.abc import Sequence
 
-from hal.estimation.sensor_models import SensorModel
+from hal.estimation.ranging.ranger import Measurement, Ranger
 from hal.model.body import MazeSection
 from hal.model.segments import Pose
 
 # Set by judgement, and tried in simulation.
 _SAMPLES = 5  # in a row that make a view, so that wild ones make none
 _CHANGE = 0.22  # cells by which a reading must change: more than the nudge of a finger on the button
-_FAR_CHANGE, _FAR = 0.3, 2.5  # beyond a sensor's reach, the share by which it must; and up to so many reaches
+_FAR_CHANGE = 0.3  # beyond a sensor's reach, the share by which it must
 _SIGMAS = 3.0  # of the sensor's noise, on top of that
 _WELL_IN_REACH = 0.85
 _ROLLED, _TURNED = 0.4, math.radians(45)  # cells and radians, by the wheels and any gyro
@@ -25,8 +25,9 @@ _AFTER_A_PAUSE = 2.0  # cells of driving, within which a slide along a wall come
 class _StandingView:
     """What one sensor has seen since the robot came to rest."""
 
-    def __init__(self, model: SensorModel, pitch: float) -> None:
-        self._model, self._pitch = model, pitch
+    def __init__(self, ranger: Ranger, pitch: float) -> None:
+        self._ranger, self._pitch = ranger, pitch
+        self._limit = ranger.steady_reach * ranger.spec.reach  # the longest reading that is heeded
         self._recent: deque[float] = deque(maxlen=_SAMPLES)
         self._first: list[float] = []  # the readings with which it began, in order of size
 
@@ -53,31 +54,25 @@ class _StandingView:
         now = max(self._recent, default=0)
         return bool(self._first) and now + self._least_change(now) < self._first[1]
 
-    @property
-    def _limit(self) -> float:
-        """The longest reading that is heeded. A far one is not true, but it is steady; a sonar's is not."""
-        spec = self._model.spec
-        return spec.reach if spec.kind == "sonar" else _FAR * spec.reach
-
     def _least_change(self, reading: float) -> float:
-        far = _FAR_CHANGE * reading if reading > self._model.farthest else 0.0
-        return max(_CHANGE * self._pitch, far) + _SIGMAS * math.sqrt(self._model.noise(reading))
+        far = _FAR_CHANGE * reading if reading > self._ranger.farthest else 0.0
+        return max(_CHANGE * self._pitch, far) + _SIGMAS * math.sqrt(self._ranger.noise(reading))
 
 
 class RestWatch:
     """Compares what the robot senses with what it sensed when it came to rest."""
 
-    def __init__(self, models: Sequence[SensorModel], maze: MazeSection) -> None:
-        self._views = [_StandingView(model, maze.cell) for model in models]
+    def __init__(self, rangers: Sequence[Ranger], maze: MazeSection) -> None:
+        self._views = {ranger: _StandingView(ranger, maze.cell) for ranger in rangers}
         self._pitch = maze.cell
         self._stood_at: Pose | None = None
         self._has_driven = False  # until then it may still be on its way to the start
         self._last_busy = 0.0
         self._paused_at: Pose | None = None  # until it has come far from there
 
-    def hear(self, index: int, reading: float) -> None:
-        """Take a ranger's reading in mm."""
-        self._views[index].add(reading, standing=self._stood_at is not None)
+    def hear(self, measurement: Measurement) -> None:
+        """Take a ranger's measurement."""
+        self._views[measurement.ranger].add(measurement.sample.reading, standing=self._stood_at is not None)
 
     def has_been_moved(self, pose: Pose, driving: bool, still: bool) -> bool:
         """Take a step's pose by dead reckoning, and tell whether the robot has been moved since it stopped.
@@ -88,13 +83,13 @@ class RestWatch:
         stood_at = self._stood_at
         if driving:
             self._stood_at, self._has_driven = None, True
-            return stood_at is not None and any(view.has_come_nearer for view in self._views)
+            return stood_at is not None and any(view.has_come_nearer for view in self._views.values())
         if stood_at is None:
             self._stood_at = pose if still and self._has_driven else None
             return False
         ahead, aside, turn = stood_at.offset_of(pose)
         rolled = math.hypot(ahead, aside) > _ROLLED * self._pitch or abs(turn) > _TURNED
-        return rolled or any(view.has_receded for view in self._views)
+        return rolled or any(view.has_receded for view in self._views.values())
 
     def note_pause(self, now: float, pose: Pose, busy: bool) -> None:
         """Take a step's pose by dead reckoning, and whether the robot drives or looks for its place."""
@@ -113,4 +108,4 @@ class RestWatch:
     @property
     def view_has_changed(self) -> bool:
         """Whether the robot stands, and sees something much nearer than when it stopped."""
-        return self._stood_at is not None and any(view.has_come_nearer for view in self._views)
+        return self._stood_at is not None and any(view.has_come_nearer for view in self._views.values())

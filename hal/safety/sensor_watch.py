@@ -2,18 +2,19 @@
 
 import math
 from collections import deque
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+from hal import causes
 from hal.config.sensors import BoardChannel
 from hal.drivers.host import CHECK_THE_BUS
 from hal.errors import RobotFault, silent_board_fault
-from hal.estimation.range_update import Agreement
-from hal.estimation.sensor_models import SensorModel
+from hal.estimation.ranging.ranger import Agreement, Measurement, Ranger
 from hal.model.body import MazeSection
 from hal.model.segments import Pose
 
 _SILENCE_SECONDS, _SILENCE_PERIODS = 0.3, 4.2  # without a sample; a sensor is silent once both have passed
-_STEP_SECONDS = 0.05  # the longest that is no stall: twice the slowest loop's period
+_STEP_SECONDS = 0.05  # the longest that is no overrun: twice the slowest loop's period
 _HELD_TURN = math.radians(65)  # one reading of a flat wall stays steady for at most 58°
 _MISSES = Agreement.MISSES_A_WALL, Agreement.MISSES_AN_EDGE, Agreement.MOVES_AN_EDGE, Agreement.TOO_NEAR
 
@@ -29,11 +30,9 @@ _BLIND_SECONDS = 0.2
 _POSTS_EVERY = 2.2  # so many cells: a thin beam may slip past one
 _CLOSE, _NEAR, _AMPLE = 0.6, 0.8, 1.3  # times what a sensor reads from the centre of a closed cell
 
-DIM_WALLS = "The walls are too dim for a sensor's converter: use paler walls, or brighter emitters."
-
 
 @dataclass
-class _Spell:
+class _SteadyView:
     """What has happened while a sensor has kept seeing the same thing. Seeing nothing counts too."""
 
     reading: float = math.inf
@@ -62,23 +61,21 @@ class _Spell:
 class _SensorHistory:
     """What one sensor has lately given."""
 
-    def __init__(self, name: str, model: SensorModel, maze: MazeSection, heard: float) -> None:
-        self.name, self.model = name, model
-        self.patience = max(_SILENCE_SECONDS, _SILENCE_PERIODS * model.spec.period)
-        if model.spec.kind == "sonar":
-            self.patience *= 2  # with no target, one kind must be switched off and on again
+    def __init__(self, ranger: Ranger, heard: float) -> None:
+        self.name, self.ranger = ranger.name, ranger
+        self.patience = ranger.patience * max(_SILENCE_SECONDS, _SILENCE_PERIODS * ranger.spec.period)
         self.heard = heard
         """When its last sample came."""
         self.recent = deque([math.inf] * 3, maxlen=3)
         """Its last readings in mm; infinity where nothing was near."""
-        self.spell = _Spell()
+        self.view = _SteadyView()
         self.raw = math.inf
         self.repeats = 0
         """How often that raw value has come again, under way."""
         self.liveliness = 0.0
         """The share of its samples that have differed from the one before."""
         self._samples = self._zigzags = 0
-        self._to_wall = model.in_a_closed_cell(maze)
+        self._to_wall = ranger.in_a_closed_cell()
 
     @property
     def reading(self) -> float:
@@ -87,7 +84,7 @@ class _SensorHistory:
 
     def is_within(self, share: float) -> bool:
         """Tell whether it reads less than this share of what it would from the centre of a closed cell."""
-        return self.reading < max(share * self._to_wall, self.model.nearest)
+        return self.reading < max(share * self._to_wall, self.ranger.nearest)
 
     def add(self, reading: float) -> None:
         """Take a reading in mm. Noise makes readings zigzag, where motion changes them smoothly."""
@@ -111,7 +108,7 @@ class _SensorHistory:
     @property
     def gets_too_little_light(self) -> bool:
         """Whether the walls of its cell are at the edge of its converter's dead band, in this maze."""
-        return self.model.spec.dead_band > 0 and self.model.farthest < _AMPLE * self._to_wall
+        return self.ranger.spec.dead_band > 0 and self.ranger.farthest < _AMPLE * self._to_wall
 
     def repeats_oddly(self, times: int) -> bool:
         """Tell whether a sensor that is usually noisy has given the same raw value so many times."""
@@ -121,19 +118,22 @@ class _SensorHistory:
 class SensorWatch:
     """Holds the sensors' readings against the robot's motion. `hear` each sample, then `end_step`."""
 
-    def __init__(self, models: dict[str, SensorModel], maze: MazeSection, now: float) -> None:
+    def __init__(self, rangers: Sequence[Ranger], maze: MazeSection, now: float) -> None:
         first_due = now + _SILENCE_SECONDS  # the first sample may take longer
-        self._sensors = [_SensorHistory(name, model, maze, first_due) for name, model in models.items()]
-        self._ahead = [sensor for sensor in self._sensors if sensor.model.spec.looks_ahead]
-        self._aside = [sensor for sensor in self._sensors if sensor.model.spec.looks_aside]
+        self._by_ranger = {ranger: _SensorHistory(ranger, first_due) for ranger in rangers}
+        self._sensors = list(self._by_ranger.values())
+        self._ahead = [sensor for sensor in self._sensors if sensor.ranger.spec.looks_ahead]
+        self._aside = [sensor for sensor in self._sensors if sensor.ranger.spec.looks_aside]
         self._maze = maze
         self._now = self._last_sight = now
         self._pose = self._pose_at_sight = Pose(0, 0, 0)
         self._moving = False
 
-    def hear(self, index: int, raw: float, reading: float, agreement: Agreement) -> None:
-        """Take a sample, raw and in mm. Raises the fault of a sensor that is stuck."""
-        sensor, in_reach = self._sensors[index], reading < self._sensors[index].model.farthest
+    def hear(self, measurement: Measurement) -> None:
+        """Take a ranger's measurement. Raises the fault of a sensor that is stuck."""
+        ranger, raw, sample, _, agreement = measurement
+        sensor, reading = self._by_ranger[ranger], sample.reading
+        in_reach = reading < ranger.farthest
         sensor.heard = self._now
         sensor.add(reading if in_reach else math.inf)
         median = sensor.reading
@@ -141,40 +141,42 @@ class SensorWatch:
         if median < math.inf or glimpsed_an_edge:
             self._last_sight, self._pose_at_sight = self._now, self._pose
 
-        if not math.isclose(median, sensor.spell.reading, abs_tol=self._maze.scale * _STEADY_MM):
-            sensor.spell = _Spell(median, self._pose.heading)
-        sensor.spell.last_turns = sensor.spell.last_turns[1], abs(self._pose.heading - sensor.spell.heading)
+        if not math.isclose(median, sensor.view.reading, abs_tol=self._maze.scale * _STEADY_MM):
+            sensor.view = _SteadyView(median, self._pose.heading)
+        sensor.view.last_turns = sensor.view.last_turns[1], abs(self._pose.heading - sensor.view.heading)
         if self._moving:
-            sensor.spell.samples += 1
+            sensor.view.samples += 1
         if agreement in _MISSES:
-            sensor.spell.misses += 1
-            sensor.spell.plain_misses += agreement is Agreement.MISSES_A_WALL
+            sensor.view.misses += 1
+            sensor.view.plain_misses += agreement is Agreement.MISSES_A_WALL
 
         sensor.count_repeats(raw, self._moving)
         if self._is_stuck(sensor) and not self.flooded:
             if raw == 0 and sensor.gets_too_little_light:
-                seen = f"The {sensor.name} wall sensor reads 0 where there are walls. {DIM_WALLS}"
-                raise RobotFault(seen, causes=["dim walls", f"{sensor.name} sensor"])
+                seen = (
+                    f"The {sensor.name} wall sensor reads 0 where there are walls. {causes.DIM_WALLS.advice}"
+                )
+                raise RobotFault(seen, causes=[causes.DIM_WALLS, causes.sensor(sensor.name)])
             raise RobotFault(
                 f"The {sensor.name} wall sensor is stuck at a raw value of {raw:g}. Check its cable, and "
                 "that nothing covers it.",
-                causes=[f"{sensor.name} sensor"],
+                causes=[causes.sensor(sensor.name)],
             )
 
     def end_step(self, now: float, pose: Pose, moving: bool) -> None:
         """Take the pose by dead reckoning. Raises the fault of a sensor that has fallen silent."""
         driven, turn = math.dist(pose[:2], self._pose[:2]), pose.heading - self._pose.heading
-        stalled_seconds = now - self._now - _STEP_SECONDS
+        overrun = now - self._now - _STEP_SECONDS
         self._now, self._pose, self._moving = now, pose, moving
-        if stalled_seconds > 0:  # nobody was listening
-            self._last_sight += stalled_seconds
+        if overrun > 0:  # nobody was listening
+            self._last_sight += overrun
             for sensor in self._sensors:
-                sensor.heard += stalled_seconds
-                sensor.spell.heading += turn
+                sensor.heard += overrun
+                sensor.view.heading += turn
         for sensor in self._sensors:
-            sensor.spell.driven += driven
-            sensor.spell.least_turn = min(sensor.spell.least_turn, pose.heading - sensor.spell.heading)
-            sensor.spell.most_turn = max(sensor.spell.most_turn, pose.heading - sensor.spell.heading)
+            sensor.view.driven += driven
+            sensor.view.least_turn = min(sensor.view.least_turn, pose.heading - sensor.view.heading)
+            sensor.view.most_turn = max(sensor.view.most_turn, pose.heading - sensor.view.heading)
         for sensor in self._sensors:
             if now - sensor.heard > sensor.patience:
                 raise self._silence(sensor)
@@ -187,15 +189,15 @@ class SensorWatch:
             return sensor in group and len(overdue) == len(group) > 1
 
         if is_silent_with(
-            [each for each in self._sensors if isinstance(each.model.spec.input, BoardChannel)]
+            [each for each in self._sensors if isinstance(each.ranger.spec.input, BoardChannel)]
         ):
             return silent_board_fault()
-        if is_silent_with([each for each in self._sensors if each.model.spec.input.bus == "i2c"]):
+        if is_silent_with([each for each in self._sensors if each.ranger.spec.input.bus == "i2c"]):
             return RobotFault(
-                f"Every wall sensor on the I2C bus is silent. {CHECK_THE_BUS}", causes=["i2c bus"]
+                f"Every wall sensor on the I2C bus is silent. {CHECK_THE_BUS}", causes=[causes.I2C_BUS]
             )
         seen = f"The {sensor.name} wall sensor is silent. Check its cable and its power."
-        return RobotFault(seen, causes=[f"{sensor.name} sensor"])
+        return RobotFault(seen, causes=[causes.sensor(sensor.name)])
 
     # What has become of the robot
 
@@ -213,11 +215,11 @@ class SensorWatch:
     def blind(self) -> bool:
         """Whether the walls and posts have surely gone. It takes less once posts should have passed."""
         sure_turn = _SURE_TURN if self.unseen_cells > 1 else 2 * _SURE_TURN
-        turned = all(sensor.spell.turned > sure_turn for sensor in self._sensors)
+        turned = all(sensor.view.turned > sure_turn for sensor in self._sensors)
         if self.unseen_cells > 1:
-            missed = sum(sensor.spell.misses > 0 for sensor in self._sensors) >= 2
+            missed = sum(sensor.view.misses > 0 for sensor in self._sensors) >= 2
         else:
-            two_miss = sum(sensor.spell.misses >= _BLIND_MISSES for sensor in self._sensors) >= 2
+            two_miss = sum(sensor.view.misses >= _BLIND_MISSES for sensor in self._sensors) >= 2
             missed = two_miss and self.misses_known_walls  # posts and edges are missed in any dim maze
         return self.sees_nothing and (turned or missed)
 
@@ -225,13 +227,13 @@ class SensorWatch:
     def misses_known_walls(self) -> bool:
         """Whether it sees nothing, though a sensor has kept facing a known wall."""
         return self.sees_nothing and any(
-            sensor.spell.plain_misses >= _BLIND_MISSES for sensor in self._sensors
+            sensor.view.plain_misses >= _BLIND_MISSES for sensor in self._sensors
         )
 
     @property
     def flooded(self) -> bool:
         """Whether every sensor reads full scale, as reflective ones with no emitter pin do in the sun."""
-        return all(sensor.model.spec.is_flooded(sensor.reading) for sensor in self._sensors)
+        return all(sensor.ranger.is_saturated(sensor.ranger.spec, sensor.reading) for sensor in self._sensors)
 
     @property
     def too_dim(self) -> bool:
@@ -241,12 +243,12 @@ class SensorWatch:
     @property
     def held(self) -> bool:
         """Whether the wheels have turned the robot, while every sensor has gone on seeing the same."""
-        spells = [sensor.spell for sensor in self._sensors]
+        views = [sensor.view for sensor in self._sensors]
         least_turn = _HELD_TURN / self._maze.scale  # near walls change a reading little more than its noise
-        for spell in spells:
-            if spell.samples < _SUSPECT_REPEATS or spell.last_turns[0] < least_turn:
+        for view in views:
+            if view.samples < _SUSPECT_REPEATS or view.last_turns[0] < least_turn:
                 return False
-        return any(spell.reading < math.inf for spell in spells)
+        return any(view.reading < math.inf for view in views)
 
     @property
     def at_a_wall(self) -> bool:
@@ -255,7 +257,9 @@ class SensorWatch:
 
     def nose_gap(self, front: float) -> float:
         """Find the mm to what lies ahead, from a nose that is `front` mm before the axle."""
-        return min((sensor.reading + sensor.model.spec.x - front for sensor in self._ahead), default=math.inf)
+        return min(
+            (sensor.reading + sensor.ranger.spec.x - front for sensor in self._ahead), default=math.inf
+        )
 
     # What has become of a sensor
 
@@ -274,8 +278,7 @@ class SensorWatch:
     def misses_the_wall_ahead(self) -> bool:
         """Whether the sensors that look ahead see nothing, though they have kept facing a known wall."""
         return bool(self._ahead) and all(
-            sensor.reading == math.inf and sensor.spell.plain_misses >= _BLIND_MISSES
-            for sensor in self._ahead
+            sensor.reading == math.inf and sensor.view.plain_misses >= _BLIND_MISSES for sensor in self._ahead
         )
 
     @property
@@ -290,14 +293,15 @@ class SensorWatch:
             return True
         if not sensor.repeats_oddly(_REPEATS):
             return False
-        in_range = sensor.model.nearest < sensor.reading < math.inf
-        if in_range and not sensor.model.hides_its_noise(sensor.reading):
+        in_range = sensor.ranger.nearest < sensor.reading < math.inf
+        # Where one raw count stands for more mm than the noise, a sound sensor may well repeat it.
+        if in_range and sensor.ranger.resolution(sensor.reading) <= 2 * sensor.ranger.spec.noise:
             return True
         # At either end of its range a sound sensor repeats too, so there the walls must contradict it.
         # A post at the rim of its beam, missed over and over from one place, does not count.
-        spell = sensor.spell
-        has_moved_on = spell.driven > self._maze.cell / 2 or spell.turned > _SUSPECT_TURN
-        contradicted = spell.misses >= _BLIND_MISSES and has_moved_on
+        view = sensor.view
+        has_moved_on = view.driven > self._maze.cell / 2 or view.turned > _SUSPECT_TURN
+        contradicted = view.misses >= _BLIND_MISSES and has_moved_on
         return contradicted and self.suspects == [sensor.name] and not self.sees_nothing
 
     def _is_suspect(self, sensor: _SensorHistory) -> bool:
@@ -311,23 +315,23 @@ class SensorWatch:
 
     def _seems_unplugged(self, sensor: _SensorHistory) -> bool:
         """Tell whether a sensor that sees nothing should have seen something by now."""
-        spell = sensor.spell
-        missed_posts = sensor in self._aside and spell.driven / self._maze.cell > _POSTS_EVERY
-        others = max(other.spell.misses for other in self._sensors if other is not sensor)
-        missed_walls = spell.misses >= max(_SUSPECT_MISSES, 2 * others)
-        return missed_posts or missed_walls or spell.turned > 2 * _SURE_TURN
+        view = sensor.view
+        missed_posts = sensor in self._aside and view.driven / self._maze.cell > _POSTS_EVERY
+        others = max(other.view.misses for other in self._sensors if other is not sensor)
+        missed_walls = view.misses >= max(_SUSPECT_MISSES, 2 * others)
+        return missed_posts or missed_walls or view.turned > 2 * _SURE_TURN
 
     def _seems_covered(self, sensor: _SensorHistory) -> bool:
         """Tell whether something close has come along with the sensor."""
         room = self._maze.room
-        if self._boxed_in and all(each.spell.driven > room / 3 for each in self._aside):
+        if self._boxed_in and all(each.view.driven > room / 3 for each in self._aside):
             return False  # the wheels spin, with the nose against a wall
-        if sensor.spell.misses >= _BLIND_MISSES:
-            return sensor.is_within(_NEAR) and sensor.spell.driven > room / 2
-        return sensor.is_within(_CLOSE) and sensor.spell.driven > room
+        if sensor.view.misses >= _BLIND_MISSES:
+            return sensor.is_within(_NEAR) and sensor.view.driven > room / 2
+        return sensor.is_within(_CLOSE) and sensor.view.driven > room
 
     def _steady_turn(self, sensor: _SensorHistory) -> float:
         """Find the radians through which the robot has turned while the sensor saw the same thing."""
-        if sensor.spell.reading == math.inf:
+        if sensor.view.reading == math.inf:
             return 0.0
-        return abs(self._pose.heading - sensor.spell.heading)
+        return abs(self._pose.heading - sensor.view.heading)

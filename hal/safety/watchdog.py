@@ -19,7 +19,7 @@ from hal.drivers.realtime import ask_for_priority
 from hal.errors import RobotFault
 
 PATIENCE = 0.3
-"""The seconds without a beat that count as a hang: three times the longest stall that a robot rides out."""
+"""The seconds without a beat that count as a hang: three times the longest overrun that a robot rides out."""
 _BEAT, _REST = b"b", b"r"
 _START_SECONDS = 30.0  # for its imports; a guess at many times what a Pi Zero needs
 _RETRY_SECONDS = 2.0  # for the kernel to free a dead program's pins or port

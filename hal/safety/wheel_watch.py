@@ -1,7 +1,7 @@
 """Noticing that the wheels do not do as they are told, and telling from their speeds why.
 
 Each explanation predicts the last speeds as a multiple of those that were due: 0 for a blocked wheel, -1 for
-a reversed one. The explanation with the smallest misfit wins.
+a reversed one. The explanation with the smallest residual wins.
 """
 
 import math
@@ -10,9 +10,14 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+from hal import causes
+from hal.causes import Cause
+from hal.drivers.board import Volts
+from hal.estimation.odometry.odometry import Travel
+
 # All were tuned in simulation, with `micromouse bench faults`.
 _EVIDENCE_SECONDS = 0.25
-_SURGE = 500.0  # mm/s that a wheel's speed may stray, on average, from what it should be
+_SURGE = 500.0  # mm/s that a wheel's speed may differ, on average, from what it should be
 _SKID = 250.0  # mm/s by which a wheel that has lost its grip outruns its volts
 _STILL_MM = 16.0  # that a wheel may be asked for without turning; friction alone holds one for half that
 _TRAILING = 0.3  # the strain under which a wheel that stands may only be waiting, since it was ahead
@@ -25,23 +30,39 @@ Speeds = tuple[float, float]
 """Left and right, in mm/s."""
 
 
+class WheelState(NamedTuple):
+    """What was asked of the wheels until a step's readings, and how hard it was to make them follow."""
+
+    asked: Speeds
+    expected: Speeds
+    """What their volts should have given."""
+    volts: Volts
+    strain: float
+    """Above 1, the worse wheel cannot be made to follow."""
+
+
 class WheelTrouble(NamedTuple):
     """What is wrong with the wheels."""
 
     seen: str
-    causes: tuple[str, ...]
+    causes: Sequence[Cause]
     """Likeliest first, as far as the wheels can tell."""
+    is_miswiring: bool = False
 
 
-_SPINNING = WheelTrouble("The wheels spin freely.", ("grip", "obstacle"))
-_SPINNING_OR_SWAPPED = WheelTrouble("The wheels spin freely.", ("grip", "obstacle", "swapped"))
-_BOTH_HELD = WheelTrouble("Neither wheel turns as it should.", ("obstacle", "motor power"))
-_SWAPPED = WheelTrouble("Each wheel does what the other is told.", ("swapped",))
-_BOTH_REVERSED = WheelTrouble("Both wheels count backwards.", ("left reversed", "right reversed"))
+_SPINNING = WheelTrouble("The wheels spin freely.", (causes.GRIP, causes.OBSTACLE))
+_SPINNING_OR_SWAPPED = WheelTrouble("The wheels spin freely.", (causes.GRIP, causes.OBSTACLE, causes.SWAPPED))
+_BOTH_HELD = WheelTrouble("Neither wheel turns as it should.", (causes.OBSTACLE, causes.MOTOR_POWER))
+_SWAPPED = WheelTrouble("Each wheel does what the other is told.", (causes.SWAPPED,), is_miswiring=True)
+_BOTH_REVERSED = WheelTrouble(
+    "Both wheels count backwards.",
+    (causes.reversed_wheel("left"), causes.reversed_wheel("right")),
+    is_miswiring=True,
+)
 
 
 class _Explanation(NamedTuple):
-    misfit: float
+    residual: float
     trouble: WheelTrouble
 
 
@@ -55,9 +76,11 @@ class _WheelHistory:
         """The mm that it has been asked for since it last turned, forwards less backwards."""
         self._owed = 0.0
         self.still = WheelTrouble(
-            f"The {side} wheel is driven but does not count.", (f"{side} wheel", f"{side} encoder")
+            f"The {side} wheel is driven but does not count.", (causes.wheel(side), causes.encoder(side))
         )
-        self.reversed = WheelTrouble(f"The {side} wheel counts backwards.", (f"{side} reversed",))
+        self.reversed = WheelTrouble(
+            f"The {side} wheel counts backwards.", (causes.reversed_wheel(side),), is_miswiring=True
+        )
 
     def add(self, measured: float, due: float, asked: float, period: float) -> None:
         """Take one step's speeds."""
@@ -67,9 +90,9 @@ class _WheelHistory:
         self._owed = 0 if turning else self._owed + asked * period
         self.missed = abs(self._owed)
 
-    def misfit(self, factor: float) -> float:
+    def residual(self, factor: float) -> float:
         """Measure how far its latest speeds are from `factor` times those that were due."""
-        return _misfit(self.measured, self.due, factor)
+        return _residual(self.measured, self.due, factor)
 
     @property
     def hunting(self) -> float:
@@ -92,7 +115,7 @@ class WheelWatch:
         steps = round(_EVIDENCE_SECONDS / period)
         self._left, self._right = _WheelHistory("left", steps), _WheelHistory("right", steps)
         self._period = period
-        self._surge = 0.0  # mm/s by which the worse wheel has strayed, smoothed
+        self._surge = 0.0  # mm/s by which the worse wheel has differed, smoothed
         self._steered = 0.0  # mm by which one wheel has outrun the other as told
 
     @property
@@ -100,13 +123,10 @@ class WheelWatch:
         """Whether the wheels have steered as told for long enough to rule out wrong wiring."""
         return self._steered > _PROVING_MM
 
-    def trouble(
-        self, now: float, measured: Speeds, asked: Speeds, expected: Speeds, strain: float
-    ) -> WheelTrouble | None:
-        """Take one step's speeds, and say what is wrong, if anything.
-
-        `expected` is what the volts should give. `strain` is above 1 when the wheels cannot follow.
-        """
+    def trouble(self, now: float, travel: Travel, wheels: WheelState) -> WheelTrouble | None:
+        """Hold a step's travel against what was asked of the wheels, and say what is wrong, if anything."""
+        measured = travel.left / travel.seconds, travel.right / travel.seconds
+        asked, expected, _, strain = wheels
         self._left.add(measured[0], expected[0], asked[0], self._period)
         self._right.add(measured[1], expected[1], asked[1], self._period)
         error = max(abs(measured[0] - expected[0]), abs(measured[1] - expected[1]))
@@ -128,20 +148,20 @@ class WheelWatch:
         spinning = not standing and self._are_spinning()
 
         mishaps = [
-            _Explanation(left.misfit(_HELD) + right.misfit(_HELD), _BOTH_HELD),
-            _Explanation(left.misfit(_FREE) + right.misfit(_FREE), _SPINNING),
+            _Explanation(left.residual(_HELD) + right.residual(_HELD), _BOTH_HELD),
+            _Explanation(left.residual(_FREE) + right.residual(_FREE), _SPINNING),
         ]
         miswirings = self._miswirings_of_both()
         going_one_way = sum(left.due) * sum(right.due) >= 0
         for wheel, other in ((left, right), (right, left)):
             surely_still = wheel is standing and self.wired_right
             mishaps.append(
-                _Explanation(0 if surely_still else wheel.misfit(0) + other.misfit(1), wheel.still)
+                _Explanation(0 if surely_still else wheel.residual(0) + other.residual(1), wheel.still)
             )
-            miswirings.append(_Explanation(wheel.misfit(-1) + other.misfit(1), wheel.reversed))
+            miswirings.append(_Explanation(wheel.residual(-1) + other.residual(1), wheel.reversed))
             if going_one_way and sum(wheel.measured) * sum(wheel.due) < 0:
                 # It may have backed into a wall, and been held there. So this just beats any mishap.
-                miswirings.append(_Explanation(0.99 * min(mishaps).misfit, wheel.reversed))
+                miswirings.append(_Explanation(0.99 * min(mishaps).residual, wheel.reversed))
         best = min(mishaps if self.wired_right else mishaps + miswirings).trouble
         if spinning:
             return _SPINNING_OR_SWAPPED if best is _SWAPPED else _SPINNING
@@ -164,16 +184,18 @@ class WheelWatch:
         left, right = self._left, self._right
         pairs = list(zip(left.measured, right.measured, strict=True))
         means, spins = [(a + b) / 2 for a, b in pairs], [(b - a) / 2 for a, b in pairs]
-        crossed = _misfit(left.measured, right.due) + _misfit(right.measured, left.due)
+        crossed = _residual(left.measured, right.due) + _residual(right.measured, left.due)
         # A board's own steering loop runs away when they are swapped, but their mean still holds.
-        runaway = _misfit(means, left.due) + _misfit(means, right.due) + _misfit(spins, spins, 1 - _RUNAWAY)
+        runaway = (
+            _residual(means, left.due) + _residual(means, right.due) + _residual(spins, spins, 1 - _RUNAWAY)
+        )
         explanations = [_Explanation(crossed, _SWAPPED), _Explanation(runaway, _SWAPPED)]
         if left.due[-1] * right.due[-1] > 0:  # in a turn on the spot, this looks just like a swap
-            explanations.append(_Explanation(left.misfit(-1) + right.misfit(-1), _BOTH_REVERSED))
+            explanations.append(_Explanation(left.residual(-1) + right.residual(-1), _BOTH_REVERSED))
         return explanations
 
 
-def _misfit(speeds: Sequence[float], due: Sequence[float], factor: float = 1.0) -> float:
+def _residual(speeds: Sequence[float], due: Sequence[float], factor: float = 1.0) -> float:
     """Measure the distance of the last fifth of some speeds from `factor` times those that were due."""
     latest = max(len(speeds) // 5, 2)
     return math.dist(list(speeds)[-latest:], [factor * speed for speed in list(due)[-latest:]])

@@ -26,12 +26,12 @@ class Gyro:
         self._sudden = _SUDDEN * config.driving.grip / (config.wheels.track / 2)  # radians/s²
         self._at_rest: deque[float] = deque(maxlen=round(_REST_SECONDS / self._period))
         self._rate = 0.0  # the last that was believed
-        self._doubted: float | None = None  # the last reading, if it was taken for a spike
+        self._spike: float | None = None  # the last reading, if it was taken for a spike
 
     def turn(self, raw: float | None, elapsed: float, by_wheels: float, rolling: bool) -> float | None:
         """Take a step's reading, and the radians that the wheels make of it. Returns the gyro's radians.
 
-        None leaves the step to the wheels: its reading is missing, or the loop has stalled.
+        None leaves the step to the wheels: its reading is missing, or the loop has overrun.
         """
         rate = self._spec.rate(raw) if raw is not None and math.isfinite(raw) else None
         if rate is not None:
@@ -53,9 +53,9 @@ class Gyro:
     def _is_spike(self, rate: float, elapsed: float) -> bool:
         """Tell whether the rate has changed faster than the robot can. Two that agree are believed."""
         most = self._sudden * elapsed + _LEAST_SPIKE
-        repeated = self._doubted is not None and abs(rate - self._doubted) <= most
-        self._doubted = rate if abs(rate - self._rate) > most and not repeated else None
-        return self._doubted is not None
+        repeated = self._spike is not None and abs(rate - self._spike) <= most
+        self._spike = rate if abs(rate - self._rate) > most and not repeated else None
+        return self._spike is not None
 
     def _learn_bias(self, rate: float, rolling: bool) -> None:
         """Gather the readings at rest, and take their median once enough of them agree."""

@@ -1,0 +1,1 @@
+"""Sonars, which no fan of rays describes."""
