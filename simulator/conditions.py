@@ -1,11 +1,12 @@
-"""How far the simulated world strays from a robot's file."""
+"""The sizes of the errors by which the simulated world differs from a robot's file, and their drawing."""
 
 import math
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
+from random import Random
 from typing import Annotated, Any, Literal, get_args, get_type_hints
 
 from hal.model.ranges import Range
-from simulator.value_checks import check
+from simulator.value_checks import AngleRange, make_converter
 
 Span = tuple[float, float]
 """The least and the most of something that is drawn once a run."""
@@ -19,9 +20,12 @@ _DEGREE = math.pi / 180
 _Share = Annotated[float, Range(0, 1)]
 _SizeError = Annotated[float, Range(0, 0.3)]
 _GainError = Annotated[float, Range(0, 0.95)]
-_Angle = Annotated[float, Range(0, 45 * _DEGREE)]
-_StallSeconds = Annotated[float, Range(0, 10)]
+_Angle = Annotated[float, AngleRange(0, 45 * _DEGREE)]
+_AngleSpan = Annotated[Span, AngleRange(0, 45 * _DEGREE)]
+_PauseSeconds = Annotated[float, Range(0, 10)]
 _Interval = Annotated[float, Range(0.05, math.inf)]
+
+_converter = make_converter(in_degrees=False)
 
 
 @dataclass(frozen=True)
@@ -48,7 +52,8 @@ class Conditions:
     sensor_gain_spread: _GainError = 0.03
     wild_readings: _Share = 0.005
     wrong_targets: _Share = 0.005
-    stall_seconds: _StallSeconds = 0.03
+    stall_seconds: _PauseSeconds = 0.03
+    """The length of a pause of the host, which comes about every `stall_every` seconds."""
     stall_every: _Interval = 10.0
     placement_spread: Annotated[float, Range(0, 100)] = 15.0
     heading_spread: _Angle = 8 * _DEGREE
@@ -57,10 +62,10 @@ class Conditions:
     command_errors: _Share = 0.0
     """The share of bytes to a serial board that are lost or changed."""
 
-    long_stall_seconds: _StallSeconds = 0.1
+    long_stall_seconds: _PauseSeconds = 0.1
     long_stall_every: _Interval = 60.0
     jitter: Annotated[float, Range(0, 0.1)] = 0.003
-    """The most by which a wake-up is late, apart from stalls."""
+    """The most by which a wake-up is late, apart from pauses."""
     tail_starts: _Share = 0.5
     """The share of runs that start with the tail against the rear wall, if there is one."""
     tail_heading_spread: _Angle = 2 * _DEGREE
@@ -89,14 +94,14 @@ class Conditions:
     """Each motor's friction, as a multiple of the file's."""
     stiction: Annotated[Span, Range(1, 10)] = (1.0, 3.0)
     """The friction of a motor at rest, as a multiple of that when it runs."""
-    backlash: Annotated[Span, Range(0, 45 * _DEGREE)] = (0.0, 3 * _DEGREE)
+    backlash: _AngleSpan = (0.0, 3 * _DEGREE)
     """The angle through which a wheel can turn while its motor and its encoder stand."""
     encoder_ripple: Annotated[Span, Range(0, 0.9)] = (0.03, 0.15)
     """The share by which an encoder counts too fast, and then too slowly, in each turn of its wheel."""
-    bridge_loss: Annotated[Span | None, Range(0, 5)] = None
+    bridge_loss: Annotated[Span, Range(0, 5)] | None = None
     """Volts lost in the H-bridge. Here and in the next two, None is what the robot's board has."""
-    bridge_dead_duty: Annotated[Span | None, Range(0, 0.5)] = None
-    bridge_bend: Annotated[Span | None, Range(0, 10)] = None
+    bridge_dead_duty: Annotated[Span, Range(0, 0.5)] | None = None
+    bridge_bend: Annotated[Span, Range(0, 10)] | None = None
     """Past the dead duty, the volts rise as 1 - exp(-bend * duty). 0 is straight."""
 
     sensor_position_spread: Annotated[float, Range(0, 20)] = 2.0
@@ -121,14 +126,14 @@ class Conditions:
     """The error of k in a reflective sensor's cos(incidence) ** k / (distance + setback) ** 2."""
     setback_spread: Annotated[float, Range(0, 50)] = 8.0
     """The error of that setback, round the file's `-offset`."""
-    incidence_power: Annotated[Span | None, Range(0, 12)] = None
+    incidence_power: Annotated[Span, Range(0, 12)] | None = None
     """The span from which k is drawn, if given, whatever the file's `incidence_power` says."""
-    setback: Annotated[Span | None, Range(0, 200)] = None
+    setback: Annotated[Span, Range(0, 200)] | None = None
     """The span of the setback, if given. A square wall at 84 mm then still reads as the file says."""
     ambient: Annotated[Span, Range(0, 1)] = (0.01, 0.05)
     """Sunlight on a reflective sensor that has an emitter pin, as a share of full scale, on `wire`."""
-    triangulating_beam: Annotated[Span, Range(0, 45 * _DEGREE)] = (2 * _DEGREE, 4 * _DEGREE)
-    sonar_square: Annotated[Span, Range(0, 45 * _DEGREE)] = (20 * _DEGREE, 30 * _DEGREE)
+    triangulating_beam: _AngleSpan = (2 * _DEGREE, 4 * _DEGREE)
+    sonar_square: _AngleSpan = (20 * _DEGREE, 30 * _DEGREE)
     """How far off square a face still echoes."""
     sonar_silence: _Share = 0.5
     """The share of pings without a direct echo that get none at all. The rest get a false long range."""
@@ -151,73 +156,50 @@ class Conditions:
     """By what share a disc's slots are wider than its bars, or narrower."""
     exact_bridge: bool = False
     """Whether the H-bridge is just as the robot takes it to be, unless the pairs above say otherwise."""
-    link_delays: tuple[float, ...] = ()
+    link_delays: tuple[Annotated[float, Range(0, math.inf)], ...] = ()
     """Measured delays, of which one is drawn for each write to or from a serial board, on `wire`."""
 
     def __post_init__(self) -> None:
-        for field in fields(self):
+        """Check every field, and store lists as tuples and any number as a float."""
+        for name, annotation in FIELDS.items():
             try:
-                check(getattr(self, field.name), field.type)
+                object.__setattr__(self, name, _converter.structure(getattr(self, name), annotation))
             except ValueError as error:
-                raise ValueError(f"{field.name}: {error}") from None
+                raise ValueError(f"{name}: {error}") from None
 
     def times(self, factor: float) -> "Conditions":
         """Return these conditions with every error multiplied by `factor`, as far as its range allows."""
-        changes: dict[str, Any] = {name: _clamped(name, factor * getattr(self, name)) for name in _ERRORS}
-        for name in _SPANS:
-            ideal = getattr(IDEAL, name)[0]
-            ends = [ideal + factor * (end - ideal) for end in getattr(self, name)]
-            changes[name] = tuple(_clamped(name, end) for end in ends)
+
+        def scaled(name: str, value: float, ideal: float) -> float:
+            _, allowed = get_args(FIELDS[name])
+            return float(min(max(ideal + factor * (value - ideal), allowed.low), allowed.high))
+
+        changes: dict[str, Any] = {name: scaled(name, getattr(self, name), 0) for name in _errors(float)}
+        for name in _errors(Span):
+            ideal, _ = getattr(IDEAL, name)
+            changes[name] = [scaled(name, end, ideal) for end in getattr(self, name)]
         return replace(self, **changes)
 
 
-RANGES: dict[str, Range] = {
-    name: get_args(hint)[1]
-    for name, hint in get_type_hints(Conditions, include_extras=True).items()
-    if hasattr(hint, "__metadata__")
+FIELDS: dict[str, Any] = get_type_hints(Conditions, include_extras=True)
+"""The annotation of each field, which says what values it may take."""
+
+_NOT_ERRORS = {
+    "grip",
+    "stall_every",
+    "long_stall_every",
+    "tail_starts",
+    "card_size",
+    "sensor_height",
+    "gyro_delay",
+    "sonar_square",
+    "sonar_silence",
 }
-"""The values that each numeric field may take."""
-
-# What `times` multiplies: errors that are ideally 0, and spans that ideally shrink to one value.
-_ERRORS = (
-    *(name for name in RANGES if name.endswith("_spread")),
-    "slip",
-    "sag",
-    "sensor_noise",
-    "wild_readings",
-    "wrong_targets",
-    "tof_warnings",
-    "gyro_noise",
-    "gyro_spikes",
-    "disc_bounce",
-    "post_gap",
-    "odd_walls",
-    "stall_seconds",
-    "long_stall_seconds",
-    "jitter",
-    "reply_errors",
-    "command_errors",
-)
-_SPANS = (
-    "battery",
-    "friction",
-    "stiction",
-    "backlash",
-    "encoder_ripple",
-    "maze_brightness",
-    "floor_brightness",
-    "converter_dead_band",
-    "sensor_cone",
-    "sensor_age",
-    "tof_falloff",
-    "triangulating_beam",
-    "ambient",
-)
 
 
-def _clamped(name: str, value: float) -> float:
-    """Limit a value to the range of the field with this name."""
-    return min(max(value, RANGES[name].low), RANGES[name].high)
+def _errors(kind: object) -> list[str]:
+    """Name the fields of this type that `times` multiplies. Ideally a number is 0, and a span one value."""
+    return [name for name in FIELDS if get_args(FIELDS[name])[:1] == (kind,) and name not in _NOT_ERRORS]
 
 
 STANDARD = Conditions()
@@ -240,7 +222,7 @@ ROUGH = Conditions(
 )
 """A robot as first built, before it is calibrated."""
 
-_NO_ERRORS: dict[str, Any] = dict.fromkeys(_ERRORS, 0.0)
+_NO_ERRORS: dict[str, Any] = dict.fromkeys(_errors(float), 0.0)
 IDEAL = Conditions(
     **_NO_ERRORS,
     battery=(1.0, 1.0),
@@ -262,3 +244,17 @@ IDEAL = Conditions(
 """A robot that is just as its file says, in an exact maze. The laws of its sensors and tyres still hold."""
 
 NAMED = {"standard": STANDARD, "rough": ROUGH, "ideal": IDEAL}
+
+
+class RandomStream(Random):
+    """A seeded stream of random numbers for one `part` of the world.
+
+    Each part has its own, so that what one draws never changes another's errors.
+    """
+
+    def __init__(self, seed: int, part: str) -> None:
+        super().__init__(f"{seed} {part}")
+
+    def error(self, spread: float) -> float:
+        """Draw a number uniformly within ± `spread`."""
+        return self.uniform(-spread, spread)

@@ -71,15 +71,10 @@ def _cell(cells: list[str], column: int) -> str:
     return cells[column] if column < len(cells) else ""
 
 
-def _is_number(cells: list[str], column: int) -> bool:
-    return bool(_NUMBER.fullmatch(_cell(cells, column)))
-
-
 def _columns_of_numbers(rows: Rows) -> list[int]:
     """List the columns in which any cell is a number."""
-    return sorted(
-        {column for cells in rows.values() for column in range(len(cells)) if _is_number(cells, column)}
-    )
+    numbers = {index for row in rows.values() for index, cell in enumerate(row) if _NUMBER.fullmatch(cell)}
+    return sorted(numbers)
 
 
 def _counts_the_rows(rows: Rows, column: int) -> bool:

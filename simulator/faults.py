@@ -1,13 +1,15 @@
 """Fault injection: things that go wrong with a robot, to see whether it names them."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
 from hal.config.sections import RobotConfig
 from hal.model.grid import STEPS
 from simulator.physics import hand
+from simulator.physics.odometry import encoder_of
+from simulator.physics.sensors import model_of
 from simulator.physics.world import World
 
 # The size of each fault is a judgement of what may befall a real robot.
@@ -20,8 +22,8 @@ _HAND_SECONDS = 1.0
 _DRAINED = 0.97  # of the volts that the robot's file calls low
 _OVERSIZE = 1.1  # of a wheel's diameter
 _SLIPPERY = 1500.0  # mm/s²
-_LONG_STALL = 0.25  # seconds
-_LONG_STALL_EVERY = 15.0  # seconds: too seldom for the robot to slow down for them
+_LONG_PAUSE = 0.25  # seconds
+_LONG_PAUSE_EVERY = 15.0  # seconds: too seldom for the robot to slow down for them
 
 _ASIDE = 70.0  # degrees: of several side sensors, the one that looks most nearly this way fails
 
@@ -132,12 +134,13 @@ def _dust_the_floor(world: World) -> None:
 
 
 def _overload_the_host(world: World) -> None:
-    world.scheduler.add_pause(_LONG_STALL, _LONG_STALL_EVERY, first=world.time)
+    world.scheduler.add_pause(_LONG_PAUSE, _LONG_PAUSE_EVERY, first=world.time)
 
 
 def faults_of(config: RobotConfig) -> dict[str, Fault]:
     """List what can go wrong with this robot, by kind. A part that it lacks cannot fail."""
     left, front, right = (_ranger_nearest(config, angle) for angle in (_ASIDE, 0, -_ASIDE))
+    rangers, encoder = config.sensors.rangers(), encoder_of(config)
     faults = {
         "blocked wheel": Fault("left wheel", _block_a_wheel),
         "dead encoder": Fault("right encoder", _kill_an_encoder),
@@ -164,41 +167,27 @@ def faults_of(config: RobotConfig) -> dict[str, Fault]:
         "reversed gyro": Fault("gyro", _reverse_the_gyro, from_the_start=True),
         "frozen gyro": Fault("gyro", _freeze_the_gyro),
     }
-    impossible = set(_impossible_kinds(config))
-    return {kind: fault for kind, fault in faults.items() if kind not in impossible}
-
-
-def _impossible_kinds(config: RobotConfig) -> Iterator[str]:
-    """Name the faults of parts that this robot lacks, and those that only such a part could tell."""
-    if config.encoders != "quadrature":
-        yield "reversed encoder"
-    if config.encoders == "none":
-        yield from (
-            "dead encoder",
-            "miscounting encoder",
-            "swapped encoders",
-            "one large wheel",
-            "large wheels",
-        )
-    if config.sensors.rangers()[_ranger_nearest(config, 0)].kind == "sonar":
-        yield "tilted sensor"  # the floor is too slanted to echo
-    if not _hurt_by_the_sun(config):
-        yield "sunlight"
-    if sum(sensor.input.bus == "i2c" for sensor in config.sensors.rangers().values()) < 2:
-        yield "dead bus"  # a lone chip's silence could as well be its own
-    if not config.battery.input:
-        yield "low battery"
-    if not config.gyro:
-        yield from ("reversed gyro", "frozen gyro")
+    possible = {
+        "reversed encoder": encoder.is_fitted and not encoder.is_unsigned,
+        "dead encoder": encoder.is_fitted,
+        "miscounting encoder": encoder.is_fitted,
+        "swapped encoders": encoder.is_fitted,
+        "one large wheel": encoder.is_fitted,  # only encoders could tell
+        "large wheels": encoder.is_fitted,
+        "tilted sensor": model_of(rangers[front]).sees_the_floor,
+        "sunlight": _hurt_by_the_sun(config),
+        # A lone chip's silence could as well be its own.
+        "dead bus": sum(sensor.input.bus == "i2c" for sensor in rangers.values()) > 1,
+        "low battery": config.battery.input,
+        "reversed gyro": config.gyro,
+        "frozen gyro": config.gyro,
+    }
+    return {kind: fault for kind, fault in faults.items() if possible.get(kind, True)}
 
 
 def _hurt_by_the_sun(config: RobotConfig) -> list[str]:
     """Name the rangers that the sun blinds. A triangulating one is left out, for want of measurements."""
-    return [
-        name
-        for name, each in config.sensors.rangers().items()
-        if each.kind in ("reflective", "time-of-flight")
-    ]
+    return [name for name, sensor in config.sensors.rangers().items() if model_of(sensor).sun_is_a_fault]
 
 
 def _ranger_nearest(config: RobotConfig, angle: float) -> str:
@@ -209,13 +198,4 @@ def _ranger_nearest(config: RobotConfig, angle: float) -> str:
 
 def strike(world: World, fault: Fault, after: float) -> None:
     """Inject the fault `after` seconds from now; or at once, if the robot was built with it."""
-    due = world.time + (0 if fault.from_the_start else after)
-
-    def watch() -> None:
-        nonlocal due
-        if world.time >= due:
-            due = math.inf
-            fault.inject(world)
-
-    world.watchers.append(watch)
-    watch()
+    world.after(0 if fault.from_the_start else after, partial(fault.inject, world))

@@ -56,12 +56,10 @@ class VirtualOperator:
         chassis.hand_turn_rate = math.pi / 2 / min(_TURN_SECONDS, seconds)
         goal = chassis.heading + math.pi / 2
 
-        def stop_there() -> None:
-            if chassis.heading >= goal:
-                chassis.hand_turn_rate = 0.0
-                self._world.watchers.remove(stop_there)
+        def let_go() -> None:
+            chassis.hand_turn_rate = 0.0
 
-        self._world.watchers.append(stop_there)
+        self._world.once(lambda: chassis.heading >= goal, let_go)
         return True
 
     def lift(self) -> bool:

@@ -1,35 +1,20 @@
-"""A maze as it was built, in true mm: what a ray meets, and what a body touches.
+"""A maze as it was built, in true mm: what a ray meets, what a body touches, and where the cards lie.
 
 Cell (0, 0) has its centre at the origin. Walls and posts are made only when something comes near them.
 """
 
 import math
 from bisect import bisect
-from collections.abc import Callable
-from functools import cache, partial
-from typing import TypeVar
+from functools import cache
 
 from hal.model.body import MazeSection, Outline
 from hal.model.grid import Cell, Direction, Site, is_post, sites_around
-from simulator.conditions import IDEAL, Conditions
+from simulator.conditions import IDEAL, Conditions, RandomStream
 from simulator.mazes.maze import Maze
 from simulator.physics.block import TINY, Block, Echo, outline
-from simulator.physics.randomness import RandomStream
-
-_Item = TypeVar("_Item")
 
 _TILE_MARGIN = 0.01  # mm, so that rounding leaves no block over the edge of its tile
-
-
-class _Lazy(dict[int, _Item]):
-    """A list whose items are made on first use. It is quicker to index than a cached function is to call."""
-
-    def __init__(self, make: Callable[[int], _Item]) -> None:
-        self._make = make
-
-    def __missing__(self, index: int) -> _Item:
-        item = self[index] = self._make(index)
-        return item
+_CONTEST_CELL = 180.0  # mm
 
 
 class Arena:
@@ -50,8 +35,9 @@ class Arena:
         self._rows = self._tile_edges(maze.height)
         self.block = cache(self._block)
         """The wall or post at a site, or None."""
-        self._near = cache(self._blocks_near)
-        self._tiles = _Lazy(lambda column: _Lazy(partial(self._blocks_in_tile, column)))
+        self.blocks_round = cache(self._blocks_round)
+        """The walls and posts round a cell, and the walls that lead away from those posts."""
+        self._tiles = cache(self._blocks_in_tile)
 
     def cell_at(self, x: float, y: float) -> Cell:
         """Return the cell that holds a point given in mm."""
@@ -68,7 +54,6 @@ class Arena:
         (grid traversal, after Amanatides and Woo).
         """
         columns, rows = self._columns, self._rows
-        tiles = self._tiles
         dx, dy = math.cos(angle) or TINY, math.sin(angle) or TINY
         column, row = bisect(columns, x) - 1, bisect(rows, y) - 1
         # The ray leaves a tile by its east edge (index + 1) or its west edge (index + 0); so too for north.
@@ -78,7 +63,7 @@ class Arena:
         to_row = (rows[row + north] - y) / dy
         while True:
             nearest = to_column if to_column < to_row else to_row  # where the ray leaves this tile
-            blocks = tiles[column][row]
+            blocks = self._tiles(column, row)
             if blocks:
                 first = None
                 for block in blocks:
@@ -103,12 +88,8 @@ class Arena:
         It is negative if they overlap. Only nearby blocks are tried, so it is a quarter of a cell at most.
         """
         shape = outline(body, x, y, heading)
-        gaps = [shape.gap(block) for block in self._near(self.cell_at(x, y)) if block is not but]
+        gaps = [shape.gap(block) for block in self.blocks_round(self.cell_at(x, y)) if block is not but]
         return min([self.pitch / 4, *gaps])
-
-    def blocks_round(self, cell: Cell) -> list[Block]:
-        """List the walls and posts round a cell, and the walls that lead away from those posts."""
-        return self._near(cell)
 
     def wall_behind(self, x: float, y: float, heading: float) -> Block | None:
         """Return the wall on the side of this cell that the heading points away from, if there is one."""
@@ -138,8 +119,7 @@ class Arena:
         is_cell = site[0] % 2 == 0 and site[1] % 2 == 0
         return [] if is_cell else self._blocks_at([site])
 
-    def _blocks_near(self, cell: Cell) -> list[Block]:
-        """List the walls and posts round a cell, and the walls that lead away from those posts."""
+    def _blocks_round(self, cell: Cell) -> list[Block]:
         posts = [(2 * cell[0] + i, 2 * cell[1] + j) for i in (-1, 1) for j in (-1, 1)]
         walls = {wall for post in posts for wall in sites_around(post)}
         return self._blocks_at([*posts, *walls])
@@ -159,8 +139,8 @@ class Arena:
         if is_post(site):
             return self._post(site, rng, brightness)
         odd = self._conditions.odd_walls
-        (shade,) = rng.choices((0.5, 1.5, 1.0), weights=(odd, odd, 1 - 2 * odd))
-        return self._wall(site, shade * brightness)
+        (factor,) = rng.choices((0.5, 1.5, 1.0), weights=(odd, odd, 1 - 2 * odd))
+        return self._wall(site, factor * brightness)
 
     def _post(self, site: Site, rng: RandomStream, brightness: float) -> Block:
         """Build a square post, a little off the grid."""
@@ -192,3 +172,23 @@ class Arena:
             return True
         cells = [(site[0] // 2 + i, site[1] // 2 + j) for i in (0, 1) for j in (0, 1)]
         return any(cell in self.maze for cell in cells) and not self.maze.goals.issuperset(cells)
+
+
+class Cards:
+    """The cheese: a square, pale card in each goal cell."""
+
+    def __init__(self, arena: Arena, conditions: Conditions, seed: int) -> None:
+        rng, cell = RandomStream(seed, "cards"), arena.size.cell
+        self.size = rng.uniform(*(min(end, cell) for end in conditions.card_size))
+        """The mm along a card's side."""
+        spread = conditions.card_spread * min(cell / _CONTEST_CELL, 1)
+        self.offset = rng.error(spread), rng.error(spread)
+        """The mm from a cell's centre to the middle of its card."""
+        self._arena = arena
+
+    def cover(self, x: float, y: float) -> bool:
+        """Say whether a card lies at this point."""
+        x, y = x - self.offset[0], y - self.offset[1]
+        cell = self._arena.cell_at(x, y)
+        off_middle = max(abs(x - cell[0] * self._arena.pitch), abs(y - cell[1] * self._arena.pitch))
+        return cell in self._arena.maze.goals and off_middle <= self.size / 2

@@ -1,20 +1,27 @@
-"""The robot's body: motors, tyres and what happens at a wall."""
+"""The robot's body: where it is set down, how its tyres move it, and what happens at a wall."""
 
 import math
-from typing import NamedTuple
+from bisect import bisect
 
 from hal.config.sections import RobotConfig
-from simulator.conditions import Conditions
+from hal.model.grid import Cell
+from simulator.conditions import Conditions, RandomStream
 from simulator.physics.arena import Arena
-from simulator.physics.bridge import Bridge
-from simulator.physics.placement import set_down
-from simulator.physics.randomness import RandomStream
-from simulator.physics.trail import BodyPose, Trail
+from simulator.physics.block import outline
+from simulator.physics.motors import Bridge, Drivetrain, Ripple
 
-# The motors and the battery. These are judgements, not measurements.
-_ROTOR_SHARE = 0.15  # of the inertia that a motor feels, the part in its own rotor, gears and wheel
+BodyPose = tuple[float, float, float]
+"""x and y in mm, and the heading in radians."""
+
+_UP = math.pi / 2
+
+# Judgements.
 _DEEPEST_SAG = 0.9  # of the charge: no load reverses a battery
-_SAG_DUTY = 0.5  # the duty at which `Conditions.sag` holds; the battery gives current only during a pulse
+_HAIR = 0.05  # mm between a wall and a tail that rests against it
+_TRIES = 50  # poses drawn before the exact centre is taken
+_NUDGES = 3  # each closes most of the gap to the rear wall
+_TRAIL_SECONDS = 1.0  # for which poses are kept: far more than a sensor's usual latency
+_TRIM_AT = 2000  # poses
 
 # What counts as a contact. These are the project's own definition.
 _GENTLE_SPEED = 100.0  # mm/s: backing squarely onto a wall below this is no contact
@@ -23,54 +30,33 @@ _GIVE = 0.3  # mm by which a tail that rests on a wall may press into it as the 
 _PARTED = 3.0  # mm from the wall at which one contact is over
 
 
-class Ripple(NamedTuple):
-    """An encoder that is off centre: it counts too fast by up to a `share`, and then too slowly."""
+class Trail:
+    """The body's recent poses, each with its time in seconds, for sensors whose samples are of the past."""
 
-    share: float = 0.0
-    turn: float = 1.0
-    """The mm of one turn of the wheel."""
-    phase: float = 0.0
+    def __init__(self, time: float, pose: BodyPose) -> None:
+        self._times = [time]
+        self._poses = [pose]
 
+    def add(self, time: float, pose: BodyPose) -> None:
+        """Append the newest pose, and now and then forget old ones."""
+        self._times.append(time)
+        self._poses.append(pose)
+        if len(self._times) > _TRIM_AT:
+            old = bisect(self._times, time - _TRAIL_SECONDS)
+            del self._times[:old], self._poses[:old]
 
-class Drivetrain:
-    """A motor and its wheel. Speeds (mm/s) and travel (mm) are those of a wheel of the nominal size."""
-
-    def __init__(self, gain: float, size: float, friction: float) -> None:
-        self.gain = gain
-        """The mm/s for each volt."""
-        self.size = size
-        """The wheel's true diameter, as a multiple of the nominal."""
-        self.friction = friction
-        """The volts that friction takes."""
-        self.duty: float | None = 0.0
-        """At 0 the motor is shorted, and brakes. At None it is disconnected, and coasts."""
-        self.rim_speed = 0.0
-        self.floor_speed = 0.0
-        """The speed over the floor: equal to the rim's, unless the wheel slides."""
-        self.travel = 0.0
-        """How far the motor has turned the rim."""
-        self.stiction = 1.0
-        """The friction at rest, as a multiple of `friction`."""
-        self.backlash = 0.0
-        """The mm that the rim can turn while the motor stands."""
-        self.ripple = Ripple()
-        self._play = 0.0  # mm by which the motor is ahead of the middle of the backlash
-        self.slip = 1.0
-        """A random factor on the travel over the floor."""
-        self.jammed = False
-
-    @property
-    def counted(self) -> float:
-        """The travel as the encoder has it."""
-        share, turn, phase = self.ripple
-        angle = math.tau * self.travel / turn + phase
-        return self.travel + share * turn / math.tau * (math.sin(angle) - math.sin(phase))
-
-    def through_the_gears(self, travel: float) -> float:
-        """Return the part of the motor's travel that is left once it has taken up the backlash."""
-        before, most = self._play, self.backlash / 2
-        self._play = min(max(before + travel, -most), most)
-        return travel - (self._play - before)
+    def at(self, time: float) -> BodyPose:
+        """Interpolate the pose at that time. Beyond either end of the trail it is that end's."""
+        times = self._times
+        after = bisect(times, time)
+        if after == 0:
+            return self._poses[0]
+        if after == len(times):
+            return self._poses[-1]
+        share = (time - times[after - 1]) / (times[after] - times[after - 1])
+        x0, y0, heading0 = self._poses[after - 1]
+        x1, y1, heading1 = self._poses[after]
+        return x0 + share * (x1 - x0), y0 + share * (y1 - y0), heading0 + share * (heading1 - heading0)
 
 
 class Chassis:
@@ -80,22 +66,27 @@ class Chassis:
         self._arena = arena
         self._config = config
         self._conditions = conditions
-        self._placement_dice = RandomStream(seed, "placement")
-        self._slip_dice = RandomStream(seed, "slip")
-        rng = RandomStream(seed, "chassis")
+        self._placement_rng = RandomStream(seed, "placement")
+        self._slip_rng = RandomStream(seed, "slip")
+        rng, gears = RandomStream(seed, "chassis"), RandomStream(seed, "gears")
         size = 1 + rng.error(conditions.common_wheel_spread)
-        left_friction, right_friction = config.motors.frictions
-        self.left = self._draw_drivetrain(config.motors.left_gain, left_friction, size, rng)
-        self.right = self._draw_drivetrain(config.motors.right_gain, right_friction, size, rng)
-        gears, turn = RandomStream(seed, "gears"), math.pi * config.wheels.diameter
-        for wheel in (self.left, self.right):
-            wheel.stiction = gears.uniform(*conditions.stiction)
-            wheel.backlash = gears.uniform(*conditions.backlash) * config.wheels.diameter / 2
-            wheel.ripple = Ripple(gears.uniform(*conditions.encoder_ripple), turn, gears.error(math.pi))
+        motors, diameter = config.motors, config.wheels.diameter
+        self.left, self.right = (
+            Drivetrain(
+                gain=gain * (1 + rng.error(conditions.motor_spread)),
+                size=size * (1 + rng.error(conditions.wheel_spread)),
+                friction=friction * rng.uniform(*conditions.friction),
+                stiction=gears.uniform(*conditions.stiction),
+                backlash=gears.uniform(*conditions.backlash) * diameter / 2,
+                ripple=Ripple(
+                    gears.uniform(*conditions.encoder_ripple), math.pi * diameter, gears.error(math.pi)
+                ),
+            )
+            for gain, friction in zip((motors.left_gain, motors.right_gain), motors.frictions, strict=True)
+        )
         self.track = config.wheels.track * (1 + rng.error(conditions.track_spread))
         self.track *= 1 + rng.error(conditions.extra_track_spread)
         self.bridge = Bridge.drawn(config, conditions, rng)
-        self._coasts = config.board.coasts()
         self.charge = config.battery.volts * rng.uniform(*conditions.battery)
         """The battery's volts with no load."""
         self.battery = self.charge
@@ -112,18 +103,29 @@ class Chassis:
         self._radius = math.hypot(body.width / 2, max(body.front, body.rear))  # no point is farther out
         self.place(arena.maze.start)
 
-    def _draw_drivetrain(self, gain: float, friction: float, size: float, rng: RandomStream) -> Drivetrain:
-        """Build one side's motor and wheel, with errors of their own on top of these."""
-        conditions = self._conditions
-        return Drivetrain(
-            gain=gain * (1 + rng.error(conditions.motor_spread)),
-            size=size * (1 + rng.error(conditions.wheel_spread)),
-            friction=friction * rng.uniform(*conditions.friction),
-        )
-
-    def place(self, cell: tuple[int, int]) -> None:
+    def place(self, cell: Cell) -> None:
         """Put the robot down in `cell`, facing up, as exactly as a hand does."""
-        self.put(set_down(self._arena, self._config.body, cell, self._conditions, self._placement_dice))
+        self.put(self._draw_pose(cell))
+
+    def _draw_pose(self, cell: Cell) -> BodyPose:
+        """Draw a pose near the centre of `cell`, or with the tail against its rear wall, that is clear."""
+        arena, body, conditions, rng = self._arena, self._config.body, self._conditions, self._placement_rng
+        centre_x, centre_y = cell[0] * arena.pitch, cell[1] * arena.pitch
+        tail_start = rng.random() < conditions.tail_starts
+        wall = arena.wall_behind(centre_x, centre_y, _UP) if tail_start else None
+        for _ in range(_TRIES):
+            x = centre_x + rng.error(conditions.placement_spread)
+            if wall:
+                heading = _UP + rng.error(conditions.tail_heading_spread)
+                y = centre_y
+                for _ in range(_NUDGES):  # the gap is measured square to the wall, which may be askew
+                    y -= outline(body, x, y, heading).gap(wall) - _HAIR
+            else:
+                heading = _UP + rng.error(conditions.heading_spread)
+                y = centre_y + rng.error(conditions.placement_spread)
+            if arena.cell_at(x, y) == cell and arena.clearance(body, x, y, heading) > 0:
+                return x, y, heading
+        return centre_x, centre_y, _UP
 
     def put(self, pose: BodyPose) -> None:
         """Put the robot down in this pose, at rest."""
@@ -146,23 +148,23 @@ class Chassis:
 
     def redraw_slip(self) -> None:
         """Draw each wheel's slip for the next control step."""
-        self.left.slip = self._slip_dice.gauss(1, self._conditions.slip)
-        self.right.slip = self._slip_dice.gauss(1, self._conditions.slip)
+        self.left.slip = self._slip_rng.gauss(1, self._conditions.slip)
+        self.right.slip = self._slip_rng.gauss(1, self._conditions.slip)
 
     def advance(self, dt: float) -> None:
         """Move the motors, the battery and the body on by `dt` seconds."""
         left, right = self.left, self.right
         response = 1 - math.exp(-dt / self._config.motors.time_constant)
-        left_goal, left_load = self._push(left, response)
-        right_goal, right_load = self._push(right, response)
+        left_goal, left_load = left.push(self.bridge, self.battery, response)
+        right_goal, right_load = right.push(self.bridge, self.battery, response)
         sag = self._conditions.sag * (left_load + right_load)
         self.battery = self.charge - min(sag, _DEEPEST_SAG * self.charge)
 
         left_change, right_change = self._apply_grip(
             left_goal - left.floor_speed, right_goal - right.floor_speed, dt
         )
-        left_travel = self._roll(left, left_goal, left_change, dt)
-        right_travel = self._roll(right, right_goal, right_change, dt)
+        left_travel = left.roll(left_goal, left_change, dt)
+        right_travel = right.roll(right_goal, right_change, dt)
         self.speed = (left.floor_speed + right.floor_speed) / 2
         self.turn_rate = (right.floor_speed - left.floor_speed) / self.track
 
@@ -176,35 +178,6 @@ class Chassis:
         self._time += dt
         self.trail.add(self._time, (self.x, self.y, self.heading))
 
-    def _push(self, wheel: Drivetrain, response: float) -> tuple[float, float]:
-        """Run a first-order motor for one step, which closes the share `response` of its gap in speed.
-
-        Return the speed that the wheel will reach if it grips, and the volts that drive its current.
-        """
-        if wheel.duty is None:
-            pull = load = 0.0
-        else:
-            pull = self.bridge.volts(wheel.duty, self.battery) * wheel.gain - wheel.rim_speed
-            if self._coasts and wheel.duty and pull * wheel.rim_speed < 0:
-                pull = self._pulsed_braking(wheel)
-            load = abs(pull * wheel.duty / wheel.gain) / _SAG_DUTY
-        speed = _ROTOR_SHARE * wheel.rim_speed + (1 - _ROTOR_SHARE) * wheel.floor_speed + pull * response
-        friction = wheel.friction * wheel.gain * response
-        at_rest = not (wheel.rim_speed or wheel.floor_speed)
-        if wheel.jammed or abs(speed) <= friction * (wheel.stiction if at_rest else 1):
-            return 0.0, load
-        return speed - math.copysign(friction, speed), load
-
-    def _pulsed_braking(self, wheel: Drivetrain) -> float:
-        """Return the pull on a motor that outruns its volts, behind a bridge that is open between pulses.
-
-        Only a pulse against its turning brakes it, and only while that lasts.
-        """
-        assert wheel.duty
-        if wheel.duty * wheel.rim_speed > 0:
-            return 0.0
-        return self.bridge.volts(wheel.duty, self.battery) * wheel.gain - abs(wheel.duty) * wheel.rim_speed
-
     def _apply_grip(self, left_change: float, right_change: float, dt: float) -> tuple[float, float]:
         """Limit the changes in the wheels' speeds over the floor to what the tyres can give, and return them.
 
@@ -217,18 +190,6 @@ class Chassis:
         carried = self._skid * self.turn_rate * dt  # as the body turns, some skid becomes forward speed
         self._skid = skid * (1 - held)
         return left_change * held + carried, right_change * held + carried
-
-    def _roll(self, wheel: Drivetrain, goal: float, change: float, dt: float) -> float:
-        """Change a wheel's speed over the floor by `change`, and return its travel over the floor in mm.
-
-        Momentum towards `goal` that the floor does not take stays in the wheel, which spins.
-        """
-        travel = wheel.through_the_gears((wheel.floor_speed + change / 2) * dt) * wheel.size * wheel.slip
-        wheel.floor_speed += change
-        rim_speed = 0.0 if wheel.jammed else (goal - (1 - _ROTOR_SHARE) * wheel.floor_speed) / _ROTOR_SHARE
-        wheel.travel += (wheel.rim_speed + rim_speed) / 2 * dt
-        wheel.rim_speed = rim_speed
-        return travel
 
     def _move(self, ahead: float, aside: float, turn: float) -> None:
         """Move the body `ahead` and `aside` by mm and `turn` it by radians, unless a wall stops it."""

@@ -1,7 +1,6 @@
 """A hand that moves the robot during a run, as a child or a careless builder does."""
 
 import math
-from collections.abc import Callable
 
 from hal.model.grid import Cell
 from simulator.physics.world import World
@@ -15,7 +14,7 @@ def carry(world: World, cell: Cell, seconds: float) -> None:
     if world.arena.clearance(world.config.body, x, y, chassis.heading) <= 0:
         x, y = cell[0] * world.arena.pitch, cell[1] * world.arena.pitch
     chassis.lift()
-    _later(world, seconds, lambda: chassis.put((x, y, chassis.heading)))
+    world.after(seconds, lambda: chassis.put((x, y, chassis.heading)))
 
 
 def slide(world: World, distance: float, angle: float, seconds: float) -> None:
@@ -29,16 +28,4 @@ def slide(world: World, distance: float, angle: float, seconds: float) -> None:
         chassis.hand_velocity = 0.0, 0.0
 
     chassis.hand_velocity = speed * math.cos(angle), speed * math.sin(angle)
-    _later(world, seconds, let_go)
-
-
-def _later(world: World, seconds: float, action: Callable[[], None]) -> None:
-    """Do something once, when so many seconds have passed."""
-    due = world.time + seconds
-
-    def watch() -> None:
-        if world.time >= due:
-            world.watchers.remove(watch)
-            action()
-
-    world.watchers.append(watch)
+    world.after(seconds, let_go)

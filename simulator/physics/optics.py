@@ -1,18 +1,24 @@
-"""Sensor models: how each kind of wall sensor turns the echoes of its rays into a raw value."""
+"""The models of wall sensors: how each kind turns the echoes of its rays into a raw value.
+
+A new kind is a subclass of `Optics`, and a line in the table `MODELS` in `sensors.py`.
+"""
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
 from hal.config.sensors import WallSensor
-from simulator.conditions import Conditions
+from simulator.conditions import Conditions, RandomStream
+from simulator.physics.arena import Arena
 from simulator.physics.block import Echo
-from simulator.physics.randomness import RandomStream
+from simulator.physics.chassis import BodyPose
 
 Echoes = Sequence[Echo | None]
 """The echo of each ray of a sample; None where it met nothing."""
+PoseAt = Callable[[float], BodyPose]
+"""The pose of a sensor during a sample's window, which runs from -1 to 1."""
 
 FULL_SCALE = 1023  # counts of a 10-bit converter
 _NEAREST = 1.0  # mm: no law is followed nearer than this
@@ -39,16 +45,48 @@ class Optics(ABC):
     """How many pairs of rays make a sample. A judgement: more are smoother, but slower to cast."""
     edge_rays = False
     """Whether a sample also needs the two edges of the cone."""
+    is_analogue = False
+    """Whether it gives a voltage, which the robot's converter reads."""
+    sees_the_floor = True
+    sun_is_a_fault = False
+    """Whether the sun is known to blind it, so that `faults` offers sunlight."""
+    raw_in_the_sun = math.inf
 
     def __init__(self, spec: WallSensor, conditions: Conditions, rng: RandomStream) -> None:
         gain_spread = conditions.sensor_gain_spread
-        if spec.response != "linear":
+        if self.is_analogue:
             gain_spread = max(gain_spread, conditions.analogue_gain_spread)
         self.gain = 1 + rng.error(gain_spread)
         self.offset = rng.error(conditions.sensor_offset_spread)
         self.cone = math.radians(spec.cone) * rng.uniform(*conditions.sensor_cone)
         """The whole width of the beam, in radians."""
         self._spec = spec
+        self._rng = rng
+
+    def echoes(self, arena: Arena, pose_at: PoseAt) -> Echoes:
+        """Cast the rays of one sample, in pairs that mirror each other, each pair at its own moment.
+
+        The fan's phase and the order of the moments change from sample to sample.
+        """
+        x0, y0, aim0 = pose_at(-1)
+        x1, y1, aim1 = pose_at(1)
+        cast, pairs, sight, half_cone = arena.cast, self.pairs, self.sight, self.cone / 2
+        phase = self._rng.random()
+        first = int(pairs * self._rng.random())
+        echoes: list[Echo | None] = []
+        for pair in range(pairs):
+            aside = half_cone * (pair + phase) / pairs
+            moment = ((pair + first) % pairs + 0.5) / pairs  # as a share of the window
+            x = x0 + moment * (x1 - x0)
+            y = y0 + moment * (y1 - y0)
+            aim = aim0 + moment * (aim1 - aim0)
+            echoes.append(cast(x, y, aim + aside, sight))
+            echoes.append(cast(x, y, aim - aside, sight))
+        if self.edge_rays:
+            x, y, aim = pose_at(0)
+            echoes.append(cast(x, y, aim + half_cone, sight))
+            echoes.append(cast(x, y, aim - half_cone, sight))
+        return echoes
 
     @abstractmethod
     def read(self, echoes: Echoes, noise: float, floor: Echoes = ()) -> float:
@@ -57,11 +95,11 @@ class Optics(ABC):
         Its rays have these `echoes` from the walls, and any more from the `floor`.
         """
 
-    @abstractmethod
     def nominal(self, distance: float) -> float:
-        """Return the raw value that the robot's file takes for this many mm."""
+        """Return the raw value that the robot's file takes for this many mm. By default it is linear."""
+        return round(self._span(distance) / self._spec.scale)
 
-    def status(self, raw: float, rng: RandomStream) -> RangeStatus:
+    def status(self, raw: float) -> RangeStatus:
         """Draw the status that the sensor gives with this raw value."""
         return RangeStatus.VALID
 
@@ -94,6 +132,7 @@ class TimeOfFlight(Optics):
     """A time-of-flight sensor. Raw values are whole mm, or infinity for no echo."""
 
     sight = 1300.0  # the VL53L4CD's stated range
+    sun_is_a_fault = True
     # A judgement: the warnings are equally likely.
     _WARNINGS = RangeStatus.NOISY, RangeStatus.NOISY, RangeStatus.WEAK, RangeStatus.WRAPPED
 
@@ -118,14 +157,11 @@ class TimeOfFlight(Optics):
             distance = limits.near_reading
         return self.nominal(distance * self.gain + self.offset + noise)
 
-    def nominal(self, distance: float) -> float:
-        return round(self._span(distance) / self._spec.scale)
-
-    def status(self, raw: float, rng: RandomStream) -> RangeStatus:
+    def status(self, raw: float) -> RangeStatus:
         if raw == math.inf:
-            return rng.choice((RangeStatus.WEAK, RangeStatus.WRAPPED))
-        if rng.random() < self._warning_share:
-            return rng.choice(self._WARNINGS)
+            return self._rng.choice((RangeStatus.WEAK, RangeStatus.WRAPPED))
+        if self._rng.random() < self._warning_share:
+            return self._rng.choice(self._WARNINGS)
         return RangeStatus.VALID
 
 
@@ -134,6 +170,7 @@ class Triangulating(Optics):
 
     sight = 800.0  # a judgement: well beyond the GP2Y0A41's stated 300 mm
     pairs = 2  # its beam is narrow
+    is_analogue = True
     _PEAK = 30.0  # mm, from the GP2Y0A41's datasheet
     _FOLD = 1.45  # so that 20 mm reads as 54, as in the GP2Y0A41's datasheet
 
@@ -160,6 +197,9 @@ class Reflective(Optics):
     """
 
     sight = 1300.0  # a judgement: next to no light returns from so far
+    is_analogue = True
+    sun_is_a_fault = True
+    raw_in_the_sun = FULL_SCALE
     # Within what WPISmartmouse/Smartmouse_2018 measured: a peak at 10 to 20 mm, and 64% to 90% of it at 5 mm.
     _PEAK = 15.0  # mm: nearer than this, the lit spot leaves the detector's view
     _FOLD = 0.3  # so that 5 mm gives 72% of the peak
@@ -204,7 +244,7 @@ class Reflective(Optics):
         return total
 
 
-class Digital(Optics):
+class ProximitySwitch(Optics):
     """An infrared module with a comparator. It trips on more light than a wall at its reach returns."""
 
     sight = 600.0  # a judgement: twice the farthest to which such a module can be set
@@ -224,15 +264,6 @@ class Digital(Optics):
 
     def _level(self, tripped: bool) -> int:
         return int(tripped != self._spec.active_low)
-
-
-BY_RESPONSE: dict[str, type[Optics]] = {
-    "linear": TimeOfFlight,
-    "inverse": Triangulating,
-    "reflective": Reflective,
-    "digital": Digital,
-}
-"""The model for each `response` in a robot file."""
 
 
 def _weighted_mean(echoes: Echoes, floor: Echoes, falloff: float) -> tuple[float, float]:

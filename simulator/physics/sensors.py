@@ -1,31 +1,48 @@
-"""A wall sensor on the body: where it really points, when it samples, and the rays of each sample."""
+"""A wall sensor on the body: where it really points, when it samples, and which model it follows."""
 
 import math
 
 from hal.config.sensors import WallSensor
-from simulator.conditions import Conditions
+from hal.errors import RobotFileError
+from simulator.conditions import Conditions, RandomStream
 from simulator.physics.arena import Arena
 from simulator.physics.block import Echo
-from simulator.physics.chassis import Chassis
-from simulator.physics.floor import FloorView
+from simulator.physics.chassis import BodyPose, Chassis
 from simulator.physics.optics import (
-    BY_RESPONSE,
-    FULL_SCALE,
-    Digital,
     Echoes,
     Optics,
+    ProximitySwitch,
     RangeStatus,
     Reflective,
+    TimeOfFlight,
     Triangulating,
 )
-from simulator.physics.randomness import RandomStream
 from simulator.physics.sonar import Sonar
-from simulator.physics.trail import BodyPose
+
+MODELS: dict[str, type[Optics]] = {
+    "time-of-flight": TimeOfFlight,
+    "triangulating": Triangulating,
+    "reflective": Reflective,
+    "sonar": Sonar,
+    "digital": ProximitySwitch,
+}
+"""The model of each kind of wall sensor."""
 
 _CLOCK_SPREAD = 0.01  # a judgement: the share by which a sensor's own clock may run fast
 _WILD_SPAN = 0.05, 1.25  # a judgement: a wild reading lies between these multiples of the sensor's reach
 _USUAL_NOISE = 2.0  # mm: the `noise` in a robot file for which `Conditions.sensor_noise` holds
-_BY_SIGNAL: dict[str, type[Optics]] = {"sonar": Sonar, "switch": Digital}  # whatever the file's `response`
+_SLICES = 6  # into which the part of a cone that points down is cut. A judgement: more change little.
+
+
+def model_of(sensor: WallSensor) -> type[Optics]:
+    """Pick the model of a wall sensor, or raise a RobotFileError if the simulator has none."""
+    kind = sensor.kind
+    if kind not in MODELS:
+        raise RobotFileError(
+            f"The simulator has no model of a {kind} wall sensor. Add one to MODELS in "
+            f"simulator/physics/sensors.py, which has these: {', '.join(MODELS)}."
+        )
+    return MODELS[kind]
 
 
 class AnalogueConverter:
@@ -43,6 +60,52 @@ class AnalogueConverter:
         return 0 if counts < self.dead_band else counts - self.lost_counts
 
 
+class FloorView:
+    """The lower part of one sensor's cone, which meets the floor unless a wall comes first."""
+
+    def __init__(self, cone: float, pitch: float, height: float, brightness: float) -> None:
+        """The sensor is `height` mm up, and points `pitch` radians down.
+
+        The floor returns the share `brightness` of the light that a square wall as far away would.
+        """
+        self._brightness = brightness
+        self._slices: list[tuple[float, float]] = []  # each one's mm and share of the cone, nearest first
+        half = max(cone / 2, 1e-6)
+        lowest, highest = pitch + half, max(pitch - half, 0.0)
+        step = (lowest - highest) / _SLICES
+        for index in range(_SLICES if lowest > 0 and brightness else 0):
+            lower, upper = lowest - index * step, lowest - (index + 1) * step
+            share = _share_below((upper - pitch) / half) - _share_below((lower - pitch) / half)
+            self._slices.append((height / math.sin((lower + upper) / 2), share))
+
+    def split(self, echoes: Echoes) -> tuple[Echoes, list[Echo]]:
+        """Share a fan's light between the walls that its rays meet, and the floor before them.
+
+        Returns the echoes of each. Their shares of the cone are folded into their brightness.
+        """
+        slices = self._slices
+        if not slices:
+            return echoes, []
+        rays_on = [0] * len(slices)
+        walls: list[Echo | None] = []
+        for echo in echoes:
+            left = 1.0
+            for index, (distance, share) in enumerate(slices):
+                if echo and echo[0] <= distance:
+                    break
+                rays_on[index] += 1
+                left -= share
+            walls.append((echo[0], echo[1], echo[2] * left) if echo and left > 1e-9 else None)
+        pairs = zip(slices, rays_on, strict=True)
+        return walls, [(mm, 1.0, self._brightness * share * rays) for (mm, share), rays in pairs if rays]
+
+
+def _share_below(level: float) -> float:
+    """Return the share of a unit circle's area that lies more than `level` below its centre."""
+    level = min(max(level, -1), 1)
+    return (math.acos(level) - level * math.sqrt(1 - level * level)) / math.pi
+
+
 class RangeSensor:
     """A simulated wall sensor, which samples on a clock of its own. Sizes are in mm, radians and seconds."""
 
@@ -53,7 +116,7 @@ class RangeSensor:
         chassis: Chassis,
         conditions: Conditions,
         rng: RandomStream,
-        converter: AnalogueConverter | None = None,
+        converter: AnalogueConverter,
     ) -> None:
         self.samples = -1
         """The number of the newest sample that is ready, counted from 0."""
@@ -71,10 +134,10 @@ class RangeSensor:
         self._period = spec.period * (1 - rng.uniform(0, _CLOCK_SPREAD))
         self.due = rng.uniform(0, self._period)
         """When the next sample will be ready."""
-        self.optics = (_BY_SIGNAL.get(spec.input.signal) or BY_RESPONSE[spec.response])(spec, conditions, rng)
+        self.optics = model_of(spec)(spec, conditions, rng)
         self._height, self._arena = conditions.sensor_height, arena
         self.tilt(rng.error(conditions.sensor_pitch_spread))
-        self.converter = converter if isinstance(self.optics, Reflective | Triangulating) else None
+        self.converter = converter if self.optics.is_analogue else None
         self._half_window = min(self._period / 2, self.age)
         self._noise = conditions.sensor_noise * spec.noise / _USUAL_NOISE
         self._wild_share = conditions.wild_readings
@@ -86,8 +149,9 @@ class RangeSensor:
 
     def tilt(self, pitch: float) -> None:
         """Point it so many radians down."""
-        self._floor = FloorView(self.optics.cone, pitch, self._height, self._arena.floor_brightness)
-        self._paper = FloorView(self.optics.cone, pitch, self._height, brightness=1.0)
+        paper = 1.0 if self.optics.sees_the_floor else 0.0  # its brightness
+        self._paper = FloorView(self.optics.cone, pitch, self._height, paper)
+        self._floor = FloorView(self.optics.cone, pitch, self._height, paper * self._arena.floor_brightness)
 
     def sample(self) -> None:
         """Make the sample that is due ready. Its rays are cast only if somebody asks for it."""
@@ -109,7 +173,7 @@ class RangeSensor:
             optics = self.optics
             rng = self._rng
             if self.sunlit:
-                raw = FULL_SCALE if isinstance(optics, Reflective) else math.inf
+                raw = optics.raw_in_the_sun
             elif rng.random() < self._wild_share:
                 raw = optics.nominal(rng.uniform(*_WILD_SPAN) * self._reach)
             else:
@@ -117,7 +181,7 @@ class RangeSensor:
                 raw = optics.read(walls, rng.gauss(0, self._noise), floor)
             if self.converter:
                 raw = self.converter.read(raw)
-            self._reading = raw, optics.status(raw, rng)
+            self._reading = raw, optics.status(raw)
         return self._reading
 
     @property
@@ -130,45 +194,14 @@ class RangeSensor:
         """Return what comes back to the newest sample from the walls, and from the floor."""
         if self.covered is not None:
             return [(self.covered, 1.0, 1.0)], []
-        if self.on_paper and not isinstance(self.optics, Sonar):
+        if self.on_paper:
             return self._paper.split([None])
         if self._chassis.lifted:
             return [None], []
-        middle = self._ready_at - self.age
-        if isinstance(self.optics, Sonar):
-            return self.optics.listen(self._arena, *self._pose_at(middle)), []
-        return self._floor.split(self._cast_fan(middle))
+        return self._floor.split(self.optics.echoes(self._arena, self._pose_at))
 
-    def _cast_fan(self, middle: float) -> list[Echo | None]:
-        """Cast rays in pairs that mirror each other, each pair at its own moment round the time `middle`.
-
-        The fan's phase and the order of the moments change from sample to sample.
-        """
-        x0, y0, aim0 = self._pose_at(middle - self._half_window)
-        x1, y1, aim1 = self._pose_at(middle + self._half_window)
-        cast = self._arena.cast
-        pairs = self.optics.pairs
-        half_cone = self.optics.cone / 2
-        sight = self.optics.sight
-        phase = self._rng.random()
-        first = int(pairs * self._rng.random())
-        echoes: list[Echo | None] = []
-        for pair in range(pairs):
-            aside = half_cone * (pair + phase) / pairs
-            moment = ((pair + first) % pairs + 0.5) / pairs  # as a share of the window
-            x = x0 + moment * (x1 - x0)
-            y = y0 + moment * (y1 - y0)
-            aim = aim0 + moment * (aim1 - aim0)
-            echoes.append(cast(x, y, aim + aside, sight))
-            echoes.append(cast(x, y, aim - aside, sight))
-        if self.optics.edge_rays:
-            x, y, aim = self._pose_at(middle)
-            echoes.append(cast(x, y, aim + half_cone, sight))
-            echoes.append(cast(x, y, aim - half_cone, sight))
-        return echoes
-
-    def _pose_at(self, time: float) -> BodyPose:
-        """Return where the sensor was in the maze at that time, and where it pointed."""
-        x, y, heading = self._chassis.trail.at(time)
+    def _pose_at(self, moment: float) -> BodyPose:
+        """Return the sensor's place and aim at a moment of the newest sample's window, from -1 to 1."""
+        x, y, heading = self._chassis.trail.at(self._ready_at - self.age + moment * self._half_window)
         cos, sin = math.cos(heading), math.sin(heading)
         return x + cos * self.x - sin * self.y, y + sin * self.x + cos * self.y, heading + self.aim

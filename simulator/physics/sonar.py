@@ -3,11 +3,10 @@
 import math
 
 from hal.config.sensors import WallSensor
-from simulator.conditions import Conditions
+from simulator.conditions import Conditions, RandomStream
 from simulator.physics.arena import Arena
 from simulator.physics.block import Block
-from simulator.physics.optics import Echoes, Optics
-from simulator.physics.randomness import RandomStream
+from simulator.physics.optics import Echoes, Optics, PoseAt
 
 # GaryDyr/HC-SR04-beam-tests: a panel's edge registers 20° off the axis at 150 mm, and 9° at 450 mm.
 _NEAR_MM, _NEAR_ANGLE = 150.0, math.radians(20)
@@ -27,6 +26,7 @@ class Sonar(Optics):
     """
 
     sight = 1500.0  # a judgement: a farther echo among maze walls is as good as a false one
+    sees_the_floor = False  # sound glances off it
 
     def __init__(self, spec: WallSensor, conditions: Conditions, rng: RandomStream) -> None:
         super().__init__(spec, conditions, rng)
@@ -35,19 +35,16 @@ class Sonar(Optics):
         self.habit = rng.choice(conditions.sonar_habits)
         self._width = self.cone / math.radians(spec.cone)  # as a multiple of the usual
         self._silence = conditions.sonar_silence
-        self._rng = rng
 
     def read(self, echoes: Echoes, noise: float, floor: Echoes = ()) -> float:
         (echo,) = echoes
         return self.nominal(echo[0] * self.gain + self.offset + noise) if echo else math.inf
 
-    def nominal(self, distance: float) -> float:
-        return round(self._span(distance) / self._spec.scale)
-
-    def listen(self, arena: Arena, x: float, y: float, aim: float) -> Echoes:
-        """Ping from this pose, and return what comes back."""
+    def echoes(self, arena: Arena, pose_at: PoseAt) -> Echoes:
+        """Ping in the middle of the window, and return the one echo that comes back first."""
+        x, y, aim = pose_at(0)
         on_axis = arena.cast(x, y, aim, self.sight)
-        # The cone may reach past the end of a slanted wall.
+        # The cone may reach past the end of an oblique wall.
         length = min(on_axis[0] + arena.pitch, self.sight) if on_axis else self.sight
         sources = [
             source

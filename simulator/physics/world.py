@@ -3,20 +3,18 @@
 import math
 from collections import deque
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Protocol
 
 from hal.config.sections import RobotConfig, Switch
 from hal.model.grid import Cell
-from simulator.conditions import STANDARD, Conditions
+from simulator.conditions import STANDARD, Conditions, RandomStream
 from simulator.mazes.maze import Maze
-from simulator.physics.arena import Arena
+from simulator.physics.arena import Arena, Cards
 from simulator.physics.chassis import Chassis
-from simulator.physics.disc import SlottedDisc
-from simulator.physics.floor import Cards
-from simulator.physics.gyro import RateSensor
-from simulator.physics.randomness import RandomStream
+from simulator.physics.motors import Duty
+from simulator.physics.odometry import Gyro, encoder_of
 from simulator.physics.sensors import AnalogueConverter, RangeSensor
-from simulator.physics.timing import Scheduler
 
 # The integration step. A judgement: the body moves no more than 5 mm in a step at up to 1 m/s.
 _FAST_STEP = 0.005  # seconds, above _FAST
@@ -32,8 +30,7 @@ _STOPPED = 20.0  # mm/s
 _SWITCH_HIGH = 1.6
 _SWITCH_LOW = 0.4
 
-Duty = float | None
-"""A motor's PWM duty from -1 to 1, or None for a motor that coasts."""
+_INTERVAL_SPAN = 0.5, 1.5  # a judgement: the time between pauses, as multiples of its mean
 
 
 class Electronics(Protocol):
@@ -44,6 +41,42 @@ class Electronics(Protocol):
 
     def tick(self) -> None:
         """Do the work that is due, and move `due` on."""
+
+
+@dataclass
+class _Pause:
+    """A pause of `seconds` that comes about `every` so many seconds, and next when it is `due`."""
+
+    seconds: float
+    every: float
+    due: float
+
+
+class Scheduler:
+    """The lateness of the host's wake-ups: jitter, and short and long pauses."""
+
+    def __init__(self, conditions: Conditions, rng: RandomStream) -> None:
+        self._jitter = conditions.jitter
+        self._rng = rng
+        self._pauses: list[_Pause] = []
+        self.add_pause(conditions.stall_seconds, conditions.stall_every)
+        self.add_pause(conditions.long_stall_seconds, conditions.long_stall_every)
+
+    def add_pause(self, seconds: float, every: float, first: float | None = None) -> None:
+        """Add a pause of `seconds` that comes about `every` so many seconds, and first at `first`."""
+        self._pauses.append(_Pause(seconds, every, self._interval(every) if first is None else first))
+
+    def wake_up(self, moment: float) -> float:
+        """Return when a sleeper that asked for `moment` really wakes."""
+        paused = 0.0
+        for pause in self._pauses:
+            if moment >= pause.due:
+                paused += pause.seconds
+                pause.due = moment + pause.seconds + self._interval(pause.every)
+        return moment + paused + self._jitter * self._rng.random()
+
+    def _interval(self, mean: float) -> float:
+        return mean * self._rng.uniform(*_INTERVAL_SPAN)
 
 
 class World:
@@ -68,14 +101,11 @@ class World:
             )
             for name, spec in config.sensors.named().items()
         }
-        self.gyro = config.gyro and RateSensor(
-            config.gyro, self.chassis, conditions, RandomStream(seed, "gyro")
-        )
-        self.discs: list[SlottedDisc] = []
-        """The left and the right one, on a robot that counts with them."""
-        if config.encoders == "slotted":
-            rng = RandomStream(seed, "discs")
-            self.discs = [SlottedDisc(config.wheels.mm_per_count, conditions, rng) for _ in range(2)]
+        self.gyro = config.gyro and Gyro(config.gyro, self.chassis, conditions, RandomStream(seed, "gyro"))
+        encoder, rng = encoder_of(config), RandomStream(seed, "discs")
+        wheels = self.chassis.left, self.chassis.right
+        self.discs = [encoder(wheel, config.wheels.mm_per_count, conditions, rng) for wheel in wheels]
+        """The left and the right encoder."""
         self.button_pressed = False
         self.card_held = False
         """Whether somebody holds a pale card to the target sensor."""
@@ -118,11 +148,8 @@ class World:
 
     def counts(self) -> tuple[int, int]:
         """Read the left and right encoder totals: of slotted discs, the edges that have passed either way."""
-        if self.discs:
-            return self.encoder_wiring(self.discs[0].edges, self.discs[1].edges)
-        step = self.config.wheels.mm_per_count
-        left, right = self.chassis.left.counted, self.chassis.right.counted
-        return self.encoder_wiring(math.floor(left / step), math.floor(right / step))
+        left, right = self.discs
+        return self.encoder_wiring(left.count(), right.count())
 
     def level(self, name: str) -> float:
         """Read the raw value of one of `RobotConfig.inputs`."""
@@ -195,8 +222,8 @@ class World:
             chassis.advance(end - self.time)
             self.time = end
 
-            for disc, wheel in zip(self.discs, (chassis.left, chassis.right), strict=False):
-                disc.turn_to(wheel.counted)
+            for each in self.discs:
+                each.follow()
             for sensor in sensors:
                 while sensor.due <= end:
                     sensor.sample()
@@ -207,6 +234,22 @@ class World:
         self._record_events()
         for watcher in tuple(self.watchers):  # one may remove itself
             watcher()
+
+    def once(self, condition: Callable[[], bool], action: Callable[[], object]) -> None:
+        """Do something as soon as a condition holds, which may be now."""
+
+        def watch() -> None:
+            if condition():
+                self.watchers.remove(watch)
+                action()
+
+        self.watchers.append(watch)
+        watch()
+
+    def after(self, seconds: float, action: Callable[[], object]) -> None:
+        """Do something when so many seconds have passed."""
+        due = self.time + seconds
+        self.once(lambda: self.time >= due, action)
 
     def coast(self, longest: float) -> None:
         """Let time pass until the body is at rest, or for `longest` seconds at most."""

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from hal.drivers.boards.arduino_bridge import Wiring
-from simulator.wire.firmware import Firmware, clamp_pwm
+from simulator.wire.arduino import Arduino, clamp_pwm
 
 # From joshnewans/ros_arduino_bridge with its default options: its source, or its binary in an emulator.
 _AUTO_STOP = 2.0  # seconds after the last motor command
@@ -35,7 +35,7 @@ def _integer(text: str) -> int:
     return (int(digits[1]) + 0x8000) % 0x10000 - 0x8000 if digits else 0
 
 
-class ArduinoBridgeFirmware(Firmware):
+class ArduinoBridgeFirmware(Arduino):
     """A virtual ros_arduino_bridge. A command is a letter and up to two integers, and gets one line back."""
 
     BAUD = 57_600

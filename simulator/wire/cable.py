@@ -1,6 +1,7 @@
 """What a link does to the bytes on it: it delays them, and spoils some."""
 
 import errno
+from abc import ABC, abstractmethod
 from collections import deque
 
 from simulator.physics.world import World
@@ -10,9 +11,7 @@ BITS_PER_BYTE = 10
 
 LATENCY = 0.001
 """The seconds in the host's adapter, each way. A judgement."""
-_FLIPPED_SHARE = (
-    0.5  # a judgement: of the bad bytes, those that arrive with one bit flipped; the rest are lost
-)
+_FLIPPED_SHARE = 0.5  # a judgement: this share of the bad bytes have a bit flipped, and the rest are lost
 
 
 def noisy(data: bytes, share: float, world: World) -> bytes:
@@ -74,27 +73,29 @@ class OneWay:
         self.arrived.clear()
 
 
-class SerialDevice:
+class SerialDevice(ABC):
     """A board at the far end of a cable, which a test may pull."""
 
     plugged = True
     """Whether the USB cable is in. Without it the host's port is dead."""
     connected = True
     """Whether the UART cable is in. Without it the host's port is silent."""
+    key: bytes | None = None
+    """The secret that a host needs to drive it over a network, if it has one."""
 
+    @abstractmethod
     def open(self, baud: int, dtr: bool = True) -> "SerialDevice":
         """Open the port. On USB (`dtr`) that resets some boards."""
-        raise NotImplementedError
 
+    @abstractmethod
     def write(self, data: bytes) -> int:
         """Send bytes to the board at the line's speed, and return how many were taken: all of them."""
-        raise NotImplementedError
 
+    @abstractmethod
     def read(self, size: int) -> bytes:
         """Return up to `size` of the bytes that have reached the host, without waiting."""
-        raise NotImplementedError
 
-    def close(self) -> None:
+    def close(self) -> None:  # noqa: B027
         """Do nothing: the board runs on."""
 
     def _check_cable(self) -> None:

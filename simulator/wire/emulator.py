@@ -10,7 +10,7 @@ from contextlib import suppress
 from hal.drivers.boards._serial import SerialWiring
 from hal.errors import RobotFileError
 from simulator.physics.world import World
-from simulator.wire.firmware import TICK
+from simulator.wire.arduino import TICK
 from simulator.wire.host import FIRMWARES
 
 # Judgements.

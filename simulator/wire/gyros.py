@@ -2,19 +2,18 @@
 
 import math
 import struct
+from abc import abstractmethod
 from typing import ClassVar
 
 from simulator.physics.world import World
+from simulator.wire.registers import RegisterChip
 
-_REGISTER_BYTES = 0x80
 _MOST_COUNTS = 0x7FFF
 
 
-class GyroChip:
+class GyroChip(RegisterChip):
     """A gyro chip's registers, in front of the simulated gyro. It is idle after a reset, and reads 0."""
 
-    AT_RESET: ClassVar[dict[int, int]]
-    """The registers that are not zero after a reset."""
     IDENTITY: ClassVar[int]
     """The register that says which chip it is."""
     RESET: ClassVar[tuple[int, int]]
@@ -28,47 +27,35 @@ class GyroChip:
     """Its id. A test sets another, for another chip of the family."""
 
     def __init__(self, world: World, address: int) -> None:
-        self.address: int | None = address
-        self.plugged = True
+        self.address = address
         self._world = world
-        self._index = 0
         self.reset()
 
     def reset(self) -> None:
-        """Go back to the state at power-on."""
-        self._registers = bytearray(_REGISTER_BYTES)
-        for index, value in self.AT_RESET.items():
-            self._registers[index] = value
+        super().reset()
         self._samples_from = math.inf
 
-    def write(self, data: bytes) -> None:
-        """Select the register that `data` begins with, and store the rest from there on."""
-        if not data:
-            return
-        self._index = data[0]
-        self._registers[self._index : self._index + len(data) - 1] = data[1:]
+    def _written(self, index: int, value: int) -> None:
         register, bit = self.RESET
         if self._registers[register] & bit:
             self.reset()
         waking = self._world.time + self.START_SECONDS
         self._samples_from = min(self._samples_from, waking) if self._is_awake() else math.inf
 
-    def read(self, size: int) -> bytearray:
-        """Read `size` bytes from the selected register on, after taking a sample if they include it."""
+    def _refresh(self, wanted: range) -> None:
         self._registers[self.IDENTITY] = self.identity
         register, layout = self.RATE_Z
-        if self._index <= register < self._index + size and self._world.time >= self._samples_from:
+        if register in wanted and self._world.time >= self._samples_from:
             counts = round(math.degrees(self._world.level("gyro")) * self._counts_per_degree())
             struct.pack_into(layout, self._registers, register, min(max(counts, -_MOST_COUNTS), _MOST_COUNTS))
-        return self._registers[self._index : self._index + size]
 
+    @abstractmethod
     def _is_awake(self) -> bool:
         """Say whether its registers have switched the gyro on."""
-        raise NotImplementedError
 
+    @abstractmethod
     def _counts_per_degree(self) -> float:
         """Give the counts for a degree a second, at the full scale in its registers."""
-        raise NotImplementedError
 
 
 class Mpu6050(GyroChip):
@@ -79,7 +66,7 @@ class Mpu6050(GyroChip):
     _SLEEP = 0x40  # a bit of _POWER
     _SENSITIVITIES = 131.0, 65.5, 32.8, 16.4  # counts for a degree a second
 
-    AT_RESET: ClassVar[dict[int, int]] = {_POWER: _SLEEP}
+    AT_RESET: ClassVar[dict[int, bytes]] = {_POWER: bytes([_SLEEP])}
     IDENTITY = 0x75
     RESET = _POWER, 0x80
     RATE_Z = 0x47, ">h"
@@ -102,7 +89,7 @@ class Lsm6ds(GyroChip):
     _MILLIDEGREES = 8.75, 17.5, 35.0, 70.0  # a second, for a count
     _FINEST_MILLIDEGREES = 4.375
 
-    AT_RESET: ClassVar[dict[int, int]] = {_CONTROL: 0x04}
+    AT_RESET: ClassVar[dict[int, bytes]] = {_CONTROL: b"\x04"}
     IDENTITY = 0x0F
     RESET = _CONTROL, 0x01
     RATE_Z = 0x26, "<h"

@@ -6,8 +6,8 @@ from typing import Any, Protocol
 
 from simulator.physics.sensors import RangeSensor
 from simulator.physics.world import World
-from simulator.wire.board_pins import BoardPins
 from simulator.wire.gyros import Lsm6ds, Mpu6050
+from simulator.wire.pins import BoardPins
 from simulator.wire.time_of_flight import Vl53l0x, Vl53l1x, Vl53l4cd, Vl6180x
 
 

@@ -8,7 +8,7 @@ from hal.drivers.sensors import hc_sr04
 from simulator.physics.sensors import RangeSensor
 from simulator.physics.sonar import Sonar
 from simulator.physics.world import World
-from simulator.wire.board_pins import BoardPins
+from simulator.wire.pins import BoardPins
 
 _SOUND = 343_000.0  # mm/s
 _NO_ECHO_SECONDS = {"38 ms": 0.038, "70 ms": 0.07, "latch": math.inf}

@@ -4,15 +4,17 @@ The registers and their values are those that Adafruit's CircuitPython drivers e
 """
 
 import math
+from abc import abstractmethod
 from typing import ClassVar
 
 from hal.config.sensors import InputSection
 from simulator.physics.optics import RangeStatus
 from simulator.physics.sensors import RangeSensor
-from simulator.wire.board_pins import BoardPins
+from simulator.wire.pins import BoardPins
+from simulator.wire.registers import RegisterChip
 
 _DEFAULT_ADDRESS = 0x29
-_REGISTER_BYTES = 0x220  # room for every register that the drivers use
+_SAMPLE_READY = 0x04  # a bit of the interrupt status
 _LONGEST_DISTANCE = 0xFFFF  # mm that fit in a result register
 _CLOCK_MARGIN = 0.95  # of an interval: the simulated sensor's clock may run fast
 _INDOORS, _IN_THE_SUN = 64, 2560  # ambient rates of 0.5 and 20 million counts a second; judgements
@@ -20,18 +22,16 @@ _STATUS_CODES = {RangeStatus.VALID: 9, RangeStatus.NOISY: 6, RangeStatus.WEAK: 4
 """Each status as a VL53L4CD's register holds it. Its maker's driver renumbers them as 0, 1, 2 and 7."""
 
 
-class TimeOfFlightChip:
+class TimeOfFlightChip(RegisterChip):
     """A time-of-flight chip's registers, in front of a simulated sensor. It is off while XSHUT is low."""
 
-    INDEX_BYTES: ClassVar[int]
-    """The length of a register's index."""
-    AT_RESET: ClassVar[dict[int, bytes]]
-    """The registers that are not zero after a reset."""
+    DEVICE_ADDRESS: ClassVar[int]
+    INTERRUPT_CLEAR: ClassVar[int]
+    INTERRUPT_STATUS: ClassVar[int]
     AMBIENT_RATE: ClassVar[int | None] = None
     """The register of the ambient light, if its driver reads one."""
 
     def __init__(self, sensor: RangeSensor, wiring: InputSection, header: BoardPins) -> None:
-        self.plugged = True
         self._sensor = sensor
         (xshut,) = wiring.pins()
         self._xshut = header.pin(xshut)
@@ -41,25 +41,13 @@ class TimeOfFlightChip:
     def reset(self) -> None:
         """Go back to the state at power-on, with the default address, or none while XSHUT is low."""
         self.address = _DEFAULT_ADDRESS if self._xshut.output else None
-        self._registers = bytearray(_REGISTER_BYTES)
-        self._index = 0
+        super().reset()
         self._ranging = False
         self._ready = False
         self._given = 0  # the number of the sensor's last sample to reach the registers
         self._given_due = -math.inf  # the sensor's `due` at that time
-        for index, value in self.AT_RESET.items():
-            self._put(index, value)
 
-    def write(self, data: bytes) -> None:
-        """Select the register that `data` begins with, and store the rest from there on."""
-        self._index = int.from_bytes(data[: self.INDEX_BYTES])
-        value = data[self.INDEX_BYTES :]
-        if value:
-            self._put(self._index, value)
-            self._written(self._index, value[0])
-
-    def read(self, size: int) -> bytearray:
-        """Read `size` bytes from the selected register on, after taking in any new sample."""
+    def _refresh(self, wanted: range) -> None:
         has_waited = self._sensor.due - self._given_due >= _CLOCK_MARGIN * self._interval()
         if self._ranging and self._sensor.samples > self._given and has_waited:
             self._given, self._given_due = self._sensor.samples, self._sensor.due
@@ -70,36 +58,34 @@ class TimeOfFlightChip:
             if self.AMBIENT_RATE:
                 self._put(self.AMBIENT_RATE, (_IN_THE_SUN if self._sensor.sunlit else _INDOORS).to_bytes(2))
         self._flag()
-        return self._registers[self._index : self._index + size]
-
-    def _put(self, index: int, value: bytes) -> None:
-        self._registers[index : index + len(value)] = value
 
     def _interval(self) -> float:
         """Give the seconds that its registers put between two samples, if that may exceed the sensor's."""
         return 0.0
 
     def _written(self, index: int, value: int) -> None:
-        """Act on a byte that has just been stored in a register."""
-        raise NotImplementedError
+        if index == self.DEVICE_ADDRESS:
+            self.address = value
+        elif index == self.INTERRUPT_CLEAR:
+            self._ready = False
 
+    @abstractmethod
     def _measured(self, distance: int | None, status: RangeStatus) -> None:
         """Put a sample in the result registers: its mm, or None for no echo."""
-        raise NotImplementedError
 
     def _flag(self) -> None:
         """Show whether a sample is ready."""
-        raise NotImplementedError
+        self._registers[self.INTERRUPT_STATUS] = _SAMPLE_READY if self._ready else 0
 
 
 class Vl53l4cd(TimeOfFlightChip):
     """ST's VL53L4CD, which gives a status with each distance."""
 
-    _DEVICE_ADDRESS = 0x01
+    DEVICE_ADDRESS = 0x01
     _OSCILLATOR_FREQUENCY = 0x06
     _GPIO_MUX_CONTROL = 0x30
-    _GPIO_STATUS = 0x31
-    _INTERRUPT_CLEAR = 0x86
+    INTERRUPT_STATUS = 0x31  # the GPIO status, in its datasheet
+    INTERRUPT_CLEAR = 0x86
     _SYSTEM_START = 0x87
     _RANGE_STATUS = 0x89
     _DISTANCE = 0x96
@@ -119,9 +105,8 @@ class Vl53l4cd(TimeOfFlightChip):
     }
 
     def _written(self, index: int, value: int) -> None:
-        if index == self._DEVICE_ADDRESS:
-            self.address = value
-        elif index == self._INTERRUPT_CLEAR:
+        super()._written(index, value)
+        if index == self.INTERRUPT_CLEAR:
             # At its start the driver waits on the wall clock, so until a first real sample there is always
             # an invalid one.
             self._ready = self._ranging and not self._registers[self._RANGE_STATUS]
@@ -136,27 +121,25 @@ class Vl53l4cd(TimeOfFlightChip):
     def _flag(self) -> None:
         active_low = bool(self._registers[self._GPIO_MUX_CONTROL] & 0x10)
         high = self._ready != active_low
-        self._registers[self._GPIO_STATUS] = 0b11 if high else 0b10  # bit 0 is the interrupt line
+        self._registers[self.INTERRUPT_STATUS] = 0b11 if high else 0b10  # bit 0 is the interrupt line
 
 
 class Vl53l0x(TimeOfFlightChip):
     """ST's VL53L0X, which gives a special distance for no echo."""
 
     _RANGE_START = 0x00
-    _INTERRUPT_CLEAR = 0x0B
-    _INTERRUPT_STATUS = 0x13
+    INTERRUPT_CLEAR = 0x0B
+    INTERRUPT_STATUS = 0x13
     _DISTANCE = 0x1E
     _FACTORY_DATA_STROBE = 0x83
-    _DEVICE_ADDRESS = 0x8A
+    DEVICE_ADDRESS = 0x8A
     _SPAD_INFO = 0x92
     _MODEL_ID = 0xC0
     _PAGE = 0xFF
 
     _SINGLE_SHOT, _CONTINUOUS = 0x01, 0x02  # bits of _RANGE_START
-    _SAMPLE_READY = 0x04  # a bit of _INTERRUPT_STATUS
     _NO_ECHO = 8190
 
-    INDEX_BYTES = 1
     AMBIENT_RATE = 0x1C
     AT_RESET: ClassVar[dict[int, bytes]] = {_SPAD_INFO: b"\x85", _MODEL_ID: b"\xee\xaa\x10"}
 
@@ -165,20 +148,15 @@ class Vl53l0x(TimeOfFlightChip):
             self._registers[index] |= 0x10  # the factory data has been fetched
         elif self._registers[self._PAGE]:
             return  # another page of registers
-        elif index == self._DEVICE_ADDRESS:
-            self.address = value
-        elif index == self._INTERRUPT_CLEAR:
-            self._ready = False
         elif index == self._RANGE_START:
             self._ranging = bool(value & self._CONTINUOUS)
             self._ready = bool(value & self._SINGLE_SHOT)
             self._registers[index] &= ~self._SINGLE_SHOT  # a single shot is over at once
+        else:
+            super()._written(index, value)
 
     def _measured(self, distance: int | None, status: RangeStatus) -> None:
         self._put(self._DISTANCE, (self._NO_ECHO if distance is None else distance).to_bytes(2))
-
-    def _flag(self) -> None:
-        self._registers[self._INTERRUPT_STATUS] = self._SAMPLE_READY if self._ready else 0
 
 
 class Vl53l1x(Vl53l4cd):
@@ -202,18 +180,17 @@ class Vl6180x(TimeOfFlightChip):
     """ST's VL6180X, whose distance is one byte. It is right only with the offset that the factory set."""
 
     _MODEL_ID = 0x00
-    _INTERRUPT_CLEAR = 0x15
+    INTERRUPT_CLEAR = 0x15
     _RANGE_START = 0x18
     _INTERMEASUREMENT_PERIOD = 0x1B
     _LONGEST_CONVERGENCE = 0x1C
     _OFFSET = 0x24
     _RANGE_STATUS = 0x4D
-    _INTERRUPT_STATUS = 0x4F
+    INTERRUPT_STATUS = 0x4F
     _DISTANCE = 0x62
-    _DEVICE_ADDRESS = 0x212
+    DEVICE_ADDRESS = 0x212
 
     _CONTINUOUS = 0b11  # in _RANGE_START
-    _SAMPLE_READY = 0x04  # a bit of _INTERRUPT_STATUS
     _NO_CONVERGENCE, _OVERFLOW = 7, 15  # statuses
     _NO_ECHO = 255
     _OVERHEAD = 0.005  # seconds of a measurement, beside its convergence
@@ -227,11 +204,8 @@ class Vl6180x(TimeOfFlightChip):
     }
 
     def _written(self, index: int, value: int) -> None:
-        if index == self._DEVICE_ADDRESS:
-            self.address = value
-        elif index == self._INTERRUPT_CLEAR:
-            self._ready = False
-        elif index == self._RANGE_START:
+        super()._written(index, value)
+        if index == self._RANGE_START:
             self._ranging = value == self._CONTINUOUS
             self._given = self._sensor.samples
 
@@ -247,6 +221,3 @@ class Vl6180x(TimeOfFlightChip):
             code = self._OVERFLOW if value == self._NO_ECHO else 0
         self._registers[self._RANGE_STATUS] = code << 4 | 1  # bit 0 says that the chip is ready
         self._registers[self._DISTANCE] = value
-
-    def _flag(self) -> None:
-        self._registers[self._INTERRUPT_STATUS] = self._SAMPLE_READY if self._ready else 0

@@ -5,12 +5,12 @@ Where a robot's file says "reverse", the wires are crossed.
 
 from bisect import bisect_left
 from collections.abc import Callable
-from copy import copy
 from functools import partial
 
 from hal.drivers.boards._bridge import BridgeWiring
-from simulator.physics.world import Duty, World
-from simulator.wire.board_pins import BoardPins
+from simulator.physics.motors import Duty
+from simulator.physics.world import World
+from simulator.wire.pins import BoardPins
 
 EDGE_RATE = 20_000
 """Edges a second, of both encoders together, beyond which a virtual board drops some.
@@ -144,24 +144,18 @@ class _LightGate:
 
     def __init__(self, world: World, wheel: int, pins: BoardPins, number: int) -> None:
         self._world = world
-        self._wheel = wheel
+        self._wheel, self._disc = wheel, world.discs[wheel]
         self._pin = pins.pin(number)
         self._level = False
         self._note_place()
         self._pin.source = lambda: self._level
         pins.watchers.append(self._turn)
 
-    @property
-    def _travel(self) -> float:
-        chassis = self._world.chassis
-        return (chassis.left, chassis.right)[self._wheel].counted
-
     def _note_place(self) -> None:
         """Remember how things stand, as the start of the next step."""
         world = self._world
-        self._time_before, self._travel_before = world.time, self._travel
+        self._time_before, self._travel_before = world.time, self._disc.wheel.counted
         self._count_before = world.counts()[self._wheel]
-        self._disc_before = copy(world.discs[self._wheel])
 
     def _turn(self) -> None:
         """Send each edge that has passed since the last step, with its time."""
@@ -180,9 +174,9 @@ class _LightGate:
 
     def _edges_by(self, moment: int) -> int:
         """Count the edges from the start of the step to one of its `_MOMENTS`."""
-        disc = copy(self._disc_before)
-        disc.turn_to(self._travel_before + (self._travel - self._travel_before) * moment / _MOMENTS)
-        return disc.edges - self._disc_before.edges
+        disc, before = self._disc, self._travel_before
+        travel = before + (disc.wheel.counted - before) * moment / _MOMENTS
+        return abs(disc.place_at(travel) - disc.place_at(before))
 
     def _send_edge(self, time: float, spacing: float) -> None:
         """Change the level at `time`, perhaps with chatter. True edges are about `spacing` seconds apart."""

@@ -6,10 +6,10 @@ from functools import partial
 from hal.drivers.boards import micropython
 from hal.drivers.boards._chips import HIGHEST_PINS
 from hal.drivers.sensors import adc, pin
-from simulator.physics.optics import FULL_SCALE
-from simulator.physics.randomness import RandomStream
+from simulator.conditions import RandomStream
 from simulator.physics.world import World
 from simulator.wire.i2c import Bus
+from simulator.wire.pins import light_source
 from simulator.wire.sonars import Air
 from simulator.wire.wheels import connect_wheels
 
@@ -53,16 +53,19 @@ class Pad:
         self.interrupt: Callable[[], None] | None = None
         self.output = 0.0
         """The level or the duty that it drives. A pull-down holds a released pin low."""
-        self.changed = 0
-        """When that last changed, by the board's clock."""
+        self._changed = 0  # when that last changed, by the board's clock
         self._crystal = crystal
 
     def drive(self, output: float) -> None:
         """Change the output."""
         if output != self.output:
-            self.output, self.changed = output, self._crystal.microseconds
+            self.output, self._changed = output, self._crystal.microseconds
             if self.listener:
                 self.listener()
+
+    def has_lit_up(self) -> bool:
+        """Say whether an emitter on this pin has been on for long enough for its sensor to show it."""
+        return bool(self.output) and self._crystal.microseconds - self._changed >= _RISE_MICROSECONDS
 
     def edge(self, level: bool, reported: bool = True, time: float = 0.0) -> None:
         """Interrupt the firmware for an edge at the world's `time`, unless it is not `reported`."""
@@ -80,11 +83,9 @@ class Circuit:
         """Called before each tick, to send the edges since the last."""
         self.pads = [Pad(self.crystal) for _ in range(HIGHEST_PINS[wiring.chip] + 1)]
         self.i2c_pins = wiring.i2c
-        self._world = world
         for name, each in world.config.inputs().items():
             if isinstance(each, adc.Wiring) and each.emitter is not None:
-                ambient = FULL_SCALE * world.random.uniform(*world.conditions.ambient)
-                self.pin(each.pin).source = partial(self._light, name, self.pin(each.emitter), ambient)
+                self.pin(each.pin).source = light_source(world, name, self.pin(each.emitter).has_lit_up)
             elif isinstance(each, adc.Wiring | pin.Wiring):
                 self.pin(each.pin).source = partial(world.level, name)
         connect_wheels(world, wiring, self, delay=TICK_MICROSECONDS / self.crystal.per_second, xor=wiring.xor)
@@ -93,8 +94,3 @@ class Circuit:
     def pin(self, number: int) -> Pad:
         """Get a pin by its GPIO number."""
         return self.pads[number]
-
-    def _light(self, name: str, emitter: Pad, ambient: float) -> float:
-        """Give the ambient light on a reflective sensor, and its own once its emitter has settled."""
-        is_lit = emitter.output and self.crystal.microseconds - emitter.changed >= _RISE_MICROSECONDS
-        return ambient + (self._world.level(name) if is_lit or self._world.is_sunlit(name) else 0)

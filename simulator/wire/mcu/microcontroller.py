@@ -5,7 +5,7 @@ from types import SimpleNamespace
 from typing import Any
 
 from hal.drivers.boards import micropython
-from simulator.physics.randomness import RandomStream
+from simulator.conditions import RandomStream
 from simulator.physics.world import World
 from simulator.wire.cable import BITS_PER_BYTE, OneWay, SerialDevice
 from simulator.wire.mcu import streams
@@ -50,10 +50,10 @@ class Microcontroller(SerialDevice):
         """The bytes that can wait for a host that does not read."""
         self._world, self._platform = world, wiring.platform
         self._rng = RandomStream(world.seed, "microcontroller")
-        self.key = self._rng.randbytes(32)
+        self.key = key = self._rng.randbytes(32)
         self._settings: dict[str, object] = {}
         if wiring.port.lower().startswith("socket://"):
-            self._settings["wifi"] = {"name": "maze", "password": "", "key": self.key.hex()}
+            self._settings["wifi"] = {"name": "maze", "password": "", "key": key.hex()}
         elif wiring.uart:
             self._settings["uart"] = {"tx": wiring.uart[0], "rx": wiring.uart[1], "baud": wiring.baud}
         byte_seconds = BITS_PER_BYTE / wiring.baud if "uart" in self._settings else _FAST_BYTE_SECONDS

@@ -2,14 +2,15 @@
 
 import json
 import re
+from dataclasses import replace
 
 import pytest
 
 from hal import load_robot
-from simulator.conditions import IDEAL
+from simulator import IDEAL
 from simulator.physics.world import World
 from simulator.wire.host import FIRMWARES
-from tests.helpers import SAMPLES, hall
+from tests.helpers import SAMPLES, hall, with_sensors
 
 # Commands that no driver sends, or states that need a test of their own below.
 NOT_REPLAYED = re.compile(
@@ -24,9 +25,14 @@ LEVELS = {
 
 class Bench:
     def __init__(self, mocker, name):
-        self.world = World(hall(1, 60), load_robot(name), 0, IDEAL)
-        self.board = FIRMWARES[self.world.config.board.driver](self.world)
-        mocker.patch.object(self.board, "_level", lambda channel: LEVELS[name].get(channel, 0))
+        config, self.levels = load_robot(name), dict(LEVELS[name])
+        front = config.sensors.front
+        probes = {each: replace(front, input=replace(front.input, channel=each)) for each in self.levels}
+        config = with_sensors(config, **probes)
+        self.world = World(hall(1, 60), config, 0, IDEAL)
+        self.board = FIRMWARES[config.board.driver](self.world)
+        inputs = config.inputs()
+        mocker.patch.object(self.world, "level", lambda name: self.levels.get(inputs[name].channel, 0))
         self.greeting = self.talk("")
 
     def talk(self, text, seconds=0.3):
@@ -52,7 +58,7 @@ def test_it_answers_as_the_real_one(mocker, name, case):
     if half_line := re.search('"(.*)" sent with no line end', given):
         bench.talk(half_line[1])
     if "A6 reads 1023" in given:
-        mocker.patch.object(bench.board, "_level", lambda channel: channel == "button")
+        bench.levels["button"] = 1
     if "+1000 counts" in given:
         mocker.patch.object(bench.world, "counts", return_value=(1000, -250))
         bench.talk("")
@@ -89,7 +95,8 @@ def test_the_bridge_stops_two_seconds_after_the_last_motor_command(mocker):
 def test_a_lost_space_sends_the_bridge_s_left_wheel_flat_out(mocker):
     bench = Bench(mocker, "arduino-bridge")
     bench.talk("o 6060\r", 0.02)
-    assert (bench.world.chassis.left.duty, bench.world.chassis.right.duty) == (1, 0)
+    assert bench.world.chassis.left.duty == 1
+    assert bench.world.chassis.right.duty == 0
 
 
 @pytest.mark.parametrize(
@@ -110,7 +117,9 @@ def test_ukmarsey_can_be_left_cruising_for_ever(mocker, last_words):
     for _ in range(30):
         bench.talk("c1\np53,300,,2000\n", 0.02)
     bench.talk(last_words, 1.5)
-    assert bench.world.chassis.speed > 50 or bench.world.chassis.contacts
+    assert (
+        bench.world.chassis.speed > 50 or bench.world.chassis.contacts
+    )  # open loop, it may veer into a wall
 
 
 def test_an_expired_lease_does_not_cut_the_power(mocker):

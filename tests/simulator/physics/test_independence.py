@@ -8,16 +8,16 @@ import pytest
 from hal import load_robot
 from hal.config.sensors import WallSensor
 from hal.model.body import Body, MazeSection
-from simulator.conditions import ROUGH
+from simulator import ROUGH
 from simulator.physics.world import World
 from tests.helpers import ROBOTS, hall
 
 
 class Numbers:
-    """A section of a robot file that has its numbers, and none of its methods or properties."""
+    """A section of a robot file that has its numbers and its kind, and no other method or property."""
 
     def __init__(self, section):
-        vars(self).update(vars(section))
+        vars(self).update(vars(section), kind=getattr(section, "kind", None))
 
 
 def stripped(section):

@@ -10,17 +10,17 @@ import pytest
 from pytest import approx  # noqa: PT013
 
 from hal import load_robot
-from simulator.conditions import IDEAL, ROUGH, STANDARD
-from simulator.physics.bridge import Bridge
+from simulator import IDEAL, ROUGH, STANDARD
+from simulator.conditions import RandomStream
+from simulator.physics.motors import Bridge
 from simulator.physics.optics import Reflective
-from simulator.physics.randomness import RandomStream
 
 # trial_0, sensors A, B, D, E, F, G and H: least squares of log(reading) against A / (d + setback)², 25-80 mm.
 SETBACKS = [5.4, 26.3, 4.7, 29.3, 12.2, 14.1, 13.7]
 COUNTS_AT_84 = [221, 262, 257, 310, 353, 290, 554]
 PEAKS_MM = [15, 15, 10, 20, 15, 10, 15]
 SHARES_OF_PEAK_AT_5_MM = [0.72, 0.90, 0.71, 0.76, 0.68, 0.76, 0.64]
-# k from the median ratio of slanted to square readings, 25-65 mm: A, B and F at 45°, and F at 25°.
+# k from the median ratio of oblique to square readings, 25-65 mm: A, B and F at 45°, and F at 25°.
 POWERS = [1.14, 1.90, 1.40, 3.52]
 WHITE_OVER_UNPAINTED = 1.145  # the largest in reflectance_0
 # distanceSensorsCalibration1.csv: the slope and offset of each VL53L1X, up to 165 mm.

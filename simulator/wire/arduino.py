@@ -1,5 +1,6 @@
 """An Arduino on a serial line: line speed, buffers that overflow, a deaf bootloader and noise."""
 
+from abc import abstractmethod
 from collections import deque
 
 from hal.config.sensors import BoardChannel
@@ -19,7 +20,7 @@ _POWER_UP_SECONDS = 0.07
 _BOOT_JUNK = 6  # bytes of noise on the line at a reset
 
 
-class Firmware(SerialDevice):
+class Arduino(SerialDevice):
     """A serial line, as the host's `Port`, and the board at its far end, as the world's `Electronics`.
 
     A subclass supplies the sketch: `_boot`, `_receive` and `_run`.
@@ -45,7 +46,7 @@ class Firmware(SerialDevice):
 
     # The host's end
 
-    def open(self, baud: int, dtr: bool = True) -> "Firmware":
+    def open(self, baud: int, dtr: bool = True) -> "Arduino":
         """Open the port. On USB (`dtr`) that resets the board; at the wrong baud nothing gets through."""
         self._leaving.clear()
         if baud != self.BAUD:
@@ -149,17 +150,17 @@ class Firmware(SerialDevice):
         self._pwm = left, right
         self._world.drive(left / MAX_PWM, right / MAX_PWM)
 
+    @abstractmethod
     def _boot(self) -> None:
         """Start the sketch, as its `setup()` does."""
-        raise NotImplementedError
 
+    @abstractmethod
     def _receive(self, character: str) -> None:
         """Handle one character from the host."""
-        raise NotImplementedError
 
+    @abstractmethod
     def _run(self, idle: bool) -> None:
         """Do the timed work of one tick. `idle` is whether the main loop has caught up with its input."""
-        raise NotImplementedError
 
 
 def clamp_pwm(value: int) -> int:
