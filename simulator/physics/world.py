@@ -101,7 +101,9 @@ class World:
             )
             for name, spec in config.sensors.named().items()
         }
-        self.gyro = config.gyro and Gyro(config.gyro, self.chassis, conditions, RandomStream(seed, "gyro"))
+        self.gyro: Gyro | None = None
+        if config.gyro:
+            self.gyro = Gyro(config.gyro, self.chassis, conditions, RandomStream(seed, "gyro"))
         encoder, rng = encoder_of(config), RandomStream(seed, "discs")
         wheels = self.chassis.left, self.chassis.right
         self.discs = [encoder(wheel, config.wheels.mm_per_count, conditions, rng) for wheel in wheels]
