@@ -109,7 +109,7 @@ class Pivot:
     spot: tuple[float, float]
     """The x and y to which the robot keeps, or creeps, meanwhile."""
     gentle: bool = False
-    """Whether it is slow, for the sensors to look round."""
+    """Whether it is slow, as in a localisation."""
 
 
 @dataclass

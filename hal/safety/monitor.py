@@ -193,7 +193,7 @@ class Monitor:
         if jump > _SLID_JUMP * worst_jump and self._rest.has_just_paused:
             raise self.diagnosis.moved_fault()
         if jump > worst_jump:
-            seen = f"The walls are {jump:.0f} mm from where the wheels say, so the cell itself is in doubt."
+            seen = f"The walls are {jump:.0f} mm from where the wheels say, so it may be in another cell."
             raise self.diagnosis.fault(seen, self.diagnosis.drift_suspects)
         if estimator.has_lost_count:
             seen = "The robot has gone so far without a landmark that it cannot count the cells."
