@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 # Judgements, in microseconds.
 _SETTLING = const(100_000)  # after the last set-point, in which the wheels make up their lag
-_VOLTS_LEASE = const(150_000)  # for which volts last; the host's usual stall fits in it
+_VOLTS_LEASE = const(150_000)  # for which volts last; a usual pause of the host fits in it
 _BRAKING = const(500_000)  # for which the motors are shorted after a cut, before their pins go low
 _LONGEST_TICK = const(200_000)
 

@@ -21,7 +21,7 @@ def conflicts(config: RobotConfig) -> list[Mistake]:
     if mistakes := list(unusable_sensors(config)):
         return mistakes  # the robot's limits cannot be worked out
     if mistakes := [(f"board.{key}", mistake) for key, mistake in config.board.mistakes()]:
-        return mistakes  # what it counts with is in doubt
+        return mistakes  # the kind of its encoders is not known
     checks = _body, _power, _encoders, misplaced_sensors, _race_cells, _target, _inputs, _signals, _pins
     return [mistake for check in (*checks, config.board.conflicts) for mistake in check(config)]
 

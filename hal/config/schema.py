@@ -1,7 +1,5 @@
-"""Building blocks for the sections of a robot file, and the search for the drivers that it names."""
+"""Building blocks for the sections of a robot file, and the drivers that it may name."""
 
-import importlib
-import pkgutil
 from collections.abc import Mapping
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
@@ -12,20 +10,38 @@ Pin = int
 Mistake = tuple[str, str]
 """A key of a robot file, and what is wrong with it."""
 
-_OUR_DRIVERS = {"boards": "hal.drivers.boards", "inputs": "hal.drivers.sensors"}
+_OUR_DRIVERS = {
+    "boards": {
+        "arduino-bridge": "hal.drivers.boards.arduino_bridge:Wiring",
+        "gpio": "hal.drivers.boards.gpio:Wiring",
+        "micropython": "hal.drivers.boards.micropython:Wiring",
+        "ukmarsey": "hal.drivers.boards.ukmarsey:Wiring",
+    },
+    "inputs": {
+        "adc": "hal.drivers.sensors.adc:Wiring",
+        "board": "hal.config.sensors:BoardChannel",
+        "hc-sr04": "hal.drivers.sensors.hc_sr04:Wiring",
+        "lsm6ds": "hal.drivers.sensors.gyros:Lsm6dsWiring",
+        "mcp3008": "hal.drivers.sensors.mcp3008:Wiring",
+        "mpu6050": "hal.drivers.sensors.gyros:Mpu6050Wiring",
+        "pin": "hal.drivers.sensors.pin:Wiring",
+        "vl53l0x": "hal.drivers.sensors.time_of_flight:TimeOfFlightWiring",
+        "vl53l1x": "hal.drivers.sensors.time_of_flight:TimeOfFlightWiring",
+        "vl53l4cd": "hal.drivers.sensors.time_of_flight:TimeOfFlightWiring",
+        "vl6180x": "hal.drivers.sensors.time_of_flight:TimeOfFlightWiring",
+    },
+}
+"""The wiring class for each `driver`, written as an entry point. A new driver of ours is one line here."""
 
 
 @cache
 def drivers(kind: Literal["boards", "inputs"]) -> Mapping[str, EntryPoint]:
     """Find the wiring class for each name that a `driver` key may take, without importing it.
 
-    Ours are the modules of `hal.drivers.boards` and `hal.drivers.sensors`. Other packages name theirs in the
-    entry point groups `micromouse.boards` and `micromouse.inputs`. They cannot replace one of ours.
+    Other packages name theirs in the entry point groups `micromouse.boards` and `micromouse.inputs`. They
+    cannot replace one of ours.
     """
-    group, package = f"micromouse.{kind}", _OUR_DRIVERS[kind]
-    found = {point.name: point for point in entry_points(group=group)}
-    for module in pkgutil.iter_modules(importlib.import_module(package).__path__):
-        if not module.name.startswith("_"):
-            name = module.name.replace("_", "-")
-            found[name] = EntryPoint(name, f"{package}.{module.name}:Wiring", group)
-    return dict(sorted(found.items()))
+    group = f"micromouse.{kind}"
+    theirs = {point.name: point for point in entry_points(group=group)}
+    ours = {name: EntryPoint(name, place, group) for name, place in _OUR_DRIVERS[kind].items()}
+    return dict(sorted((theirs | ours).items()))

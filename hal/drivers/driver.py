@@ -19,6 +19,8 @@ class BoardWiring(BoardSection, ABC):
 
     stops_by_itself: ClassVar[bool] = False
     """Whether the board comes to a safe rest when its host falls silent, and so needs no watchdog there."""
+    runs_our_firmware: ClassVar[bool] = False
+    """Whether `open` gives a `FirmwareBoard`, whose link can be checked."""
 
     def __init_subclass__(cls) -> None:
         """Refuse a driver's slips as it is defined. One in `cut_motors` would show only in an emergency."""
@@ -47,6 +49,22 @@ class BoardWiring(BoardSection, ABC):
     def address(self) -> str:
         """The name of what only one program at a time may hold, such as a port."""
         return self.driver
+
+    def port_on_host(self) -> str | None:
+        """Name the host's serial port at whose far end the board is, if it is on one."""
+        return None
+
+    def motor_pins(self) -> tuple[int, ...]:
+        """List the host's own pins that can make a motor run."""
+        return ()
+
+    def counts_edges_on_host(self) -> bool:
+        """Tell whether the host itself counts quadrature encoders. The open board then has `lost_edges`."""
+        return False
+
+    def cure_dead_motor(self) -> str:
+        """Tell the builder what to check when a motor does not turn."""
+        return "Check its cable, and the motors' power."
 
     def cure_reversed(self, part: Part, side: str) -> str:
         """Tell the builder how to mend a motor or an encoder that runs backwards."""

@@ -5,7 +5,7 @@ import importlib
 import re
 import socket
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import ExitStack, chdir, contextmanager, suppress
 from functools import cache, cached_property, partial
 from pathlib import Path
@@ -24,6 +24,7 @@ CHECK_THE_BUS = (
 """What to do about an I2C bus on which nothing answers."""
 
 _HEADER_I2C_BUS = 1  # on GPIO 2 and 3
+_READ_BYTES = 4096  # taken from a port at a time
 _WRITE_TIMEOUT_SECONDS = 0.25  # a judgement; by default a full buffer blocks a write for ever
 # Closing a chip, as an earlier host or the search for the header does, sends lgpio's edge thread to sleep.
 # A pin that is watched before it has dozed off fails to wake it, and no edge ever comes. A judgement.
@@ -76,6 +77,35 @@ class _DrainedPort:
         self._port.close()
 
 
+class BoardPort:
+    """The serial port of a board. Any trouble with it is a `RobotFault`."""
+
+    def __init__(self, host: "Host", name: str, baud: int) -> None:
+        self._name = name
+        self._port = host.open_port(name, baud)
+
+    def read(self) -> bytes:
+        """Return the bytes that have arrived, without waiting."""
+        try:
+            return self._port.read(_READ_BYTES)
+        except OSError as error:
+            raise self._gone(error) from error
+
+    def write(self, data: bytes) -> None:
+        """Queue bytes for sending."""
+        try:
+            self._port.write(data)
+        except OSError as error:
+            raise self._gone(error) from error
+
+    def _gone(self, error: OSError) -> RobotFault:
+        return RobotFault(
+            f"The port {self._name} has gone ({error}). Check the board's cable or its network.",
+            causes=["cable"],
+        )
+
+
+Shared = TypeVar("Shared")
 Device = TypeVar("Device", bound=Closable)
 EdgeCallback = Callable[[float, int], None]
 """Takes an edge's timestamp in seconds, from any origin, and the pin's new level."""
@@ -94,6 +124,7 @@ class Host:
         self.clock = clock or RealClock()
         self._closing = ExitStack()
         self._callbacks: list[EdgeCallback] = []  # gpiozero holds them only weakly
+        self._shared: dict[Hashable, Any] = {}
 
     def keep(self, device: Device) -> Device:
         """Have `close` close this device, and return it."""
@@ -104,8 +135,16 @@ class Host:
         """Have `close` call `action`."""
         self._closing.callback(action)
 
+    def shared(self, key: Hashable, make: Callable[[], Shared]) -> Shared:
+        """Return what several inputs have in common, such as a pin. The first to ask for a `key` makes it."""
+        if key not in self._shared:
+            self._shared[key] = make()
+        thing: Shared = self._shared[key]
+        return thing
+
     def close(self) -> None:
         """Release everything, the newest first."""
+        self._shared.clear()
         self._closing.close()
 
     @cached_property
@@ -202,10 +241,10 @@ def load_pin_factory() -> Callable[[], Any]:
         lgpio = need(
             "lgpio", "Run `sudo apt install python3-lgpio`, and make the venv with --system-site-packages."
         )
-    return partial(importlib.import_module("gpiozero.pins.lgpio").LGPIOFactory, chip=_header_chip(lgpio))
+    return partial(importlib.import_module("gpiozero.pins.lgpio").LGPIOFactory, chip=header_chip(lgpio))
 
 
-def _header_chip(lgpio: ModuleType, devices: Path = Path("/dev")) -> int:
+def header_chip(lgpio: ModuleType, devices: Path = Path("/dev")) -> int:
     """Find the number of the header's GPIO chip by its label: it differs between Pi models and kernels."""
     for number in sorted(int(path.name.removeprefix("gpiochip")) for path in devices.glob("gpiochip*")):
         with suppress(lgpio.error):

@@ -69,13 +69,19 @@ class PiInputs:
         self._thread.join(timeout=_JOIN_SECONDS)
 
 
+def sample_periods(config: RobotConfig) -> dict[str, float]:
+    """List the seconds between each input's samples: a wall sensor's `period`, and 0 for the others."""
+    sensors = config.sensors.named()
+    return {name: sensors[name].period if name in sensors else 0.0 for name in config.inputs()}
+
+
 def start_inputs(wirings: dict[str, InputWiring], config: RobotConfig, host: Host) -> dict[str, Input]:
     """Open these inputs of a robot, and then start them one by one."""
-    periods = {name: sensor.period for name, sensor in config.sensors.named().items()}
+    periods = sample_periods(config)
     inputs = {}
     for name, wiring in wirings.items():
         with failing_as(f"Cannot open the {name} input", "Check that no other program has its pins."):
-            inputs[name] = wiring.open(host, periods.get(name, 0.0))
+            inputs[name] = wiring.open(host, periods[name])
     faults: dict[str, RobotFault] = {}
     for name, device in inputs.items():
         try:

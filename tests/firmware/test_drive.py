@@ -84,7 +84,9 @@ def test_a_queue_that_does_not_end_at_rest_is_brought_there_within_the_grip(benc
         speeds.append(bench.board.tracking.speeds[0])
     assert speeds[0] == 600
     assert max(a - b for a, b in pairwise(speeds)) <= 120
-    assert (speeds[-1], bench.chassis.speed, bench.world.powered) == (0, 0, False)
+    assert speeds[-1] == 0
+    assert bench.chassis.speed == 0
+    assert not bench.world.powered
 
 
 @pytest.mark.parametrize(("late", "moves"), [(0.05, True), (0.12, False), (-0.15, False), (268.4 / 2, False)])
@@ -177,7 +179,8 @@ def test_the_watchdog_resets_a_firmware_that_hangs_while_it_drives(bench):
     bench.wait(0.18)
     assert bench.world.powered
     bench.wait(0.04)
-    assert (bench.world.powered, bench.mcu.resets) == (False, 1)
+    assert not bench.world.powered
+    assert bench.mcu.resets == 1
     with pytest.raises(RobotFault, match="The board was reset"):
         bench.rig.idle(0.3)
 

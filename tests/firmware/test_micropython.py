@@ -8,6 +8,7 @@ import os
 import shutil
 import socket
 import subprocess
+import time
 from contextlib import closing
 from dataclasses import replace
 from functools import cache
@@ -49,7 +50,8 @@ def test_it_compiles_for_each_chip(architecture, tmp_path):
     for source in SOURCES:
         command = ["mpy-cross", f"-march={architecture}", "-o", tmp_path / "out.mpy", source]
         done = subprocess.run(command, capture_output=True, text=True, timeout=60)
-        assert (done.returncode, done.stderr) == (0, "")
+        assert done.returncode == 0
+        assert done.stderr == ""
 
 
 def recorded_run(monkeypatch):
@@ -99,11 +101,24 @@ def test_micropython_does_as_python_does_through_a_wrap_and_allocates_nothing(fl
     (flashed / "tape.json").write_text(json.dumps(tape))
     command = ["micropython", "-X", "heapsize=8M", SCRIPT, "replay", "tape.json"]
     done = subprocess.run(command, cwd=flashed, capture_output=True, text=True, timeout=120)
-    assert (done.returncode, done.stderr) == (0, ""), done.stdout[-500:]
+    assert done.returncode == 0, done.stdout[-500:]
+    assert done.stderr == "", done.stdout[-500:]
     ticks = [json.loads(line) for line in done.stdout.splitlines()]
     assert [(duties, samples(bytes.fromhex(sent))) for duties, sent, _ in ticks] == expected
     assert sum(locked for *_, locked in ticks) > 500
     assert tape["ticks"][0][0] < TICKS_PERIOD < tape["ticks"][-300][0]
+
+
+class SlowClock:
+    """Real time that runs slow, so that the host's patience lasts on a busy machine."""
+
+    runs_by_itself = True
+
+    def now(self):
+        return time.monotonic() / 30
+
+    def sleep_until(self, moment):
+        time.sleep(max(moment - self.now(), 0))
 
 
 class Pipes:
@@ -121,9 +136,7 @@ class Pipes:
 
 
 @needs("micropython")
-def test_micropython_serves_its_console_and_a_real_socket_until_ctrl_c(flashed, monkeypatch):
-    monkeypatch.setattr("hal.drivers.link.channel._BOOT_SECONDS", 60)  # for a busy machine
-    monkeypatch.setattr("hal.drivers.link.channel._PATIENCE", 60)
+def test_micropython_serves_its_console_and_a_real_socket_until_ctrl_c(flashed):
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     command = ["micropython", SCRIPT, "serve", str(port)]
@@ -131,11 +144,11 @@ def test_micropython_serves_its_console_and_a_real_socket_until_ctrl_c(flashed, 
         command, cwd=flashed, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0
     ) as board:
         try:
-            wired = Host()
+            wired = Host(SlowClock())
             wired.open_port = lambda name, baud: Pipes(board)
             welcome = FirmwareChannel("console", wired).greet()
             assert welcome[2:] == ("ab12", f"127.0.0.1:{port}", "")
-            with closing(Host()) as host:
+            with closing(Host(SlowClock())) as host:
                 host.key_for = {"ab12": KEY}.get
                 config = pico_with(port=f"socket://{welcome.address}")
                 assert config.board.open(config, host).read().counts == (0, 0)

@@ -1,7 +1,6 @@
 """Whole runs of the robot on our firmware, with a host and a link that are unkind."""
 
 import json
-import math
 from dataclasses import replace
 
 import pytest
@@ -10,18 +9,18 @@ from controller import find
 from hal import RobotFault, calibrate, load_robot
 from hal.config.load import dump_robot, parse_robot
 from hal.doctor.link_check import check_link
+from hal.journal.records import StepRecord
 from hal.journal.replay import first_difference
-from hal.model.curve import corner
-from hal.model.segments import Leg, Pose
 from micromouse.logs.encoding import compact_json, from_json, to_json
 from simulator import IDEAL, ROUGH, STANDARD, Simulation
 from simulator.mazes.generate import corridor
 from tests.firmware.helpers import PICO, WIFI, Bench, on_our_firmware, pico_with
 from tests.helpers import example, hall, once, skip_localisation, with_sensors
 
-STALLS = replace(STANDARD, stall_seconds=0.25, stall_every=0.8)
+PAUSES = replace(STANDARD, stall_seconds=0.25, stall_every=0.8)
 NOISE = replace(STANDARD, reply_errors=0.002, command_errors=0.002)
 RADIO = replace(STANDARD, link_delays=(0.002, 0.005, 0.009, 0.014, 0.025))
+POOR_LINKS = [(pico_with(uart=(0, 1)), NOISE), (pico_with(port=WIFI), RADIO)]
 
 
 def rushing(cells=12):
@@ -37,20 +36,31 @@ def rushing(cells=12):
 
 
 @pytest.mark.parametrize(
-    ("config", "conditions"), [(PICO, STALLS), (pico_with(uart=(0, 1)), NOISE), (pico_with(port=WIFI), RADIO)]
+    ("config", "conditions"),
+    [(PICO, PAUSES), *(pytest.param(*link, marks=pytest.mark.soak) for link in POOR_LINKS)],
 )
 def test_a_search_is_clean_and_replays_from_its_log(config, conditions):
     records = []
     with Simulation("practice", config, seed=1, conditions=conditions, wire=True) as sim:
         sim.rig.journal = records.append
         assert find(sim.robot)
-    assert (sim.cell, sim.contacts) == ((2, 2), 0)
+    assert sim.cell == (2, 2)
+    assert sim.contacts == 0
     logged = [from_json(json.loads(compact_json(to_json(record)))) for record in records]
     steps, difference = first_difference(config, logged)
-    assert (difference, steps > 250) == (None, True)
+    assert difference is None
+    assert steps > 250
 
 
-def test_a_host_that_stalls_at_top_speed_leaves_the_robot_at_rest_and_carries_on():
+@pytest.mark.parametrize(("config", "conditions"), POOR_LINKS, ids=["noisy uart", "wi-fi"])
+def test_it_drives_cleanly_over_a_poor_link(config, conditions):
+    with Simulation(hall(1, 3, cheese=(0, 2)), config, seed=1, conditions=conditions, wire=True) as sim:
+        assert find(skip_localisation(sim.robot))
+    assert sim.cell == (0, 2)
+    assert sim.contacts == 0
+
+
+def test_a_host_that_pauses_at_top_speed_leaves_the_robot_at_rest_and_carries_on():
     with rushing() as sim:
         chassis, began = sim.world.chassis, sim.world.chassis.y
         sim.world.advance_to(sim.world.time + 0.05)
@@ -58,25 +68,40 @@ def test_a_host_that_stalls_at_top_speed_leaves_the_robot_at_rest_and_carries_on
         sim.world.advance_to(sim.world.time + 0.05)
         assert chassis.speed < 1450
         sim.world.advance_to(sim.world.time + 5)
-        assert (chassis.speed, sim.world.powered) == (0, False)
+        assert chassis.speed == 0
+        assert not sim.world.powered
         assert chassis.y - began < 1500**2 / (2 * 3400) + 150
         assert all(sim.robot.move("up") for _ in range(8))
-    assert (sim.cell, sim.contacts) == ((0, 12), 0)
+    assert sim.cell == (0, 12)
+    assert sim.contacts == 0
 
 
 def test_a_pose_survives_a_stop_in_a_curve_that_no_sample_tells_of():
     sim = Simulation(hall(4, 6), PICO, conditions=IDEAL, wire=True, wall_correction=False)
-    robot, world, board = skip_localisation(sim.robot), sim.world, sim.host.firmware
-    bend = corner(90)
-    legs = Leg(Pose(0, 0, math.pi / 2), 450, 1200), Leg(Pose(0, 450, math.pi / 2), bend.length, 600, bend, -1)
-    robot._pilot.follower.path.extend([*legs, Leg(Pose(90, 540, 0), 270, 600)])
-    once(sim, lambda: world.chassis.y > 420, lambda: setattr(board, "connected", False))
-    robot.pause(1.4)
-    assert (board.connected, world.powered) == (False, False)
-    assert world.chassis.heading < 1.3
-    board.connected = True
-    robot.pause(0.06)
-    assert robot._pilot.estimate.pose[:2] == pytest.approx((world.chassis.x, world.chassis.y), abs=4)
+    world, board = sim.world, sim.host.firmware
+    records, stops, beliefs = [], [], []
+    sim.rig.journal = records.append
+    robot = skip_localisation(sim.robot)
+
+    def lose_the_link():
+        board.connected, began = False, world.time
+        once(sim, lambda: world.time > began + 1.4, regain_the_link)
+
+    def regain_the_link():
+        assert not world.powered
+        board.connected, ended = True, world.time
+        stops.append((world.chassis.x, world.chassis.y, world.chassis.heading))
+        once(sim, lambda: world.time > ended + 0.06, note_the_belief)
+
+    def note_the_belief():
+        beliefs.append([record.pose for record in records if isinstance(record, StepRecord)][-1])
+
+    once(sim, lambda: world.chassis.heading < 1.5, lose_the_link)
+    robot.move("up")
+    robot.move("right")
+    [(x, y, heading)], [belief] = stops, beliefs
+    assert 0.1 < heading < 1.3
+    assert belief[:2] == pytest.approx((x, y), abs=4)
 
 
 @pytest.mark.parametrize(("cable", "seconds"), [("plugged", 0.05), ("connected", 2.1)])
@@ -89,7 +114,9 @@ def test_a_pulled_cable_is_a_fault_and_the_board_stops_by_itself(cable, seconds)
             sim.robot.pause(5)
         assert sim.world.time - pulled < seconds
     sim.world.advance_to(pulled + 3)
-    assert (fault.value.causes, sim.contacts, sim.world.powered) == (["cable"], 0, False)
+    assert fault.value.causes == ["cable"]
+    assert sim.contacts == 0
+    assert not sim.world.powered
 
 
 def test_a_robot_whose_samples_stop_coming_is_not_driven_blind():
@@ -103,7 +130,7 @@ def test_a_blocked_wheel_is_named():
     sim = Simulation("practice", PICO, wire=True)
     once(sim, lambda: sim.cell == (0, 1), lambda: setattr(sim.world.chassis.left, "jammed", True))
     with pytest.raises(RobotFault) as fault, sim:
-        find(sim.robot)
+        find(skip_localisation(sim.robot))
     assert "left wheel" in fault.value.causes[:2]
 
 
@@ -169,7 +196,8 @@ def test_a_slow_sensor_is_not_sampled_twice():
     slow = replace(PICO.sensors.left, period=0.04, input=replace(PICO.sensors.left.input, emitter=None))
     bench = Bench(with_sensors(PICO, left=slow, front=PICO.sensors.front)).open()
     left, front = zip(*(readings.ranges for readings in bench.rig.steps(0.4)), strict=True)
-    assert (left.count(None), front.count(None)) == (pytest.approx(10, abs=1), 0)
+    assert left.count(None) == pytest.approx(10, abs=1)
+    assert front.count(None) == 0
 
 
 def test_the_led_is_the_boards():
@@ -189,7 +217,8 @@ def test_the_led_is_the_boards():
 def test_other_parts_find_the_cheese(robot):
     with Simulation("practice", on_our_firmware(robot), seed=1, wire=True) as sim:
         assert find(sim.robot)
-    assert (sim.cell, sim.contacts) == ((2, 2), 0)
+    assert sim.cell == (2, 2)
+    assert sim.contacts == 0
 
 
 @pytest.mark.soak
@@ -204,7 +233,7 @@ def test_calibrate_measures_the_motors_that_the_firmware_is_then_told_of():
     assert sim.contacts == run.contacts == 0
 
 
-def test_a_silent_link_does_not_use_up_the_time_of_a_look():
+def test_a_silent_link_does_not_use_up_the_time_for_sensing_the_floor():
     with Simulation(hall(1, 1, cheese=(0, 0)), PICO, conditions=IDEAL, wire=True) as sim:
         robot, board, began = skip_localisation(sim.robot), sim.host.firmware, sim.world.time
         board.connected = False

@@ -111,7 +111,8 @@ def test_frames_that_are_sound_but_senseless_never_end_the_program():
             bench.mcu.read(10_000)
         assert not bench.mcu.program._session.halted
         bench.wait(2.5)
-        assert (bench.world.powered, bench.mcu.resets) == (False, 0)
+        assert not bench.world.powered
+        assert bench.mcu.resets == 0
 
 
 def test_noise_neither_moves_the_robot_nor_ends_its_session():
@@ -119,7 +120,8 @@ def test_noise_neither_moves_the_robot_nor_ends_its_session():
     bench.mcu.write(Random(3).randbytes(20_000).replace(b"\x03", b""))
     bench.wait(0.1)
     bench.rig.idle(0.1)
-    assert (bench.chassis.left.travel, bench.mcu.resets) == (0, 0)
+    assert bench.chassis.left.travel == 0
+    assert bench.mcu.resets == 0
 
 
 def test_mpremote_gets_the_repl_and_all_that_follows_its_ctrl_c():
@@ -127,7 +129,8 @@ def test_mpremote_gets_the_repl_and_all_that_follows_its_ctrl_c():
     program = bench.mcu.program
     bench.mcu.to_board.arrived += CTRL_C + b"\r\x01"
     program.step()
-    assert (program.running, bench.mcu.to_board.arrived) == (False, b"\r\x01")
+    assert not program.running
+    assert bench.mcu.to_board.arrived == b"\r\x01"
 
 
 def test_ctrl_c_is_ignored_alone_or_while_driving_and_resets_a_board_whose_watchdog_runs():
@@ -161,7 +164,8 @@ def test_a_stranger_can_neither_drive_nor_stop_nor_displace_the_host():
     assert not stranger.opens_with(b"", 2)
     stranger.say(DRIVE)
     stranger.say(Frame(FrameKind.OUTPUT, 10, bytes([3, 1])))
-    assert (bench.chassis.left.travel, bench.motor_pins()) == (0, [0] * 4)
+    assert bench.chassis.left.travel == 0
+    assert bench.motor_pins() == [0] * 4
     bench.cruise()
     assert stranger.say(Frame(FrameKind.HELLO, 11)) == []  # it is not even heard
     assert bench.world.powered

@@ -11,9 +11,11 @@ from micromouse.setup.operator import ConsoleOperator, confirm
 from simulator import Simulation, load_maze
 from simulator.mazes.formats import drawing
 from simulator.operator import VirtualOperator
-from tests.helpers import ROBOTS
+from tests.helpers import SERIAL_ROBOTS
 
 PRACTICE = load_maze("practice")
+LONG_TESTS = {"test_one_cell", "test_turns", "test_a_refused_move", "test_cheese", "test_find"}
+"""Of the shipped robots, `make test` runs these on the first alone, and `make soak` on the others."""
 
 
 class VirtualBench:
@@ -71,7 +73,12 @@ class RealBench:
 def pytest_generate_tests(metafunc):
     if "bench" in metafunc.fixturenames:
         own = metafunc.config.getoption("--robot")
-        metafunc.parametrize("bench", [own] if own else [*ROBOTS, "pico"], indirect=True)
+        if own:
+            robots = [own]
+        else:
+            marks = pytest.mark.soak if metafunc.function.__name__ in LONG_TESTS else ()
+            robots = ["pi-zero", *(pytest.param(name, marks=marks) for name in [*SERIAL_ROBOTS, "pico"])]
+        metafunc.parametrize("bench", robots, indirect=True)
 
 
 @pytest.fixture

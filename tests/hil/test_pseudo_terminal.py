@@ -16,7 +16,9 @@ from micromouse.bench.link import emulation
 from tests.helpers import SERIAL_ROBOTS
 
 
-@pytest.mark.parametrize("name", [*SERIAL_ROBOTS, "pico"])
+@pytest.mark.parametrize(
+    "name", ["pico", *(pytest.param(name, marks=pytest.mark.soak) for name in SERIAL_ROBOTS)]
+)
 def test_link_and_sensors(name):
     with emulation("practice", name) as board, closing(Host()) as host:
         rig, seen = Rig.open(with_port(load_robot(name), board.port), host), {}

@@ -57,7 +57,7 @@ def test_sensors(bench):
         due = sample(flawless.rig, 0.25)
     for name, sensor in config.sensors.named().items():
         is_square = abs(sensor.angle) % 90 == 0
-        if is_square or sensor.kind not in ("sonar", "digital"):  # at a slant those two may miss a wall
+        if is_square or sensor.kind not in ("sonar", "digital"):  # those two may miss a wall at an angle
             expected = pytest.approx(min(due[name], sensor.reach), rel=0.4, abs=0.3 * config.maze.cell)
             assert min(seen[name], sensor.reach) == expected, name
 

@@ -1,1 +1,1 @@
-"""Boards, one to a module. `driver` in a robot file's `[board]` section names the module."""
+"""The boards. `hal.config.schema` lists the name by which a robot file asks for each."""

@@ -73,6 +73,14 @@ class BridgeWiring(BoardWiring):
     def encoder_kinds(self) -> tuple[Encoders, ...]:
         return (self.left.encoder_kind,)
 
+    def cure_dead_motor(self) -> str:
+        cure = super().cure_dead_motor()
+        if self.left.pwm is not None:
+            cure += " Its `pwm` pin must go to the same half of the bridge as its `motor` pins."
+        if self.bridge != "l298n":
+            cure += " The bridge's standby or sleep pin must be high: see board.standby."
+        return cure
+
     def cure_reversed(self, part: Part, side: str) -> str:
         return cure_by_key(self, part, side)
 

@@ -15,19 +15,18 @@ from hal.config.sensors import BoardChannel
 from hal.drivers.board import Counts, Readings
 from hal.drivers.dazzle import DazzleWatch
 from hal.drivers.driver import BoardWiring
-from hal.drivers.host import Host
+from hal.drivers.host import BoardPort, Host
 from hal.drivers.pi_inputs import PiInputs
 from hal.errors import RobotFault, silent_board_fault
 
 # All of these are judgements.
 _BOOT_SECONDS = 5.0  # opening the port resets an Arduino, and its bootloader is deaf for a while
 _RETRY_SECONDS = 0.25  # before a request of the handshake is sent again
-_POLL_SECONDS = 0.01  # between looks for its answer
+_POLL_SECONDS = 0.01  # between polls for its answer
 _PATIENCE_PERIODS = 1.5  # control periods for which a cycle's reply is awaited
 _MISSES_DRIVING = 5  # cycles in a row without a good reply that make a fault
 _MISSES_IDLE = 100  # the same while the motors are off
 _LONGEST_REPLY = 1000  # characters; older ones are dropped
-_READ_BYTES = 4096  # taken from the port at a time
 
 ANALOGUE = r"\d{1,3}|10[01]\d|102[0-3]"
 """The pattern of a 10-bit analogue reading, 0 to 1023."""
@@ -46,6 +45,9 @@ class SerialWiring(BoardWiring):
 
     @property
     def address(self) -> str:
+        return self.port
+
+    def port_on_host(self) -> str:
         return self.port
 
     def cut_motors(self, host: Host) -> None:
@@ -101,8 +103,7 @@ class SerialBoard:
             if isinstance(source, BoardChannel)
         }
         self._sensors = list(config.sensors.named())
-        self._has_encoders = config.encoders != "none"
-        self._port = host.open_port(wiring.port, wiring.baud)
+        self._port = BoardPort(host, wiring.port, wiring.baud)
         self._pi_inputs = PiInputs(config, host)
         self._dazzle = DazzleWatch()
         self._latest = Readings.of(-math.inf, None, {}, self._sensors)
@@ -126,7 +127,7 @@ class SerialBoard:
     def stop(self) -> None:
         """Cut the motors' power now. This raises nothing, even if the port has gone."""
         self._driving = False
-        with suppress(OSError):
+        with suppress(RobotFault):
             self._port.write(self._wiring.stop_bytes)
 
     def close(self) -> None:
@@ -138,7 +139,7 @@ class SerialBoard:
         """Take a channel's raw value from a reply."""
         return int(reply[channel])
 
-    def _counts(self, reply: re.Match[str]) -> Counts:
+    def _counts(self, reply: re.Match[str]) -> Counts | None:
         """Take the left and right encoder totals from a reply."""
         return int(reply["left"]), int(reply["right"])
 
@@ -161,7 +162,7 @@ class SerialBoard:
         if commands:
             self._driving = True
         orders = "".join(command + self._end_of_command for command in commands)
-        self._send(resync.text + self._queries + orders)
+        self._port.write((resync.text + self._queries + orders).encode())
 
     def _check_for_reset(self) -> None:
         if self._banner and self._banner in self._received:
@@ -190,7 +191,7 @@ class SerialBoard:
             self._garbled = False
             values = {name: self._value(channel, reply) for name, channel in self._channels.items()}
             screened = self._dazzle.screen(values, cycle.time)
-            counts = self._counts(reply) if self._has_encoders else None
+            counts = self._counts(reply)
             self._latest = Readings.of(cycle.time, counts, cycle.pi_values | screened, self._sensors)
         else:
             self._latest = Readings.of(cycle.time, None, cycle.pi_values, self._sensors)
@@ -216,7 +217,7 @@ class SerialBoard:
         deadline = self._clock.now() + _BOOT_SECONDS
         heard = ""
         while self._clock.now() < deadline:
-            self._send(request)
+            self._port.write(request.encode())
             found = self._listen_for(answer)
             if self._received:
                 heard = self._received
@@ -240,21 +241,6 @@ class SerialBoard:
                 return found
         return None
 
-    def _send(self, text: str) -> None:
-        try:
-            self._port.write(text.encode())
-        except OSError as error:
-            raise self._port_gone(error) from error
-
     def _receive(self) -> None:
         """Add what has arrived at the port to `_received`."""
-        try:
-            arrived = self._port.read(_READ_BYTES).decode("latin-1")
-        except OSError as error:
-            raise self._port_gone(error) from error
-        self._received = (self._received + arrived)[-_LONGEST_REPLY:]
-
-    def _port_gone(self, error: OSError) -> RobotFault:
-        return RobotFault(
-            f"The port {self._wiring.port} has gone ({error}). Check the board's cable.", causes=["cable"]
-        )
+        self._received = (self._received + self._port.read().decode("latin-1"))[-_LONGEST_REPLY:]

@@ -60,6 +60,7 @@ class ArduinoBridge(SerialBoard):
     def __init__(self, wiring: Wiring, config: RobotConfig, host: Host) -> None:
         super().__init__(wiring, config, host)
         self._supply = Supply(config)
+        self._has_encoders = config.encoders != "none"
         self._left, self._right = wiring.left, wiring.right
         self._ask("\ro 0 0\rb\r", r"57600\r\n\Z")  # the first CR runs any half line, hence the stop
 
@@ -82,8 +83,10 @@ class ArduinoBridge(SerialBoard):
         )
         self._cycle(f"o {left_duty} {right_duty}")
 
-    def _counts(self, reply: re.Match[str]) -> Counts:
-        left, right = super()._counts(reply)
+    def _counts(self, reply: re.Match[str]) -> Counts | None:
+        if not self._has_encoders:  # the firmware reports totals all the same
+            return None
+        left, right = int(reply["left"]), int(reply["right"])
         return (
             -left if self._left.reverse_encoder else left,
             -right if self._right.reverse_encoder else right,

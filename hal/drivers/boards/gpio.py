@@ -8,15 +8,8 @@ from hal.config.schema import Pin
 from hal.config.sections import RobotConfig
 from hal.drivers.board import Board, Counts, Readings
 from hal.drivers.boards._bridge import BridgeKind, BridgeWiring, WheelWiring, edge_limits
-from hal.drivers.boards._encoders import DiscCounter, QuadratureCounter
-from hal.drivers.boards._motors import (
-    FULL_DUTY,
-    BridgedMotor,
-    L298Motor,
-    PhaseEnableMotor,
-    Tb6612Motor,
-    TwoInputMotor,
-)
+from hal.drivers.boards.encoders import DiscCounter, QuadratureCounter
+from hal.drivers.boards.motors import FULL_DUTY, MOTORS, BridgedMotor
 from hal.drivers.host import Host, failing_as, load_pin_factory, need
 from hal.drivers.pi_inputs import PiInputs
 from hal.drivers.supply import Supply
@@ -24,21 +17,15 @@ from hal.errors import RobotFault
 from hal.model.limits import Limits
 from hal.model.ranges import Range
 
-_MOTORS: dict[str, type[BridgedMotor]] = {
-    "two-input": TwoInputMotor,
-    "phase-enable": PhaseEnableMotor,
-    "l298n": L298Motor,
-    "tb6612": Tb6612Motor,
-}
 _CURE = "Check that no other program or overlay has them."
 
 # A judgement: a killed program's pins come free within 0.5 s, and each millisecond counts.
 _CUT_TRIES = 500
 _CUT_RETRY_SECONDS = 0.001
 
-# A judgement: the wheels are at rest once two looks give the same counts, or after 0.4 s.
-_BRAKING_LOOKS = 10
-_LOOK_SECONDS = 0.04
+# A judgement: the wheels are at rest once two polls give the same counts, or after 0.4 s.
+_BRAKING_POLLS = 10
+_POLL_SECONDS = 0.04
 
 
 @dataclass(frozen=True)
@@ -61,6 +48,9 @@ class Wiring(BridgeWiring):
         """List every pin that can make a motor run. Those that enable a motor come before its others."""
         standby = () if self.standby is None else (self.standby,)
         return *standby, *reversed(self.left.bridge_pins), *reversed(self.right.bridge_pins)
+
+    def counts_edges_on_host(self) -> bool:
+        return self.left.encoder is not None
 
     def cut_motors(self, host: Host) -> None:
         """Drive each motor pin low as soon as it is free. To try again on a new host would cost 0.1 s."""
@@ -90,7 +80,7 @@ class Wiring(BridgeWiring):
 
 def _open_motors(wiring: Wiring, host: Host) -> list[BridgedMotor]:
     """Open the left and the right motor, and only then wake their bridge. The host closes it first."""
-    kind = _MOTORS[wiring.bridge]
+    kind = MOTORS[wiring.bridge]
     motors = [
         kind(wheel.bridge_pins, wiring.pwm_frequency, wheel.reverse_motor, host)
         for wheel in (wiring.left, wiring.right)
@@ -122,7 +112,6 @@ class GpioBoard:
         with failing_as("Cannot take the motors' and encoders' pins", _CURE):
             self._motors = _open_motors(wiring, host)
             self._encoders = _open_encoders(wiring, config, host)
-        self._sees_rest = config.encoders == "quadrature"  # a disc's edges are too far apart
         self._sensors = list(config.sensors.named())
         self._inputs = PiInputs(config, host)
 
@@ -167,10 +156,11 @@ class GpioBoard:
 
     def _wait_for_rest(self) -> None:
         clock = self._host.clock
+        shows_rest = any(encoder.shows_rest for encoder in self._encoders)
         before = None
-        for _ in range(_BRAKING_LOOKS):
+        for _ in range(_BRAKING_POLLS):
             counts = self._counts()
-            if self._sees_rest and counts == before:
+            if shows_rest and counts == before:
                 return
             before = counts
-            clock.sleep_until(clock.now() + _LOOK_SECONDS)
+            clock.sleep_until(clock.now() + _POLL_SECONDS)

@@ -3,32 +3,44 @@
 Every pin in the robot file is the microcontroller's, so the host may be any computer.
 """
 
+import struct
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
 from hal.config.schema import Mistake, Pin
 from hal.config.sections import RobotConfig
-from hal.config.sensors import BoardChannel
 from hal.drivers.board import Board
 from hal.drivers.boards._bridge import BridgeKind, BridgeWiring, WheelWiring, edge_limits
 from hal.drivers.boards._chips import HIGHEST_PINS, ChipName, is_rp2_uart, shared_pwm_channels
-from hal.drivers.boards._firmware_wheel import wheel_request
 from hal.drivers.boards._serial import SerialWiring
+from hal.drivers.boards.encoders import quiet_seconds
 from hal.drivers.host import Host, failing_as
 from hal.drivers.link.board import STOP_REPEATS, FirmwareBoard
 from hal.drivers.link.channel import BAUD, FirmwareChannel
 from hal.drivers.link.frames import Frame, FrameKind
-from hal.drivers.link.limits import FASTEST_RATE, FULL_DUTY, LONGEST_BRAKING_SECONDS
+from hal.drivers.link.limits import FASTEST_RATE, FULL_DUTY, LONGEST_BRAKING_SECONDS, TICK_SECONDS
 from hal.drivers.link.remote_host import RemoteHost
-from hal.drivers.link.remote_inputs import can_sample
-from hal.drivers.sensors import hc_sr04
+from hal.drivers.link.remote_inputs import unreadable_inputs
 from hal.model.limits import Limits
 from hal.model.ranges import Range
 
 _EDGE_RATE = 12_000  # a second, of both wheels, that interrupts may take: a judgement
 _MOST_INERTIA = 0.005  # volts for each mm/s²; with more the firmware's sums could pass 32 bits
-_INPUTS = "adc, pin, hc-sr04, a time-of-flight sensor or a gyro"
+
+# The codes of a WHEEL request.
+_BRIDGES = "two-input", "phase-enable", "l298n", "tb6612"
+_QUADRATURE, _XOR, _ONE_CHANNEL = range(3)
+_NO_PIN = 0xFF
+
+# The firmware's wheel loop, tuned in simulation.
+_BANDWIDTH = 19.0  # radians a second
+_COARSE_BANDWIDTH = 10.0
+_DAMPING = 1.0
+
+# Judgements. A wheel that gives no count has stalled if it has more than both of these, or nearly all.
+_STALL_SHARE = 0.5  # of the most volts
+_STALL_FRICTIONS = 3.5  # times the file's friction, which may be a third of the true one
 
 
 @dataclass(frozen=True)
@@ -55,6 +67,7 @@ class Wiring(BridgeWiring, SerialWiring):
     has_own_pins = True
     brakes_by_itself = True
     stops_by_itself = True
+    runs_our_firmware = True
 
     def open(self, config: RobotConfig, host: Host) -> Board:
         channel = FirmwareChannel(self.port, host)
@@ -62,9 +75,7 @@ class Wiring(BridgeWiring, SerialWiring):
         remote = host.keep(RemoteHost(channel, host))
         for side, name in enumerate(("left", "right")):
             with failing_as(f"Cannot take the {name} wheel's pins", f"Check those of [board.{name}]."):
-                channel.request(
-                    FrameKind.WHEEL, wheel_request(side, self, self.pwm_frequency, self.xor, config)
-                )
+                channel.request(FrameKind.WHEEL, self._wheel_request(side, config))
         if self.standby is not None:  # it stays awake after the run, so that the motors brake
             with failing_as("Cannot wake the bridge", "Check board.standby."):
                 channel.request(FrameKind.OUTPUT, bytes([self.standby, 1]))
@@ -112,16 +123,13 @@ class Wiring(BridgeWiring, SerialWiring):
                 "motors.time_constant",
                 f"must be at most {_MOST_INERTIA:g} times the gains, for the firmware",
             )
+        yield from unreadable_inputs(config)
         for name, wiring in config.inputs().items():
-            key = config.input_key(name)
-            if not (can_sample(wiring) or isinstance(wiring, BoardChannel)):  # that has its own message
-                yield key, f"the firmware reads no {wiring.driver}. Use {_INPUTS}"
-            elif wiring.bus == "i2c" and not self.i2c:
-                yield key, "is on I2C: give that bus's pins in [board], as i2c = [SDA, SCL]"
-            elif isinstance(wiring, hc_sr04.Wiring) and name not in config.sensors.named():
-                yield key, "a sonar can only be a wall sensor"
-            elif isinstance(wiring, hc_sr04.Wiring) and wiring.power is not None:
-                yield key, "the firmware does not switch a sonar's power: remove `power`"
+            if wiring.bus == "i2c" and not self.i2c:
+                yield (
+                    config.input_key(name),
+                    "is on I2C: give that bus's pins in [board], as i2c = [SDA, SCL]",
+                )
 
     def limits(self, config: RobotConfig) -> Limits:
         stoppable = Limits(top_speed=LONGEST_BRAKING_SECONDS * config.driving.grip)
@@ -129,3 +137,33 @@ class Wiring(BridgeWiring, SerialWiring):
 
     def duty_steps(self) -> int:
         return FULL_DUTY
+
+    def _wheel_request(self, side: int, config: RobotConfig) -> bytes:
+        """Describe the left (0) or right (1) wheel to the firmware: its motor, its encoder and its loop."""
+        wheel = (self.left, self.right)[side]
+        pins = *wheel.motor, _NO_PIN if wheel.pwm is None else wheel.pwm
+        motor = _BRIDGES.index(self.bridge), *pins, wheel.reverse_motor, round(self.pwm_frequency)
+        if wheel.encoder:
+            encoder = _XOR if self.xor else _QUADRATURE, *wheel.encoder, wheel.reverse_encoder, 0
+        else:
+            encoder = _ONE_CHANNEL, wheel.disc or 0, _NO_PIN, False, round(1e6 * quiet_seconds(config))
+        loop = [round(1e6 * constant) for constant in _loop_constants(side, config)]
+        return struct.pack("<BB3BBHB2BBH8I", side, *motor, *encoder, *loop)
+
+
+def _loop_constants(side: int, config: RobotConfig) -> list[float]:
+    """List a wheel's constants in mm and volts, in the order of the WHEEL request. See docs/motion.md."""
+    gain, motor = config.motors.each()[side]
+    omega = _COARSE_BANDWIDTH if config.has_coarse_encoders else _BANDWIDTH
+    inertia = motor.time_constant / gain  # volts for each mm/s²
+    stall_volts = max(_STALL_SHARE * config.most_volts, _STALL_FRICTIONS * motor.friction)
+    return [
+        config.wheels.mm_per_count,
+        1 / gain,
+        inertia / TICK_SECONDS,
+        omega**2 * inertia / 1000,  # for each µm of lag
+        max(2 * _DAMPING * omega * inertia - 1 / gain, 0),
+        motor.friction,
+        motor.max_volts,
+        min(stall_volts, 0.9 * config.most_volts),
+    ]

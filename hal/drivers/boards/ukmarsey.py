@@ -178,8 +178,9 @@ class Ukmarsey(SerialBoard):
     def _cycle(self, *commands: str) -> None:
         """Begin a cycle. A sensor that has just seen nothing may be dazzled, so ask for the dark levels."""
         usual = self._usual_queries
-        in_doubt = self._latest.counts and not all(self._latest.ranges[index] for index in self._pulsed)
-        self._queries = usual.replace("S\n", "Sr\n") if in_doubt else usual
+        latest = self._latest
+        may_be_dazzled = latest.counts and not all(latest.ranges[index] for index in self._pulsed)
+        self._queries = usual.replace("S\n", "Sr\n") if may_be_dazzled else usual
         super()._cycle(*commands)
 
     def _value(self, channel: str, reply: re.Match[str]) -> float:

@@ -4,7 +4,7 @@ import hmac
 from enum import IntEnum
 from typing import NamedTuple
 
-from hal.drivers.host import Host
+from hal.drivers.host import BoardPort, Host
 from hal.drivers.keys import key_file
 from hal.drivers.link.frames import VERSION, Frame, FrameKind, FrameReader
 from hal.errors import RobotFault
@@ -17,9 +17,8 @@ FLASH = "`micromouse robot flash`"
 _BOOT_SECONDS = 5.0  # opening its port may reset an ESP32, which then compiles the firmware
 _PATIENCE = 2.0  # for any other reply
 _RETRY_SECONDS = 0.1
-_LOOK_SECONDS = 0.002
+_POLL_SECONDS = 0.002
 
-_READ_BYTES = 4096
 _CHALLENGE_BYTES = 16
 _SHOWN_BYTES = 60  # of what came instead of a reply
 
@@ -61,7 +60,7 @@ class FirmwareChannel:
 
     def __init__(self, port: str, host: Host) -> None:
         self._name, self._host, self._clock = port, host, host.clock
-        self._port = host.open_port(port, BAUD)
+        self._port = BoardPort(host, port, BAUD)
         self.welcome = Welcome(False, b"", "", "", "")
         """What the board has said as the session was opened."""
         self._reader = FrameReader()
@@ -113,7 +112,7 @@ class FirmwareChannel:
     def send(self, kind: FrameKind, payload: bytes = b"") -> int:
         """Send a frame, and return its number."""
         self._number = (self._number + 1) % 256
-        self._write(Frame(kind, self._number, payload))
+        self._port.write(Frame(kind, self._number, payload).encoded())
         return self._number
 
     def samples(self) -> list[Frame]:
@@ -137,7 +136,7 @@ class FirmwareChannel:
         clock, number = self._clock, self.send(kind, payload)
         sent, deadline = clock.now(), clock.now() + seconds
         while clock.now() < deadline:
-            clock.sleep_until(clock.now() + _LOOK_SECONDS)
+            clock.sleep_until(clock.now() + _POLL_SECONDS)
             frames = self._receive()
             self._unread += [frame for frame in frames if frame.kind == FrameKind.SAMPLE]
             for frame in frames:
@@ -145,7 +144,7 @@ class FirmwareChannel:
                     return frame
             if clock.now() - sent > _RETRY_SECONDS:
                 sent = clock.now()
-                self._write(Frame(kind, number, payload))
+                self._port.write(Frame(kind, number, payload).encoded())
         return None
 
     def _refused(self, frame: Frame) -> RobotFault | RequestFailed:
@@ -172,25 +171,10 @@ class FirmwareChannel:
             "from the computer that flashed it, or run `micromouse robot flash --wifi NAME` here, over USB."
         )
 
-    def _write(self, frame: Frame) -> None:
-        try:
-            self._port.write(frame.encoded())
-        except OSError as error:
-            raise self._port_gone(error) from error
-
     def _receive(self) -> list[Frame]:
-        try:
-            arrived = self._port.read(_READ_BYTES)
-        except OSError as error:
-            raise self._port_gone(error) from error
+        arrived = self._port.read()
         self._heard = (self._heard + arrived)[-_SHOWN_BYTES:]
         return self._reader.feed(arrived)
-
-    def _port_gone(self, error: OSError) -> RobotFault:
-        return RobotFault(
-            f"The port {self._name} has gone ({error}). Check the board's cable or its network.",
-            causes=["cable"],
-        )
 
 
 def _words(data: bytes) -> str:

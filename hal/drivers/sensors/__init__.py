@@ -1,1 +1,1 @@
-"""Sensors and switches, one kind to a module. `driver` in an `input` key names the module."""
+"""Sensors and switches. `hal.config.schema` lists the name by which a robot file asks for each."""

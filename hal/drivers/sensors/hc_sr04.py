@@ -8,10 +8,8 @@ from functools import partial
 from hal.config.schema import Pin
 from hal.config.sensors import Signal
 from hal.drivers.driver import Input, InputWiring
-from hal.drivers.host import Host, need
-from hal.drivers.sensors._beat import Beat
-from hal.drivers.sensors._sharing import shared
-from hal.drivers.sensors._waits import spin
+from hal.drivers.host import Host
+from hal.drivers.sensors.timing import RateLimiter, spin
 from hal.errors import RobotFault
 
 _MM_PER_SECOND = 343_000 / 2  # of a pulse: sound at 20 °C, there and back
@@ -20,6 +18,7 @@ _SHORTEST_CYCLE = 0.05  # seconds, from the datasheet
 _SHORTEST_TURN = 0.02  # seconds from one sonar's ping to the next one's: sound goes 3.4 m and back in it
 
 # Judgements.
+_JITTER = 0.004  # seconds by which a control step may come early, measured from the one before it
 _NEAREST = 10.0  # mm, half the datasheet's least: a shorter pulse is a glitch
 _FARTHEST = 2000.0  # mm: a longer pulse is no echo. That is known before the next sonar's ping can end it
 _FRESH_SECONDS = 0.048  # from a ping until its sample is dropped; an idle serial board reads every 40 ms
@@ -65,24 +64,25 @@ def echo_distance(seconds: float) -> float | None:
 
 
 class Turns:
-    """Whose turn it is to ping. Each sonar has a beat of its own, and all of them share another."""
+    """Shares out the air, so that no sonar hears another's ping."""
 
     def __init__(self) -> None:
-        self._air = Beat(_SHORTEST_TURN)
-        self._beats: list[Beat] = []
+        self._air = RateLimiter(_SHORTEST_TURN, _JITTER)
+        self._sonars: list[RateLimiter] = []
 
-    def join(self, period: float) -> Beat:
-        """Add a sonar, and return its beat."""
-        self._beats.append(Beat(period))
-        return self._beats[-1]
+    def join(self, period: float) -> RateLimiter:
+        """Add a sonar, and return the limiter that stands for it."""
+        self._sonars.append(RateLimiter(period, _JITTER))
+        return self._sonars[-1]
 
-    def is_up(self, beat: Beat, now: float) -> bool:
-        """Say whether this sonar may ping: it is due, it has waited longest, and the air is quiet."""
-        return beat.allows(now) and self._air.allows(now) and beat is min(self._beats, key=lambda b: b.due)
+    def is_up(self, sonar: RateLimiter, now: float) -> bool:
+        """Say whether this sonar may ping: it has waited longest, it is due, and the air is quiet."""
+        is_next = sonar is min(self._sonars, key=lambda each: each.due)
+        return is_next and sonar.allows(now) and self._air.allows(now)
 
-    def end(self, beat: Beat, now: float) -> None:
+    def end(self, sonar: RateLimiter, now: float) -> None:
         """End this sonar's turn, whether or not it has pinged."""
-        beat.count(now)
+        sonar.count(now)
         self._air.count(now)
 
 
@@ -90,7 +90,7 @@ class PowerSwitch:
     """The pin that powers some sonars. It starts off, which frees any that the last run left hanging."""
 
     def __init__(self, pin: int, host: Host) -> None:
-        self._output = host.keep(need("gpiozero").OutputDevice(pin, pin_factory=host.pins))
+        self._output = host.output(pin)
         self._clock = host.clock
         self.cut()
 
@@ -114,14 +114,14 @@ class SonarInput(Input):
     def __init__(self, wiring: Wiring, host: Host, period: float) -> None:
         self._wiring = wiring
         self._clock, self._ticks = host.clock, host.pins.ticks
-        self._trigger = host.keep(need("gpiozero").OutputDevice(wiring.trigger, pin_factory=host.pins))
+        self._trigger = host.output(wiring.trigger)
         self._edges: deque[tuple[float, int]] = deque(maxlen=_MOST_EDGES)
         self._echo = host.watch(wiring.echo, lambda *edge: self._edges.append(edge), pull="down")
-        self._turns = shared(host, Turns, Turns)
-        self._beat = self._turns.join(period)
+        self._turns = host.shared(Turns, Turns)
+        self._limiter = self._turns.join(period)
         self._switch = None
         if wiring.power is not None:
-            self._switch = shared(host, (PowerSwitch, wiring.power), partial(PowerSwitch, wiring.power, host))
+            self._switch = host.shared((PowerSwitch, wiring.power), partial(PowerSwitch, wiring.power, host))
         self._pinged = -math.inf
         self._ping_ticks = -math.inf  # the same moment, by the clock that stamps the edges
         self._listening = False  # whether the last ping has yet to give its sample
@@ -134,10 +134,10 @@ class SonarInput(Input):
             self._switch.restore()
         distance = self._collect(now)
         is_idle = self._check_idle(now)
-        if now - self._pinged >= _SHORTEST_CYCLE and self._turns.is_up(self._beat, now):
-            if is_idle:  # or it passes, so that the others keep their beat
+        if now - self._pinged >= _SHORTEST_CYCLE and self._turns.is_up(self._limiter, now):
+            if is_idle:  # or it passes, so that the others keep their timing
                 self._ping()
-            self._turns.end(self._beat, self._clock.now())
+            self._turns.end(self._limiter, self._clock.now())
         return distance
 
     def _ping(self) -> None:

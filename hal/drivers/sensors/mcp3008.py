@@ -2,16 +2,13 @@
 
 import warnings
 from dataclasses import dataclass, field
-from functools import partial
 from typing import Annotated
 
 from hal.config.schema import Pin
 from hal.drivers.dazzle import own_light
 from hal.drivers.driver import Input, InputWiring
 from hal.drivers.host import Host, failing_as, need
-from hal.drivers.sensors._beat import Beat
-from hal.drivers.sensors._sharing import shared
-from hal.drivers.sensors._waits import spin
+from hal.drivers.sensors.timing import RateLimiter, spin
 from hal.model.ranges import Range
 
 _SETTLING_SECONDS = 150e-6  # a judgement: for a phototransistor, with a load of a few kilohms, to follow
@@ -46,15 +43,11 @@ class Channel(Input):
             warnings.simplefilter("error", gpiozero.SPISoftwareFallback)  # bit-banging would hold up the loop
             self._converter = host.keep(gpiozero.MCP3008(channel, pin_factory=pins))
         self._clock = host.clock
-        self._beat = Beat(period, slack=period / 2)
+        self._limiter = RateLimiter(period)
 
     def read(self) -> float | None:
         """Convert no more often than the sensor samples, so that one sample does not pass for two."""
-        now = self._clock.now()
-        if not self._beat.allows(now):
-            return None
-        self._beat.count(now)
-        return self._sample()
+        return self._sample() if self._limiter.take(self._clock.now()) else None
 
     def _sample(self) -> float | None:
         return float(self._converter.raw_value)
@@ -65,8 +58,7 @@ class PulsedChannel(Channel):
 
     def __init__(self, channel: int, emitter: int, host: Host, period: float) -> None:
         super().__init__(channel, host, period)
-        output = partial(need("gpiozero").OutputDevice, emitter, pin_factory=host.pins)
-        self._emitter = shared(host, (PulsedChannel, emitter), lambda: host.keep(output()))
+        self._emitter = host.shared((PulsedChannel, emitter), lambda: host.output(emitter))
 
     def _sample(self) -> float | None:
         """Measure the emitter's own light. A sensor that has no room for it gives `DAZZLED`."""

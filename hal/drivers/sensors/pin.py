@@ -7,7 +7,7 @@ from hal.config.schema import Pin
 from hal.config.sensors import Signal
 from hal.drivers.driver import Input, InputWiring
 from hal.drivers.host import Host, need
-from hal.drivers.sensors._beat import Beat
+from hal.drivers.sensors.timing import RateLimiter
 
 
 @dataclass(frozen=True)
@@ -35,12 +35,8 @@ class PinLevel(Input):
         device = need("gpiozero").InputDevice(wiring.pin, pull_up=wiring.pull == "up", pin_factory=host.pins)
         self._pin = host.keep(device).pin
         self._clock = host.clock
-        self._beat = Beat(period, slack=period / 2)
+        self._limiter = RateLimiter(period)
 
     def read(self) -> float | None:
         """Read the level: a switch's at every call, and a wall sensor's once in its period."""
-        now = self._clock.now()
-        if not self._beat.allows(now):
-            return None
-        self._beat.count(now)
-        return float(self._pin.state)
+        return float(self._pin.state) if self._limiter.take(self._clock.now()) else None

@@ -5,7 +5,6 @@ import pytest
 from hal import RobotFileError, load_robot
 from hal.config.cautions import RobotFileWarning
 from hal.config.load import SHIPPED, dump_robot, edited, parse_robot, read_robot_file
-from hal.drivers.sensors.vl53l4cd import Wiring
 from tests.helpers import EXAMPLES, SAMPLES, with_sensors
 
 SAMPLE = SAMPLES / "robot-format-1.toml"
@@ -14,7 +13,9 @@ TEXT = SAMPLE.read_text(encoding="utf-8")
 
 def test_format_1_opens():
     robot = load_robot(SAMPLE)
-    assert (robot.wheels.track, robot.sensors.left.angle, robot.board.left.motor) == (76, 45, (12, 16))
+    assert robot.wheels.track == 76
+    assert robot.sensors.left.angle == 45
+    assert robot.board.left.motor == (12, 16)
 
 
 @pytest.mark.parametrize("name", SHIPPED)
@@ -131,7 +132,8 @@ def test_a_robot_has_two_to_eight_sensors(count, opens):
     zero = load_robot()
     pins = 4, 5, 6, 0, 1, 7, 14, 15, 18
     sensors = {
-        f"eye {pin}": replace(zero.sensors.left, input=Wiring("vl53l4cd", pin)) for pin in pins[:count]
+        f"eye {pin}": replace(zero.sensors.left, input=replace(zero.sensors.left.input, xshut=pin))
+        for pin in pins[:count]
     }
     text = dump_robot(with_sensors(zero, **sensors))
     if opens:

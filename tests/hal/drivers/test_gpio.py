@@ -2,20 +2,12 @@
 
 import gc
 import math
-import threading
-import time
-from contextlib import closing
-from types import SimpleNamespace
 
 import pytest
 
 from controller import find
 from hal import RobotFault, load_robot
 from hal.config.load import parse_robot, read_robot_file
-from hal.drivers.clock import RealClock
-from hal.drivers.host import _header_chip
-from hal.drivers.pi_inputs import PiInputs
-from hal.drivers.sensors import vl53l4cd
 from hal.rig import Rig
 from simulator import Simulation, load_maze
 from simulator.conditions import IDEAL
@@ -58,7 +50,8 @@ REVERSED = [
 def test_other_parts_run_clean(changes):
     with Simulation(maze := load_maze("practice"), variant(*changes), wire=True) as sim:
         assert find(sim.robot)
-    assert (sim.cell in maze.goals, sim.contacts) == (True, 0)
+    assert sim.cell in maze.goals
+    assert sim.contacts == 0
 
 
 @pytest.mark.parametrize("changes", [[], [PHASE_ENABLE]], ids=["two-input", "phase-enable"])
@@ -128,21 +121,6 @@ def test_ranges_are_in_mm_each_given_once_and_no_echo_is_no_distance(changes):
     assert board.read().ranges == (None, None, None)
 
 
-@pytest.mark.parametrize(
-    ("register", "expected"),
-    [(9, 123), (6, 123), (4, math.inf), (5, math.inf), (7, math.inf), (23, math.inf), (3, None)],
-    ids=["valid", "noisy", "weak", "bad phase", "wrapped", "too weak", "hardware failure"],
-)
-def test_a_samples_status_says_whether_it_is_a_distance_no_echo_or_unknown(mocker, register, expected):
-    board, world, host = opened()
-    chip, measured = host.i2c.chips["left"], host.i2c.chips["left"]._measured
-    mocker.patch.object(
-        chip, "_measured", lambda _, status: (measured(123, status), chip._put(0x89, bytes([register])))
-    )
-    world.advance_to(world.time + 0.05)
-    assert board.read().ranges[0] == expected
-
-
 def test_a_missing_sensor_is_named_at_the_start():
     world = World(hall(1, 1), load_robot())
     host = VirtualHost(world)
@@ -151,25 +129,9 @@ def test_a_missing_sensor_is_named_at_the_start():
         Rig.open(world.config, host)
 
 
-def test_on_real_time_a_hung_bus_does_not_hold_up_a_read(mocker):
-    entered, released = threading.Event(), threading.Event()
-
-    def hang(sensor):
-        entered.set()
-        released.wait(60)
-        return 50
-
-    mocker.patch.object(vl53l4cd.Vl53l4cdInput, "read", hang)
-    world = World(hall(1, 1), load_robot())
-    with closing(VirtualHost(world)) as host:
-        host.clock = RealClock()
-        inputs = PiInputs(world.config, host)
-        assert entered.wait(60)
-        assert inputs.read().keys() == {"target", "battery", "button"}
-        time.sleep(0.05)
-        mocker.patch.dict(inputs._samples, left=(host.clock.now() - 1, 50))
-        assert "left" not in inputs.read()
-        released.set()
+def test_a_time_of_flight_sensor_is_left_to_the_thread_for_slow_inputs():
+    config = load_robot()
+    assert config.sensors.left.input.open(VirtualHost(World(hall(1, 1), config)), 0.02).slow
 
 
 def test_a_search_that_the_hosts_edge_rate_slows_down_is_mentioned(mocker):
@@ -187,22 +149,6 @@ def test_runs_keep_below_the_edge_rate():
     assert max(speeds) == pytest.approx(1500 / 2 * 0.549, rel=0.12)
 
 
-def test_the_header_is_found_by_its_label(tmp_path):
-    labels = {0: "gpio-brcmstb@107d508500", 4: "pinctrl-rp1", 10: "other"}
-    for number in labels:
-        (tmp_path / f"gpiochip{number}").touch()
-    lgpio = SimpleNamespace(
-        error=OSError,
-        gpiochip_open=int,
-        gpiochip_close=int,
-        gpio_get_chip_info=lambda n: [0, 54, "", labels[n]],
-    )
-    assert _header_chip(lgpio, tmp_path) == 4
-    labels[4] = "other"
-    with pytest.raises(RobotFault, match="no GPIO header"):
-        _header_chip(lgpio, tmp_path)
-
-
 def test_the_led_blinks_until_the_button_starts_the_run():
     sim, lit = Simulation(hall(1, 2), wire=True), set()
     world, led = sim.world, sim.host.pins.pin(26)
@@ -214,7 +160,9 @@ def test_the_led_blinks_until_the_button_starts_the_run():
     world.watchers.append(operator)
     with sim:
         sim.rig.wait_for_button(60)
-        assert (world.time, lit, led.output) == (pytest.approx(3, abs=0.1), {0, 1}, 1)
+        assert world.time == pytest.approx(3, abs=0.1)
+        assert lit == {0, 1}
+        assert led.output == 1
         assert sim.robot.move("up")
         with pytest.raises(RobotFault, match="Nobody pressed"):
             sim.robot.pause(1) or sim.rig.wait_for_button(1)

@@ -2,6 +2,7 @@
 
 import tomllib
 from dataclasses import replace
+from itertools import count
 
 import tomlkit
 
@@ -25,6 +26,30 @@ def robot(name="pi-zero", gyro=None, rate=None, **sensors):
     if rate:
         table["driving"]["rate"] = rate
     return parse_robot(tomlkit.dumps(table), "variant")
+
+
+def virtual_host(config, clock=None):
+    """A virtual Pi with nothing opened yet, whose drivers get this clock in place of the world's."""
+    host = VirtualHost(World(hall(1, 2), config, conditions=IDEAL))
+    host.clock = clock or host.clock
+    return host
+
+
+def microsecond_clock(mocker):
+    """A clock that passes for real time. Each look at it takes a microsecond."""
+    microseconds = count()
+    return mocker.Mock(runs_by_itself=True, now=lambda: next(microseconds) * 1e-6)
+
+
+def override_registers(mocker, chip, registers):
+    """Have a time-of-flight chip's twin answer with these bytes for a read at these registers."""
+    write, read = mocker.spy(chip, "write"), chip.read
+
+    def overridden(size):
+        usual = read(size)
+        return registers.get(int.from_bytes(write.call_args.args[0][: chip.INDEX_BYTES]), usual)
+
+    mocker.patch.object(chip, "read", overridden)
 
 
 class Bench:

@@ -1,13 +1,12 @@
 """Reflective sensors with an emitter pin, and digital modules."""
 
 from dataclasses import replace
-from itertools import count
 
 import pytest
 
 from hal import RobotFileError
 from simulator import Simulation
-from tests.hal.drivers.sensors.helpers import JITTERY, Bench, robot
+from tests.hal.drivers.sensors.helpers import JITTERY, Bench, microsecond_clock, robot, virtual_host
 from tests.helpers import hall
 
 EMITTER = 20
@@ -27,6 +26,16 @@ def pulsed(ambient=0.05):
     return bench
 
 
+def left_sensor(mocker, clock=None):
+    """Open one pulsed sensor. Gives its host, its driver, and a spy on the transfers of the SPI bus."""
+    config = robot(left=reflective(1))
+    host = virtual_host(config, clock)
+    converter = host.pins.spi()
+    mocker.patch.object(host.pins, "spi", return_value=converter)
+    transfer = mocker.patch.object(converter, "transfer", return_value=bytes(3))
+    return host, config.sensors.left.input.open(host, 0.002), transfer
+
+
 def digital(**wiring):
     return {"response": "digital", "reach": 150, "period": 0.03, "input": wiring}
 
@@ -36,7 +45,8 @@ def test_sensors_that_share_an_emitter_read_lit_minus_dark_and_leave_it_off():
     samples = bench.run(0.05)
     assert [list(samples[side].values()) for side in ("left", "right")] == [[100] * 5, [400] * 5]
     assert bench.host.pins.pin(EMITTER).output == 0
-    assert bench.inputs._direct["left"]._converter.raw_value == 51
+    always_dark = replace(bench.world.config.sensors.left.input, emitter=None).open(bench.host, 0)
+    assert always_dark.read() == 51
 
 
 def test_a_dazzled_sensor_gives_no_sample_rather_than_a_far_wall():
@@ -44,22 +54,22 @@ def test_a_dazzled_sensor_gives_no_sample_rather_than_a_far_wall():
 
 
 def test_a_failed_conversion_leaves_the_emitter_off(mocker):
-    bench = pulsed()
-    mocker.patch.dict(bench.host.pins._channels, {2: mocker.Mock(side_effect=[0, OSError])})
-    assert bench.values("right", 0.01) == []
-    assert bench.host.pins.pin(EMITTER).output == 0
+    host, sensor, transfer = left_sensor(mocker)
+    transfer.side_effect = [bytes(3), OSError("the bus has failed")]
+    with pytest.raises(OSError, match="the bus has failed"):
+        sensor.read()
+    assert host.pins.pin(EMITTER).output == 0
 
 
 def test_on_real_time_the_phototransistor_settles_before_and_after_the_lit_reading(mocker):
-    bench, microseconds, events = pulsed(), count(), []
-    sensor = bench.inputs._direct["left"]
-    sensor._clock = mocker.Mock(runs_by_itself=True, now=lambda: next(microseconds) * 1e-6)
-    bench.host.pins.pin(EMITTER).listener = lambda: events.append(next(microseconds))
-    mocker.patch.dict(bench.host.pins._channels, {1: lambda: events.append(next(microseconds)) or 0})
+    clock, events = microsecond_clock(mocker), []
+    host, sensor, transfer = left_sensor(mocker, clock)
+    host.pins.pin(EMITTER).listener = lambda: events.append(clock.now())
+    transfer.side_effect = lambda words: events.append(clock.now()) or bytes(3)
     sensor.read()
     _, on, lit, off = events
-    assert 150 <= lit - on < 200
-    assert 150 <= next(microseconds) - off < 200
+    assert 150e-6 <= lit - on < 200e-6
+    assert 150e-6 <= clock.now() - off < 200e-6
 
 
 @pytest.mark.parametrize(
@@ -71,9 +81,9 @@ def test_an_emitters_pin_or_its_channel_may_have_no_other_use(keys, why):
 
 
 def test_a_digital_module_on_a_pin_is_sampled_once_a_period_and_a_switch_at_every_step():
-    bench = Bench(robot(witness=digital(driver="pin", pin=21)))
+    bench = Bench(robot(proximity=digital(driver="pin", pin=21)))
     samples = bench.run(0.3)
-    assert len(samples["witness"]) == pytest.approx(10, abs=1)
+    assert len(samples["proximity"]) == pytest.approx(10, abs=1)
     assert len(samples["button"]) == 30
 
 
@@ -82,10 +92,10 @@ def test_a_digital_module_on_a_pin_is_sampled_once_a_period_and_a_switch_at_ever
     [("pi-zero", {"driver": "pin", "pin": 21}), ("arduino-bridge", {"driver": "board", "channel": "D8"})],
 )
 def test_a_digital_module_is_low_before_a_wall(name, wiring):
-    sim = Simulation(hall(1, 2), robot(name, witness=digital(**wiring)), wire=True, conditions=JITTERY)
+    sim = Simulation(hall(1, 2), robot(name, proximity=digital(**wiring)), wire=True, conditions=JITTERY)
     board, world = sim.rig.board, sim.world
     for distance, level in ((100, 0), (300, 1)):
-        world.sensors["witness"].covered = distance
+        world.sensors["proximity"].covered = distance
         levels = []
         for _ in range(8):
             world.advance_to(world.time + 0.02)

@@ -1,4 +1,4 @@
-"""The VL53L1X's and the VL6180X's drivers against their twins, and the periods that each chip allows."""
+"""The time-of-flight drivers against their twins, and the periods that each chip allows."""
 
 import math
 from itertools import pairwise
@@ -6,7 +6,7 @@ from itertools import pairwise
 import pytest
 
 from hal import RobotFault, RobotFileError
-from tests.hal.drivers.sensors.helpers import Bench, robot
+from tests.hal.drivers.sensors.helpers import Bench, override_registers, robot
 
 both = pytest.mark.parametrize("driver", ["vl53l1x", "vl6180x"])
 
@@ -48,38 +48,41 @@ def test_a_vl6180x_does_not_take_a_wall_that_it_touches_for_open_space():
 @pytest.mark.parametrize(
     ("driver", "register", "meanings"),
     [
+        ("vl53l4cd", 0x89, {9: 123, 6: 123, 4: math.inf, 5: math.inf, 7: math.inf, 23: math.inf, 3: None}),
         ("vl53l1x", 0x89, {9: 123, 6: 123, 8: 123, 4: math.inf, 5: math.inf, 7: math.inf, 3: None}),
         ("vl6180x", 0x4D, {0x01: 123, 0x61: math.inf, 0xB1: math.inf, 0xF1: math.inf, 0x11: None, 0xC1: 0}),
     ],
 )
 def test_a_status_says_whether_it_is_a_distance_no_echo_or_unknown(mocker, driver, register, meanings):
     bench = Bench(with_front(driver))
-    chip = bench.host.i2c.chips["front"]
-    measured, found = chip._measured, {}
+    bench.world.sensors["front"].covered = 123
+    registers, found = {}, {}
+    override_registers(mocker, bench.host.i2c.chips["front"], registers)
     for code in meanings:
-
-        def measure(_, status, code=code):
-            measured(123, status)
-            chip._put(register, bytes([code]))
-
-        mocker.patch.object(chip, "_measured", measure)
+        registers[register] = bytes([code])
         bench.world.advance_to(bench.world.time + 0.03)
         found[code] = bench.inputs.read()["front"]
     assert found == meanings
 
 
 def test_a_vl53l1x_that_never_ranges_is_a_fault_at_the_start(mocker):
-    def stall(host):
-        mocker.patch.object(host.i2c.chips["front"], "_written")
+    def ignore_the_start(host):
+        chip = host.i2c.chips["front"]
+        write = chip.write
+        mocker.patch.object(chip, "write", lambda data: write(data[: chip.INDEX_BYTES]))
 
     with pytest.raises(RobotFault, match=r"front sensor does not start.*never gets ready"):
-        Bench(with_front("vl53l1x"), prepare=stall)
+        Bench(with_front("vl53l1x"), prepare=ignore_the_start)
 
 
 @both
 def test_a_chip_that_stops_ranging_gives_no_samples_and_no_read_waits_for_it(driver):
     bench = Bench(with_front(driver))
-    bench.host.i2c.chips["front"]._ranging = False
+    chip = bench.host.i2c.chips["front"]
+    address = chip.address
+    chip.reset()
+    chip.address = address
+    bench.run(0.02)
     assert bench.values("front", 0.05) == []
 
 

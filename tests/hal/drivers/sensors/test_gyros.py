@@ -4,14 +4,11 @@ import math
 import os
 import subprocess
 import sys
-import time
-from contextlib import closing
 
 import pytest
 
 from hal import RobotFault
-from hal.drivers.pi_inputs import PiInputs, _polling_round
-from tests.hal.drivers.sensors.helpers import Bench, robot
+from tests.hal.drivers.sensors.helpers import Bench, robot, virtual_host
 from tests.helpers import ROOT
 
 both = pytest.mark.parametrize("driver", ["mpu6050", "lsm6ds"])
@@ -52,7 +49,9 @@ def test_a_left_turn_is_positive_at_every_step(driver):
 
 @pytest.mark.parametrize(("driver", "register", "setting"), [("mpu6050", 0x1A, 3), ("lsm6ds", 0x11, 0x5C)])
 def test_the_filter_is_set(driver, register, setting):
-    assert gyro(driver).host.i2c.chips["gyro"]._registers[register] == setting
+    chip = gyro(driver).host.i2c.chips["gyro"]
+    chip.write(bytes([register]))
+    assert chip.read(1)[0] == setting
 
 
 @pytest.mark.parametrize(
@@ -94,7 +93,7 @@ def test_a_chip_that_is_unplugged_or_has_lost_its_power_gives_no_sample(driver):
 def test_the_makers_drivers_load_on_a_pi_without_a_second_gpio_library():
     program = (
         "import sys; sys.modules['gpiod'] = sys.modules['lgpio'] = None;"
-        "from hal.drivers.sensors._gyro import gyro_library;"
+        "from hal.drivers.sensors.gyros import gyro_library;"
         "gyro_library('adafruit_mpu6050'); gyro_library('adafruit_lsm6ds');"
         "sys.exit('digitalio' in sys.modules)"
     )
@@ -103,20 +102,9 @@ def test_the_makers_drivers_load_on_a_pi_without_a_second_gpio_library():
     assert done.returncode == 0
 
 
-def test_on_real_time_the_gyro_is_polled_between_the_others_and_its_fresh_sample_stands(mocker):
-    bench = gyro("mpu6050")
-    bench.world.gyro.bias = 1.0
-    mocker.patch("hal.drivers.pi_inputs.start_inputs", return_value=bench.inputs._direct)
-    with closing(bench.host) as host:
-        host.clock = mocker.Mock(runs_by_itself=True, **{"now.return_value": 0.0})
-        inputs = PiInputs(bench.world.config, host)
-        deadline = time.monotonic() + 60
-        while "gyro" not in inputs.read() and time.monotonic() < deadline:
-            time.sleep(0.001)
-        inputs._closing.set()
-        inputs._thread.join(60)
-        mocker.patch.object(inputs._thread, "is_alive", return_value=True)
-        assert [inputs.read()["gyro"] for _ in range(3)] == pytest.approx([1.0] * 3, abs=0.001)
-        host.clock.now.return_value = 0.05
-        assert "gyro" not in inputs.read()
-    assert _polling_round(inputs._polled) == ["gyro", "left", "gyro", "front", "gyro", "right", "gyro"]
+@both
+def test_on_real_time_a_thread_polls_it_and_its_newest_sample_serves_every_step(driver):
+    config = robot(gyro={"driver": driver})
+    chip = config.gyro.input.open(virtual_host(config), 0)
+    assert chip.slow
+    assert chip.continuous

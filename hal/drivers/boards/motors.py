@@ -127,3 +127,12 @@ class Tb6612Motor(_ThreePinMotor):
 
     _braking_inputs = _HIGH
     _braking_pwm = _LOW
+
+
+MOTORS: dict[str, type[BridgedMotor]] = {
+    "two-input": TwoInputMotor,
+    "phase-enable": PhaseEnableMotor,
+    "l298n": L298Motor,
+    "tb6612": Tb6612Motor,
+}
+"""The class for each `bridge` of a robot file."""

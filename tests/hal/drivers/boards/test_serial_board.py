@@ -14,10 +14,12 @@ from hal.drivers.boards.ukmarsey import lease
 from hal.drivers.host import Host
 from hal.drivers.sensors import pin
 from hal.rig import Rig
-from simulator import Simulation, load_maze
+from simulator import Simulation
 from simulator.physics.world import World
 from simulator.wire.host import VirtualHost
 from tests.helpers import SERIAL_ROBOTS, hall
+
+CORNER = hall(2, 2, cheese=(1, 1))
 
 
 @given(st.floats(-1200, 1200), st.floats(-1200, 1200), st.sampled_from([("p", 2000), ("R", 3600)]))
@@ -39,9 +41,9 @@ def test_leases(arguments, line):
     assert lease(*arguments) == line
 
 
-def spied(mocker, name, **options):
+def spied(mocker, name):
     """A simulation, and a list that gains each write to its board."""
-    sim, sent = Simulation(load_maze("practice"), load_robot(name), wire=True, **options), []
+    sim, sent = Simulation(CORNER, load_robot(name), wire=True), []
     write = sim.host.firmware.write
     mocker.patch.object(sim.host.firmware, "write", lambda data: sent.append(data) or write(data))
     return sim, sent
@@ -84,8 +86,14 @@ def test_the_wrong_firmware_is_named():
 def test_the_samples_soft_gains_are_refused(mocker):
     world = World(hall(1, 1), load_robot("ukmarsbot"))
     host = VirtualHost(world)
-    boot = host.firmware._boot
-    mocker.patch.object(host.firmware, "_boot", lambda: boot() or host.firmware.settings.update({2: 0.01}))
+    write = host.firmware.write
+
+    def write_to_soft_firmware(data):
+        host.firmware.settings[2] = 0.01
+        return write(data)
+
+    host.firmware.settings = {}  # until it has booted
+    mocker.patch.object(host.firmware, "write", write_to_soft_firmware)
     with pytest.raises(RobotFault, match=r"\$2=0.01\) is too soft"):
         Rig.open(world.config, host)
 
@@ -98,9 +106,9 @@ def test_target_and_button_on_the_pis_own_pins(name):
         target=replace(config.target, input=pin.Wiring("pin", 24), threshold=0.5),
         button=replace(config.button, input=pin.Wiring("pin", 25)),
     )
-    with Simulation(maze := load_maze("practice"), config, wire=True) as sim:
+    with Simulation(hall(1, 2, cheese=(0, 1)), config, wire=True) as sim:
         assert find(sim.robot)
-    assert sim.cell in maze.goals
+    assert sim.cell == (0, 1)
 
 
 @pytest.mark.parametrize("name", SERIAL_ROBOTS)
@@ -113,6 +121,24 @@ def test_a_reply_that_comes_late_is_waited_for(mocker, name):
     with sim:
         assert find(sim.robot)
     assert sim.contacts == 0
+
+
+def test_only_a_serial_board_names_a_port():
+    assert load_robot("pi-zero").board.port_on_host() is None
+    for name in [*SERIAL_ROBOTS, "pico"]:
+        board = load_robot(name).board
+        assert board.port_on_host() == board.port
+
+
+@pytest.mark.parametrize("name", SERIAL_ROBOTS)
+def test_a_port_that_has_gone_is_a_fault_but_not_for_a_stop(mocker, name):
+    sim, _ = spied(mocker, name)
+    sim.host.firmware.plugged = False
+    sim.rig.board.stop()
+    with pytest.raises(RobotFault, match="has gone"):
+        sim.rig.board.read()
+    with pytest.raises(RobotFault, match="has gone"):
+        sim.rig.board.set_volts(1, 1)
 
 
 def test_a_port_may_be_a_url_and_never_waits():

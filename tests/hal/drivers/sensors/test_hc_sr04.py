@@ -2,12 +2,13 @@
 
 import math
 from dataclasses import replace
-from itertools import count, pairwise
+from itertools import pairwise
 
 import pytest
 
 from hal import RobotFault, RobotFileError
-from tests.hal.drivers.sensors.helpers import JITTERY, Bench, robot
+from hal.drivers.sensors.hc_sr04 import PowerSwitch
+from tests.hal.drivers.sensors.helpers import JITTERY, Bench, microsecond_clock, robot, virtual_host
 
 PINS = {"left": (4, 5), "front": (7, 14), "right": (15, 18)}
 WALLS = {"left": 90, "front": 400, "right": 150}
@@ -101,13 +102,13 @@ def test_a_pulse_that_the_next_sonars_ping_could_have_ended_is_no_echo():
 
 
 def test_on_real_time_the_trigger_is_high_for_10_microseconds(mocker):
-    bench, microseconds, edges = sonars(), count(), []
-    sonar = bench.inputs._direct["left"]
-    sonar._clock = mocker.Mock(runs_by_itself=True, now=lambda: next(microseconds) * 1e-6)
-    bench.host.pins.pin(PINS["left"][0]).listener = lambda: edges.append(next(microseconds))
+    config, clock, edges = sonars().world.config, microsecond_clock(mocker), []
+    host = virtual_host(config, clock)
+    sonar = config.sensors.left.input.open(host, 0.06)
+    host.pins.pin(PINS["left"][0]).listener = lambda: edges.append(clock.now())
     sonar.read()
     rise, fall = edges
-    assert 10 <= fall - rise < 20
+    assert 10e-6 <= fall - rise < 20e-6
 
 
 def test_a_clone_that_hangs_is_a_fault_that_names_its_pins_and_the_cure(mocker):
@@ -133,7 +134,7 @@ def test_a_pulse_that_a_power_cut_ends_is_no_distance():
     bench = sonars(power=20)
     until_ping(bench, "front")
     bench.world.advance_to(bench.world.time + 0.001)
-    bench.inputs._direct["left"]._switch.cut()
+    bench.host.shared((PowerSwitch, 20), None).cut()
     assert set(bench.values("front", 0.3)) == {400}
 
 
@@ -141,7 +142,8 @@ def test_an_unplugged_sonar_gives_no_samples():
     bench = sonars()
     bench.host.air.sonars["left"].plugged = False
     samples = bench.run(0.5)
-    assert (len(samples["left"]), len(samples["front"])) == (0, 8)
+    assert len(samples["left"]) == 0
+    assert len(samples["front"]) == 8
 
 
 @pytest.mark.parametrize("lost", [[0], [1], [1, 2]], ids=["a rise", "a fall", "a fall and the next rise"])
@@ -163,7 +165,8 @@ def test_edges_that_arrive_after_the_next_ping_are_not_taken_for_its_own(mocker)
     until_ping(bench, "front")
     for call in held.call_args_list:
         send(*call.args, **call.kwargs)
-    assert (held.call_count, bench.values("front", 0.04)) == (2, [])
+    assert held.call_count == 2
+    assert bench.values("front", 0.04) == []
 
 
 def test_a_glitch_on_the_echo_pin_is_no_distance():
@@ -175,7 +178,7 @@ def test_a_glitch_on_the_echo_pin_is_no_distance():
     assert bench.values("front", 0.04) == []
 
 
-def test_a_stall_of_the_host_gives_no_stale_distance_and_no_burst_of_pings():
+def test_a_pause_of_the_host_gives_no_stale_distance_and_no_burst_of_pings():
     bench = sonars()
     until_ping(bench, "front")
     triggers = record_triggers(bench)

@@ -1,10 +1,16 @@
-"""Reading and writing an I2C chip's registers, beside its maker's driver."""
+"""What the drivers of I2C chips share. A maker's library sets a chip up, and we then poll its registers."""
 
 from abc import abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager
+from types import ModuleType, SimpleNamespace
 from typing import Any, NamedTuple
 
+from hal.drivers.clock import Clock
 from hal.drivers.driver import Input
 from hal.drivers.host import need
+
+_PATIENCE = 2.0  # seconds; a judgement: the slowest library takes 0.6 to start its chip
 
 
 class ReadyFlag(NamedTuple):
@@ -73,3 +79,25 @@ class Registers:
         """Store bytes from this register on."""
         with self._device as device:
             device.write(index.to_bytes(self._index_bytes) + data)
+
+
+@contextmanager
+def sleeping_on(clock: Clock, library: ModuleType) -> Iterator[None]:
+    """Have a maker's library sleep on this clock. Raise TimeoutError if its chip never gets ready."""
+    slept = 0.0
+
+    def sleep(seconds: float) -> None:
+        nonlocal slept
+        slept += seconds
+        if slept > _PATIENCE:
+            raise TimeoutError("the chip answers, but never gets ready")
+        clock.sleep_until(clock.now() + seconds)
+
+    names = vars(library)
+    stand_ins = {"sleep": sleep} if "sleep" in names else {"time": SimpleNamespace(sleep=sleep)}
+    originals = {name: names[name] for name in stand_ins}
+    names.update(stand_ins)
+    try:
+        yield
+    finally:
+        names.update(originals)

@@ -17,6 +17,9 @@ class QuadratureCounter:
     gpiozero's `RotaryEncoder` counts one of the four, at a quarter of the speed.
     """
 
+    shows_rest = True
+    """Whether a count that has not changed for a moment means that the wheel is at rest."""
+
     def __init__(self, pins: tuple[int, int], reverse: bool, host: Host) -> None:
         self.count = 0
         """The total of edges; forward is positive."""
@@ -52,6 +55,8 @@ class DiscCounter:
     The LM393 of a light gate chatters. So edges that follow each other closely are one burst, which counts
     once if it leaves the pin at the other level, and not at all if it does not.
     """
+
+    shows_rest = False  # its edges are too far apart
 
     def __init__(self, pin: int, config: RobotConfig, host: Host) -> None:
         self.count = 0

@@ -144,7 +144,8 @@ def test_a_cut_waits_a_while_for_a_busy_pin_but_not_with_the_others(mocker, busy
     mocker.patch.object(host.pins, "pin", take_if_free)
     if busy_for < math.inf:
         config.board.cut_motors(host)
-        assert (busy.output, host.clock.now() < 0.03) == (0, True)
+        assert busy.output == 0
+        assert host.clock.now() < 0.03
     else:
         with pytest.raises(RobotFault, match="GPIO busy"):
             config.board.cut_motors(host)
@@ -154,7 +155,7 @@ def test_a_cut_waits_a_while_for_a_busy_pin_but_not_with_the_others(mocker, busy
 def test_when_a_pin_fails_a_stop_lets_go_of_that_motor_and_brakes_the_other(mocker):
     board, world, host = opened(car())
     board.set_volts(3, 3)
-    mocker.patch.object(host.pins.pin(16), "_set_state", side_effect=OSError)
+    host.pins.pin(16).listener = mocker.Mock(side_effect=OSError)
     board.stop()
     assert duties(world) == (None, 0)
 
@@ -168,7 +169,8 @@ def test_discs_count_each_true_edge_once_through_their_chatter(mocker, volts):
     wait(world, 1)
     left, right = world.counts()
     assert board.read().counts == (left, -right)
-    assert (edge.call_count >= 3 * left > 20, board.lost_edges) == (True, 0)
+    assert edge.call_count >= 3 * left > 20
+    assert board.lost_edges == 0
     times = [call.kwargs["time"] for call in edge.call_args_list]
     assert times == sorted(times)
 
@@ -179,12 +181,14 @@ def test_a_discs_edges_come_when_its_slots_and_bars_pass(mocker):
     board.set_volts(5, 5)
     wait(world, 1.5)
     edge = mocker.spy(host.pins.pin(17), "edge")
-    wait(world, 0.1)
+    for _ in range(100):
+        count, edges = world.counts()[0], edge.call_count
+        world.advance_to(world.time + 0.001)
+        assert edge.call_count - edges == world.counts()[0] - count
     first, second, third = [call.kwargs["time"] for call in edge.call_args_list[:3]]
     cycle = 2 * world.config.wheels.mm_per_count / world.chassis.left.rim_speed
-    slot = world.discs[0]._slot
-    gaps = sorted([second - first, third - second])
-    assert gaps == pytest.approx(sorted([slot * cycle, (1 - slot) * cycle]), abs=2e-4)
+    assert third - first == pytest.approx(cycle, abs=2e-4)
+    assert second - first != pytest.approx(cycle / 2, abs=2e-4)
 
 
 def test_a_disc_counts_the_way_that_its_motor_was_last_driven_and_ignores_a_spike():
@@ -197,7 +201,8 @@ def test_a_disc_counts_the_way_that_its_motor_was_last_driven_and_ignores_a_spik
     assert counts == [1, 2, 1, 0, -1, -2]
     pin.edge(True, time=10)
     pin.edge(False, time=10.0001)
-    assert (board.read().counts, board.lost_edges) == ((-2, 0), 0)
+    assert board.read().counts == (-2, 0)
+    assert board.lost_edges == 0
     pin.edge(False, time=11)
     assert board.lost_edges == 1
 
@@ -236,6 +241,22 @@ def test_both_wheels_must_count_alike():
     assert conflicts(config) == []
     odd = replace(config.board, right=WheelWiring(motor=(19, 21), pwm=13))
     assert [key for key, _ in conflicts(replace(config, board=odd))] == ["board.right"]
+
+
+@pytest.mark.parametrize(
+    ("bridge", "names_pwm", "names_standby"),
+    [("l298n", True, False), ("tb6612", True, True), ("two-input", False, True)],
+)
+def test_the_cure_for_a_dead_motor_names_the_pins_that_its_bridge_has(bridge, names_pwm, names_standby):
+    cure = car(bridge).board.cure_dead_motor()
+    assert ("`pwm` pin" in cure) == names_pwm
+    assert ("board.standby" in cure) == names_standby
+
+
+def test_only_quadrature_encoders_load_the_host_with_edges():
+    assert shipped("pi-zero").board.counts_edges_on_host()
+    assert not shipped("pi-car").board.counts_edges_on_host()
+    assert not shipped("pico").board.counts_edges_on_host()
 
 
 def test_the_cure_for_swapped_parts_names_the_keys_that_the_file_has():
