@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 _CHUNK = const(12)  # bytes that are taken between two looks at the clock
 _SURE_ROOM = const(128)  # bytes: half of USB's buffer. A write that overflows it waits for 0.5 s or more.
-_TCP_PORT = 7800
+TCP_PORT = 7800
 _REJOIN = 15_000_000  # µs between tries to join the network
 
 
@@ -141,14 +141,14 @@ class Wifi:
         self._checked = chip.now()
         self._listener = socket.socket()
         self._listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-        self._listener.bind(socket.getaddrinfo("0.0.0.0", _TCP_PORT)[0][-1])
+        self._listener.bind(socket.getaddrinfo("0.0.0.0", TCP_PORT)[0][-1])
         self._listener.listen(1)
         self._listener.setblocking(False)
         self._called = _poller(self._listener, select.POLLIN)
 
     def address(self) -> str:
         """Give the address and port at which it listens, or nothing before it has joined."""
-        return f"{self._station.ifconfig()[0]}:{_TCP_PORT}" if self._station.isconnected() else ""
+        return f"{self._station.ifconfig()[0]}:{TCP_PORT}" if self._station.isconnected() else ""
 
     def accept(self) -> TcpLink | None:
         """Take a new connection, if there is one."""

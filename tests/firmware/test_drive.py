@@ -191,9 +191,10 @@ def test_a_sound_firmware_feeds_its_watchdog(bench):
     assert bench.mcu.resets == 0
 
 
-def test_the_end_of_the_program_leaves_the_pins_low(bench):
+def test_the_end_of_the_program_leaves_the_pins_low(mocker):
     """Not by the reset alone: a PWM that is merely ended may freeze high."""
-    bench.cruise()
-    bench.mcu.program._watchdog = None
+    bench = Bench()
+    mocker.patch.object(bench.mcu, "reset")
+    bench.open().cruise()
     bench.mcu.program.close()
     assert not any(bench.motor_pins())

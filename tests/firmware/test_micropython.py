@@ -13,6 +13,7 @@ from contextlib import closing
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -23,7 +24,7 @@ from hal.drivers.link.frames import FrameKind, FrameReader
 from micromouse.setup.flash import _lay_out
 from simulator import STANDARD, Simulation
 from simulator.wire.mcu import machine, runtime
-from simulator.wire.mcu.gpio import TICKS_PERIOD
+from simulator.wire.mcu.gpio import TICKS_PERIOD, Crystal
 from tests.firmware.helpers import PICO, Bench, on_our_firmware, pico_with
 from tests.helpers import ROOT, example
 
@@ -67,23 +68,28 @@ def recorded_run(monkeypatch):
 
         return noted
 
-    monkeypatch.setattr(machine._Adc, "read_u16", noting("analogue", machine._Adc.read_u16))
     read_pin = noting("digital", machine.MachinePin.__call__, lambda pin: pin.number >= 10)
     monkeypatch.setattr(machine.MachinePin, "__call__", read_pin)
     bench = Bench(pico_with(uart=(0, 1)), replace(STANDARD, command_errors=0.002))
-    mcu, run = bench.mcu, bench.mcu._run
-    mcu.circuit.crystal._origin = TICKS_PERIOD - 2_000_000
+    mcu, deliver, tick = bench.mcu, bench.mcu.to_board.deliver, bench.mcu.tick
+    adc = machine.machine_module(mcu.circuit, "rp2").ADC
+    monkeypatch.setattr(adc, "read_u16", noting("analogue", adc.read_u16))
+    wraps_in_two_seconds = SimpleNamespace(error=lambda most: most / 2, uniform=lambda *_: 2)
+    mcu.circuit.crystal = Crystal(wraps_in_two_seconds)
     write = mcu.to_host.write
     mcu.to_host.write = lambda data: (sent.extend(data), write(data))
 
-    def noted_run(microseconds):
-        tape["ticks"].append([microseconds, mcu.to_board.arrived.hex(), *bench.world.counts()])
-        sent.clear()
-        wait = run(microseconds)
-        outcomes.append(([round(65535 * mcu.circuit.pin(pin).output) for pin in range(2, 6)], samples(sent)))
-        return wait
+    def noted_delivery():
+        deliver()
+        arrived = mcu.to_board.arrived.hex() if mcu.program else ""  # a board that boots hears nothing
+        tape["ticks"].append([mcu.circuit.crystal.microseconds, arrived, *bench.world.counts()])
 
-    mcu._run = noted_run
+    def noted_tick():
+        sent.clear()
+        tick()
+        outcomes.append(([round(65535 * mcu.circuit.pin(pin).output) for pin in range(2, 6)], samples(sent)))
+
+    mcu.to_board.deliver, mcu.tick = noted_delivery, noted_tick
     with bench.open().rig as rig:
         robot = rig.robot()
         assert robot.move("up") & robot.move("up")

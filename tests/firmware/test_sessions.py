@@ -71,7 +71,7 @@ def test_a_pin_that_the_board_lacks_is_named():
 def test_a_request_that_is_repeated_is_done_once():
     """Each INPUT adds one, so the samples would have the wrong size. Half of all frames are damaged here."""
     bench = Bench(conditions=replace(IDEAL, reply_errors=0.02, command_errors=0.01)).open()
-    assert len(bench.mcu.program._session._inputs) == len(PICO.inputs())
+    assert None not in bench.board.read().ranges
 
 
 def test_nothing_moves_without_a_session():
@@ -109,7 +109,10 @@ def test_frames_that_are_sound_but_senseless_never_end_the_program():
             bench.mcu.write(Frame(kind, number, payload).encoded())
             bench.wait(0.005)
             bench.mcu.read(10_000)
-        assert not bench.mcu.program._session.halted
+        replies = bench.say(Frame(FrameKind.POLL, 0))
+        assert (FrameKind.REFUSED, b"\x05") not in [
+            (each.kind, each.payload[:1]) for each in replies
+        ]  # halted
         bench.wait(2.5)
         assert not bench.world.powered
         assert bench.mcu.resets == 0

@@ -184,7 +184,7 @@ def serve(port):
 
     sys.modules["socket"] = Loopback()
     Board.analogue = Board.digital = (1 for _ in range(10**9))
-    links._TCP_PORT = int(port)
+    links.TCP_PORT = int(port)
     program.run()
 
 

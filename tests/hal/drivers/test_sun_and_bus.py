@@ -49,11 +49,18 @@ def striking(kind):
     return lambda sim: strike(sim.world, faults_of(sim.config)[kind], after=6)
 
 
-@pytest.mark.parametrize("wire", [False, True], ids=["physics", "wire"])
 @pytest.mark.parametrize(
-    "config",
-    ["pi-zero", "ukmarsbot", PICO, ALWAYS_LIT],
-    ids=["ambient rate", "ukmarsey", "pulsed", "always lit"],
+    ("config", "wire"),
+    [
+        pytest.param("pi-zero", False, id="ambient rate, physics"),
+        pytest.param("pi-zero", True, id="ambient rate, wire"),
+        pytest.param("ukmarsbot", False, id="ukmarsey, physics", marks=pytest.mark.soak),
+        pytest.param("ukmarsbot", True, id="ukmarsey, wire"),
+        pytest.param(PICO, False, id="pulsed, physics", marks=pytest.mark.soak),
+        pytest.param(PICO, True, id="pulsed, wire"),
+        pytest.param(ALWAYS_LIT, False, id="always lit, physics"),
+        pytest.param(ALWAYS_LIT, True, id="always lit, wire", marks=pytest.mark.soak),
+    ],
 )
 def test_a_run_names_the_sun(config, wire):
     fault = fault_of_a_run(config, wire, striking("sunlight"))

@@ -98,7 +98,7 @@ def test_the_samples_soft_gains_are_refused(mocker):
         Rig.open(world.config, host)
 
 
-@pytest.mark.parametrize("name", SERIAL_ROBOTS)
+@pytest.mark.parametrize("name", ["arduino-bridge", pytest.param("ukmarsbot", marks=pytest.mark.soak)])
 def test_target_and_button_on_the_pis_own_pins(name):
     config = load_robot(name)
     config = replace(
