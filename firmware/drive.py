@@ -10,7 +10,7 @@ from .chip import TICK
 from .numbers import difference, signed_at, unsigned_at, within
 from .protocol import HEAD
 from .set_points import SetPointQueue
-from .wheel import DrivenWheel
+from .wheel import Wheel
 from .wheel_loop import MOST_VOLTS, SPEED, VOLTS, follow, release
 
 TYPE_CHECKING = False
@@ -30,7 +30,7 @@ _LEAST_SUPPLY = const(100)  # mV
 class Drive:
     """Runs the wheels from the queue of set-points, or at the host's volts for a moment."""
 
-    def __init__(self, left: DrivenWheel, right: DrivenWheel, payload: bytes, now: int) -> None:
+    def __init__(self, left: Wheel, right: Wheel, payload: bytes, now: int) -> None:
         """`payload` is from the START request: the most change of speed in a tick, and the power curve."""
         self.left, self.right = left, right
         self.is_powered = False
@@ -109,7 +109,7 @@ class Drive:
     def _take_supply(self, frame: bytearray) -> None:
         self._supply = within(unsigned_at(frame, HEAD), _LEAST_SUPPLY, 0xFFFF)
 
-    def _hold(self, wheel: DrivenWheel, volts: int) -> None:
+    def _hold(self, wheel: Wheel, volts: int) -> None:
         most = wheel.loop[MOST_VOLTS]
         wheel.loop[VOLTS] = within(volts, -most, most)
         self._power(wheel, volts)
@@ -127,7 +127,7 @@ class Drive:
         self._power(self.right, follow(right, _spread(right_jump, left_jump, slew), slew))
 
     @micropython.native
-    def _power(self, wheel: DrivenWheel, way: int) -> None:
+    def _power(self, wheel: Wheel, way: int) -> None:
         """Give a motor its loop's volts. `way` has the sign of its turning, or is 0."""
         if way:
             wheel.encoder.direction = 1 if way > 0 else -1

@@ -19,7 +19,7 @@ _TRIGGER = 10  # µs, from the HC-SR04's datasheet
 _LONGEST_ECHO = 11_700  # µs: 2 m and back. A longer pulse is no echo, and is given as this.
 
 
-class Source:
+class Input:
     """What every input has."""
 
     needs_watching = False
@@ -39,7 +39,7 @@ class Source:
         """Leave the pins idle."""
 
 
-class DigitalPin(Source):
+class DigitalPin(Input):
     """A pin's level, 0 or 1."""
 
     def __init__(self, pin: int, pull_up: int) -> None:
@@ -49,7 +49,7 @@ class DigitalPin(Source):
         return int(self._pin())
 
 
-class AnaloguePin(Source):
+class AnaloguePin(Input):
     """A pin's voltage, from 0 to 65535."""
 
     def __init__(self, pin: int) -> None:
@@ -82,7 +82,7 @@ class PulsedPin(AnaloguePin):
         return lit - self._dark if lit > self._dark else 0
 
 
-class EchoTimer(Source):
+class EchoTimer(Input):
     """The microseconds of an HC-SR04's echo. It pings every `period` ticks, first after `delay` of them."""
 
     needs_watching = True
@@ -131,7 +131,7 @@ class EchoTimer(Source):
             self._fell = chip.now()
 
 
-class PolledChip(Source):
+class PolledChip(Input):
     """Up to three bytes from the registers of an I2C chip that the host has set up.
 
     A chip with a flag for a new sample is watched in every tick. Any other is read as the sample is taken.
@@ -187,12 +187,12 @@ class PolledChip(Source):
 _ON_PINS = {_DIGITAL: DigitalPin, _ANALOGUE: AnaloguePin, _PULSED: PulsedPin, _SONAR: EchoTimer}
 
 
-def open_input(payload: bytes, bus: I2C | None) -> Source:
+def open_input(payload: bytes, bus: I2C | None) -> Input:
     """Open the input that an INPUT request describes."""
     kind, rest = payload[0], payload[1:]
     if kind == _REGISTERS:
         if not bus:
             raise ValueError("no I2C bus")
         return PolledChip(bus, rest)
-    source: Source = _ON_PINS[kind](*rest)
+    source: Input = _ON_PINS[kind](*rest)
     return source

@@ -20,7 +20,7 @@ TCP_PORT = 7800
 _REJOIN = 15_000_000  # µs between tries to join the network
 
 
-class HostLink:
+class Link:
     """A stream to a host that may be there, and what has passed over it."""
 
     needs_key = False
@@ -47,7 +47,7 @@ class HostLink:
         """Hang up, if this kind of link can."""
 
 
-class UartLink(HostLink):
+class UartLink(Link):
     """A UART. A read of more than has come would wait for up to a millisecond."""
 
     def receive(self) -> int:
@@ -55,7 +55,7 @@ class UartLink(HostLink):
         return self._stream.readinto(self.received, waiting if waiting < _CHUNK else _CHUNK) if waiting else 0
 
 
-class ConsoleLink(HostLink):
+class ConsoleLink(Link):
     """MicroPython's own console: USB. Its reads and writes would wait, so it is polled first."""
 
     def __init__(self) -> None:
@@ -96,7 +96,7 @@ class ConsoleLink(HostLink):
             self._stream.write(self._byte, 1)
 
 
-class TcpLink(HostLink):
+class TcpLink(Link):
     """A connection from anybody on the network. Once it has failed it is silent."""
 
     needs_key = True

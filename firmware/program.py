@@ -9,7 +9,7 @@ import machine
 import micropython
 
 from . import chip, protocol
-from .links import ConsoleLink, HostLink, UartLink, Wifi
+from .links import ConsoleLink, Link, UartLink, Wifi
 from .numbers import WRAP, difference
 from .protocol import HEAD, Sealer
 from .session import Session
@@ -33,7 +33,7 @@ class Program:
         self.due = chip.now()
         """When the next tick is."""
         self._console = ConsoleLink()
-        self._links: list[HostLink] = [self._console]
+        self._links: list[Link] = [self._console]
         self._wifi: Wifi | None = None
         self._key = b""
         self._trouble = ""
@@ -85,7 +85,7 @@ class Program:
         session = self._session
         return bool(session and session.drive and session.drive.is_powered)
 
-    def _is_stranger(self, link: HostLink) -> bool:
+    def _is_stranger(self, link: Link) -> bool:
         return not (self._session and self._session.link is link)
 
     @micropython.native
@@ -99,7 +99,7 @@ class Program:
             if not (self._session and self._session.is_polled_lately()):  # joining may take a while
                 self._wifi.stay_joined()
 
-    def _admit(self, caller: HostLink | None) -> None:
+    def _admit(self, caller: Link | None) -> None:
         """Listen to a new connection, in place of any other that has no session."""
         if not caller:
             return
@@ -110,14 +110,14 @@ class Program:
         self._links.append(caller)
 
     @micropython.native
-    def _listen(self, link: HostLink) -> None:
+    def _listen(self, link: Link) -> None:
         parser, received = link.parser, link.received
         for index in range(link.receive()):
             size = parser.take(received[index])
             if size:
                 self._take_frame(link, parser.frame, size)
 
-    def _take_frame(self, link: HostLink, frame: bytearray, size: int) -> None:
+    def _take_frame(self, link: Link, frame: bytearray, size: int) -> None:
         """Act on a sound frame. A request that is repeated draws its reply again, but is done only once."""
         kind, number = frame[0], frame[1]
         session = None if self._is_stranger(link) else self._session
@@ -146,9 +146,7 @@ class Program:
         if not self._watchdog and self._is_powered():
             self._watchdog = machine.WDT(timeout=_WATCHDOG_MS)
 
-    def _answer(
-        self, link: HostLink, session: Session | None, kind: int, number: int, payload: bytes
-    ) -> bytes:
+    def _answer(self, link: Link, session: Session | None, kind: int, number: int, payload: bytes) -> bytes:
         """Carry out a request, and return the reply as it goes on the line."""
         if kind == protocol.HELLO:
             return self._line(protocol.DONE, number, self._welcome(link))
@@ -163,13 +161,13 @@ class Program:
                 session.drive.cut()
             return self._refusal(number, protocol.FAILED, repr(error))
 
-    def _welcome(self, link: HostLink) -> bytes:
+    def _welcome(self, link: Link) -> bytes:
         link.challenge = os.urandom(_CHALLENGE_BYTES)
         about = (binascii.hexlify(machine.unique_id()).decode(), self._wifi.address() if self._wifi else "")
         text = "\n".join(about) + "\n" + self._trouble
         return bytes([protocol.VERSION, link.needs_key]) + link.challenge + text.encode()
 
-    def _open(self, link: HostLink, number: int, payload: bytes) -> bytes:
+    def _open(self, link: Link, number: int, payload: bytes) -> bytes:
         """Begin a session, in place of any other. Over Wi-Fi the host must have signed the challenge."""
         challenge, link.challenge = link.challenge, b""
         if payload[:1] != bytes([protocol.VERSION]):

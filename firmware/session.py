@@ -8,11 +8,11 @@ from machine import I2C, Pin
 
 from . import chip, protocol
 from .drive import Drive
-from .inputs import Source, open_input
-from .links import HostLink
+from .inputs import Input, open_input
+from .links import Link
 from .numbers import difference
 from .protocol import HEAD, Sealer
-from .wheel import DrivenWheel
+from .wheel import Wheel
 from .wheel_loop import LAG, SPEED, VOLTS
 
 _SAMPLE = "<BBIBBBIIhhhhhh"  # with the frame's kind and number, and before the inputs
@@ -29,15 +29,15 @@ _MOST_UNASKED = 25
 class Session:
     """A robot as its host describes it. Requests set it up until START, and from then on it ticks."""
 
-    def __init__(self, link: HostLink, number: int) -> None:
+    def __init__(self, link: Link, number: int) -> None:
         """`number` is that of the frame that has opened it."""
         self.link = link
         self.drive: Drive | None = None
         self.halted = ""
         """The error that has ended it, if any."""
-        self._wheels: list[DrivenWheel] = []
-        self._inputs: list[Source] = []
-        self._watched: list[Source] = []
+        self._wheels: list[Wheel] = []
+        self._inputs: list[Input] = []
+        self._watched: list[Input] = []
         self._bus: I2C | None = None
         self._sealer = Sealer()
         self._last_number = number
@@ -63,7 +63,7 @@ class Session:
         elif self.drive:
             raise ValueError("already started")
         elif kind == protocol.WHEEL and payload[0] == len(self._wheels) < 2:
-            self._wheels.append(DrivenWheel(payload))
+            self._wheels.append(Wheel(payload))
         elif kind == protocol.BUS:
             self._bus = chip.open_i2c(*payload)
         elif kind == protocol.INPUT and len(self._inputs) < _MOST_INPUTS:

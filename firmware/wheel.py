@@ -13,7 +13,7 @@ _MOTOR, _ENCODER, _LOOP = "<B3BBH", "<B2BBH", "<8I"  # the parts of a WHEEL requ
 _NO_PIN = 0xFF
 
 
-class DrivenWheel:
+class Wheel:
     """What a WHEEL request describes."""
 
     def __init__(self, payload: bytes) -> None:

@@ -9,7 +9,7 @@ from controller import find
 from hal import RobotFault, load_robot
 from hal.config.load import parse_robot, read_robot_file
 from hal.rig import Rig
-from simulator import Simulation, load_maze
+from simulator import Simulation
 from simulator.conditions import IDEAL
 from simulator.physics.world import World
 from simulator.wire.host import VirtualHost
@@ -48,7 +48,7 @@ REVERSED = [
     "changes", [[PHASE_ENABLE, VL53L0X], ANALOGUE, REVERSED], ids=["drv8838", "analogue", "reversed"]
 )
 def test_other_parts_run_clean(changes):
-    with Simulation(maze := load_maze("practice"), variant(*changes), wire=True) as sim:
+    with Simulation(maze := hall(2, 2, cheese=(1, 1)), variant(*changes), wire=True) as sim:
         assert find(sim.robot)
     assert sim.cell in maze.goals
     assert sim.contacts == 0

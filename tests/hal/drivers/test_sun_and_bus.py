@@ -22,6 +22,7 @@ from simulator.operator import VirtualOperator
 from simulator.physics.world import World
 from simulator.wire.host import VirtualHost
 from tests.firmware.helpers import on_our_firmware
+from tests.helpers import skip_localisation
 
 
 def with_inputs(config, **changes):
@@ -36,17 +37,17 @@ BEHIND_FIRMWARE = on_our_firmware(PI_ZERO)
 ON_A_BUS = pytest.mark.parametrize("config", [PI_ZERO, BEHIND_FIRMWARE], ids=["pi", "firmware"])
 
 
-def fault_of_a_run(config, wire, inject):
-    """Search a corridor, call `inject` with the simulation on the way, and return the fault."""
+def fault_of_a_run(config, wire, kind):
+    """Search a corridor, strike the robot with this kind of trouble on the way, and return the fault."""
     with Simulation(replace(corridor(12), goals=frozenset()), config, conditions=IDEAL, wire=wire) as sim:
-        inject(sim)
+        if config is ALWAYS_LIT:
+            strike(sim.world, faults_of(sim.config)[kind], after=6)
+        else:  # its driver can tell at any time, so the run may be short
+            skip_localisation(sim.robot)
+            strike(sim.world, faults_of(sim.config)[kind], after=1)
         with pytest.raises(RobotFault) as fault:
             find(sim.robot)
     return fault.value
-
-
-def striking(kind):
-    return lambda sim: strike(sim.world, faults_of(sim.config)[kind], after=6)
 
 
 @pytest.mark.parametrize(
@@ -54,16 +55,16 @@ def striking(kind):
     [
         pytest.param("pi-zero", False, id="ambient rate, physics"),
         pytest.param("pi-zero", True, id="ambient rate, wire"),
-        pytest.param("ukmarsbot", False, id="ukmarsey, physics", marks=pytest.mark.soak),
+        pytest.param("ukmarsbot", False, id="ukmarsey, physics"),
         pytest.param("ukmarsbot", True, id="ukmarsey, wire"),
-        pytest.param(PICO, False, id="pulsed, physics", marks=pytest.mark.soak),
+        pytest.param(PICO, False, id="pulsed, physics"),
         pytest.param(PICO, True, id="pulsed, wire"),
         pytest.param(ALWAYS_LIT, False, id="always lit, physics"),
         pytest.param(ALWAYS_LIT, True, id="always lit, wire", marks=pytest.mark.soak),
     ],
 )
 def test_a_run_names_the_sun(config, wire):
-    fault = fault_of_a_run(config, wire, striking("sunlight"))
+    fault = fault_of_a_run(config, wire, "sunlight")
     assert fault.causes[0] == "sunlight"
     assert "Draw the curtains" in str(fault)
 
@@ -116,7 +117,7 @@ def test_doctor_tells_the_sun_from_the_floor_without_an_emitter_pin():
 
 @pytest.mark.parametrize(("config", "wire"), [(PI_ZERO, False), (PI_ZERO, True), (BEHIND_FIRMWARE, True)])
 def test_a_run_names_a_dead_bus(config, wire):
-    assert fault_of_a_run(config, wire, striking("dead bus")).causes == ["i2c bus"]
+    assert fault_of_a_run(config, wire, "dead bus").causes == ["i2c bus"]
 
 
 @ON_A_BUS
