@@ -1,5 +1,6 @@
-"""Naming the usual slips in a call, before they surface as an AttributeError somewhere deep."""
+"""Checking a caller's arguments, so that a wrong one is named before it causes an AttributeError."""
 
+A_MAZE = "a maze, such as `load_maze(name)`"
 A_MOUSE = "a mouse, such as `sim.robot` or the `robot` of `with connect(...) as robot`"
 AN_AGILITY = "a robot's agility, such as `load_robot().agility`"
 

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Protocol
 
-from controller.arguments import require
+from controller.arguments import A_MAZE, require
 from hal.model.grid import Cell, Direction
 
 
@@ -49,7 +49,7 @@ def compass(maze: Chart) -> CompassRoute | None:
     The compass is used in each cell that offers more than one way on, not counting the way in.
     The start counts; the exit does not.
     """
-    require(maze, ("exits",), "a maze, such as `load_maze(name)`")
+    require(maze, ("exits",), A_MAZE)
 
     def is_fork(cell: Cell) -> bool:
         return len(maze.exits(cell)) > (1 if cell == maze.start else 2)

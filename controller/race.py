@@ -1,4 +1,8 @@
-"""A whole contest: explore, then run the fastest route, faster each time, while time and runs remain."""
+"""A whole contest: explore, then run the fastest route, faster each time, while time and runs remain.
+
+A route is driven at speed only if the mouse has seen all of its sides in this race. Any other route, such as
+one from a saved map, is first checked cell by cell. `schedule` decides what there is time for.
+"""
 
 import math
 from collections.abc import Callable, Mapping
@@ -10,7 +14,7 @@ from controller.exploration.explorer import Explorer
 from controller.exploration.frontier import FastestFrontier
 from controller.exploration.survey import MazeSurvey, sites_to_expect
 from controller.planning.planner import Planner
-from controller.time_budget import SPARE_SECONDS, TimeBudget, TurningPoint
+from controller.schedule import Schedule, TurningPoint
 from controller.wallmap import WallMap
 from hal.errors import Crash
 from hal.model.grid import Cell, cells_along
@@ -18,15 +22,9 @@ from hal.model.map_text import MapError
 from hal.model.route import Agility, Route
 from hal.mouse import RacingMouse
 
-# A pace is a share of the planned speeds.
-_FIRST_PACE = 0.7  # found in simulation to come through a stall of the host, so that a race has a time
-
-# Set by judgement.
-_RETURN_PACE, _SLOWEST_PACE = 0.8, 0.4
-_SLOWING = 0.85  # after a crash
+# Both are judgements.
 _MOST_CRASHES = 5
 _SAVE_SECONDS = 30.0  # between stops to save the map
-_TURNING = 1.2  # times as long as the search speed alone would make it, that a move takes
 
 
 class Contest(Protocol):
@@ -46,7 +44,7 @@ class Contest(Protocol):
         """
 
     def strays(self) -> Mapping[Cell, float]:
-        """Get the mm by which the mouse may have left its last route, by cell, counted from its start."""
+        """Get the mm by which the mouse may have deviated from its last route, by cell from its start."""
 
 
 @dataclass
@@ -97,55 +95,64 @@ class Race:
         """`save` stores the map, and is called only while the robot is at rest."""
         self._contest, self._map, self._card = contest, walls, card
         self._most_runs = most_runs
-        self._budget = TimeBudget(contest.now, time_limit)
+        self._schedule = Schedule(contest.now, time_limit, contest.agility)
         self._survey = MazeSurvey(walls)
         self._planner = Planner(contest.agility)
         self._save, self._last_saved = save, contest.now()
-        self._highest_pace = self._last_pace = 1.0
         self._crashed_runs = 0
-        self._doubts_the_route = False  # though its sides have all been seen
+        self._route_is_suspect = False  # though its sides have all been seen
         self._checked_run: TimedRun | None = None  # the last trip to the goal that was made cell by cell
         self._route_cost = math.inf  # of the best corridor that was known when the route was planned
 
     def run(self) -> None:
         """Race until the runs or the time are used up. Raises the last of too many crashes."""
+        card = self._card
         while True:
-            self._mouse = self._contest.start(max(self._budget.left, 0), self._highest_pace)
-            self._dasher = Dasher(self._planner, self._follow, self._highest_pace)
+            self._take_the_mouse()
             try:
                 self._compete()
                 break
             except Crash as crash:
                 self._learn_from(crash)
-                if self._has_no_run_left or self._budget.is_spent:
+                if self._runs_left <= 0 or self._schedule.left <= 0:
                     break
-                if len(self._card.crashes) == _MOST_CRASHES:
+                if len(card.crashes) == _MOST_CRASHES:
                     raise
-        if self._checked_run and not self._card.runs:  # there was no time for a faster one
-            self._card.runs.append(self._checked_run)
-            self._card.out_of_time = True
+        if self._checked_run and not card.runs:  # there was no time for a faster one
+            card.runs.append(self._checked_run)
+            card.out_of_time = True
         if self._survey.corrected:
-            self._save_map(race_is_over=True)
+            self._save_map(is_final=card.found)
+
+    @property
+    def _runs_left(self) -> int:
+        return self._most_runs - len(self._card.runs)
+
+    @property
+    def _runs_first(self) -> bool:
+        """Whether to make a run before looking any further: it gives a time, and another run can follow."""
+        return not self._card.runs and self._most_runs > 1
+
+    def _take_the_mouse(self) -> None:
+        """Wait until the mouse stands in the start cell, at the beginning or after a crash."""
+        pace = self._schedule.highest_pace
+        self._mouse = self._contest.start(max(self._schedule.left, 0), pace)
+        self._dasher = Dasher(self._planner, self._follow, pace)
 
     def _compete(self) -> None:
         """Explore if need be. Then drive to the goal and back, again and again."""
-        card, start = self._card, self._map.start
-        self._pass_on_walls()
+        self._tell_mouse_the_walls()
         if self._map.shortest_route():
-            self._explorer(self._map, start).look()  # finding its place takes time that no plan allows for
-        while not self._has_no_run_left:
-            if not self._map.shortest_route() and not self._budget.is_spent:
-                self._explore(self._explorer(self._map, start))
-            if self._survey.seen.shortest_route():
-                self._look_further(start)
-            route = self._plan()
+            self._explorer(self._map, self._map.start).look()  # localisation takes time that no plan has
+        while self._runs_left > 0:
+            route = self._find_a_route()
             if not route:
                 return
-            if self._budget.left < self._least_seconds(route):
-                if not card.runs:
-                    card.out_of_time = True
+            if not self._schedule.has_time_to_run(route):
+                if not self._card.runs:
+                    self._card.out_of_time = True
                 return
-            is_safe = self._survey.has_seen(route) and not self._doubts_the_route
+            is_safe = self._survey.has_seen(route) and not self._route_is_suspect
             arrival = self._speed_run(route) if is_safe else self._check_run(route)
             if arrival is None:
                 continue  # the map or the clock has changed the outlook, so plan again
@@ -153,17 +160,43 @@ class Race:
             if not self._come_home(arrival, route):
                 return
 
-    def _plan(self) -> Route | None:
-        """Plan the fastest route on the map; or the fastest that has been seen, if a check must wait."""
-        survey = self._survey
+    def _learn_from(self, crash: Crash) -> None:
+        """Note a crash, slow down, and keep more room."""
+        card = self._card
+        card.crashes.append(str(crash))
+        self._survey.take_in_after_a_crash(self._mouse)
+        card.corrected = self._survey.corrected
+        self._judge_route()
+        self._save_map()
+        if card.runs and card.runs[-1].ended is None:
+            card.runs[-1].ended = self._contest.now()
+            self._crashed_runs += 1
+            if self._crashed_runs % 2 == 0:  # perhaps the map is wrong, and not the pace
+                self._route_is_suspect = True
+        self._planner.margins.widen()
+        self._schedule.slow_down()
+
+    # Choosing the route
+
+    def _find_a_route(self) -> Route | None:
+        """Explore as far as is worthwhile, and plan the fastest route on the map.
+
+        If that route has unseen sides and cannot be checked now, plan the fastest that has been seen.
+        """
+        survey, start = self._survey, self._map.start
+        if not self._map.shortest_route() and self._schedule.left > 0:
+            self._explore(self._explorer(self._map, start))
+        if survey.seen.shortest_route():
+            self._look_further(start)
         route = self._plan_on(self._map)
         if not route or survey.has_seen(route) or not survey.seen.shortest_route():
             return route
-        if self._runs_before_it_checks or not self._has_time_to_check(route):
+        if self._runs_first or not self._schedule.has_time_to_check(route):
             return self._plan_on(survey.seen)
         return route
 
     def _plan_on(self, walls: WallMap) -> Route | None:
+        """Plan the fastest route on one of the survey's two maps, and put it on the scorecard."""
         self._card.route = self._planner.plan(walls, walls.start, walls.goals)
         self._route_cost = self._planner.least_cost(walls)
         self._judge_route()
@@ -172,93 +205,28 @@ class Race:
     def _judge_route(self) -> None:
         """Note on the scorecard what its route rests on, by all that has been seen since it was planned."""
         card, survey = self._card, self._survey
-        card.proven = card.from_file = False
-        if card.route:
-            card.proven = survey.has_seen(card.route) and self._planner.is_unbeatable(
-                self._route_cost, survey.seen
-            )
-            card.from_file = not card.proven and survey.has_hearsay
+        is_seen = card.route is not None and survey.has_seen(card.route)
+        card.proven = is_seen and self._planner.is_unbeatable(self._route_cost, survey.seen)
+        card.from_file = card.route is not None and not card.proven and survey.has_unchecked_sides
 
-    def _learn_from(self, crash: Crash) -> None:
-        """Note a crash, slow down, and keep more room."""
-        card = self._card
-        card.crashes.append(str(crash))
-        self._survey.take_in_after_a_crash(self._mouse)
-        self._card.corrected = self._survey.corrected
-        self._judge_route()
-        self._save_map()
-        if card.runs and card.runs[-1].ended is None:
-            card.runs[-1].ended = self._contest.now()
-            self._crashed_runs += 1
-            if self._crashed_runs % 2 == 0:  # perhaps the map is wrong, and not the pace
-                self._doubts_the_route = True
-        self._planner.margins.widen()
-        self._highest_pace = max(_SLOWING * min(self._highest_pace, self._last_pace), _SLOWEST_PACE)
-
-    # Runs
-
-    @property
-    def _has_no_run_left(self) -> bool:
-        return len(self._card.runs) >= self._most_runs
-
-    @property
-    def _runs_before_it_checks(self) -> bool:
-        """Whether to make a run before looking any further: it gives a time, and another run can follow."""
-        return not self._card.runs and self._most_runs > 1
-
-    def _follow(self, route: Route, start: Cell) -> float | None:
-        """Have the mouse drive a route, and learn how well it keeps to the line, even if it crashes."""
-        try:
-            return self._mouse.follow(route)
-        finally:
-            home_x, home_y = self._map.start
-            strays = {(home_x + x, home_y + y): mm for (x, y), mm in self._contest.strays().items()}
-            self._planner.margins.learn(route, start, strays)
-
-    def _least_seconds(self, route: Route) -> float:
-        """Find the time that a run needs at the highest pace that is still allowed."""
-        return route.seconds / self._highest_pace + SPARE_SECONDS
-
-    def _round_trip_seconds(self, route: Route) -> float:
-        """Find the time that a slow run and the way home take together."""
-        return route.seconds * (1 / _FIRST_PACE + 1 / _RETURN_PACE) / self._highest_pace + 2 * SPARE_SECONDS
-
-    @property
-    def _seconds_a_move(self) -> float:
-        """About how long a move takes in exploring."""
-        agility = self._contest.agility
-        return _TURNING * agility.cell / (agility.limits.search_speed * self._highest_pace)
-
-    def _has_time_to_check(self, route: Route) -> bool:
-        """Tell whether a run can still follow, if the route is first driven cell by cell."""
-        there = len(route.moves) * self._seconds_a_move
-        back = route.seconds / (_RETURN_PACE * self._highest_pace) + SPARE_SECONDS
-        return self._budget.left > there + back + self._least_seconds(route)
-
-    def _next_pace(self, route: Route) -> float:
-        """Choose a pace that rises from run to run, to be full in the last that there is room for."""
-        made = len(self._card.runs)
-        fitting = max(self._budget.left - self._least_seconds(route), 0) // self._round_trip_seconds(route)
-        to_follow = min(self._most_runs - made - 1, fitting)
-        progress = made / (made + to_follow) if to_follow else 1
-        return min(_FIRST_PACE + (1 - _FIRST_PACE) * progress, self._highest_pace)
+    # Driving it
 
     def _speed_run(self, route: Route) -> Cell | None:
         """Drive the route against the clock. Returns where the mouse rests; None if it has not set off."""
-        self._last_pace = self._next_pace(route)
-        route = route.paced(self._last_pace)
-        self._pass_on_walls()
+        card = self._card
+        route = route.paced(self._schedule.next_pace(route, len(card.runs), self._most_runs))
+        self._tell_mouse_the_walls()
         run = TimedRun(began=self._contest.now(), planned=route.seconds)
-        self._card.runs.append(run)
+        card.runs.append(run)
         run.seconds = self._follow(route, self._map.start)
         if run.seconds is None:  # the mouse knows of a wall that the map lacks
-            self._card.runs.pop()
-            self._doubts_the_route = True
-            self._take_stock()
+            card.runs.pop()
+            self._route_is_suspect = True
+            self._end_trip()
             return None
         run.ended = self._contest.now()
-        self._card.found = True
-        self._take_stock()
+        card.found = True
+        self._end_trip()
         return cells_along(self._map.start, route.moves)[-1]
 
     def _check_run(self, route: Route) -> Cell | None:
@@ -266,14 +234,14 @@ class Race:
 
         If the route is wrong, the mouse explores on from there, and comes home.
         """
-        self._doubts_the_route = False
+        self._route_is_suspect = False
         explorer = self._explorer(self._map, self._map.start)
         moves = route.moves[: len(route.moves) - route.braking_moves]
         began, entered = self._contest.now(), []
         for move in moves:
             explorer.look()
             self._check_map()
-            if self._budget.is_spent:
+            if self._schedule.left <= 0:
                 self._card.out_of_time = True
                 return None
             if not explorer.move(move):
@@ -283,33 +251,44 @@ class Race:
             self._card.explore_moves += 1
         self._card.found = True
         if moves:
-            planned = (len(moves) - 1) * self._seconds_a_move
+            planned = (len(moves) - 1) * self._schedule.seconds_a_move
             self._checked_run = TimedRun(began, planned, entered[-1], entered[-1] - entered[0])
+        self._check_room_to_brake(explorer, route)
+        self._end_trip()
+        return explorer.cell
+
+    def _check_room_to_brake(self, explorer: Explorer, route: Route) -> None:
+        """Drive on into the goal, until the sides that the route passes as it brakes have been seen."""
         explorer.look()
-        for move in route.moves[len(moves) :]:  # the room to brake in must be seen too
+        for move in route.moves[len(route.moves) - route.braking_moves :]:
             if self._survey.has_seen(route) or not explorer.move(move):
-                break
+                return
             self._card.explore_moves += 1
             explorer.look()
-        self._take_stock()
-        return explorer.cell
 
     def _come_home(self, cell: Cell, route: Route) -> bool:
         """Drive back to the start, if another run of this route can follow. Returns whether it can."""
-        if self._has_no_run_left or (self._card.runs and not route.moves):
+        if self._runs_left <= 0 or (self._card.runs and not route.moves):
             return False
         if self._look_further(cell):
             return True
         back = self._planner.plan(self._survey.seen, cell, [self._map.start])
-        if back:
-            back = back.paced(_RETURN_PACE * self._highest_pace)
-            if self._budget.left < back.seconds + SPARE_SECONDS + self._least_seconds(route):
-                return False
-        if not back or self._follow(back, cell) is None:
-            self._explore(self._explorer(self._map, cell))
+        if back and not self._schedule.has_time_to_return(back, route):
+            return False
+        if back and self._follow(back.paced(self._schedule.return_pace), cell) is not None:
+            self._end_trip()
         else:
-            self._take_stock()
+            self._explore(self._explorer(self._map, cell))
         return True
+
+    def _follow(self, route: Route, start: Cell) -> float | None:
+        """Have the mouse drive a route, and learn how well it keeps to the line, even if it crashes."""
+        try:
+            return self._mouse.follow(route)
+        finally:
+            home_x, home_y = self._map.start
+            by_cell = {(home_x + x, home_y + y): mm for (x, y), mm in self._contest.strays().items()}
+            self._planner.margins.learn(route, start, by_cell)
 
     # Exploring
 
@@ -324,21 +303,22 @@ class Race:
         Sides of which nothing is known come first, then those that are only from the saved map or were read
         just once.
         """
-        card, survey, budget = self._card, self._survey, self._budget
-        if self._runs_before_it_checks:
-            return not survey.has_hearsay and self._prove(self._map, cell, budget)
-        if card.route and self._most_runs - len(card.runs) > 1:
-            budget = budget.less(self._round_trip_seconds(card.route))  # so that two runs can follow
-        went = self._prove(self._map, cell, budget)
-        with survey.doubting():
-            return self._prove(survey.seen, self._map.start if went else cell, budget) or went
+        route, survey = self._card.route, self._survey
+        if self._runs_first:
+            return not survey.has_unchecked_sides and self._prove(self._map, cell, reserve=0)
+        reserve = 0.0
+        if route and self._runs_left > 1:
+            reserve = self._schedule.round_trip_seconds(route)  # so that two runs can follow
+        went = self._prove(self._map, cell, reserve)
+        with survey.only_firm_walls():
+            return self._prove(survey.seen, self._map.start if went else cell, reserve) or went
 
-    def _prove(self, walls: WallMap, cell: Cell, budget: TimeBudget) -> bool:
-        """Explore, if this map proves no route and the budget has room. Returns whether it has explored."""
+    def _prove(self, walls: WallMap, cell: Cell, reserve: float) -> bool:
+        """Explore, if this map proves no route and `reserve` seconds will be left. Returns whether it has."""
         if self._card.out_of_time or self._planner.is_proven(walls):
             return False
-        turning_point = TurningPoint(budget, walls, optional=True)
-        if turning_point.is_reached(cell, self._seconds_a_move):
+        turning_point = TurningPoint(self._schedule, walls, optional=True, reserve=reserve)
+        if turning_point.is_reached(cell, self._schedule.seconds_a_move):
             return False
         self._explore(self._explorer(walls, cell), turning_point)
         return True
@@ -347,48 +327,46 @@ class Race:
         """Explore until the mouse is home, or the time is up. It turns back in time for one run."""
         card, began = self._card, self._contest.now()
         earlier_moves = card.explore_moves - explorer.moves
-        turning_point = turning_point or TurningPoint(self._budget, explorer.map)
-        if card.found:
-            explorer.reached_goal = True
+        turning_point = turning_point or TurningPoint(self._schedule, explorer.map)
+        explorer.reached_goal |= card.found
         self._dasher.most_moves = 0  # until it is known how long a move takes
         while explorer.step():
             card.explore_moves = earlier_moves + explorer.moves
             first_arrival = not card.found and explorer.cell in self._map.goals
-            if first_arrival:
-                card.found = True
+            card.found |= first_arrival
             self._check_map()
-            seconds_a_move = (self._contest.now() - began) / max(explorer.moves, 1)
-            if (
-                card.found
-                and not explorer.giving_up
-                and turning_point.is_reached(explorer.cell, seconds_a_move)
-            ):
-                explorer.give_up()
-            self._dasher.most_moves = turning_point.free_moves(seconds_a_move, explorer.giving_up)
+            self._watch_the_clock(explorer, turning_point, began)
             if explorer.rushing:
                 continue  # it cannot stop now
-            if self._budget.is_spent:
+            if self._schedule.left <= 0:
                 card.out_of_time = True
                 break
             if self._save and (first_arrival or self._contest.now() - self._last_saved > _SAVE_SECONDS):
                 self._mouse.settle()
                 explorer.take_in()
                 self._save_map()
-        if explorer.reached_goal:
-            card.found = True
-        self._take_stock()
+        card.found |= explorer.reached_goal
+        self._end_trip()
         if card.found and explorer.giving_up and not self._planner.is_proven(explorer.map):
             card.out_of_time = True
 
-    # The map
+    def _watch_the_clock(self, explorer: Explorer, turning_point: TurningPoint, began: float) -> None:
+        """Send the explorer home at its turning point, and allow no dash that would carry it beyond."""
+        seconds_a_move = (self._contest.now() - began) / max(explorer.moves, 1)
+        may_turn_back = self._card.found and not explorer.giving_up
+        if may_turn_back and turning_point.is_reached(explorer.cell, seconds_a_move):
+            explorer.give_up()
+        self._dasher.most_moves = turning_point.free_moves(seconds_a_move, explorer.giving_up)
 
-    def _pass_on_walls(self) -> None:
-        """Tell the mouse of the sides that are beyond doubt. It would hand any other back as if seen."""
-        with self._survey.doubting():
+    # Keeping the map
+
+    def _tell_mouse_the_walls(self) -> None:
+        """Tell the mouse of the sides that are certain. It would hand any other back as if it had seen it."""
+        with self._survey.only_firm_walls():
             self._mouse.expect(sites_to_expect(self._survey.seen))
 
-    def _take_stock(self) -> None:
-        """Stop at the end of a trip, put all that the mouse has seen on the map, and save it."""
+    def _end_trip(self) -> None:
+        """Stop, put all that the mouse has seen on the map, and save it."""
         self._mouse.settle()
         self._survey.take_in(self._mouse)
         self._check_map(trip_is_over=True)
@@ -396,17 +374,13 @@ class Race:
 
     def _check_map(self, trip_is_over: bool = False) -> None:
         """End the race with a MapError, if the saved map has proved to be another maze's."""
-        survey = self._survey
-        self._card.corrected = survey.corrected
-        if survey.seems_another_maze and (trip_is_over or survey.has_compared_enough):
+        self._card.corrected = self._survey.corrected
+        if self._survey.is_another_maze(trip_is_over):
             self._mouse.settle()
             raise MapError("it is of another maze: several of its walls are not as the robot sees them")
 
-    def _save_map(self, race_is_over: bool = False) -> None:
-        """Save the map, but never while the saved one may prove to be another maze's."""
-        survey = self._survey
+    def _save_map(self, is_final: bool = False) -> None:
+        """Save the map if that is safe. It `is_final` at the end of a race that has reached the goal."""
         self._last_saved = self._contest.now()
-        can_tell = survey.has_compared_enough or not survey.has_hearsay or (race_is_over and self._card.found)
-        is_same_maze = not survey.corrected or (can_tell and not survey.seems_another_maze)
-        if self._save and is_same_maze:
+        if self._save and self._survey.may_replace_saved_map(is_final):
             self._save()

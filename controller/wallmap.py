@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from itertools import product
 
-from controller.arguments import require
+from controller.arguments import A_MAZE, require
 from controller.compass import Chart
 from hal.model.grid import Cell, Direction, Site, as_cell, as_goals, cells_along, wall_site
 
@@ -37,7 +37,7 @@ class WallMap:
     @classmethod
     def of(cls, maze: Chart) -> "WallMap":
         """Map all the walls of a maze that is known whole."""
-        require(maze, ("exits",), "a maze, such as `load_maze(name)`")
+        require(maze, ("exits",), A_MAZE)
         walls = cls(maze.width, maze.height, maze.goals, maze.start)
         for cell in product(range(maze.width), range(maze.height)):
             for side in (Direction.UP, Direction.RIGHT):

@@ -58,7 +58,7 @@ class GridRacer(GridMouse):
         return self
 
     def strays(self) -> Mapping[Cell, float]:
-        """It measures none."""
+        """Give no deviations, since it follows a route exactly."""
         return {}
 
     def follow(self, route: Route) -> float | None:
@@ -72,13 +72,13 @@ class GridRacer(GridMouse):
         return route.seconds
 
     def rush(self, direction: Direction, cells: int) -> None:
-        """It has no speed to gain."""
+        """Do nothing, since it has no speed to gain."""
 
     def expect(self, sites: Mapping[Site, bool]) -> None:
-        """It never loses its place."""
+        """Do nothing, since it never loses its place."""
 
     def settle(self) -> None:
-        """It is at rest after every move."""
+        """Do nothing, since it is at rest after every move."""
 
     def _see(self, cell: Cell) -> None:
         from_start = cell[0] - self.maze.start[0], cell[1] - self.maze.start[1]

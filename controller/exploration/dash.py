@@ -11,7 +11,7 @@ from hal.model.grid import Cell, Direction
 from hal.model.route import Route
 
 # Both were tuned in simulation.
-_PACE = 0.9  # of the planned speeds; a long stall of the host then ends at a wall half as often as at 1
+_PACE = 0.9  # of the planned speeds; a long pause of the host then ends at a wall half as often as at 1
 _STOPPING_SECONDS = 0.9  # that it costs to come to rest before a dash and after it, and to set off again
 
 

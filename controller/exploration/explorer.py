@@ -90,11 +90,13 @@ class Explorer:
         survey: MazeSurvey | None = None,
     ) -> None:
         """A `survey` hears of all that the mouse sees. `walls` is then either of its maps."""
+        self.map = walls
+        """The map by which it finds its way."""
         self.cell = cell
         self.moves = 0
         self.reached_goal = False
         self.giving_up = False
-        self._mouse, self._map, self._frontier = mouse, walls, frontier
+        self._mouse, self._frontier = mouse, frontier
         self._racer = mouse if isinstance(mouse, RacingMouse) else None
         self._dasher = dasher
         self._survey = survey or MazeSurvey(walls)
@@ -108,13 +110,8 @@ class Explorer:
         self._visited: set[Cell] = set()
         self._driven: set[Site] = set()  # no reading outweighs that; only a refused move does
         self._corrections: Counter[Site] = Counter()  # how often a side has proved other than the map had it
-        self._doubted: set[Site] = set()
-        self._untried: set[Site] = set()  # doubted, and yet to be put to the test of a move
-
-    @property
-    def map(self) -> WallMap:
-        """The map by which it finds its way."""
-        return self._map
+        self._suspected: set[Site] = set()  # walls that shut the mouse in, and so may have been misread
+        self._untried: set[Site] = set()  # suspected walls that no move has tested yet
 
     @property
     def rushing(self) -> bool:
@@ -153,7 +150,7 @@ class Explorer:
             if wall_site(self.cell, side) not in self._driven:
                 self._record(side, side in blocked)
         self._visited.add(self.cell)
-        if self.cell in self._map.goals and not self.reached_goal:
+        if self.cell in self.map.goals and not self.reached_goal:
             self.reached_goal = self._plan_is_stale = True
 
     def move(self, side: Direction) -> bool:
@@ -166,7 +163,7 @@ class Explorer:
 
     def take_in(self) -> bool:
         """Put on the map what the mouse has seen in passing. Returns whether that has corrected a side."""
-        sides = self._map.seen
+        sides = self.map.seen
         before = dict(sides)
         self._survey.take_in(self._mouse)
         if sides != before:
@@ -189,8 +186,8 @@ class Explorer:
     def _record(self, side: Direction, wall: bool) -> None:
         """Put a side of this cell on the map. News ends the plan."""
         site = wall_site(self.cell, side)
-        seen_before = site in self._map.seen
-        is_news = self._map.wall(self.cell, side) != wall and side.beyond(self.cell) in self._map
+        seen_before = site in self.map.seen
+        is_news = self.map.wall(self.cell, side) != wall and side.beyond(self.cell) in self.map
         self._survey.record(site, wall)
         if not is_news:
             return
@@ -207,7 +204,7 @@ class Explorer:
 
     def _decide(self) -> bool:
         """Make a new plan. Returns False if there is nothing left to do."""
-        here = self._map.bits([self.cell])
+        here = self.map.bits([self.cell])
         while not self._plan_to_try_a_wall():
             phase, ends = self._aim(here)
             ways, optimistic = self._ways(phase, here, ends)
@@ -217,10 +214,10 @@ class Explorer:
                 self._plan_along(ways, optimistic)
                 break
             elif phase in (_Phase.SEEKING, _Phase.PROVING):
-                self.look()  # a side of this very cell is in doubt
+                self.look()  # a side of this very cell is unseen
                 self._frontier.think()
             elif phase is _Phase.RETURNING and self._frontier.thinking:
-                self._frontier.think()  # at home, the mouse may as well finish its thought
+                self._frontier.think()  # at home, the mouse may as well finish its search
             elif not self.take_in():
                 return False
         return True
@@ -239,21 +236,21 @@ class Explorer:
     def _ways(self, phase: _Phase, here: Cells, ends: Cells) -> tuple[list[Cells] | None, bool]:
         """Find the shortest ways to these ends, and say whether they may cross unseen sides."""
         if phase is _Phase.RETREATING:
-            known_ways = self._map.shortest_ways(here, ends, optimistic=False)
+            known_ways = self.map.shortest_ways(here, ends, optimistic=False)
             if known_ways:
                 return known_ways, False
-        return self._map.shortest_ways(here, ends), True
+        return self.map.shortest_ways(here, ends), True
 
     def _plan_along(self, ways: list[Cells], optimistic: bool) -> None:
         first = self._heading
         if optimistic and not self.reached_goal:
             first = self._roomiest(ways)
-        self._plan = self._map.walk(ways, first, optimistic)[::-1]
+        self._plan = self.map.walk(ways, first, optimistic)[::-1]
         self._plan_is_stale = False
 
     def _roomiest(self, ways: list[Cells]) -> Direction:
         """Choose the first move that leaves the most shortest ways open, since any may prove blocked."""
-        walls = self._map
+        walls = self.map
         ways_from = dict.fromkeys(walls.cells(ways[-1]), 1)
         if ways[1].bit_count() > 1:
             for step in reversed(range(1, len(ways) - 1)):
@@ -281,7 +278,7 @@ class Explorer:
         if not self._dasher or not (moves := self._dasher.worthwhile(self._known_moves())):
             return False
         if self._is_proving and self._frontier.thinking:
-            return True  # the thought may yet change the plan, and the mouse must stop anyway
+            return True  # the frontier's search may yet change the plan, and the mouse must stop anyway
         if not self._dasher.dash(self.cell, moves):
             return False
         for _ in moves:
@@ -302,32 +299,32 @@ class Explorer:
     # When the map shows no way
 
     def _get_out(self, phase: _Phase, here: Cells) -> None:
-        """Doubt the walls that are in the way. If all have been doubted before, give up."""
-        if self._doubt_the_walls_round(here):
+        """Suspect the walls that are in the way. If all have been suspected before, give up."""
+        if self._suspect_the_walls_round(here):
             return
         if phase in (_Phase.RETURNING, _Phase.RETREATING):
             raise RobotFault("Walls now shut the mouse off from its start. Check that none was moved.")
         self.giving_up = True
 
-    def _doubt_the_walls_round(self, here: Cells) -> bool:
+    def _suspect_the_walls_round(self, here: Cells) -> bool:
         """Forget the walls that shut the mouse in, each only once. Returns whether there were any."""
-        walls = self._map
+        walls = self.map
         inside = set(walls.cells(sum(walls.flood(here))))
-        doubted_before = len(self._doubted)
+        suspected_before = len(self._suspected)
         for cell in inside:
             for side in _SIDES:
                 site, beyond = wall_site(cell, side), side.beyond(cell)
-                if beyond in walls and beyond not in inside and site not in self._doubted:
-                    self._doubted.add(site)
+                if beyond in walls and beyond not in inside and site not in self._suspected:
+                    self._suspected.add(site)
                     self._untried.add(site)
                     self._visited.discard(cell)
                     walls.record(cell, side, None)
         self._frontier.forget()
         self.look()
-        return len(self._doubted) > doubted_before
+        return len(self._suspected) > suspected_before
 
     def _plan_to_try_a_wall(self) -> bool:
-        """Plan to move through a doubted side of this cell, if it has one. Returns whether it has."""
+        """Plan to move through a suspected side of this cell, if it has one. Returns whether it has."""
         for side in _SIDES:
             site = wall_site(self.cell, side)
             if site in self._untried:

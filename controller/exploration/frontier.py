@@ -8,9 +8,8 @@ import math
 from collections.abc import Iterator
 from itertools import pairwise
 
-from controller.planning.corridor import Corridor
+from controller.planning.corridor import Corridor, CostTable
 from controller.planning.corridor_search import CorridorSearch
-from controller.planning.run_ups import CostTable
 from controller.wallmap import Cells, WallMap
 from hal.model.grid import Cell, Direction, cells_along
 

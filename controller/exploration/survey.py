@@ -40,7 +40,7 @@ class MazeSurvey:
         """Only what the mouse has seen. A proof rests on this alone."""
         self._saved = dict(walls.seen)
         self._read_once: set[Site] = set()  # walls for which there is one reading, and that not firm
-        self._heard: dict[Site, Sighting] = {}  # the sightings that have been taken in
+        self._taken_in: dict[Site, Sighting] = {}  # the latest sighting of each side
 
     # What the mouse sees
 
@@ -78,18 +78,18 @@ class MazeSurvey:
                 self._unsee(site)
             elif firm:
                 self._read_once.discard(site)
-        self._heard = {}
+        self._taken_in = {}
 
     @contextmanager
-    def doubting(self) -> Iterator[None]:
+    def only_firm_walls(self) -> Iterator[None]:
         """Count the walls that were read just once as unseen, until they are read again or the block ends."""
-        doubted = set(self._read_once)
-        for site in doubted:
+        unsure = set(self._read_once)
+        for site in unsure:
             self._unsee(site)
         try:
             yield
         finally:
-            for site in doubted - self.seen.seen.keys():
+            for site in unsure - self.seen.seen.keys():
                 if self.map.seen.get(site):
                     self.seen.record_at(site, True)
                     self._read_once.add(site)
@@ -105,8 +105,10 @@ class MazeSurvey:
             return {}
         x, y = self.map.start
         sightings = {(i + 2 * x, j + 2 * y): sighting for (i, j), sighting in mouse.sightings.items()}
-        news = {site: sighting for site, sighting in sightings.items() if self._heard.get(site) != sighting}
-        self._heard |= news
+        news = {
+            site: sighting for site, sighting in sightings.items() if self._taken_in.get(site) != sighting
+        }
+        self._taken_in |= news
         return news
 
     def _unsee(self, site: Site) -> None:
@@ -121,19 +123,25 @@ class MazeSurvey:
         return sum(self.map.seen.get(site, wall) != wall for site, wall in self._saved.items())
 
     @property
-    def has_hearsay(self) -> bool:
+    def has_unchecked_sides(self) -> bool:
         """Whether any side of the saved map has yet to be seen."""
         return self._compared < len(self._saved)
 
-    @property
-    def seems_another_maze(self) -> bool:
-        """Whether too much differs from the saved map for this to be its maze with some walls moved."""
-        return self.corrected > max(_FEW_CHANGES, _CHANGED_SHARE * self._compared)
+    def is_another_maze(self, trip_is_over: bool) -> bool:
+        """Tell whether the saved map has proved to be of another maze. During a trip that takes more sides."""
+        return self._differs_too_much and (trip_is_over or self._compared >= _ENOUGH_SIDES)
+
+    def may_replace_saved_map(self, is_final: bool) -> bool:
+        """Tell whether the map may be saved. It may not while the saved one could prove another maze's."""
+        if not self.corrected:
+            return True
+        can_tell = is_final or self._compared >= _ENOUGH_SIDES or not self.has_unchecked_sides
+        return can_tell and not self._differs_too_much
 
     @property
-    def has_compared_enough(self) -> bool:
-        """Whether so many saved sides have been seen that `seems_another_maze` is unlikely to change."""
-        return self._compared >= _ENOUGH_SIDES
+    def _differs_too_much(self) -> bool:
+        """Whether too much differs from the saved map for this to be its maze with some walls moved."""
+        return self.corrected > max(_FEW_CHANGES, _CHANGED_SHARE * self._compared)
 
     @property
     def _compared(self) -> int:

@@ -8,8 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from controller.planning.corridor import Corridor
-from controller.planning.least_squares import Indices
-from controller.planning.spline import CurvePoints, Reals, Vectors
+from controller.planning.spline import CurvePoints, Indices, Reals, Vectors
 from hal.model.body import Box, MazeSection, Outline, RoundBody
 from hal.model.grid import STEPS, Direction
 

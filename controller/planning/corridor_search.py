@@ -5,8 +5,15 @@ from collections.abc import Collection, Iterator
 from heapq import heappop, heappush
 from typing import NamedTuple
 
-from controller.planning.corridor import Corridor
-from controller.planning.run_ups import RUN_UPS, STANDING, CostTable, RunUp, run_up_after, turns_after
+from controller.planning.corridor import (
+    RUN_UPS,
+    STANDING,
+    Corridor,
+    CostTable,
+    RunUp,
+    run_up_after,
+    turns_after,
+)
 from controller.wallmap import WallMap
 from hal.model.grid import Cell, Direction
 

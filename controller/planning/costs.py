@@ -6,9 +6,18 @@ from functools import cache, lru_cache
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from controller.planning.corridor import LEFT, RIGHT, STRAIGHT, Corridor
+from controller.planning.corridor import (
+    LEFT,
+    RIGHT,
+    RUN_UPS,
+    STANDING,
+    STRAIGHT,
+    Corridor,
+    CostTable,
+    run_up_after,
+    turns_after,
+)
 from controller.planning.margins import Margins
-from controller.planning.run_ups import RUN_UPS, STANDING, CostTable, run_up_after, turns_after
 from controller.planning.smoothing import smooth
 from controller.planning.timing import TimedLine
 from hal.model.grid import STEPS, TOWARDS, Direction

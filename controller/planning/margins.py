@@ -1,4 +1,8 @@
-"""How much room a line keeps in each cell: little where the pose is sure, and more where it is not."""
+"""The margin that a line keeps between the robot's body and the walls, in each cell.
+
+It is small where the robot knows its pose well, and larger where it does not. During a race it follows the
+robot's *deviation*: the largest cross-track error that it may have had in that cell.
+"""
 
 import math
 from collections import defaultdict
@@ -12,7 +16,7 @@ from hal.model.route import Agility, Route
 # In cells. All were tuned in simulation.
 _USUAL = 0.07  # before anything has been measured
 _DRIFT, _MOST_DRIFT = 0.006, 0.03  # more, for each cell of a diagonal, where sensors see only posts
-_SPARE = 0.028  # beyond a stray that has been measured
+_SPARE = 0.028  # beyond a deviation that has been measured
 _LEAST, _MOST = 0.055, 0.13
 _AFTER_A_CRASH = 0.017  # more, everywhere
 _UNSTEERED = 1 / 6  # the least within a straight, for a board that may have to stop from top speed by itself
@@ -38,33 +42,32 @@ class Margins:
         # A body that can barely turn on the spot has all its margins in proportion.
         self._share = min(_SHARE_OF_SLACK * (maze.room - body.radius) / (_LEAST * maze.cell), 1)
         self._widest = _SHARE_OF_SLACK * (maze.room - body.width / 2)
-        self._strays: dict[tuple[Cell, Direction], list[float]] = defaultdict(list)
+        self._deviations: dict[tuple[Cell, Direction], list[float]] = defaultdict(list)
         self._crashes = 0
         self._on_straights = _UNSTEERED if agility.brakes_unsteered else 0.0
 
     def along(self, corridor: Corridor, square: bool, start: Cell = (0, 0)) -> tuple[float, ...]:
         """List the margin in each cell of a corridor from `start`. A `square` line has no diagonals."""
         wanted = [_USUAL] * len(corridor.cells) if square else _expected(corridor)
-        for index, passage in enumerate(
-            zip(cells_along(start, corridor.moves), corridor.moves, strict=False)
-        ):
-            if passage in self._strays:
-                wanted[index] = min(max(_SPARE + fmean(self._strays[passage]) / self._cell, _LEAST), _MOST)
+        passages = zip(cells_along(start, corridor.moves), corridor.moves, strict=False)
+        for index, passage in enumerate(passages):
+            if measured := self._deviations.get(passage):
+                wanted[index] = min(max(_SPARE + fmean(measured) / self._cell, _LEAST), _MOST)
         for index in range(len(wanted)):
             if not any(corridor.turns[max(index - 1, 0) : index + 2]):
                 wanted[index] = max(wanted[index], self._on_straights)
         extra = self._crashes * _AFTER_A_CRASH
         return tuple(min((cells + extra) * self._share * self._cell, self._widest) for cells in wanted)
 
-    def learn(self, route: Route, start: Cell, strays: Mapping[Cell, float]) -> None:
-        """Note how many mm the robot may have strayed from a route, in each cell that it has reached.
+    def learn(self, route: Route, start: Cell, deviations: Mapping[Cell, float]) -> None:
+        """Note how many mm the robot may have deviated from a route, in each cell that it has reached.
 
         An error comes to light only after it has grown, so each cell takes that of the next one too.
         """
         cells = cells_along(start, route.moves)
         for cell, move, following in zip(cells, route.moves, cells[1:], strict=False):
-            if cell in strays:
-                self._strays[cell, move].append(max(strays[cell], strays.get(following, 0)))
+            if cell in deviations:
+                self._deviations[cell, move].append(max(deviations[cell], deviations.get(following, 0)))
 
     def widen(self) -> None:
         """Keep more room everywhere from now on, because the robot has crashed."""

@@ -8,14 +8,12 @@ import math
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice, zip_longest
-from typing import NamedTuple
 
 from controller.arguments import AN_AGILITY, require
-from controller.planning.corridor import Corridor
+from controller.planning.corridor import Corridor, CostTable
 from controller.planning.corridor_search import CorridorSearch
 from controller.planning.costs import cost_table
 from controller.planning.margins import Margins, fits_on_diagonals
-from controller.planning.run_ups import CostTable
 from controller.planning.smoothing import smooth
 from controller.planning.timing import TimedLine
 from controller.wallmap import WallMap
@@ -23,19 +21,10 @@ from hal.model.grid import Cell, cells_along
 from hal.model.limits import Limits
 from hal.model.route import Agility, Route
 
-
-class _Archetype(NamedTuple):
-    """A kind of robot, by its limits in cells and seconds."""
-
-    top_speed: float
-    diagonal_speed: float
-    acceleration: float
-    grip: float
-
-
 # Corridors are sought for a nimble robot, a slow one, and a sprinter that keeps off diagonals. On contest
 # mazes, the best of those was on average within 0.2% of the best that any kind of robot's own costs found.
-_ARCHETYPES = _Archetype(8, 5, 19, 25), _Archetype(2, 2, 19, 25), _Archetype(14, 0, 19, 25)
+_ARCHETYPES = (8, 5), (2, 2), (14, 0)  # each one's top speed and diagonal speed, in cells a second
+_ACCELERATION, _GRIP = 19, 25  # of them all, in cells/s²
 _EACH, _SLACK = 3, 0.04  # corridors for each, which take at most so much longer than its best
 _MOST_CELLS = 500  # in all corridors together, beyond each archetype's best: it bounds the planning time
 
@@ -73,7 +62,7 @@ class Planner:
 
     def plan(self, walls: WallMap, start: Cell, goals: Collection[Cell]) -> Route | None:
         """Find the fastest route from `start` to a goal through sides seen to be open, or None."""
-        corridors = self._corridors(walls, start, goals)
+        corridors = self.corridors(walls, start, goals)
         return self.fastest(corridors, start) if corridors else None
 
     def fastest(self, corridors: Sequence[Corridor], start: Cell) -> Route:
@@ -99,14 +88,14 @@ class Planner:
         """Tell whether no corridor could cost less than this, even if every unseen side were open."""
         return cost < math.inf and cost <= self.least_cost(walls, optimistic=True) + _ROUNDING
 
-    def _corridors(self, walls: WallMap, start: Cell, goals: Collection[Cell]) -> list[Corridor]:
+    def corridors(self, walls: WallMap, start: Cell, goals: Collection[Cell]) -> list[Corridor]:
         """List a shortest corridor and each archetype's best; then their next best, while there is time."""
         shortest = _shortest_corridor(walls, start, goals)
         if not shortest:
             return []
         rankings = []
-        for archetype in _ARCHETYPES:
-            costs = _costs_of(_as_archetype(self.agility, archetype))
+        for top_speed, diagonal_speed in _ARCHETYPES:
+            costs = _costs_of(_as_archetype(self.agility, top_speed, diagonal_speed))
             search = CorridorSearch(walls, start, goals, costs)
             search.run(_SLACK)
             rankings.append(list(islice(search.corridors(_SLACK), _EACH)))
@@ -153,7 +142,13 @@ def _costs_of(agility: Agility) -> CostTable:
     return cost_table(agility, square=not _takes_diagonals(agility))
 
 
-def _as_archetype(agility: Agility, archetype: _Archetype) -> Agility:
+def _as_archetype(agility: Agility, top_speed: float, diagonal_speed: float) -> Agility:
     """Give a robot's body the limits of an archetype."""
-    limits = Limits(**{name: cells * agility.cell for name, cells in archetype._asdict().items()})
+    cell = agility.cell
+    limits = Limits(
+        top_speed=top_speed * cell,
+        diagonal_speed=diagonal_speed * cell,
+        acceleration=_ACCELERATION * cell,
+        grip=_GRIP * cell,
+    )
     return replace(agility, limits=limits, powered_speeds=(_AMPLE_SPEED, _AMPLE_SPEED), time_constant=1.0)

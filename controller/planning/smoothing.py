@@ -13,8 +13,7 @@ import numpy as np
 
 from controller.planning.clearance import Surroundings
 from controller.planning.corridor import Corridor
-from controller.planning.least_squares import BandedLeastSquares, Indices
-from controller.planning.spline import ORDER, CurvePoints, Reals, Spline, Vectors
+from controller.planning.spline import ORDER, BandedLeastSquares, CurvePoints, Indices, Reals, Spline, Vectors
 from hal.model.body import MazeSection, Outline
 from hal.model.grid import STEPS
 

@@ -9,10 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from controller import WallMap, plan
-from controller.planning.corridor import Corridor
+from controller.planning.corridor import STANDING, Corridor, run_up_after
 from controller.planning.corridor_search import CorridorSearch
 from controller.planning.planner import Planner, plan_shortest
-from controller.planning.run_ups import STANDING, run_up_after
 from hal import Direction, load_robot
 from hal.model.grid import TOWARDS
 from hal.model.line import Bound
@@ -78,7 +77,7 @@ def test_the_corridors_do_not_depend_on_the_limits():
     """Or the winner could drop out of them as a limit rises, which is too rare for the test below to see."""
     walls = WallMap.of(generate_maze(12, 12, seed=1, loops=0.4))
     robots = ROBOT, driving(ROBOT, top_speed=300), driving(ROBOT, diagonal_speed=0, grip=9000)
-    first, *others = (Planner(each.agility)._corridors(walls, walls.start, walls.goals) for each in robots)
+    first, *others = (Planner(each.agility).corridors(walls, walls.start, walls.goals) for each in robots)
     assert len(first) > 3
     assert others == [first, first]
 

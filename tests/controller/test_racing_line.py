@@ -10,9 +10,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from controller import WallMap, plan
-from controller.planning.least_squares import BandedLeastSquares
 from controller.planning.planner import Planner
-from controller.planning.spline import Spline
+from controller.planning.spline import BandedLeastSquares, Spline
 from hal import Direction, load_robot
 from hal.model.body import Body, RoundBody
 from hal.model.grid import cells_along
