@@ -128,7 +128,7 @@ class MazeSurvey:
         return self._compared < len(self._saved)
 
     def is_another_maze(self, trip_is_over: bool) -> bool:
-        """Tell whether the saved map has proved to be of another maze. During a trip that takes more sides."""
+        """Tell whether the saved map has proved another maze's. During a trip, that takes more sides."""
         return self._differs_too_much and (trip_is_over or self._compared >= _ENOUGH_SIDES)
 
     def may_replace_saved_map(self, is_final: bool) -> bool:

@@ -80,7 +80,7 @@ def survey(port: str, expected_platform: str) -> Survey:
 
     Once our firmware has armed its watchdog, it must reset the board to let go of it. So this tries again.
     """
-    answer = _patiently(lambda: _mpremote(port, _COMMAND_SECONDS, "exec", _SURVEY), _COMEBACK_SECONDS)
+    answer = _retry(lambda: _mpremote(port, _COMMAND_SECONDS, "exec", _SURVEY), _COMEBACK_SECONDS)
     python, version, platform, board, files, main, settings = json.loads(answer.splitlines()[-1])
     description = printable(f"{python} {version[0]}.{version[1]} on {platform}")
     if python != "micropython" or platform not in _OLDEST or tuple(version) < _OLDEST[platform]:
@@ -126,7 +126,7 @@ def greet(port: str, joins_wifi: bool) -> Welcome:
                 welcome = channel.greet()
             return welcome
 
-    return _patiently(ask, _COMEBACK_SECONDS)
+    return _retry(ask, _COMEBACK_SECONDS)
 
 
 def _lay_out(stage: Path, settings: dict[str, Any]) -> None:
@@ -168,7 +168,7 @@ def _mpremote(port: str, seconds: float, *arguments: str) -> str:
     )
 
 
-def _patiently(attempt: Callable[[], _Attempted], seconds: float) -> _Attempted:
+def _retry(attempt: Callable[[], _Attempted], seconds: float) -> _Attempted:
     """Try again after a fault, for so many seconds."""
     deadline = time.monotonic() + seconds
     while True:

@@ -1,6 +1,15 @@
-"""The parts that `robot init` knows. Their figures are their datasheets', unless a comment says otherwise."""
+"""The parts that `robot init` knows. A new motor, bridge, encoder or sensor is one more entry here.
 
+Their figures are their datasheets', unless a comment says otherwise.
+"""
+
+import math
+from dataclasses import dataclass
 from typing import NamedTuple
+
+from hal.config.sections import L298, Wheels
+from hal.model.body import MazeSection, Outline
+from micromouse.setup.wizard.answers import Quantity
 
 
 class Offer(NamedTuple):
@@ -24,8 +33,81 @@ class GearMotor(NamedTuple):
     aliases: tuple[str, ...] = ()
 
 
+class BoardPart(NamedTuple):
+    """The electronics that drive the motors."""
+
+    label: str
+    aliases: tuple[str, ...]
+    analogue_inputs: tuple[int | str, ...]
+    encoders: tuple[str, ...]
+    """The kinds that it can count."""
+    usual_sensor: str
+    usual_port: str | None = None
+    analogue_volts: float = 5.0
+    """The volts at which an analogue input reads its most."""
+    rate: int = 50
+    """The most control steps a second."""
+    loss: float = 0.0
+    """The volts that its own bridge loses."""
+
+
+class BridgePart(NamedTuple):
+    """A motor driver chip."""
+
+    label: str
+    aliases: tuple[str, ...]
+    driver: str
+    left_inputs: tuple[str, ...]
+    right_inputs: tuple[str, ...]
+    """What the chip calls a wheel's two `motor` pins, and then its `pwm` pin."""
+    has_standby: bool = False
+    has_sleep: bool = False
+    pwm_frequency: int = 1000
+    loss: float = 0.0
+
+
+class CountQuestion(NamedTuple):
+    """How to ask for an encoder's counts in one turn of the wheel."""
+
+    text: str
+    read: Quantity
+    counts_each: int
+    """The counts for each thing that the answer numbers."""
+    counted: str
+    """The robot file's comment on the counts."""
+    usual: float | None = None
+    """None if it goes with the motor."""
+
+
+class EncoderPart(NamedTuple):
+    """A way of counting the wheels' turns. How fast a robot may drive with it is a judgement."""
+
+    label: str
+    aliases: tuple[str, ...]
+    cells_a_second: float
+    """The most at which to search."""
+    key: str = "encoder"
+    signals: tuple[str, ...] = ()
+    """What the wiring table calls the signals of one wheel. Their pins go under `key`."""
+    question: CountQuestion | None = None
+    top_speed_ratio: float = 1.4
+    """The most that the top speed may be, over the search speed."""
+    acceleration: float = 700
+    grip: float = 2000
+    rate: int = 50
+
+
+class Connection(NamedTuple):
+    """A signal that takes one of the Pi's pins."""
+
+    key: str
+    """The key of the sensor's `input` that holds the pin."""
+    signal: str
+    note: str = ""
+
+
 class SensorPart(NamedTuple):
-    """A kind of wall sensor, with the keys that it has in a robot file."""
+    """A kind of wall sensor: the keys that it has in a robot file, and how it is wired."""
 
     label: str
     response: str
@@ -35,12 +117,55 @@ class SensorPart(NamedTuple):
     period: float
     latency: float
     aliases: tuple[str, ...] = ()
+    scale: float = 1
+    """A first guess, which `calibrate` replaces."""
+    scale_volts: float | None = None
+    """If it puts out fixed volts, the range of the analogue input for which `scale` holds."""
+    reach_in_cells: float = 1.1
+    turn_seconds: float = 0.0
+    """The time that each sensor of this kind needs to itself, if they must take turns."""
+    usual_angles: str = "45 0 -45"
+    driver: str | None = None
+    """None if its driver has the part's own name."""
+    connections: tuple[Connection, ...] = (Connection("xshut", "sensor XSHUT"),)
+    on_i2c: bool = True
+    analogue_note: str | None = None
+    """The wiring table's note on its analogue input. None if it takes no such input."""
+    has_emitter: bool = False
+
+    @property
+    def is_switch(self) -> bool:
+        """Whether it only says that a wall is there, and measures no distance."""
+        return self.response == "digital"
 
 
 BOARDS = {
-    "gpio": Offer("the Raspberry Pi's own pins", ("pi", "raspberry pi", "rpi", "pi zero")),
-    "arduino-bridge": Offer("an Arduino Nano with ros_arduino_bridge, and an L298", ("nano",)),
-    "ukmarsey": Offer("a UKMARSBOT with the ukmarsey firmware", ("ukmarsbot",)),
+    "gpio": BoardPart(
+        "the Raspberry Pi's own pins",
+        ("pi", "raspberry pi", "rpi", "pi zero"),
+        analogue_inputs=tuple(range(8)),  # an MCP3008's
+        encoders=("quadrature", "discs", "none"),
+        usual_sensor="vl53l4cd",
+        analogue_volts=3.3,
+        rate=100,
+    ),
+    "arduino-bridge": BoardPart(
+        "an Arduino Nano with ros_arduino_bridge, and an L298",
+        ("nano",),
+        analogue_inputs=("A0", "A1", "A2", "A3", "A6", "A7"),
+        encoders=("quadrature", "none"),
+        usual_sensor="sharp",
+        usual_port="/dev/ttyUSB0",
+        loss=L298.loss,
+    ),
+    "ukmarsey": BoardPart(
+        "a UKMARSBOT with the ukmarsey firmware",
+        ("ukmarsbot",),
+        analogue_inputs=("A2", "A1", "A0", "A3", "A4", "A5"),  # the basic board's left, front and right first
+        encoders=("quadrature",),
+        usual_sensor="reflective",
+        usual_port="/dev/serial0",
+    ),
 }
 SHAPES = {
     "rectangle": Offer("or any outline that a rectangle holds", ("rectangular", "square", "box")),
@@ -62,29 +187,128 @@ MOTORS = {
     ),
 }
 BRIDGES = {
-    "drv8833": Offer("or any with two inputs a motor", ("two-input", "mx1508", "l9110", "l9110s", "drv8871")),
-    "drv8838": Offer("or any with a phase and an enable input", ("phase-enable", "drv8835")),
-    "l298n": Offer("with its EN jumpers taken off", ("l298", "l293", "l293d")),
-    "tb6612": Offer("with PWM and standby inputs", ("tb6612fng",)),
+    "drv8833": BridgePart(
+        "or any with two inputs a motor",
+        ("two-input", "mx1508", "l9110", "l9110s", "drv8871"),
+        "two-input",
+        ("AIN1", "AIN2"),
+        ("BIN1", "BIN2"),
+        has_sleep=True,
+    ),
+    "drv8838": BridgePart(
+        "or any with a phase and an enable input",
+        ("phase-enable", "drv8835"),
+        "phase-enable",
+        ("PH", "EN"),
+        ("PH", "EN"),
+        has_sleep=True,
+    ),
+    "l298n": BridgePart(
+        "with its EN jumpers taken off",
+        ("l298", "l293", "l293d"),
+        "l298n",
+        ("IN1", "IN2", "ENA"),
+        ("IN3", "IN4", "ENB"),
+        pwm_frequency=500,
+        loss=L298.loss,
+    ),
+    "tb6612": BridgePart(
+        "with PWM and standby inputs",
+        ("tb6612fng",),
+        "tb6612",
+        ("AIN1", "AIN2", "PWMA"),
+        ("BIN1", "BIN2", "PWMB"),
+        has_standby=True,
+    ),
 }
 ENCODERS = {
-    "quadrature": Offer("two signals from each wheel", ("encoders", "hall", "magnetic")),
-    "discs": Offer("a slotted disc, with one signal", ("slotted", "slotted discs", "disks", "lm393")),
-    "none": Offer("nothing counts the wheels' turns", ("no",)),
+    "quadrature": EncoderPart(
+        "two signals from each wheel",
+        ("encoders", "hall", "magnetic"),
+        cells_a_second=2.5,
+        signals=("encoder A", "encoder B"),
+        question=CountQuestion(
+            "Their counts in one turn of the wheel, all four edges of each cycle?",
+            Quantity("counts", 16, 100_000),
+            counts_each=1,
+            counted="all four edges of each cycle",
+        ),
+        top_speed_ratio=math.inf,
+        acceleration=2500,
+        grip=4000,
+        rate=100,
+    ),
+    "discs": EncoderPart(
+        "a slotted disc, with one signal",
+        ("slotted", "slotted discs", "disks", "lm393"),
+        cells_a_second=0.9,
+        key="disc",
+        signals=("disc OUT",),
+        question=CountQuestion(
+            "How many slots has a disc?", Quantity("slots", 8, 500), 2, "both edges of each slot", usual=20
+        ),
+    ),
+    "none": EncoderPart("nothing counts the wheels' turns", ("no",), cells_a_second=0.7),
 }
 SENSORS = {
     "vl53l4cd": SensorPart("time of flight", "linear", 18, 1000, 0.02, 0.02),
     "vl53l0x": SensorPart("time of flight", "linear", 25, 1000, 0.02, 0.02, ("vl53lox",)),
     "vl53l1x": SensorPart("time of flight, from 40 mm", "linear", 27, 1000, 0.025, 0.02),
-    "vl6180x": SensorPart("time of flight, to 100 mm", "linear", 25, 100, 0.02, 0.02),
-    "hc-sr04": SensorPart("sonar", "linear", 15, 1000, 0.06, 0.01, ("sonars", "ultrasonic", "sr04")),
+    "vl6180x": SensorPart(
+        "time of flight, to 100 mm", "linear", 25, 100, 0.02, 0.02, usual_angles="90 0 -90"
+    ),
+    "hc-sr04": SensorPart(
+        "sonar",
+        "linear",
+        15,
+        1000,
+        0.06,
+        0.01,
+        ("sonars", "ultrasonic", "sr04"),
+        reach_in_cells=2.0,
+        turn_seconds=0.02,
+        usual_angles="90 0 -90",
+        connections=(
+            Connection("trigger", "sonar TRIG"),
+            Connection("echo", "sonar ECHO", "it gives 5 V: through 1k, with 2k from the pin to ground"),
+        ),
+        on_i2c=False,
+    ),
     "sharp": SensorPart(
-        "GP2Y0A41, analogue, 40 to 300 mm", "inverse", 18, 300, 0.0165, 0.0165, ("gp2y0a41",)
+        "GP2Y0A41, analogue, 40 to 300 mm",
+        "inverse",
+        18,
+        300,
+        0.0165,
+        0.0165,
+        ("gp2y0a41",),
+        scale=24_500,
+        scale_volts=5.0,
+        analogue_note="power it from 5 V",
     ),
     # The figures of these two depend on how they are built and set, and are judgements.
-    "reflective": SensorPart("an LED and a phototransistor, analogue", "reflective", 18, 200, 0.01, 0.002),
+    "reflective": SensorPart(
+        "an LED and a phototransistor, analogue",
+        "reflective",
+        18,
+        200,
+        0.01,
+        0.002,
+        scale=880,
+        analogue_note="",
+        has_emitter=True,
+    ),
     "digital": SensorPart(
-        "infrared module that says wall or no wall", "digital", 35, 300, 0.01, 0.002, ("fc-51",)
+        "infrared module that says wall or no wall",
+        "digital",
+        35,
+        300,
+        0.01,
+        0.002,
+        ("fc-51",),
+        driver="pin",
+        connections=(Connection("pin", "module OUT", "power it from 3.3 V"),),
+        on_i2c=False,
     ),
 }
 GYROS = {
@@ -94,3 +318,26 @@ GYROS = {
 }
 BATTERIES = {"1s": 3.7, "2s": 7.4, "3s": 11.1, "4aa": 6.0, "6aa": 9.0}
 """The nominal volts of packs, by what people call them."""
+
+
+@dataclass(frozen=True)
+class Parts:
+    """What a builder says that a robot is made of. Names are keys of the lists above; sizes are in mm."""
+
+    board: str
+    port: str | None
+    maze: MazeSection
+    body: Outline
+    wheels: Wheels
+    motor: GearMotor
+    bridge: BridgePart | None
+    """None if it comes with the board."""
+    encoders: EncoderPart
+    battery_volts: float
+    battery_measured: bool
+    sensors: list[tuple[str, float]]
+    """Each one's kind, and its angle in degrees."""
+    gyro: str
+    target: bool
+    button: bool
+    led: bool

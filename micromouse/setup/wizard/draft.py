@@ -10,12 +10,11 @@ from hal.config.ceilings import ceilings
 from hal.config.load import edited, parse_robot
 from hal.config.sections import FORMAT
 from hal.model.body import RoundBody
-from micromouse.setup.wizard.board_tables import board_tables
-from micromouse.setup.wizard.parts import Parts
+from micromouse.setup.wizard.catalogue import BOARDS, SENSORS, Parts
 from micromouse.setup.wizard.pins import PinPlan
-from micromouse.setup.wizard.sensor_tables import ANALOGUE, sensor_tables
+from micromouse.setup.wizard.sensor_tables import sensor_tables
 from micromouse.setup.wizard.speeds import driving_of, motors_of
-from micromouse.setup.wizard.toml_text import literal, table
+from micromouse.setup.wizard.tables import board_tables, literal, table
 
 _PREAMBLE = """\
 # Measure each sensor's x and y. Then run `micromouse robot doctor` and `micromouse robot calibrate`.
@@ -40,7 +39,9 @@ class Draft(NamedTuple):
 
 def draft(parts: Parts, name: str) -> Draft:
     """Draw up a robot. If it cannot work, a `RobotFileError` has a line "key: why" for each reason."""
-    has_analogue = parts.battery_measured or any(kind in ANALOGUE for kind, _ in parts.sensors)
+    has_analogue = parts.battery_measured or any(
+        SENSORS[kind].analogue_note is not None for kind, _ in parts.sensors
+    )
     plan = PinPlan(parts.board, uses_spi=has_analogue and parts.board == "gpio")
     board = board_tables(parts, plan)  # first, since the motors need certain pins
     tables = [
@@ -84,7 +85,7 @@ def _size_tables(parts: Parts) -> Iterator[str]:
     else:
         reaches = ("front", body.front, "ahead of the axle"), ("rear", body.rear, "behind it")
         yield table("body", "the rectangle that holds the whole robot", ("width", body.width), *reaches)
-    counted = "both edges of each slot" if parts.encoders == "discs" else "all four edges of each cycle"
+    counted = parts.encoders.question.counted if parts.encoders.question else ""
     yield table(
         "wheels",
         "",
@@ -129,7 +130,7 @@ def _battery_table(parts: Parts, plan: PinPlan) -> str:
         return table("battery", "", *levels, scale, ("input", {"driver": "board", "channel": "battery"}))
     if not parts.battery_measured:
         return table("battery", "it is not measured", *levels)
-    reference = 3.3 if parts.board == "gpio" else 5.0
+    reference = BOARDS[parts.board].analogue_volts
     upper = next(ohms for ohms in _DIVIDERS if reference * (ohms + 10) / 10 >= _FULL * volts)
     divider = f"behind a divider of {upper}k over 10k"
     scale = "scale", reference * (upper + 10) / 10 / _FULL_SCALE, f"volts for each count, {divider}"
@@ -143,7 +144,7 @@ def _extra_tables(parts: Parts, plan: PinPlan) -> Iterator[str]:
         return {"driver": "pin", "pin": plan.pin(signal, note)}
 
     if parts.gyro != "none":
-        plan.bus("I2C", "to each I2C part, powered from 3.3 V")
+        plan.use_i2c()
         mounting = "flat, with its chip on top; upside down it needs reverse = true"
         yield table("gyro", mounting, ("input", {"driver": parts.gyro}))
     if parts.target:

@@ -9,8 +9,7 @@ from hal.config.sections import Wheels
 from hal.model.body import Body, MazeSection, Outline, RoundBody
 from micromouse.setup.wizard import answers, catalogue
 from micromouse.setup.wizard.answers import Labelled, Quantity
-from micromouse.setup.wizard.catalogue import GearMotor, Offer
-from micromouse.setup.wizard.parts import Parts
+from micromouse.setup.wizard.catalogue import BoardPart, BridgePart, EncoderPart, GearMotor, Offer, Parts
 
 _Understood = TypeVar("_Understood")
 
@@ -27,7 +26,6 @@ TOPICS = {
     "extras": Offer("the gyro, floor sensor, button and LED", ("gyro", "floor sensor", "button", "led")),
 }
 _VOLTS = Quantity("V", 3, 15)
-_PORTS = {"arduino-bridge": "/dev/ttyUSB0", "ukmarsey": "/dev/serial0"}
 
 
 class Interview:
@@ -42,15 +40,16 @@ class Interview:
     def parts(self) -> Parts:
         """Ask whatever has no answer yet, or is to be revised, and return all that has been said."""
         board = self._choose("board", "What drives the motors?", catalogue.BOARDS)
-        port = (
-            self._read("board", "Its serial port?", answers.port, _PORTS[board]) if board in _PORTS else None
+        electronics = catalogue.BOARDS[board]
+        port = electronics.usual_port and self._read(
+            "board", "Its serial port?", answers.port, electronics.usual_port
         )
         maze = self._maze()
         body = self._body()
         motor = self._motor()
         diameter, track = self._wheel_sizes(body, motor)
-        bridge = self._choose("bridge", "Which motor driver?", catalogue.BRIDGES) if board == "gpio" else None
-        encoders, counts_per_turn = self._encoders(board, motor)
+        bridge = self._bridge() if board == "gpio" else None
+        encoders, counts_per_turn = self._encoders(electronics, motor)
         volts = self._read(
             "battery", "The battery's nominal volts? (Or 1S, 2S, 3S, 4AA, 6AA.)", _battery, "7.4"
         )
@@ -67,7 +66,7 @@ class Interview:
             encoders=encoders,
             battery_volts=volts,
             battery_measured=measured,
-            sensors=self._sensors(board),
+            sensors=self._sensors(electronics.usual_sensor),
             gyro=self._choose("extras", "Which gyro?", catalogue.GYROS),
             target=self._confirm(
                 "extras", "Is there a floor sensor (TCRT5000), to see the cheese's card?", "y"
@@ -110,28 +109,23 @@ class Interview:
         usual = round(body.width * (0.77 if is_yellow else 0.9))
         return diameter, self._size("wheels", "The track, between the tyres' middles?", 10, body.width, usual)
 
-    def _encoders(self, board: str, motor: GearMotor) -> tuple[str, float | None]:
-        offers = {
-            name: offer for name, offer in catalogue.ENCODERS.items() if board == "gpio" or name != "discs"
-        }
-        kind = "quadrature" if board == "ukmarsey" else self._choose("encoders", "Which encoders?", offers)
-        if kind == "discs":
-            return kind, 2 * self._read(
-                "encoders", "How many slots has a disc?", Quantity("slots", 8, 500), "20"
-            )
-        if kind == "none":
-            return kind, None
-        question = "Their counts in one turn of the wheel, all four edges of each cycle?"
-        return kind, self._read(
-            "encoders", question, Quantity("counts", 16, 100_000), f"{motor.counts_per_turn:g}"
-        )
+    def _bridge(self) -> BridgePart:
+        return catalogue.BRIDGES[self._choose("bridge", "Which motor driver?", catalogue.BRIDGES)]
 
-    def _sensors(self, board: str) -> list[tuple[str, float]]:
-        usual = {"arduino-bridge": "sharp", "ukmarsey": "reflective"}.get(board, "vl53l4cd")
+    def _encoders(self, board: BoardPart, motor: GearMotor) -> tuple[EncoderPart, float | None]:
+        offers = {name: catalogue.ENCODERS[name] for name in board.encoders}
+        name = self._choose("encoders", "Which encoders?", offers) if len(offers) > 1 else board.encoders[0]
+        encoders = offers[name]
+        if not (question := encoders.question):
+            return encoders, None
+        usual = f"{question.usual or motor.counts_per_turn:g}"
+        return encoders, question.counts_each * self._read("encoders", question.text, question.read, usual)
+
+    def _sensors(self, usual: str) -> list[tuple[str, float]]:
         offers: dict[str, Labelled] = {**catalogue.SENSORS, "mixed": Offer("say for each one")}
         kind = self._choose("sensors", "Which wall sensors?", offers, usual)
         question = "Which way does each look, in degrees? Ahead is 0, left 90, right -90."
-        layout = "90 0 -90" if kind in ("hc-sr04", "vl6180x", "mixed") else "45 0 -45"
+        layout = "90 0 -90" if kind == "mixed" else catalogue.SENSORS[kind].usual_angles
         angles = self._read("sensors", question, answers.angles, layout)
         if kind != "mixed":
             return [(kind, angle) for angle in angles]

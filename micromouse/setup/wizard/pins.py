@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from hal import RobotFileError
+from micromouse.setup.wizard.catalogue import BOARDS
 
 # The header's pin for each of GPIO 0 to 13, and for 14 to 27.
 _HEADER = (
@@ -15,11 +16,6 @@ _SPI = 9, 10, 11, 7, 8  # with both chip selects, which the kernel holds while S
 _BUSES = {
     "I2C": {"SDA": 2, "SCL": 3},
     "MCP3008": {"CS": 8, "DOUT": 9, "DIN": 10, "CLK": 11},
-}
-_ANALOGUE: dict[str, tuple[int | str, ...]] = {
-    "gpio": tuple(range(8)),  # an MCP3008's
-    "arduino-bridge": ("A0", "A1", "A2", "A3", "A6", "A7"),
-    "ukmarsey": ("A2", "A1", "A0", "A3", "A4", "A5"),  # left, front and right on the basic sensor board
 }
 
 
@@ -38,7 +34,7 @@ class PinPlan:
         self.wires: list[Wire] = []
         self._board = board
         self._free = [*_HIGH_AT_BOOT, *_LOW_AT_BOOT, *(() if uses_spi else _SPI)]
-        self._channels = list(_ANALOGUE[board])
+        self._channels = list(BOARDS[board].analogue_inputs)
 
     def motor_pin(self, signal: str) -> int:
         """Take a pin that is low while the Pi boots. Ask for these first."""
@@ -58,13 +54,13 @@ class PinPlan:
     def channel(self, signal: str, note: str = "", usual: str | None = None) -> dict[str, object]:
         """Take an analogue input, the `usual` one if it is free. Return the keys of its `input`."""
         if not self._channels:
-            have = len(_ANALOGUE[self._board])
+            have = len(BOARDS[self._board].analogue_inputs)
             raise RobotFileError(f"sensors: all {have} analogue inputs are taken, so the {signal} has none")
         channel = usual if usual and usual in self._channels else self._channels[0]
         self._channels.remove(channel)
         if self._board != "gpio":
             return self.board_input(signal, str(channel), note)
-        self.bus("MCP3008", "VDD and VREF to 3.3 V")
+        self._bus("MCP3008", "VDD and VREF to 3.3 V")
         self.wires.append(Wire(signal, f"MCP3008 CH{channel}", note))
         return {"driver": "mcp3008", "channel": channel}
 
@@ -73,7 +69,11 @@ class PinPlan:
         self.wires.append(Wire(signal, f"Arduino {channel}", note))
         return {"driver": "board", "channel": channel}
 
-    def bus(self, name: str, note: str) -> None:
+    def use_i2c(self) -> None:
+        """Put the I2C bus in the table."""
+        self._bus("I2C", "to each I2C part, powered from 3.3 V")
+
+    def _bus(self, name: str, note: str) -> None:
         """Put a bus in the table, unless it is there."""
         for line, pin in _BUSES[name].items():
             wire = Wire(f"{name} {line}", _named(pin), note)

@@ -7,44 +7,35 @@ from collections.abc import Iterator
 from hal import RobotFileError
 from hal.config.sensors import AHEAD
 from hal.model.body import Outline
-from micromouse.setup.wizard.catalogue import SENSORS
-from micromouse.setup.wizard.parts import Parts
+from micromouse.setup.wizard.catalogue import BOARDS, SENSORS, Parts, SensorPart
 from micromouse.setup.wizard.pins import PinPlan
-from micromouse.setup.wizard.toml_text import table
+from micromouse.setup.wizard.tables import Entry, table
 
-ANALOGUE = "sharp", "reflective"
-
-_SONAR_TURN = 0.02  # seconds that each sonar has to itself
-# First guesses, which `calibrate` replaces: a GP2Y0A41 on 10 bits of 5 V, and the UKMARSBOT's sensors.
-_SCALES = {"sharp": 24_500.0, "reflective": 880.0}
 _CURVES = {"linear": "raw", "inverse": "1/raw", "reflective": "1/√raw"}
 
 # These are judgements.
 _OUTWARD = 0.75  # of the way from the axle to the body's edge, where a sensor is likely to sit
 _ABREAST = 0.4  # of the body's least reach, to each side, for sensors that look the same way
-_REACH, _SONAR_REACH = 1.1, 2.0  # cells
 _LEAST_REACH = 1.15  # of a cell's room, as a robot file asks
-_TRIP = 1.6  # of a digital module's distance to its wall
+_TRIP = 1.6  # of a proximity switch's distance to its wall
 
 
 def sensor_tables(parts: Parts, plan: PinPlan) -> Iterator[str]:
     """Write a table for each wall sensor, and take its pins."""
     angles = [angle for _, angle in parts.sensors]
-    sonars = sum(kind == "hc-sr04" for kind, _ in parts.sensors)
-    has_emitters = parts.board == "gpio" and any(kind == "reflective" for kind, _ in parts.sensors)
+    kinds = Counter(kind for kind, _ in parts.sensors)
+    has_emitters = parts.board == "gpio" and any(SENSORS[kind].has_emitter for kind in kinds)
     emitter = plan.pin("reflective sensors' LEDs", "through a transistor") if has_emitters else None
 
     for name, (x, y), (kind, angle) in zip(
         _names(angles), _places(parts.body, angles), parts.sensors, strict=True
     ):
         part = SENSORS[kind]
-        period = max(part.period, sonars * _SONAR_TURN) if kind == "hc-sr04" else part.period
-        is_ranger = kind != "digital"
-        curve = f"distance = scale * {_CURVES[part.response]} + offset" if is_ranger else "on or off"
-        reach = (
-            "readings beyond this mean nothing near"
-            if is_ranger
-            else "set its screw to trip at this distance"
+        reach = _reach(parts, kind, y if AHEAD < abs(angle) < 180 - AHEAD else x)
+        advice = (
+            "set its screw to trip at this distance"
+            if part.is_switch
+            else "readings beyond this mean nothing near"
         )
         yield table(
             f"sensors.{name}",
@@ -53,12 +44,10 @@ def sensor_tables(parts: Parts, plan: PinPlan) -> Iterator[str]:
             ("y", y, "and to the left of the middle"),
             ("angle", angle),
             ("cone", part.cone, "the beam's whole width"),
-            ("reach", _reach(parts, kind, y if AHEAD < abs(angle) < 180 - AHEAD else x), reach),
-            ("period", period, "between its samples"),
+            ("reach", reach, advice),
+            ("period", max(part.period, kinds[kind] * part.turn_seconds), "between its samples"),
             ("latency", part.latency, "a sample's age when it is ready"),
-            ("response", part.response, curve),
-            ("scale", _scale(parts.board, kind) if is_ranger else None),
-            ("offset", 0 if is_ranger else None),
+            *_response(parts.board, part),
             ("input", _input(plan, name, kind, emitter)),
         )
 
@@ -100,32 +89,35 @@ def _places(body: Outline, angles: list[float]) -> Iterator[tuple[int, int]]:
 
 def _reach(parts: Parts, kind: str, outward: float) -> int:
     """Choose the mm up to which a sensor is believed. It sits so far `outward` from the robot's middle."""
-    if kind == "digital":
-        wanted = _TRIP * (parts.maze.room - abs(outward))
+    part, maze = SENSORS[kind], parts.maze
+    if part.is_switch:
+        wanted = needed = _TRIP * (maze.room - abs(outward))
     else:
-        wanted = parts.maze.cell * (_SONAR_REACH if kind == "hc-sr04" else _REACH)
-    farthest = SENSORS[kind].farthest
-    if farthest < (wanted if kind == "digital" else _LEAST_REACH * parts.maze.room):
-        seen = f"a {kind} sensor sees only {farthest:g} mm, too little to tell a wall from an opening"
+        wanted, needed = part.reach_in_cells * maze.cell, _LEAST_REACH * maze.room
+    if part.farthest < needed:
+        seen = f"a {kind} sensor sees only {part.farthest:g} mm, too little to tell a wall from an opening"
         raise RobotFileError(f"sensors: {seen} in these cells. It needs another kind, or smaller cells")
-    return math.ceil(max(min(round(wanted, 3), farthest), 30))
+    return math.ceil(max(min(round(wanted, 3), part.farthest), 30))
 
 
-def _scale(board: str, kind: str) -> int:
-    counts_a_volt = 5 / 3.3 if kind == "sharp" and board == "gpio" else 1  # an MCP3008 spans only 3.3 V
-    return round(_SCALES.get(kind, 1) * counts_a_volt)
+def _response(board: str, part: SensorPart) -> list[Entry]:
+    """List the keys that turn a sensor's raw value into a distance."""
+    if part.is_switch:
+        return [("response", part.response, "on or off")]
+    scale = part.scale
+    if part.scale_volts:
+        scale *= part.scale_volts / BOARDS[board].analogue_volts
+    curve = f"distance = scale * {_CURVES[part.response]} + offset"
+    return [("response", part.response, curve), ("scale", round(scale)), ("offset", 0)]
 
 
 def _input(plan: PinPlan, name: str, kind: str, emitter: int | None) -> dict[str, object]:
     """Take a sensor's pins, and return the keys of its `input`."""
-    if kind in ANALOGUE:
-        keys = plan.channel(f"{name} sensor", "power it from 5 V" if kind == "sharp" else "")
-        return keys | ({"emitter": emitter} if emitter and kind == "reflective" else {})
-    if kind == "digital":
-        return {"driver": "pin", "pin": plan.pin(f"{name} module OUT", "power it from 3.3 V")}
-    if kind == "hc-sr04":
-        trigger = plan.pin(f"{name} sonar TRIG")
-        echo = plan.pin(f"{name} sonar ECHO", "it gives 5 V: through 1k, with 2k from the pin to ground")
-        return {"driver": kind, "trigger": trigger, "echo": echo}
-    plan.bus("I2C", "to each I2C part, powered from 3.3 V")
-    return {"driver": kind, "xshut": plan.pin(f"{name} sensor XSHUT")}
+    part = SENSORS[kind]
+    if part.analogue_note is not None:
+        keys = plan.channel(f"{name} sensor", part.analogue_note)
+        return keys | ({"emitter": emitter} if emitter and part.has_emitter else {})
+    if part.on_i2c:
+        plan.use_i2c()
+    pins = {key: plan.pin(f"{name} {signal}", note) for key, signal, note in part.connections}
+    return {"driver": part.driver or kind, **pins}

@@ -3,8 +3,8 @@
 import math
 
 from hal import RobotFileError
-from hal.config.sections import L298, Driving, Motors
-from micromouse.setup.wizard.parts import Parts
+from hal.config.sections import Driving, Motors
+from micromouse.setup.wizard.catalogue import BOARDS, Parts
 
 _LEAST_GAIN, _MOST_GAIN = 20, 5000  # mm/s a volt, as a robot file allows; so are the next two
 _LEAST_SPEED, _LEAST_ACCELERATION = 50, 200
@@ -12,10 +12,7 @@ _LEAST_SPEED, _LEAST_ACCELERATION = 50, 200
 # These are judgements.
 _HEADROOM = 0.75  # of the volts; the rest is for a weak motor, a flat battery and steering
 _CRUISING = 0.6  # of what remains, for the search speed; the rest accelerates
-_CELLS_A_SECOND = {"quadrature": 2.5, "discs": 0.9, "none": 0.7}  # the most at which to search
 _SEARCH_SPEED, _TOP_SPEED = 450, 1200  # mm/s at most
-_CRISP, _GENTLE = 2500, 700  # mm/s², with quadrature encoders and without
-_GRIP = 4000  # mm/s²
 _TURNING = 0.65  # of the search speed, for the wheels in a turn on the spot
 
 
@@ -31,16 +28,14 @@ def motors_of(parts: Parts) -> Motors:
 
 def driving_of(parts: Parts, motors: Motors) -> Driving:
     """Choose speeds that the motors reach with volts to spare, and that the encoders can steer."""
-    loss = L298.loss if parts.bridge == "l298n" or parts.board == "arduino-bridge" else 0
+    board, encoders = BOARDS[parts.board], parts.encoders
+    loss = (parts.bridge or board).loss
     volts = max(min(motors.max_volts, parts.battery_volts - loss), 0)
     reachable = _HEADROOM * (volts - motors.friction) * motors.left_gain
-    is_exact = parts.encoders == "quadrature"
 
-    steerable = max(min(_CELLS_A_SECOND[parts.encoders] * parts.maze.cell, _SEARCH_SPEED), _LEAST_SPEED)
+    steerable = max(min(encoders.cells_a_second * parts.maze.cell, _SEARCH_SPEED), _LEAST_SPEED)
     speed = _rounded_down(min(_CRUISING * reachable, steerable))
-    acceleration = _rounded_down(
-        min((reachable - speed) / motors.time_constant, _CRISP if is_exact else _GENTLE)
-    )
+    acceleration = _rounded_down(min((reachable - speed) / motors.time_constant, encoders.acceleration))
     if speed < _LEAST_SPEED or acceleration < _LEAST_ACCELERATION:
         lost = f", since an L298 loses {loss:g} V" if loss else ""
         raise RobotFileError(
@@ -49,11 +44,11 @@ def driving_of(parts: Parts, motors: Motors) -> Driving:
         )
     turn_rate = math.degrees(_TURNING * speed / (parts.wheels.track / 2))
     return Driving(
-        rate=100 if is_exact and parts.board == "gpio" else 50,
+        rate=min(board.rate, encoders.rate),
         search_speed=speed,
-        top_speed=_rounded_down(min(reachable, _TOP_SPEED if is_exact else 1.4 * speed)),
+        top_speed=_rounded_down(min(reachable, _TOP_SPEED, encoders.top_speed_ratio * speed)),
         acceleration=acceleration,
-        grip=_GRIP if is_exact else _GRIP / 2,
+        grip=encoders.grip,
         turn_rate=_rounded_down(min(max(turn_rate, 50), 600)),
     )
 
