@@ -2,12 +2,15 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import compress, product
 
 from hal.model.grid import Cell, Direction, as_cell, as_goals
 
 MAX_SIDE = 2000
 
 OPEN = {Direction.UP: 1, Direction.RIGHT: 2, Direction.DOWN: 4, Direction.LEFT: 8}
+OPEN_BITS = {sides: sum(compress(OPEN.values(), sides)) for sides in product((False, True), repeat=4)}
+"""A cell's byte in `Maze.openings`, by whether it is open up, right, down and left."""
 _EXITS = [tuple(d for d, bit in OPEN.items() if bits & bit) for bits in range(16)]
 _LEFT_OF = {side: list(Direction)[index - 1] for index, side in enumerate(Direction)}
 

@@ -2,35 +2,19 @@
 
 import os
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
-from typing import NamedTuple
 
 from hal.model.grid import Cell, as_cell, as_goals
-from hal.text import decode
-from simulator.mazes.formats import (
-    binary,
-    blocks,
-    c_array,
-    drawing,
-    numbers,
-    outer_wall,
-    puzzle,
-    saved_map,
-    unknown,
-)
-from simulator.mazes.formats.grid_rows import PUZZLE, find_alphabet
-from simulator.mazes.formats.lists import unpacked
-from simulator.mazes.formats.spreadsheet import plain_table
-from simulator.mazes.formats.text import Line, Marks
-from simulator.mazes.maze import MAX_SIDE, Maze, MazeError, MazeWarning
+from simulator.mazes.formats import binary, blocks, drawing, numbers
+from simulator.mazes.formats.detect import read_any
+from simulator.mazes.formats.reading import Reading
+from simulator.mazes.formats.text import numbered
+from simulator.mazes.maze import Maze, MazeError, MazeWarning
 
 MAX_BYTES = 128_000_000  # the largest maze takes about 70 MB as lines of numbers
-_MOST_LINES = 10 * MAX_SIDE  # of a drawing or a grid, with blank lines and notes
-_LONGEST_LINE = 50 * MAX_SIDE  # characters
-_ROWS_OF_AN_ARRAY = 16
 SHIPPED = {path.stem: path for path in sorted(Path(__file__).with_name("shipped").glob("*.txt"))}
 
 
@@ -46,15 +30,6 @@ class Format(StrEnum):
     NUM = "num"
     BINARY = "binary"
     BLOCKS = "blocks"
-
-
-class Reading(NamedTuple):
-    """One maze of a file."""
-
-    maze: Maze
-    warnings: Sequence[str] = ()
-    budget: int | None = None
-    """The uses of the compass that a case of the puzzle allows."""
 
 
 def load_maze(
@@ -80,7 +55,7 @@ def load_readings(
     except ValueError as error:
         raise MazeError(str(error)) from None
     try:
-        readings = _read(_read_file(source), start)
+        readings = read_any(_read_file(source), start)
         for index, reading in enumerate(readings[: 1 if first_only else None]):
             readings[index] = reading._replace(maze=_overridden(reading.maze, start, goals))
     except FileNotFoundError:
@@ -118,13 +93,10 @@ def _read_file(source: str | os.PathLike[str]) -> bytes:
         path = SHIPPED.get(str(source), path)
     if path.is_dir():
         raise MazeError("this is a folder, not a maze file")
-    too_large = MazeError(f"a maze file has at most {MAX_BYTES // 1_000_000} MB")
-    if path.stat().st_size > MAX_BYTES:
-        raise too_large
     with path.open("rb") as file:
-        data = file.read(MAX_BYTES + 1)  # a pipe has no size
+        data = file.read(MAX_BYTES + 1)
     if len(data) > MAX_BYTES:
-        raise too_large
+        raise MazeError(f"a maze file has at most {MAX_BYTES // 1_000_000} MB")
     return data
 
 
@@ -133,89 +105,13 @@ def read_maze(data: bytes) -> Maze:
 
     Unmarked, a maze starts at (0, 0) and ends in the middle; but a block grid needs a start, and no goal.
     """
-    return _read(data, None)[0].maze
-
-
-def parse_maze(text: str) -> Maze:
-    """Read a maze in any of the text formats."""
-    return _parse(text, None)[0].maze
+    return read_any(data)[0].maze
 
 
 def parse_drawing(text: str) -> Maze:
     """Read a drawing that `write_maze` has made. It is known to be whole, so it may have any gaps."""
-    maze, marks = drawing.read([line for line in _lines(text) if line.text])
+    maze, marks = drawing.read([line for line in numbered(text) if line.text])
     return marks.put_on(maze)
-
-
-def _read(data: bytes, start: Cell | None) -> list[Reading]:
-    if binary.recognises(data):
-        return [_marked(binary.read(data), Marks())]
-    return _parse(decode(data), start)
-
-
-def _parse(text: str, start: Cell | None) -> list[Reading]:
-    """Read the mazes of a text. `start` is for a block grid, which may mark none."""
-    text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\N{NO-BREAK SPACE}", " ")
-    if saved_map.recognises(text):
-        return [Reading(*saved_map.read(text))]
-    table = plain_table(text)
-    if numbers.recognises(table):
-        return [_numbers_or_grid(table, start)]
-    lines = [line for line in _lines(text) if line.text]
-    if not lines:
-        raise MazeError("the file is empty")
-    if c_array.recognises(text) and sum("|" in line.text for line in lines) < _ROWS_OF_AN_ARRAY:
-        return [_marked(c_array.read(text), Marks())]
-    if drawing.recognises(lines):  # also that of a whole array, in its comment: it may have marks
-        return [_marked(*drawing.read(lines))]
-    if puzzle.recognises(lines):
-        return [_case(rows, budget, start) for rows, budget in puzzle.cases(lines)]
-    if alphabet := find_alphabet(rows := unpacked(_lines(table))):
-        return [Reading(*blocks.read(rows, alphabet, start))]
-    raise unknown.refusal(lines)
-
-
-def _lines(text: str) -> list[Line]:
-    """Number the lines of a drawing or a grid."""
-    too_large = f"a maze has at most {MAX_SIDE} cells each way, but this file has"
-    if text.count("\n") > _MOST_LINES:
-        raise MazeError(f"{too_large} over {_MOST_LINES} lines")
-    lines = []
-    for number, typed in enumerate(text.split("\n"), start=1):
-        if len(typed) > _LONGEST_LINE:
-            raise MazeError(f"line {number}: {too_large} a line of over {_LONGEST_LINE:,} characters")
-        typed = typed.expandtabs(4)
-        trimmed = typed.rstrip()
-        lines.append(Line(number, trimmed, blanks=len(typed) - len(trimmed)))
-    return lines
-
-
-def _numbers_or_grid(text: str, start: Cell | None) -> Reading:
-    """Read lines of X Y N E S W or, failing that, the grid of 0 and 1 that is six cells wide."""
-    try:
-        maze = numbers.read(text)
-        if maze.gaps and start and numbers.may_be_a_grid(text):
-            raise MazeError("these lines leave the outer wall open")  # as those of a grid are apt to
-        return _marked(maze, Marks())
-    except MazeError as error:
-        if not numbers.may_be_a_grid(text):
-            raise
-        lines = _lines(text)
-        alphabet = find_alphabet(lines)
-        if alphabet and (start or blocks.marks_a_start(lines, alphabet)):
-            return Reading(*blocks.read(lines, alphabet, start))
-        raise MazeError(f"{error}; or, if this is a grid of 0 and 1, give --start X,Y") from None
-
-
-def _case(rows: list[Line], budget: int | None, start: Cell | None) -> Reading:
-    """Read one case of the compass puzzle. A `start` is only for a case that marks none."""
-    return Reading(*blocks.read(rows, PUZZLE, None if blocks.marks_a_start(rows, PUZZLE) else start), budget)
-
-
-def _marked(maze: Maze, marks: Marks) -> Reading:
-    """Finish the reading of a maze of thin walls: give it its marks, and check its outer wall."""
-    maze = marks.put_on(maze)
-    return Reading(maze, marks.warnings + outer_wall.check(maze, marks))
 
 
 def write_maze(maze: Maze, form: Format) -> bytes:

@@ -1,1 +1,1 @@
-"""Maze file formats, one to a module."""
+"""Maze file formats. `detect` is the way in: it picks the module that reads a file."""

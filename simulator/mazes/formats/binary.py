@@ -1,4 +1,9 @@
-"""256 bytes for 16 x 16 cells. Byte 16x + y has the bits 1, 2, 4, 8 for walls north, east, south and west."""
+"""256 bytes for 16 x 16 cells, as a file of their own or as an array in a C program.
+
+Byte 16x + y has the bits 1, 2, 4 and 8 for walls north, east, south and west.
+"""
+
+import re
 
 from simulator.mazes.maze import OPEN, Maze, MazeError
 
@@ -7,6 +12,13 @@ _SIZE = _SIDE**2  # bytes
 _NORTH, _EAST, _SOUTH, _WEST = 1, 2, 4, 8
 _WALL_BITS = 0x0F
 _LONGEST_GUESS = 4096  # bytes; a judgement: a shorter file of only wall bits is a maze of the wrong size
+
+_LONGEST_PROGRAM = 1_000_000  # characters; a judgement: a hundred times such an array
+_COMMENT = re.compile(r"//.*|/\*[\s\S]*?(?:\*/|\Z)")
+_ARRAY = re.compile(r"=\s*(\{[^;=]*(?:\}|\Z))")
+_FEWEST_VALUES = 17  # more than a list of goals, or one column of a maze
+_BYTE = re.compile("(0x[0-9a-f]{1,2}|0b[01]{1,8}|0|[1-9][0-9]{0,2})u?", re.IGNORECASE)
+_VALUE = re.compile(r"[^\s,{}]+")
 
 
 def recognises(data: bytes) -> bool:
@@ -62,3 +74,40 @@ def write(maze: Maze) -> bytes:
 def _flipped(cells: bytes) -> bytes:
     """Swap columns for rows and openings for walls, which converts in either direction."""
     return bytes(~cells[_SIDE * x + y] & _WALL_BITS for y in range(_SIDE) for x in range(_SIDE))
+
+
+def has_c_array(text: str) -> bool:
+    """Say whether the text has a long array of numbers. One of only 0 to 3 is a block grid, with marks."""
+    arrays = _ARRAY.findall(_code(text)) if len(text) <= _LONGEST_PROGRAM else []
+    return any(
+        re.search("[4-9]|[01][0-9xXb]", array) and array.count(",") >= _FEWEST_VALUES for array in arrays
+    )
+
+
+def read_c_array(text: str) -> Maze:
+    """Read the longest array of a C program. A MazeError names the wrong line."""
+    code = _code(text)
+
+    def line_of(at: int) -> int:
+        return code.count("\n", 0, at) + 1
+
+    arrays = [list(_VALUE.finditer(code, *array.span(1))) for array in _ARRAY.finditer(code)]
+    values = max(arrays, key=len)
+    first_line = line_of(values[0].start())
+    if sum(len(array) == len(values) for array in arrays) > 1:
+        raise MazeError(f"line {first_line}: there are several arrays like this one; keep one in a file")
+    for value in values:
+        byte = _BYTE.fullmatch(value[0])
+        if not byte or int(byte[1], 0) > 255:
+            raise MazeError(
+                f"line {line_of(value.start())}: {value[0][:20]!r} is no byte, such as 0x0E or 14"
+            )
+    try:
+        return read(bytes(int(value[0].rstrip("uU"), 0) for value in values))
+    except MazeError as error:
+        raise MazeError(f"lines {first_line} to {line_of(values[-1].start())}: {error}") from None
+
+
+def _code(text: str) -> str:
+    """Take out the comments, but not their line ends."""
+    return _COMMENT.sub(lambda comment: " " + "\n" * comment[0].count("\n"), text)

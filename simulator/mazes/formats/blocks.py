@@ -4,26 +4,25 @@
 S---     M...     #S E#     0,0,0,0
 """
 
-import math
 import re
 from bisect import bisect
 from collections import Counter
 from collections.abc import Sequence
-from itertools import chain, pairwise
+from itertools import chain
 
 from hal.model.grid import Cell, Direction, wall_site
-from simulator.mazes.formats.grid_rows import PUZZLE, Alphabet, find_rows
+from simulator.mazes.formats import blank_cells
+from simulator.mazes.formats.grid_rows import PUZZLE, Alphabet, blank_lines, find_rows, usual_width
 from simulator.mazes.formats.notes import check_notes, outside
-from simulator.mazes.formats.text import OPEN_BITS, Line, Marks, UnknownForm, with_first_indented
-from simulator.mazes.maze import Maze, MazeError, check_size
+from simulator.mazes.formats.reading import Marks, Reading
+from simulator.mazes.formats.text import Line, UnknownForm
+from simulator.mazes.maze import OPEN_BITS, Maze, MazeError, check_size
 
 _ONE_GRID = "a file holds one grid of cells, and tables of the walls between cells cannot be read"
 _PAIR = re.compile(r"\s*([0-9]{1,9})[ ,;x]+([0-9]{1,9})[,;]*")
 
-_OUTER_WALL = re.compile("#+(?:[^#]+#+)?")  # from corner to corner, with one opening at most
 
-
-def read(lines: Sequence[Line], alphabet: Alphabet, start: Cell | None) -> tuple[Maze, list[str]]:
+def read(lines: Sequence[Line], alphabet: Alphabet, start: Cell | None) -> Reading:
     """Read a grid from among any titles and notes, with its warnings. A MazeError names the wrong line.
 
     A `start` overrides the grid's own.
@@ -37,11 +36,11 @@ def read(lines: Sequence[Line], alphabet: Alphabet, start: Cell | None) -> tuple
     for row, as_typed in zip(rows, typed, strict=True):
         _check_signs(row, as_typed, alphabet)
     if alphabet.free == " ":
-        rows = _with_blank_cells(rows, marks)
-        _check_for_blank_rows(rows, lines, alphabet)
-    width, height = _usual_width(rows), len(rows)
+        rows = blank_cells.lined_up(rows, marks)
+        blank_cells.check_for_blank_rows(rows, lines, alphabet)
+    width, height = usual_width(rows), len(rows)
     check_size(width, height)
-    _check_std(rows, typed, alphabet)
+    _check_meaning(rows, typed, alphabet)
     for index, row in enumerate(rows):
         if len(row.text) != width:
             raise row.error(f"this row has {len(row.text)} cells, but others have {width}")
@@ -59,7 +58,7 @@ def read(lines: Sequence[Line], alphabet: Alphabet, start: Cell | None) -> tuple
     if alphabet.blocked == "1":
         _check_digits(rows, start)
         marks.warnings.append("in this grid, 1 is taken for a wall and 0 for a free cell")
-    return maze, marks.warnings
+    return Reading(maze, marks.warnings)
 
 
 def marks_a_start(lines: Sequence[Line], alphabet: Alphabet) -> bool:
@@ -67,27 +66,21 @@ def marks_a_start(lines: Sequence[Line], alphabet: Alphabet) -> bool:
     return any(alphabet.is_row(line.text) and alphabet.start in line.text.upper() for line in lines)
 
 
-def _usual_width(rows: Sequence[Line]) -> int:
-    """Find the length that the most rows have; of several such, the greatest."""
-    lengths = Counter(len(row.text) for row in rows)
-    return max(lengths, key=lambda length: (lengths[length], length))
-
-
 def _check_signs(row: Line, typed: Line, alphabet: Alphabet) -> None:
     """Raise UnknownForm unless the row has only cells of this alphabet."""
-    stray = row.text.strip("".join(alphabet))[:1]
+    strange = row.text.strip("".join(alphabet))[:1]
     numbers = re.findall("[0-9]+", typed.text)
-    if not stray and re.search("[0-9][ ,;]+[0-9]", typed.text):
-        stray = next((number for number in numbers if len(number) > 1), "")
+    if not strange and re.search("[0-9][ ,;]+[0-9]", typed.text):
+        strange = next((number for number in numbers if len(number) > 1), "")
     if alphabet.free != " " and re.search(r'[^,;\s"]"? *[,;] *(?:"" *)?[,;][,; "]*[^,;\s"]', typed.text):
         raise row.error("a cell of this row is empty")
-    if stray:
+    if strange:
         raise UnknownForm(
-            row, f"{stray!r} is no cell; this grid uses {alphabet}, and a note needs a line of words"
+            row, f"{strange!r} is no cell; this grid uses {alphabet}, and a note needs a line of words"
         )
 
 
-def _check_std(rows: Sequence[Line], typed: Sequence[Line], alphabet: Alphabet) -> None:
+def _check_meaning(rows: Sequence[Line], typed: Sequence[Line], alphabet: Alphabet) -> None:
     """Raise UnknownForm if the signs may well mean something else here."""
     signs = Counter("".join(row.text for row in rows))
     if alphabet == PUZZLE:
@@ -112,7 +105,7 @@ def _check_is_one_grid(rows: Sequence[Line], lines: Sequence[Line], marks: Marks
     """
     if len(rows) == 1 and not (marks.start or marks.goals) and any(outside(lines, rows)):
         raise UnknownForm(rows[0], "found no maze: only this line could be a row of one, and it has no marks")
-    if not (blanks := _blank_lines(rows)):
+    if not (blanks := blank_lines(rows)):
         return
     heights = Counter(bisect(blanks, row.number) for row in rows).values()  # of the parts between them
     if not marks.start and sum(height > 1 for height in heights) > 1:
@@ -143,85 +136,6 @@ def _check_digits(rows: Sequence[Line], start: Cell) -> None:
             f"the start {start}, counted from the bottom left, lies on a 1, which is a wall; "
             "if this grid has 0 for its walls, swap the digits"
         )
-
-
-def _with_blank_cells(rows: Sequence[Line], marks: Marks) -> list[Line]:
-    """Line up rows whose free cells are blanks, which may also indent them, part them or be trimmed off."""
-    rows = _with_first_in_line(rows)
-    columns = {at for row in rows for at, sign in enumerate(row.text) if sign != " "}
-    indent = min(columns)
-    spacing = math.gcd(*(at - indent for at in columns)) or 1
-    if len(columns) < 3:  # as a corridor between two walls is
-        spacing = 1
-    _check_margins(rows, indent, spacing)
-    rows = [row._replace(text=row.text[indent::spacing]) for row in rows]
-    longest = max(len(row.text) for row in rows)
-    is_a_rectangle = all(len(row.text) + row.blanks == longest for row in rows)
-    width = longest if is_a_rectangle else _usual_width(rows)
-    return [_padded(row, width, row in (rows[0], rows[-1]), marks) for row in rows]
-
-
-def _with_first_in_line(rows: Sequence[Line]) -> Sequence[Line]:
-    """Give the first row the indent that a paste has taken off it, if that completes an outer wall."""
-    if len({len(row.text) + row.blanks for row in rows}) == 1:
-        return rows
-    indented = with_first_indented(rows)
-    indent = min(len(row.text) - len(row.text.lstrip()) for row in indented)
-    return indented if indent and _is_outer_wall(indented, indent) else rows
-
-
-def _check_margins(rows: Sequence[Line], indent: int, spacing: int) -> None:
-    """Raise MazeError if the blanks before or after all rows may be free cells: no wall shuts them out."""
-    end = max(len(row.text) for row in rows)
-    trailing = min(len(row.text) + row.blanks for row in rows) - end
-    for verb, margin, edge in (("begins", indent, indent), ("ends", trailing, end - 1)):
-        if margin >= spacing and not _is_outer_wall(rows, edge):
-            raise rows[0].error(
-                f"every row {verb} with blanks, which may be a margin or free cells; remove them, or write "
-                "all free cells as dots"
-            )
-
-
-def _is_outer_wall(rows: Sequence[Line], column: int) -> bool:
-    """Say whether a column is so far walled that no route could leave by it and come back."""
-    return bool(_OUTER_WALL.fullmatch("".join(row.text[column : column + 1] or " " for row in rows)))
-
-
-def _blank_lines(rows: Sequence[Line]) -> list[int]:
-    """List the numbers of the blank lines that part some rows more than others."""
-    least = max(min((below.number - above.number for above, below in pairwise(rows)), default=1), 1)
-    return [above.number + 1 for above, below in pairwise(rows) if below.number - above.number > least]
-
-
-def _check_for_blank_rows(rows: Sequence[Line], lines: Sequence[Line], alphabet: Alphabet) -> None:
-    """Raise MazeError at a blank line that could be a row of free cells.
-
-    Within the grid any could, unless an empty line follows every row. Beyond an outer wall none could.
-    """
-    doubtful = _blank_lines(rows)
-    if len(rows) == 2 and rows[1].number - rows[0].number > 1:
-        doubtful.append(rows[0].number + 1)
-    within = [line for line in lines if rows[0].number < line.number < rows[-1].number]
-    doubtful += [line.number for line in within if not line.text and line.blanks >= len(rows[0].text)]
-    blank_row = " " * len(rows[0].text)
-    blank_rows = {line.number for line in lines if alphabet.cells(line.text) + " " * line.blanks == blank_row}
-    for edge, outwards in ((rows[0], -1), (rows[-1], 1)):
-        if edge.text.strip("#") and edge.number + outwards in blank_rows:
-            doubtful.append(edge.number + outwards)
-    if doubtful:
-        raise Line(min(doubtful), "").error(
-            "this is a blank line or a row of free cells; remove it, or write all free cells as dots"
-        )
-
-
-def _padded(row: Line, width: int, outer: bool, marks: Marks) -> Line:
-    """Give a short row the free cells that an editor has trimmed off, unless a lost cell is likelier."""
-    missing = width - len(row.text)
-    if missing > row.blanks:
-        if outer or (missing == 1 and row.text.endswith("#")):
-            return row
-        marks.warnings.append(f"line {row.number} is short, and is taken to end in free cells")
-    return row._replace(text=row.text.ljust(width))
 
 
 def _read_marks(row: Line, alphabet: Alphabet, y: int, marks: Marks) -> None:

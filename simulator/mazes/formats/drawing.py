@@ -11,10 +11,11 @@ import re
 from collections.abc import Sequence
 from itertools import chain, pairwise
 
-from hal.model.grid import Cell, Direction
+from hal.model.grid import Direction
 from simulator.mazes.formats.notes import check_notes, outside
-from simulator.mazes.formats.text import OPEN_BITS, Line, Marks, body, with_first_indented
-from simulator.mazes.maze import Maze, check_size
+from simulator.mazes.formats.reading import Marks
+from simulator.mazes.formats.text import Line, with_first_indented
+from simulator.mazes.maze import OPEN_BITS, Maze, check_size
 
 _POSTS = "o+.O"
 _UNSEEN = "."
@@ -50,28 +51,14 @@ def recognises(lines: Sequence[Line]) -> bool:
 
 def read(lines: Sequence[Line]) -> tuple[Maze, Marks]:
     """Read the drawing and its marks from among any titles and notes. A MazeError names the wrong line."""
-    rows = with_first_indented(_with_damaged_edges(body(lines, _is_row), lines))
+    rows = with_first_indented(_find_rows(lines))
     if noted := next((row for row in rows if _has_a_note(row.text)), None):
         raise noted.error("a note stands within or beside the drawing; put it above or below")
     for row in rows:
         if mark := _MARK_IN_A_WALL.search(row.text):
             raise row.error(f"{mark[1]!r} stands in a row of posts; put S or G inside the cell next to it")
-    top = rows[0] if rows else lines[0]
-    first_side = _FIRST_WALL.match(top.text) or _FIRST_GAP.match(top.text)
-    if not first_side:
-        raise top.error("the outer wall is missing: a drawing begins with a row of posts, such as o---o---o")
-    indent = first_side.start(1) - 1
-    pitch = len(first_side[1]) + 1  # characters from post to post
-    width = (len(top.text) - indent - 1) // pitch
-    rows = _with_blank_rows(rows)
-    height = len(rows) // 2
-    check_size(width, max(height, 1))
-    if len(rows) % 2 == 0 or not height:
-        raise (rows or lines)[-1].error("the drawing ends without its outer wall, or a line above is missing")
-    rows = [
-        _trimmed(row, indent, width * pitch + 1, may_be_short=index % 2 == 1)
-        for index, row in enumerate(rows)
-    ]
+    rows, pitch = _lined_up(rows, lines)
+    width, height = len(rows[0].text) // pitch, len(rows) // 2
     check_notes(lines, rows)
 
     floors = [_read_floor(row, pitch, outer=index in (0, height)) for index, row in enumerate(rows[::2])]
@@ -90,6 +77,29 @@ def read(lines: Sequence[Line]) -> tuple[Maze, Marks]:
     return Maze(width, height, b"".join(reversed(openings))).with_gaps(), marks
 
 
+def _lined_up(rows: Sequence[Line], lines: Sequence[Line]) -> tuple[list[Line], int]:
+    """Give the rows without their indent and all equally long, and the characters from post to post."""
+    top = rows[0] if rows else lines[0]
+    first_side = _first_side(top)
+    if not first_side:
+        raise top.error("the outer wall is missing: a drawing begins with a row of posts, such as o---o---o")
+    pitch = len(first_side) + 1
+    width = (len(top.text) - top.indent - 1) // pitch
+    rows = _with_blank_rows(rows)
+    check_size(width, max(len(rows) // 2, 1))
+    if len(rows) % 2 == 0 or len(rows) == 1:
+        raise (rows or lines)[-1].error("the drawing ends without its outer wall, or a line above is missing")
+    length = width * pitch + 1
+    rows = [_trimmed(row, top.indent, length, may_be_short=index % 2 == 1) for index, row in enumerate(rows)]
+    return rows, pitch
+
+
+def _first_side(line: Line) -> str | None:
+    """Return what stands between a line's first two posts, or None if it is no row of posts."""
+    match = _FIRST_WALL.match(line.text) or _FIRST_GAP.match(line.text)
+    return match[1] if match else None
+
+
 def _check_for_marks_outside(lines: Sequence[Line], rows: Sequence[Line], marks: Marks) -> None:
     """Raise MazeError at a line above or below the drawing that only points out its start or its goal.
 
@@ -105,15 +115,15 @@ def _check_for_marks_outside(lines: Sequence[Line], rows: Sequence[Line], marks:
 
 def _with_blank_rows(rows: Sequence[Line]) -> list[Line]:
     """Put back each blank line between two rows of posts. It is a row of cells that is open at both ends."""
-
-    def are_posts(*lines: Line) -> bool:
-        return all(_FIRST_WALL.match(line.text) or _FIRST_GAP.match(line.text) for line in lines)
-
-    steps = [below.number - above.number for above, below in pairwise(rows) if not are_posts(above, below)]
+    steps = [
+        below.number - above.number
+        for above, below in pairwise(rows)
+        if not (_first_side(above) and _first_side(below))
+    ]
     usual_step = min(steps, default=1)  # over 1 where every line is followed by a blank one
     whole = list(rows[:1])
     for above, below in pairwise(rows):
-        if are_posts(above, below) and below.number - above.number == 2 * usual_step:
+        if _first_side(above) and _first_side(below) and below.number - above.number == 2 * usual_step:
             whole.append(Line(above.number + usual_step, ""))
         whole.append(below)
     return whole
@@ -124,11 +134,16 @@ def _is_row(text: str) -> bool:
     return bool(_ROW.match(text)) and not _WORDS.search(text)
 
 
-def _with_damaged_edges(rows: Sequence[Line], lines: Sequence[Line]) -> Sequence[Line]:
-    """Add the lines above and below that look like rows with a mistake, so that none passes for a note."""
-    if not rows:
-        return rows
-    length = len(rows[len(rows) // 2].text)
+def _find_rows(lines: Sequence[Line]) -> Sequence[Line]:
+    """Return the lines from the drawing's first row to its last.
+
+    They include any rows with a mistake at its top and its bottom, so that none passes for a note.
+    """
+    inside = [index for index, line in enumerate(lines) if _is_row(line.text)]
+    if not inside:
+        return []
+    first, last = inside[0], inside[-1]
+    length = len(lines[(first + last + 1) // 2].text)
 
     def is_nearly_row(line: Line) -> bool:
         text = line.text
@@ -138,7 +153,6 @@ def _with_damaged_edges(rows: Sequence[Line], lines: Sequence[Line]) -> Sequence
         has_walls = (between_posts and not _WORDS.search(text)) or text.count("|") >= 2
         return has_walls and abs(len(text) - length) <= 1
 
-    first, last = lines.index(rows[0]), lines.index(rows[-1])
     while first > 0 and is_nearly_row(lines[first - 1]):
         first -= 1
     while last + 1 < len(lines) and is_nearly_row(lines[last + 1]):
@@ -166,20 +180,20 @@ def _trimmed(line: Line, indent: int, length: int, may_be_short: bool) -> Line:
 
 def _read_floor(line: Line, pitch: int, outer: bool) -> list[bool]:
     """Read whether each side on a row of posts is open. On an `outer` row an unseen one is not."""
-    if stray := line.text[::pitch].strip(_POSTS + " "):
-        raise line.error(f"expected a row of posts (o or +), but found {stray[0]!r} in place of one")
+    if strange := line.text[::pitch].strip(_POSTS + " "):
+        raise line.error(f"expected a row of posts (o or +), but found {strange[0]!r} in place of one")
     sides = [line.text[at : at + pitch - 1] for at in range(1, len(line.text), pitch)]
     wall, gap = "-" * (pitch - 1), " " * (pitch - 1)
-    if strange := {side for side in set(sides) - {wall, gap} if side.strip() != _UNSEEN}:
-        raise _not_a_wall(line, min(strange), wall)
+    if unknown := {side for side in set(sides) - {wall, gap} if side.strip() != _UNSEEN}:
+        raise _not_a_wall(line, min(unknown), wall)
     return [side == gap if outer else side != wall for side in sides]
 
 
 def _read_sides(line: Line, pitch: int) -> list[bool]:
     """Read whether each side on a row of cells is open. At either end an unseen one is not."""
     sides = line.text[::pitch]
-    if stray := sides.strip("| " + _UNSEEN):
-        raise _not_a_wall(line, stray[0], "|")
+    if strange := sides.strip("| " + _UNSEEN):
+        raise _not_a_wall(line, strange[0], "|")
     return [sides[0] == " ", *(side != "|" for side in sides[1:-1]), sides[-1] == " "]
 
 
@@ -212,7 +226,8 @@ def _read_marks(line: Line, pitch: int, y: int, marks: Marks) -> None:
 
 def write(maze: Maze) -> str:
     """Draw a maze with o for its posts, S in its start and G in each goal."""
-    labels = _labels(maze)
+    labels = dict.fromkeys(maze.goals, " G ")
+    labels[maze.start] = "SG " if maze.start in maze.goals else " S "
     top = ["---o" if maze.has_wall(cell, Direction.UP) else "   o" for cell in maze.border(Direction.UP)]
     lines = ["o" + "".join(top)]
     for y in reversed(range(maze.height)):
@@ -224,10 +239,3 @@ def write(maze: Maze) -> str:
         lines.append("".join(row))
         lines.append("".join(floor))
     return "\n".join(lines) + "\n"
-
-
-def _labels(maze: Maze) -> dict[Cell, str]:
-    """Return the three characters inside each marked cell."""
-    labels = dict.fromkeys(maze.goals, " G ")
-    labels[maze.start] = "SG " if maze.start in maze.goals else " S "
-    return labels

@@ -6,15 +6,14 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from simulator.mazes.formats.notes import is_prose
+from simulator.mazes.formats.notes import BETWEEN_CELLS, is_prose
 from simulator.mazes.formats.text import Line
 from simulator.mazes.maze import check_size
 
-_SEPARATORS = str.maketrans("", "", ' ,;"')
 # Cells, and what typists and editors put in their place.
 _ROW_LIKE = re.compile("[-OSDX.M*0#_\N{HORIZONTAL ELLIPSIS}\N{EN DASH}\N{EM DASH}]+")
-_USUAL_MARKS = "SEGABMDsegabmd*@"
-_LIKE_DIGITS = "23456789lIO"
+_ANY_CELLS, _USUAL_MARKS = set("O-SDX.M*0"), set("SEGABMD*@")
+_SIZE = re.compile("[0-9]{2} x [0-9]{2}")
 # What stands round a grid: a fence, quotes, brackets, a list's name, a size, a year, or a short title.
 _FRAME = re.compile(r"""[`"'()\[\]{};, ]+|.*[(\[{]|[0-9]+[ ,x]+[0-9]+|(?:19|20)[0-9]{2}|[A-Z][a-z]""")
 
@@ -33,7 +32,7 @@ class Alphabet(NamedTuple):
     def typed_cells(self, text: str) -> str:
         """Take out what stands between the cells of a line. Where free cells are blanks, those stay."""
         if self.free != " ":
-            return text.translate(_SEPARATORS)
+            return text.translate(BETWEEN_CELLS)
         if "," in text or ";" in text:
             return "".join(cell.strip(' "') or " " for cell in re.split("[,;]", text))
         return text
@@ -83,10 +82,7 @@ def find_rows(lines: Sequence[Line], alphabet: Alphabet) -> Sequence[Line]:
     inside = [
         index
         for index, line in enumerate(lines)
-        if alphabet.is_row(line.text)
-        or _has_a_slip(line.text, width)
-        or _has_a_strange_field(line.text, signs, width)
-        or _has_other_signs(alphabet.typed_cells(line.text).strip(), line.text, signs, width)
+        if alphabet.is_row(line.text) or _is_damaged_row(line.text, alphabet, signs, width)
     ]
     first, last = inside[0], inside[-1]
     above = lines[first - 1] if first > 0 else None
@@ -113,46 +109,47 @@ def _with_strange_edges(rows: Sequence[Line], lines: Sequence[Line], alphabet: A
     return [*strange(rows[0].number - step), *rows, *strange(rows[-1].number + step)]
 
 
-def _has_a_slip(text: str, width: int) -> bool:
-    """Say whether a line looks like a row with a typo.
-
-    It does if it begins with cells or what editors make of them, or has a row's length and is mostly cells.
-    """
-    word = text.split()[0].upper()
-    if _ROW_LIKE.fullmatch(word) and len(word) >= max(width // 2, 2) and not word.isalpha():
-        return bool(word.strip("#"))  # hashes alone begin a heading or a comment
-    squeezed = LETTERS.cells(text)
-    if abs(len(squeezed) - width) > 1:
-        return False
-    cells = sum(map(squeezed.count, (*LETTERS, *PUZZLE, "0")))
-    unlike_a_word = "-" in squeezed or "." in squeezed or text.isupper()
-    return 2 * cells > len(squeezed) and unlike_a_word
-
-
-def _has_a_strange_field(text: str, signs: str, width: int) -> bool:
-    """Say whether a line of a table has a field for each cell, and the grid's `signs` in at least half."""
+def _is_damaged_row(text: str, alphabet: Alphabet, signs: str, width: int) -> bool:
+    """Say whether a line looks like a row with a mistake. `signs` are the grid's own, as they are typed."""
+    cells = alphabet.typed_cells(text).strip()
     fields = re.findall(r'[^\s,;"]+', text)
-    return len(fields) == width > 1 and 2 * sum(field in set(signs) for field in fields) >= width
-
-
-def _has_other_signs(cells: str, text: str, signs: str, width: int) -> bool:
-    """Say whether a line looks like a row with more than the grid's own `signs`, as those are typed.
-
-    It does if it holds a whole row, or has a row's length, no word, and mostly those signs or usual marks.
-    """
-    for run in re.findall(f"[{re.escape(signs)}]{{{max(width, 3)},}}", cells):
-        if len(set(run)) > 1 or (len(run) == width and run.strip()):
-            return True
-    has_a_word = any(
-        len(word) > 2 and word.isalpha() and len(set(word)) > 1 and set(word).isdisjoint(signs)
-        for word in text.split()
+    return (
+        _begins_with_cells(text, width)
+        or _holds_a_row(cells, signs, width)
+        or (len(fields) == width > 1 and _is_mostly_cells(fields, signs))
+        or (abs(len(cells) - width) <= 1 and _is_mostly_cells(cells, signs) and not _is_a_title(text, signs))
     )
-    if has_a_word or (text.istitle() and text.strip().isalpha()) or abs(len(cells) - width) > 1:
-        return False
-    strange = _USUAL_MARKS + (_LIKE_DIGITS if "0" in signs or "1" in signs else "")
-    only_marks = not cells.strip(_USUAL_MARKS.replace("*", ""))
-    is_mostly_own = 2 * sum(map(cells.count, signs)) > len(cells)
-    return not only_marks and (is_mostly_own or (len(cells) == width and not cells.strip(signs + strange)))
+
+
+def _begins_with_cells(text: str, width: int) -> bool:
+    """Say whether a line begins with half a row of cells or more. Hashes alone begin a heading instead."""
+    word = text.split()[0].upper()
+    is_long = len(word) >= max(width // 2, 2)
+    return bool(_ROW_LIKE.fullmatch(word) and is_long and not word.isalpha() and word.strip("#"))
+
+
+def _holds_a_row(cells: str, signs: str, width: int) -> bool:
+    """Say whether a whole row stands among other text. A longer run of one sign is only a rule."""
+    runs = re.findall(f"[{re.escape(signs)}]{{{max(width, 3)},}}", cells)
+    return any(len(set(run)) > 1 or (len(run) == width and run.strip()) for run in runs)
+
+
+def _is_mostly_cells(parts: Sequence[str], signs: str) -> bool:
+    """Say whether a line's parts are mostly cells: of the grid's own `signs`, or of another alphabet."""
+    marks = {part for part in parts if part.upper() in _USUAL_MARKS}
+    own = [part for part in parts if part in set(signs)]
+    if set(own) - marks - {" "} and (2 * len(own) >= len(parts) or set(parts) <= {*own, *marks}):
+        return True
+    cells = [part for part in parts if part.upper() in _ANY_CELLS]
+    return bool(set(cells) - marks) and 2 * len(cells) > len(parts)
+
+
+def _is_a_title(text: str, signs: str) -> bool:
+    """Say whether a line is a size, is one word with a capital, or has a word without the grid's signs."""
+    if _SIZE.fullmatch(text.strip()) or (text.istitle() and text.strip().isalpha()):
+        return True
+    words = [word for word in text.split() if word.isalpha() and len(word) > 2 and len(set(word)) > 1]
+    return any(set(word).isdisjoint(signs) for word in words)
 
 
 def _without_size(rows: Sequence[Line], width: int) -> Sequence[Line]:
@@ -195,3 +192,15 @@ def _without_closing_rule(rows: Sequence[Line], width: int) -> Sequence[Line]:
     if _length(rows[-1]) == width:
         raise rows[-1].error("this is a rule or a row of free cells; remove it, or the blank line above it")
     return rows[:-1]
+
+
+def blank_lines(rows: Sequence[Line]) -> list[int]:
+    """List the numbers of the blank lines that part some rows more than others."""
+    least = max(min((below.number - above.number for above, below in pairwise(rows)), default=1), 1)
+    return [above.number + 1 for above, below in pairwise(rows) if below.number - above.number > least]
+
+
+def usual_width(rows: Sequence[Line]) -> int:
+    """Find the length that the most rows have; of several such, the greatest."""
+    lengths = Counter(len(row.text) for row in rows)
+    return max(lengths, key=lambda length: (lengths[length], length))

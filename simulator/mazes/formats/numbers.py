@@ -2,10 +2,11 @@
 
 import re
 from array import array
+from collections.abc import Iterable, Iterator
+from itertools import chain
 
 from hal.model.grid import Direction
-from simulator.mazes.formats.text import OPEN_BITS
-from simulator.mazes.maze import MAX_SIDE, Maze, MazeError
+from simulator.mazes.maze import MAX_SIDE, OPEN_BITS, Maze, MazeError
 
 _GAP = r"""[ \t,;"]"""
 # Six numbers, and perhaps a comment.
@@ -16,40 +17,13 @@ _ROW = re.compile(
 _NEARLY_ROW = re.compile(
     rf"{_GAP}*[0-9]+(?:{_GAP}+[0-9]+){{3,}}{_GAP}*$|(?:#[A-Z])?[^#]*?{_GAP}[01](?:{_GAP}{{1,9}}[01]){{3}}(?![0-9])"
 )
-# A row with an x or a y of 2000 or more, so that too large a maze is refused before it is read.
-_TOO_FAR = re.compile(
-    rf"\n{_GAP}*(?:[0-9]+{_GAP}+)?(?:[2-9][0-9]{{3}}|[1-9][0-9]{{4,}})(?:{_GAP}+[0-9]+)?(?:{_GAP}+[01]){{4}}"
-)
 _HEADING = re.compile(rf"^{_GAP}*x{_GAP}+y(?:{_GAP}+[nesw]){{4}}{_GAP}*$", re.IGNORECASE | re.MULTILINE)
-_SHORT_HEADING = re.compile(
-    rf"^{_GAP}*x{_GAP}+y(?:{_GAP}+[nesw]){{1,3}}{_GAP}*$", re.IGNORECASE | re.MULTILINE
-)
+_SHORT_HEADING = re.compile(_HEADING.pattern.replace("{4}", "{1,3}"), _HEADING.flags)
 _COLUMNS = "xynesw"
 _SEARCHED = 100_000  # characters; a judgement: the first row comes well within these
 
-
-class _CellTable:
-    """The rows of a file, as columns. They are arrays because a maze may have millions of cells."""
-
-    def __init__(self) -> None:
-        self.xs = array("l")
-        self.ys = array("l")
-        self.openings = array("l")
-        self.line_numbers = array("l")
-
-    def add(self, line_number: int, values: list[int]) -> None:
-        """Check and keep one row's X Y N E S W."""
-        x, y, *walls = values
-        if not (0 <= x < MAX_SIDE and 0 <= y < MAX_SIDE and set(walls) <= {0, 1}):
-            raise MazeError(
-                f"line {line_number}: expected a cell from 0 to {MAX_SIDE - 1} each way, then four times "
-                "0 or 1"
-            )
-        north, east, south, west = walls
-        self.xs.append(x)
-        self.ys.append(y)
-        self.openings.append(OPEN_BITS[not north, not east, not south, not west])
-        self.line_numbers.append(line_number)
+_Row = tuple[int, int, int, int]
+"""A line's number, its cell's x and y, and that cell's `OPEN` bits."""
 
 
 def recognises(text: str) -> bool:
@@ -69,9 +43,6 @@ def may_be_a_grid(text: str) -> bool:
 
 def read(text: str) -> Maze:
     """Read the walls; the format marks no start or goal. A MazeError names the wrong line."""
-    if far := _TOO_FAR.search(text):
-        number = text.count("\n", 0, far.end()) + 1
-        raise MazeError(f"line {number}: a maze has at most {MAX_SIDE} cells each way")
     try:
         maze = _assemble(_read_rows(text))
     except MazeError:
@@ -89,26 +60,36 @@ def _check_heading(text: str) -> None:
         raise MazeError(f"line {number}: this table lacks one of the columns X Y N E S W") from None
 
 
-def _read_rows(text: str) -> _CellTable:
-    """Collect the rows. Titles and a heading for the columns may come before them, and notes after."""
-    table = _CellTable()
+def _read_rows(text: str) -> Iterator[_Row]:
+    """Yield the rows. Titles and a heading for the columns may come before them, and notes after."""
     order = list(range(len(_COLUMNS)))
+    has_rows = False
     first_note = None  # the number of a line of words, which is a mistake if more rows follow
     for number, line in enumerate(text.split("\n"), start=1):
         if row := _ROW.match(line):
             if first_note is not None:
                 raise _not_a_row(first_note)
+            has_rows = True
             values = row.groups()
-            table.add(number, [int(values[index]) for index in order])
+            yield _checked(number, *[int(values[index]) for index in order])
         elif _NEARLY_ROW.match(line):
             raise _not_a_row(number)
-        elif not table.line_numbers:
+        elif not has_rows:
             order = _column_order(line) or order
         elif first_note is None and line.strip(' \t,;"') and not line.lstrip().startswith("#"):
             first_note = number
-    if not table.line_numbers:
+    if not has_rows:
         raise MazeError("the heading X Y N E S W is followed by no row of six numbers")
-    return table
+
+
+def _checked(number: int, x: int, y: int, *walls: int) -> _Row:
+    """Make a row from the values of the line with this number, if they are in range."""
+    if not (0 <= x < MAX_SIDE and 0 <= y < MAX_SIDE):
+        raise MazeError(f"line {number}: a maze has at most {MAX_SIDE} cells each way, counted from 0")
+    if not set(walls) <= {0, 1}:
+        raise MazeError(f"line {number}: expected a cell, then four times 0 or 1")
+    north, east, south, west = walls
+    return number, x, y, OPEN_BITS[not north, not east, not south, not west]
 
 
 def _not_a_row(number: int) -> MazeError:
@@ -123,12 +104,14 @@ def _column_order(line: str) -> list[int] | None:
     return [initials.index(column) for column in _COLUMNS]
 
 
-def _assemble(table: _CellTable) -> Maze:
+def _assemble(rows: Iterable[_Row]) -> Maze:
     """Build the maze. Every cell must be there, and agree with its neighbours and with any repeat of it."""
-    width, height = max(table.xs) + 1, max(table.ys) + 1
+    table = array("i", chain.from_iterable(rows))  # an array, because a maze may have millions of cells
+    numbers, xs, ys, bits = (table[column::4] for column in range(4))
+    width, height = max(xs) + 1, max(ys) + 1
     openings = bytearray(width * height)
-    line_of = array("l", [0]) * (width * height)  # the line that gives each cell, or 0
-    for x, y, sides, number in zip(table.xs, table.ys, table.openings, table.line_numbers, strict=True):
+    line_of = array("i", [0]) * (width * height)  # the line that gives each cell, or 0
+    for x, y, sides, number in zip(xs, ys, bits, numbers, strict=True):
         at = y * width + x
         if line_of[at] and openings[at] != sides:
             raise MazeError(f"line {number}: cell {x, y} has other walls in line {line_of[at]}")
@@ -136,8 +119,7 @@ def _assemble(table: _CellTable) -> Maze:
         line_of[at] = number
     if 0 in line_of:
         y, x = divmod(line_of.index(0), width)
-        first, last = table.line_numbers[0], table.line_numbers[-1]
-        raise MazeError(f"lines {first} to {last}: cell {x, y} of {width} x {height} is missing")
+        raise MazeError(f"lines {numbers[0]} to {numbers[-1]}: cell {x, y} of {width} x {height} is missing")
     maze = Maze(width, height, bytes(openings)).with_gaps()
     maze.check_walls(lambda cell: f"line {line_of[cell[1] * width + cell[0]]}: ")
     return maze

@@ -11,7 +11,10 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
+from hal.model.grid import Cell
+from simulator.mazes.formats import blocks
 from simulator.mazes.formats.grid_rows import PUZZLE
+from simulator.mazes.formats.reading import Reading
 from simulator.mazes.formats.text import Line
 
 _COUNT = re.compile(r"\s*([0-9]{1,9})")
@@ -33,7 +36,16 @@ def _beginning(lines: Sequence[Line]) -> int | None:
     return None
 
 
-def cases(lines: Sequence[Line]) -> Iterator[tuple[list[Line], int | None]]:
+def read(lines: Sequence[Line], start: Cell | None) -> list[Reading]:
+    """Read every case. A `start` is only for a case that marks none."""
+    readings = []
+    for rows, budget in _cases(lines):
+        reading = blocks.read(rows, PUZZLE, None if blocks.marks_a_start(rows, PUZZLE) else start)
+        readings.append(reading._replace(budget=budget))
+    return readings
+
+
+def _cases(lines: Sequence[Line]) -> Iterator[tuple[list[Line], int | None]]:
     """Yield each case's rows and its budget, which a single case may lack. A MazeError names a wrong line."""
     rest = iter(lines[_beginning(lines) :])
     first = next(rest)

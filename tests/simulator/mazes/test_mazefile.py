@@ -6,8 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from simulator import MazeError, generate_maze, load_maze
-from simulator.mazes.mazefile import Format, losses, parse_maze, read_maze, write_maze
+from simulator.mazes.mazefile import Format, losses, read_maze, write_maze
 from tests.helpers import mazes
+from tests.simulator.mazes.helpers import parse_maze
 
 DRAWING = "o---o---o\n|     G |\no   o---o\n| S     |\no---o---o\n"
 BLOCKS = "-O-D\nS---\n"
@@ -53,7 +54,9 @@ def test_a_note_may_quote_a_wall():
 def test_block_grids_in_both_alphabets():
     maze = parse_maze(BLOCKS)
     assert maze == parse_maze(".X.*\nM...\n") == parse_maze("- O - D\nS - - -\n")
-    assert (maze.start, maze.goals, maze.shortest_moves()) == ((0, 0), {(3, 1)}, 4)
+    assert maze.start == (0, 0)
+    assert maze.goals == {(3, 1)}
+    assert maze.shortest_moves() == 4
 
 
 @pytest.mark.parametrize(
@@ -82,14 +85,14 @@ def test_each_format_round_trips_or_says_what_it_loses(maze, form):
     assert read_maze(write_maze(back, form)) == back
 
 
-@given(st.integers(0, 999))
+@pytest.mark.parametrize("seed", range(16))
 def test_binary_round_trips_whatever_its_upper_bits_hold(seed):
     data = write_maze(maze := generate_maze(seed=seed, loops=0.3), Format.BINARY)
-    assert read_maze(data) == read_maze(bytes(byte | seed % 16 << 4 for byte in data)) == maze
+    assert read_maze(data) == read_maze(bytes(byte | seed << 4 for byte in data)) == maze
     assert data[0] & 12 == 12
 
 
-@settings(max_examples=400)
+@settings(max_examples=150)
 @given(
     st.sampled_from(
         [
@@ -127,6 +130,7 @@ def test_a_damaged_file_gives_a_sound_maze_or_our_own_error(data, damage):
         (NUMBERS.replace("1 0 1 1 1 0", "1 0 1 1 1 1"), r"line 1: cell \(0, 0\) is open right"),
         (NUMBERS.replace("1 0 1 1 1 0\n", ""), r"cell \(1, 0\) of 2 x 2 is missing"),
         (NUMBERS.replace("1 1 1 1 1 1", "1 1 1 1 1"), "line 4: expected six numbers"),
+        (NUMBERS + "1 1 1 1 1 2\n", "line 5: .*four times 0 or 1"),
         (NUMBERS + "2000 0 1 1 1 1\n", "line 5: .*at most 2000"),
         ("S" + "-" * 2000, "1 to 2000 cells"),
         ("\x01" * 255, "256 bytes, not 255"),

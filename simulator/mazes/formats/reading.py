@@ -1,16 +1,53 @@
-"""Telling an entrance or an exit from the open edge of a file that has been cut off or misread."""
+"""The reading of a maze: its start and goals, its warnings, and whether its outer wall is credible."""
 
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
-from hal.model.grid import Direction
-from simulator.mazes.formats.text import Marks
+from hal.model.grid import Cell, Direction, middle
+from simulator.mazes.formats.text import Line
 from simulator.mazes.maze import Maze, MazeError
 
 _MOST_DOORS = 2  # on one side: an entrance and an exit
 _NAMES = {Direction.UP: "top", Direction.RIGHT: "right", Direction.DOWN: "bottom", Direction.LEFT: "left"}
 
 
-def check(maze: Maze, marks: Marks) -> list[str]:
+class Reading(NamedTuple):
+    """One maze of a file."""
+
+    maze: Maze
+    warnings: Sequence[str] = ()
+    budget: int | None = None
+    """The uses of the compass that a case of the puzzle allows."""
+
+
+@dataclass
+class Marks:
+    """The start and the goals that a file marks, and what its user should be warned of."""
+
+    start: Cell | None = None
+    goals: set[Cell] = field(default_factory=set)
+    warnings: list[str] = field(default_factory=list)
+
+    def set_start(self, cell: Cell, line: Line) -> None:
+        """Note the start that `line` marks. A second one is a MazeError."""
+        if self.start is not None:
+            raise line.error(f"a second start, at {cell}; the first is at {self.start}")
+        self.start = cell
+
+    def put_on(self, maze: Maze) -> Maze:
+        """Give a maze these marks. Without any, it starts at (0, 0) and has its goal in the middle."""
+        goals = frozenset(self.goals) or middle(maze.width, maze.height)
+        return replace(maze, start=self.start or (0, 0), goals=goals, default_goal=not self.goals)
+
+
+def finish(maze: Maze, marks: Marks | None = None) -> Reading:
+    """Finish the reading of a maze of thin walls: give it its marks, and check its outer wall."""
+    marks = marks or Marks()
+    return Reading(marks.put_on(maze), marks.warnings + _check_outer_wall(maze, marks))
+
+
+def _check_outer_wall(maze: Maze, marks: Marks) -> list[str]:
     """Raise MazeError unless the gaps may be entrances and exits. Warns of those that no mark explains."""
     if len(maze.gaps) > maze.width + maze.height:  # over half of it
         raise MazeError("the outer wall is missing; add it, with a gap for each entrance and exit")

@@ -1,7 +1,13 @@
-"""Undoing what spreadsheets and data frames add to a table of whole numbers. Every line keeps its number."""
+"""Undoing what programs add when they write a table: spreadsheets, data frames, and lists in source code.
+
+Every line keeps its number, so that an error can still name it.
+"""
 
 import re
 from collections import Counter
+from collections.abc import Iterable
+
+from simulator.mazes.formats.text import Line
 
 _SEARCHED = 100_000  # characters; a judgement: a table shows its habits well within these
 _FEWEST_COUNTED = 4  # numbers that count up, before they are taken for labels and not for cells
@@ -13,6 +19,16 @@ _UNNAMED_FIRST = re.compile(r' *(?:"")?[,;\t]')
 _FIRST_NUMBER = re.compile(r'^[ \t]*"?[0-9]+"?[ \t,;]+', re.MULTILINE)
 _BETWEEN_FIELDS = re.compile("[,;\t]")
 _WALL_COLUMNS = ("x", "y", "n|north", "e|east", "s|south", "w|west")
+
+# The parts of a list in source code.
+_NAME = re.compile(r"""^(?:[^=]{1,80}=)?\s*(?:[\w.]*array\()?(?=[\[{]\s*[\[{"'])""")
+_STRING = re.compile(r""""([^"]*)"|'([^']*)'""")
+_PUNCTUATION = " ,;[]{}()"
+_BETWEEN_LISTS = re.compile(r"[\]}]\s*,?\s*[\[{]")
+_MATRIX = re.compile(r"(?:[^=]{1,80}=)?\s*\[([^\[\]]*;[^\[\]]*)\];?")  # MATLAB's
+_BETWEEN_TABLES = re.compile(r"(?<=[\]}]{2})\s*,?\s*(?=[\[{]{2})")
+_OPENING = re.compile(r"=\s*(?:[\w.]*array\()?[\[{]|^\s*[\[{]\s*[\[{]")
+_COMMENT = re.compile(r"[\]}][,;)]*(\s*(?:#|//|%))")
 
 
 def plain_table(text: str) -> str:
@@ -89,3 +105,36 @@ def _counts_up(fields: list[str], fewest: int = _FEWEST_COUNTED) -> bool:
     """Say whether there are so many fields, and they count from 0 or 1."""
     counting = [str(number) for number in range(len(fields) + 1)]
     return len(fields) >= fewest and fields in (counting[:-1], counting[1:])
+
+
+def unpacked(lines: Iterable[Line]) -> list[Line]:
+    """Give each row of a list a line of its own, without the list's name, brackets, quotes and comments."""
+    rows = []
+    for line in lines:
+        for text in _BETWEEN_TABLES.split(_without_comment(line.text)):
+            first, *others = _rows(text)
+            is_a_table = bool(others) or text.count("[") + text.count("{") > 1
+            rows.append(line._replace(text=first, opens_a_list=is_a_table and bool(_OPENING.search(text))))
+            rows += [line._replace(text=row) for row in others]
+    return rows
+
+
+def _without_comment(text: str) -> str:
+    """Take off a comment that follows a list, or a string of several cells."""
+    masked = _STRING.sub(lambda string: ("]" if len(string[0]) > 3 else "_") * len(string[0]), text)
+    comment = _COMMENT.search(masked)
+    return text[: comment.start(1)] if comment else text
+
+
+def _rows(text: str) -> list[str]:
+    """Split a line of a list into the rows that it holds."""
+    if matrix := _MATRIX.fullmatch(text):
+        return matrix[1].split(";")
+    listed = _NAME.sub("", text, count=1)
+    strings = ["".join(groups) for groups in _STRING.findall(listed)]
+    if strings and min(map(len, strings)) > 1 and not _STRING.sub("", listed).strip(_PUNCTUATION):
+        return strings
+    is_a_list = listed.lstrip().startswith(("[", "{")) or listed.rstrip(";").endswith("]")
+    if is_a_list and listed.strip(_PUNCTUATION):
+        return [row.strip(_PUNCTUATION).replace("'", '"') for row in _BETWEEN_LISTS.split(listed)]
+    return [text]

@@ -8,8 +8,9 @@ import pytest
 from hal import Direction
 from simulator import GridMouse, Maze, MazeError, generate_maze, load_maze
 from simulator.mazes.maze import MazeWarning
-from simulator.mazes.mazefile import Format, losses, parse_drawing, parse_maze, read_maze, write_maze
+from simulator.mazes.mazefile import Format, losses, parse_drawing, read_maze, write_maze
 from tests.helpers import SAMPLES
+from tests.simulator.mazes.helpers import parse_maze
 
 UP, RIGHT, DOWN, LEFT = Direction
 ENTRANCE_AND_EXIT = SAMPLES / "strangers" / "entrance_and_exit.txt"
@@ -24,11 +25,9 @@ def test_gaps_at_the_start_and_the_goal_need_no_word():
 
 def test_rows_that_are_open_to_the_outside():
     maze = Maze.from_rows([[{"left", "right"}, {"left", "up"}]])
-    assert (maze.gaps, maze.exits((0, 0)), maze.inner_walls()) == (
-        {((0, 0), LEFT), ((1, 0), UP)},
-        (RIGHT,),
-        0,
-    )
+    assert maze.gaps == {((0, 0), LEFT), ((1, 0), UP)}
+    assert maze.exits((0, 0)) == (RIGHT,)
+    assert maze.inner_walls() == 0
 
 
 @pytest.mark.parametrize(
@@ -51,7 +50,8 @@ def test_formats_keep_gaps(form, seed):
     maze, rng = generate_maze(seed=seed), random.Random(seed)
     maze = replace(maze, gaps=frozenset((rng.choice(maze.border(side)), side) for side in Direction))
     data = write_maze(maze, form)
-    assert (read_maze(data), losses(maze, data)) == (maze, [])
+    assert read_maze(data) == maze
+    assert losses(maze, data) == []
     if form is Format.BINARY:
         assert read_maze(bytes(byte | 0x40 for byte in data)) == maze
 
