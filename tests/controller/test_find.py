@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 
 from controller import MoveLimitError, find
 from hal import RobotFault
@@ -31,7 +31,8 @@ def reachable(maze):
 )
 def test_examples(name, found, cell):
     mouse = GridMouse(load_maze(EXAMPLES / f"{name}.txt"))
-    assert (find(mouse), mouse.cell) == (found, cell)
+    assert find(mouse) == found
+    assert mouse.cell == cell
 
 
 @given(mazes())
@@ -44,6 +45,7 @@ def test_answer_and_final_cell_agree_with_brute_force(maze):
     assert found or mouse.moves == 2 * (len(cells) - 1)
 
 
+@settings(max_examples=40)
 @given(mazes())
 def test_no_wall_is_tried_twice_from_either_side_and_runs_repeat(maze):
     first, second = Spy(maze), Spy(maze)

@@ -26,7 +26,7 @@ class PretendPico:
     """MicroPython's raw REPL over a folder. After a reset with our main.py, the virtual board answers."""
 
     def __init__(self, folder, version=(1, 25, 0)):
-        self.folder, self._version = folder, version
+        self.folder, self.version = folder, version
         self.bench = None
         self._master, self._slave = os.openpty()
         tty.setraw(self._slave)
@@ -98,7 +98,7 @@ class PretendPico:
             "os": SimpleNamespace(**files, stat=here(lambda path: tuple(os.stat(path)))),
             "machine": SimpleNamespace(unique_id=lambda: BOARD_ID, reset=self.boot),
             "sys": SimpleNamespace(
-                implementation=SimpleNamespace(name="micropython", version=self._version), platform="rp2"
+                implementation=SimpleNamespace(name="micropython", version=self.version), platform="rp2"
             ),
             "time": SimpleNamespace(sleep_ms=lambda ms: time.sleep(ms / 1000)),
         }
@@ -123,7 +123,8 @@ def test_a_bare_board_gets_the_firmware_and_keeps_its_own_main(cli, pico):
     (pico.folder / "main.py").write_text("mine")
     (pico.folder / "main_before_micromouse.py").write_text("older")
     result = cli("robot", "flash", "--port", pico.port)
-    assert (result.status, result.err) == (0, "")
+    assert result.status == 0
+    assert result.err == ""
     assert "kept there as main_before_micromouse2.py" in result.out
     assert "The firmware answers" in result.out
     ours = {
@@ -132,7 +133,8 @@ def test_a_bare_board_gets_the_firmware_and_keeps_its_own_main(cli, pico):
     ours["main.py"] = ours.pop("micromouse_firmware/main.py")
     theirs = {"main_before_micromouse.py": b"older", "main_before_micromouse2.py": b"mine"}
     stored = {str(file.relative_to(pico.folder)): file.read_bytes() for file in pico.folder.rglob("*.py")}
-    assert (stored, pico.settings()) == (ours | theirs, {"format": 1})
+    assert stored == ours | theirs
+    assert pico.settings() == {"format": 1}
 
 
 @pytest.mark.soak
@@ -154,7 +156,7 @@ def test_a_running_firmware_is_replaced_and_keeps_its_network(cli, pico, monkeyp
 
 
 def test_an_old_micropython_is_left_as_it_is(cli, pico):
-    pico._version = 1, 22, 0
+    pico.version = 1, 22, 0
     result = cli("robot", "flash", "--port", pico.port)
     assert "has micropython 1.22 on rp2. The firmware needs MicroPython 1.25 on rp2" in " ".join(
         result.err.split()
@@ -173,4 +175,5 @@ def test_an_old_micropython_is_left_as_it_is(cli, pico):
 )
 def test_what_cannot_work_is_refused_at_once(cli, arguments, said):
     result = cli("robot", "flash", *arguments)
-    assert (result.status > 1, said in result.err) == (True, True)
+    assert result.status > 1
+    assert said in result.err

@@ -21,7 +21,8 @@ def test_the_unit_keeps_a_strange_file_name_as_one_word(cli, mine, sound_compute
     status, unit, _ = cli("robot", "install", "--robot", strange, "--user", "builder", "--dry-run")
     assert status == 0
     assert unit.count(r'my \x22100%%\x22 $$HOME\x0aExecStart=x.toml"') == 2
-    assert all(part in unit for part in ("\nUser=builder\n", "--real --wait", "WatchdogSec=", "robot stop"))
+    for part in ("\nUser=builder\n", "--real --wait", "WatchdogSec=", "robot stop"):
+        assert part in unit
 
 
 def test_the_unit_lets_the_watchdog_outlive_the_program(cli, mine, sound_computer):
@@ -42,7 +43,9 @@ def test_a_robot_without_a_floor_sensor_needs_a_goal(cli, mine, sound_computer):
     mine.write_text(re.sub(r"(?s)\[target\].*?\n\n", "", mine.read_text()))
     install = "robot", "install", "--robot", mine, "--user", "builder", "--dry-run"
     status, out, err = cli(*install)
-    assert (status, out, "--goal X,Y" in err) == (2, "", True)
+    assert status == 2
+    assert out == ""
+    assert "--goal X,Y" in err
     unit = cli(*install, "--goal", "(3, 4)\n", "--goal", "2x2", "--start", "1,0").out
     assert " find --start 1,0 --goal 2,2 --goal 3,4 --real --wait " in unit
 
@@ -50,20 +53,22 @@ def test_a_robot_without_a_floor_sensor_needs_a_goal(cli, mine, sound_computer):
 @pytest.mark.parametrize("cells", [["--goal", "16,3"], ["--start", "7,7"]])
 def test_a_race_that_cannot_be_run_is_refused(cli, mine, cells):
     status, out, err = cli("robot", "install", "--robot", mine, "--race", "--dry-run", *cells)
-    assert (status, out, "[race]" in err) == (2, "", True)
+    assert status == 2
+    assert out == ""
+    assert "[race]" in err
 
 
 def test_an_obstacle_keeps_the_unit_from_being_written(cli, mine, tmp_path, sound_computer):
     sound_computer.return_value = ["No lgpio."]
     install = "robot", "install", "--robot", mine, "--user", "daemon", "--folder", tmp_path
     status, _, err = cli(*install)
-    assert (status, "Error: No lgpio." in err, (tmp_path / "micromouse.service").exists()) == (2, True, False)
+    assert status == 2
+    assert "Error: No lgpio." in err
+    assert not (tmp_path / "micromouse.service").exists()
     status, _, err = cli(*install, "--force")
-    assert (status, "Warning: No lgpio." in err, (tmp_path / "micromouse.service").exists()) == (
-        0,
-        True,
-        True,
-    )
+    assert status == 0
+    assert "Warning: No lgpio." in err
+    assert (tmp_path / "micromouse.service").exists()
 
 
 def test_python_is_tried_without_this_shells_folder_and_path(mine, tmp_path, monkeypatch):
@@ -76,6 +81,5 @@ def test_python_is_tried_without_this_shells_folder_and_path(mine, tmp_path, mon
     assert f"cannot run {python}: Permission denied" in cannot_run
     python.chmod(0o755)
     found = "\n".join(obstacles(load_robot(mine), mine, user))
-    assert all(
-        part in found for part in ("library lgpio", "library adafruit_vl53l4cd", "cannot import micromouse")
-    )
+    for part in ("library lgpio", "library adafruit_vl53l4cd", "cannot import micromouse"):
+        assert part in found

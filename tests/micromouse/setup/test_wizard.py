@@ -92,15 +92,15 @@ def test_a_robot_that_cannot_work_is_mended_without_losing_the_answers(at_a_term
     assert "body: it sweeps 85 mm" in err
     assert "left motor ENA" in out
     config = load_robot(tmp_path / "my.toml")
-    assert (config.maze.cell, config.body.diameter, config.encoders, config.target) == (
-        300,
-        170,
-        "slotted",
-        None,
-    )
+    assert config.maze.cell == 300
+    assert config.body.diameter == 170
+    assert config.encoders == "slotted"
+    assert config.target is None
     assert config.motors.left_gain == pytest.approx(148, abs=2)
 
 
 def test_an_interview_that_is_broken_off_writes_nothing(at_a_terminal, tmp_path):
     status, _, err = at_a_terminal("gpio", "")
-    assert (status, os.listdir(tmp_path), "Nothing was written." in err) == (130, [], True)
+    assert status == 130
+    assert os.listdir(tmp_path) == []
+    assert "Nothing was written." in err

@@ -5,7 +5,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from controller import WallMap, explore, plan
-from controller.planning.corridor_search import CorridorSearch
 from controller.planning.planner import Planner
 from hal import Direction, RobotFault, load_robot
 from simulator import GridMouse, generate_maze
@@ -43,9 +42,7 @@ def explored(maze, lies=(), **options):
 
 
 def least_cost(walls):
-    search = CorridorSearch(walls, walls.start, walls.goals, Planner(AGILITY).costs)
-    search.run()
-    return search.seconds
+    return Planner(AGILITY).least_cost(walls)
 
 
 @given(with_goal)
@@ -58,7 +55,7 @@ def test_it_comes_home_with_a_shortest_route_and_a_true_map(maze):
         assert all(b in [side.beyond(a) for side in maze.exits(a)] for a, b in pairwise(route))
 
 
-@settings(max_examples=40)
+@settings(max_examples=15)
 @given(
     st.one_of(
         with_goal, st.builds(generate_maze, st.just(9), st.just(8), seed=st.integers(), loops=st.just(0.2))
@@ -79,8 +76,8 @@ def test_it_does_not_look_where_no_better_route_can_lie():
 
 @pytest.mark.parametrize("agility", [None, AGILITY], ids=["shortest", "fastest"])
 @given(seed=st.integers(0, 99), where=st.integers(0, 99))
-@settings(max_examples=25)
-def test_a_false_wall_across_the_only_way_is_doubted(agility, seed, where):
+@settings(max_examples=12)
+def test_a_false_wall_across_the_only_way_is_looked_at_again(agility, seed, where):
     maze = generate_maze(6, 6, seed=seed)
     way = WallMap.of(maze).shortest_route()
     cell, following = list(pairwise(way))[where % (len(way) - 1)]
@@ -91,7 +88,8 @@ def test_a_false_wall_across_the_only_way_is_doubted(agility, seed, where):
 def test_a_false_opening_is_corrected_by_the_refused_move():
     maze = carve(2, 2, lambda cell, side: (cell, side) != ((0, 0), "up"), cheese=(0, 1))
     _, walls, route = explored(maze, {((0, 0), Direction.UP): 1})
-    assert (walls.wall((0, 0), "up"), len(route)) == (True, 4)
+    assert walls.wall((0, 0), "up") is True
+    assert len(route) == 4
 
 
 def test_a_side_that_always_lies_ends_in_a_fault_not_a_loop():

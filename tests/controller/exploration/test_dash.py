@@ -6,16 +6,16 @@ from hal import load_robot
 from hal.model.grid import cells_along
 from micromouse.run.racing import run_race
 from micromouse.run.setting import Level, Setting
-from simulator import GridMouse, generate_maze, load_maze
+from simulator import GridMouse, generate_maze
 from simulator.grid import GridRacer
-from tests.helpers import driving
+from tests.helpers import carve, driving
 
 AGILITY = load_robot().agility
 MAZE = generate_maze(10, 10, seed=3)
 
 
 class Racer(GridRacer):
-    """It notes its dashes, and checks that they pass only cells in which it has looked round."""
+    """It notes its dashes, and checks that they pass only cells in which it has looked at the walls."""
 
     def __init__(self, maze, agility=AGILITY, refuses=False):
         super().__init__(maze, agility)
@@ -59,9 +59,13 @@ def test_a_race_counts_their_moves():
 
 
 def test_a_race_learns_its_margins_in_the_mazes_own_cells(mocker):
-    maze, learn = load_maze("practice", start=(0, 1)), mocker.spy(Margins, "learn")
+    maze, learn = (
+        carve(2, 4, lambda cell, side: side == "up" or cell[1] == 3, start=(0, 1), cheese=(1, 3)),
+        mocker.spy(Margins, "learn"),
+    )
     walls = WallMap(maze.width, maze.height, maze.goals, maze.start)
     result = run_race(Setting(load_robot(), maze).venue(), walls, 600, 1)
-    _, _, start, strays = learn.call_args.args
-    assert (start, list(strays)) == ((0, 1), result.route)
-    assert all(2 < mm < 20 for mm in strays.values())
+    _, _, start, deviations = learn.call_args.args
+    assert start == (0, 1)
+    assert list(deviations) == result.route
+    assert all(2 < mm < 20 for mm in deviations.values())
