@@ -6,11 +6,10 @@ import sys
 
 def main() -> None:
     """Run the `micromouse` command. Ctrl-C at any moment exits 130."""
-    os.environ.setdefault(
-        "OPENBLAS_NUM_THREADS", "1"
-    )  # NumPy's arrays are small here: more only get in the way
+    # NumPy's arrays are small here, so more threads only get in the way.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
-        from micromouse.cli import main as cli  # on a Pi this takes seconds, long enough for a Ctrl-C
+        from micromouse.cli import main as cli  # a Pi takes long enough over this for a Ctrl-C
 
         cli.main()
     except KeyboardInterrupt:

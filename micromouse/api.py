@@ -7,14 +7,14 @@ from numbers import Integral, Real
 from pathlib import Path
 from typing import Any, overload
 
-from controller import WallMap
 from hal import Robot, RobotFault
 from hal.config.load import dump_robot
 from hal.connection import Connection
 from hal.journal.records import EndRecord, Journal
 from micromouse import files
-from micromouse.logs.truth import TruthRecorder
-from micromouse.run.outputs import Outputs, recording, write_page_of_log
+from micromouse.logs.header import LogHeader
+from micromouse.run.environment import RealEnvironment, RobotEnvironment, SimulatedEnvironment
+from micromouse.run.outputs import Outputs, end_record, recording, write_page_of_log
 from micromouse.run.racing import RUNS, TIME_LIMIT, RaceResult, empty_map, run_race
 from micromouse.run.setting import Level, NamedConditions, Setting
 from micromouse.terminal import describe_fault
@@ -48,18 +48,17 @@ def record(
 
     They are written however the block ends.
     """
-    _check_venue(venue, "record")
+    environment, setting = _take(venue, "record")
     if not (log or html):
         raise ValueError('record needs a file to write: log="run.jsonl", html="run.html", or both')
-    with _journal_of(venue, _outputs(log, html), title) as journal:
+    header = setting.log_header(title, dump_robot(setting.config))
+    with _recording(environment, header, log, html) as journal:
         try:
             with venue as opened:
                 yield opened
         except BaseException as error:
-            reason = (
-                describe_fault(error) if isinstance(error, RobotFault | KeyboardInterrupt) else repr(error)
-            )
-            journal(EndRecord(f"Stopped. {reason}"))
+            is_fault = isinstance(error, RobotFault | KeyboardInterrupt)
+            journal(EndRecord(f"Stopped. {describe_fault(error) if is_fault else repr(error)}"))
             raise
         journal(EndRecord("The program has ended."))
 
@@ -78,17 +77,16 @@ def race(
     A real race takes its maze's size, start and goal from the robot file's [race]. Crashes are part of the
     result, but a fault that ends the race is raised.
     """
-    _check_venue(venue, "race")
+    environment, setting = _take(venue, "race")
     if not (isinstance(runs, Integral) and runs >= 1):
         raise ValueError(f"a race has a whole number of runs, at least one; not {runs!r}")
     if not (isinstance(time_limit, Real) and time_limit > 0):
         raise ValueError(f"time_limit is a number of seconds, above 0; not {time_limit!r}")
-    walls = empty_map(_setting_of(venue).maze, venue.config)
-    with _journal_of(venue, _outputs(log, html), "race", walls) as journal:
-        result = run_race(venue, walls, time_limit, runs, _path(map_file) if map_file else None)
-        journal(
-            EndRecord(f"{result.headline} {describe_fault(result.fault) or ''}".strip(), result.speed_runs)
-        )
+    walls = empty_map(setting.maze, setting.config)
+    header = setting.log_header("race", dump_robot(setting.config), walls)
+    with _recording(environment, header, log, html) as journal:
+        result = run_race(environment, walls, time_limit, runs, _path(map_file) if map_file else None)
+        journal(end_record(result.headline, result.fault, result.runs))
     if result.fault:
         raise result.fault
     return result
@@ -100,50 +98,40 @@ def write_page(log: FileName, html: FileName) -> None:
     write_page_of_log(_path(log), _path(html))
 
 
-def _check_venue(venue: object, function: str) -> None:
-    if not isinstance(venue, Simulation | Connection):
+def _take(given: object, function: str) -> tuple[RobotEnvironment, Setting]:
+    """Check what a function has been given, and return its environment and the setting that describes it."""
+    if isinstance(given, Connection):
+        return RealEnvironment(given), Setting(given.config, maze=None)
+    if not isinstance(given, Simulation):
         raise TypeError(
             f"{function} takes `Simulation(...)` or `connect(...)` itself, and opens the robot; "
-            f"not a {type(venue).__name__}"
+            f"not a {type(given).__name__}"
         )
-    if isinstance(venue, Simulation) and not venue.is_fresh:
+    if not given.is_fresh:
         raise ValueError(f"{function} needs a new Simulation, which has not been used or recorded")
+    errors = given.world.conditions
+    name = next((name for name, named in NAMED.items() if named == errors), "custom")
+    level = Level.WIRE if given.wire else Level.PHYSICS
+    setting = Setting(given.config, given.maze, level, given.seed, conditions=NamedConditions(name, errors))
+    return SimulatedEnvironment(given), setting
 
 
 def _path(name: FileName) -> Path:
-    """Read a file's name as a shell would, and hold it against a change of folder."""
+    """Read a file's name as a shell would, and make it absolute in case the program changes its folder."""
     return Path(name).expanduser().absolute()
 
 
-def _outputs(log: FileName | None, html: FileName | None) -> Outputs:
-    """Check that these files may be written, before the robot moves."""
+@contextmanager
+def _recording(
+    environment: RobotEnvironment, header: LogHeader, log: FileName | None, html: FileName | None
+) -> Iterator[Journal]:
+    """Have the run recorded in these files, if any. They are checked before the robot moves."""
     outputs = Outputs(log=_path(log) if log else None, html=_path(html) if html else None)
     outputs.check()
-    return outputs
-
-
-def _setting_of(venue: Simulation | Connection) -> Setting:
-    if isinstance(venue, Connection):
-        return Setting(venue.config, maze=None)
-    errors = venue.world.conditions
-    name = next((name for name, named in NAMED.items() if named == errors), "custom")
-    level = Level.WIRE if venue.wire else Level.PHYSICS
-    return Setting(venue.config, venue.maze, level, venue.seed, conditions=NamedConditions(name, errors))
-
-
-@contextmanager
-def _journal_of(
-    venue: Simulation | Connection, outputs: Outputs, title: str, walls: WallMap | None = None
-) -> Iterator[Journal]:
-    """Have the venue's robots recorded to these outputs, if there are any."""
-    header = _setting_of(venue).log_header(title, dump_robot(venue.config), walls)
     with recording(outputs, header) as journal:
-        if outputs.any and isinstance(venue, Connection):
-            venue.journal = journal
-        elif outputs.any and isinstance(venue, Simulation):
-            venue.rig.journal = TruthRecorder(journal, venue.world)
+        if outputs.any:
+            environment.record_to(journal)
         try:
             yield journal
         finally:
-            if isinstance(venue, Connection):
-                venue.journal = None  # it may be opened again
+            environment.record_to(None)  # a connection may be opened again

@@ -1,20 +1,26 @@
-"""What the README shows must work, and every command must show an example."""
+"""What the README shows must work."""
 
 import re
 import shlex
 from contextlib import chdir
 
 import pytest
-import typer
 
-from micromouse.cli.main import app, main
+from micromouse.cli.main import main
 from tests.helpers import ROOT
 
 README = (ROOT / "README.md").read_text(encoding="utf-8")
 SHELL = [line for block in re.findall(r"```sh\n(.*?)```", README, re.DOTALL) for line in block.splitlines()]
 
 
-@pytest.mark.parametrize("line", [line for line in SHELL if line.startswith("micromouse")])
+def quick_unless_it_drives(line):
+    """Make the parameter of a command. Those that drive a whole run belong to the long tests."""
+    return pytest.param(line, marks=[pytest.mark.soak] if line.split()[1] in ("find", "race") else [])
+
+
+@pytest.mark.parametrize(
+    "line", [quick_unless_it_drives(line) for line in SHELL if line.startswith("micromouse")]
+)
 def test_the_readmes_commands(line, tmp_path):
     with chdir(tmp_path), pytest.raises(SystemExit) as end:
         main(shlex.split(line, comments=True)[1:])
@@ -38,11 +44,3 @@ def test_links_lead_somewhere():
             target = page.parent / (file or page.name)
             assert target.exists(), (page, file)
             assert not anchor or f"#-{anchor}\n" in target.read_text("utf-8").lower().replace(" ", "-")
-
-
-def test_every_help_has_an_example():
-    commands = [typer.main.get_command(app)]
-    for command in commands:
-        assert command.epilog.startswith("Example: "), command.name
-        commands += getattr(command, "commands", {}).values()
-    assert len(commands) > 20

@@ -1,7 +1,6 @@
 """Whether the robot ever gives a wrong answer, in many short searches of small mazes."""
 
 import math
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -11,6 +10,7 @@ from typing import NamedTuple
 from controller import find
 from hal import Cell, Direction, RobotConfig, RobotFault
 from hal.model.grid import STEPS
+from micromouse.bench.harness import Report, share
 from micromouse.run.pool import run_all
 from simulator import Maze, Simulation, generate_maze
 from simulator.physics import hand
@@ -27,7 +27,7 @@ _HAND_SECONDS = 0.5, 3.0
 _SLIDE_CELLS = 0.5, 1.5
 
 
-class Mishap(NamedTuple):
+class Disturbance(NamedTuple):
     """A hand that moves the robot once, after so many of its answers."""
 
     lifts: bool
@@ -45,11 +45,11 @@ class Search:
     config: RobotConfig
     maze: Maze
     conditions: str
-    mishap: Mishap | None
+    disturbance: Disturbance | None
 
     @classmethod
     def drawn(cls, seed: int, config: RobotConfig) -> "Search":
-        """Draw a maze, a start that faces any way, any cheese, the conditions and any mishap."""
+        """Draw a maze, a start that faces any way, any cheese, the conditions and any disturbance."""
         random = Random(f"search {seed}")
         maze = generate_maze(*random.choice(_SIZES), seed=seed, loops=random.choice(_LOOPS))
         cells = list(maze.cells())
@@ -59,13 +59,13 @@ class Search:
         maze = replace(maze, start=random.choice(cells), goals=frozenset(goals), gaps=frozenset(gaps))
         maze = maze.facing(random.choice(list(Direction)))
         conditions = "rough" if random.random() < _ROUGH else "standard"
-        mishap = None
+        disturbance = None
         if random.random() < _MOVED:
             lifts, at_rest = random.random() < 0.5, random.random() < 0.5
-            mishap = Mishap(
+            disturbance = Disturbance(
                 lifts, at_rest, random.randint(*_MOVED_AFTER_CALLS), random.uniform(*_HAND_SECONDS)
             )
-        return cls(seed, config, maze, conditions, mishap)
+        return cls(seed, config, maze, conditions, disturbance)
 
 
 class SearchOutcome(NamedTuple):
@@ -73,7 +73,7 @@ class SearchOutcome(NamedTuple):
 
     search: Search
     moved: bool
-    """Whether the mishap struck before the search was over."""
+    """Whether the disturbance struck before the search was over."""
     fault: RobotFault | None
     mistake: str | None
     """The first answer that was not true, if no fault followed it."""
@@ -86,17 +86,17 @@ class SearchOutcome(NamedTuple):
 
 
 class CheckedMouse:
-    """A simulated robot whose every answer is held against the truth, and on whom a mishap may fall."""
+    """A simulated robot whose every answer is held against the truth, and on whom a disturbance may fall."""
 
-    def __init__(self, simulation: Simulation, mishap: Mishap | None) -> None:
+    def __init__(self, simulation: Simulation, disturbance: Disturbance | None) -> None:
         self.mistakes: list[str] = []
         self.moved = False
-        self._simulation, self._mishap = simulation, mishap
+        self._simulation, self._disturbance = simulation, disturbance
         self._cell = simulation.maze.start  # where its moves have led
         self._calls = 0
 
     def move(self, direction: Direction) -> bool:
-        self._meet_mishap()
+        self._meet_disturbance()
         moved, maze = self._simulation.robot.move(direction), self._simulation.maze
         if moved and self.moved:  # it has crossed no wall, but nobody can say from which cell
             is_true = any(cell in maze for cell in self._cells())
@@ -109,7 +109,7 @@ class CheckedMouse:
         return moved
 
     def hasCheese(self) -> bool:
-        self._meet_mishap()
+        self._meet_disturbance()
         found = self._simulation.robot.hasCheese()
         if not any(found == (cell in self._simulation.maze.goals) for cell in self._cells()):
             self.mistakes.append(f"hasCheese() in {self._cells()[0]} gave {found}")
@@ -118,7 +118,7 @@ class CheckedMouse:
     def _cells(self) -> list[Cell]:
         """List the cells of which an answer may be true: the one to which the moves have led.
 
-        After a mishap it is the one that holds the robot or, since it answers on the move, the one ahead.
+        After a disturbance it is the robot's true cell or, since it answers on the move, the one ahead.
         """
         if not self.moved:
             return [self._cell]
@@ -137,29 +137,29 @@ class CheckedMouse:
         elif cell not in maze.goals if found else (cell != maze.start and not self.moved):
             self.mistakes.append(f"find gave {found} in {cell}")
 
-    def _meet_mishap(self) -> None:
+    def _meet_disturbance(self) -> None:
         self._calls += 1
-        mishap, robot = self._mishap, self._simulation.robot
-        if not mishap or self._calls != mishap.after_calls + 1:
+        disturbance, robot = self._disturbance, self._simulation.robot
+        if not disturbance or self._calls != disturbance.after_calls + 1:
             return
-        if mishap.at_rest:
+        if disturbance.at_rest:
             robot.settle()
         self.moved = True
-        _strike(self._simulation.world, mishap)
-        if mishap.at_rest:
-            robot.pause(mishap.seconds + _HAND_SECONDS[0])
+        _disturb(self._simulation.world, disturbance)
+        if disturbance.at_rest:
+            robot.pause(disturbance.seconds + _HAND_SECONDS[0])
 
 
-def _strike(world: World, mishap: Mishap) -> None:
+def _disturb(world: World, disturbance: Disturbance) -> None:
     """Carry the robot to any neighbouring cell, or slide it through an open side."""
     random, maze, here = Random(f"hand {world.seed}"), world.arena.maze, world.cell
-    if mishap.lifts:
+    if disturbance.lifts:
         neighbours = [side.beyond(here) for side in Direction if side.beyond(here) in maze]
-        hand.carry(world, random.choice(neighbours), mishap.seconds)
+        hand.carry(world, random.choice(neighbours), disturbance.seconds)
     else:
         dx, dy = STEPS[random.choice(maze.exits(here))]
         distance = random.uniform(*_SLIDE_CELLS) * world.arena.pitch
-        hand.slide(world, distance, math.atan2(dy, dx), mishap.seconds)
+        hand.slide(world, distance, math.atan2(dy, dx), disturbance.seconds)
 
 
 def run(search: Search, wire: bool = False) -> SearchOutcome:
@@ -167,7 +167,7 @@ def run(search: Search, wire: bool = False) -> SearchOutcome:
     simulation = Simulation(
         search.maze, search.config, seed=search.seed, conditions=search.conditions, wire=wire
     )
-    mouse = CheckedMouse(simulation, search.mishap)
+    mouse = CheckedMouse(simulation, search.disturbance)
     try:
         with simulation:
             found = find(mouse)
@@ -177,28 +177,28 @@ def run(search: Search, wire: bool = False) -> SearchOutcome:
     return SearchOutcome(search, mouse.moved, None, next(iter(mouse.mistakes), None), simulation.contacts)
 
 
-def measure(configs: Sequence[RobotConfig], count: int, seed: int, wire: bool) -> dict[str, object]:
-    """Make so many searches, with each robot in turn, and return the figures of `bench answers`."""
+def measure(configs: Sequence[RobotConfig], count: int, seed: int, wire: bool) -> Report:
+    """Make so many searches, with each robot in turn."""
     searches = [Search.drawn(seed * _SEEDS_EACH + n, configs[n % len(configs)]) for n in range(count)]
     outcomes = run_all(partial(run, wire=wire), searches, "searches")
-    runs = Counter(each.group for each in outcomes)
-    clean = Counter(each.group for each in outcomes if not (each.fault or each.mistake or each.contacts))
-    faults = Counter(each.group for each in outcomes if each.fault)
-    touched = Counter(each.group for each in outcomes if each.contacts)
-    return {
-        "runs": count,
-        "wrong_runs": sum(1 for each in outcomes if each.mistake),
-        "groups": {
-            name: {"runs": runs[name], "clean": clean[name], "faults": faults[name], "contact": touched[name]}
-            for name in sorted(runs)
-        },
-        "failures": [
-            {
-                "maze": f"{each.search.config.name}, run {each.search.seed}",
-                "problem": each.mistake,
-                "command": None,
-            }
-            for each in outcomes
-            if each.mistake
-        ],
-    }
+    report = Report()
+    for each in outcomes:
+        if each.mistake:
+            report.fail(f"{each.search.config.name}, run {each.search.seed}", each.mistake)
+    report.figures |= {"runs": count, "groups": {}}
+    report.add_share("wrong_runs", "Wrong runs", len(report.failures), count)
+    for name in sorted({each.group for each in outcomes}):
+        group = [each for each in outcomes if each.group == name]
+        clean = sum(not (each.fault or each.mistake or each.contacts) for each in group)
+        faults = sum(bool(each.fault) for each in group)
+        touched = sum(bool(each.contacts) for each in group)
+        report.figures["groups"][name] = {
+            "runs": len(group),
+            "clean": clean,
+            "faults": faults,
+            "contact": touched,
+        }
+        report.add_line(f"Clean runs, {name}", share(clean, len(group)))
+        report.add_line("    Ended in a fault", str(faults))
+        report.add_line("    Touched a wall", str(touched))
+    return report

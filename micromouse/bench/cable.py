@@ -7,7 +7,6 @@ board that is a cable pulled for good, and a robot that carries on gives many tr
 import math
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 from random import Random
@@ -16,8 +15,8 @@ from typing import NamedTuple
 from controller import MoveLimitError, WallMap, find, plan
 from controller.exploration.survey import sites_to_expect
 from hal import Robot, RobotFault
+from micromouse.bench.harness import Benchmark, Report
 from micromouse.run.goal_mouse import GoalMouse
-from micromouse.run.pool import Case, run_all
 from micromouse.run.setting import Setting
 from simulator import Simulation
 
@@ -32,7 +31,9 @@ _BRAKING_SHARE = 0.2  # of the file's acceleration, by which the speed must fall
 _BRAKING_WINDOW = 0.01  # seconds over which that is measured
 
 
-class _Instant(NamedTuple):
+class Instant(NamedTuple):
+    """How fast the robot moves at one time."""
+
     time: float
     speed: float
     """The mm/s of the axle."""
@@ -59,7 +60,7 @@ class Pull(NamedTuple):
         return self.seconds_to_brake < math.inf and self.distance <= allowed
 
 
-class _Hand:
+class _CablePuller:
     """Pulls a simulation's cable now and then, and watches what the robot does."""
 
     def __init__(self, simulation: Simulation, random: Random) -> None:
@@ -69,7 +70,7 @@ class _Hand:
         self._device = simulation.host.firmware
         self._acceleration = simulation.config.limits.acceleration
         self._due = self._world.time + random.uniform(*_BETWEEN_PULLS)
-        self._watched: list[_Instant] = []  # since the cable was pulled
+        self._watched: list[Instant] = []  # since the cable was pulled
         self._contacts = 0  # before that
         self._world.probe = self._watch
 
@@ -86,16 +87,16 @@ class _Hand:
                 return
             self._device.connected, self._contacts = False, chassis.contacts
         wheel_speed = math.hypot(chassis.left.floor_speed, chassis.right.floor_speed) / math.sqrt(2)
-        self._watched.append(_Instant(time, abs(chassis.speed), wheel_speed))
+        self._watched.append(Instant(time, abs(chassis.speed), wheel_speed))
         if time - self._watched[0].time >= _OUT_SECONDS:
             contact = chassis.contacts > self._contacts
             if contact or any(instant.wheel_speed > _AT_REST for instant in self._watched):
-                self.pulls.append(_judge(self._watched, self._acceleration, contact))
+                self.pulls.append(measure_stop(self._watched, self._acceleration, contact))
             self._device.connected, self._watched = True, []
             self._due = max(self._due, time + self._random.uniform(*_BETWEEN_PULLS))
 
 
-def _judge(instants: Sequence[_Instant], acceleration: float, contact: bool) -> Pull:
+def measure_stop(instants: Sequence[Instant], acceleration: float, contact: bool) -> Pull:
     """Measure a stop, from the instants since the pull."""
     distance = sum((a.speed + b.speed) / 2 * (b.time - a.time) for a, b in pairwise(instants))
     began = math.inf if instants[-1].wheel_speed > _AT_REST else _braking_began(instants, acceleration)
@@ -103,7 +104,7 @@ def _judge(instants: Sequence[_Instant], acceleration: float, contact: bool) -> 
     return Pull(instants[0].speed, highest, began - instants[0].time, distance, contact)
 
 
-def _braking_began(instants: Sequence[_Instant], acceleration: float) -> float:
+def _braking_began(instants: Sequence[Instant], acceleration: float) -> float:
     """Find the time from which the wheels slowed without a break, until they were first at rest for good."""
     moving = [instant for instant in instants if instant.wheel_speed > _AT_REST] or instants[:1]
     later = next(instant for instant in instants if instant.time > moving[-1].time)
@@ -117,6 +118,7 @@ def _braking_began(instants: Sequence[_Instant], acceleration: float) -> float:
 
 
 def _search(simulation: Simulation, robot: Robot) -> Callable[[], object]:
+    """Prepare a short search, and return what starts it."""
     maze = simulation.maze
     mouse = robot if simulation.config.target else GoalMouse(robot, maze.goals, maze.start)
     return partial(find, mouse, _SEARCH_MOVES)
@@ -131,10 +133,13 @@ def _speed_run(simulation: Simulation, robot: Robot) -> Callable[[], object]:
     return partial(robot.follow, route) if route else robot.settle
 
 
+_RUNS = {"search": _search, "speed run": _speed_run}
+
+
 class CableTrial(NamedTuple):
     """The pulls of one run, and the fault that ended it, if any."""
 
-    case: Case
+    kind: str
     pulls: list[Pull]
     fault: str | None
 
@@ -142,53 +147,55 @@ class CableTrial(NamedTuple):
     def problem(self) -> str | None:
         """The first contact after a pull, or else the fault."""
         touches = (f"a contact after a pull at {pull.speed:.0f} mm/s" for pull in self.pulls if pull.contact)
-        return next(touches, self.fault)
+        problem = next(touches, self.fault)
+        return f"{self.kind}: {problem}" if problem else None
 
 
-def _try(
-    setting: Setting, prepare: Callable[[Simulation, Robot], Callable[[], object]], case: Case
-) -> CableTrial:
-    simulation = replace(setting, maze=case.maze, seed=case.seed).simulation()
-    hand, fault = None, None
+def _trial(kind: str, setting: Setting) -> CableTrial:
+    """Make one of the `_RUNS`, and pull the cable again and again."""
+    simulation = setting.simulation()
+    puller, fault = None, None
     try:
         with simulation, suppress(MoveLimitError):
-            drive = prepare(simulation, simulation.robot)
-            hand = _Hand(simulation, Random(case.seed))
+            drive = _RUNS[kind](simulation, simulation.robot)
+            puller = _CablePuller(simulation, Random(setting.seed))
             drive()
     except RobotFault as error:
         fault = str(error)
-    if not hand:
-        return CableTrial(case, [], fault)
-    hand.finish()
-    return CableTrial(case, hand.pulls, fault)
+    if not puller:
+        return CableTrial(kind, [], fault)
+    puller.finish()
+    return CableTrial(kind, puller.pulls, fault)
 
 
-def measure(cases: list[Case], setting: Setting) -> dict[str, object]:
-    """Pull the cable in a search and in a speed run in each maze. Returns the figures of `bench cable`."""
-    acceleration = setting.config.limits.acceleration
-    figures: dict[str, object] = {}
-    failures = []
-    for name, prepare in (("search", _search), ("speed_run", _speed_run)):
-        trials = run_all(partial(_try, setting, prepare), cases, name)
-        pulls = [pull for trial in trials for pull in trial.pulls]
-        slowest = max((pull.seconds_to_brake for pull in pulls), default=0.0)
-        figures[name] = {
-            "runs": len(trials),
-            "carried_on": sum(not trial.fault for trial in trials),
-            "pulls": len(pulls),
-            "without_contact": sum(not pull.contact for pull in pulls),
-            "braking_within_100_ms": sum(pull.seconds_to_brake <= _GRACE_SECONDS for pull in pulls),
-            "worst_ms_to_brake": 1000 * slowest if slowest < math.inf else None,
-            "within_distance": sum(pull.stopped_within(pull.highest_speed, acceleration) for pull in pulls),
-            "within_distance_from_pull": sum(pull.stopped_within(pull.speed, acceleration) for pull in pulls),
-        }
-        failures += [_failure(name, trial) for trial in trials if trial.problem]
-    return figures | {"failures": failures}
+def measure(benchmark: Benchmark) -> Report:
+    """Pull the cable in a search and in a speed run in each maze."""
+    acceleration = benchmark.setting.config.limits.acceleration
+    for kind, key, title in (("search", "search", "Searches"), ("speed run", "speed_run", "Speed runs")):
+        trials = benchmark.run([partial(_trial, kind)], title=key)
+        section = benchmark.report.section(key)
+        carried_on = sum(not trial.fault for trial in trials)
+        section.figures["runs"] = len(trials)
+        section.add_share("carried_on", f"{title} that carried on after every pull", carried_on, len(trials))
+        _report_pulls(section, [pull for trial in trials for pull in trial.pulls], acceleration)
+    return benchmark.report
 
 
-def _failure(name: str, trial: CableTrial) -> dict[str, object]:
-    return {
-        "maze": str(trial.case.path),
-        "problem": f"{name.replace('_', ' ')}: {trial.problem}",
-        "command": None,
-    }
+def _report_pulls(report: Report, pulls: list[Pull], acceleration: float) -> None:
+    """Report how soon and in what distance the robot came to rest."""
+    untouched = sum(not pull.contact for pull in pulls)
+    prompt = sum(pull.seconds_to_brake <= _GRACE_SECONDS for pull in pulls)
+    worst_ms = 1000 * max((pull.seconds_to_brake for pull in pulls), default=0.0)
+    short = sum(pull.stopped_within(pull.highest_speed, acceleration) for pull in pulls)
+    short_from_pull = sum(pull.stopped_within(pull.speed, acceleration) for pull in pulls)
+    total = len(pulls)
+    report.figures |= {"pulls": total, "worst_ms_to_brake": worst_ms if worst_ms < math.inf else None}
+    report.add_share("without_contact", "    Pulls without a contact", untouched, total)
+    report.add_share("braking_within_100_ms", "    Braking began within 100 ms", prompt, total)
+    if pulls:
+        latest = f"{worst_ms:.0f} ms" if worst_ms < math.inf else "not at rest after 1 s"
+        report.add_line("    At the latest", latest)
+    report.add_share("within_distance", "    At rest in braking distance + 100 ms", short, total)
+    report.add_share(
+        "within_distance_from_pull", "    The same, by the speed at the pull", short_from_pull, total
+    )

@@ -1,6 +1,5 @@
 """How often the robot names the true cause of a fault that is injected into a search."""
 
-from collections import Counter
 from dataclasses import replace
 from functools import partial
 from random import Random
@@ -8,8 +7,8 @@ from typing import NamedTuple
 
 from controller import MoveLimitError
 from hal import RobotFault
-from micromouse.run.pool import Case, run_all
-from micromouse.run.runs import run_find
+from micromouse.bench.harness import Benchmark, Report, share
+from micromouse.run.search import run_find
 from micromouse.run.setting import Setting
 from simulator.faults import faults_of, strike
 
@@ -21,7 +20,6 @@ _MOST_MOVES = 120  # enough for the fault to strike and to show
 class FaultTrial(NamedTuple):
     """One search with an injected fault, and what came of it."""
 
-    case: Case
     kind: str
     """What was injected: a key of `faults_of`."""
     cause: str
@@ -39,51 +37,45 @@ class FaultTrial(NamedTuple):
         return self.fault is not None and self.fault.causes[:1] == [self.cause]
 
     @property
-    def failed(self) -> bool:
-        """Whether the robot gave a wrong answer, or named a wrong cause."""
-        return bool(self.mistake) or (self.fault is not None and not self.named)
+    def problem(self) -> str | None:
+        """The wrong answer that the robot gave, or the fault that names a wrong cause."""
+        problem = self.mistake or (None if self.named else self.fault)
+        return f"{self.kind}: {problem}" if problem else None
 
 
-def _try(setting: Setting, job: tuple[Case, str]) -> FaultTrial:
+def _trial(kind: str, setting: Setting) -> FaultTrial:
     """Search one maze, and inject one kind of fault on the way."""
-    case, kind = job
-    seconds = Random(case.seed).uniform(*_STRIKES_BETWEEN)
+    seconds = Random(setting.seed).uniform(*_STRIKES_BETWEEN)
     injected = faults_of(setting.config)[kind]
-    injection = partial(strike, fault=injected, after=seconds)
-    run = run_find(replace(setting, maze=case.maze, seed=case.seed, prepare=injection), _MOST_MOVES)
+    run = run_find(replace(setting, prepare=partial(strike, fault=injected, after=seconds)), _MOST_MOVES)
     fault = run.fault
     if not isinstance(fault, RobotFault) or isinstance(fault, MoveLimitError):
         fault = None
-    return FaultTrial(case, kind, injected.cause, fault, run.mistake(case.maze), bool(run.contacts))
+    return FaultTrial(kind, injected.cause, fault, run.mistake(setting.maze), bool(run.contacts))
 
 
-def measure(cases: list[Case], setting: Setting, kinds: list[str]) -> dict[str, object]:
-    """Run the trials, and return the figures of `bench faults`. The mazes get the `kinds` in turn."""
-    jobs = [(case, kinds[index % len(kinds)]) for index, case in enumerate(cases)]
-    trials = run_all(partial(_try, setting), jobs, "faults")
-    faults = Counter(trial.kind for trial in trials if trial.fault)
-    named = Counter(trial.kind for trial in trials if trial.named)
-    runs = Counter(trial.kind for trial in trials)
-    untouched = Counter(trial.kind for trial in trials if not trial.touched)
+def measure(benchmark: Benchmark, kinds: list[str]) -> Report:
+    """Inject the `kinds` of fault in turn, one in each maze."""
+    trials = benchmark.run([partial(_trial, kind) for kind in kinds], title="faults")
+    report, total = benchmark.report, _tally(trials)
+    wrong = sum(bool(trial.mistake) for trial in trials)
+    by_kind = {kind: _tally([trial for trial in trials if trial.kind == kind]) for kind in kinds}
+    report.figures |= {"injected": len(trials), "kinds": by_kind}
+    report.add_share("faults", "Runs that ended in a fault", total["faults"], len(trials))
+    report.add("wrong_answers", "Wrong answers or cells without a fault", wrong)
+    report.add_share(
+        "named", "Faults whose first-named cause is the true one", total["named"], total["faults"]
+    )
+    for kind, counts in by_kind.items():
+        untouched = f"no contact in {counts['without_contact']} of {counts['runs']}"
+        report.add_line(f"    {kind}", f"{share(counts['named'], counts['faults'])}; {untouched}")
+    return report
+
+
+def _tally(trials: list[FaultTrial]) -> dict[str, int]:
     return {
-        "injected": len(trials),
-        "faults": faults.total(),
-        "named": named.total(),
-        "wrong_answers": sum(1 for trial in trials if trial.mistake),
-        "kinds": {
-            kind: {
-                "runs": runs[kind],
-                "without_contact": untouched[kind],
-                "faults": faults[kind],
-                "named": named[kind],
-            }
-            for kind in kinds
-        },
-        "failures": [_failure(trial) for trial in trials if trial.failed],
+        "runs": len(trials),
+        "without_contact": sum(not trial.touched for trial in trials),
+        "faults": sum(bool(trial.fault) for trial in trials),
+        "named": sum(trial.named for trial in trials),
     }
-
-
-def _failure(trial: FaultTrial) -> dict[str, object]:
-    """Describe a failed trial for the report. No command line can repeat an injection."""
-    problem = trial.mistake or trial.fault
-    return {"maze": str(trial.case.path), "problem": f"{trial.kind}: {problem}", "command": None}

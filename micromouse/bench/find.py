@@ -3,55 +3,23 @@
 import math
 import shlex
 import time
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
 from hal import RobotConfig, RobotFault, calibrate
 from hal.calibration.calibrate import CELLS
 from hal.journal.records import AnswerRecord, Record, StepRecord
-from micromouse.run.pool import Case, run_all
-from micromouse.run.runs import Run, run_find
-from micromouse.run.setting import Level, NamedConditions, Setting
+from micromouse.bench.harness import Benchmark, Report
+from micromouse.run.pool import Case
+from micromouse.run.search import SearchResult, run_find
+from micromouse.run.setting import Level, Setting
 from micromouse.terminal import count
+from simulator import Maze
 from simulator.mazes.generate import corridor
 
 
-@dataclass(frozen=True)
-class FindTrial:
-    """One run, and the processor time that it took."""
-
-    case: Case
-    level: Level
-    run: Run
-    cpu_seconds: float
-    honest_steps: int = 0
-    judged_steps: int = 0
-    heading_errors: Sequence[float] = ()
-
-    @property
-    def solvable(self) -> bool:
-        """Whether the cheese can be reached."""
-        return self.case.maze.shortest_moves() is not None
-
-    @property
-    def mistake(self) -> str | None:
-        """What is wrong with an answer that came without a fault."""
-        mistake = self.run.mistake(self.case.maze)
-        return f"wrong answer: {mistake}" if mistake else None
-
-    @property
-    def problem(self) -> str | None:
-        """Why the run was not clean."""
-        if self.mistake:
-            return self.mistake
-        if self.run.fault:
-            return str(self.run.fault)
-        return count(self.run.contacts, "contact") if self.run.contacts else None
-
-
-class _Honesty:
-    """A journal that counts the steps in which the true pose is within three of the stated deviations."""
+class _FilterCheck:
+    """A journal that counts the steps in which the true pose is within three standard deviations."""
 
     def __init__(self, start: tuple[float, float]) -> None:
         """`start` is the mm of the start cell's centre, from which the robot's poses count."""
@@ -74,34 +42,36 @@ class _Honesty:
 
 
 @dataclass(frozen=True)
-class Method:
-    """How each run is made."""
+class FindTrial:
+    """One search, and the processor time that it took."""
 
-    config: RobotConfig
-    conditions: NamedConditions
-    calibrate: bool = False
-    """Whether the robot is first calibrated in a corridor."""
-    honesty: bool = False
-    """Whether the pose filter is held against the truth, which slows the run."""
+    maze: Maze
+    run: SearchResult
+    cpu_seconds: float
+    check: _FilterCheck
+
+    @property
+    def problem(self) -> str | None:
+        """Why the run was not clean."""
+        if mistake := self.run.mistake(self.maze):
+            return f"wrong answer: {mistake}"
+        if self.run.fault:
+            return str(self.run.fault)
+        return count(self.run.contacts, "contact") if self.run.contacts else None
 
 
-def _try(method: Method, level: Level, case: Case) -> FindTrial:
-    config, start = method.config, case.maze.start
-    setting = Setting(config, case.maze, level, case.seed, actual=config, conditions=method.conditions)
-    if method.calibrate and level is not Level.GRID:
+def _trial(setting: Setting, calibrate_first: bool = False, honesty: bool = False) -> FindTrial:
+    maze, pitch = setting.maze, setting.config.maze.cell
+    assert maze
+    check = _FilterCheck((maze.start[0] * pitch, maze.start[1] * pitch))
+    if calibrate_first:
         try:
-            setting = replace(setting, config=_calibrated(setting))
+            setting = replace(setting, config=_calibrated(setting), actual=setting.config)
         except RobotFault as fault:
-            return FindTrial(case, level, Run(fault=RobotFault(f"calibrate: {fault}")), 0)
-    honesty = _Honesty((start[0] * config.maze.cell, start[1] * config.maze.cell))
-    if method.honesty and level is not Level.GRID:
-        setting = replace(setting, journal=honesty)
+            return FindTrial(maze, SearchResult(fault=RobotFault(f"calibrate: {fault}")), 0, check)
     began = time.process_time()
-    run = run_find(setting)
-    cpu_seconds = time.process_time() - began
-    return FindTrial(
-        case, level, run, cpu_seconds, honesty.honest_steps, honesty.judged_steps, honesty.heading_errors
-    )
+    run = run_find(replace(setting, journal=check) if honesty else setting)
+    return FindTrial(maze, run, time.process_time() - began, check)
 
 
 def _calibrated(setting: Setting) -> RobotConfig:
@@ -114,65 +84,73 @@ def _calibrated(setting: Setting) -> RobotConfig:
     return measured
 
 
-def measure(cases: list[Case], robot: str, level: Level, method: Method) -> dict[str, object]:
-    """Search each maze on the grid, and at this level. Returns the figures as JSON has them."""
-    on_grid = run_all(partial(_try, method, Level.GRID), cases, "grid")
-    driven = [] if level is Level.GRID else run_all(partial(_try, method, level), cases, level)
-    figures: dict[str, object] = {
-        "mazes": len(cases),
-        "grid_right": sum(not trial.problem for trial in on_grid),
-        "wrong_answers": sum(bool(trial.mistake) for trial in on_grid + driven),
-        "failures": [
-            {
-                "maze": str(trial.case.path),
-                "problem": trial.problem,
-                "command": _command(trial, robot, method),
-            }
-            for trial in on_grid + driven
-            if trial.problem
-        ],
-    }
+def measure(benchmark: Benchmark, calibrate_first: bool, honesty: bool) -> Report:
+    """Search each maze on the grid, and then at the benchmark's level.
+
+    With `honesty` the pose filter is held against the truth, which slows the runs.
+    """
+    repeat = (
+        partial(_command_after_calibration, benchmark)
+        if calibrate_first
+        else partial(benchmark.command, "find")
+    )
+    on_grid = benchmark.at(Level.GRID).run([_trial], repeat=repeat)
+    driven = []
+    if benchmark.setting.level is not Level.GRID:
+        trial = partial(_trial, calibrate_first=calibrate_first, honesty=honesty)
+        driven = benchmark.run([trial], repeat=repeat)
+
+    report = benchmark.report
+    right = sum(not trial.problem for trial in on_grid)
+    wrong = sum(bool(trial.run.mistake(trial.maze)) for trial in on_grid + driven)
+    report.figures["mazes"] = len(on_grid)
+    report.add_share("grid_right", "Right answer on the grid", right, len(on_grid))
+    report.add("wrong_answers", "Wrong answers or cells without a fault", wrong)
     if driven:
-        figures |= _driven_figures(driven, method)
-    return figures
+        _report_driven(report, driven, benchmark.label, honesty)
+    return report
 
 
-def _driven_figures(trials: list[FindTrial], method: Method) -> dict[str, object]:
+def _report_driven(report: Report, trials: list[FindTrial], label: str, honesty: bool) -> None:
     """Sum up the runs of a robot with a body. Means are over the solvable mazes, if there are any."""
-    solvable = [trial for trial in trials if trial.solvable]
-    counted = solvable or trials
-    runs = [trial.run for trial in counted]
+    solvable = [trial for trial in trials if trial.maze.shortest_moves() is not None]
+    clean = sum(not trial.problem for trial in solvable)
+    faults = [trial.run.fault for trial in trials if isinstance(trial.run.fault, RobotFault)]
+    pauses = sum("stall" in fault.causes for fault in faults)
+    report.figures |= {"solvable": len(solvable), "faults": len(faults)}
+    report.add_share("clean", f"Clean runs, solvable mazes ({label})", clean, len(solvable))
+    report.add_share("faults_naming_a_stall", "Faults that name a pause of the loop", pauses, len(faults))
+    if honesty:
+        _report_honesty(report, [trial.check for trial in solvable or trials])
+
+    runs = [trial.run for trial in solvable or trials]
     moves = max(sum(len(run.moves) for run in runs), 1)
     steps = max(sum(run.timing.steps for run in runs), 1)
-    faults = [trial.run.fault for trial in trials if isinstance(trial.run.fault, RobotFault)]
+    seconds_per_move = sum(run.robot_seconds for run in runs) / moves
     cpu_seconds = sum(trial.cpu_seconds for trial in trials) or 1
-    figures: dict[str, object] = {
-        "solvable": len(solvable),
-        "clean": sum(not trial.problem for trial in solvable),
-        "seconds_per_move": sum(run.robot_seconds for run in runs) / moves,
-        "stops_per_move": sum(run.stops for run in runs) / moves,
-        "times_real_time": sum(trial.run.robot_seconds for trial in trials) / cpu_seconds,
-        "control_step_ms": 1000 * sum(run.timing.busy_seconds for run in runs) / steps,
-        "faults": len(faults),
-        "faults_naming_a_stall": sum("stall" in fault.causes for fault in faults),
-    }
-    if method.honesty:
-        judged = max(sum(trial.judged_steps for trial in counted), 1)
-        figures["within_3_sigma"] = sum(trial.honest_steps for trial in counted) / judged
-        squares = [error**2 for trial in counted for error in trial.heading_errors]
-        figures["heading_error_degrees"] = math.degrees(math.sqrt(sum(squares) / max(len(squares), 1)))
-    return figures
+    speed = sum(trial.run.robot_seconds for trial in trials) / cpu_seconds
+    step_ms = 1000 * sum(run.timing.busy_seconds for run in runs) / steps
+    report.add("seconds_per_move", "Robot time per move", seconds_per_move, "{:.3f} s")
+    report.add("stops_per_move", "Stops per move", sum(run.stops for run in runs) / moves, "{:.3f}")
+    report.add("times_real_time", "Physics and control, one core", speed, "{:.0f} times real time")
+    report.add("control_step_ms", "One control step", step_ms, "{:.3f} ms")
 
 
-def _command(trial: FindTrial, robot: str, method: Method) -> str:
-    """Write the command line that repeats a run."""
-    conditions = method.conditions.name
-    if not method.calibrate:
-        return trial.case.command("find", robot, trial.level, conditions)
-    actual = shlex.join(["--actual", robot])
-    rehearsal = shlex.join(["--sim", trial.level, "--seed", str(trial.case.seed), "--conditions", conditions])
+def _report_honesty(report: Report, checks: list[_FilterCheck]) -> None:
+    """Report how well the pose filter has known its own error."""
+    within = sum(check.honest_steps for check in checks) / max(sum(check.judged_steps for check in checks), 1)
+    squares = [error**2 for check in checks for error in check.heading_errors]
+    degrees = math.degrees(math.sqrt(sum(squares) / max(len(squares), 1)))
+    report.add("within_3_sigma", "Steps with the truth within 3 deviations", within, "{:.1%}")
+    report.add("heading_error_degrees", "Heading error, root mean square", degrees, "{:.2f}°")
+
+
+def _command_after_calibration(benchmark: Benchmark, case: Case, level: Level) -> str:
+    """Write the command line that calibrates a copy of the robot file, and repeats a search with it."""
+    robot, conditions = benchmark.robot, benchmark.setting.conditions.name
+    rehearsal = ["--actual", robot, "--sim", level, "--seed", str(case.seed), "--conditions", conditions]
     return (
-        f"micromouse robot init measured.toml {shlex.join(['--robot', robot])} && "
-        f"micromouse robot calibrate --robot measured.toml {actual} {rehearsal} && "
-        f"{trial.case.command('find', 'measured.toml', trial.level, conditions)} {actual}"
+        f"micromouse robot init measured.toml --robot {shlex.quote(robot)} && "
+        f"micromouse robot calibrate --robot measured.toml {shlex.join(rehearsal)} && "
+        + replace(benchmark, robot="measured.toml").command("find", case, level, "--actual", robot)
     )

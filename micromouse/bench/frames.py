@@ -5,6 +5,7 @@ from functools import partial
 from random import Random
 
 from hal.drivers.link.frames import Frame, FrameKind, FrameReader
+from micromouse.bench.harness import Report
 from micromouse.run.pool import run_all
 from simulator.wire.mcu.runtime import Runtime
 
@@ -56,15 +57,15 @@ def _try(seed: int, job: tuple[int, int]) -> tuple[int, int, int]:
     return wrong[0], wrong[1], lost
 
 
-def measure(frames: int, seed: int) -> dict[str, object]:
-    """Try so many damaged frames on each end. Returns the figures of `bench frames`."""
+def measure(frames: int, seed: int) -> Report:
+    """Try so many damaged frames on each end."""
     jobs = [(first, min(_BATCH, frames - first)) for first in range(0, frames, _BATCH)]
     firmware, host, lost = map(sum, zip(*run_all(partial(_try, seed), jobs, "frames"), strict=True))
-    figures: dict[str, object] = {
-        "frames": frames,
-        "taken_by_firmware": firmware,
-        "taken_by_host": host,
-        "sound_frames_lost": lost,
-    }
-    failure = {"maze": "frames", "problem": "a damaged one was taken, or a sound one lost", "command": None}
-    return figures | {"failures": [failure] if firmware or host or lost else []}
+    report = Report()
+    report.add("frames", "Damaged frames, to each end", frames, "{:,}")
+    report.add("taken_by_firmware", "Wrong frames that the firmware took", firmware)
+    report.add("taken_by_host", "Wrong frames that the host took", host)
+    report.add("sound_frames_lost", "Sound frames lost behind a damaged one", lost)
+    if firmware or host or lost:
+        report.fail("frames", "a damaged one was taken, or a sound one lost")
+    return report

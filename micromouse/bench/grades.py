@@ -2,24 +2,32 @@
 
 import csv
 import io
-import shlex
+import re
 from collections.abc import Sequence
 from dataclasses import astuple, dataclass, replace
 from functools import partial
+from pathlib import Path
 from statistics import fmean
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, NoReturn
+
+import typer
 
 from hal import RobotFault
 from hal.text import printable
+from micromouse.bench.harness import Benchmark
+from micromouse.files import write_atomically
 from micromouse.run.pool import Case, run_all
-from micromouse.run.runs import Run, run_find, run_solver
+from micromouse.run.search import SearchResult, run_find, run_solver
 from micromouse.run.setting import Level, Setting
 from micromouse.solvers.referee import Referee
 from micromouse.solvers.solver import Allowance, Solver, SolverError
+from micromouse.terminal import Status, count, out, print_json, print_table
 
 OURS = "our find"
 _FIRST_MAZES = 3  # of each kind. A solver that runs out of time in all of these is spared the others.
 _FORMULA_SIGNS = ("=", "+", "-", "@")
+_SHOWN_PROBLEMS = 3  # for each solver; --json has them all
+_HEADINGS = ("", "cheese", "no cheese", "moves", "robot time", "contacts")
 
 
 class _Task(NamedTuple):
@@ -49,14 +57,14 @@ class _Attempt:
 
 
 def _attempt(setting: Setting, allowance: Allowance, task: _Task) -> _Attempt:
-    setting = replace(setting, maze=task.case.maze, seed=task.case.seed)
+    setting = task.case.applied_to(setting)
     printed_at = None
     if task.solver:
         try:
             with Referee(task.solver, allowance, task.case.seed, show=None) as referee:
                 run = run_solver(setting, referee)
         except SolverError as error:
-            run = Run(fault=RobotFault(str(error), causes=error.causes))
+            run = SearchResult(fault=RobotFault(str(error), causes=error.causes))
         else:
             printed_at = referee.printed_at
     else:
@@ -68,12 +76,27 @@ def _attempt(setting: Setting, allowance: Allowance, task: _Task) -> _Attempt:
     return _Attempt(task, setting.level, problem, *figures, printed_at, out_of_time)
 
 
-def grade(
-    solvers: Sequence[Solver], cases: Sequence[Case], setting: Setting, allowance: Allowance, robot: str
-) -> list[dict[str, Any]]:
-    """Grade our `find` and then each solver, as JSON has it. `robot` names the setting's robot."""
+def report_grades(
+    benchmark: Benchmark, solvers: Sequence[Solver], allowance: Allowance, table: Path | None, json: bool
+) -> NoReturn:
+    """Grade the solvers, print the grades and write them to any `table`. Exits 1 if a solver has failed."""
+    grades = _grade(benchmark, solvers, allowance)
+    report = benchmark.report
+    if json:
+        print_json({"mazes": len(benchmark.cases), "skipped": report.skipped, "solvers": grades})
+    else:
+        report.print_problems()
+        _print_grades(grades, benchmark.label)
+    if table:
+        write_atomically(table, grades_csv(grades).encode(errors="replace"))
+    raise typer.Exit(Status.NO if any(marks["first_problem"] for marks in grades[1:]) else Status.YES)
+
+
+def _grade(benchmark: Benchmark, solvers: Sequence[Solver], allowance: Allowance) -> list[dict[str, Any]]:
+    """Grade our `find` and then each solver, as JSON has it."""
+    setting = benchmark.setting
     entrants = [None, *solvers]
-    tasks = [task for solver in entrants for case in cases for task in _tasks(solver, case)]
+    tasks = [task for solver in entrants for case in benchmark.cases for task in _tasks(solver, case)]
     attempts = _on_the_grid(tasks, partial(_attempt, replace(setting, level=Level.GRID), allowance))
     if setting.level is not Level.GRID:
         # A search that fails on the grid would fail on wheels too, and take a thousand times as long.
@@ -82,17 +105,13 @@ def grade(
         for index, attempt in zip(right, driven, strict=True):
             attempts[index] = attempt
     each = len(tasks) // len(entrants)
-    ours = attempts[:each]
-    command = partial(_command, robot, setting.conditions.name, allowance)
-    return [
-        _marks(attempts[at : at + each], ours, timed=setting.level is not Level.GRID)
-        | {
-            "results": [
-                _result(attempt) | {"command": command(attempt)} for attempt in attempts[at : at + each]
-            ]
-        }
-        for at in range(0, len(attempts), each)
-    ]
+    grades = []
+    for first in range(0, len(attempts), each):
+        own = attempts[first : first + each]
+        marks = _marks(own, ours=attempts[:each], timed=setting.level is not Level.GRID)
+        marks["results"] = [_result(attempt, _command(benchmark, allowance, attempt)) for attempt in own]
+        grades.append(marks)
+    return grades
 
 
 def _tasks(solver: Solver | None, case: Case) -> list[_Task]:
@@ -150,7 +169,8 @@ def _marks(attempts: list[_Attempt], ours: list[_Attempt], timed: bool) -> dict[
     }
 
 
-def _result(attempt: _Attempt) -> dict[str, Any]:
+def _result(attempt: _Attempt, command: str) -> dict[str, Any]:
+    """Describe one attempt, as JSON has it."""
     return {
         "maze": str(attempt.task.case.path),
         "cheese": attempt.task.cheese,
@@ -159,10 +179,11 @@ def _result(attempt: _Attempt) -> dict[str, Any]:
         "robot_seconds": None if attempt.level is Level.GRID else round(attempt.robot_seconds, 3),
         "contacts": attempt.contacts,
         "problem": attempt.problem,
+        "command": command,
     }
 
 
-def _command(robot: str, conditions: str, allowance: Allowance, attempt: _Attempt) -> str:
+def _command(benchmark: Benchmark, allowance: Allowance, attempt: _Attempt) -> str:
     """Write the command line that repeats an attempt."""
     solver, case, emptied, _ = attempt.task
     more = ["--no-cheese"] if emptied else []
@@ -172,7 +193,7 @@ def _command(robot: str, conditions: str, allowance: Allowance, attempt: _Attemp
         for option, value, default in zip(options, astuple(allowance), astuple(Allowance()), strict=True):
             if value != default:
                 more += [option, str(value)]
-    return f"{case.command('find', robot, attempt.level, conditions)} {shlex.join(more)}".rstrip()
+    return benchmark.command("find", case, attempt.level, *more)
 
 
 def grades_csv(grades: list[dict[str, Any]]) -> str:
@@ -191,3 +212,54 @@ def _as_text(value: object) -> object:
         return value
     text = printable(value)
     return f"'{text}" if text.lstrip(" ").startswith(_FORMULA_SIGNS) else text
+
+
+def _print_grades(grades: list[dict[str, Any]], setting: str) -> None:
+    """Print what went wrong for each entrant, and then the table."""
+    for marks in grades:
+        _print_problems(marks)
+    print_table(_HEADINGS, [_row(marks) for marks in grades])
+    out.print(
+        f"Right answers ({setting}). Moves and time are their means; in brackets, as a multiple of ours in "
+        "the same mazes.",
+        style="dim",
+    )
+    if not grades[0]["with_cheese"]:
+        out.print("No maze here has cheese within reach, so `return False` gets full marks.", style="yellow")
+
+
+def _print_problems(marks: dict[str, Any]) -> None:
+    """Print an entrant's first few kinds of failure, each with a command that repeats it."""
+    failures = [result for result in marks["results"] if result["problem"]]
+    if not (failures or marks["prints_at"]):
+        return
+    out.print(marks["solver"], style="bold")
+    if marks["prints_at"]:
+        out.print(f"  {marks['prints_at']}: it prints, which only `micromouse find` shows.", style="yellow")
+    first_of_each_kind: dict[str, Any] = {}
+    for failure in failures:
+        first_of_each_kind.setdefault(re.sub("(?<!line )\\b[0-9,]+", "", failure["problem"]), failure)
+    shown = list(first_of_each_kind.values())[:_SHOWN_PROBLEMS]
+    for failure in shown:
+        out.print(f"  {failure['problem']}", style="red")
+        out.print(f"    {failure['command']}")
+    if more := len(failures) - len(shown):
+        out.print(f"  It also fails in {count(more, 'other run')}; --json lists them.")
+    out.print()
+
+
+def _row(marks: dict[str, Any]) -> tuple[str, ...]:
+    def mean(figure: str, unit: str) -> str:
+        if marks[figure] is None:
+            return "-"
+        multiple = marks[f"{figure}_over_ours"]
+        return f"{marks[figure]:.1f}{unit}" + ("" if multiple is None else f" ({multiple:.2f})")
+
+    return (
+        marks["solver"],
+        f"{marks['right_with_cheese']} of {marks['with_cheese']}",
+        f"{marks['right_without_cheese']} of {marks['without_cheese']}",
+        mean("moves", ""),
+        mean("robot_seconds", " s"),
+        str(marks["contacts"]),
+    )

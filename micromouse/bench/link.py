@@ -13,6 +13,7 @@ from contextlib import contextmanager
 from typing import IO
 
 from hal import RobotFault
+from micromouse.bench.harness import Report
 
 MICROMOUSE = (sys.executable, "-m", "micromouse")
 SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP", "SIGSTOP", "SIGKILL")
@@ -92,14 +93,19 @@ def _seconds_to_stop(number: signal.Signals, robot: str) -> float:
     return off - sent
 
 
-def measure(maze: str, robot: str, repeats: int) -> dict[str, object]:
-    """Run one whole search, then try each signal `repeats` times. Return the figures of `bench link`."""
+def measure(maze: str, robot: str, repeats: int) -> Report:
+    """Run one whole search, then try each signal `repeats` times."""
     with emulation(maze, robot) as board, board.running_find() as run:
         output, _ = run.communicate(timeout=_LONGEST_RUN)
         result = json.loads(output)
         _, truth = board.wait_for("closed")
-    stops = {
-        name: 1000 * max(_seconds_to_stop(signal.Signals[name], robot) for _ in range(repeats))
-        for name in SIGNALS
-    }
-    return {**result, "truth": truth, "stop_ms": stops}
+    report = Report()
+    report.figures |= {**result, "truth": truth, "stop_ms": {}}
+    report.add_line("The run", result["fault"] or f"found: {result['found']}; {truth}")
+    report.add_line("Control period", f"{result['loop_period_ms']} ms")
+    report.add_line("Worst lateness", f"{result['worst_lateness_ms']} ms")
+    for name in SIGNALS:
+        ms = 1000 * max(_seconds_to_stop(signal.Signals[name], robot) for _ in range(repeats))
+        report.figures["stop_ms"][name] = ms
+        report.add_line(f"Motors off after {name}, at worst", f"{ms:.0f} ms")
+    return report

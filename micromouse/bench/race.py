@@ -5,7 +5,7 @@ import io
 import statistics
 import time
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
@@ -14,11 +14,13 @@ from controller.planning.corridor_search import CorridorSearch
 from controller.planning.planner import Planner
 from hal import Direction, RobotConfig
 from hal.config.sections import LARGEST_RACE
+from hal.journal.records import SpeedRun
 from hal.model.route import Agility
 from hal.text import decode
-from micromouse.run.pool import Case, run_all
-from micromouse.run.racing import RUNS, TIME_LIMIT, RunResult, empty_map, run_race
-from micromouse.run.setting import Level, NamedConditions, Setting
+from micromouse.bench.harness import Benchmark, Report
+from micromouse.run.pool import Case
+from micromouse.run.racing import RUNS, TIME_LIMIT, RaceResult, empty_map, run_race
+from micromouse.run.setting import Level, Setting
 from simulator import GridMouse, Maze, MazeError, generate_maze
 
 _AIMS = "shortest", "fastest"
@@ -43,32 +45,36 @@ class _Stopwatch(GridMouse):
 class RaceTrial:
     """What one maze has shown. Dictionaries are by the aim of the exploration."""
 
-    case: Case
-    solvable: bool
+    maze: Maze
     cells: dict[str, int] = field(default_factory=dict)
     decisions: dict[str, list[float]] = field(default_factory=dict)
     planning: float = 0.0
     loss: float = 0.0
     """The share by which the plan in what was explored is slower than that in the whole maze."""
-    home_seconds: float = 0.0
-    best: RunResult | None = None
-    runs: list[RunResult] = field(default_factory=list)
-    contacts: int = 0
-    mistake: str | None = None
+    result: RaceResult | None = None
+    """None on the grid, where no race is held."""
+    best: SpeedRun | None = None
+    """The best run, if that has ended in time."""
     problem: str | None = None
 
+    @property
+    def solvable(self) -> bool:
+        """Whether the goal can be reached."""
+        return self.maze.shortest_moves() is not None
 
-def _try(config: RobotConfig, conditions: NamedConditions, level: Level, case: Case) -> RaceTrial:
-    trial = RaceTrial(case, solvable=case.maze.shortest_moves() is not None)
-    _explore(trial, config)
-    if level is not Level.GRID:
-        _race(trial, Setting(config, case.maze, level, case.seed, conditions=conditions))
+
+def _trial(setting: Setting) -> RaceTrial:
+    assert setting.maze
+    trial = RaceTrial(setting.maze)
+    _explore(trial, setting.config)
+    if setting.level is not Level.GRID:
+        _race(trial, setting)
     return trial
 
 
 def _explore(trial: RaceTrial, config: RobotConfig) -> None:
     """Explore on the grid for each aim, and hold the route against that of the whole maze."""
-    maze, agility = trial.case.maze, config.agility
+    maze, agility = trial.maze, config.agility
     whole = WallMap.of(maze)
     began = time.thread_time()
     fastest = plan(whole, agility)
@@ -99,56 +105,45 @@ def _least_cost(walls: WallMap, agility: Agility) -> float:
 
 def _race(trial: RaceTrial, setting: Setting) -> None:
     """Hold a whole race. A best run counts only if it has ended in time."""
-    result = run_race(setting.venue(), empty_map(setting.maze, setting.config), TIME_LIMIT, RUNS)
-    trial.runs, trial.mistake = result.runs, result.mistake
-    trial.home_seconds = result.explore_seconds
-    trial.contacts = result.contacts or 0
-    if result.best and result.best.ended <= TIME_LIMIT:
+    trial.result = result = run_race(setting.venue(), empty_map(trial.maze, setting.config), TIME_LIMIT, RUNS)
+    if result.best and result.run_ends[result.runs.index(result.best)] <= TIME_LIMIT:
         trial.best = result.best
-    if trial.mistake:
-        trial.problem = f"wrong answer: {trial.mistake}"
+    if result.mistake:
+        trial.problem = f"wrong answer: {result.mistake}"
     elif bool(trial.best) != trial.solvable:
         trial.problem = str(result.fault or "no clean speed run inside the time limit")
 
 
-def measure(
-    cases: list[Case],
-    robot: str,
-    config: RobotConfig,
-    level: Level,
-    conditions: NamedConditions,
-    peers: Path | None,
-) -> dict[str, object]:
-    """Explore and race in each maze. Returns the figures as JSON has them."""
-    others = _read_peers(peers) if peers else {}
-    raceable = [case for case in cases if case.maze.goals and _side(case.maze) <= LARGEST_RACE]
-    if not raceable:
+def measure(benchmark: Benchmark, peers_file: Path | None) -> Report:
+    """Explore and race in each maze that a race can be held in."""
+    peers = _read_peers(peers_file) if peers_file else {}
+    cases = [case for case in benchmark.cases if case.maze.goals and _side(case.maze) <= LARGEST_RACE]
+    if not cases:
         raise MazeError(f"no maze here has a goal and at most {LARGEST_RACE} cells each way")
-    trials = run_all(partial(_try, config, conditions, level), raceable, level)
-    solvable = [trial for trial in trials if trial.solvable]
-    figures: dict[str, object] = {
-        "mazes": len(trials),
-        "solvable": len(solvable),
-        "failures": [
-            {
-                "maze": str(trial.case.path),
-                "problem": trial.problem,
-                "command": trial.case.command("race", robot, level, conditions.name),
-            }
-            for trial in trials
-            if trial.problem
-        ],
-        "planning_seconds": max(_plan_large(config), *(trial.planning for trial in trials)),
-    }
+    trials = replace(benchmark, cases=cases).run([_trial], repeat=partial(benchmark.command, "race"))
+    solvable = [(case, trial) for case, trial in zip(cases, trials, strict=True) if trial.solvable]
+
+    report = benchmark.report
+    report.figures["mazes"] = len(trials)
+    report.add_share("solvable", "Solvable mazes", len(solvable), len(trials))
     for aim in _AIMS:
-        figures[f"cells_{aim}"] = _mean([trial.cells[aim] for trial in solvable])
-        figures[f"decision_ms_{aim}"] = _slow_decision_ms(trials, aim)
-    losses = [trial.loss for trial in solvable]
-    figures |= {"explored_loss": _mean(losses), "worst_explored_loss": max(losses, default=None)}
-    figures["peers"] = _peer_figures(others, solvable)
-    if level is not Level.GRID:
-        figures |= _driven_figures(trials, solvable)
-    return figures
+        cells = _mean([trial.cells[aim] for _, trial in solvable])
+        report.add(f"cells_{aim}", f"Cells until home, {aim} route proven (grid)", cells, "{:.1f}")
+    _report_peers(report, peers, [case for case, _ in solvable])
+    losses = [trial.loss for _, trial in solvable]
+    report.add("explored_loss", "Slower than a plan in the whole maze, mean", _mean(losses), "{:.2%}")
+    report.add("worst_explored_loss", "    At worst", max(losses, default=None), "{:.2%}")
+    for aim in _AIMS:
+        slow = _slow_decision_ms(trials, aim)
+        report.add(f"decision_ms_{aim}", f"One decision, {aim}, 99th percentile", slow, "{:.2f} ms")
+    planning = max(_plan_large(benchmark.setting.config), *(trial.planning for trial in trials))
+    report.add("planning_seconds", "Longest planning, with three 32 x 32 mazes", planning, "{:.3f} s")
+    if benchmark.setting.level is not Level.GRID:
+        _report_races(report, trials, benchmark.label)
+        report.figures["best_by_maze"] = {
+            case.path.name: trial.best.seconds for case, trial in solvable if trial.best
+        }
+    return report
 
 
 def _side(maze: Maze) -> int:
@@ -157,39 +152,40 @@ def _side(maze: Maze) -> int:
 
 def _slow_decision_ms(trials: list[RaceTrial], aim: str) -> float | None:
     """Find the 99th percentile of the explorer's time for a decision."""
-    timed = [trial for trial in trials if _side(trial.case.maze) <= _CLASSIC_SIDE]
+    timed = [trial for trial in trials if _side(trial.maze) <= _CLASSIC_SIDE]
     decisions = sorted(seconds for trial in timed for seconds in trial.decisions[aim])
     return 1000 * decisions[int(0.99 * len(decisions))] if decisions else None
 
 
-def _peer_figures(
-    peers: dict[str, dict[tuple[str, ...], float]], trials: list[RaceTrial]
-) -> dict[str, object]:
+def _report_peers(report: Report, peers: dict[str, dict[tuple[str, ...], float]], cases: list[Case]) -> None:
     """Average each peer's cells over those of these mazes that it has explored."""
-    names = [trial.case.path.resolve().parts[-2:] for trial in trials]
-    figures: dict[str, object] = {}
+    names = [case.path.resolve().parts[-2:] for case in cases]
+    figures = report.figures["peers"] = {}
     for peer, by_maze in peers.items():
-        totals = [by_maze[name] for name in names if name in by_maze]
-        if totals:
+        if totals := [by_maze[name] for name in names if name in by_maze]:
             figures[peer] = {"mazes": len(totals), "cells": _mean(totals)}
-    return figures
+            report.add_line(f"    {peer}, in {len(totals)} of them", f"{_mean(totals):.1f}")
+    if figures:
+        report.add_line("    Peers stop by their own time models:", "close work, but not the same")
 
 
-def _driven_figures(trials: list[RaceTrial], solvable: list[RaceTrial]) -> dict[str, object]:
-    best = [trial.best for trial in solvable if trial.best]
-    return {
-        "clean": len(best),
-        "home_seconds": _mean([trial.home_seconds for trial in solvable]),
-        "speed_runs": sum(len(trial.runs) for trial in trials),
-        "clean_speed_runs": sum(run.clean for trial in trials for run in trial.runs),
-        "wrong_answers": sum(bool(trial.mistake) for trial in trials),
-        "without_contact": sum(not trial.contacts for trial in solvable),
-        "best_seconds": _mean([run.seconds or 0 for run in best]),
-        "best_by_maze": {trial.case.path.name: trial.best.seconds for trial in solvable if trial.best},
-        "driven_over_planned": _mean(
-            [run.seconds / run.planned_seconds for run in best if run.seconds and run.planned_seconds]
-        ),
-    }
+def _report_races(report: Report, trials: list[RaceTrial], label: str) -> None:
+    """Sum up the races of a robot with a body."""
+    races = [trial.result for trial in trials if trial.result]
+    solvable = [trial.result for trial in trials if trial.result and trial.solvable]
+    best = [trial.best for trial in trials if trial.best and trial.solvable]
+    runs = report.figures["speed_runs"] = sum(len(race.runs) for race in races)
+    clean_runs = sum(len(race.clean_runs) for race in races)
+    untouched = sum(not race.contacts for race in solvable)
+    home_seconds = _mean([race.explore_seconds for race in solvable])
+    ratios = [run.seconds / run.planned_seconds for run in best if run.seconds and run.planned_seconds]
+    report.add_share("clean", f"A clean speed run in time ({label})", len(best), len(solvable))
+    report.add_share("clean_speed_runs", "Clean speed runs, of all that were made", clean_runs, runs)
+    report.add("wrong_answers", "Wrong answers without a fault", sum(bool(race.mistake) for race in races))
+    report.add_share("without_contact", "No contact in the whole race", untouched, len(solvable))
+    report.add("home_seconds", "Robot time until home", home_seconds, "{:.1f} s")
+    report.add("best_seconds", "Best run", _mean([run.seconds or 0 for run in best]), "{:.2f} s")
+    report.add("driven_over_planned", "Driven over planned time", _mean(ratios), "{:.3f}")
 
 
 def _mean(values: list[float] | list[int]) -> float | None:

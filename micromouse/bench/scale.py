@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from controller import compass, find
+from micromouse.bench.harness import Report
 from micromouse.run.pool import workers
 from simulator import GridMouse, generate_maze, load_maze
 from simulator.mazes.formats import drawing
@@ -15,18 +16,18 @@ SIDES = (500, 1000)  # cells
 _LOOPS = 0.05  # a judgement: the share of spare walls taken out, so that there is more than one way
 
 
-def measure(sides: tuple[int, ...] = SIDES) -> list[dict[str, object]]:
+def measure(report: Report, sides: tuple[int, ...] = SIDES) -> None:
     """Time `find` and `compass` on a square maze of each size.
 
     Each job has a process of its own, so that the peak memory is that job's.
     """
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        workers(tasks_each=1) as pool,
-    ):
+    with tempfile.TemporaryDirectory() as folder, workers(2 * len(sides), tasks_each=1) as pool:
         files = pool.starmap(_write, [(Path(folder), side) for side in sides], chunksize=1)
         jobs = [(job, file) for job in ("find", "compass") for file in files]
-        return pool.starmap(_time, jobs, chunksize=1)
+        report.figures["large"] = pool.starmap(_time, jobs, chunksize=1)
+    for row in report.figures["large"]:
+        label = f"{row['job']}, {row['side']} x {row['side']}"
+        report.add_line(label, f"{row['seconds']:.1f} s, {row['megabytes']:.0f} MB")
 
 
 def _write(folder: Path, side: int) -> Path:

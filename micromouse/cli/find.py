@@ -7,9 +7,9 @@ from typing import Annotated
 
 import typer
 
-from hal.estimation.mapping.floor import CARD_OFF_CENTRE_MM, SMALLEST_CARD_MM
-from micromouse.cli import options, recording, solvers
-from micromouse.run.runs import Run, run_find, run_solver
+from hal.estimation.floor_judge import CARD_OFF_CENTRE_MM, SMALLEST_CARD_MM
+from micromouse.cli import options, recording
+from micromouse.run.search import SearchResult, run_find, run_solver
 from micromouse.run.setting import Level, Setting
 from micromouse.solvers.referee import Referee
 from micromouse.solvers.solver import read_solver
@@ -45,8 +45,8 @@ def find(
             help="End with a fault after N moves. A solver has 20 for each cell, and refused ones count.",
         ),
     ] = None,
-    idle: solvers.Idle = None,
-    timeout: solvers.Timeout = None,
+    idle: options.Idle = None,
+    timeout: options.Timeout = None,
     log: recording.Log = None,
     no_log: recording.NoLog = False,
     html: options.Html = None,
@@ -83,7 +83,7 @@ def find(
     title, referee = options.title("find", maze_name, real), None
     if solver:
         title += f", by {Path(solver).name}"
-        allowance = solvers.allowance(max_moves, idle, timeout)
+        allowance = options.allowance(max_moves, idle, timeout)
         referee = Referee(read_solver(solver), allowance, seed, show="stderr" if json else "stdout")
     else:
         options.refuse({"--idle": idle, "--timeout": timeout}, "needs --solver")
@@ -104,7 +104,7 @@ def find(
         raise typer.Exit(Status.of_run(run.found, mistake, run.fault))
 
 
-def _describe(setting: Setting, run: Run, mistake: str | None) -> None:
+def _describe(setting: Setting, run: SearchResult, mistake: str | None) -> None:
     """Print the way taken, the answer, and what it took."""
     if maze := setting.maze:
         draw.draw(maze, draw.trail_marks(maze.start, run.moves), "^>v< the way taken   . tried and left")
@@ -123,7 +123,7 @@ def _describe(setting: Setting, run: Run, mistake: str | None) -> None:
         out.print(f"{took}, {count(run.stops, 'stop')}, {count(run.contacts, 'contact')}.")
 
 
-def _outcome(setting: Setting, run: Run, mistake: str | None) -> str:
+def _outcome(setting: Setting, run: SearchResult, mistake: str | None) -> str:
     moves = count(len(run.moves), "move")
     if mistake:
         claim = "the cheese" if run.found else "no cheese within reach"
@@ -136,13 +136,13 @@ def _outcome(setting: Setting, run: Run, mistake: str | None) -> str:
     return f"No cheese within reach. {at} {run.cell} after {moves}."
 
 
-def _headline(setting: Setting, run: Run, mistake: str | None) -> str:
+def _headline(setting: Setting, run: SearchResult, mistake: str | None) -> str:
     """Sum up the run for its page."""
     contacts = f" {count(run.contacts, 'contact')}." if run.contacts else ""
     return _outcome(setting, run, mistake) + contacts
 
 
-def _as_json(run: Run) -> dict[str, object]:
+def _as_json(run: SearchResult) -> dict[str, object]:
     return {
         "found": run.found,
         "cell": run.cell,
@@ -153,7 +153,7 @@ def _as_json(run: Run) -> dict[str, object]:
     }
 
 
-def _loop_figures(run: Run) -> dict[str, object]:
+def _loop_figures(run: SearchResult) -> dict[str, object]:
     return {
         "loop_period_ms": round(1000 * run.timing.elapsed / max(run.timing.steps - 1, 1), 2),
         "worst_lateness_ms": round(1000 * run.timing.worst_lateness, 2),

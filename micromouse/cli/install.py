@@ -12,7 +12,6 @@ from hal import RobotConfig, RobotFileError, load_robot
 from hal.config import load as robotfile
 from micromouse.cli import options
 from micromouse.files import write_atomically
-from micromouse.run.racing import empty_map
 from micromouse.setup.preflight import can_act_as, obstacles
 from micromouse.setup.systemd import unit_text
 from micromouse.terminal import Status, err, out
@@ -66,6 +65,8 @@ def _cell_options(start: str | None, goals: list[str] | None) -> list[str]:
 
 def _check_race(config: RobotConfig, robot: Path, start: str | None, goals: list[str] | None) -> None:
     """Refuse a race whose start or goal lies outside its maze, or that has nowhere to go."""
+    from micromouse.run.racing import empty_map  # it loads NumPy, which `robot stop` must not wait for
+
     try:
         walls = empty_map(None, config, None, options.start_cell(start), options.goal_cells(goals))
     except ValueError as error:

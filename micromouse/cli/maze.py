@@ -1,20 +1,22 @@
-"""`micromouse maze`: showing, checking, converting and generating mazes."""
+"""The commands that need a maze and no robot: `micromouse maze` and `micromouse compass`."""
 
 import sys
 from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 import typer
 
+import controller
+from controller import CompassRoute
 from micromouse.cli import options
 from micromouse.files import write_atomically
 from micromouse.terminal import Status, count, err, out, print_json
 from micromouse.view import draw
-from micromouse.view.svg import maze_svg
+from micromouse.view.svg import Ink, maze_svg
 from simulator import Maze, generate_maze
-from simulator.mazes.mazefile import Format, losses, write_maze
+from simulator.mazes.mazefile import Format, load_readings, losses, write_maze
 from simulator.mazes.rules import RuleReport, check_rules
 
 app = typer.Typer(
@@ -22,6 +24,7 @@ app = typer.Typer(
     epilog="Example: micromouse maze show contest",
     no_args_is_help=True,
 )
+compass_app = typer.Typer()
 
 Destination = Annotated[
     Path | None, typer.Argument(metavar="[FILE]", dir_okay=False, help="Without it, standard output.")
@@ -77,7 +80,7 @@ def check(
     if json:
         print_json({"legal": report.legal, **asdict(report)})
     else:
-        for kept, text in _verdicts(report):
+        for kept, text in _rule_lines(report):
             out.print(f"{'ok' if kept else 'NO':<4}{text}", style="green" if kept else "red")
     raise typer.Exit(Status.YES if report.legal else Status.NO)
 
@@ -112,7 +115,7 @@ def generate(
     _write(generate_maze(width, height, seed=seed, loops=loops, contest=contest), file, to, force)
 
 
-def _verdicts(report: RuleReport) -> Iterator[tuple[bool, str]]:
+def _rule_lines(report: RuleReport) -> Iterator[tuple[bool, str]]:
     """Yield for each contest rule whether the maze keeps it, and a sentence that says how."""
     outer_wall = f"has {count(report.gaps, 'gap')}; the rules allow none" if report.gaps else "is whole"
     yield not report.gaps, f"The outer wall {outer_wall}."
@@ -156,3 +159,91 @@ def _write(maze: Maze, file: Path | None, to: Format | None, force: bool) -> Non
         sys.stdout.buffer.write(data)
     for loss in lost:
         err.print(f"The {form} format cannot keep {loss}.", style="yellow")
+
+
+class _CompassAnswer(NamedTuple):
+    """The best way out of one maze, and the question that was asked of it."""
+
+    maze: Maze
+    route: CompassRoute | None
+    budget: int | None
+    exact: bool
+
+    @property
+    def enough(self) -> bool:
+        """Whether there is a way out within the budget, or with `exact`, one that needs just that."""
+        if self.route is None:
+            return False
+        if self.budget is None:
+            return True
+        return self.route.needed == self.budget if self.exact else self.route.needed <= self.budget
+
+    def as_json(self) -> dict[str, object]:
+        route = self.route
+        needed, uses = (route.needed, route.uses) if route else (None, None)
+        return {"needed": needed, "enough": self.enough, "uses": uses}
+
+
+@compass_app.command(epilog="Example: micromouse compass contest --budget 12")
+def compass(
+    maze_name: options.MazeName,
+    budget: Annotated[
+        int | None, typer.Option(min=0, metavar="K", help="Ask whether K uses are enough.")
+    ] = None,
+    exact: Annotated[bool, typer.Option("--exact", help="Ask whether exactly K are needed.")] = False,
+    start: options.Start = None,
+    goal: options.Goals = None,
+    svg: options.Svg = None,
+    json: options.Json = False,
+) -> None:
+    """Count the uses of a compass on the best way out: one in each cell with more than one way on.
+
+    Each case of the puzzle's input is held against its own budget, unless --budget is given.
+    """
+    readings = load_readings(maze_name, options.start_cell(start), options.goal_cells(goal))
+    answers = []
+    for maze, _, own_budget in readings:
+        allowed = own_budget if budget is None else budget
+        if exact and allowed is None:
+            raise typer.BadParameter("needs --budget K", param_hint="--exact")
+        answers.append(_CompassAnswer(maze, controller.compass(maze), allowed, exact))
+    first, enough = answers[0], all(answer.enough for answer in answers)
+    options.mention_goal(maze_name, first.maze)
+    if svg:
+        write_atomically(svg, _compass_picture(first.maze, first.route))
+        if len(answers) > 1:
+            err.print(f"{svg} shows the first of {len(answers):,} cases.", style="yellow")
+    if json:
+        cases = [answer.as_json() | {"budget": answer.budget} for answer in answers]
+        is_puzzle = readings[0].budget is not None
+        print_json(first.as_json() | {"enough": enough} | ({"cases": cases} if is_puzzle else {}))
+    else:
+        for number, answer in enumerate(answers, start=1):
+            if len(answers) > 1:
+                out.print(f"Case {number} of {len(answers)}", style="bold")
+            _describe_compass_route(answer)
+    raise typer.Exit(Status.YES if enough else Status.NO)
+
+
+def _compass_picture(maze: Maze, route: CompassRoute | None) -> str:
+    """Draw the maze as SVG, with the route and a dot for each use of the compass."""
+    if route is None:
+        return maze_svg(maze)
+    return maze_svg(
+        maze, [Ink(f"{count(route.needed, 'use')} of the compass", [route.cells])], spots=route.uses
+    )
+
+
+def _describe_compass_route(answer: _CompassAnswer) -> None:
+    """Print the route, its uses of the compass, and whether the budget does."""
+    maze, route, budget, exact = answer
+    if route is None:
+        draw.draw(maze, {}, "")
+        out.print("There is no way out.", style="bold")
+        return
+    marks = {**draw.route_marks(route.cells), **dict.fromkeys(route.uses, ("*", "bold yellow"))}
+    draw.draw(maze, marks, "^>v< the route   * compass used")
+    out.print(f"The best route needs {count(route.needed, 'use')} of the compass.", style="bold")
+    if budget is not None:
+        question = f"Exactly {budget} needed?" if exact else f"Is {budget} enough?"
+        out.print(question, "Yes." if answer.enough else "No.")

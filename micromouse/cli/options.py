@@ -1,18 +1,19 @@
 """Arguments and options that several commands share."""
 
+import math
 import re
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import typer
 
-from hal import Cell, RobotConfig, load_robot
+from hal import Cell, RobotConfig, RobotFileError, load_robot
 from hal.config import load as robotfile
 from hal.connection import with_port
 from micromouse import files
-from micromouse.run.explain import limits_in_effect
 from micromouse.run.setting import Level, NamedConditions, Setting
+from micromouse.solvers.solver import Allowance
 from micromouse.terminal import err
 from simulator import Maze, load_maze
 from simulator.conditionsfile import load_conditions
@@ -35,6 +36,17 @@ def output(kind: files.OutputKind, *names: str, help: str) -> Any:
         return path
 
     return typer.Option(*names, metavar="FILE", dir_okay=False, callback=check, help=help)
+
+
+def seconds(help: str, least: float = 0.1) -> Any:
+    """Make an option for a number of seconds, up to a day."""
+
+    def check(value: float | None) -> float | None:
+        if value is not None and math.isnan(value):
+            raise typer.BadParameter("must be a number")
+        return value
+
+    return typer.Option(min=least, max=86_400, metavar="SECONDS", callback=check, help=help)
 
 
 MazeName = Annotated[str, typer.Argument(metavar="MAZE", help=MAZE_HELP)]
@@ -61,7 +73,7 @@ ConditionsName = Annotated[
     typer.Option(
         "--conditions",
         metavar="standard|rough|ideal|FILE",
-        help="How far the simulated robot and maze stray from their files. By default standard.",
+        help="How far the simulated robot and maze differ from their files. By default standard.",
     ),
 ]
 Real = Annotated[bool, typer.Option("--real", help="Drive the real robot. Nothing else moves hardware.")]
@@ -72,6 +84,7 @@ WaitForButton = Annotated[
     bool, typer.Option("--wait", help="With --real: start when the robot's button is pressed.")
 ]
 Sim = Annotated[Level, typer.Option("--sim", help="How much is simulated.")]
+PhysicalSim = Annotated[Literal["physics", "wire"], typer.Option("--sim", help="How much is simulated.")]
 Seed = Annotated[
     int, typer.Option(min=0, metavar="N", help="Draws the robot's errors. The same seed gives the same run.")
 ]
@@ -86,6 +99,14 @@ Force = Annotated[bool, typer.Option("--force", help="Overwrite a file that exis
 Svg = Annotated[Path | None, output(files.SVG, help="Also draw it as SVG.")]
 Html = Annotated[Path | None, output(files.PAGE, help="Write a page that plays the run.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object, and nothing else.")]
+Idle = Annotated[
+    float | None,
+    seconds(f"The longest that a solver may think without a move. By default {Allowance.idle_seconds:g}."),
+]
+Timeout = Annotated[
+    float | None,
+    seconds(f"The longest that a solver may think in one maze. By default {Allowance.seconds:g}."),
+]
 
 
 def pair(text: str, option: str) -> tuple[int, int]:
@@ -121,13 +142,6 @@ def mention_goal(name: str, maze: Maze) -> None:
         err.print(f"{name} marks no goal, so the goal is the middle of the maze.", style="yellow")
     elif not maze.goals:
         err.print(f"{name} marks no exit, so there is nothing to find.", style="yellow")
-
-
-def mention_lowered_limits(config: RobotConfig) -> None:
-    """Warn of each limit of the robot file that only a speed run cannot reach. Loading tells the others."""
-    for limit in limits_in_effect(config):
-        if limit.lowered_for_speed_runs:
-            err.print(f"{limit.bound} is {limit.value:.0f} {limit.unit}: {limit.why}.", style="yellow")
 
 
 def open_conditions(name: str | None) -> NamedConditions:
@@ -169,6 +183,20 @@ def setting(
         seed=seed,
         conditions=open_conditions(conditions),
     )
+
+
+def allowance(max_moves: int | None, idle: float | None, timeout: float | None) -> Allowance:
+    """Read the options that bound a solver. One that may think for longer at a time may do so in all."""
+    idle = idle or Allowance.idle_seconds
+    return Allowance(max_moves, idle, timeout or max(Allowance.seconds, idle))
+
+
+def check_own_file(robot: str | Path) -> None:
+    """Refuse to change a robot file that ships."""
+    if not Path(robot).is_file():
+        raise RobotFileError(
+            f"{robot} ships with micromouse. Make your own file with `micromouse robot init`."
+        )
 
 
 def check_findable(config: RobotConfig, robot: str, goals: list[str] | None) -> None:

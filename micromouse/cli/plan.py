@@ -13,7 +13,7 @@ from hal.model.line import Bound
 from hal.model.route import Agility, Route
 from micromouse.cli import options
 from micromouse.files import write_atomically
-from micromouse.run.explain import MORE, LimitEffect, explain_route
+from micromouse.run.explain import MORE, LimitEffect, explain_route, mention_lowered_limits
 from micromouse.terminal import Status, count, out, print_json, print_table
 from micromouse.view import draw
 from micromouse.view.strokes import strokes_of
@@ -48,7 +48,7 @@ def plan(
     if svg:
         write_atomically(svg, maze_svg(maze, _inks(maze, routes, config.maze.cell)))
     if not explain:
-        options.mention_lowered_limits(config)
+        mention_lowered_limits(config)
     if json:
         result: dict[str, object] = {"found": bool(routes)}
         result |= {name: _as_json(maze, routes.get(name)) for name in ("fastest", "shortest")}

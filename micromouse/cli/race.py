@@ -1,6 +1,5 @@
 """`micromouse race`: a whole contest."""
 
-import math
 from pathlib import Path
 from typing import Annotated
 
@@ -8,6 +7,7 @@ import typer
 
 from controller import WallMap
 from micromouse.cli import options, recording
+from micromouse.run.explain import mention_lowered_limits
 from micromouse.run.racing import RUNS, TIME_LIMIT, RaceResult, empty_map, run_race
 from micromouse.run.setting import Setting
 from micromouse.terminal import Status, count, describe_run, fault_as_json, out, print_json
@@ -31,9 +31,7 @@ def race(
     size: Annotated[str | None, typer.Option(metavar="WxH", help="With --real: the maze's size.")] = None,
     start: options.Start = None,
     goal: options.Goals = None,
-    time_limit: Annotated[
-        float, typer.Option(min=1, max=86_400, metavar="SECONDS", help="For all of it.")
-    ] = TIME_LIMIT,
+    time_limit: Annotated[float, options.seconds("For all of it.", least=1)] = TIME_LIMIT,
     runs: Annotated[int, typer.Option(min=1, max=100, metavar="N", help="The most speed runs.")] = RUNS,
     map_file: Annotated[
         Path | None,
@@ -54,8 +52,6 @@ def race(
     """
     if size and not real:
         raise typer.BadParameter("needs --real; a simulation has the size of its maze", param_hint="--size")
-    if math.isnan(time_limit):
-        raise typer.BadParameter("must be a number", param_hint="--time-limit")
     setting = options.setting(
         maze_name,
         robot,
@@ -70,14 +66,14 @@ def race(
         goals=goal,
     )
     walls = _empty_map(setting, size, start, goal)
-    options.mention_lowered_limits(setting.config)
+    mention_lowered_limits(setting.config)
     title = options.title("race", maze_name, real)
     with recording.outputs(
         setting, log=log, no_log=no_log, html=html, watch=watch, watch_at=watch_at, json=json
     ) as outputs:
         with recording.recorded(setting, outputs, title, robot, walls) as setting:
             result = run_race(setting.venue(), walls, time_limit, runs, map_file)
-            recording.end(setting, result.headline, result.fault, result.speed_runs)
+            recording.end(setting, result.headline, result.fault, result.runs)
         if json:
             correct = None if result.fault else not result.mistake
             print_json(_as_json(result) | ({} if real else {"correct": correct}))
@@ -109,7 +105,7 @@ def _describe(setting: Setting, result: RaceResult) -> None:
         out.print(result.proof, style=None if result.proven else "yellow")
     for crash in result.crashes:
         out.print(f"Crashed: {crash}", style="yellow")
-    for number, run in enumerate(result.speed_runs, start=1):
+    for number, run in enumerate(result.runs, start=1):
         out.print(describe_run(number, run))
     out.print(result.outcome, style="bold red" if result.mistake else "bold")
     contacts = "" if result.contacts is None else f", {count(result.contacts, 'contact')}"

@@ -13,12 +13,12 @@ import typer
 
 from controller import WallMap
 from hal.config.load import read_robot_file
-from hal.journal.records import EndRecord, SpeedRun
+from hal.journal.records import SpeedRun
 from micromouse import files
 from micromouse.cli import options
-from micromouse.run.outputs import Outputs, recording
+from micromouse.run.outputs import Outputs, end_record, recording
 from micromouse.run.setting import Setting
-from micromouse.terminal import Status, describe_fault, err, out
+from micromouse.terminal import Status, err, out
 from micromouse.view.live_server import LiveServer
 
 _LONGEST_STAY_SECONDS = 24 * 3600
@@ -103,7 +103,7 @@ def recorded(
 def end(setting: Setting, outcome: str, fault: BaseException | None, runs: Sequence[SpeedRun] = ()) -> None:
     """Tell the journal, if there is one, how the run has turned out."""
     if setting.journal:
-        setting.journal(EndRecord(f"{outcome} {describe_fault(fault) or ''}".strip(), tuple(runs)))
+        setting.journal(end_record(outcome, fault, runs))
 
 
 def _address(text: str) -> tuple[str, int]:

@@ -3,29 +3,47 @@
 import os
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
+from rich.live import Live
+from rich.text import Text
 
-from hal import RobotConfig, RobotFileError, load_robot
+from hal import RobotConfig, RobotFault, load_robot
 from hal.calibration import calibrate as calibration
 from hal.config import load as robotfile
-from hal.connection import stop_robot, with_port
+from hal.connection import open_rig, stop_robot, with_port
+from hal.doctor.doctor import check_robot
+from hal.doctor.finding import Finding
+from hal.doctor.hostcheck import check_host, check_motor_pins
+from hal.doctor.live_values import Values, in_words, sample
+from hal.doctor.operator import Operator
 from hal.drivers.boards._serial import SerialWiring
+from hal.rig import Rig
 from micromouse.cli import options
-from micromouse.cli.doctor import doctor
-from micromouse.cli.flash import flash
-from micromouse.cli.init import init
 from micromouse.cli.install import install
-from micromouse.cli.rehearsal import Rehearse, rig_and_operator
+from micromouse.cli.setup import flash, init
 from micromouse.cli.tune import tune
 from micromouse.files import write_atomically
-from micromouse.setup.operator import confirm
+from micromouse.setup.operator import ConsoleOperator, confirm
 from micromouse.terminal import Status, count, err, out
-from simulator.mazes.generate import corridor
+from simulator import Maze, Simulation
+from simulator.mazes.generate import corridor, hall
+from simulator.operator import VirtualOperator
 from simulator.physics.world import World
+
+_NO_HOST = Finding("This computer was not checked: a rehearsal does not use it.", checked=False)
+_NO_ROBOT = Finding("The robot itself was not checked: it cannot be opened yet.", checked=False)
+_NO_MORE = Finding("The rest of the robot was not checked: mend that first.", checked=False)
+_ENDING = ["sunlight"], ["i2c bus"]  # the causes of faults that end the checks, as one more thing to fix
+
+Rehearse = Annotated[
+    Literal["wire", "physics"] | None,
+    typer.Option("--sim", help="Rehearse on a virtual board, with a virtual operator."),
+]
 
 app = typer.Typer(
     help="Set up, check and deploy a real robot.",
@@ -35,7 +53,39 @@ app = typer.Typer(
 
 app.command(epilog="Example: micromouse robot init my.toml")(init)
 app.command(epilog="Example: micromouse robot flash --robot my.toml")(flash)
-app.command(epilog="Example: micromouse robot doctor --robot my.toml")(doctor)
+
+
+@app.command(epilog="Example: micromouse robot doctor --robot my.toml")
+def doctor(
+    robot: options.RobotName = options.DEFAULT_ROBOT,
+    port: options.PortName = None,
+    sim: Rehearse = None,
+    actual: options.Actual = None,
+    seed: options.Seed = 0,
+    seconds: Annotated[float, typer.Option(min=0.5, max=3600, help="How long to show live values.")] = 3,
+) -> None:
+    """Check the host, the sensors and, after asking, each wheel. Exits 1 if anything needs a fix."""
+    config = with_port(load_robot(robot), port)
+    findings = _report([_NO_HOST] if sim else check_host(config))
+    findings += _report(check_motor_pins(config))
+    if any(finding.blocking for finding in findings):
+        findings += _report([_NO_ROBOT])
+    else:
+        try:
+            with _rig_and_operator(config, hall(3, 3), sim=sim, actual=actual, seed=seed) as (rig, operator):
+                for finding in check_robot(rig, operator, _show_live_values(rig, seconds)):
+                    findings += _report([finding])
+        except RobotFault as fault:
+            if fault.causes not in _ENDING:
+                raise
+            what, _, cure = str(fault).partition(". ")
+            findings += _report([Finding(f"{what}.", cure), _NO_MORE])
+
+    problems = sum(bool(finding.cure) for finding in findings)
+    skipped = sum(not finding.checked for finding in findings)
+    verdict = f"{count(problems, 'thing')} to fix." if problems else "All that was checked is well."
+    out.print(f"{verdict} {count(skipped, 'check')} skipped." if skipped else verdict, style="bold")
+    raise typer.Exit(Status.NO if problems else Status.YES)
 
 
 @app.command(epilog="Example: micromouse robot calibrate --robot my.toml")
@@ -53,17 +103,15 @@ def calibrate(
     """Measure wheels, motors and sensors in a short closed corridor, and update the robot file."""
     text = robotfile.read_robot_file(robot)
     config = with_port(load_robot(robot), port)
-    if not (robot.is_file() or dry_run):
-        raise RobotFileError(
-            f"{robot} ships with micromouse. Make your own file with `micromouse robot init`."
-        )
+    if not dry_run:
+        options.check_own_file(robot)
     question = (
         f"Put the robot in an end cell of a closed corridor of {cells} cells, facing along it: in the "
         "centre, or with its tail against the rear wall. May it move?"
     )
     if not (sim or yes or confirm(question)):
         raise typer.Exit(Status.NO)
-    opening = rig_and_operator(
+    opening = _rig_and_operator(
         config, corridor(cells), sim=sim, actual=actual, seed=seed, conditions=conditions
     )
     with opening as (rig, _):
@@ -125,6 +173,62 @@ def emulate(
 
 
 app.command(epilog="Example: micromouse robot install --robot my.toml --dry-run")(install)
+
+
+@contextmanager
+def _rig_and_operator(
+    config: RobotConfig,
+    maze: Maze,
+    *,
+    sim: str | None,
+    actual: str | None,
+    seed: int,
+    conditions: str | None = None,
+) -> Iterator[tuple[Rig, Operator]]:
+    """Open the real robot, with the person at the terminal; or with `sim`, a virtual pair in `maze`."""
+    if sim:
+        built = load_robot(actual) if actual else None
+        errors = options.open_conditions(conditions).errors
+        wire = sim == "wire"
+        with Simulation(maze, config, seed=seed, conditions=errors, wire=wire, actual=built) as simulation:
+            try:
+                yield simulation.rig, VirtualOperator(simulation.world)
+            finally:
+                if simulation.contacts:
+                    out.print(f"The simulated robot had {count(simulation.contacts, 'contact')} with walls.")
+    elif actual or conditions:
+        option = "--actual" if actual else "--conditions"
+        raise typer.BadParameter("is for rehearsals: add --sim wire", param_hint=option)
+    else:
+        with open_rig(config) as rig:
+            yield rig, ConsoleOperator()
+
+
+def _show_live_values(rig: Rig, seconds: float) -> Values:
+    """Show the inputs as they change, for so many seconds. Print and return their medians."""
+    with Live(console=out, auto_refresh=False, transient=True) as live:
+
+        def show(now: Values) -> None:
+            live.update(Text(in_words(rig.config, now)), refresh=out.is_terminal)
+
+        seen = sample(rig, seconds, show)
+    out.print(in_words(rig.config, seen))
+    return seen
+
+
+def _report(findings: Iterable[Finding]) -> list[Finding]:
+    """Print each finding as it comes, and return them all."""
+    printed = []
+    for finding in findings:
+        if finding.cure:
+            label, style = "FIX", "red"
+        elif finding.checked:
+            label, style = "ok", "green"
+        else:
+            label, style = "skip", "yellow"
+        out.print(f"{label:<5}{finding.what} {finding.cure or ''}".rstrip(), style=style)
+        printed.append(finding)
+    return printed
 
 
 def _on_enter(action: Callable[[], None]) -> None:

@@ -2,7 +2,7 @@
 
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -13,9 +13,11 @@ from micromouse.cli import options
 from micromouse.files import write_atomically
 from micromouse.run.pool import Case, load_cases, spread
 from micromouse.run.setting import Level, Setting
-from micromouse.run.tuning import KEYS, Tuner, Verdict
 from micromouse.terminal import Status, err, out, print_json, print_table
 from simulator import MazeError
+
+if TYPE_CHECKING:
+    from micromouse.run.tuning import RaceSummary
 
 
 def tune(
@@ -23,7 +25,7 @@ def tune(
         str, typer.Argument(metavar="MAZES", help="A folder of mazes, a saved map, or any one maze.")
     ],
     robot: options.RobotName = options.DEFAULT_ROBOT,
-    sim: Annotated[Literal["physics", "wire"], typer.Option(help="How much is simulated.")] = "physics",
+    sim: options.PhysicalSim = "physics",
     seed: options.Seed = 0,
     conditions: options.ConditionsName = None,
     trials: Annotated[
@@ -33,11 +35,11 @@ def tune(
     json: options.Json = False,
 ) -> None:
     """Find the fastest settings that stay clean in simulation. Exits 1 if none does."""
+    from micromouse.run.tuning import Tuner  # it loads NumPy, which `robot stop` must not wait for
+
     config, text = load_robot(robot), read_robot_file(robot)
-    if write and not Path(robot).is_file():
-        raise RobotFileError(
-            f"{robot} ships with micromouse. Make your own file with `micromouse robot init`."
-        )
+    if write:
+        options.check_own_file(robot)
     setting = Setting(config, None, Level(sim), conditions=options.open_conditions(conditions))
     tuner = Tuner(text, setting, _cases(mazes, seed, trials), trials, say=err.print)
     present, tuned = tuner.tune()
@@ -80,16 +82,16 @@ def _cases(mazes: str, seed: int, most: int) -> list[Case]:
     return spread(cases, most)
 
 
-def _describe(present: Verdict, tuned: Verdict | None) -> None:
+def _describe(present: "RaceSummary", tuned: "RaceSummary | None") -> None:
     """Print the settings and how they have done, side by side."""
-    verdicts = [present, tuned] if tuned and tuned.settings != present.settings else [present]
-    rows = [[key, *(f"{each.settings[key]:g}" for each in verdicts)] for key in KEYS]
-    best = (f"{each.best_seconds:.2f} s" if each.best_seconds else "not in every race" for each in verdicts)
+    summaries = [present, tuned] if tuned and tuned.settings != present.settings else [present]
+    rows = [[key, *(f"{each.settings[key]:g}" for each in summaries)] for key in present.settings]
+    best = (f"{each.best_seconds:.2f} s" if each.best_seconds else "not in every race" for each in summaries)
     rows.append(["Best run, mean", *best])
-    rows.append(["Clean speed runs", *(f"{each.clean_runs} of {each.runs}" for each in verdicts)])
-    rows.append(["Races without a mishap", *(f"{each.clean_races} of {each.races}" for each in verdicts)])
-    print_table(["", "present", "tuned"][: len(verdicts) + 1], rows)
+    rows.append(["Clean speed runs", *(f"{each.clean_runs} of {each.runs}" for each in summaries)])
+    rows.append(["Races without a mishap", *(f"{each.clean_races} of {each.races}" for each in summaries)])
+    print_table(["", "present", "tuned"][: len(summaries) + 1], rows)
     if not tuned:
         out.print("No settings stayed clean. `micromouse race` shows what goes wrong.", style="bold")
-    elif len(verdicts) == 1:
+    elif len(summaries) == 1:
         out.print("No faster settings stayed clean.", style="bold")

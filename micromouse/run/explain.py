@@ -13,6 +13,7 @@ from hal import RobotConfig
 from hal.config.ceilings import UNITS, Ceiling, ceilings
 from hal.model.line import Bound
 from hal.model.route import Agility, Route
+from micromouse.terminal import err
 
 MORE = 1.1  # the factor by which each limit is raised in turn
 
@@ -85,6 +86,13 @@ def limits_in_effect(config: RobotConfig) -> Iterator[LimitInEffect]:
     left, right = config.powered_speeds
     speeds = f"{left:.0f} mm/s" if round(left) == round(right) else f"{left:.0f} mm/s left, {right:.0f} right"
     yield LimitInEffect(Bound.VOLTS, config.most_volts, f"{source}: {speeds}, less while speeding up")
+
+
+def mention_lowered_limits(config: RobotConfig) -> None:
+    """Warn of each limit of the robot file that only a speed run cannot reach. Loading tells the others."""
+    for limit in limits_in_effect(config):
+        if limit.lowered_for_speed_runs:
+            err.print(f"{limit.bound} is {limit.value:.0f} {limit.unit}: {limit.why}.", style="yellow")
 
 
 def _shares(route: Route, cell: float) -> dict[Bound, float]:

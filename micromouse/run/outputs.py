@@ -1,19 +1,19 @@
-"""Who hears of a run as it happens: a log, a page, a browser, the terminal."""
+"""Recording a run as it happens: in a log, a page, a browser or the terminal."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from rich.live import Live
 
-from hal.journal.records import Journal, Record
+from hal.journal.records import EndRecord, Journal, Record, SpeedRun
 from micromouse.files import LOG, PAGE, check_replaceable, write_atomically
 from micromouse.logs import logfile
 from micromouse.logs.header import LogHeader
 from micromouse.logs.reader import LogReader
-from micromouse.terminal import err, out
+from micromouse.terminal import describe_fault, err, out
 from micromouse.view.live_map import live_map
 from micromouse.view.live_server import LiveServer
 from micromouse.view.page import page
@@ -67,7 +67,7 @@ def recording(outputs: Outputs, header: LogHeader) -> Iterator[Journal]:
             outputs.watch.show(timeline)
             err.print(f"Watch at {outputs.watch.url}")
             if not real:
-                listeners.append(_pacemaker(timeline))
+                listeners.append(_real_time_brake(timeline))
         if writer := _open_log(outputs, header, real):
             listeners.append(writer)
             stack.callback(_close_log, writer, announce=outputs.default_log)
@@ -85,6 +85,11 @@ def recording(outputs: Outputs, header: LogHeader) -> Iterator[Journal]:
                 listener(record)
 
         yield journal
+
+
+def end_record(outcome: str, fault: BaseException | None, runs: Sequence[SpeedRun] = ()) -> EndRecord:
+    """Make the last record of a run, which says how it has turned out."""
+    return EndRecord(f"{outcome} {describe_fault(fault) or ''}".strip(), tuple(runs))
 
 
 def write_page_of_log(path: Path, html: Path) -> LogReader:
@@ -110,7 +115,7 @@ def _write_page(timeline: Timeline, path: Path) -> None:
         err.print(f"The page was not written: {path}: {error.strerror}", style="yellow")
 
 
-def _pacemaker(timeline: Timeline) -> Journal:
+def _real_time_brake(timeline: Timeline) -> Journal:
     """Make a journal that holds a simulation back to real time."""
     began = time.monotonic()
 

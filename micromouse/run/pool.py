@@ -1,11 +1,11 @@
 """Running one job for each maze of a folder, on all cores."""
 
 import multiprocessing
-import shlex
+import os
 import signal
 import zlib
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from multiprocessing.pool import Pool
 from pathlib import Path
 from typing import TypeVar
@@ -13,6 +13,7 @@ from typing import TypeVar
 from rich.progress import MofNCompleteColumn, Progress
 
 from hal import Cell
+from micromouse.run.setting import Setting
 from micromouse.terminal import err
 from simulator import Maze, MazeError, load_maze
 
@@ -38,10 +39,9 @@ class Case:
             path, maze, seed * _SEEDS_EACH + zlib.crc32(path.name.encode(errors="replace")) % _SEEDS_EACH
         )
 
-    def command(self, name: str, robot: str, level: str, conditions: str) -> str:
-        """Write the command line that repeats this case alone."""
-        options = ["--robot", robot, "--sim", level, "--conditions", conditions, "--seed", str(self.seed)]
-        return shlex.join(["micromouse", name, str(self.path), *options])
+    def applied_to(self, setting: Setting) -> Setting:
+        """Give a setting this maze and this seed."""
+        return replace(setting, maze=self.maze, seed=self.seed)
 
 
 def load_cases(
@@ -89,7 +89,7 @@ def run_all(job: Callable[[Job], Outcome], cases: Sequence[Job], title: str) -> 
     report_every = max(len(cases) // 10, 10)  # where there is no terminal for a progress bar
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
     with (
-        workers() as pool,
+        workers(len(cases)) as pool,
         Progress(*columns, console=err, transient=True, disable=not err.is_terminal) as progress,
     ):
         for result in progress.track(pool.imap(job, cases), len(cases), description=title):
@@ -99,13 +99,14 @@ def run_all(job: Callable[[Job], Outcome], cases: Sequence[Job], title: str) -> 
     return results
 
 
-def workers(tasks_each: int | None = None) -> Pool:
-    """Start one process for each core. They are born deaf to Ctrl-C, and leave it to the parent.
+def workers(jobs: int, tasks_each: int | None = None) -> Pool:
+    """Start a process for each core, but no more than there are `jobs` at a time.
 
-    Each is replaced after `tasks_each` tasks, if that is given.
+    They ignore Ctrl-C, which the parent handles. Each is replaced after `tasks_each` tasks, if that is given.
     """
+    processes = min(jobs, os.cpu_count() or 1)
     handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
     try:
-        return multiprocessing.get_context("spawn").Pool(maxtasksperchild=tasks_each)
+        return multiprocessing.get_context("spawn").Pool(processes, maxtasksperchild=tasks_each)
     finally:
         signal.signal(signal.SIGINT, handler)

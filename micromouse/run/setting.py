@@ -1,4 +1,4 @@
-"""Where a run takes place: on the grid, in a simulation, or on the floor."""
+"""What a run is made with: the robot, the maze, the seed and the conditions."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -11,14 +11,12 @@ from hal.connection import Connection
 from hal.journal.records import Journal
 from micromouse.logs.header import LogHeader
 from micromouse.logs.truth import RecordedGridMouse, TruthRecorder
+from micromouse.run.environment import Environment, GridEnvironment, RealEnvironment, SimulatedEnvironment
 from simulator import Conditions, Maze, Simulation
 from simulator.conditions import STANDARD
 from simulator.grid import GridRacer
 from simulator.mazes.formats import drawing
 from simulator.physics.world import World
-
-Venue = GridRacer | Simulation | Connection
-"""What gives a run its mouse."""
 
 
 class Level(StrEnum):
@@ -79,15 +77,15 @@ class Setting:
             return f"{name}, simulated ({self.level})"
         return f"{name}, simulated ({self.level}, seed {self.seed}, {self.conditions.name} conditions)"
 
-    def venue(self) -> Venue:
-        """Set up the run. The real robot is not opened yet."""
+    def venue(self) -> Environment:
+        """Choose the run's environment. The real robot is not opened yet."""
         if not self.maze:
-            return self.connection()
+            return RealEnvironment(self.connection())
         if self.level is not Level.GRID:
-            return self.simulation()
+            return SimulatedEnvironment(self.simulation())
         if self.journal:
-            return RecordedGridMouse(self.maze, self.config.agility, self.journal)
-        return GridRacer(self.maze, self.config.agility)
+            return GridEnvironment(RecordedGridMouse(self.maze, self.config.agility, self.journal))
+        return GridEnvironment(GridRacer(self.maze, self.config.agility))
 
     def connection(self) -> Connection:
         """Set up a real run."""

@@ -28,14 +28,16 @@ _LEAST_GAIN = 0.004  # of the planned time, for which a step is worth its risk
 _MOST_STEPS_UP, _MOST_STEPS_DOWN = 24, 8
 _MOST_OF_THE_GRIP = 0.9  # of the simulated tyres': beyond it a robot skids, even where it touches nothing
 _CONFIRMATIONS = 3  # settings that are raced, from the end of the search back towards its start
-_UNLUCKY_SHARE = 0.05  # of speed runs: about as many may meet a stall of the host, however sound the settings
+_UNLUCKY_SHARE = (
+    0.05  # of speed runs: about as many may meet a pause of the control loop, however sound the settings
+)
 
 Settings = dict[str, float]
 """The value of each of `KEYS`."""
 
 
 @dataclass(frozen=True)
-class Verdict:
+class RaceSummary:
     """How whole races have gone."""
 
     best_seconds: float | None
@@ -68,17 +70,17 @@ class Tuner:
         self._cases = [replace(case, seed=case.seed + 2 * index) for index, case in repeated]
         self._maps = [WallMap.of(case.maze) for case in cases[:trials]]
 
-    def tune(self) -> tuple[Verdict, Verdict | None]:
+    def tune(self) -> tuple[RaceSummary, RaceSummary | None]:
         """Judge the present settings, and find the fastest that stay clean: None if none does."""
         driving = self._setting.config.driving
         present = {key: getattr(driving, key) for key in KEYS}
-        with workers() as self._pool:
+        with workers(len(self._cases)) as self._pool:
             steps = list(self._search(present))
             now = self._race(present, "present")
             for settings in _to_confirm(steps):
-                verdict = now if settings == present else self._race(settings, "tuned")
-                if _may_replace(now, verdict):
-                    return now, verdict
+                summary = now if settings == present else self._race(settings, "tuned")
+                if _may_replace(now, summary):
+                    return now, summary
         return now, now if now.is_clean else None
 
     def edited(self, settings: Settings) -> str:
@@ -144,17 +146,17 @@ class Tuner:
     def _lap(self, settings: Settings) -> float | None:
         """Drive a lap in each trial. Returns the mean seconds to the goal; None unless all are clean."""
         setting = replace(self._setting, config=self._config(settings))
-        laps = self._pool.map(partial(_lap, setting), self._cases, chunksize=1)
+        laps = self._pool.map(partial(drive_lap, setting), self._cases, chunksize=1)
         clean = [seconds for seconds in laps if seconds is not None]
         return fmean(clean) if len(clean) == len(laps) else None
 
-    def _race(self, settings: Settings, title: str) -> Verdict:
+    def _race(self, settings: Settings, title: str) -> RaceSummary:
         """Hold a whole race in each trial, on a seed that no lap has had."""
         setting = replace(self._setting, config=self._config(settings))
         self._say(f"Racing with the {title} settings.")
-        races = self._pool.map(partial(_race, setting), self._cases, chunksize=1)
+        races = self._pool.map(partial(hold_race, setting), self._cases, chunksize=1)
         bests = [race.best_seconds for race in races if race.best_seconds]
-        return Verdict(
+        return RaceSummary(
             best_seconds=fmean(bests) if len(bests) == len(races) else None,
             clean_runs=sum(race.clean_runs for race in races),
             runs=sum(race.runs for race in races),
@@ -173,7 +175,7 @@ def _to_confirm(steps: list[Settings]) -> list[Settings]:
     return [steps[place] for place in sorted(places, reverse=True) if steps]
 
 
-def _may_replace(present: Verdict, other: Verdict) -> bool:
+def _may_replace(present: RaceSummary, other: RaceSummary) -> bool:
     """Tell whether other settings are clean, and faster than the present ones unless those are not clean."""
     if not (other.is_clean and other.best_seconds):
         return False
@@ -189,10 +191,10 @@ def _rounded(value: float) -> float:
     return float(f"{value:.3g}")
 
 
-def _lap(setting: Setting, case: Case) -> float | None:
+def drive_lap(setting: Setting, case: Case) -> float | None:
     """Drive to the goal and home at full pace. Returns the seconds to the goal; None unless it was clean."""
     walls = WallMap.of(case.maze)
-    simulation = replace(setting, maze=case.maze, seed=case.seed).simulation()
+    simulation = case.applied_to(setting).simulation()
     planner = Planner(simulation.rig.agility)
     there = planner.plan(walls, walls.start, walls.goals)
     assert there
@@ -201,7 +203,7 @@ def _lap(setting: Setting, case: Case) -> float | None:
     try:
         with simulation:
             simulation.robot.expect(sites_to_expect(walls))
-            simulation.robot.walls()  # so that its first look round is not on the clock
+            simulation.robot.walls()  # so that its first localisation is not on the clock
             began = simulation.seconds
             simulation.robot.follow(there)
             seconds, _ = simulation.time_run(began, simulation.seconds)
@@ -211,10 +213,9 @@ def _lap(setting: Setting, case: Case) -> float | None:
     return None if simulation.contacts else seconds
 
 
-def _race(setting: Setting, case: Case) -> Verdict:
-    """Hold one race."""
+def hold_race(setting: Setting, case: Case) -> RaceSummary:
+    """Hold one race, on the seed after the case's."""
     setting = replace(setting, maze=case.maze, seed=case.seed + 1)
     result = run_race(setting.venue(), empty_map(case.maze, setting.config), TIME_LIMIT, RUNS)
-    clean_runs = sum(run.clean for run in result.runs)
     is_clean = not (result.contacts or result.fault or result.crashes)
-    return Verdict(result.best_seconds, clean_runs, len(result.runs), int(is_clean), races=1)
+    return RaceSummary(result.best_seconds, len(result.clean_runs), len(result.runs), int(is_clean), races=1)

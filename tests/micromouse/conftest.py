@@ -1,6 +1,7 @@
 import json
 import shutil
-from contextlib import closing
+from contextlib import closing, nullcontext
+from types import SimpleNamespace
 from typing import NamedTuple
 
 import pytest
@@ -32,6 +33,17 @@ def cli(capsys):
 def mine(cli, tmp_path):
     assert cli("robot", "init", tmp_path / "mine.toml").status == 0
     return tmp_path / "mine.toml"
+
+
+@pytest.fixture
+def one_process(mocker):
+    """Run the jobs of a pool in this process, which is quicker and lets them see a test's mocks."""
+    pool = SimpleNamespace(
+        imap=map,
+        map=lambda job, items, chunksize=1: list(map(job, items)),
+        starmap=lambda job, items, chunksize=1: [job(*item) for item in items],
+    )
+    mocker.patch("multiprocessing.context.SpawnContext.Pool", return_value=nullcontext(pool))
 
 
 @pytest.fixture(scope="module")

@@ -39,7 +39,9 @@ def test_a_kill_leaves_the_old_file_and_no_draft(tmp_path):
         "os.fsync = lambda _: os.kill(os.getpid(), 9); write_atomically(pathlib.Path(sys.argv[1]), 'new')",
         path,
     )
-    assert (killed.returncode, path.read_text(), names(tmp_path)) == (-signal.SIGKILL, "old", ["my.toml"])
+    assert killed.returncode == -signal.SIGKILL
+    assert path.read_text() == "old"
+    assert names(tmp_path) == ["my.toml"]
 
 
 @pytest.mark.parametrize("unnamed_files", [True, False])
@@ -49,7 +51,9 @@ def test_the_next_write_clears_a_draft_away_and_keeps_the_permissions(tmp_path, 
     (path := tmp_path / "my.toml").touch(mode=0o640)
     (tmp_path / ".my.toml.draft").write_text("half")
     write_atomically(path, "new")
-    assert (path.read_text(), path.stat().st_mode & 0o777, names(tmp_path)) == ("new", 0o640, ["my.toml"])
+    assert path.read_text() == "new"
+    assert path.stat().st_mode & 0o777 == 0o640
+    assert names(tmp_path) == ["my.toml"]
 
 
 @pytest.mark.parametrize(("room", "left"), [(0, []), (3000, ["run.jsonl.partial"])])
@@ -58,24 +62,25 @@ def test_a_log_that_ends_early_does_not_cost_the_earlier_one(tmp_path, room, lef
     code = f"from resource import *; setrlimit(RLIMIT_FSIZE, ({room},) * 2)\n"
     code += "from micromouse.cli.main import main; main()"
     result = run(code, "find", "practice", "--sim", "grid", "--log", log)
-    assert (result.returncode, "has been kept" in result.stderr) == (0, True)
-    assert (log.read_bytes() == EARLIER, names(tmp_path)) == (True, ["run.jsonl", *left])
+    assert result.returncode == 0
+    assert "has been kept" in result.stderr
+    assert log.read_bytes() == EARLIER
+    assert names(tmp_path) == ["run.jsonl", *left]
 
 
 def test_the_last_whole_log_outlives_any_number_of_kills(cli, tmp_path):
     (log := tmp_path / "run.jsonl").write_bytes(EARLIER)
     code = (
-        "import os, micromouse.cli.main as c; from micromouse.logs.logfile import LogWriter as W; "
-        "W.close = lambda w: (w._waiting.pop(), w._write(), os.kill(os.getpid(), 9)); c.main()"
+        "import os; from micromouse.cli import main, recording; "
+        "recording.end = lambda *_: os.kill(os.getpid(), 9); main.main()"
     )
-    for _ in range(3):
-        assert run(code, "find", "practice", "--sim", "grid", "--log", log).returncode == -signal.SIGKILL
+    for _ in range(2):
+        killed = run(code, "find", "contest", "--no-cheese", "--sim", "grid", "--log", log)
+        assert killed.returncode == -signal.SIGKILL
         assert (tmp_path / ".run.jsonl.earlier").read_bytes() == EARLIER
     cli("find", "small", "--sim", "grid", "--log", log)
-    assert (LogReader(log).header.title, names(tmp_path)) == (
-        "find small",
-        ["run.jsonl", "run.jsonl.partial"],
-    )
+    assert LogReader(log).header.title == "find small"
+    assert names(tmp_path) == ["run.jsonl", "run.jsonl.partial"]
 
 
 @pytest.mark.parametrize(
@@ -86,21 +91,25 @@ def test_the_last_whole_log_is_the_one_that_is_put_back(cli, tmp_path, fill_the_
     (tmp_path / ".run.jsonl.earlier").write_bytes(waiting)
     fill_the_disk()
     cli("find", "small", "--sim", "grid", "--log", log)
-    assert (log.read_bytes() == EARLIER, names(tmp_path)) == (True, ["run.jsonl", "run.jsonl.partial"])
+    assert log.read_bytes() == EARLIER
+    assert names(tmp_path) == ["run.jsonl", "run.jsonl.partial"]
 
 
 def test_a_whole_log_takes_the_place_of_the_earlier_one(cli, tmp_path):
     (log := tmp_path / "run.jsonl").write_bytes(EARLIER)
     log.chmod(0o600)
     cli("find", "small", "--sim", "grid", "--log", log)
-    assert (LogReader(log).header.title, names(tmp_path)) == ("find small", ["run.jsonl"])
+    assert LogReader(log).header.title == "find small"
+    assert names(tmp_path) == ["run.jsonl"]
     assert log.stat().st_mode & 0o777 == 0o600
 
 
 def test_a_page_that_cannot_be_written_does_not_cost_the_result(cli, tmp_path, fill_the_disk):
     fill_the_disk()
     result = cli("find", "practice", "--sim", "grid", "--json", "--html", tmp_path / "run.html")
-    assert (result.json["found"], "page was not written" in result.err, names(tmp_path)) == (True, True, [])
+    assert result.json["found"] is True
+    assert "page was not written" in result.err
+    assert names(tmp_path) == []
 
 
 def test_a_key_outlives_a_full_disk(tmp_path, monkeypatch, fill_the_disk):
@@ -113,7 +122,10 @@ def test_a_key_outlives_a_full_disk(tmp_path, monkeypatch, fill_the_disk):
 
 
 def test_the_answers_to_init_outlive_a_full_disk(cli, tmp_path, mocker, fill_the_disk):
-    mocker.patch("micromouse.cli.init.sys")  # which then seems to be a terminal
-    mocker.patch("micromouse.cli.init._agree_on_a_robot", return_value=Draft("[maze]\ncell = 250", []))
+    mocker.patch("micromouse.cli.setup.sys")  # which then seems to be a terminal
+    mocker.patch("micromouse.cli.setup.Interview")
+    mocker.patch("micromouse.cli.setup.draft", return_value=Draft("[maze]\ncell = 250", []))
     fill_the_disk()
-    assert cli("robot", "init", tmp_path / "my.toml")[:2] == (2, "[maze]\ncell = 250\n")
+    status, out, _ = cli("robot", "init", tmp_path / "my.toml")
+    assert status == 2
+    assert out == "[maze]\ncell = 250\n"

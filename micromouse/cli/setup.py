@@ -1,6 +1,8 @@
-"""`micromouse robot flash`: putting our firmware on a Pico or an ESP32."""
+"""`micromouse robot init` and `flash`: a first robot file, and our firmware on a Pico or an ESP32."""
 
+import os
 import secrets
+import shlex
 import sys
 from pathlib import Path
 from typing import Annotated, Any
@@ -8,15 +10,88 @@ from typing import Annotated, Any
 import typer
 
 from hal import RobotFault, RobotFileError, load_robot
+from hal.config import load as robotfile
 from hal.drivers.boards import micropython
 from hal.drivers.keys import KEY_BYTES
 from hal.drivers.link.channel import Welcome
 from hal.safety.lock import exclusive
 from micromouse.cli import options
+from micromouse.files import write_atomically
 from micromouse.setup import flash as flashing
-from micromouse.terminal import err, out
+from micromouse.setup.operator import ask
+from micromouse.setup.wizard.draft import Draft, draft
+from micromouse.setup.wizard.interview import TOPICS, Interview
+from micromouse.terminal import Status, err, out
 
 _LONGEST_NAME, _LONGEST_PASSWORD = 32, 64  # bytes, by the Wi-Fi standard
+_SHIPPED = ", ".join(robotfile.SHIPPED)
+_FROM_HELP = f"Ask nothing, and copy one of {_SHIPPED}. Off a terminal it is {options.DEFAULT_ROBOT}."
+
+
+def init(
+    file: Annotated[Path, typer.Argument(help="The robot file to write.")] = Path("robot.toml"),
+    robot: Annotated[str | None, typer.Option("--robot", "--from", metavar="NAME", help=_FROM_HELP)] = None,
+    force: options.Force = False,
+) -> None:
+    """Write a commented robot file: by asking what the robot is made of, or from one that ships."""
+    options.check_free(file, force)
+    if robot is None and sys.stdin.isatty() and sys.stderr.isatty():
+        _write_by_asking(file)
+    else:
+        _copy(options.DEFAULT_ROBOT if robot is None else robot, file)
+
+
+def _copy(robot: str, file: Path) -> None:
+    load_robot(robot)  # for its warnings
+    text = robotfile.read_robot_file(robot)
+    write_atomically(file, robotfile.edited(text, robot, {"name": file.stem}))
+    out.print(f"Wrote {file}. Edit it to match your robot, then run `micromouse robot doctor` with it.")
+
+
+def _write_by_asking(file: Path) -> None:
+    """Interview the builder, write the file, and print the wiring."""
+    if file.is_dir() or not os.access(file.parent, os.W_OK) or not file.parent.is_dir():
+        raise typer.BadParameter(f"{file} cannot be written")  # better now than after twenty answers
+    err.print("What is the robot made of? Enter takes the answer in brackets; Ctrl-C writes nothing.")
+    try:
+        text, wiring = _agree_on_a_robot(file.stem)
+    except (EOFError, KeyboardInterrupt):
+        err.print("\nNothing was written.")
+        raise typer.Exit(Status.INTERRUPTED) from None
+    try:
+        write_atomically(file, text)
+    except OSError:
+        err.print(f"{file} cannot be written. So that your answers are not lost, here is its text:")
+        out.print(text, *wiring, sep="\n")
+        raise
+    out.print("", *wiring, "Join all grounds.", "", sep="\n")
+    out.print(f"Wrote {file}. Measure each sensor's x and y and put them in it. Then run:")
+    out.print(f"    micromouse robot doctor --robot {shlex.quote(str(file))}")
+
+
+def _agree_on_a_robot(name: str) -> Draft:
+    """Ask until the answers describe a robot that can work."""
+    interview = Interview(_answer, err.print)
+    while True:
+        try:
+            return draft(interview.parts(), name)
+        except RobotFileError as refusal:
+            err.print(f"\nThis robot cannot work yet.\n{refusal}", style="red")
+            interview.revise(_topic_of(str(refusal)))
+
+
+def _topic_of(refusal: str) -> str:
+    """Choose the topic that is likeliest to mend a refusal, by the key with which that begins."""
+    if refusal.startswith("wheels.counts_per_turn"):
+        return "encoders"
+    return next((topic for topic in TOPICS if refusal.startswith(topic)), "motors")
+
+
+def _answer(question: str) -> str:
+    line = ask(question)
+    if line is None:
+        raise EOFError
+    return line
 
 
 def flash(
@@ -54,7 +129,7 @@ def flash(
         if network:
             key_file = flashing.store_key(found.board, bytes.fromhex(network["key"]))
             out.print(f"The key for Wi-Fi is in {key_file}. Over Wi-Fi nothing moves without it.")
-        _report(flashing.greet(port, joins_wifi=bool(network)), port, network)
+        _report_links(flashing.greet(port, joins_wifi=bool(network)), port, network)
 
 
 def _usb_port(wiring: micropython.Wiring, port: str | None) -> str:
@@ -85,7 +160,7 @@ def _new_network(name: str) -> dict[str, str]:
     return {"name": name, "password": password, "key": secrets.token_hex(KEY_BYTES)}
 
 
-def _report(welcome: Welcome, port: str, network: dict[str, str] | None) -> None:
+def _report_links(welcome: Welcome, port: str, network: dict[str, str] | None) -> None:
     """Say where the firmware answers, or raise a fault if one of its links has failed."""
     out.print(f"The firmware answers on {port}.")
     if welcome.trouble:

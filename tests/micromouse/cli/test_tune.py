@@ -1,6 +1,5 @@
 """`robot tune`. Most tests put a known floor in place of the physics, which is slow."""
 
-from contextlib import nullcontext
 from types import SimpleNamespace
 
 import pytest
@@ -9,7 +8,7 @@ from controller import WallMap, plan
 from controller.mapfile import dump_map
 from hal import load_robot
 from hal.config.load import read_robot_file
-from micromouse.run.tuning import Verdict
+from micromouse.run.tuning import RaceSummary
 from simulator import load_maze
 from tests.helpers import EXAMPLES
 
@@ -23,7 +22,7 @@ def robot(tmp_path):
 
 
 @pytest.fixture
-def floor(mocker):
+def floor(mocker, one_process):
     """Laps and races are as planned, and clean up to the grip that this has for each."""
     floor = SimpleNamespace(lap_grip=5500, race_grip=5500)
 
@@ -33,18 +32,19 @@ def floor(mocker):
 
     def race(setting, case):
         best = seconds(setting, case, floor.race_grip)
-        return Verdict(best, clean_runs=5 if best else 0, runs=5, clean_races=bool(best), races=1)
+        return RaceSummary(best, clean_runs=5 if best else 0, runs=5, clean_races=bool(best), races=1)
 
-    pool = SimpleNamespace(map=lambda job, items, chunksize=1: list(map(job, items)))
-    mocker.patch("micromouse.run.tuning.workers", lambda: nullcontext(pool))
-    mocker.patch("micromouse.run.tuning._lap", lambda setting, case: seconds(setting, case, floor.lap_grip))
-    mocker.patch("micromouse.run.tuning._race", race)
+    mocker.patch(
+        "micromouse.run.tuning.drive_lap", lambda setting, case: seconds(setting, case, floor.lap_grip)
+    )
+    mocker.patch("micromouse.run.tuning.hold_race", race)
     return floor
 
 
 def test_it_reports_the_fastest_clean_settings_and_writes_only_when_asked(cli, robot, floor):
     status, out, _ = cli("robot", "tune", "practice", "--robot", robot, "--trials", 1)
-    assert (status, robot.read_text()) == (0, TEXT)
+    assert status == 0
+    assert robot.read_text() == TEXT
     assert ["grip", "4600", "5290"] in map(str.split, out.splitlines())
     result = cli("robot", "tune", "practice", "--robot", robot, "--trials", 1, "--write", "--json").json
     assert result["written"]
@@ -67,14 +67,20 @@ def test_settings_that_are_not_clean_are_never_written(cli, robot, floor, lap_gr
 def test_a_file_that_was_edited_meanwhile_is_left_alone(cli, robot, floor, mocker):
     mocker.patch("micromouse.cli.tune.read_robot_file", side_effect=[TEXT, TEXT + "# mine\n"])
     status, out, err = cli("robot", "tune", "practice", "--robot", robot, "--trials", 1, "--write")
-    assert (status, robot.read_text(), "tuned" in out, "changed meanwhile" in err) == (2, TEXT, True, True)
+    assert status == 2
+    assert robot.read_text() == TEXT
+    assert "tuned" in out
+    assert "changed meanwhile" in err
 
 
 def test_the_result_is_shown_even_if_it_cannot_be_written(cli, robot, floor, mocker):
     mocker.patch("os.fsync", side_effect=OSError(28, "No space left on device"))
     result = cli("robot", "tune", "practice", "--robot", robot, "--trials", 1, "--write", "--json")
-    assert (result.status, robot.read_text(), "No space" in result.err) == (2, TEXT, True)
-    assert (result.json["tuned"]["settings"]["grip"], result.json["written"]) == (5290, False)
+    assert result.status == 2
+    assert robot.read_text() == TEXT
+    assert "No space" in result.err
+    assert result.json["tuned"]["settings"]["grip"] == 5290
+    assert result.json["written"] is False
 
 
 @pytest.mark.parametrize(
@@ -87,7 +93,8 @@ def test_the_result_is_shown_even_if_it_cannot_be_written(cli, robot, floor, moc
 )
 def test_what_cannot_be_tuned_is_refused_at_once(cli, arguments, cause):
     status, _, err = cli("robot", "tune", *arguments)
-    assert (status, cause in err) == (2, True)
+    assert status == 2
+    assert cause in err
 
 
 @pytest.mark.soak
@@ -96,4 +103,5 @@ def test_in_physics_on_a_saved_map(cli, robot, tmp_path):
     result = cli("robot", "tune", saved, "--robot", robot, "--trials", 2, "--json").json
     present, tuned = result["present"], result["tuned"]
     assert tuned["best_seconds"] < present["best_seconds"]
-    assert (tuned["clean_runs"], tuned["settings"]["grip"] < 6000) == (10, True)
+    assert tuned["clean_runs"] == 10
+    assert tuned["settings"]["grip"] < 6000

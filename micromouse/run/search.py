@@ -1,23 +1,22 @@
-"""A run of `find` or of a solver, and its outcome."""
+"""A search by `find` or by somebody's solver, and its result."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from controller import MoveLimitError, find
-from hal import Cell, Direction, RacingMouse, RobotFault, SensingMouse
-from hal.connection import Connection
+from hal import Cell, Direction, RobotFault, SensingMouse
 from hal.model.grid import cells_along
 from hal.motion.loop import LoopTiming
+from micromouse.run.environment import Observation
 from micromouse.run.goal_mouse import GoalMouse
-from micromouse.run.setting import Setting, Venue
+from micromouse.run.setting import Setting
 from micromouse.solvers.referee import Referee
 from micromouse.solvers.solver import SolverFault
-from simulator import Maze, Simulation
+from simulator import Maze
 
 
 @dataclass
-class Run:
+class SearchResult:
     """How a search has gone. Under simulation, `cell`, `contacts` and the time are the simulator's truth."""
 
     cell: Cell = (0, 0)
@@ -66,12 +65,12 @@ class _TracedMouse:
         return self._mouse.walls()
 
 
-def run_find(setting: Setting, max_moves: int | None = None) -> Run:
+def run_find(setting: Setting, max_moves: int | None = None) -> SearchResult:
     """Search for the cheese. A fault or Ctrl-C is part of the outcome, and is not raised."""
-    return _run(setting, lambda mouse: find(mouse, max_moves))
+    return _search(setting, lambda mouse: find(mouse, max_moves))
 
 
-def run_solver(setting: Setting, referee: Referee) -> Run:
+def run_solver(setting: Setting, referee: Referee) -> SearchResult:
     """Have somebody's solver search for the cheese, as `run_find` has `find`."""
     size = setting.maze or setting.config.race
 
@@ -81,45 +80,26 @@ def run_solver(setting: Setting, referee: Referee) -> Run:
             referee.fail("wrong", "it has returned True, but the robot finds no cheese there.")
         return found
 
-    return _run(setting, search)
+    return _search(setting, search)
 
 
-def _run(setting: Setting, search: Callable[[SensingMouse], bool]) -> Run:
-    run, goals = Run(cell=setting.start), setting.cheese_cells
+def _search(setting: Setting, search: Callable[[SensingMouse], bool]) -> SearchResult:
+    goals = setting.cheese_cells
+    moves: list[Direction] = []
+    found: bool | None = None
+    fault: RobotFault | KeyboardInterrupt | None = None
+    environment = None
     try:
-        with _mouse(setting.venue(), run) as robot:
+        environment = setting.venue()  # a virtual board may fail as it is built
+        with environment.open() as contest:
+            robot = contest.start(patience=0, pace=1.0)
             mouse = robot if goals is None else GoalMouse(robot, goals, setting.start)
             try:
-                run.found = search(_TracedMouse(mouse, run.moves))
-            except (MoveLimitError, SolverFault) as fault:  # no emergency: the robot may come to rest
-                run.fault = fault
-    except (RobotFault, KeyboardInterrupt) as fault:
-        run.found, run.fault = None, fault
-    return run
-
-
-@contextmanager
-def _mouse(venue: Venue, run: Run) -> Iterator[RacingMouse]:
-    """Open the venue's mouse. However the block ends, `run` is told where that is and what it took."""
-    if isinstance(venue, Connection):
-        run.contacts = None
-        try:
-            with venue as robot:
-                run.timing = robot.timing
-                yield robot
-        finally:
-            run.cell = cells_along(run.cell, run.moves)[-1]
-            run.robot_seconds = run.timing.elapsed
-    elif isinstance(venue, Simulation):
-        try:
-            with venue:
-                run.timing = venue.robot.timing
-                yield venue.robot
-        finally:
-            run.cell, run.robot_seconds = venue.cell, venue.seconds
-            run.contacts, run.stops = venue.contacts, venue.stops
-    else:
-        try:
-            yield venue
-        finally:
-            run.cell = venue.cell
+                found = search(_TracedMouse(mouse, moves))
+            except (MoveLimitError, SolverFault) as error:  # no emergency: the robot may come to rest
+                fault = error
+    except (RobotFault, KeyboardInterrupt) as error:
+        found, fault = None, error
+    seen = environment.observe() if environment else Observation(contacts=0)
+    cell = seen.cell or cells_along(setting.start, moves)[-1]
+    return SearchResult(cell, found, fault, moves, seen.robot_seconds, seen.contacts, seen.stops, seen.timing)

@@ -35,10 +35,11 @@ def test_doctor_gives_the_line_that_mends_the_file(cli, mine):
 
 
 def test_a_rehearsal_flags_a_motor_pin_that_boots_high(cli, mine, mocker):
-    mocker.patch("micromouse.cli.doctor.check_robot", return_value=[])
+    mocker.patch("micromouse.cli.robot.check_robot", return_value=[])
     mine.write_text(mine.read_text().replace("motor = [12, 16]", "motor = [7, 16]"))
     status, out, _ = cli("robot", "doctor", "--robot", mine, "--sim", "physics", "--seconds", 0.5)
-    assert (status, "FIX  Motor pin 7 is high" in out) == (1, True)
+    assert status == 1
+    assert "FIX  Motor pin 7 is high" in out
 
 
 def test_a_sensor_on_the_wrong_side_draws_one_warning(cli, mine):
@@ -47,7 +48,9 @@ def test_a_sensor_on_the_wrong_side_draws_one_warning(cli, mine):
     with pytest.warns(UserWarning, match=re.escape(place)):
         load_robot(mine)
     status, _, err = cli("find", "practice", "--robot", mine, "--actual", mine, "--sim", "grid")
-    assert (status, err.count("\n"), err.startswith(f"Warning: {place}")) == (0, 1, True)
+    assert status == 0
+    assert err.count("\n") == 1
+    assert err.startswith(f"Warning: {place}")
 
 
 @pytest.mark.soak
@@ -73,7 +76,8 @@ def test_calibrate_writes_what_it_measured_and_keeps_the_comments(cli, tmp_path)
 def test_a_calibration_that_fails_leaves_the_file_alone(cli, mine):
     mine.write_text(before := mine.read_text().replace('response = "linear"', 'response = "inverse"', 1))
     status, _, err = cli("robot", "calibrate", "--robot", mine, "--sim", "physics", "--actual", "pi-zero")
-    assert (status, mine.read_text()) == (3, before)
+    assert status == 3
+    assert mine.read_text() == before
     assert "The left sensor" in err
 
 
@@ -110,7 +114,8 @@ def test_what_makes_no_sense_is_refused(cli, arguments):
 def test_toml_that_would_cost_the_parser_dear_is_refused(cli, tmp_path, option, line, cause):
     (path := tmp_path / "costly.toml").write_text(line)
     status, _, err = cli("find", option, path)
-    assert (status, cause in err) == (2, True)
+    assert status == 2
+    assert cause in err
 
 
 def test_control_characters_do_not_reach_the_terminal(cli, mine):
@@ -124,11 +129,13 @@ def test_control_characters_do_not_reach_the_terminal(cli, mine):
     [("sunlight", "FIX  Sunlight blinds the "), ("dead bus", "FIX  Nothing answers on the I2C bus")],
 )
 def test_doctor_counts_the_sun_or_a_dead_bus_as_one_thing_to_fix(cli, mocker, kind, line):
-    def stricken_world(*arguments):
+    def faulty_world(*arguments):
         world = World(*arguments)
         faults_of(world.config)[kind].inject(world)
         return world
 
-    mocker.patch("simulator.simulation.World", stricken_world)
+    mocker.patch("simulator.simulation.World", faulty_world)
     status, out, _ = cli("robot", "doctor", "--sim", "wire", "--seconds", 0.5)
-    assert (status, line in out, "1 thing to fix." in out) == (1, True, True)
+    assert status == 1
+    assert line in out
+    assert "1 thing to fix." in out

@@ -11,12 +11,16 @@ THREE = EXAMPLES / "compass-three.txt"
 )
 def test_budget(cli, options, enough):
     result = cli("compass", THREE, "--json", *(["--budget", *options] if options else []))
-    assert (result.status, result.json["needed"], result.json["enough"]) == (int(not enough), 3, enough)
+    assert result.status == int(not enough)
+    assert result.json["needed"] == 3
+    assert result.json["enough"] == enough
 
 
 def test_no_way_out(cli):
     result = cli("compass", EXAMPLES / "cheese-walled-off.txt", "--budget", 99, "--json")
-    assert (result.status, result.json["needed"], result.json["enough"]) == (1, None, False)
+    assert result.status == 1
+    assert result.json["needed"] is None
+    assert result.json["enough"] is False
 
 
 def test_the_drawing_marks_each_use(cli):
@@ -30,7 +34,9 @@ def test_exact_needs_a_budget(cli):
 def test_each_case_of_the_puzzle_is_held_against_its_own_budget(cli, tmp_path):
     (puzzle := tmp_path / "input.txt").write_text("2\n2 3\nM.X\nX.*\n3\n2 5\n*X..M\n...X.\n0\n")
     status, out, _ = cli("compass", puzzle)
-    assert (status, "Is 3 enough? Yes." in out, "Is 0 enough? No." in out) == (1, True, True)
+    assert status == 1
+    assert "Is 3 enough? Yes." in out
+    assert "Is 0 enough? No." in out
     cases = cli("compass", puzzle, "--json").json["cases"]
     assert [(case["needed"], case["budget"], case["enough"]) for case in cases] == [
         (0, 3, True),

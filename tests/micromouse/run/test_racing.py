@@ -1,7 +1,7 @@
 """What a race believes of the walls: misread sides, changed mazes, stale maps and gaps in the border."""
 
 from dataclasses import replace
-from itertools import filterfalse
+from itertools import filterfalse, pairwise
 
 import pytest
 
@@ -15,10 +15,11 @@ from hal.mouse import Sighting
 from micromouse import race
 from micromouse.mms.game import Game
 from micromouse.mms.terrain import RobotTerrain
+from micromouse.run.environment import GridEnvironment
 from micromouse.run.racing import run_race
-from simulator import Simulation, generate_maze
+from simulator import Simulation, generate_maze, load_maze
 from simulator.grid import GridRacer
-from tests.helpers import carve, hall
+from tests.helpers import carve, driving, hall
 
 UP, RIGHT, DOWN, LEFT = Direction
 AGILITY = load_robot().agility
@@ -42,7 +43,7 @@ def empty_map(maze):
 
 
 def on_grid(maze, path=None, limit=600, runs=2, mouse=None):
-    return run_race(mouse or GridRacer(maze, AGILITY), empty_map(maze), limit, runs, path)
+    return run_race(GridEnvironment(mouse or GridRacer(maze, AGILITY)), empty_map(maze), limit, runs, path)
 
 
 def fastest(maze):
@@ -70,31 +71,44 @@ def saved(tmp_path):
 @pytest.mark.parametrize(("then", "now", "route"), [(SHUT, OPEN, SHORT), (OPEN, SHUT, LONG)])
 def test_a_stale_map_ends_in_the_best_route(saved, then, now, route, runs):
     result = on_grid(now, path := saved(then), runs=runs)
-    assert (result.route, result.best_seconds, len(result.runs)) == (route, fastest(now), runs)
-    assert (result.proven, result.from_file, result.corrected) == (True, False, 1)
+    assert result.route == route
+    assert result.best_seconds == fastest(now)
+    assert len(result.runs) == runs
+    assert result.proven is True
+    assert result.from_file is False
+    assert result.corrected == 1
     assert read(path, now).seen == WallMap.of(now).seen
 
 
+@pytest.mark.soak
 def test_a_robot_finds_a_wall_gone_that_is_away_from_the_route(saved):
     result = race(Simulation(OPEN), runs=2, map_file=(path := saved(SHUT)))
-    assert (result.route, result.proven, result.contacts) == (SHORT, True, 0)
+    assert result.route == SHORT
+    assert result.proven is True
+    assert result.contacts == 0
     assert read(path, OPEN).wall(*DOOR) is False
 
 
 def test_with_no_time_to_look_it_runs_the_files_route(saved):
     result = on_grid(OPEN, saved(SHUT), limit=4)
     five_moves = 5 * AGILITY.cell / AGILITY.limits.search_speed
-    assert (result.route, result.best_seconds) == (LONG, pytest.approx(five_moves))
-    assert (result.proven, result.from_file, result.corrected) == (False, True, 0)
+    assert result.route == LONG
+    assert result.best_seconds == pytest.approx(five_moves)
+    assert result.proven is False
+    assert result.from_file is True
+    assert result.corrected == 0
 
 
 def test_with_no_time_to_look_a_robot_still_stops_at_a_new_wall(saved):
     result = race(Simulation(SHUT), time_limit=8, map_file=saved(OPEN))
-    assert (result.contacts, result.crashes, result.map.wall(*DOOR)) == (0, [], True)
+    assert result.contacts == 0
+    assert result.crashes == []
+    assert result.map.wall(*DOOR)
 
 
-def test_looking_never_costs_the_run_at_full_pace(saved):
-    for limit in range(22, 80, 3):
+@pytest.mark.parametrize("step", [19, pytest.param(3, marks=pytest.mark.soak)])
+def test_looking_never_costs_the_run_at_full_pace(saved, step):
+    for limit in range(22, 80, step):
         result = on_grid(MAZE, saved(MAZE), limit, runs=1 + limit % 2)
         assert result.best_seconds == pytest.approx(fastest(MAZE), rel=0.02), limit
         assert result.robot_seconds < limit
@@ -105,7 +119,8 @@ def test_looking_never_costs_the_run_at_full_pace(saved):
 def test_a_resumed_race_makes_its_first_run_before_it_checks_the_rest(saved):
     fresh, resumed = on_grid(MAZE), on_grid(MAZE, saved(MAZE))
     assert resumed.explore_seconds < 0.6 * fresh.explore_seconds
-    assert (fresh.proven, resumed.proven) == (True, True)
+    assert fresh.proven is True
+    assert resumed.proven is True
 
 
 def test_the_text_and_the_json_say_what_the_route_rests_on(cli, tmp_path):
@@ -115,12 +130,16 @@ def test_the_text_and_the_json_say_what_the_route_rests_on(cli, tmp_path):
     assert "The route was taken from the map file" in cli(*hurried).out
     for arguments, proven in ((options, True), (hurried, False)):
         result = cli(*arguments, "--json").json
-        assert (result["proven"], result["from_file"], result["corrected"]) == (proven, not proven, 0)
+        assert result["proven"] == proven
+        assert result["from_file"] == (not proven)
+        assert result["corrected"] == 0
 
 
 def test_a_fresh_race_that_is_cut_short_is_neither_proven_nor_from_a_file():
     result = on_grid(MAZE, limit=0.8 * on_grid(MAZE, runs=1).robot_seconds, runs=1)
-    assert (bool(result.route), result.proven, result.from_file) == (True, False, False)
+    assert result.route
+    assert result.proven is False
+    assert result.from_file is False
 
 
 def test_several_moved_walls_do_not_make_it_another_maze(saved):
@@ -129,11 +148,15 @@ def test_several_moved_walls_do_not_make_it_another_maze(saved):
     for cell, side in [side for side in beside if not stale.wall(*side)][:5]:
         stale.record(cell, side, True)
     result = on_grid(MAZE, path := saved(stale))
-    assert (result.route, result.corrected, result.proven) == (route, 5, True)
+    assert result.route == route
+    assert result.corrected == 5
+    assert result.proven is True
     assert read(path, MAZE).seen == WallMap.of(MAZE).seen
 
 
-@pytest.mark.parametrize("seed", range(10, 20))
+@pytest.mark.parametrize(
+    "seed", [10, 11, 12, *(pytest.param(n, marks=pytest.mark.soak) for n in range(13, 20))]
+)
 def test_the_map_of_another_maze_is_left_alone(saved, seed):
     text = (path := saved(generate_maze(10, 10, seed=seed, loops=0.15))).read_text()
     with pytest.raises(MapError, match="another maze"):
@@ -146,12 +169,12 @@ class Changing(GridRacer):
 
     def __init__(self, maze, later, routes):
         super().__init__(maze, AGILITY)
-        self._later, self._routes = later, routes
+        self.later, self.routes = later, routes
 
     def follow(self, route):
-        self._routes -= 1
-        if not self._routes:
-            self.maze = self._later
+        self.routes -= 1
+        if not self.routes:
+            self.maze = self.later
         return super().follow(route)
 
 
@@ -159,14 +182,18 @@ class Changing(GridRacer):
 def test_what_it_sees_on_a_route_changes_the_plan_and_the_file(tmp_path, routes):
     then, now = walled(2, 2, (0, 1), ((0, 0), UP)), hall(2, 2, cheese=(0, 1))
     result = on_grid(then, path := tmp_path / "map.json", mouse=Changing(then, now, routes))
-    assert (result.route, result.best_seconds, result.proven) == ([(0, 0), (0, 1)], fastest(now), True)
+    assert result.route == [(0, 0), (0, 1)]
+    assert result.best_seconds == fastest(now)
+    assert result.proven is True
     assert read(path, now).wall((0, 0), UP) is False
 
 
 def test_a_shortcut_seen_in_the_last_run_takes_the_proof_away():
     then, now = walled(2, 2, (0, 1), ((0, 0), UP)), hall(2, 2, cheese=(0, 1))
     result = on_grid(then, runs=1, mouse=Changing(then, now, 1))
-    assert (len(result.route), result.proven, result.map.wall((0, 0), UP)) == (4, False, False)
+    assert len(result.route) == 4
+    assert result.proven is False
+    assert result.map.wall((0, 0), UP) is False
 
 
 def test_what_it_sees_in_a_dash_reaches_the_map():
@@ -202,21 +229,25 @@ class Misreading(GridRacer):
 @pytest.mark.parametrize("runs", [1, 2])
 def test_a_wall_that_was_read_once_and_bars_a_better_route_is_read_again(runs):
     result = on_grid(OPEN, runs=runs, mouse=Misreading(OPEN, AGILITY))
-    assert (result.route, result.best_seconds, result.proven) == (SHORT, fastest(OPEN), True)
+    assert result.route == SHORT
+    assert result.best_seconds == fastest(OPEN)
+    assert result.proven is True
 
 
-def test_a_firm_wall_is_not():
+def test_a_firm_wall_is_not_read_again():
     assert on_grid(SHUT, runs=5).explore_moves == on_grid(SHUT, runs=1).explore_moves == 16
 
 
-def test_a_robots_sightings_hold_no_hearsay():
+def test_a_robots_sightings_hold_only_what_it_has_seen():
     with Simulation(hall(1, 3)) as sim:
         sim.robot.expect({(0, 1): False, (1, 2): False, (9, 0): True})
         assert sim.robot.sightings == {}
         assert sim.robot.move(UP)
         sim.robot.settle()
         seen = {site: sighting.wall for site, sighting in sim.robot.sightings.items()}
-    assert (seen[0, 1], seen[1, 2], (9, 0) in seen) == (False, True, False)
+    assert seen[0, 1] is False
+    assert seen[1, 2] is True
+    assert (9, 0) not in seen
 
 
 def test_a_mouse_is_told_of_no_side_that_is_only_from_the_file(saved):
@@ -227,7 +258,7 @@ def test_a_mouse_is_told_of_no_side_that_is_only_from_the_file(saved):
     assert on_grid(OPEN, saved(SHUT), mouse=Believing(OPEN, AGILITY)).route == SHORT
 
 
-def test_a_crash_does_not_put_firm_walls_in_doubt():
+def test_a_crash_does_not_make_it_read_firm_walls_again():
     class Crashing(GridRacer):
         crashed = False
 
@@ -238,17 +269,22 @@ def test_a_crash_does_not_put_firm_walls_in_doubt():
             return super().follow(route)
 
     result = on_grid(SHUT, runs=1, mouse=Crashing(SHUT, AGILITY))
-    assert (len(result.crashes), result.explore_moves, result.proven) == (1, 10, True)
+    assert len(result.crashes) == 1
+    assert result.explore_moves == 10
+    assert result.proven is True
 
 
 GAPS = frozenset({((0, 0), DOWN), ((0, 2), LEFT), ((0, 4), UP)})
 
 
-def test_a_gap_in_the_border_is_no_way_and_no_mistake_of_the_map(saved, mocker):
+@pytest.mark.parametrize("resumed", [True, pytest.param(False, marks=pytest.mark.soak)])
+def test_a_gap_in_the_border_is_no_way_and_no_mistake_of_the_map(saved, mocker, resumed):
     expect = mocker.spy(Robot, "expect")
-    for path in (None, saved(OPEN)):
-        result = race(Simulation(replace(OPEN, gaps=GAPS)), runs=2, map_file=path)
-        assert (result.route, result.proven, result.corrected, result.contacts) == (SHORT, True, 0, 0)
+    result = race(Simulation(replace(OPEN, gaps=GAPS)), runs=2, map_file=saved(OPEN) if resumed else None)
+    assert result.route == SHORT
+    assert result.proven is True
+    assert result.corrected == 0
+    assert result.contacts == 0
     told = {site for call in expect.call_args_list for site in call.args[1] if not is_post(site)}
     assert told
     assert told <= WallMap.of(OPEN).seen.keys()
@@ -259,4 +295,28 @@ def test_an_mms_algorithm_meets_a_wall_at_a_gap():
         game = Game(1, 2, RobotTerrain(sim.robot, 1, 2, None))
         replies = [game.execute(line) for line in ("wallFront", "moveForward 2", "wallFront", "moveForward")]
         assert UP not in sim.robot.walls()
-    assert (replies, sim.cell, game.cell) == (["false", "crash", "true", "crash"], (0, 1), (0, 1))
+    assert replies == ["false", "crash", "true", "crash"]
+    assert sim.cell == (0, 1)
+    assert game.cell == (0, 1)
+
+
+def test_a_long_exploration_stops_now_and_then_to_save_its_map(tmp_path, mocker):
+    class Rolling(GridRacer):
+        at_rest = True
+
+        def move(self, direction):
+            self.at_rest = False
+            return super().move(direction)
+
+        def settle(self):
+            self.at_rest = True
+
+    maze = load_maze("contest")
+    slow = driving(load_robot(), search_speed=150).agility
+    mouse, saves = Rolling(maze, slow), {}
+    mocker.patch(
+        "micromouse.run.racing.write_atomically", lambda *_: saves.setdefault(mouse.now(), mouse.at_rest)
+    )
+    on_grid(maze, tmp_path / "map.json", runs=1, mouse=mouse)
+    assert all(saves.values())
+    assert max(later - earlier for earlier, later in pairwise(saves)) < 35

@@ -33,7 +33,8 @@ def test_shares_add_up_and_each_gain_is_what_the_file_would_give(cli, robot_with
     limits, seconds = limits_of(cli)
     assert sum(limit["share"] for limit in limits.values()) == pytest.approx(1, abs=0.004)
     assert max(limits, key=lambda name: limits[name]["gain_seconds"]) == "grip"
-    assert (limits["volts"]["share"], limits["volts"]["gain_seconds"]) == (0, 0)
+    assert limits["volts"]["share"] == 0
+    assert limits["volts"]["gain_seconds"] == 0
     for key in ("top_speed", "diagonal_speed", "acceleration", "grip", "turn_rate"):
         robot = robot_with(**{key: 1.1 * limits[key]["value"]})
         raised = cli("plan", "contest", "--robot", robot, "--json").json["fastest"]["seconds"]
@@ -59,7 +60,8 @@ def test_a_boards_limits_are_named_and_raised(cli):
 )
 def test_no_limit_is_lowered_without_a_word(cli, robot_with, command, values, words):
     status, _, err = cli(*command, "practice", "--robot", robot_with(**values))
-    assert (status, err.strip().split("driving.")[-1]) == (0, words)
+    assert status == 0
+    assert err.strip().split("driving.")[-1] == words
 
 
 def test_a_limit_of_speed_runs_alone_is_mentioned_only_for_them(cli):
@@ -71,7 +73,8 @@ def test_the_table_and_mazes_with_nothing_to_explain(cli):
     assert "+10% gains" in cli("plan", "contest", "--explain").out
     assert cli("plan", "practice", "--goal", "0,0", "--explain").status == 0
     walled_off = cli("plan", EXAMPLES / "cheese-walled-off.txt", "--explain", "--json")
-    assert (walled_off.status, walled_off.json["limits"]) == (1, [])
+    assert walled_off.status == 1
+    assert walled_off.json["limits"] == []
 
 
 def test_strokes_join_up_and_keep_to_the_line():
@@ -80,7 +83,8 @@ def test_strokes_join_up_and_keep_to_the_line():
     drawn = 0
     for bound, points in strokes:
         first, last = places.index(points[0]), places.index(points[-1])
-        assert (first, {point.bound for point in route.line[first:last]}) == (drawn, {bound})
+        assert first == drawn
+        assert {point.bound for point in route.line[first:last]} == {bound}
         drawn = last
     assert drawn == len(places) - 1
     length = sum(sum(map(math.dist, points, points[1:])) for _, points in strokes)

@@ -23,9 +23,11 @@ def test_show(cli):
 
 def test_convert_says_what_is_lost_and_overwrites_only_when_told(cli, tmp_path):
     status, _, err = cli("maze", "convert", "practice", path := tmp_path / "a.num")
-    assert (status, "cannot keep the goal" in err) == (0, True)
+    assert status == 0
+    assert "cannot keep the goal" in err
     assert "marks no goal" in cli("maze", "show", path).err
-    assert (cli("maze", "convert", "contest", path).status, load_maze(path).width) == (2, 3)
+    assert cli("maze", "convert", "contest", path).status == 2
+    assert load_maze(path).width == 3
     assert cli("maze", "convert", "contest", path, "--force").err == ""
     assert load_maze(path) == load_maze("contest")
 
@@ -41,7 +43,9 @@ def test_convert_says_what_is_lost_and_overwrites_only_when_told(cli, tmp_path):
     ids=" ".join,
 )
 def test_refusals(cli, arguments):
-    assert cli("maze", *arguments)[:2] == (2, "")
+    status, out, _ = cli("maze", *arguments)
+    assert status == 2
+    assert out == ""
 
 
 def test_a_generated_contest_maze_passes_the_check(cli, tmp_path):
@@ -57,19 +61,17 @@ def test_a_generated_contest_maze_passes_the_check(cli, tmp_path):
 def test_check_reports_each_rule(cli, tmp_path):
     (path := tmp_path / "m.txt").write_text("--D\n--O\nS-O\nOO-\n")
     result = cli("maze", "check", path, "--json")
-    assert (result.status, result.json) == (
-        1,
-        {
-            "legal": False,
-            "gaps": 0,
-            "start_walls": 2,
-            "goal_entrances": 1,
-            "bare_posts": [[0, 1], [0, 2]],
-            "unreachable_cells": 5,
-            "solvable": True,
-            "wall_following": ["left", "right"],
-        },
-    )
+    assert result.status == 1
+    assert result.json == {
+        "legal": False,
+        "gaps": 0,
+        "start_walls": 2,
+        "goal_entrances": 1,
+        "bare_posts": [[0, 1], [0, 2]],
+        "unreachable_cells": 5,
+        "solvable": True,
+        "wall_following": ["left", "right"],
+    }
     assert "cannot be reached." in cli("maze", "check", EXAMPLES / "cheese-walled-off.txt").out
 
 

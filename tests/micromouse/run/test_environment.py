@@ -1,18 +1,19 @@
 """--conditions, and how a simulated run is held against the truth."""
 
 import json
-import shlex
-import shutil
+from contextlib import nullcontext
 from dataclasses import replace
 
 import pytest
 
-from controller.race import Race, TimedRun
-from hal import load_robot
+from controller.race import TimedRun
+from hal import RobotFault, connect, load_robot
 from hal.config.load import read_robot_file
 from hal.journal.records import StepRecord
 from hal.model.segments import Pose
 from micromouse.logs.truth import TruthRecorder
+from micromouse.run.environment import RealEnvironment
+from simulator import Simulation
 from simulator.conditions import IDEAL
 from simulator.physics.world import World
 from tests.helpers import EXAMPLES, hall
@@ -21,10 +22,17 @@ REACHABLE, WALLED_OFF = EXAMPLES / "cheese-reachable.txt", EXAMPLES / "cheese-wa
 
 
 @pytest.fixture
-def folder(tmp_path):
-    (mazes := tmp_path / "mazes").mkdir()
-    shutil.copy(REACHABLE, mazes)
-    return mazes
+def claim(mocker):
+    """Replace the race by one that does not move, but writes these claims on its scorecard."""
+
+    def replace_race(**claims):
+        def race(contest, walls, card, **limits):
+            vars(card).update(claims)
+            return mocker.Mock()
+
+        mocker.patch("micromouse.run.racing.Race", race)
+
+    return replace_race
 
 
 @pytest.mark.parametrize("command", ["find", "race"])
@@ -39,18 +47,9 @@ def test_conditions_are_refused_for_a_real_robot(cli, command):
 )
 def test_unknown_conditions_exit_2(cli, command):
     status, out, err = cli(*command, "--conditions", "ruff")
-    assert (status, out) == (2, "")
+    assert status == 2
+    assert out == ""
     assert "ruff: no such file. Conditions that ship: standard, rough, ideal" in err
-
-
-@pytest.mark.parametrize("command", [["find", "--no-large"], ["race"]], ids=["find", "race"])
-@pytest.mark.soak
-def test_conditions_reach_a_benchmark_and_the_command_that_repeats_it(cli, tmp_path, folder, command):
-    (flat := tmp_path / "flat battery.toml").write_text('base = "ideal"\nbattery = [0.7, 0.7]')
-    (failure,) = cli("bench", *command, folder, "--conditions", flat, "--json").json["failures"]
-    again = cli(*shlex.split(failure["command"])[1:], "--json").json
-    assert "battery" in failure["problem"]
-    assert (again["fault"], again["correct"]) == (failure["problem"], None)
 
 
 def test_the_log_names_the_conditions(cli, tmp_path):
@@ -70,7 +69,8 @@ def test_the_logged_truth_is_on_the_files_grid():
 @pytest.mark.parametrize(("maze", "status"), [(REACHABLE, 0), (WALLED_OFF, 1)])
 def test_a_right_answer_is_correct(cli, command, maze, status):
     result = cli(command, maze, "--sim", "grid", "--json")
-    assert (result.status, result.json["correct"]) == (status, True)
+    assert result.status == status
+    assert result.json["correct"] is True
 
 
 def test_cheese_seen_by_an_inverted_target_sensor_is_wrong(cli, tmp_path):
@@ -78,7 +78,9 @@ def test_cheese_seen_by_an_inverted_target_sensor_is_wrong(cli, tmp_path):
     (robot := tmp_path / "inverted.toml").write_text(inverted, encoding="utf-8")
     arguments = "find", REACHABLE, "--robot", robot, "--actual", "pi-zero", "--conditions", "ideal"
     result = cli(*arguments, "--json")
-    assert (result.status, result.json["found"], result.json["correct"]) == (3, True, False)
+    assert result.status == 3
+    assert result.json["found"] is True
+    assert result.json["correct"] is False
     status, out, _ = cli(*arguments)
     assert status == 3
     assert "Wrong: the robot reports the cheese after 0 moves, but there is no cheese in (0, 0)" in out
@@ -88,19 +90,43 @@ def test_cheese_seen_by_an_inverted_target_sensor_is_wrong(cli, tmp_path):
 @pytest.mark.parametrize(
     ("found", "message"), [(False, "the goal cannot be reached, but it can"), (True, "was never in it")]
 )
-def test_a_race_that_is_wrong_about_the_goal_exits_3(cli, mocker, found, message):
-    mocker.patch.object(Race, "run", lambda race, *_: setattr(race._card, "found", found))
+def test_a_race_that_is_wrong_about_the_goal_exits_3(cli, claim, found, message):
+    claim(found=found)
     result = cli("race", REACHABLE, "--json")
-    assert (result.status, result.json["correct"]) == (3, False)
+    assert result.status == 3
+    assert result.json["correct"] is False
     assert message in cli("race", REACHABLE).out
 
 
-def test_a_speed_run_that_only_claims_to_arrive_is_wrong(cli, mocker):
-    def claim(race, *_):
-        race._card.found, race._card.runs = True, [TimedRun(began=0, planned=2, ended=2, seconds=2)]
-
-    mocker.patch.object(Race, "run", claim)
+def test_a_speed_run_that_only_claims_to_arrive_is_wrong(cli, mocker, claim):
+    claim(found=True, runs=[TimedRun(began=0, planned=2, ended=2, seconds=2)])
     mocker.patch("simulator.Simulation.reached_goal", True)
     status, out, _ = cli("race", REACHABLE)
     assert status == 3
     assert "run 1 reached the goal, but it did not" in out
+
+
+@pytest.fixture
+def on_the_floor(mocker):
+    """A simulation that stands in for the hardware, and whose button is pressed after two seconds."""
+    sim = Simulation(hall(1, 2))
+    sim.world.watchers.append(lambda: setattr(sim.world, "button_pressed", 2 < sim.seconds < 2.2))
+    mocker.patch("hal.connection.open_rig", return_value=nullcontext(sim.rig))
+    return sim
+
+
+def test_after_a_crash_a_real_robot_waits_for_its_button(on_the_floor, capsys):
+    with RealEnvironment(connect("pi-zero")).open(["It hit a wall."]) as contest:
+        contest.start(patience=10, pace=1)
+        assert on_the_floor.seconds < 1
+        contest.start(patience=10, pace=1)
+    assert on_the_floor.seconds > 2
+    assert "It hit a wall.\nPut the robot in the start cell" in capsys.readouterr().err
+
+
+def test_without_a_button_a_crash_ends_a_real_race(on_the_floor):
+    on_the_floor.rig.config = replace(on_the_floor.config, button=None)
+    with RealEnvironment(connect("pi-zero")).open(["It hit a wall."]) as contest:
+        contest.start(patience=10, pace=1)
+        with pytest.raises(RobotFault, match=r"It hit a wall. With a \[button\]"):
+            contest.start(patience=10, pace=1)

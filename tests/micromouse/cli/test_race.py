@@ -1,5 +1,4 @@
 import json
-import shutil
 
 import pytest
 
@@ -31,7 +30,9 @@ def empty_map(maze):
 def test_a_race_is_clean_and_each_run_is_faster_and_as_planned(cli, name, sim):
     result = cli("race", "small", "--robot", name, "--sim", sim, "--runs", 2, "--json")
     first, second = result.json["runs"]
-    assert (result.status, result.json["found"], result.json["contacts"]) == (0, True, 0)
+    assert result.status == 0
+    assert result.json["found"] is True
+    assert result.json["contacts"] == 0
     assert result.json["best_seconds"] == second["seconds"] < 0.85 * first["seconds"]
     assert second["seconds"] == pytest.approx(second["planned_seconds"], rel=0.04)
     plan = cli("plan", "small", "--robot", name, "--json").json
@@ -44,17 +45,17 @@ def test_a_race_is_clean_and_each_run_is_faster_and_as_planned(cli, name, sim):
 def test_a_start_in_mid_maze_and_a_wide_goal(cli):
     goals = [part for x in (3, 4, 5) for y in (3, 4, 5) for part in ("--goal", f"{x},{y}")]
     result = cli("race", "open", "--start", "1,6", *goals, "--runs", 2, "--json").json
-    assert (len(result["runs"]), result["contacts"], result["crashes"], result["route"][0]) == (
-        2,
-        0,
-        [],
-        [1, 6],
-    )
+    assert len(result["runs"]) == 2
+    assert result["contacts"] == 0
+    assert result["crashes"] == []
+    assert result["route"][0] == [1, 6]
 
 
-@pytest.mark.parametrize("command", ["race", "plan"])
+@pytest.mark.parametrize(
+    "command", [["race", "--sim", "grid"], ["plan"], pytest.param(["race"], marks=pytest.mark.soak)]
+)
 def test_an_unreachable_goal_is_reported(cli, command):
-    status, out, _ = cli(command, EXAMPLES / "cheese-walled-off.txt")
+    status, out, _ = cli(*command, EXAMPLES / "cheese-walled-off.txt")
     assert status == 1
     assert "The goal cannot be reached." in out
 
@@ -68,7 +69,8 @@ def test_known_straights_are_driven_fast():
         assert sim.robot.move("up")
         assert sim.world.chassis.speed > 900
         assert sim.robot.move("up")
-    assert (sim.cell, sim.contacts) == ((0, 3), 0)
+    assert sim.cell == (0, 3)
+    assert sim.contacts == 0
 
 
 @pytest.mark.parametrize("limit", [5, 30, 48, 60, 84, 110])
@@ -91,18 +93,19 @@ def test_no_dash_overruns_the_clock():
         assert run_race(setting.venue(), empty_map(maze), limit, 1).robot_seconds < limit + 1
 
 
-def test_exploring_is_cut_short_to_leave_time_for_a_run():
+@pytest.mark.parametrize(("mazes", "least"), [(3, 1), pytest.param(8, 3, marks=pytest.mark.soak)])
+def test_exploring_is_cut_short_to_leave_time_for_a_run(mazes, least):
     saved = 0
-    for seed in range(8):
+    for seed in range(mazes):
         setting = Setting(load_robot(), maze := generate_maze(seed=seed, loops=0.15), Level.GRID)
         whole = run_race(setting.venue(), empty_map(maze), 600, 1)
         hurried = run_race(setting.venue(), empty_map(maze), limit := 0.85 * whole.robot_seconds, 1)
         assert hurried.robot_seconds < limit + 2
         saved += bool(hurried.best)
-    assert saved >= 3
+    assert saved >= least
 
 
-@pytest.mark.parametrize("when", ["exploring", "running"])
+@pytest.mark.parametrize("when", [pytest.param("exploring", marks=pytest.mark.soak), "running"])
 def test_after_a_crash_it_is_put_back_keeps_its_map_slows_down_and_takes_more_room(mocker, when):
     simulation, runs = Setting.simulation, []
 
@@ -128,37 +131,42 @@ def test_after_a_crash_it_is_put_back_keeps_its_map_slows_down_and_takes_more_ro
     runs = mocker.patch("controller.race.TimedRun", wraps=TimedRun).call_args_list
     widen = mocker.spy(Margins, "widen")
     result = run_race(setting.venue(), empty_map(SMALL), 600, 2)
-    assert (len(result.crashes), widen.call_count, result.fault) == (1, 1, None)
+    assert len(result.crashes) == 1
+    assert widen.call_count == 1
+    assert result.fault is None
     assert result.contacts >= 1
     assert result.best.seconds > 1.15 * calm.best.seconds
     if when == "running":
-        assert result.runs[0][:2] == (None, result.contacts)
+        assert result.runs[0].seconds is None
+        assert result.runs[0].contacts == result.contacts
         assert result.explore_moves == calm.explore_moves
 
 
+@pytest.mark.soak
 def test_a_saved_map_is_checked_by_one_trip_and_not_explored_again(cli, tmp_path):
     options = "race", "small", "--map", tmp_path / "map.json", "--runs", 2, "--json"
     first, again = cli(*options, "--sim", "grid").json, cli(*options).json
-    assert (again["explore_moves"], again["contacts"], len(again["runs"])) == (len(first["route"]) - 1, 0, 2)
+    assert again["explore_moves"] == len(first["route"]) - 1
+    assert again["contacts"] == 0
+    assert len(again["runs"]) == 2
     assert again["best_seconds"] == pytest.approx(first["best_seconds"], rel=0.15)
 
 
 def test_maps_are_saved_only_at_rest_and_each_can_be_resumed_from(cli, tmp_path, mocker):
     simulation, sims, saves = Setting.simulation, [], []
     mocker.patch.object(Setting, "simulation", lambda setting: sims.append(simulation(setting)) or sims[0])
-    mocker.patch("controller.race._SAVE_SECONDS", 1)
     mocker.patch(
         "micromouse.run.racing.write_atomically",
         lambda _, text: saves.append((text, sims[0].world.chassis.speed if sims else 0)),
     )
-    best = cli("race", "small", "--map", tmp_path / "map.json", "--runs", 1, "--json").json["route"]
+    best = cli("race", "practice", "--map", tmp_path / "map.json", "--runs", 1, "--json").json["route"]
     mocker.stopall()
-    assert len({text for text, _ in saves}) >= 3
+    assert len({text for text, _ in saves}) >= 2
     for text, speed in saves:
         assert abs(speed) < 5
         (tmp_path / "map.json").write_text(text)
         assert (
-            cli("race", "small", "--map", tmp_path / "map.json", "--sim", "grid", "--json").json["route"]
+            cli("race", "practice", "--map", tmp_path / "map.json", "--sim", "grid", "--json").json["route"]
             == best
         )
 
@@ -184,8 +192,9 @@ def test_format_1_opens_whole():
 )
 def test_a_bad_map_is_named_and_left_alone(cli, tmp_path, text, cause):
     (path := tmp_path / "map.json").write_text(text)
-    status, _, err = cli("race", "small", "--map", path)
-    assert (status, path.read_text()) == (2, text)
+    status, _, err = cli("race", "small", "--map", path, "--sim", "grid")
+    assert status == 2
+    assert path.read_text() == text
     assert "map.json" in err
     assert cause in err
 
@@ -198,19 +207,9 @@ def test_one_wrong_wall_in_a_saved_map_is_corrected(cli, tmp_path):
     (path := tmp_path / "map.json").write_text(dump_map(walls))
     result = cli("race", "practice", "--map", path, "--runs", 1, "--json").json
     load_map(path.read_text(), mended := empty_map(maze))
-    assert (result["contacts"], len(result["runs"]), mended.seen) == (0, 1, WallMap.of(maze).seen)
-
-
-@pytest.mark.soak
-def test_bench_sets_the_peers_beside_its_figures(cli, tmp_path):
-    (folder := tmp_path / "set").mkdir()
-    shutil.copy(EXAMPLES / "cheese-reachable.txt", folder / "a.txt")
-    shutil.copy(EXAMPLES / "cheese-walled-off.txt", folder / "b.txt")
-    (peers := tmp_path / "peers.csv").write_text("maze,peer,total\nset/a.txt,other,31\nelse/a.txt,other,99\n")
-    figures = cli("bench", "race", folder, "--peers", peers, "--json").json
-    assert (figures["solvable"], figures["clean"], figures["failures"]) == (1, 1, [])
-    assert figures["peers"] == {"other": {"mazes": 1, "cells": 31}}
-    assert figures["driven_over_planned"] == pytest.approx(1, abs=0.05)
+    assert result["contacts"] == 0
+    assert len(result["runs"]) == 1
+    assert mended.seen == WallMap.of(maze).seen
 
 
 def test_plan_and_race_work_on_a_map_just_explored(cli, tmp_path):

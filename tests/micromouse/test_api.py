@@ -26,10 +26,11 @@ TWO_CELLS = hall(1, 2, cheese=(0, 1))
 API = (ROOT / "docs" / "api.md").read_text(encoding="utf-8")
 
 
-def replays_exactly(log):
+def assert_replays_exactly(log):
     header, records = (read := LogReader(log)).header, read.records
     steps, difference = first_difference(parse_robot(header.robot_file, ""), records)
-    return steps > 100 and difference is None
+    assert steps > 100
+    assert difference is None
 
 
 @pytest.fixture
@@ -58,7 +59,7 @@ def test_a_run_is_recorded_with_the_robot_as_it_was_changed(tmp_path):
         assert find(sim.robot)
     header = LogReader(log).header
     assert header.subtitle == "mine, simulated (physics, seed 3, standard conditions)"
-    assert replays_exactly(log)
+    assert_replays_exactly(log)
     write_page(str(log), str(tmp_path / "again.html"))
     assert (tmp_path / "again.html").read_text() == html.read_text()
     assert "A first try" in html.read_text()
@@ -78,34 +79,40 @@ def test_the_page_is_written_when_the_program_fails_too(tmp_path):
 def test_a_block_that_never_uses_the_robot_says_that_nothing_is_written(tmp_path, capsys):
     with record(Simulation(TWO_CELLS), log=tmp_path / "run.jsonl", html=tmp_path / "run.html"):
         pass
-    assert (capsys.readouterr().err.count("is not written"), list(tmp_path.iterdir())) == (2, [])
+    assert capsys.readouterr().err.count("is not written") == 2
+    assert list(tmp_path.iterdir()) == []
 
 
 def test_a_real_robot_waits_for_its_button_and_is_recorded(real, tmp_path):
     real.world.watchers.append(lambda: setattr(real.world, "button_pressed", 2 < real.seconds < 2.2))
     with record(connect("pi-zero", wait=True), log=tmp_path / "run.jsonl") as robot:
-        assert (real.seconds, real.world.counts()) == (pytest.approx(3.1, abs=0.1), (0, 0))
+        assert real.seconds == pytest.approx(3.1, abs=0.1)
+        assert real.world.counts() == (0, 0)
         assert robot.move("up")
     assert LogReader(tmp_path / "run.jsonl").header.level == "real"
-    assert replays_exactly(tmp_path / "run.jsonl")
+    assert_replays_exactly(tmp_path / "run.jsonl")
 
 
 def test_a_race_keeps_its_map_and_its_log(tmp_path):
     files = {"map_file": tmp_path / "map.json", "log": tmp_path / "race.jsonl"}
     result = race(Simulation(hall(1, 3, cheese=(0, 2))), runs=2, **files)
     first, second = result.runs
-    assert (result.found, result.route, result.contacts) == (True, [(0, 0), (0, 1), (0, 2)], 0)
+    assert result.found is True
+    assert result.route == [(0, 0), (0, 1), (0, 2)]
+    assert result.contacts == 0
     assert result.best_seconds == second.seconds < first.seconds
     assert result.map.wall((0, 1), "up") is False
     assert '"up"' in files["map_file"].read_text()
-    assert replays_exactly(files["log"])
+    assert_replays_exactly(files["log"])
 
 
 def test_a_real_race_has_the_maze_of_its_file(real):
     config = load_robot()
     config = replace(config, race=replace(config.race, width=1, height=2, goals=[(0, 1)]))
     result = race(connect(config), runs=1)
-    assert (result.found, result.contacts, real.cell) == (True, None, (0, 1))
+    assert result.found is True
+    assert result.contacts is None
+    assert real.cell == (0, 1)
 
 
 def test_a_fault_that_ends_a_race_is_raised():
@@ -132,11 +139,9 @@ def test_a_robot_that_is_written_out_reads_back_the_same(name):
 
 def test_names_stand_for_mazes_robots_and_conditions():
     sim = Simulation("practice", "ukmarsbot", actual="ukmarsbot", conditions="rough")
-    assert (sim.maze, sim.config, sim.world.conditions) == (
-        load_maze("practice"),
-        load_robot("ukmarsbot"),
-        ROUGH,
-    )
+    assert sim.maze == load_maze("practice")
+    assert sim.config == load_robot("ukmarsbot")
+    assert sim.world.conditions == ROUGH
     assert connect("ukmarsbot", "loop://").config.board.port == "loop://"
     assert find(GridMouse("practice"))
 
@@ -221,6 +226,7 @@ def test_the_page_of_the_api_names_every_export_and_every_condition():
     assert [name for name in names if not re.search(rf"`{name}\b", API)] == []
 
 
+@pytest.mark.soak
 @pytest.mark.parametrize(
     "program", [code for code in re.findall(r"```python\n(.*?)```", API, re.DOTALL) if "Simulation" in code]
 )

@@ -1,0 +1,168 @@
+"""Where a run takes place: on the grid, in a simulation, or on the floor.
+
+A search or a race is given an `Environment`, and never asks which of the three it is.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from hal import Cell, RacingMouse, Robot
+from hal.connection import Connection
+from hal.errors import Crash
+from hal.journal.records import Journal, SpeedRun
+from hal.motion.loop import LoopTiming
+from hal.rig import Rig
+from micromouse.logs.truth import TruthRecorder
+from micromouse.terminal import err
+from simulator import Maze, Simulation
+from simulator.grid import GridRacer
+
+if TYPE_CHECKING:  # importing it loads NumPy, which a search does not need
+    from controller.race import Contest, TimedRun
+
+
+@dataclass(frozen=True)
+class Observation:
+    """What is known of a run, whatever the controller claims. None stands for what nobody can tell."""
+
+    maze: Maze | None = None
+    cell: Cell | None = None
+    reached_goal: bool | None = None
+    contacts: int | None = None
+    stops: int = 0
+    robot_seconds: float = 0.0
+    timing: LoopTiming = field(default_factory=LoopTiming)
+
+
+class Environment(ABC):
+    """Provides the mouse for a run, and afterwards says what really happened."""
+
+    @abstractmethod
+    def open(self, crashes: Sequence[str] = ()) -> AbstractContextManager["Contest"]:
+        """Switch everything on for a `with` block. A race passes the list in which it notes its crashes."""
+
+    @abstractmethod
+    def observe(self) -> Observation:
+        """Report what is known of the run so far."""
+
+    def judge(self, run: "TimedRun", ended: float) -> SpeedRun:
+        """Give the result of a speed run. Unless there is a simulator to ask, the mouse is believed."""
+        return SpeedRun(run.seconds, self.observe().contacts, run.planned)
+
+
+class GridEnvironment(Environment):
+    """A mouse without a body, which steps from cell to cell and never touches a wall."""
+
+    def __init__(self, mouse: GridRacer) -> None:
+        self._mouse = mouse
+
+    def open(self, crashes: Sequence[str] = ()) -> AbstractContextManager["Contest"]:
+        return nullcontext(self._mouse)
+
+    def observe(self) -> Observation:
+        return Observation(self._mouse.maze, self._mouse.cell, contacts=0)
+
+
+class RobotEnvironment(Environment):
+    """What the simulated and the real robot share. While it is open, it is the race's `Contest`."""
+
+    _robot: Robot | None = None
+
+    @abstractmethod
+    def record_to(self, journal: Journal | None) -> None:
+        """Have the next run recorded in this journal, or in none."""
+
+    @abstractmethod
+    def _open_rig(self) -> AbstractContextManager[Rig]:
+        """Open the board for a `with` block, whose end stops the motors."""
+
+    @abstractmethod
+    def _put_back(self, patience: float) -> None:
+        """Wait up to so many seconds for a crashed robot to stand at the start again."""
+
+    @contextmanager
+    def open(self, crashes: Sequence[str] = ()) -> Iterator["Contest"]:
+        self._crashes = crashes
+        with self._open_rig() as self._rig:
+            self.agility = self._rig.agility
+            self._began = self._rig.clock.now()
+            yield self
+
+    def now(self) -> float:
+        """Get the seconds since the board was opened."""
+        return self._rig.clock.now() - self._began
+
+    def start(self, patience: float, pace: float) -> RacingMouse:
+        """Get a robot in the start cell. Any but the first has to be put back there."""
+        if self._robot:
+            self._put_back(patience)
+        self._robot = self._rig.robot(pace=pace)
+        return self._robot
+
+    def strays(self) -> Mapping[Cell, float]:
+        """Get the mm by which the robot may have left its last route, by cell."""
+        return self._robot.strays if self._robot else {}
+
+    @property
+    def _timing(self) -> LoopTiming:
+        return self._robot.timing if self._robot else LoopTiming()
+
+
+class SimulatedEnvironment(RobotEnvironment):
+    """A robot in physics, of which everything is known."""
+
+    def __init__(self, simulation: Simulation) -> None:
+        self._simulation = simulation
+
+    def observe(self) -> Observation:
+        truth = self._simulation
+        return Observation(
+            truth.maze,
+            truth.cell,
+            truth.reached_goal,
+            truth.contacts,
+            truth.stops,
+            truth.seconds,
+            self._timing,
+        )
+
+    def judge(self, run: "TimedRun", ended: float) -> SpeedRun:
+        seconds, contacts = self._simulation.time_run(run.began, ended)
+        return SpeedRun(seconds, contacts, run.planned)
+
+    def record_to(self, journal: Journal | None) -> None:
+        self._simulation.rig.journal = TruthRecorder(journal, self._simulation.world) if journal else None
+
+    @contextmanager
+    def _open_rig(self) -> Iterator[Rig]:
+        with self._simulation:
+            yield self._simulation.rig
+
+    def _put_back(self, patience: float) -> None:
+        self._simulation.put_back()
+
+
+class RealEnvironment(RobotEnvironment):
+    """The robot on the floor, of which only the timing is known."""
+
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+
+    def observe(self) -> Observation:
+        return Observation(robot_seconds=self._timing.elapsed, timing=self._timing)
+
+    def record_to(self, journal: Journal | None) -> None:
+        self._connection.journal = journal
+
+    def _open_rig(self) -> AbstractContextManager[Rig]:
+        return self._connection.rig()
+
+    def _put_back(self, patience: float) -> None:
+        if not self._rig.config.button:
+            raise Crash(f"{self._crashes[-1]} With a [button], the race could have gone on.")
+        err.print(self._crashes[-1], style="red")
+        err.print("Put the robot in the start cell, facing up, and press its button.", style="bold")
+        self._rig.wait_for_button(patience)
