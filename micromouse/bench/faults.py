@@ -51,7 +51,7 @@ def _trial(kind: str, setting: Setting) -> FaultTrial:
     fault = run.fault
     if not isinstance(fault, RobotFault) or isinstance(fault, MoveLimitError):
         fault = None
-    return FaultTrial(kind, injected.cause, fault, run.mistake(setting.maze), bool(run.contacts))
+    return FaultTrial(kind, injected.cause, fault, run.mistake, bool(run.contacts))
 
 
 def measure(benchmark: Benchmark, kinds: list[str]) -> Report:

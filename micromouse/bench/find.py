@@ -14,7 +14,6 @@ from micromouse.run.pool import Case
 from micromouse.run.search import SearchResult, run_find
 from micromouse.run.setting import Level, Setting
 from micromouse.terminal import count
-from simulator import Maze
 from simulator.mazes.generate import corridor
 
 
@@ -45,7 +44,6 @@ class _FilterCheck:
 class FindTrial:
     """One search, and the processor time that it took."""
 
-    maze: Maze
     run: SearchResult
     cpu_seconds: float
     check: _FilterCheck
@@ -53,8 +51,8 @@ class FindTrial:
     @property
     def problem(self) -> str | None:
         """Why the run was not clean."""
-        if mistake := self.run.mistake(self.maze):
-            return f"wrong answer: {mistake}"
+        if self.run.mistake:
+            return f"wrong answer: {self.run.mistake}"
         if self.run.fault:
             return str(self.run.fault)
         return count(self.run.contacts, "contact") if self.run.contacts else None
@@ -68,10 +66,10 @@ def _trial(setting: Setting, calibrate_first: bool = False, honesty: bool = Fals
         try:
             setting = replace(setting, config=_calibrated(setting), actual=setting.config)
         except RobotFault as fault:
-            return FindTrial(maze, SearchResult(fault=RobotFault(f"calibrate: {fault}")), 0, check)
+            return FindTrial(SearchResult(maze, fault=RobotFault(f"calibrate: {fault}")), 0, check)
     began = time.process_time()
     run = run_find(replace(setting, journal=check) if honesty else setting)
-    return FindTrial(maze, run, time.process_time() - began, check)
+    return FindTrial(run, time.process_time() - began, check)
 
 
 def _calibrated(setting: Setting) -> RobotConfig:
@@ -102,7 +100,7 @@ def measure(benchmark: Benchmark, calibrate_first: bool, honesty: bool) -> Repor
 
     report = benchmark.report
     right = sum(not trial.problem for trial in on_grid)
-    wrong = sum(bool(trial.run.mistake(trial.maze)) for trial in on_grid + driven)
+    wrong = sum(bool(trial.run.mistake) for trial in on_grid + driven)
     report.figures["mazes"] = len(on_grid)
     report.add_share("grid_right", "Right answer on the grid", right, len(on_grid))
     report.add("wrong_answers", "Wrong answers or cells without a fault", wrong)
@@ -113,7 +111,7 @@ def measure(benchmark: Benchmark, calibrate_first: bool, honesty: bool) -> Repor
 
 def _report_driven(report: Report, trials: list[FindTrial], label: str, honesty: bool) -> None:
     """Sum up the runs of a robot with a body. Means are over the solvable mazes, if there are any."""
-    solvable = [trial for trial in trials if trial.maze.shortest_moves() is not None]
+    solvable = [trial for trial in trials if trial.run.maze and trial.run.maze.shortest_moves() is not None]
     clean = sum(not trial.problem for trial in solvable)
     faults = [trial.run.fault for trial in trials if isinstance(trial.run.fault, RobotFault)]
     pauses = sum("stall" in fault.causes for fault in faults)

@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import astuple, dataclass, replace
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from statistics import fmean
 from typing import Any, NamedTuple, NoReturn
@@ -21,7 +22,7 @@ from micromouse.run.search import SearchResult, run_find, run_solver
 from micromouse.run.setting import Level, Setting
 from micromouse.solvers.referee import Referee
 from micromouse.solvers.solver import Allowance, Solver, SolverError
-from micromouse.terminal import Status, count, out, print_json, print_table
+from micromouse.terminal import Status, count, describe_fault, out, print_json, print_table
 
 OURS = "our find"
 _FIRST_MAZES = 3  # of each kind. A solver that runs out of time in all of these is spared the others.
@@ -69,8 +70,7 @@ def _attempt(setting: Setting, allowance: Allowance, task: _Task) -> _Attempt:
             printed_at = referee.printed_at
     else:
         run = run_find(setting)
-    mistake = run.mistake(task.case.maze)
-    problem = f"it answers {run.found}, but {mistake}" if mistake else str(run.fault) if run.fault else None
+    problem = f"it answers {run.found}, but {run.mistake}" if run.mistake else describe_fault(run.fault)
     out_of_time = isinstance(run.fault, RobotFault) and "time limit" in run.fault.causes
     figures = len(run.moves), run.robot_seconds, run.contacts or 0
     return _Attempt(task, setting.level, problem, *figures, printed_at, out_of_time)
@@ -95,52 +95,52 @@ def report_grades(
 def _grade(benchmark: Benchmark, solvers: Sequence[Solver], allowance: Allowance) -> list[dict[str, Any]]:
     """Grade our `find` and then each solver, as JSON has it."""
     setting = benchmark.setting
-    entrants = [None, *solvers]
-    tasks = [task for solver in entrants for case in benchmark.cases for task in _tasks(solver, case)]
-    attempts = _on_the_grid(tasks, partial(_attempt, replace(setting, level=Level.GRID), allowance))
+    tasks = {solver: _tasks(solver, benchmark.cases) for solver in (None, *solvers)}
+    attempts = _on_the_grid(list(chain(*tasks.values())), replace(setting, level=Level.GRID), allowance)
     if setting.level is not Level.GRID:
         # A search that fails on the grid would fail on wheels too, and take a thousand times as long.
-        right = [index for index, attempt in enumerate(attempts) if not attempt.problem]
-        driven = run_all(partial(_attempt, setting, allowance), [tasks[i] for i in right], setting.level)
-        for index, attempt in zip(right, driven, strict=True):
-            attempts[index] = attempt
-    each = len(tasks) // len(entrants)
+        right = [task for task, attempt in attempts.items() if not attempt.problem]
+        attempts |= _attempt_all(right, setting, allowance)
+    ours = [attempts[task] for task in tasks[None]]
     grades = []
-    for first in range(0, len(attempts), each):
-        own = attempts[first : first + each]
-        marks = _marks(own, ours=attempts[:each], timed=setting.level is not Level.GRID)
+    for own_tasks in tasks.values():
+        own = [attempts[task] for task in own_tasks]
+        marks = _marks(own, ours, timed=setting.level is not Level.GRID)
         marks["results"] = [_result(attempt, _command(benchmark, allowance, attempt)) for attempt in own]
         grades.append(marks)
     return grades
 
 
-def _tasks(solver: Solver | None, case: Case) -> list[_Task]:
-    """List the searches in one maze: as it is and, if it has cheese within reach, without."""
-    if case.maze.shortest_moves() is None:
-        return [_Task(solver, case, emptied=False, cheese=False)]
-    empty = replace(case, maze=case.maze.without_cheese())
-    return [_Task(solver, case, emptied=False, cheese=True), _Task(solver, empty, emptied=True, cheese=False)]
+def _tasks(solver: Solver | None, cases: list[Case]) -> list[_Task]:
+    """List an entrant's searches: each maze as it is and, if it has cheese within reach, without."""
+    tasks = []
+    for case in cases:
+        cheese = case.maze.shortest_moves() is not None
+        tasks.append(_Task(solver, case, emptied=False, cheese=cheese))
+        if cheese:
+            empty = replace(case, maze=case.maze.without_cheese())
+            tasks.append(_Task(solver, empty, emptied=True, cheese=False))
+    return tasks
 
 
-def _on_the_grid(tasks: list[_Task], attempt: partial[_Attempt]) -> list[_Attempt]:
+def _attempt_all(tasks: list[_Task], setting: Setting, allowance: Allowance) -> dict[_Task, _Attempt]:
+    attempts = run_all(partial(_attempt, setting, allowance), tasks, setting.level)
+    return dict(zip(tasks, attempts, strict=True))
+
+
+def _on_the_grid(tasks: list[_Task], setting: Setting, allowance: Allowance) -> dict[_Task, _Attempt]:
     """Attempt the tasks, but spare a solver those of a kind in which it has only run out of time."""
-    kinds: dict[tuple[Solver | None, bool], list[int]] = {}
-    for index, task in enumerate(tasks):
-        kinds.setdefault((task.solver, task.cheese), []).append(index)
-    attempts: dict[int, _Attempt] = {}
-
-    def run(indices: list[int]) -> None:
-        attempts.update(zip(indices, run_all(attempt, [tasks[i] for i in indices], "grid"), strict=True))
-
-    run([index for kind in kinds.values() for index in kind[:_FIRST_MAZES]])
+    kinds: dict[tuple[Solver | None, bool], list[_Task]] = {}
+    for task in tasks:
+        kinds.setdefault((task.solver, task.cheese), []).append(task)
+    attempts = _attempt_all(
+        [task for kind in kinds.values() for task in kind[:_FIRST_MAZES]], setting, allowance
+    )
     spared = f"not tried, since it ran out of time in the first {_FIRST_MAZES} mazes of this kind"
     for kind in kinds.values():
-        if all(attempts[index].out_of_time for index in kind[:_FIRST_MAZES]):
-            attempts.update(
-                {index: _Attempt(tasks[index], Level.GRID, spared) for index in kind[_FIRST_MAZES:]}
-            )
-    run([index for index in range(len(tasks)) if index not in attempts])
-    return [attempts[index] for index in range(len(tasks))]
+        if all(attempts[task].out_of_time for task in kind[:_FIRST_MAZES]):
+            attempts |= {task: _Attempt(task, Level.GRID, spared) for task in kind[_FIRST_MAZES:]}
+    return attempts | _attempt_all([task for task in tasks if task not in attempts], setting, allowance)
 
 
 def _marks(attempts: list[_Attempt], ours: list[_Attempt], timed: bool) -> dict[str, Any]:

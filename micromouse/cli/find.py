@@ -94,21 +94,20 @@ def find(
             run = run_solver(setting, referee) if referee else run_find(setting, max_moves)
             if referee and isinstance(run.fault, KeyboardInterrupt):
                 run.fault = KeyboardInterrupt(f"Interrupted at {referee.stop()}.")
-            mistake = run.mistake(setting.maze)
-            recording.end(setting, _headline(setting, run, mistake), run.fault)
+            recording.end(setting, _headline(setting, run), run.fault)
         if json:
-            correct = None if run.fault else not mistake
+            correct = None if run.fault else not run.mistake
             print_json(_as_json(run) | (_loop_figures(run) if real else {"correct": correct}))
         elif run.moves or not run.fault:
-            _describe(setting, run, mistake)
-        raise typer.Exit(Status.of_run(run.found, mistake, run.fault))
+            _describe(setting, run)
+        raise typer.Exit(Status.of_run(run.found, run.mistake, run.fault))
 
 
-def _describe(setting: Setting, run: SearchResult, mistake: str | None) -> None:
+def _describe(setting: Setting, run: SearchResult) -> None:
     """Print the way taken, the answer, and what it took."""
     if maze := setting.maze:
         draw.draw(maze, draw.trail_marks(maze.start, run.moves), "^>v< the way taken   . tried and left")
-    out.print(_outcome(setting, run, mistake), style="bold red" if mistake else "bold")
+    out.print(_outcome(setting, run), style="bold red" if run.mistake else "bold")
     if run.found is False and setting.cheese_cells is None and setting.level is not Level.GRID:
         out.print(
             f"To be seen, a card must be at least {SMALLEST_CARD_MM:.0f} mm square, and its middle must lie "
@@ -123,11 +122,11 @@ def _describe(setting: Setting, run: SearchResult, mistake: str | None) -> None:
         out.print(f"{took}, {count(run.stops, 'stop')}, {count(run.contacts, 'contact')}.")
 
 
-def _outcome(setting: Setting, run: SearchResult, mistake: str | None) -> str:
+def _outcome(setting: Setting, run: SearchResult) -> str:
     moves = count(len(run.moves), "move")
-    if mistake:
+    if run.mistake:
         claim = "the cheese" if run.found else "no cheese within reach"
-        return f"Wrong: the robot reports {claim} after {moves}, but {mistake}."
+        return f"Wrong: the robot reports {claim} after {moves}, but {run.mistake}."
     if run.found:
         return f"Found the cheese at {run.cell} after {moves}."
     if run.found is None:
@@ -136,10 +135,10 @@ def _outcome(setting: Setting, run: SearchResult, mistake: str | None) -> str:
     return f"No cheese within reach. {at} {run.cell} after {moves}."
 
 
-def _headline(setting: Setting, run: SearchResult, mistake: str | None) -> str:
+def _headline(setting: Setting, run: SearchResult) -> str:
     """Sum up the run for its page."""
     contacts = f" {count(run.contacts, 'contact')}." if run.contacts else ""
-    return _outcome(setting, run, mistake) + contacts
+    return _outcome(setting, run) + contacts
 
 
 def _as_json(run: SearchResult) -> dict[str, object]:

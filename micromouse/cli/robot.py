@@ -83,8 +83,8 @@ def doctor(
 
     problems = sum(bool(finding.cure) for finding in findings)
     skipped = sum(not finding.checked for finding in findings)
-    verdict = f"{count(problems, 'thing')} to fix." if problems else "All that was checked is well."
-    out.print(f"{verdict} {count(skipped, 'check')} skipped." if skipped else verdict, style="bold")
+    summary = f"{count(problems, 'thing')} to fix." if problems else "All that was checked is well."
+    out.print(f"{summary} {count(skipped, 'check')} skipped." if skipped else summary, style="bold")
     raise typer.Exit(Status.NO if problems else Status.YES)
 
 

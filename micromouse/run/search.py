@@ -19,6 +19,8 @@ from simulator import Maze
 class SearchResult:
     """How a search has gone. Under simulation, `cell`, `contacts` and the time are the simulator's truth."""
 
+    maze: Maze | None = None
+    """None for the real robot."""
     cell: Cell = (0, 0)
     found: bool | None = None
     """None after a fault."""
@@ -30,8 +32,10 @@ class SearchResult:
     stops: int = 0
     timing: LoopTiming = field(default_factory=LoopTiming)
 
-    def mistake(self, maze: Maze | None) -> str | None:
-        """Say what is wrong with a simulated run that raised no fault: the worst outcome."""
+    @property
+    def mistake(self) -> str | None:
+        """What is wrong with a simulated search that raised no fault, which is the worst outcome."""
+        maze = self.maze
         if not maze or self.fault:
             return None
         if self.found != (maze.shortest_moves() is not None):
@@ -102,4 +106,6 @@ def _search(setting: Setting, search: Callable[[SensingMouse], bool]) -> SearchR
         found, fault = None, error
     seen = environment.observe() if environment else Observation(contacts=0)
     cell = seen.cell or cells_along(setting.start, moves)[-1]
-    return SearchResult(cell, found, fault, moves, seen.robot_seconds, seen.contacts, seen.stops, seen.timing)
+    return SearchResult(
+        setting.maze, cell, found, fault, moves, seen.robot_seconds, seen.contacts, seen.stops, seen.timing
+    )

@@ -56,7 +56,9 @@ def test_the_next_write_clears_a_draft_away_and_keeps_the_permissions(tmp_path, 
     assert names(tmp_path) == ["my.toml"]
 
 
-@pytest.mark.parametrize(("room", "left"), [(0, []), (3000, ["run.jsonl.partial"])])
+@pytest.mark.parametrize(
+    ("room", "left"), [pytest.param(0, [], marks=pytest.mark.soak), (3000, ["run.jsonl.partial"])]
+)
 def test_a_log_that_ends_early_does_not_cost_the_earlier_one(tmp_path, room, left):
     (log := tmp_path / "run.jsonl").write_bytes(EARLIER)
     code = f"from resource import *; setrlimit(RLIMIT_FSIZE, ({room},) * 2)\n"

@@ -1,9 +1,13 @@
-import shutil
+from pathlib import Path
 
 import pytest
 
+from hal import load_robot
 from micromouse.bench import cable
-from simulator.mazes.mazefile import SHIPPED
+from micromouse.bench.harness import Benchmark, Report
+from micromouse.run.pool import Case
+from micromouse.run.setting import Level, Setting
+from simulator import load_maze
 
 
 def stop(holding, speed=600.0):
@@ -21,11 +25,11 @@ def test_a_stop_is_measured(holding, in_time):
 
 
 @pytest.mark.soak
-def test_pulls_of_the_cable(cli, tmp_path):
-    shutil.copy(SHIPPED["contest"], tmp_path)
-    figures = cli("bench", "cable", tmp_path, "--json").json
-    assert figures["failures"] == []
-    for run in (figures["search"], figures["speed_run"]):
+def test_pulls_of_the_cable(one_process):
+    cases = [Case(Path("contest"), load_maze("contest"), seed=1)]
+    report = cable.measure(Benchmark("pico", Setting(load_robot("pico"), None, Level.WIRE), cases, Report()))
+    assert report.failures == []
+    for run in (report.figures["search"], report.figures["speed_run"]):
         assert run["pulls"] > 2
         assert run["braking_within_100_ms"] == run["pulls"]
         assert run["without_contact"] == run["pulls"]

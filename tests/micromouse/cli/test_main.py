@@ -26,7 +26,7 @@ def test_help_and_version_load_none_of_the_robots_code(option):
     assert loaded & {"numpy", "hal", "controller", "simulator"} == set()
 
 
-@pytest.mark.parametrize("command", ["find", "robot"])
+@pytest.mark.parametrize("command", ["robot", pytest.param("find", marks=pytest.mark.soak)])
 def test_a_command_that_plans_nothing_starts_without_numpy(command):
     assert "numpy" not in modules_loaded_by(command, "--help")
 

@@ -23,7 +23,7 @@ def empty_map(maze):
     ("name", "sim"),
     [
         ("pi-zero", "grid"),
-        ("pi-zero", "physics"),
+        pytest.param("pi-zero", "physics", marks=pytest.mark.soak),
         *(pytest.param(name, "wire", marks=pytest.mark.soak) for name in ROBOTS),
     ],
 )
@@ -80,15 +80,18 @@ def test_the_clock_is_kept(cli, limit):
     assert bool(result["runs"]) == (limit > 50)
 
 
-@pytest.mark.parametrize("limit", [68, 75, 100, 600])
+@pytest.mark.parametrize(
+    "limit", [68, *(pytest.param(limit, marks=pytest.mark.soak) for limit in (75, 100, 600))]
+)
 def test_the_last_run_that_fits_is_at_full_pace(cli, limit):
     result = cli("race", "contest", "--sim", "grid", "--time-limit", limit, "--json").json
     assert result["best_seconds"] == cli("plan", "contest", "--json").json["fastest"]["seconds"]
     assert not result["out_of_time"]
 
 
-def test_no_dash_overruns_the_clock():
-    for limit in range(10, 90, 6):
+@pytest.mark.parametrize("step", [18, pytest.param(6, marks=pytest.mark.soak)])
+def test_no_dash_overruns_the_clock(step):
+    for limit in range(10, 90, step):
         setting = Setting(load_robot(), maze := generate_maze(10, 10, seed=1), Level.GRID)
         assert run_race(setting.venue(), empty_map(maze), limit, 1).robot_seconds < limit + 1
 
@@ -199,6 +202,7 @@ def test_a_bad_map_is_named_and_left_alone(cli, tmp_path, text, cause):
     assert cause in err
 
 
+@pytest.mark.soak
 def test_one_wrong_wall_in_a_saved_map_is_corrected(cli, tmp_path):
     maze = load_maze("practice")
     walls = WallMap.of(maze)

@@ -120,7 +120,10 @@ def test_toml_that_would_cost_the_parser_dear_is_refused(cli, tmp_path, option, 
 
 def test_control_characters_do_not_reach_the_terminal(cli, mine):
     mine.write_text(mine.read_text().replace('"mine"', r'"a\u001b[2J\u009b\nb"', 1))
-    assert r"a\x1b[2J\x9b\nb, simulated" in cli("find", "practice", "--robot", mine, "--max-moves", 1).out
+    assert (
+        r"a\x1b[2J\x9b\nb, simulated"
+        in cli("find", "practice", "--robot", mine, "--max-moves", 0, "--goal", "0,0").out
+    )
     assert r"\x1b[2J: no such file" in cli("find", "\x1b[2J").err
 
 

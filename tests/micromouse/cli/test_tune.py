@@ -1,5 +1,6 @@
 """`robot tune`. Most tests put a known floor in place of the physics, which is slow."""
 
+import re
 from types import SimpleNamespace
 
 import pytest
@@ -12,7 +13,8 @@ from micromouse.run.tuning import RaceSummary
 from simulator import load_maze
 from tests.helpers import EXAMPLES
 
-TEXT = read_robot_file("pi-zero")
+# Each step of the search edits this text, which is quicker without the shipped file's many comments.
+TEXT = "# My robot.\n" + re.sub(r"(?m)\s*#.*$", "", read_robot_file("pi-zero")).lstrip()
 
 
 @pytest.fixture
@@ -55,7 +57,12 @@ def test_it_reports_the_fastest_clean_settings_and_writes_only_when_asked(cli, r
 
 @pytest.mark.parametrize(
     ("lap_grip", "race_grip", "status", "grips"),
-    [(9000, 9000, 0, (5290,)), (9000, 5000, 0, (4600,)), (3600, 3600, 0, (3480,)), (100, 100, 1, (4600,))],
+    [
+        (9000, 9000, 0, (5290,)),
+        (9000, 5000, 0, (4600,)),
+        (3600, 3600, 0, (3480,)),
+        (100, 100, 1, (4600,)),
+    ],
     ids=["the tyres bound it", "laps flatter", "too fast now", "never clean"],
 )
 def test_settings_that_are_not_clean_are_never_written(cli, robot, floor, lap_grip, race_grip, status, grips):

@@ -52,6 +52,7 @@ def test_unknown_conditions_exit_2(cli, command):
     assert "ruff: no such file. Conditions that ship: standard, rough, ideal" in err
 
 
+@pytest.mark.soak
 def test_the_log_names_the_conditions(cli, tmp_path):
     cli("find", REACHABLE, "--conditions", "rough", "--max-moves", 0, "--log", log := tmp_path / "run.jsonl")
     header = json.loads(log.read_text().splitlines()[0])

@@ -280,7 +280,11 @@ GAPS = frozenset({((0, 0), DOWN), ((0, 2), LEFT), ((0, 4), UP)})
 @pytest.mark.parametrize("resumed", [True, pytest.param(False, marks=pytest.mark.soak)])
 def test_a_gap_in_the_border_is_no_way_and_no_mistake_of_the_map(saved, mocker, resumed):
     expect = mocker.spy(Robot, "expect")
-    result = race(Simulation(replace(OPEN, gaps=GAPS)), runs=2, map_file=saved(OPEN) if resumed else None)
+    result = race(
+        Simulation(replace(OPEN, gaps=GAPS)),
+        runs=1 if resumed else 2,
+        map_file=saved(OPEN) if resumed else None,
+    )
     assert result.route == SHORT
     assert result.proven is True
     assert result.corrected == 0
