@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from hal.estimation.floor_judge import CARD_OFF_CENTRE_MM, SMALLEST_CARD_MM
+from hal.estimation.mapping.floor import CARD_OFF_CENTRE_MM, SMALLEST_CARD_MM
 from micromouse.cli import options, recording
 from micromouse.run.search import SearchResult, run_find, run_solver
 from micromouse.run.setting import Level, Setting

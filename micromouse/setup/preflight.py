@@ -19,7 +19,7 @@ for name in libraries:
     if not importlib.util.find_spec(name):
         print("library", name)
 try:
-    import micromouse.cli.main, hal
+    import micromouse.cli.race, hal
 except Exception as error:
     print("program", error)
 else:
