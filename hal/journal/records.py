@@ -1,10 +1,12 @@
 """The records of a run, in the order of events. A log has one in each line.
 
+A field's name is its key in the log, so renaming one changes the log's format.
+
 Poses are in mm and radians. The robot's own count from its start, and true ones from cell (0, 0).
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 from hal.drivers.board import Readings, Tracking
@@ -19,7 +21,7 @@ CALLS = "move", "hasCheese", "walls", "rush", "follow", "expect", "settle", "pau
 class Command(NamedTuple):
     """What a step has told the board: the left and right volts, or a speed and a turn rate.
 
-    Of a queue of set-points it is the first that is new.
+    For a board that drives from a queue of set-points, it is the first new set-point.
     """
 
     kind: Literal["volts", "speeds"]
@@ -37,7 +39,7 @@ class StartRecord:
     pace: float
     """The share of the file's speeds at which it searches."""
     limits: Limits
-    """The board's."""
+    """The limits of the board."""
     speed_board: bool
     """Whether the board has a speed loop of its own."""
     wall_correction: bool = True
@@ -50,9 +52,9 @@ class StepRecord:
     """One control step. A mouse on the grid has only the time and the pose."""
 
     time: float
-    """The board's, in seconds."""
+    """The board's time, in seconds."""
     now: float
-    """The host's."""
+    """The host's time."""
     pose: Pose
     std: Pose | None = None
     """The pose's standard deviations."""
@@ -64,7 +66,7 @@ class StepRecord:
 
 @dataclass(frozen=True)
 class WallRecord:
-    """A verdict on a wall."""
+    """The robot has decided whether there is a wall at a site."""
 
     site: Site
     wall: bool
@@ -101,7 +103,7 @@ class FaultRecord:
     """The robot has been halted."""
 
     message: str
-    causes: list[str]
+    causes: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -120,7 +122,7 @@ class ContactRecord:
 
 
 class SpeedRun(NamedTuple):
-    """A race's verdict on one of its speed runs."""
+    """The result of one speed run of a race."""
 
     seconds: float | None
     """None if it did not arrive."""

@@ -1,17 +1,15 @@
-"""`micromouse replay`: a recorded run as a page, a table or a test."""
+"""`micromouse replay`: a recorded run as a page, a table or a test.
+
+The command imports what it needs when it runs, so that `--help` is quick.
+"""
 
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from hal.config.load import parse_robot
-from hal.journal.replay import first_difference
 from micromouse import files
 from micromouse.cli import options
-from micromouse.logs.reader import LogError, LogReader
-from micromouse.logs.signals import signals_csv
-from micromouse.run.outputs import write_page_of_log
 from micromouse.terminal import Status, count, err, out
 
 app = typer.Typer()
@@ -32,6 +30,10 @@ def replay(
     ] = False,
 ) -> None:
     """Play a recorded run. With no option, this writes its page beside LOG."""
+    from micromouse.logs.reader import LogReader
+    from micromouse.logs.signals import signals_csv
+    from micromouse.run.outputs import write_page_of_log
+
     if not (html or signals or check):
         html = log.with_suffix(".html")
     if log.resolve() in (path.resolve() for path in (html, signals) if path):
@@ -46,24 +48,30 @@ def replay(
         files.write_atomically(signals, table)
         out.print(f"Wrote {signals}.")
     if check:
-        _check(LogReader(log))
+        _check(log)
     else:
-        _mention_gap(read)
+        _mention_gap(log, read.gap)
 
 
-def _mention_gap(log: LogReader) -> None:
-    if log.gap:
-        err.print(f"Warning: {log.path} is incomplete: {log.gap}.", style="yellow")
+def _mention_gap(path: Path, gap: str | None) -> None:
+    if gap:
+        err.print(f"Warning: {path} is incomplete: {gap}.", style="yellow")
 
 
-def _check(log: LogReader) -> None:
+def _check(path: Path) -> None:
+    """Feed the log's readings to today's code, and report the first command that differs."""
+    from hal.config.load import parse_robot
+    from hal.journal.replay import first_difference
+    from micromouse.logs.reader import LogError, LogReader
+
+    log = LogReader(path)
     with log.blamed():
         config = parse_robot(log.header.robot_file, "its robot file")
         steps, difference = first_difference(config, log.records)
     line = log.line_number
     for _ in log.records:  # damage after a difference is not passed over either
         pass
-    _mention_gap(log)
+    _mention_gap(path, log.gap)
     if difference:
         place = f"step {difference.step}, at t = {difference.time:.3f}, in line {line}"
         out.print(f"The first difference is at {place}.", style="bold")

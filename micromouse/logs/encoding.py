@@ -1,228 +1,105 @@
-"""Records as the JSON objects of a log, and back. docs/replay.md lists the keys."""
+"""Converting the header and the records to the JSON objects of a log, and back. See docs/replay.md.
+
+cattrs converts each class by its annotations, so a field's name is its key in the log. The hooks at the end
+of this file list where the log differs from that.
+"""
 
 import json
 import math
 import reprlib
-from dataclasses import asdict
+from enum import StrEnum
+from itertools import pairwise
 from typing import Any
 
-from hal.drivers.board import Readings, Tracking
-from hal.journal.records import (
-    CALLS,
-    AnswerRecord,
-    CallRecord,
-    CoastRecord,
-    Command,
-    ContactRecord,
-    EndRecord,
-    FaultRecord,
-    Record,
-    ResumeRecord,
-    SpeedRun,
-    StartRecord,
-    StepRecord,
-    WallRecord,
-)
-from hal.model.grid import Direction, as_cell
+from cattrs import Converter, override
+from cattrs.cols import namedtuple_dict_structure_factory
+from cattrs.gen import make_dict_structure_fn, make_dict_unstructure_fn
+
+from hal.drivers.board import Readings
+from hal.journal import records
+from hal.journal.records import AnswerRecord, CallRecord, Command, Record, SpeedRun, StartRecord, StepRecord
+from hal.model.grid import Cell, Direction, Site, as_cell
 from hal.model.limits import Limits
+from hal.model.route import Route
 from hal.model.segments import Pose
-from micromouse.logs.route_encoding import route_from_json, route_to_json
+from micromouse.logs.format_1 import line_of_sections
+from micromouse.logs.header import LogHeader
+
+FORMAT = 2
+"""The format that is written. Format 1 differs only in its routes, and is still read."""
 
 JsonObject = dict[str, Any]
 
-_FAR = "far"  # JSON has no infinity
+_FAR = "far"  # stands for an infinite range, since JSON has no infinity
+_RECORD_OF_KIND: dict[str, type[Record]] = {
+    "start": records.StartRecord,
+    "step": records.StepRecord,
+    "wall": records.WallRecord,
+    "call": records.CallRecord,
+    "resume": records.ResumeRecord,
+    "answer": records.AnswerRecord,
+    "fault": records.FaultRecord,
+    "coast": records.CoastRecord,
+    "contact": records.ContactRecord,
+    "end": records.EndRecord,
+}
+_KIND_OF_RECORD = {record: kind for kind, record in _RECORD_OF_KIND.items()}
+
+# Without detailed validation, a damaged line raises a plain LookupError, TypeError or ValueError.
+_converter = Converter(detailed_validation=False, omit_if_default=True)
 
 
 def compact_json(value: object) -> str:
-    """Write JSON without spaces. A board or a seed may have NumPy's numbers: `item` makes them plain."""
+    """Write JSON without spaces. NumPy's numbers, which a board may give, are written as plain ones."""
     return json.dumps(value, separators=(",", ":"), default=lambda number: number.item())
 
 
+def header_to_json(header: LogHeader) -> JsonObject:
+    """Convert a header to the first line of a log."""
+    return {"kind": "header", "format": FORMAT, **_converter.unstructure(header)}
+
+
+def header_from_json(line: JsonObject) -> LogHeader:
+    """Convert the first line of a log to a header. If it is damaged, this raises as `from_json` does."""
+    return _converter.structure(line, LogHeader)
+
+
 def to_json(record: Record) -> JsonObject:
-    """Turn a record into what a line of the log holds."""
-    match record:
-        case StepRecord():
-            return {"kind": "step", **_step_to_json(record)}
-        case StartRecord():
-            return {"kind": "start", **_start_to_json(record)}
-        case WallRecord(site, wall):
-            return {"kind": "wall", "site": site, "wall": wall}
-        case CallRecord(name):
-            return {"kind": "call", "name": name, "arguments": _arguments_to_json(record)}
-        case ResumeRecord(done):
-            return {"kind": "resume", "done": done}
-        case AnswerRecord(name, answer):
-            return {"kind": "answer", "name": name, "answer": sorted(answer) if name == "walls" else answer}
-        case FaultRecord(message, causes):
-            return {"kind": "fault", "message": message, "causes": causes}
-        case CoastRecord(time, truth):
-            return {"kind": "coast", "t": time, "truth": truth}
-        case ContactRecord(at):
-            return {"kind": "contact", "at": at}
-        case EndRecord(message, runs):
-            line: JsonObject = {"kind": "end", "message": message}
-            return line | ({"runs": [run._asdict() for run in runs]} if runs else {})
+    """Convert a record to a line of the log. The keys of its readings and its command stand among its own."""
+    line = {"kind": _KIND_OF_RECORD[type(record)], **_converter.unstructure(record)}
+    line |= line.pop("readings", {})
+    line |= line.pop("command", {})
+    if isinstance(record, StepRecord) and record.now == record.time:
+        del line["now"]
+    return line
 
 
 def from_json(line: JsonObject) -> Record:
-    """Turn a line of the log into a record. Raises LookupError, TypeError or ValueError if it is damaged."""
-    match line["kind"]:
-        case "step":
-            return _step_from_json(line)
-        case "start":
-            return _start_from_json(line)
-        case "wall":
-            return WallRecord(as_cell(line["site"], "site"), of_type(line["wall"], bool))
-        case "call":
-            return _call_from_json(line["name"], line["arguments"])
-        case "resume":
-            return ResumeRecord(of_type(line["done"], bool))
-        case "answer" if line["name"] == "walls":
-            return AnswerRecord("walls", frozenset(map(Direction, line["answer"])))
-        case "answer":
-            return AnswerRecord(line["name"], _finite(line["answer"]))
-        case "fault":
-            return FaultRecord(of_type(line["message"], str), line.get("causes", []))
-        case "coast":
-            return CoastRecord(_finite(line["t"]), _pose(line["truth"]))
-        case "contact":
-            x, y = map(_finite, line["at"])
-            return ContactRecord((x, y))
-        case "end":
-            return EndRecord(of_type(line["message"], str), tuple(map(_run_from_json, line.get("runs", ()))))
-    raise ValueError(f"no record is of the kind {line['kind']!r}")
+    """Convert a line of the log to a record. Raises LookupError, TypeError or ValueError if it is damaged."""
+    record_type = _RECORD_OF_KIND.get(line["kind"])
+    if not record_type:
+        raise ValueError(f"no record is of the kind {line['kind']!r}")
+    fields = dict(line)
+    if record_type is StartRecord or "ranges" in line:
+        fields["readings"] = line
+    if record_type is StepRecord:
+        fields.setdefault("now", line["t"])
+        for kind in line.keys() & {"volts", "speeds"}:
+            fields["command"] = kind, line[kind]
+    return _converter.structure(fields, record_type)
 
 
-# Starts and steps
-
-
-def _start_to_json(start: StartRecord) -> JsonObject:
-    limits = {name: value for name, value in asdict(start.limits).items() if value != math.inf}
-    line = {"pace": start.pace, "limits": limits, "speed_board": start.speed_board, "t": start.readings.time}
-    if not start.wall_correction:
-        line["wall_correction"] = False
-    if start.timed_board:
-        line["timed_board"] = True
-    return line | _readings_to_json(start.readings)
-
-
-def _start_from_json(line: JsonObject) -> StartRecord:
-    return StartRecord(
-        readings=_readings_from_json(line),
-        pace=_finite(line["pace"]),
-        limits=Limits(**line["limits"]),
-        speed_board=line["speed_board"],
-        wall_correction=line.get("wall_correction", True),
-        timed_board=line.get("timed_board", False),
-    )
-
-
-def _step_to_json(step: StepRecord) -> JsonObject:
-    line: JsonObject = {"t": step.time}
-    if step.readings:
-        line |= _readings_to_json(step.readings)
-    if step.command:
-        line[step.command.kind] = step.command.values
-    if step.now != step.time:
-        line["now"] = step.now
-    if step.tracking:
-        line["tracking"] = step.tracking
-    poses = {"pose": step.pose, "doubt": step.std, "truth": step.truth}
-    return line | {key: pose for key, pose in poses.items() if pose}
-
-
-def _step_from_json(line: JsonObject) -> StepRecord:
-    return StepRecord(
-        time=_finite(line["t"]),
-        now=_finite(line.get("now", line["t"])),
-        pose=_pose(line["pose"]),
-        std=_pose(line["doubt"]) if line.get("doubt") else None,
-        readings=_readings_from_json(line) if "ranges" in line else None,
-        command=_command_from_json(line),
-        truth=_pose(line["truth"]) if line.get("truth") else None,
-        tracking=_tracking_from_json(line["tracking"]) if "tracking" in line else None,
-    )
-
-
-def _tracking_from_json(values: Any) -> Tracking:
-    now, is_newest, *pairs, stalled = values
-    speeds, lags, volts = ((_finite(left), _finite(right)) for left, right in pairs)
-    return Tracking(_finite(now), of_type(is_newest, bool), speeds, lags, volts, of_type(stalled, bool))
-
-
-def _readings_to_json(readings: Readings) -> JsonObject:
-    return {
-        "counts": readings.counts,
-        "ranges": [_FAR if raw == math.inf else raw for raw in readings.ranges],
-        "target": readings.target,
-        "battery": readings.battery,
-        "button": readings.button,
-        **({} if readings.gyro is None else {"gyro": readings.gyro}),
-    }
-
-
-def _readings_from_json(line: JsonObject) -> Readings:
-    counts = None
-    if line["counts"] is not None:
-        left, right = map(_number, line["counts"])
-        counts = left, right
-    ranges = tuple(_raw(raw) for raw in line["ranges"])
-    target, battery, button = (_raw(line[key]) for key in ("target", "battery", "button"))
-    return Readings(_finite(line["t"]), counts, ranges, target, battery, button, _raw(line.get("gyro")))
-
-
-def _command_from_json(line: JsonObject) -> Command | None:
-    for kind in ("volts", "speeds"):
-        if kind in line:
-            first, second = map(_number, line[kind])
-            return Command(kind, (first, second))
-    return None
-
-
-# Calls
-
-
-def _arguments_to_json(call: CallRecord) -> list[Any]:
-    if call.name == "follow":
-        return [route_to_json(call.arguments[0]), call.cell]
-    if call.name == "expect":
-        return [list(call.arguments[0].items())]
-    return list(call.arguments)
-
-
-def _call_from_json(name: str, arguments: list[Any]) -> CallRecord:
-    if name not in CALLS:
-        raise ValueError(f"no call is named {name!r}")
-    if name == "follow":
-        route, cell = arguments
-        return CallRecord(name, (route_from_json(route),), as_cell(cell, "cell"))
-    if name == "expect":
-        (sites,) = arguments
-        return CallRecord(name, ({as_cell(site, "site"): solid for site, solid in sites},))
-    if name == "move":
-        (direction,) = arguments
-        return CallRecord(name, (Direction(direction),))
-    return CallRecord(name, tuple(arguments))
-
-
-def _run_from_json(run: JsonObject) -> SpeedRun:
-    seconds, contacts = (None if run[key] is None else _finite(run[key]) for key in ("seconds", "contacts"))
-    return SpeedRun(seconds, contacts, _finite(run["planned_seconds"]))
-
-
-# Values. A whole number stays whole.
-
-
-def of_type(value: Any, kind: type) -> Any:
-    """Return the value, or raise TypeError if it is of another type."""
+def _checked(value: Any, kind: type) -> Any:
+    """Return the value if it is of this type. By itself, cattrs would turn anything into a str or a bool."""
     if not isinstance(value, kind):
         raise TypeError(f"{reprlib.repr(value)} is no {kind.__name__}")
     return value
 
 
 def _number(value: Any) -> Any:
+    """Return the value if it is a number. It need not be finite, and a whole number stays whole."""
     if not isinstance(value, int | float):
-        raise TypeError(f"{value!r} is no number")
+        raise TypeError(f"{reprlib.repr(value)} is no number")
     return value
 
 
@@ -232,12 +109,112 @@ def _finite(value: Any) -> Any:
     return value
 
 
+def _pair(values: Any) -> Any:
+    first, second = map(_number, values)
+    return first, second
+
+
 def _raw(value: Any) -> Any:
+    """Read a sensor's raw value. The log keeps whatever the board gave, even if that is not finite."""
     if value is None:
         return None
     return math.inf if value == _FAR else _number(value)
 
 
-def _pose(values: Any) -> Pose:
-    x, y, heading = map(_number, values)
-    return Pose(x, y, heading)
+def _write_readings(readings: Readings) -> JsonObject:
+    line = readings._asdict()
+    line["t"] = line.pop("time")
+    line["ranges"] = [_FAR if raw == math.inf else raw for raw in readings.ranges]
+    if readings.gyro is None:
+        del line["gyro"]
+    return line
+
+
+def _read_readings(line: JsonObject, _: type) -> Readings:
+    counts = None if line["counts"] is None else _pair(line["counts"])
+    ranges = tuple(map(_raw, line["ranges"]))
+    target, battery, button = (_raw(line[key]) for key in ("target", "battery", "button"))
+    return Readings(_finite(line["t"]), counts, ranges, target, battery, button, _raw(line.get("gyro")))
+
+
+def _write_call(call: CallRecord) -> JsonObject:
+    arguments = list(call.arguments)
+    if call.name == "follow":
+        arguments = [_converter.unstructure(arguments[0]), call.cell]
+    elif call.name == "expect":
+        arguments = [list(arguments[0].items())]
+    return {"name": call.name, "arguments": arguments}
+
+
+def _read_call(line: JsonObject, _: type) -> CallRecord:
+    name, arguments = line["name"], line["arguments"]
+    if name not in records.CALLS:
+        raise ValueError(f"no call is named {name!r}")
+    if name == "follow":
+        route, cell = arguments
+        return CallRecord(name, (_read_route(route),), as_cell(cell, "cell"))
+    if name == "expect":
+        (sites,) = _converter.structure(arguments, tuple[list[tuple[Site, Any]]])
+        return CallRecord(name, (dict(sites),))
+    if name == "move":
+        return CallRecord(name, _converter.structure(arguments, tuple[Direction]))
+    return CallRecord(name, tuple(arguments))
+
+
+def _read_route(fields: JsonObject) -> Route:
+    if "sections" in fields:
+        fields = fields | {"line": line_of_sections(fields)}
+    route = _converter.structure(fields, Route)
+    repeats_a_point = any(first[:2] == second[:2] for first, second in pairwise(route.line))
+    if route.moves and (len(route.line) < 3 or repeats_a_point):
+        raise ValueError("a route's line lacks points, or repeats one")
+    return route
+
+
+def _write_answer(record: AnswerRecord) -> JsonObject:
+    return {"name": record.name, "answer": sorted(record.answer) if record.name == "walls" else record.answer}
+
+
+def _read_answer(line: JsonObject, _: type) -> AnswerRecord:
+    if line["name"] == "walls":
+        return AnswerRecord("walls", frozenset(map(Direction, line["answer"])))
+    return AnswerRecord(line["name"], _finite(line["answer"]))
+
+
+def _add_hooks() -> None:
+    """Tell the converter where the log differs from the annotations. A class comes after its fields."""
+    read, write = _converter.register_structure_hook, _converter.register_unstructure_hook
+    for kind in (str, bool, int):
+        read(kind, _checked)
+    read(float, lambda value, _: _finite(value))
+    _converter.register_structure_hook_func(lambda kind: kind == Cell, lambda cell, _: as_cell(cell, "cell"))
+    write(bool, bool)
+    read(StrEnum, lambda value, kind: kind(value))
+    write(StrEnum, str)
+
+    # A robot that has gone wrong may have a pose or a command that is not finite. Its log must still open.
+    read(Pose, lambda values, _: Pose(*map(_number, values)))
+    read(Command, lambda command, _: Command(command[0], _pair(command[1])))
+    write(Command, lambda command: {command.kind: command.values})
+
+    read(Limits, lambda limits, _: Limits(**limits))
+    read(SpeedRun, namedtuple_dict_structure_factory(SpeedRun, _converter))
+    write(SpeedRun, SpeedRun._asdict)
+    read(Readings, _read_readings)
+    write(Readings, _write_readings)
+    read(CallRecord, _read_call)
+    write(CallRecord, _write_call)
+    read(AnswerRecord, _read_answer)
+    write(AnswerRecord, _write_answer)
+
+    keys: dict[str, Any] = {
+        "time": override(rename="t"),
+        "std": override(rename="doubt"),
+        "causes": override(omit_if_default=False),
+    }
+    for record in (StepRecord, records.CoastRecord, records.FaultRecord):
+        read(record, make_dict_structure_fn(record, _converter, **keys))
+        write(record, make_dict_unstructure_fn(record, _converter, _cattrs_omit_if_default=True, **keys))
+
+
+_add_hooks()

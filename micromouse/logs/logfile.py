@@ -10,14 +10,13 @@ from contextlib import suppress
 from pathlib import Path
 
 from hal.journal.records import EndRecord, Record
-from micromouse.logs.encoding import compact_json, to_json
+from micromouse.logs.encoding import compact_json, header_to_json, to_json
 from micromouse.logs.header import LogHeader
 
 # For the logs that real runs keep by default: about 40 minutes each, and little of a Pi's card in all.
 FILE_BYTES, FOLDER_BYTES = 50_000_000, 200_000_000
 
-# Set by judgement.
-_BATCH = 500  # records that a patient writer gathers
+_BATCH = 500  # records that are gathered before a write, where no thread does the writing
 _WRITE_EVERY_SECONDS = 0.05  # so little is lost at a power cut
 _BACKLOG = 30_000  # records that may wait for a slow card: some minutes' worth
 _CLOSING_SECONDS = 5.0
@@ -31,7 +30,7 @@ class LogWriter:
     """
 
     def __init__(self, path: Path, header: LogHeader, patient: bool, most_bytes: float = math.inf) -> None:
-        """A `patient` writer has its caller wait for the disk. Any other leaves that to a thread."""
+        """With `patient`, the caller waits for the disk. Otherwise a thread does the writing."""
         self.path = path
         """Where the log is. One that ends early makes way for the earlier log."""
         self.trouble = ""
@@ -83,7 +82,7 @@ class LogWriter:
     def _set_earlier_aside(self) -> None:
         """Move an earlier log out of the way, and open an empty file with its name and permissions.
 
-        One that a killed run has left waiting counts before that run's own log.
+        If a killed run has left a log set aside, that whole log is kept rather than the killed run's own.
         """
         path = self.path.resolve()
         aside = path.with_name(f".{path.name}.earlier")
@@ -114,7 +113,7 @@ class LogWriter:
                 if all(isinstance(record, EndRecord) for record in records):
                     return
                 self.begun = True
-                lines.insert(0, self._header.to_json())
+                lines.insert(0, header_to_json(self._header))
                 if self.path.is_file():
                     self._set_earlier_aside()
             data = "".join(compact_json(line) + "\n" for line in lines).encode()

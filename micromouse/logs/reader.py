@@ -7,11 +7,10 @@ from itertools import count
 from pathlib import Path
 
 from hal.journal.records import EndRecord, Record
-from micromouse.logs.encoding import JsonObject, from_json
-from micromouse.logs.header import FORMAT, LogHeader
+from micromouse.logs.encoding import FORMAT, JsonObject, from_json, header_from_json
 
 _LONGEST_LINE = 20_000_000  # characters; a header with the largest maze has 16 million
-_MOST_BLANK_LINES = 1000  # in a row; a judgement
+_MOST_BLANK_LINES = 1000  # in a row
 
 
 class LogError(ValueError):
@@ -26,7 +25,7 @@ class LogReader:
         self.gap: str | None = None
         """Once all records have been read: why the log is incomplete, if it is."""
         self.line_number = 0
-        """Of the line that was read last."""
+        """The number of the line that was read last."""
         self._lines = self._read_lines()
         first = next(self._lines, None)
         if first is None:
@@ -36,7 +35,7 @@ class LogReader:
         if (found := first.get("format")) not in range(1, FORMAT + 1):
             raise LogError(f"{path}: it has format {found!r}; this micromouse reads formats 1 to {FORMAT}")
         with self.blamed():
-            self.header = LogHeader.from_json(first)
+            self.header = header_from_json(first)
         self.records = self._read_records()
 
     @contextmanager

@@ -68,7 +68,7 @@ class RecordedGridMouse(GridRacer):
     def __init__(self, maze: Maze, agility: Agility, journal: Journal) -> None:
         super().__init__(maze, agility)
         self._journal, self._pitch = journal, agility.cell
-        self._show(self.now(), *self._centre(), math.pi / 2)
+        self._record_pose(self.now(), *self._centre(), math.pi / 2)
 
     def move(self, direction: Direction | str) -> bool:
         side = Direction(direction)
@@ -81,7 +81,7 @@ class RecordedGridMouse(GridRacer):
             dx, dy = STEPS[side]
             for share in (0.25, 0.5, 0.75, 1):
                 time = began + share * (self.now() - began)
-                self._show(
+                self._record_pose(
                     time, x + share * dx * self._pitch, y + share * dy * self._pitch, math.atan2(dy, dx)
                 )
         return moved
@@ -99,7 +99,9 @@ class RecordedGridMouse(GridRacer):
         if seconds:  # it is shown at a steady speed
             lengths = list(accumulate(math.dist(a, b) for a, b in pairwise(points)))
             for length, ((last_x, last_y), (x, y)) in zip(lengths, pairwise(points), strict=True):
-                self._show(began + seconds * length / lengths[-1], x, y, math.atan2(y - last_y, x - last_x))
+                self._record_pose(
+                    began + seconds * length / lengths[-1], x, y, math.atan2(y - last_y, x - last_x)
+                )
         if seconds is not None:
             self._journal(AnswerRecord("follow", seconds))
         return seconds
@@ -111,7 +113,7 @@ class RecordedGridMouse(GridRacer):
         x, y = self._from_start()
         return x * self._pitch, y * self._pitch
 
-    def _show(self, time: float, x: float, y: float, heading: float) -> None:
+    def _record_pose(self, time: float, x: float, y: float, heading: float) -> None:
         time = round(time, 3)
         self._journal(StepRecord(time, now=time, pose=_rounded(x, y, heading)))
 

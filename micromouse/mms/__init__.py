@@ -1,1 +1,5 @@
-"""mackorone/mms without its window: its protocol, its score, and a judge that runs any algorithm."""
+"""The simulator mackorone/mms, from both ends of its text protocol.
+
+As an algorithm, `player` decides where to go and `mouse` sends the commands. In place of mms, `judge` runs
+somebody's algorithm, `umpire` holds it to its bounds, and `game` carries out its commands on a `terrain`.
+"""

@@ -1,33 +1,15 @@
-"""mms's protocol: a command in, a reply or nothing out. Places are `Site`s of the whole maze."""
+"""One game of mms: it carries out each command, and gives the reply that mms would give."""
 
 import re
 from collections.abc import Collection
-from typing import Protocol
 
-from hal.model.grid import Cell, Site, middle
-from micromouse.mms.mouse import HEADINGS, NORTH, cell_of
+from hal.model.grid import Cell, middle
+from micromouse.mms.protocol import NORTH, TURNS, WALL_QUERIES, ahead, cell_of, centre_of
 from micromouse.mms.score import Score
+from micromouse.mms.terrain import Terrain
 
-# Angles are in eighths of a turn to the left, and distances in half steps.
-_WALL_QUERIES = {
-    "wallFront": 0,
-    "wallFrontLeft": 1,
-    "wallLeft": 2,
-    "wallBackLeft": 3,
-    "wallBack": 4,
-    "wallBackRight": 5,
-    "wallRight": 6,
-    "wallFrontRight": 7,
-}
-_TURNS = {
-    "turnLeft": 2,
-    "turnLeft90": 2,
-    "turnLeft45": 1,
-    "turnRight": -2,
-    "turnRight90": -2,
-    "turnRight45": -1,
-}
-_MOVES = {"moveForward": 2, "moveForwardHalf": 1}
+_TURNS = TURNS | {"turnLeft90": 2, "turnRight90": -2}  # mms has a second name for each quarter turn
+_MOVES = {"moveForward": 2, "moveForwardHalf": 1}  # in half steps
 # The commands that only draw in mms's window, and get no reply.
 _DRAWING = re.compile(
     r"(set|clear)Wall( +-?\d+){2} +[nesw] *|setColor( +-?\d+){2} +[kbacgorwyBCAGRYOV] *|setText( -?\d+){2} .*"
@@ -37,26 +19,6 @@ _DRAWING = re.compile(
 
 class UnknownCommand(Exception):
     """A line that is no command. mms gives it no reply, so an algorithm that waits for one hangs."""
-
-
-class Refused(Exception):
-    """A command that the terrain cannot carry out."""
-
-
-class Terrain(Protocol):
-    """What a game's commands act on. A heading is an index into `HEADINGS`."""
-
-    def free_steps(self, place: Site, heading: int, most: int) -> int:
-        """Count the half steps that way that are not blocked, up to `most`."""
-
-    def go(self, place: Site, heading: int, steps: int) -> int:
-        """Take as many of these half steps as are free, and say how many."""
-
-    def turn(self, eighths: int) -> None:
-        """Turn on the spot by eighths of a turn, left positive."""
-
-    def reset(self) -> None:
-        """Put the mouse back at the start."""
 
 
 class Game:
@@ -81,8 +43,7 @@ class Game:
         self.width, self.height = width, height
         self._terrain = terrain
         self._start, self._goals = start, goals or middle(width, height)
-        self._home = self._place = 2 * start[0], 2 * start[1]
-        self._heading = NORTH
+        self._place, self._heading = centre_of(start), NORTH
 
     @property
     def cell(self) -> Cell:
@@ -101,8 +62,8 @@ class Game:
 
     def _reply(self, name: str, arguments: list[str]) -> str | None:
         """Carry out a command that has a reply, and return it; None if this is no such command."""
-        if name in _WALL_QUERIES and len(arguments) <= 1:
-            return self._look(_WALL_QUERIES[name], max(_count(arguments), 1))
+        if name in WALL_QUERIES and len(arguments) <= 1:
+            return self._look(WALL_QUERIES.index(name), max(_count(arguments), 1))
         if name in _MOVES and len(arguments) <= 1:
             return self._move(_MOVES[name] * _count(arguments))
         if name == "getStat" and len(arguments) == 1:
@@ -125,21 +86,20 @@ class Game:
 
     def _look(self, eighths: int, steps: int) -> str:
         """Answer whether a wall lies within these half steps, at this angle to the heading."""
-        heading = (self._heading + eighths) % len(HEADINGS)
+        heading = (self._heading + eighths) % 8
         blocked = self._terrain.free_steps(self._place, heading, steps) < steps
         return str(blocked).lower()
 
     def _turn(self, eighths: int) -> str:
-        self._terrain.turn(eighths)
-        self._heading = (self._heading + eighths) % len(HEADINGS)
+        self._heading = (self._heading + eighths) % 8
+        self._terrain.turn(self._place, self._heading)
         self.turns += 1
         self.score.turn()
         return "ack"
 
     def _reset(self) -> str:
         self._terrain.reset()
-        self._place = self._home
-        self._heading = NORTH
+        self._place, self._heading = centre_of(self._start), NORTH
         self.reset_pressed = False
         self.score.reset()
         return "ack"
@@ -151,9 +111,7 @@ class Game:
         if steps:
             self.score.set_off(wanted, from_start=self.cell == self._start)
             was_in_goal = self.cell in self._goals
-            x, y = self._place
-            dx, dy = HEADINGS[self._heading]
-            self._place = x + steps * dx, y + steps * dy
+            self._place = ahead(self._place, self._heading, steps)
             self.score.stop(in_goal=self.cell in self._goals, in_start=self.cell == self._start)
             if self.cell in self._goals and not was_in_goal:
                 self.arrivals += 1

@@ -1,150 +1,110 @@
-"""Running somebody's algorithm against a `Game`, whatever that algorithm does."""
+"""Judging an mms algorithm in one maze or in a folder: on the bare maze, in simulation or on the robot."""
 
-import os
-import select
 import signal
-import subprocess
-import uuid
-from collections.abc import Callable, Sequence
-from contextlib import suppress
-from pathlib import Path
-from typing import NamedTuple
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from functools import partial
+from typing import Any
 
+from hal import Cell, Robot, RobotFault
+from hal.errors import ButtonStop
+from hal.model.grid import middle
+from micromouse.mms.conversation import Conversation
 from micromouse.mms.game import Game
-from micromouse.mms.umpire import Bounds, GameOver, Press, Umpire
-from micromouse.processes import describe_exit
+from micromouse.mms.terrain import MazeTerrain, RecordedTerrain, RobotTerrain
+from micromouse.mms.umpire import Algorithm, Umpire
+from micromouse.run.pool import Case, run_all
+from micromouse.run.setting import Level, Setting
+from micromouse.terminal import Status, err
+from simulator import Maze, Simulation
 
-# Judgements: far beyond what a sound algorithm needs, yet small enough to hold in memory.
-_LONGEST_LINE = 10_000  # bytes
-_MOST_UNREAD = 1_000_000  # bytes of replies
-_MOST_LOG = 100_000  # bytes of stderr
-_LAST_WORDS = 2000  # bytes at the end of stderr
-_POLL_SECONDS = 0.05
-_READ_SIZE = 65_536  # bytes: what a pipe holds on Linux
-
-
-class Ending(NamedTuple):
-    """How an algorithm has ended."""
-
-    how: str
-    """It is "exited" for the orderly way."""
-    stderr: str
-    """The last that it wrote there."""
+Result = dict[str, Any]
+"""The outcome of one game, as `--json` prints it. docs/mms.md lists the keys."""
 
 
-def judge(
-    game: Game,
-    command: Sequence[str],
-    bounds: Bounds,
-    presses: Sequence[Press],
-    warn: Callable[[str], None],
-    show: Callable[[str], object] | None,
-) -> Ending:
-    """Run `command` as an mms algorithm, and say how it ended.
+@contextmanager
+def exiting_on_signals() -> Iterator[None]:
+    """Turn SIGTERM and SIGHUP into an orderly exit, which ends the algorithm's processes too."""
+    with ExitStack() as stack:
+        for number in (signal.SIGTERM, signal.SIGHUP):
+            before = signal.signal(number, lambda *_: sys.exit(Status.INTERRUPTED))
+            stack.callback(signal.signal, number, before)
+        yield
 
-    Its stderr goes to `show`. It is killed at the end, with every process that it started.
-    """
-    pipe = subprocess.PIPE
-    mark = uuid.uuid4().hex
-    env = os.environ | {"MICROMOUSE_JUDGED": mark}
-    with subprocess.Popen(
-        command, stdin=pipe, stdout=pipe, stderr=pipe, bufsize=0, start_new_session=True, env=env
-    ) as process:
-        conversation = _Conversation(Umpire(game, bounds, presses, warn), process, show)
+
+def as_in_mms(maze: Maze, name: str, start: Cell | None, goals: frozenset[Cell] | None) -> Maze:
+    """Give a maze mms's start and goal, unless the user has named others. Warn if its file marks others."""
+    played = replace(maze, start=start or (0, 0), goals=goals or middle(maze.width, maze.height))
+    if played != maze:
+        err.print(
+            f"As in mms, the marks of {name} do not count: the start is {played.start} and the goal is "
+            f"{'as given' if goals else 'the middle'}. --start and --goal move them.",
+            style="yellow",
+        )
+    return played
+
+
+def play(algorithm: Algorithm, setting: Setting, name: str, alone: bool = True) -> Result:
+    """Run the algorithm in the maze of this name. If it runs `alone`, its stderr is shown as it comes."""
+
+    def warn(text: str) -> None:
+        err.print(text if alone else f"{name}: {text}", style="yellow")
+
+    result: Result = {"maze": name, "ending": "robot fault", "stderr": "", "fault": None, "contacts": None}
+    game = None
+    try:
+        with _open_game(setting, result) as game:
+            conversation = Conversation(Umpire(game, algorithm, warn), show_stderr=alone)
+            result["ending"] = conversation.run(algorithm.command)
+            result["stderr"] = conversation.end_of_stderr.decode(errors="replace")
+    except RobotFault as fault:
+        if not game or isinstance(fault, ButtonStop):
+            raise
+        result["fault"] = str(fault)
+    assert game
+    if game.reset_pressed:
+        warn("Warning: Reset was pressed, but the algorithm never answered with ackReset.")
+    stats = game.score.stats()
+    result.update(reached_goal=game.score.solved, crashes=game.crashes, score=stats["score"], stats=stats)
+    return result
+
+
+@exiting_on_signals()
+def play_all(algorithm: Algorithm, setting: Setting, cases: list[Case]) -> list[Result]:
+    """Run the algorithm in each of these mazes, on all cores."""
+    return run_all(partial(_play_case, algorithm, setting), cases, "mazes")
+
+
+@exiting_on_signals()
+def _play_case(algorithm: Algorithm, setting: Setting, case: Case) -> Result:
+    return play(algorithm, replace(setting, maze=case.maze, seed=case.seed), str(case.path), alone=False)
+
+
+@contextmanager
+def _open_game(setting: Setting, result: Result) -> Iterator[Game]:
+    """Set up a game on the terrain that the setting names. A simulation adds its truth to `result`."""
+    maze, race = setting.maze, setting.config.race
+    if not maze:
+        with setting.connection().rig() as rig:
+            terrain = RobotTerrain(rig.robot(), race.width, race.height, None)
+            yield Game(race.width, race.height, terrain, setting.real_start, setting.real_goals)
+        return
+    game_on = partial(Game, maze.width, maze.height, start=maze.start, goals=maze.goals)
+    if setting.level is not Level.GRID:
+        truth = setting.simulation()
         try:
-            conversation.run()
-        except GameOver as end:
-            return Ending(str(end), conversation.last_words)
+            with truth:
+                yield game_on(RobotTerrain(truth.robot, maze.width, maze.height, partial(_put_back, truth)))
         finally:
-            with suppress(ProcessLookupError, PermissionError):
-                os.killpg(process.pid, signal.SIGKILL)
-            _kill_marked(mark)
-    return Ending(describe_exit(process.returncode), conversation.last_words)
+            result.update(contacts=truth.contacts, robot_seconds=round(truth.seconds, 3), cell=truth.cell)
+    elif setting.journal:
+        yield game_on(RecordedTerrain(maze, setting.config.agility, setting.journal))
+    else:
+        yield game_on(MazeTerrain(maze))
 
 
-def _kill_marked(mark: str) -> None:
-    """Kill each process that inherited `mark` in its environment.
-
-    On Linux, this finds children that have left the process group.
-    """
-    for environment in Path("/proc").glob("[0-9]*/environ"):
-        with suppress(OSError):
-            if mark.encode() in environment.read_bytes():
-                os.kill(int(environment.parent.name), signal.SIGKILL)
-
-
-class _Conversation:
-    """The exchange of commands and replies over an algorithm's pipes. It never blocks on them."""
-
-    def __init__(
-        self, umpire: Umpire, process: subprocess.Popen[bytes], show: Callable[[str], object] | None
-    ) -> None:
-        assert process.stdin
-        assert process.stdout
-        assert process.stderr
-        self._umpire, self._process, self._show = umpire, process, show
-        self._stdin = process.stdin.fileno()
-        self._stdout = process.stdout.fileno()
-        self._stderr = process.stderr.fileno()
-        os.set_blocking(self._stdin, False)
-        self._half_line = b""
-        self._replies = bytearray()  # not yet sent
-        self._shown = 0  # bytes
-        self._end_of_stderr = b""
-
-    @property
-    def last_words(self) -> str:
-        """The end of the algorithm's stderr."""
-        return self._end_of_stderr.decode(errors="replace")
-
-    def run(self) -> None:
-        """Answer the algorithm until it exits. Raise GameOver if it has to be ended."""
-        sources = [self._stdout, self._stderr]
-        while True:
-            exited = self._process.poll() is not None  # before the last look, so that no output is lost
-            sinks = [self._stdin] if self._replies else []
-            ready, _, _ = select.select(sources, sinks, [], 0 if exited else _POLL_SECONDS)
-            for source in ready:
-                data = os.read(source, _READ_SIZE)
-                if not data:
-                    sources.remove(source)
-                elif source == self._stdout:
-                    self._answer(data)
-                else:
-                    self._hear(data)
-            if exited and self._stdout not in ready:
-                return
-            self._send()
-            self._umpire.check_clock(unfinished=self._half_line.decode(errors="replace"))
-
-    def _answer(self, data: bytes) -> None:
-        """Have each command carried out that this output completes, and queue its reply."""
-        *lines, self._half_line = (self._half_line + data).split(b"\n")
-        if len(self._half_line) > _LONGEST_LINE:
-            raise GameOver(f"flooded: a line of over {_LONGEST_LINE:,} characters; end each command with \\n")
-        for line in lines:
-            if reply := self._umpire.execute(line.decode(errors="replace")):
-                self._replies += reply.encode() + b"\n"
-
-    def _hear(self, data: bytes) -> None:
-        """Show the beginning of the algorithm's stderr, and keep its end."""
-        self._end_of_stderr = (self._end_of_stderr + data)[-_LAST_WORDS:]
-        if self._show and self._shown < _MOST_LOG:
-            self._shown += len(data)
-            self._show(data.decode(errors="replace"))
-
-    def _send(self) -> None:
-        """Write as much of the queued replies as the pipe takes."""
-        if not self._replies:
-            return
-        try:
-            sent = os.write(self._stdin, self._replies)
-        except BlockingIOError:
-            if len(self._replies) > _MOST_UNREAD:
-                raise GameOver(
-                    "flooded: it leaves its replies unread; read a line after each query"
-                ) from None
-        except BrokenPipeError:
-            self._replies.clear()
-        else:
-            del self._replies[:sent]
+def _put_back(truth: Simulation) -> Robot:
+    truth.put_back()
+    return truth.rig.robot()

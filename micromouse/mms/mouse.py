@@ -1,39 +1,26 @@
-"""The mms simulator as one more mouse, and the half-cell geometry that both its ends share."""
+"""The mouse in the mms simulator, as one more mouse that our searches can drive."""
 
 from collections.abc import Callable, Collection
+from contextlib import suppress
 
 from hal.errors import RobotFault
-from hal.model.grid import STEPS, Cell, Direction, Site, middle
+from hal.model.grid import STEPS, Cell, Direction, middle
+from micromouse.mms.protocol import HEADINGS, NORTH, TURNS, WALL_QUERIES, ahead, cell_of, centre_of
 
-HEADINGS = ((1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1))
-"""A half step for each heading: eighths of a turn from east, to the left."""
-NORTH = 2
-
-_LARGEST_MAZE = 2000  # cells each way; a judgement: a larger answer is not from mms
-_LOOKS = {0: "wallFront", 2: "wallLeft", 4: "wallBack", 6: "wallRight"}  # by eighths to the left
-_TURN_COMMANDS = {1: "turnLeft45", 2: "turnLeft", -1: "turnRight45", -2: "turnRight"}
+_LARGEST_MAZE = 2000  # cells each way; a larger answer is not from mms
+_TURN_COMMANDS = {eighths: command for command, eighths in TURNS.items()}
 _COMPASS = dict(zip(Direction, "nesw", strict=True))
-
-
-def cell_of(place: Site) -> Cell:
-    """Return the cell that a place lies in. An edge belongs to the cell north or east of it."""
-    return (place[0] + 1) // 2, (place[1] + 1) // 2
-
-
-def cell_crossed(place: Site, following: Site) -> Cell:
-    """Return the cell in which the half step between two places runs."""
-    i = place[0] if place[0] % 2 == 0 else following[0]
-    j = place[1] if place[1] % 2 == 0 else following[1]
-    return i // 2, j // 2
-
-
-def effective_distance(half_steps: int) -> float:
-    """Return the points that mms counts for one forward command. Half steps after the second count half."""
-    return half_steps if half_steps <= 2 else half_steps / 2 + 1
 
 
 class ResetPressed(Exception):
     """mms's Reset button has been pressed, and the mouse is back at the start."""
+
+
+def despite_resets(search: Callable[[], bool]) -> bool:
+    """Run a search until it gives its answer. After each Reset it is run again."""
+    while True:
+        with suppress(ResetPressed):
+            return search()
 
 
 class MmsMouse:
@@ -48,7 +35,7 @@ class MmsMouse:
     ) -> None:
         """The protocol tells neither the start nor the goal. In mms itself they are (0, 0) and the middle."""
         self._send, self._receive = send, receive
-        self.start, self.home = start, (2 * start[0], 2 * start[1])
+        self.start, self.home = start, centre_of(start)
         self.place, self.heading = self.home, NORTH
         sizes = self._ask("mazeWidth"), self._ask("mazeHeight")
         if not all(size.isdecimal() and 0 < int(size) <= _LARGEST_MAZE for size in sizes):
@@ -81,9 +68,7 @@ class MmsMouse:
         command = f"moveForwardHalf {half_steps}" if half_steps % 2 else f"moveForward {half_steps // 2}"
         if self._ask(command) != "ack":
             raise RobotFault(f"mms reports a crash at {command}. Was the maze changed during the run?")
-        i, j = self.place
-        di, dj = HEADINGS[heading]
-        self.place = i + half_steps * di, j + half_steps * dj
+        self.place = ahead(self.place, heading, half_steps)
 
     def check_reset(self) -> None:
         """If Reset has been pressed, acknowledge it and raise `ResetPressed`."""
@@ -109,7 +94,7 @@ class MmsMouse:
     def _is_wall(self, side: Direction) -> bool:
         """Ask mms whether this side has a wall, and draw the wall in its window if so."""
         eighths = (HEADINGS.index(STEPS[side]) - self.heading) % 8
-        wall = self._ask(_LOOKS[eighths]) == "true"
+        wall = self._ask(WALL_QUERIES[eighths]) == "true"
         if wall:
             x, y = cell_of(self.place)
             self._send(f"setWall {x} {y} {_COMPASS[side]}")

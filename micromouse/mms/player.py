@@ -10,63 +10,62 @@ from controller.exploration.explorer import Explorer
 from controller.exploration.frontier import ShortestFrontier
 from controller.wallmap import Cells, WallMap
 from hal.model.grid import Direction, Site, is_post
-from micromouse.mms.mouse import HEADINGS, MmsMouse, ResetPressed, cell_crossed, cell_of, effective_distance
+from micromouse.mms.mouse import MmsMouse, despite_resets
+from micromouse.mms.protocol import HEADINGS, ahead, cell_crossed, cell_of, centre_of, effective_distance
 
-# Both are judgements.
 _WORTH = 1.0  # points that an optimistic route must promise, for each cell of detour to look at it
 _FREE_DETOUR = 2  # cells of detour that are taken whatever the route promises
 
 _TURNS = (0, 1, 1, 2, 2, 2, 1, 1)  # the turn commands that a change of heading takes, by eighths
 _ANY_HEADING = -1  # that of a mouse whose first turn is free
 
-_Stance = tuple[Site, int]  # a place and a heading
+_State = tuple[Site, int]  # a place and a heading
 
 
-class _Straight(NamedTuple):
+class _Leg(NamedTuple):
     """One forward command to mms."""
 
     heading: int
     half_steps: int
 
 
-class _Itinerary(NamedTuple):
-    """A way through the maze: its cost in mms's points, its straights, and every half step's place."""
+class _Route(NamedTuple):
+    """A way through the maze: its cost in mms's points, its legs, and every half step's place."""
 
     cost: float
-    legs: list[_Straight]
+    legs: list[_Leg]
     places: list[Site]
 
 
 def _cheapest(
     walls: WallMap, origin: Site, heading: int | None, ends: Collection[Site], optimistic: bool, stride: int
-) -> _Itinerary | None:
+) -> _Route | None:
     """Find the cheapest way to one of `ends`, by Dijkstra's algorithm. Return None if there is no way.
 
     With `stride` 2 it goes by whole cells and quarter turns. Without a `heading`, the first turn is free.
     """
     first = origin, _ANY_HEADING if heading is None else heading
-    best: dict[_Stance, float] = {first: 0}
-    links: dict[_Stance, tuple[_Stance, int]] = {}  # the stance before, and the half steps from there
+    best: dict[_State, float] = {first: 0}
+    links: dict[_State, tuple[_State, int]] = {}  # the state before, and the half steps from there
     sight: dict[Site, dict[int, list[Site]]] = {}  # the places ahead each way; kept for other arrivals
-    queue: list[tuple[float, _Stance]] = [(0, first)]
+    queue: list[tuple[float, _State]] = [(0, first)]
     while queue:
-        cost, stance = heappop(queue)
-        place, facing = stance
-        if cost > best[stance]:
+        cost, state = heappop(queue)
+        place, facing = state
+        if cost > best[state]:
             continue
-        if place in ends and (heading is None or _is_centre(place)):
-            legs = _legs_to(stance, links)
-            return _Itinerary(cost, legs, _places_along(origin, legs))
+        if place in ends:
+            return _trace_back(state, cost, links)
         if place not in sight:
             sight[place] = {way: _places_ahead(walls, place, way, optimistic) for way in range(0, 8, stride)}
-        for way, ahead in sight[place].items():
+        for way, stops in sight[place].items():
             turned = cost if facing == _ANY_HEADING else cost + _TURNS[(way - facing) % 8]
-            for half_steps, stop in enumerate(ahead, start=1):
+            for half_steps, stop in enumerate(stops, start=1):
                 total = turned + effective_distance(half_steps)
                 following = stop, way
                 if half_steps % stride == 0 and total < best.get(following, math.inf):
                     best[following] = total
-                    links[following] = stance, half_steps
+                    links[following] = state, half_steps
                     heappush(queue, (total, following))
     return None
 
@@ -86,28 +85,15 @@ def _places_ahead(walls: WallMap, place: Site, heading: int, optimistic: bool) -
         places.append((i, j))
 
 
-def _legs_to(stance: _Stance, links: dict[_Stance, tuple[_Stance, int]]) -> list[_Straight]:
-    """Follow the links back to the origin, and return the straights in the order of driving."""
-    legs = []
-    while stance in links:
-        _, heading = stance
-        stance, half_steps = links[stance]
-        legs.append(_Straight(heading, half_steps))
-    return legs[::-1]
-
-
-def _places_along(origin: Site, legs: list[_Straight]) -> list[Site]:
-    """List the origin, and the place after each half step."""
-    places = [origin]
-    for leg in legs:
-        i, j = places[-1]
-        di, dj = HEADINGS[leg.heading]
-        places += [(i + n * di, j + n * dj) for n in range(1, leg.half_steps + 1)]
-    return places
-
-
-def _is_centre(place: Site) -> bool:
-    return place[0] % 2 == 0 and place[1] % 2 == 0
+def _trace_back(state: _State, cost: float, links: dict[_State, tuple[_State, int]]) -> _Route:
+    """Make the route that ends in this state, by following the links back to the origin."""
+    legs, places = [], [state[0]]
+    while state in links:
+        stop, heading = state
+        state, half_steps = links[state]
+        legs.append(_Leg(heading, half_steps))
+        places += [ahead(stop, heading, -back) for back in range(1, half_steps + 1)]
+    return _Route(cost, legs[::-1], places[::-1])
 
 
 class _Player(ShortestFrontier):
@@ -125,7 +111,7 @@ class _Player(ShortestFrontier):
         self._cell = walls.start  # where the explorer takes the mouse to be
         # Every place that `cell_of` gives to a goal cell:
         self._finish = {(2 * x + i, 2 * y + j) for x, y in walls.goals for i in (-1, 0) for j in (-1, 0)}
-        self._optimistic_run: _Itinerary | None = None
+        self._optimistic_run: _Route | None = None
 
     def play(self) -> bool:
         """Explore from the start, then make the speed run. Return False if the goal cannot be reached."""
@@ -174,10 +160,10 @@ class _Player(ShortestFrontier):
             return cells
         return None
 
-    def _is_blocked(self, run: _Itinerary) -> bool:
+    def _is_blocked(self, run: _Route) -> bool:
         return any(self._map.seen.get(place) for place in run.places)
 
-    def _beside_unseen(self, run: _Itinerary) -> Cells:
+    def _beside_unseen(self, run: _Route) -> Cells:
         """Find the cells on both sides of each unseen side that a run passes."""
         cells = []
         for i, j in run.places:
@@ -192,14 +178,14 @@ class _Player(ShortestFrontier):
         direct = self._map.flood(here, self._home)
         return len(there) + len(back) - len(direct)
 
-    def _is_worth_a_look(self, run: _Itinerary, detour: int) -> bool:
+    def _is_worth_a_look(self, run: _Route, detour: int) -> bool:
         """Tell whether an optimistic run promises enough over the best known one to pay for a detour."""
         if detour <= _FREE_DETOUR:
             return True
         known = self._best_run(optimistic=False)
         return known is None or known.cost - run.cost >= _WORTH * detour
 
-    def _best_run(self, optimistic: bool) -> _Itinerary | None:
+    def _best_run(self, optimistic: bool) -> _Route | None:
         """Find the cheapest speed run from the start to the goal."""
         return _cheapest(
             self._map,
@@ -213,15 +199,15 @@ class _Player(ShortestFrontier):
     def _catch_up(self) -> None:
         """Bring mms's mouse to the centre of the explorer's cell."""
         mouse = self._mouse
-        centre = 2 * self._cell[0], 2 * self._cell[1]
+        centre = centre_of(self._cell)
         way = _cheapest(
             self._map, mouse.place, mouse.heading, ends={centre}, optimistic=False, stride=self._stride
         )
         assert way  # the explorer has come this way
         self._drive(way)
 
-    def _drive(self, itinerary: _Itinerary) -> None:
-        for leg in itinerary.legs:
+    def _drive(self, route: _Route) -> None:
+        for leg in route.legs:
             self._mouse.advance(leg.heading, leg.half_steps)
 
 
@@ -230,9 +216,4 @@ def play_mms(mouse: MmsMouse, whole_cells: bool = False) -> bool:
 
     After a Reset it goes on from the start, with what it knows.
     """
-    player = _Player(mouse, whole_cells)
-    while True:
-        try:
-            return player.play()
-        except ResetPressed:
-            continue
+    return despite_resets(_Player(mouse, whole_cells).play)

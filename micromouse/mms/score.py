@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from micromouse.mms.mouse import effective_distance
+from micromouse.mms.protocol import effective_distance
 
 # As in mms.
 _RESET_PENALTY = 15  # added to the effective distance of the next run

@@ -6,33 +6,28 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from micromouse.mms.game import Game, Refused, UnknownCommand
+from micromouse.mms.game import Game, UnknownCommand
+from micromouse.mms.terrain import Refused
+from micromouse.solvers.solver import Allowance
 
-# Judgements.
-_MOVES_FOR_EACH_CELL, _FEWEST_MOVES = (
-    20,
-    1000,
-)  # several times what exploring all of a maze and five runs take
+_FEWEST_MOVES = 1000  # that are allowed by default: enough to explore a small maze and make five runs
 _TURNS_FOR_EACH_MOVE = 4  # a half turn, by eighths
 _MOST_WARNINGS = 10
 _MOST_QUERIES = 100  # of one kind between two moves, before that looks like a loop
 
-
-@dataclass(frozen=True)
-class Bounds:
-    """The limits at which the judge ends an algorithm. Seconds are real, not simulated."""
-
-    seconds: float = 60.0
-    idle_seconds: float = 10.0
-    """The longest that it may go without a move or a turn."""
-    commands: int = 1_000_000
-    """Those that only draw do not count."""
-    moves: int | None = None
-    """Commands to go forward; None for a number that suits the maze."""
-
-
 Press = int | Literal["goal"]
 """When Reset is pressed: after so many moves, or at the next arrival in the goal."""
+
+
+@dataclass(frozen=True)
+class Algorithm:
+    """A program to be judged, its bounds, and when Reset is pressed."""
+
+    command: Sequence[str]
+    allowance: Allowance
+    most_commands: int
+    """Commands that only draw do not count."""
+    presses: Sequence[Press] = ()
 
 
 class GameOver(Exception):
@@ -42,12 +37,9 @@ class GameOver(Exception):
 class Umpire:
     """Passes an algorithm's commands to a game, counts them, watches the clock, and presses Reset."""
 
-    def __init__(
-        self, game: Game, bounds: Bounds, presses: Sequence[Press], warn: Callable[[str], None]
-    ) -> None:
-        self._game, self._bounds, self._warn = game, bounds, warn
-        self._most_moves = bounds.moves or max(_MOVES_FOR_EACH_CELL * game.width * game.height, _FEWEST_MOVES)
-        self._presses = presses
+    def __init__(self, game: Game, algorithm: Algorithm, warn: Callable[[str], None]) -> None:
+        self._game, self._algorithm, self._warn = game, algorithm, warn
+        self._most_moves = algorithm.allowance.most_moves(game.width * game.height, at_least=_FEWEST_MOVES)
         self._commands = 0
         self._unknown: set[str] = set()
         self._began = self._last_motion = time.monotonic()
@@ -81,8 +73,9 @@ class Umpire:
         else:
             self._last_motion, self._last_was = time.monotonic(), "motion"
             self._asked.clear()
-        after_so_many = game.moves > moves and game.moves in self._presses
-        if after_so_many or arrivals < game.arrivals <= self._presses.count("goal"):
+        presses = self._algorithm.presses
+        after_so_many = game.moves > moves and game.moves in presses
+        if after_so_many or arrivals < game.arrivals <= presses.count("goal"):
             game.reset_pressed = True
         self._count_command()
         self.check_clock()
@@ -90,12 +83,12 @@ class Umpire:
 
     def check_clock(self, unfinished: str = "") -> None:
         """Raise GameOver if the algorithm has idled or run for too long. A line may be `unfinished`."""
-        now, bounds = time.monotonic(), self._bounds
-        if now - self._last_motion > bounds.idle_seconds:
-            raise GameOver(f"hung: no move or turn for {bounds.idle_seconds:g} s; {self._cure(unfinished)}")
-        if now - self._began > bounds.seconds:
+        now, allowed = time.monotonic(), self._algorithm.allowance
+        if now - self._last_motion > allowed.idle_seconds:
+            raise GameOver(f"hung: no move or turn for {allowed.idle_seconds:g} s; {self._cure(unfinished)}")
+        if now - self._began > allowed.seconds:
             raise GameOver(
-                f"timed out after {bounds.seconds:g} s, so its score depends on this computer; "
+                f"timed out after {allowed.seconds:g} s, so its score depends on this computer; "
                 "raise --timeout, or lower --max-moves"
             )
 
@@ -112,9 +105,10 @@ class Umpire:
 
     def _count_command(self) -> None:
         self._commands += 1
-        if self._commands > self._bounds.commands:
+        most = self._algorithm.most_commands
+        if self._commands > most:
             loop = f"{self._loop()}, or " if self._loop() else ""
-            raise GameOver(f"flooded: over {self._bounds.commands:,} commands; {loop}raise --max-commands")
+            raise GameOver(f"flooded: over {most:,} commands; {loop}raise --max-commands")
 
     def _note_unknown(self, line: str) -> None:
         if line not in self._unknown and len(self._unknown) < _MOST_WARNINGS:

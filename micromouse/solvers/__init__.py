@@ -1,1 +1,1 @@
-"""Running somebody's own search, in a process of its own, against any of our mice."""
+"""Running somebody's own search, in a process of its own and within bounds, against any of our mice."""

@@ -1,23 +1,20 @@
 """The referee: it starts a solver's process, carries out its calls on a mouse, and holds it to its bounds."""
 
 import json
+import math
 import multiprocessing
 import os
 import subprocess
 import sys
 import time
 from contextlib import suppress
-from signal import SIGKILL
-from types import TracebackType
 from typing import Any, NoReturn, Self
 
 from hal import Direction, SensingMouse
-from micromouse.processes import describe_exit
 from micromouse.solvers import runner
+from micromouse.solvers.process import Process
 from micromouse.solvers.solver import Allowance, Solver, SolverError, SolverFault
 
-# Judgements.
-_MOVES_FOR_EACH_CELL = 20  # a backtracker needs at most 8, if it tries every side and steps back each time
 _MOST_CALLS_IN_PLACE = 1000
 _GRACE_SECONDS = 2.0  # for a process to say where it is, or to end
 _LEAST_LOADING_SECONDS = 10.0  # for Python to start, however little time a solver has to think
@@ -33,25 +30,29 @@ class Referee:
         """Where the solver has first printed something."""
         self._solver, self._allowance, self._seed, self._show = solver, allowance, seed, show
         self._place = str(solver.path)
-        self._seconds = self._idle_seconds = 0.0  # used, in all and since the last move
+        # The seconds that it has left, in all and until its next move. These first ones are for loading.
+        self._seconds_left = math.inf
+        self._idle_seconds_left = max(allowance.idle_seconds, _LEAST_LOADING_SECONDS)
 
     def __enter__(self) -> Self:
         self._start()
         try:
-            self._load()
-        except BaseException:
-            self._kill()
+            self._next()  # the first message says that the solver's file has been run
+        except BaseException as error:
+            self.__exit__()
+            if isinstance(error, SolverFault):
+                raise SolverError(str(error), error.causes) from None
             raise
         return self
 
-    def __exit__(self, kind: object, error: BaseException | None, trace: TracebackType | None) -> None:
-        self._kill()
+    def __exit__(self, *error: object) -> None:
+        self._process.end()
+        self._connection.close()
 
     def search(self, mouse: SensingMouse, cells: int) -> bool:
         """Let the solver search a maze of so many cells, and return its answer, or raise `SolverFault`."""
-        most_moves = self._allowance.moves
-        if most_moves is None:
-            most_moves = _MOVES_FOR_EACH_CELL * cells
+        allowance = self._allowance
+        self._seconds_left, self._idle_seconds_left = allowance.seconds, allowance.idle_seconds
         moves = refused = calls_in_place = 0
         self._reply(None)
         while True:
@@ -59,7 +60,7 @@ class Referee:
                 case ["answer", bool(found)]:
                     return found
                 case ["call", "move", direction]:
-                    if moves + refused >= most_moves:
+                    if moves + refused >= allowance.most_moves(cells):
                         self.fail(
                             "move limit",
                             f"no answer after {moves:,} moves, and {refused:,} that walls refused. "
@@ -69,7 +70,7 @@ class Referee:
                     self._reply(moved)
                     if moved:
                         moves += 1
-                        calls_in_place, self._idle_seconds = 0, 0.0
+                        calls_in_place, self._idle_seconds_left = 0, allowance.idle_seconds
                         continue
                     refused += 1
                 case ["call", "hasCheese"]:
@@ -83,38 +84,39 @@ class Referee:
                     f"{calls_in_place:,} calls in a row have not moved the mouse. Is this an endless loop?",
                 )
 
+    def stop(self) -> str:
+        """End the solver, and say where it was."""
+        self._process.send_signal(runner.WHERE)
+        deadline = time.monotonic() + _GRACE_SECONDS
+        with suppress(SolverFault):
+            while (left := deadline - time.monotonic()) > 0 and self._receive(left) != ["stopped"]:
+                pass
+        return self._place
+
+    def fail(self, cause: str, what: str) -> NoReturn:
+        """Raise a `SolverFault` at the solver's latest place."""
+        raise SolverFault(f"{self._place}: {what}", causes=[cause])
+
     def _start(self) -> None:
-        """Start the process, in a session of its own, and give it its job."""
+        """Start the process, and give it its job."""
         self._connection, theirs = multiprocessing.Pipe()
         with theirs:
-            self._process = subprocess.Popen(
+            self._process = Process(
                 [sys.executable, "-P", "-B", runner.__file__, str(theirs.fileno())],
                 stdin=None if self._show else subprocess.DEVNULL,
                 stdout=2 if self._show else subprocess.DEVNULL,  # only what bypasses `sys.stdout`
                 stderr=None if self._show else subprocess.DEVNULL,
                 pass_fds=[theirs.fileno()],
-                start_new_session=True,
                 env=os.environ | {"PYTHONHASHSEED": "0"},  # so that a set has the same order in every run
             )
         solver = self._solver
         job = {"file": str(solver.path), "source": solver.source, "function": solver.function}
         self._reply(job | {"seed": self._seed, "quiet": not self._show, "parent": os.getpid()})
 
-    def _load(self) -> None:
-        """Wait until the solver's file has been run. That time is not charged to its search."""
-        self._seconds = -max(self._allowance.idle_seconds, _LEAST_LOADING_SECONDS)
-        self._idle_seconds = min(self._allowance.idle_seconds - _LEAST_LOADING_SECONDS, 0)
-        try:
-            self._next()
-        except SolverFault as fault:
-            raise SolverError(str(fault), fault.causes) from None
-        self._seconds = self._idle_seconds = 0.0
-
     def _next(self) -> list[Any]:
         """Wait for the solver's next call or its answer, and meanwhile show what it prints."""
-        allowance = self._allowance
         while True:
-            left = min(allowance.seconds - self._seconds, allowance.idle_seconds - self._idle_seconds)
+            left = min(self._seconds_left, self._idle_seconds_left)
             began = time.monotonic()
             message = self._receive(left) if left > 0 else None
             match message:
@@ -127,8 +129,8 @@ class Referee:
                         self._print("stderr", f"Traceback (most recent call last):\n{calls}")
                     self.fail("crash", what)
             waited = time.monotonic() - began
-            self._seconds += waited
-            self._idle_seconds += waited
+            self._seconds_left -= waited
+            self._idle_seconds_left -= waited
             if message[0] != "print":
                 return message
 
@@ -141,9 +143,8 @@ class Referee:
         except (EOFError, OSError, ValueError):
             with suppress(subprocess.TimeoutExpired):
                 self._process.wait(_GRACE_SECONDS)
-            self._kill()
-            ending = describe_exit(self._process.returncode)
-            self.fail("crash", f"after this, its process {ending} without an answer.")
+            self._process.end()
+            self.fail("crash", f"after this, its process {self._process.describe_exit()} without an answer.")
         self._place = f"{file}, line {line}" if line else str(file)
         return [kind, *more]
 
@@ -158,20 +159,11 @@ class Referee:
             file.write(text)
             file.flush()
 
-    def stop(self) -> str:
-        """End the solver, and say where it was."""
-        self._process.send_signal(runner.WHERE)
-        deadline = time.monotonic() + _GRACE_SECONDS
-        with suppress(SolverFault):
-            while (left := deadline - time.monotonic()) > 0 and self._receive(left) != ["stopped"]:
-                pass
-        return self._place
-
     def _time_out(self) -> NoReturn:
         """Fail the solver, by the bound that it has met."""
         self.stop()
         allowance = self._allowance
-        if allowance.seconds - self._seconds < allowance.idle_seconds - self._idle_seconds:
+        if self._seconds_left < self._idle_seconds_left:
             self.fail(
                 "time limit", f"it has thought for {allowance.seconds:g} s in all. --timeout allows more."
             )
@@ -180,14 +172,3 @@ class Referee:
             f"no move for {allowance.idle_seconds:g} s. Is this an endless loop, or a wait for input? "
             "--idle allows longer.",
         )
-
-    def fail(self, cause: str, what: str) -> NoReturn:
-        """Raise a `SolverFault` at the solver's latest place."""
-        raise SolverFault(f"{self._place}: {what}", causes=[cause])
-
-    def _kill(self) -> None:
-        """End the process, and any that it has started."""
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(self._process.pid, SIGKILL)
-        self._process.wait()
-        self._connection.close()

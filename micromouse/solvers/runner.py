@@ -25,7 +25,6 @@ from typing import Any, NoReturn
 WHERE = signal.SIGUSR1
 """Asks the process where the solver is, before it is ended."""
 
-# Judgements.
 _MOST_BYTES = 2_000_000_000  # of memory, so that a list which grows for ever costs nobody else theirs
 _DEEPEST = 100_000  # calls; a recursive search makes one for each cell of its way
 _LONGEST_TEXT, _LONGEST_ERROR = 10_000, 1000  # characters in one message, and of an exception's
@@ -59,8 +58,8 @@ def _places(frames: Iterable[tuple[FrameType, int]]) -> Iterator[tuple[str, int]
     return ((frame.f_code.co_filename, line) for frame, line in frames)
 
 
-class _RefereeLine:
-    """The way to the referee."""
+class _Referee:
+    """This process's end of the connection to the referee. Each message says where the solver is."""
 
     def __init__(self, connection: Connection, file: str) -> None:
         self._connection, self._file = connection, file
@@ -110,7 +109,7 @@ class _RefereeLine:
 class _Printed(io.RawIOBase):
     """A stream that passes what is printed to the referee; if that is `quiet`, only the first of it."""
 
-    def __init__(self, referee: _RefereeLine, stream: str, quiet: bool) -> None:
+    def __init__(self, referee: _Referee, stream: str, quiet: bool) -> None:
         self._referee, self._stream, self._quiet = referee, stream, quiet
         self._used = False
 
@@ -126,7 +125,7 @@ class _Printed(io.RawIOBase):
         return len(data)
 
 
-def _mouse_for(referee: _RefereeLine) -> object:
+def _mouse_for(referee: _Referee) -> object:
     """Make the mouse that the solver is given."""
     direction_of = _load_directions()
 
@@ -153,7 +152,7 @@ def _mouse_for(referee: _RefereeLine) -> object:
     return Mouse()
 
 
-def _load(referee: _RefereeLine, file: str, source: str, function: str) -> Any:
+def _load(referee: _Referee, file: str, source: str, function: str) -> Any:
     """Run the solver's file as an imported module, and get its function."""
     module = sys.modules["__solver__"] = ModuleType("__solver__")
     module.__file__ = str(Path(file).absolute())
@@ -170,7 +169,7 @@ def _load(referee: _RefereeLine, file: str, source: str, function: str) -> Any:
     return solve
 
 
-def _solve(referee: _RefereeLine, job: dict[str, Any]) -> NoReturn:
+def _solve(referee: _Referee, job: dict[str, Any]) -> NoReturn:
     """Load the solver, wait until the robot is ready, and pass on the answer."""
     mouse, function = _mouse_for(referee), job["function"]
     solve = _load(referee, job["file"], job["source"], function)
@@ -185,7 +184,7 @@ def _solve(referee: _RefereeLine, job: dict[str, Any]) -> NoReturn:
     referee.end("failed", f"{function} returned {'None' if answer is None else f'a {kind}'}. {_RULE}", "")
 
 
-def _report(referee: _RefereeLine, error: BaseException) -> NoReturn:
+def _report(referee: _Referee, error: BaseException) -> NoReturn:
     """Send what the solver has raised, with the part of the traceback that is its own."""
     frames = list(traceback.walk_tb(error.__traceback__))
     referee.locate(_places(reversed(frames)))
@@ -210,7 +209,7 @@ def main() -> None:
     """Be the solver's process. The one argument is the descriptor of the connection."""
     connection = Connection(int(sys.argv.pop()))
     job = json.loads(connection.recv_bytes())
-    referee = _RefereeLine(connection, job["file"])
+    referee = _Referee(connection, job["file"])
     threading.Thread(target=_end_with, args=(job["parent"],), daemon=True).start()
     signal.signal(WHERE, lambda *_: referee.end("stopped"))
     _, allowed = resource.getrlimit(resource.RLIMIT_DATA)

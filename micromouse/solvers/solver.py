@@ -7,7 +7,8 @@ from pathlib import Path
 from hal import RobotFault
 from hal.text import decode
 
-_MAX_BYTES = 1_000_000  # a judgement: some twenty thousand lines
+_MAX_BYTES = 1_000_000  # some twenty thousand lines
+_MOVES_FOR_EACH_CELL = 20  # a backtracker needs at most 8, if it tries every side and steps back each time
 
 
 class SolverError(ValueError):
@@ -36,14 +37,18 @@ class Solver:
 
 @dataclass(frozen=True)
 class Allowance:
-    """What a solver may use up in one maze. Seconds are real ones, and leave out the robot's own."""
+    """What a solver or an mms algorithm may use up in one maze. Seconds are real, not simulated."""
 
     moves: int | None = None
-    """Made or refused. None for a number that suits the maze."""
+    """The most moves that it may ask for. None stands for a number that suits the maze."""
     idle_seconds: float = 10.0
     """The longest that it may think without making a move."""
     seconds: float = 60.0
-    """The longest that it may think in all."""
+    """The longest that it may take in all. A solver is not charged for the robot's time."""
+
+    def most_moves(self, cells: int, at_least: int = 0) -> int:
+        """Return the moves that are allowed in a maze of so many cells. `at_least` raises the default."""
+        return max(_MOVES_FOR_EACH_CELL * cells, at_least) if self.moves is None else self.moves
 
 
 def read_solver(name: str) -> Solver:

@@ -13,7 +13,7 @@ from simulator import Maze
 CellLabels = Mapping[Cell, tuple[str, str]]
 """For some cells, a character and its style."""
 
-_LARGEST = 64  # cells each way; a judgement of what a terminal can show
+_LARGEST = 64  # cells each way that a terminal can show
 
 # The text and style for a wall (True), an opening (False) and a side that has not been seen (None).
 _SIDES = {True: ("|", "red"), False: (" ", ""), None: (".", "dim")}

@@ -1,4 +1,4 @@
-"""The terminal's live picture of a real run: the walls judged so far, round the robot."""
+"""The terminal's live picture of a real run: the walls found so far, round the robot."""
 
 import math
 

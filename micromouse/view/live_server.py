@@ -13,16 +13,16 @@ from micromouse.view.timeline import Timeline
 
 _CHUNK = 250  # frames or events in one answer, so that making it never holds up the robot
 _LOOPBACK = ("127.0.0.1", "localhost")
-_WATCHED_SECONDS = 10.0  # an open page asks at least every second; a judgement of how long it may be away
+_WATCHED_SECONDS = 10.0  # an open page asks at least every second, but may be away for a while
 
 
 class LiveServer(ThreadingHTTPServer):
-    """Serves a story as it grows, read-only. Each browser has a thread, and asks for what it lacks."""
+    """Serves a growing timeline, read-only. Each browser has a thread, and asks for what it lacks."""
 
     block_on_close = False
 
     def __init__(self, host: str, port: int) -> None:
-        """Take the port. Nothing is served until there is a story to `show`."""
+        """Take the port. Nothing is served until there is a timeline to `show`."""
         super().__init__((host, port), _Handler)
         self.host, self.url = host, f"http://{host}:{self.server_address[1]}/"
         self.run_name = uuid.uuid4().hex
@@ -31,7 +31,7 @@ class LiveServer(ThreadingHTTPServer):
         self.last_asked = -math.inf
 
     def show(self, timeline: Timeline) -> None:
-        """Begin to serve this story."""
+        """Begin to serve this timeline."""
         self.timeline, self.page = timeline, page(timeline, live=self.run_name)
         threading.Thread(target=self.serve_forever, args=(0.1,), name="watch", daemon=True).start()
 

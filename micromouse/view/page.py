@@ -6,19 +6,7 @@ from micromouse.logs.encoding import compact_json
 from micromouse.view.timeline import Timeline
 
 _MOST_FRAMES = 40_000  # longer runs are thinned, which keeps a page under about 5 MB
-_SCRIPTS = (
-    "run",
-    "knowledge",
-    "canvas",
-    "trail",
-    "robot",
-    "maze",
-    "plots",
-    "events",
-    "player",
-    "live",
-    "main",
-)
+_SCRIPTS = ("run", "canvas", "trail", "robot", "maze", "plots", "events", "player", "live", "main")
 
 
 def _part(name: str) -> str:

@@ -1,4 +1,4 @@
-"""Telling a run's phases from the calls of its controller: exploring, each speed run, and the way home."""
+"""Dividing a run into phases by its controller's calls: exploring, each speed run, and the way home."""
 
 from collections.abc import Callable, Collection, Sequence
 
@@ -11,12 +11,12 @@ _EXPLORING, _GOING_HOME = "Exploring", "The way home"
 
 
 class Phases:
-    """Tells the events "phase" (a name) and "outcome" (a phase's index, its line, and if that is bad)."""
+    """Adds the events "phase" (its name) and "outcome" (its index, a line of text, whether it failed)."""
 
-    def __init__(self, tell: Callable[..., None], goals: Collection[Cell], timed_by_another: bool) -> None:
-        """If the runs are `timed_by_another`, as by a simulator, the robot's own times are only rough."""
-        self._tell, self._goals = tell, goals
-        self._about = "about " if timed_by_another else ""
+    def __init__(self, add_event: Callable[..., None], goals: Collection[Cell], simulated: bool) -> None:
+        """A `simulated` robot's own times are only rough: the simulator's replace them at the end."""
+        self._add_event, self._goals = add_event, goals
+        self._about = "about " if simulated else ""
         self._index = -1
         self._name: str | None = None  # of the phase that is under way
         self._moves = 0
@@ -54,9 +54,9 @@ class Phases:
         self._dash_moves = 0
         if self._route and self._name == _GOING_HOME:
             took = "did not arrive" if seconds is None else f"{seconds:.2f} s"
-            self._tell("outcome", self._index, f"{_GOING_HOME}: {took}", seconds is None)
+            self._add_event("outcome", self._index, f"{_GOING_HOME}: {took}", seconds is None)
         elif self._route:
-            self._judge(len(self._runs), SpeedRun(seconds, None, self._route.seconds), self._about)
+            self._add_result(len(self._runs), SpeedRun(seconds, None, self._route.seconds), self._about)
         self._route = None
 
     def halt(self) -> None:
@@ -65,26 +65,26 @@ class Phases:
         self._finish()
 
     def end(self, runs: Sequence[SpeedRun]) -> None:
-        """Note the end, with the race's verdict on each run."""
+        """Note the end, with the race's result for each run."""
         self.halt()
         for number, run in enumerate(runs[: len(self._runs)], start=1):
-            self._judge(number, run)
+            self._add_result(number, run)
 
-    def _judge(self, number: int, run: SpeedRun, about: str = "") -> None:
+    def _add_result(self, number: int, run: SpeedRun, about: str = "") -> None:
         failed = run.seconds is None or bool(run.contacts)
-        self._tell("outcome", self._runs[number - 1], describe_run(number, run, about), failed)
+        self._add_event("outcome", self._runs[number - 1], describe_run(number, run, about), failed)
 
     def _begin(self, name: str) -> None:
         self._finish()
         self._index, self._name, self._moves = self._index + 1, name, 0
-        self._tell("phase", name)
+        self._add_event("phase", name)
 
     def _finish(self) -> None:
         """Close the phase that is under way. A route that has had no answer was refused, and is no run."""
         if self._name == _EXPLORING:
-            self._tell("outcome", self._index, f"{_EXPLORING}: {count(self._moves, 'move')}", False)
+            self._add_event("outcome", self._index, f"{_EXPLORING}: {count(self._moves, 'move')}", False)
         elif self._route:
-            self._tell("outcome", self._index, "A route was refused: it crosses a wall", False)
+            self._add_event("outcome", self._index, "A route was refused: it crosses a wall", False)
             if self._name != _GOING_HOME:
                 self._runs.pop()
         self._name = self._route = None

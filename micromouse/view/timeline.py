@@ -1,8 +1,8 @@
-"""A run's records, boiled down to what a view shows. Lists only grow, so another thread may read them."""
+"""A run's records, reduced to the frames and the events that a view shows."""
 
 import math
 from collections import deque
-from itertools import pairwise
+from itertools import pairwise, product
 from statistics import median
 from typing import Any, NamedTuple
 
@@ -23,21 +23,20 @@ from hal.journal.records import (
     WallRecord,
 )
 from hal.model.body import RoundBody
-from hal.model.grid import Cell, Direction, Site, cells_along, is_post
+from hal.model.grid import Cell, Direction, Site, cells_along, wall_site
 from hal.model.route import Route
 from hal.model.segments import Pose
 from micromouse.logs.header import LogHeader
 from micromouse.view.phases import Phases
 from micromouse.view.strokes import strokes_of
 from simulator.mazes.mazefile import parse_drawing
-from simulator.physics.arena import Arena
 
 _FRAME_SECONDS = 0.039  # every fourth step at 100 Hz, and every second at 50 Hz
 _SPEED_STEPS = 5  # their median passes over a correction of the estimate, which is no travel
-_LARGEST_DRAWN = 128  # cells each way of a true maze; a judgement of what a page can show
+_LARGEST_DRAWN = 128  # cells each way of a true maze that a page can show
 
 
-class PageFrame(NamedTuple):
+class Frame(NamedTuple):
     """One moment of a run. Poses count from the maze's cell (0, 0)."""
 
     time: float
@@ -48,7 +47,7 @@ class PageFrame(NamedTuple):
     halted: bool
     """Whether a fault has ended the estimate and the readings, which are then the last ones."""
     ranges: tuple[int | None, ...]
-    """The sensors' latest mm. A digital module has 0 before a wall, and otherwise its reach."""
+    """The sensors' latest mm. A proximity switch has 0 before a wall, and otherwise its reach."""
     turn_rate: int | None
     """The gyro's latest degrees a second, with its bias."""
 
@@ -59,20 +58,20 @@ class PageFrame(NamedTuple):
 
 
 class Timeline:
-    """A journal that keeps frames and events for the views."""
+    """A journal that keeps frames and events. Its lists only grow, so another thread may read them."""
 
     def __init__(self, header: LogHeader) -> None:
         self.config = parse_robot(header.robot_file, "the log's robot file")
         self.facts = _facts(header, self.config)
         """What stays the same through the run."""
-        self.frames: list[PageFrame] = []
+        self.frames: list[Frame] = []
         self.events: list[list[Any]] = []
         """Each is a time, a kind, and what goes with that kind."""
         self.walls: dict[Site, bool] = {}
-        """The robot's verdicts so far."""
+        """Whether the robot believes in a wall, at each site that it has decided on."""
         self._start, self._pitch = header.start, self.config.maze.cell
         self._on_the_grid = header.level == "grid"
-        self._phases = Phases(self._tell, set(header.goals), header.level not in ("grid", "real"))
+        self._phases = Phases(self._add_event, set(header.goals), header.level not in ("grid", "real"))
         self._sensors = list(self.config.sensors.named().values())
 
         # The latest step:
@@ -92,63 +91,63 @@ class Timeline:
     def __call__(self, record: Record) -> None:
         match record:
             case StepRecord():
-                self._believe(record.pose, record.time)
+                self._take_estimate(record.pose, record.time)
                 if record.readings:
-                    self._hear(record.readings)
-                self._step(record.time, record.truth)
-                self._tell_progress()
+                    self._take_readings(record.readings)
+                self._advance(record.time, record.truth)
+                self._note_progress()
             case CoastRecord(time, truth):
                 self._halted = True
-                self._step(time, truth)
+                self._advance(time, truth)
             case StartRecord(readings):
                 self._set_down(readings)
             case WallRecord((i, j), wall):
                 site = i + 2 * self._start[0], j + 2 * self._start[1]
                 if self.walls.get(site) != wall:
                     self.walls[site] = wall
-                    self._tell("wall", *site, wall)
+                    self._add_event("wall", *site, wall)
             case CallRecord("move", (direction,)):
                 self._phases.explore()
                 self._moving, self._cells_ahead = direction, []
             case CallRecord("walls" | "hasCheese"):
                 self._phases.explore()
             case AnswerRecord("move", True):
-                self._tell_asked_move()
+                self._finish_move()
             case CallRecord("follow", (route,), cell):
-                self._tell_route(route, cell)
+                self._begin_route(route, cell)
             case AnswerRecord("follow", seconds):
                 self._phases.arrive(seconds)
             case AnswerRecord("hasCheese", True):
-                self._tell("cheese")
+                self._add_event("cheese")
             case ContactRecord(at):
-                self._tell_with_a_frame("contact", *at)
+                self._add_event_with_frame("contact", *at)
             case FaultRecord(message):
                 self._phases.halt()
-                self._tell_with_a_frame("fault", message)
+                self._add_event_with_frame("fault", message)
             case EndRecord(message, runs):
                 self._phases.end(runs)
-                self._tell_with_a_frame("end", message)
+                self._add_event_with_frame("end", message)
 
     def cut_off(self, why: str) -> None:
         """Note that the log has no more records, though the run went on."""
-        self._tell_with_a_frame("cut", f"This log is incomplete: {why}. What followed is not known.")
+        self._add_event_with_frame("cut", f"This log is incomplete: {why}. What followed is not known.")
 
-    def _tell(self, *event: object) -> None:
+    def _add_event(self, *event: object) -> None:
         self.events.append([round(self._time, 3), *event])
 
-    def _tell_with_a_frame(self, *event: object) -> None:
+    def _add_event_with_frame(self, *event: object) -> None:
         """Add an event whose very moment should be seen."""
         if not self._has_a_frame:
             self._add_frame()
-        self._tell(*event)
+        self._add_event(*event)
 
-    def _tell_route(self, route: Route, cell: Cell) -> None:
+    def _begin_route(self, route: Route, cell: Cell) -> None:
         x, y = self._start[0] + cell[0], self._start[1] + cell[1]
         self._phases.follow(route, (x, y))
         self._moving, self._cells_ahead = None, cells_along((x, y), route.moves)
         if not route.is_a_dash:
             strokes = strokes_of(route, x * self._pitch, y * self._pitch)
-            self._tell(
+            self._add_event(
                 "route", [[bound, [[round(a), round(b)] for a, b in points]] for bound, points in strokes]
             )
 
@@ -158,10 +157,10 @@ class Timeline:
         self._pose = Pose(0.0, 0.0, math.pi / 2)
         self._believed_speeds.extend([0.0] * _SPEED_STEPS)
         self._ranges, self._turn_rate = [None] * len(self._sensors), None
-        self._hear(readings)
+        self._take_readings(readings)
         if self._began is not None:
-            self._step(readings.time, self._truth)
-        self._tell("start")
+            self._advance(readings.time, self._truth)
+        self._add_event("start")
 
     @property
     def _cell(self) -> Cell:
@@ -169,34 +168,34 @@ class Timeline:
         x, y = self._start
         return x + round(self._pose.x / self._pitch), y + round(self._pose.y / self._pitch)
 
-    def _tell_progress(self) -> None:
-        """Tell the moves that the latest step has ended without an answer: on a route, or on the grid."""
+    def _note_progress(self) -> None:
+        """Add the moves that the latest step has ended without an answer: on a route, or on the grid."""
         if self._cell in self._cells_ahead:
             reached = self._cells_ahead.index(self._cell)
             for before, after in pairwise(self._cells_ahead[: reached + 1]):
-                self._tell_move(before, after)
+                self._add_move(before, after)
             del self._cells_ahead[:reached]
         elif self._on_the_grid and all(abs(math.remainder(mm, self._pitch)) < 1 for mm in self._pose[:2]):
-            self._tell_asked_move()
+            self._finish_move()
 
-    def _tell_asked_move(self) -> None:
-        """Tell that the move which was asked for has brought the robot to the cell that it is now in."""
+    def _finish_move(self) -> None:
+        """Note that the move which was asked for has brought the robot to the cell that it is now in."""
         if self._moving:
             self._phases.count_move()
-            self._tell_move(self._moving.opposite.beyond(self._cell), self._cell)
+            self._add_move(self._moving.opposite.beyond(self._cell), self._cell)
         self._moving = None
 
-    def _tell_move(self, before: Cell, after: Cell) -> None:
-        tell = self._tell_with_a_frame if self._on_the_grid else self._tell
-        tell("move", *before, *after)
+    def _add_move(self, before: Cell, after: Cell) -> None:
+        add_event = self._add_event_with_frame if self._on_the_grid else self._add_event
+        add_event("move", *before, *after)
 
-    def _believe(self, pose: Pose, time: float) -> None:
+    def _take_estimate(self, pose: Pose, time: float) -> None:
         """Take the estimate of a step, and the speed by it."""
         if self._began is not None and (seconds := time - self._began - self._time) > 0:
             self._believed_speeds.append(math.dist(pose[:2], self._pose[:2]) / seconds)
         self._pose = pose
 
-    def _hear(self, readings: Readings) -> None:
+    def _take_readings(self, readings: Readings) -> None:
         if len(readings.ranges) != len(self._sensors):
             raise ValueError(f"it has {len(readings.ranges)} ranges, for {len(self._sensors)} wall sensors")
         for index, (sensor, raw) in enumerate(zip(self._sensors, readings.ranges, strict=True)):
@@ -206,7 +205,8 @@ class Timeline:
         if self.config.gyro and readings.gyro is not None and math.isfinite(readings.gyro):
             self._turn_rate = round(math.degrees(self.config.gyro.rate(readings.gyro)))
 
-    def _step(self, time: float, truth: Pose | None) -> None:
+    def _advance(self, time: float, truth: Pose | None) -> None:
+        """Go on to this time, and add a frame if one is due."""
         if self._began is None:
             self._began = time
         self._time, self._truth = time - self._began, truth
@@ -233,7 +233,7 @@ class Timeline:
         self._frame_time, self._has_a_frame = self._time, True
         believed = Pose(round(x, 1), round(y, 1), round(self._pose.heading, 3))
         sensed = self._halted, tuple(self._ranges), self._turn_rate
-        self.frames.append(PageFrame(round(self._time, 3), believed, self._truth, round(speed), *sensed))
+        self.frames.append(Frame(round(self._time, 3), believed, self._truth, round(speed), *sensed))
 
 
 def _facts(header: LogHeader, config: RobotConfig) -> dict[str, Any]:
@@ -252,7 +252,7 @@ def _facts(header: LogHeader, config: RobotConfig) -> dict[str, Any]:
             "rear": body.rear,
             "round": isinstance(body, RoundBody),
         },
-        "truth": _true_walls(header, config),
+        "truth": _true_walls(header),
         "sensors": [_sensor_facts(name, sensor) for name, sensor in config.sensors.named().items()],
     }
 
@@ -269,10 +269,10 @@ def _sensor_facts(name: str, sensor: WallSensor) -> dict[str, Any]:
     }
 
 
-def _true_walls(header: LogHeader, config: RobotConfig) -> list[Site] | None:
+def _true_walls(header: LogHeader) -> list[Site] | None:
     """List the sites of a simulated maze's walls, unless it is too large to draw."""
     if not (header.maze and header.size and max(header.size) <= _LARGEST_DRAWN):
         return None
-    arena, (width, height) = Arena(parse_drawing(header.maze), config.maze), header.size
-    sites = ((i, j) for i in range(-1, 2 * width) for j in range(-1, 2 * height) if i % 2 or j % 2)
-    return [site for site in sites if not is_post(site) and arena.is_solid(site)]
+    maze = parse_drawing(header.maze)
+    sides = product(maze.cells(), Direction)
+    return sorted({wall_site(cell, side) for cell, side in sides if maze.has_wall(cell, side)})

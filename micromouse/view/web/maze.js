@@ -1,4 +1,4 @@
-// The maze: its floor, its true walls and the robot's verdicts on them, and all that happens in it.
+// The maze: its floor, its true walls and what the robot believes of them, and all that happens in it.
 
 const trueWalls = run.truth && new Set(run.truth.map(String));
 const ZOOMED_CELLS = 4;
@@ -41,13 +41,13 @@ function drawFloor(g, pixel) {
   }
 }
 
-function drawWalls(g, verdicts, pixel) {
+function drawWalls(g, beliefs, pixel) {
   const isTrue = ([i, j, isWall]) => (trueWalls ? trueWalls.has(`${i},${j}`) : isWall);
-  const judged = [...verdicts.values()];
-  const found = judged.filter((verdict) => verdict[2] && isTrue(verdict));
-  const imagined = judged.filter((verdict) => verdict[2] && !isTrue(verdict));
-  const missed = judged.filter((verdict) => !verdict[2] && isTrue(verdict));
-  const unseen = (run.truth ?? []).filter((site) => !verdicts.has(String(site)));
+  const decided = [...beliefs.values()];
+  const found = decided.filter((belief) => belief[2] && isTrue(belief));
+  const imagined = decided.filter((belief) => belief[2] && !isTrue(belief));
+  const missed = decided.filter((belief) => !belief[2] && isTrue(belief));
+  const unseen = (run.truth ?? []).filter((site) => !beliefs.has(String(site)));
   const thickness = Math.max(wall, Math.min(3 * pixel, cell / 5));
   g.lineCap = "square";
   strokeAll(g, unseen.map(wallLine), "ghost", Math.min(pixel, thickness / 2));

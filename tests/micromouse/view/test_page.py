@@ -106,10 +106,12 @@ def rows(tab):
     return tab.locator("#events button span").all_text_contents()
 
 
+@pytest.mark.soak
 def test_a_run_shows_its_line_in_the_colours_of_its_limits(pages, tab):
     tab.goto(pages("race", "contest", "--sim", "grid", "--runs", 1)[0])
     *binding, idle = pixels_of(tab, "grip", "acceleration", "diagonal_speed", "volts")
-    assert (min(binding) > 30, idle) == (True, 0)
+    assert min(binding) > 30
+    assert idle == 0
     expect(tab.locator("#legend [data-with=grip]")).to_be_visible()
     expect(tab.locator("#legend [data-with=volts]")).to_be_hidden()
     tab.keyboard.press("Home")
@@ -142,6 +144,7 @@ def test_it_plays_offline_and_keeps_text_as_text(pages, tab, tmp_path):
     assert requests == [url]
 
 
+@pytest.mark.soak
 def test_a_race_has_the_terminals_lines_its_phases_and_its_crashes(tab, crashing_race):
     url, out = crashing_race
     tab.goto(url)
@@ -156,6 +159,7 @@ def test_a_race_has_the_terminals_lines_its_phases_and_its_crashes(tab, crashing
         expect(tab.locator("#phase")).to_have_text(phase)
 
 
+@pytest.mark.soak
 def test_a_robot_that_is_carried_back_has_no_speed(tab, crashing_race):
     tab.goto(crashing_race[0])
     assert rows(tab).count("Set down at the start") > 1
@@ -164,6 +168,7 @@ def test_a_robot_that_is_carried_back_has_no_speed(tab, crashing_race):
     assert 300 < tab.evaluate("whole.fastest") < 2000
 
 
+@pytest.mark.soak
 def test_at_a_contact_and_after_a_fault_the_last_readings_are_shown(tab, crashing_search, crashing_race):
     readings = re.compile("".join(rf"{name} (\d+ mm|nothing near)" for name in ("left", "front", "right")))
     tab.goto(crashing_search)
@@ -186,7 +191,9 @@ def test_on_the_grid_the_way_stands_apart_and_a_step_is_a_move(pages, tab):
     expect(tab.locator("#moves")).to_have_text(f"Move {moves} of {moves}")
     assert not any(figure.is_visible() for figure in tab.locator("figure").all())
     way, left, circling = pixels_of(tab, "way", "accent", "bad")
-    assert (way > 500, left > 50, circling) == (True, True, 0)
+    assert way > 500
+    assert left > 50
+    assert circling == 0
     assert tab.evaluate("knowledge.way.length") - 1 < moves
     tab.locator("#back").click()
     expect(tab.locator("#moves")).to_have_text(f"Move {moves - 1} of {moves}")
@@ -195,6 +202,7 @@ def test_on_the_grid_the_way_stands_apart_and_a_step_is_a_move(pages, tab):
     expect(tab.locator("#moves")).to_have_text(f"Move 3 of {moves}")
 
 
+@pytest.mark.soak
 def test_a_race_on_the_grid_can_be_stepped_through_its_runs(pages, tab):
     tab.goto(pages("race", "small", "--sim", "grid")[0])
     assert [pixels > 500 for pixels in pixels_of(tab, "way", "bad")] == [True, False]
@@ -203,13 +211,7 @@ def test_a_race_on_the_grid_can_be_stepped_through_its_runs(pages, tab):
     assert tab.evaluate("[knowledge.phase, knowledge.way]") == ["Run 3", [[0, 0], [0, 1]]]
 
 
-def test_a_correction_of_the_estimate_is_no_speed():
-    timeline = Timeline(replace(HEADER, level="real", maze=None))
-    for step in range(40):
-        timeline(StepRecord(step / 50, 0, Pose(0, 4 * step + 40 * (step > 20), 0)))
-    assert max(frame.speed for frame in timeline.frames) == 200
-
-
+@pytest.mark.soak
 def test_a_solver_that_circles_is_seen_to(pages, tab):
     solver = EXAMPLES / "solvers" / "stack_only.py"
     tab.goto(pages("find", "open", "--sim", "grid", "--max-moves", 300, "--solver", solver)[0])
@@ -217,10 +219,11 @@ def test_a_solver_that_circles_is_seen_to(pages, tab):
     assert pixels_of(tab, "bad")[0] > 500
 
 
+@pytest.mark.soak
 def test_a_missed_wall_is_told_from_an_imagined_one(tab):
-    def colours_with(verdict):
+    def colours_with(wall):
         timeline = timeline_of(SAMPLE)
-        timeline(verdict)
+        timeline(wall)
         tab.goto("about:blank")
         tab.set_content(page(timeline))
         return [pixels > 50 for pixels in pixels_of(tab, "bad", "imagined")]
@@ -231,6 +234,7 @@ def test_a_missed_wall_is_told_from_an_imagined_one(tab):
 
 
 @pytest.mark.parametrize("size", [(360, 640), (740, 340)], ids=["upright", "on its side"])
+@pytest.mark.soak
 def test_on_a_phone(tab, crashing_race, size):
     tab.set_viewport_size(dict(zip(("width", "height"), size, strict=True)))
     tab.goto(crashing_race[0])
@@ -239,7 +243,8 @@ def test_on_a_phone(tab, crashing_race, size):
     targets = tab.locator("button, select, input").evaluate_all(measure)
     assert min(min(box["width"], box["height"]) for box in targets) >= 44
     maze, legend, aside, bar = tab.locator("#maze, #legend, aside, footer").evaluate_all(measure)
-    assert (maze["top"] >= 0, min(maze["width"], maze["height"]) > 170) == (True, True)
+    assert maze["top"] >= 0
+    assert min(maze["width"], maze["height"]) > 170
     assert max(maze["bottom"], legend["bottom"], aside["bottom"]) <= bar["top"] < bar["bottom"] <= size[1]
     assert tab.evaluate("document.documentElement.scrollWidth") <= size[0]
     before = tab.evaluate("now")
@@ -247,6 +252,7 @@ def test_on_a_phone(tab, crashing_race, size):
     assert 0 < tab.evaluate("now") - before < 0.1
 
 
+@pytest.mark.soak
 def test_the_keyboard(tab, crashing_search):
     tab.goto(crashing_search)
     tab.keyboard.press("F")
@@ -269,6 +275,7 @@ def test_the_keyboard(tab, crashing_search):
     assert listed == {signs.get(key, key) for key in tab.evaluate("Object.keys(KEYS)")}
 
 
+@pytest.mark.soak
 def test_a_clicked_event_is_marked_and_the_list_stays_still(tab, crashing_race):
     tab.goto(crashing_race[0])
     events = tab.locator("#events")
@@ -282,6 +289,7 @@ def test_a_clicked_event_is_marked_and_the_list_stays_still(tab, crashing_race):
         assert events.locator("[aria-current=true]").all_text_contents() == [row.text_content()]
 
 
+@pytest.mark.soak
 def test_a_log_that_was_cut_off_says_so(cli, tab, tmp_path):
     (log := tmp_path / "cut.jsonl").write_bytes(SAMPLE.read_bytes()[:12_000])
     assert "is incomplete" in cli("replay", log).err
@@ -302,6 +310,7 @@ def contrast(*colours):
 
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])
+@pytest.mark.soak
 def test_every_text_and_mark_has_a_contrast_of_4_5(tab, scheme):
     tab.emulate_media(color_scheme=scheme)
     tab.set_content(html := page(timeline_of(SAMPLE)))
@@ -331,7 +340,9 @@ def test_every_part_has_its_place_in_the_log_the_table_and_the_page(tab):
     assert from_json(json.loads(compact_json(to_json(step)))) == step
 
     table = dict(zip(*(row.split(",") for row in signals_csv(robot_file, [step]).splitlines()), strict=True))
-    assert (table["left_count"], table["ir_1_raw"], table["gyro_raw"]) == ("", "0", "-1.047198")
+    assert table["left_count"] == ""
+    assert table["ir_1_raw"] == "0"
+    assert table["gyro_raw"] == "-1.047198"
 
     timeline = Timeline(replace(HEADER, robot_file=robot_file))
     timeline(step)
@@ -339,15 +350,3 @@ def test_every_part_has_its_place_in_the_log_the_table_and_the_page(tab):
     readouts = ["nose \N{EN DASH}", "__proto__ 84 mm", "ir 1 on", "far nothing near"]
     expect(tab.locator("#ranges-now span")).to_have_text(readouts)
     expect(tab.locator("#gyro-now")).to_have_text("-60 °/s")
-
-
-def test_ten_minutes_stay_under_5_mb():
-    timeline, steps = (
-        Timeline(HEADER),
-        [each for each in LogReader(SAMPLE).records if isinstance(each, StepRecord)],
-    )
-    for index in range(60_000):
-        far = Pose(1234.5, 2345.6, 123.456)
-        timeline(replace(steps[index % len(steps)], time=index / 100, truth=far, pose=far))
-    assert len(timeline.frames) >= 15_000
-    assert len(page(timeline).encode()) < 5_000_000

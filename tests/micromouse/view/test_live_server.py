@@ -5,6 +5,8 @@ import re
 import signal
 import subprocess
 import sys
+import urllib.error
+import urllib.request
 from contextlib import closing, contextmanager
 from dataclasses import replace
 
@@ -15,12 +17,13 @@ from hal.journal.records import StepRecord
 from micromouse.logs.reader import LogReader
 from micromouse.view.live_server import LiveServer
 from micromouse.view.timeline import Timeline
-from tests.helpers import SAMPLES
+from tests.helpers import SAMPLES, timeline_of
 
 SAMPLE = SAMPLES / "log-format-1.jsonl"
 MICROMOUSE = [sys.executable, "-m", "micromouse"]
 
 
+@pytest.mark.soak
 def test_a_watched_run_outlasts_a_lost_connection_and_shows_no_truth_that_it_lacks(window, tab):
     timeline = Timeline(replace(LogReader(SAMPLE).header, maze=None, size=None, goals=[]))
     with closing(LiveServer("127.0.0.1", 0)) as server:
@@ -80,6 +83,21 @@ def test_a_real_run_is_watched_and_can_be_reloaded_until_the_user_quits(tab, tmp
             assert search.wait(60) == (3 if result["fault"] else 0)
 
 
-def test_a_script_that_nobody_watches_ends_by_itself(cli, mocker):
-    mocker.patch("micromouse.cli.recording._LINGER_SECONDS", 0)
+def test_a_script_that_nobody_watches_ends_by_itself(cli):
     assert cli("find", "practice", "--goal", "0,0", "--sim", "grid", "--watch").status == 0
+
+
+def test_the_live_server_only_reads():
+    timeline, direct = timeline_of(SAMPLE), urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    with closing(LiveServer("127.0.0.1", 0)) as server:
+        server.show(timeline)
+        assert json.load(direct.open(f"{server.url}more/2/0", timeout=60))["frames"] == [
+            frame.row() for frame in timeline.frames[2:]
+        ]
+        for status, request in (
+            ("501", urllib.request.Request(server.url, b"stop")),
+            ("404", urllib.request.Request(f"{server.url}page.js")),
+            ("403", urllib.request.Request(server.url, headers={"Host": "elsewhere.example"})),
+        ):
+            with pytest.raises(urllib.error.HTTPError, match=status):
+                direct.open(request, timeout=60)
