@@ -184,8 +184,9 @@ def _read_answer(line: JsonObject, _: type) -> AnswerRecord:
 def _add_hooks() -> None:
     """Tell the converter where the log differs from the annotations. A class comes after its fields."""
     read, write = _converter.register_structure_hook, _converter.register_unstructure_hook
-    for kind in (str, bool, int):
-        read(kind, _checked)
+    read(str, _checked)
+    read(bool, _checked)
+    read(int, lambda value, _: _finite(value))
     read(float, lambda value, _: _finite(value))
     _converter.register_structure_hook_func(lambda kind: kind == Cell, lambda cell, _: as_cell(cell, "cell"))
     write(bool, bool)

@@ -1,4 +1,4 @@
-"""The page that plays a run, as one file."""
+"""The page that plays a run in a browser."""
 
 from pathlib import Path
 

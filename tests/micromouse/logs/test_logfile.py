@@ -5,6 +5,8 @@ import subprocess
 import sys
 import threading
 
+import pytest
+
 from hal.journal.records import ResumeRecord
 from micromouse.logs import logfile
 from micromouse.logs.reader import LogReader
@@ -25,6 +27,7 @@ def test_a_log_is_replaced_only_by_a_run_that_began(cli, tmp_path):
     assert log.read_text().count('"title"') == 1
 
 
+@pytest.mark.soak
 def test_a_full_disk_does_not_stop_the_robot(tmp_path):
     limited = (
         "import resource as r, micromouse.cli.main as c; r.setrlimit(r.RLIMIT_FSIZE, (9999, 9999)); c.main()"

@@ -37,7 +37,10 @@ def in_this_process(mocker):
     mocker.patch.object(grades, "run_all", lambda job, tasks, title: list(map(job, tasks)))
 
 
-def test_a_class_is_graded_and_no_solver_spoils_another(cli, solver, folder, tmp_path):
+@pytest.mark.parametrize("cores", ["one", pytest.param("all", marks=pytest.mark.soak)])
+def test_a_class_is_graded_and_no_solver_spoils_another(request, cli, solver, folder, tmp_path, cores):
+    if cores == "one":
+        request.getfixturevalue("in_this_process")
     names = {
         "=cmd.py": ["1 / 0"],
         "asks.py": ["return input()"],

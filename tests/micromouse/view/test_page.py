@@ -118,14 +118,23 @@ def test_a_run_shows_its_line_in_the_colours_of_its_limits(pages, tab):
     expect(tab.locator("#legend [data-with=grip]")).to_be_hidden()
 
 
-def test_it_plays_offline_and_keeps_text_as_text(pages, tab, tmp_path):
+def test_it_needs_no_network_and_keeps_text_as_text(pages, tab, tmp_path):
     maze = shutil.copy(SHIPPED["practice"], tmp_path / "<!--<script><img src=x onerror=boom()>.txt")
-    url, _ = pages("race", maze, "--runs", 1)
+    url, _ = pages("race", maze, "--runs", 1, "--sim", "grid")
     requests = []
     tab.on("request", lambda request: requests.append(request.url))
     tab.goto(url)
     expect(tab.locator("h1")).to_have_text(f"race {maze.name}")
     expect(tab.locator("#outcome")).to_contain_text("Best run")
+    assert requests == [url]
+
+
+@pytest.mark.soak
+def test_it_plays_offline(pages, tab):
+    url, _ = pages("race", "practice", "--runs", 1)
+    requests = []
+    tab.on("request", lambda request: requests.append(request.url))
+    tab.goto(url)
     pictures = {picture(tab)}
 
     for key in ("Home", "ArrowRight", "ArrowRight"):
