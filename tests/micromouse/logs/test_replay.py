@@ -28,8 +28,18 @@ def test_dashes_are_a_part_of_exploring(cli, tmp_path):
 )
 def test_a_log_replays_exactly_and_a_different_command_is_found(cli, tmp_path, command, name):
     log = tmp_path / "run.jsonl"
-    options = [command, "practice", "--robot", name, "--sim", "wire", "--json"]
-    options += ["--runs", 1] if command == "race" else ["--goal", "1,1"]
+    (short := tmp_path / "maze.txt").write_text("SD")
+    options = [
+        command,
+        "practice" if command == "race" else short,
+        "--robot",
+        name,
+        "--sim",
+        "wire",
+        "--json",
+    ]
+    if command == "race":
+        options += ["--runs", 1]
     assert cli(*options, "--log", log).json == cli(*options).json
     assert "the same commands" in cli("replay", log, "--check").out
     lines = [json.loads(line) for line in log.read_text().splitlines()]

@@ -32,7 +32,8 @@ def on_the_grid(cli, solver, *options):
 @pytest.mark.parametrize("sim", ["grid", "physics", pytest.param("wire", marks=pytest.mark.soak)])
 def test_a_solver_runs_at_every_level_with_a_log(cli, tmp_path, sim):
     options = ["--sim", sim, "--robot", "ukmarsbot", "--log", log := tmp_path / "run.jsonl", "--json"]
-    result = cli("find", "practice", "--goal", "1,1", "--solver", FLOOD_FILL, *options)
+    (maze := tmp_path / "maze.txt").write_text("D\nS\n")
+    result = cli("find", maze, "--solver", FLOOD_FILL, *options)
     assert result.status == 0
     assert result.json["correct"]
     assert result.json["contacts"] == 0
