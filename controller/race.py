@@ -19,7 +19,7 @@ from controller.wallmap import WallMap
 from hal.errors import Crash
 from hal.model.grid import Cell, cells_along
 from hal.model.map_text import MapError
-from hal.model.route import Agility, Route
+from hal.model.route import Agility, Route, SpeedRun
 from hal.mouse import RacingMouse
 
 # Both are judgements.
@@ -48,18 +48,6 @@ class Contest(Protocol):
 
 
 @dataclass
-class TimedRun:
-    """One speed run, as the robot saw it. `began` and `ended` are by the contest's clock."""
-
-    began: float
-    planned: float
-    """The seconds that it should take."""
-    ended: float | None = None
-    seconds: float | None = None
-    """None if it did not arrive."""
-
-
-@dataclass
 class Scorecard:
     """What a race has achieved so far. It is filled in on the way, so that it outlives a fault."""
 
@@ -75,7 +63,7 @@ class Scorecard:
     """Whether the route is not proven, and was chosen by a saved map."""
     corrected: int = 0
     """The number of sides that have proved other than the saved map had them."""
-    runs: list[TimedRun] = field(default_factory=list)
+    runs: list[SpeedRun] = field(default_factory=list)
     crashes: list[str] = field(default_factory=list)
 
 
@@ -101,7 +89,7 @@ class Race:
         self._save, self._last_saved = save, contest.now()
         self._crashed_runs = 0
         self._route_is_suspect = False  # though its sides have all been seen
-        self._checked_run: TimedRun | None = None  # the last trip to the goal that was made cell by cell
+        self._checked_run: SpeedRun | None = None  # the last trip to the goal that was made cell by cell
         self._route_cost = math.inf  # of the best corridor that was known when the route was planned
 
     def run(self) -> None:
@@ -169,7 +157,7 @@ class Race:
         self._judge_route()
         self._save_map()
         if card.runs and card.runs[-1].ended is None:
-            card.runs[-1].ended = self._contest.now()
+            card.runs[-1] = card.runs[-1]._replace(ended=self._contest.now())
             self._crashed_runs += 1
             if self._crashed_runs % 2 == 0:  # perhaps the map is wrong, and not the pace
                 self._route_is_suspect = True
@@ -216,15 +204,14 @@ class Race:
         card = self._card
         route = route.paced(self._schedule.next_pace(route, len(card.runs), self._most_runs))
         self._tell_mouse_the_walls()
-        run = TimedRun(began=self._contest.now(), planned=route.seconds)
-        card.runs.append(run)
-        run.seconds = self._follow(route, self._map.start)
-        if run.seconds is None:  # the mouse knows of a wall that the map lacks
+        card.runs.append(SpeedRun(None, None, route.seconds, began=self._contest.now()))
+        seconds = self._follow(route, self._map.start)
+        if seconds is None:  # the mouse knows of a wall that the map lacks
             card.runs.pop()
             self._route_is_suspect = True
             self._end_trip()
             return None
-        run.ended = self._contest.now()
+        card.runs[-1] = card.runs[-1]._replace(seconds=seconds, ended=self._contest.now())
         card.found = True
         self._end_trip()
         return cells_along(self._map.start, route.moves)[-1]
@@ -252,7 +239,7 @@ class Race:
         self._card.found = True
         if moves:
             planned = (len(moves) - 1) * self._schedule.seconds_a_move
-            self._checked_run = TimedRun(began, planned, entered[-1], entered[-1] - entered[0])
+            self._checked_run = SpeedRun(entered[-1] - entered[0], None, planned, began, entered[-1])
         self._check_room_to_brake(explorer, route)
         self._end_trip()
         return explorer.cell

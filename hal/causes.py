@@ -72,6 +72,7 @@ BATTERY = Cause("battery")
 BUTTON = Cause("button")
 CABLE = Cause("cable")
 BOARD_RESET = Cause("board reset")
+FIRMWARE = Cause("firmware")
 I2C_BUS = Cause("i2c bus")
 OVERRUN = Cause("stall")
 

@@ -13,7 +13,6 @@ from typing import Any
 
 from hal.config.load import RobotSource, as_config
 from hal.config.sections import RobotConfig
-from hal.drivers.boards._serial import SerialWiring
 from hal.drivers.driver import board_wiring
 from hal.drivers.host import Host
 from hal.drivers.realtime import undisturbed
@@ -113,7 +112,7 @@ def stop_robot(config: RobotConfig, end_others: bool = True) -> int | None:
         try:
             with exclusive(wiring.address):
                 cut_motors(wiring)
-                if isinstance(wiring, SerialWiring):  # only an answer shows that the board has heard
+                if wiring.port_on_host():  # only an answer shows that the board has heard
                     Rig.open(config, Host()).board.close()
             return ended
         except RobotInUse as in_use:

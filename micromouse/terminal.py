@@ -13,7 +13,7 @@ from rich.text import Text
 
 from hal import RobotFault
 from hal.errors import ButtonStop
-from hal.journal.records import SpeedRun
+from hal.model.route import SpeedRun
 from hal.text import printable
 from micromouse.solvers.solver import SolverFault
 

@@ -45,6 +45,19 @@ class Readings(NamedTuple):
         return cls(time, counts, tuple(map(get, sensors)), *map(get, ("target", "battery", "button", "gyro")))
 
 
+class Command(NamedTuple):
+    """What a step has told the board: the left and right volts, or a speed and a turn rate.
+
+    Of a plan it is the first set-point that is new.
+    """
+
+    kind: Literal["volts", "speeds"]
+    values: tuple[float, float]
+
+    def __str__(self) -> str:
+        return "{} {:.4f}, {:.4f}".format(self.kind, *self.values)
+
+
 class Board(Protocol):
     """A robot's motors and sensors, real or simulated."""
 
@@ -109,7 +122,5 @@ class PlanBoard(Board, Protocol):
 
 def commands_of(board: Board) -> CommandKind:
     """Find what a board is driven with. One that takes more than volts says so in an attribute `commands`."""
-    interim = (
-        "plans" if hasattr(board, "set_points") else "speeds" if hasattr(board, "set_speeds") else "volts"
-    )
-    return getattr(board, "commands", interim)  # type: ignore[arg-type]
+    commands: CommandKind = getattr(board, "commands", "volts")
+    return commands

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 
+from hal import causes
 from hal.errors import RobotFault
 
 DAZZLED = -math.inf
@@ -34,7 +35,7 @@ class DazzleWatch:
             if value == DAZZLED:
                 if now - self._since.setdefault(name, now) > _PATIENCE_SECONDS:
                     self._since.clear()
-                    raise Dazzled(f"Sunlight blinds the {name} sensor. {SHADE}", causes=["sunlight"])
+                    raise Dazzled(f"Sunlight blinds the {name} sensor. {SHADE}", causes=[causes.SUNLIGHT])
             elif value is not None:
                 self._since.pop(name, None)
         return {name: None if value == DAZZLED else value for name, value in values.items()}

@@ -14,6 +14,7 @@ from typing import Any, Literal, Protocol, TypeVar
 
 import serial
 
+from hal import causes
 from hal.drivers.clock import Clock, RealClock
 from hal.drivers.keys import load_key
 from hal.errors import RobotFault
@@ -101,7 +102,7 @@ class BoardPort:
     def _gone(self, error: OSError) -> RobotFault:
         return RobotFault(
             f"The port {self._name} has gone ({error}). Check the board's cable or its network.",
-            causes=["cable"],
+            causes=[causes.CABLE],
         )
 
 

@@ -2,6 +2,7 @@
 
 import threading
 
+from hal import causes
 from hal.config.sections import RobotConfig
 from hal.drivers.dazzle import DazzleWatch
 from hal.drivers.driver import Input, InputWiring
@@ -93,7 +94,7 @@ def start_inputs(wirings: dict[str, InputWiring], config: RobotConfig, host: Hos
             faults[name] = fault  # the others will show whether it is the sensor or the bus
     if len(faults) > 1 and len(faults) == sum(wiring.bus == "i2c" for wiring in wirings.values()):
         seen = f"Nothing answers on the I2C bus: not one of {', '.join(faults)}."
-        raise RobotFault(f"{seen} {CHECK_THE_BUS}", causes=["i2c bus"])
+        raise RobotFault(f"{seen} {CHECK_THE_BUS}", causes=[causes.I2C_BUS])
     if faults:
         raise next(iter(faults.values()))
     return inputs

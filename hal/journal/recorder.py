@@ -1,12 +1,11 @@
 """Recording a run: an observer that turns what a `Robot` does into records."""
 
-from hal.drivers.board import Readings
+from hal.drivers.board import Command, Readings
 from hal.errors import RobotFault
 from hal.estimation.filter.pose_filter import PoseFilter
 from hal.journal.records import (
     AnswerRecord,
     CallRecord,
-    Command,
     FaultRecord,
     Journal,
     ResumeRecord,

@@ -7,28 +7,16 @@ Poses are in mm and radians. The robot's own count from its start, and true ones
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple
+from typing import Any
 
-from hal.drivers.board import Readings, Tracking
+from hal.drivers.board import Command, Readings, Tracking
 from hal.model.grid import Cell, Site
 from hal.model.limits import Limits
+from hal.model.route import SpeedRun
 from hal.model.segments import Pose
 
 CALLS = "move", "hasCheese", "walls", "rush", "follow", "expect", "settle", "pause"
 """The methods of `Robot` that are recorded."""
-
-
-class Command(NamedTuple):
-    """What a step has told the board: the left and right volts, or a speed and a turn rate.
-
-    For a board that drives from a queue of set-points, it is the first new set-point.
-    """
-
-    kind: Literal["volts", "speeds"]
-    values: tuple[float, float]
-
-    def __str__(self) -> str:
-        return "{} {:.4f}, {:.4f}".format(self.kind, *self.values)
 
 
 @dataclass(frozen=True)
@@ -119,15 +107,6 @@ class ContactRecord:
     """Where a simulated robot was when it touched a wall."""
 
     at: tuple[float, float]
-
-
-class SpeedRun(NamedTuple):
-    """The result of one speed run of a race."""
-
-    seconds: float | None
-    """None if it did not arrive."""
-    contacts: int | None
-    planned_seconds: float
 
 
 @dataclass(frozen=True)

@@ -10,12 +10,11 @@ from contextlib import suppress
 from typing import NamedTuple, NoReturn, TypeVar
 
 from hal.config.sections import RobotConfig
-from hal.drivers.board import CommandKind, Readings, Tracking
+from hal.drivers.board import Command, CommandKind, Readings, Tracking
 from hal.errors import RobotFault
 from hal.journal.records import (
     AnswerRecord,
     CallRecord,
-    Command,
     EndRecord,
     FaultRecord,
     Record,

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from hal.model.body import MazeSection, Outline
 from hal.model.grid import Cell, Direction, cells_along
@@ -68,3 +69,16 @@ class Route:
         return [
             point._replace(x=point.x + x, y=point.y + y, heading=point.heading + wound) for point in self.line
         ]
+
+
+class SpeedRun(NamedTuple):
+    """One timed run of a race."""
+
+    seconds: float | None
+    """From leaving the start cell to entering the goal; None if it did not arrive."""
+    contacts: int | None
+    """None if nobody can tell."""
+    planned_seconds: float
+    began: float = 0.0
+    ended: float | None = None
+    """By the race's clock. A log does not keep these two."""

@@ -2,10 +2,10 @@
 
 import math
 from abc import ABC, abstractmethod
-from typing import ClassVar, Literal, NamedTuple, cast
+from typing import ClassVar, NamedTuple, cast
 
 from hal.config.sections import RobotConfig
-from hal.drivers.board import Board, CommandKind, Readings, SpeedBoard, Tracking, Volts
+from hal.drivers.board import Board, Command, CommandKind, Readings, SpeedBoard, Tracking, Volts
 from hal.estimation.estimator import GAP_SECONDS
 from hal.estimation.odometry.odometry import Travel
 from hal.model.segments import Pose
@@ -18,19 +18,6 @@ _GAP_PIECES = 5  # in which missed steps are made up
 # Tuned in simulation.
 _GRIP_RESERVE = 1.28  # times the file's grip; tuned apart from the follower's 1.3, to the same end
 _MEMORY_SECONDS = 0.3  # over which a board's own loop is forgiven a lag; the pose, not this, makes up for it
-
-
-class Command(NamedTuple):
-    """What a step has told the board: the left and right volts, or a speed and a turn rate.
-
-    Of a plan it is the first set-point that is new.
-    """
-
-    kind: Literal["volts", "speeds"]
-    values: tuple[float, float]
-
-    def __str__(self) -> str:
-        return "{} {:.4f}, {:.4f}".format(self.kind, *self.values)
 
 
 class Forecast(NamedTuple):

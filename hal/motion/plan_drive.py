@@ -9,12 +9,12 @@ from typing import NamedTuple, cast
 
 from hal import causes
 from hal.config.sections import RobotConfig
-from hal.drivers.board import Board, PlanBoard, Readings
+from hal.drivers.board import Board, Command, PlanBoard, Readings
 from hal.drivers.link.limits import LONGEST_BRAKING_SECONDS, SLEW, TICK_SECONDS
 from hal.errors import RobotFault
 from hal.estimation.odometry.odometry import Travel
 from hal.model.segments import Pose
-from hal.motion.drives import Command, Drive, Forecast
+from hal.motion.drives import Drive, Forecast
 from hal.motion.follower import Follower, Velocity
 from hal.motion.wheel_loop import WORST_LAG, forward_and_turn, wheel_speeds
 from hal.safety.wheel_watch import WheelState

@@ -8,7 +8,7 @@ from typer.core import TyperGroup
 
 from hal import load_robot
 from hal.config.load import SHIPPED
-from hal.drivers.boards._serial import SerialWiring
+from hal.drivers.driver import board_wiring
 from micromouse import files
 from micromouse.bench import answers, cable, faults, find, frames, grades, link, race, scale
 from micromouse.bench.harness import Benchmark, Report
@@ -207,5 +207,5 @@ def _benchmark(
 
 
 def _check_serial(robot: str) -> None:
-    if not isinstance(load_robot(robot).board, SerialWiring):
+    if not board_wiring(load_robot(robot)).port_on_host():
         raise typer.BadParameter(f"{robot} has no serial board", param_hint="--robot")

@@ -8,6 +8,7 @@ from functools import partial
 
 from hal import RobotConfig, RobotFault, calibrate
 from hal.calibration.calibrate import CELLS
+from hal.causes import OVERRUN
 from hal.journal.records import AnswerRecord, Record, StepRecord
 from micromouse.bench.harness import Benchmark, Report
 from micromouse.run.pool import Case
@@ -114,7 +115,7 @@ def _report_driven(report: Report, trials: list[FindTrial], label: str, honesty:
     solvable = [trial for trial in trials if trial.run.maze and trial.run.maze.shortest_moves() is not None]
     clean = sum(not trial.problem for trial in solvable)
     faults = [trial.run.fault for trial in trials if isinstance(trial.run.fault, RobotFault)]
-    pauses = sum("stall" in fault.causes for fault in faults)
+    pauses = sum(OVERRUN in fault.causes for fault in faults)
     report.figures |= {"solvable": len(solvable), "faults": len(faults)}
     report.add_share("clean", f"Clean runs, solvable mazes ({label})", clean, len(solvable))
     report.add_share("faults_naming_a_stall", "Faults that name a pause of the loop", pauses, len(faults))

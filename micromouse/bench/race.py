@@ -14,8 +14,7 @@ from controller.planning.corridor_search import CorridorSearch
 from controller.planning.planner import Planner
 from hal import Direction, RobotConfig
 from hal.config.sections import LARGEST_RACE
-from hal.journal.records import SpeedRun
-from hal.model.route import Agility
+from hal.model.route import Agility, SpeedRun
 from hal.text import decode
 from micromouse.bench.harness import Benchmark, Report
 from micromouse.run.pool import Case
@@ -105,8 +104,10 @@ def _least_cost(walls: WallMap, agility: Agility) -> float:
 
 def _race(trial: RaceTrial, setting: Setting) -> None:
     """Hold a whole race. A best run counts only if it has ended in time."""
-    trial.result = result = run_race(setting.venue(), empty_map(trial.maze, setting.config), TIME_LIMIT, RUNS)
-    if result.best and result.run_ends[result.runs.index(result.best)] <= TIME_LIMIT:
+    trial.result = result = run_race(
+        setting.environment(), empty_map(trial.maze, setting.config), TIME_LIMIT, RUNS
+    )
+    if result.best and (result.best.ended or 0) <= TIME_LIMIT:
         trial.best = result.best
     if result.mistake:
         trial.problem = f"wrong answer: {result.mistake}"

@@ -72,7 +72,7 @@ def race(
         setting, log=log, no_log=no_log, html=html, watch=watch, watch_at=watch_at, json=json
     ) as outputs:
         with recording.recorded(setting, outputs, title, robot, walls) as setting:
-            result = run_race(setting.venue(), walls, time_limit, runs, map_file)
+            result = run_race(setting.environment(), walls, time_limit, runs, map_file)
             recording.end(setting, result.headline, result.fault, result.runs)
         if json:
             correct = None if result.fault else not result.mistake

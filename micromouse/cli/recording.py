@@ -13,7 +13,7 @@ import typer
 
 from controller import WallMap
 from hal.config.load import read_robot_file
-from hal.journal.records import SpeedRun
+from hal.model.route import SpeedRun
 from micromouse import files
 from micromouse.cli import options
 from micromouse.run.outputs import Outputs, end_record, recording

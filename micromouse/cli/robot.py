@@ -21,7 +21,7 @@ from hal.doctor.finding import Finding
 from hal.doctor.hostcheck import check_host, check_motor_pins
 from hal.doctor.live_values import Values, in_words, sample
 from hal.doctor.operator import Operator
-from hal.drivers.boards._serial import SerialWiring
+from hal.drivers.driver import board_wiring
 from hal.rig import Rig
 from micromouse.cli import options
 from micromouse.cli.install import install
@@ -157,7 +157,7 @@ def emulate(
     from simulator.wire.emulator import Emulator  # importing gpiozero takes a while
 
     config = load_robot(robot)
-    if isinstance(config.board, SerialWiring):
+    if board_wiring(config).port_on_host():
         config = with_port(config, "a pseudo-terminal")  # even if its file says Wi-Fi
     world = World(options.open_maze(maze_name), config, seed)
     emulator = Emulator(world, uart)

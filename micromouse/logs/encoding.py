@@ -15,12 +15,12 @@ from cattrs import Converter, override
 from cattrs.cols import namedtuple_dict_structure_factory
 from cattrs.gen import make_dict_structure_fn, make_dict_unstructure_fn
 
-from hal.drivers.board import Readings
+from hal.drivers.board import Command, Readings
 from hal.journal import records
-from hal.journal.records import AnswerRecord, CallRecord, Command, Record, SpeedRun, StartRecord, StepRecord
+from hal.journal.records import AnswerRecord, CallRecord, Record, StartRecord, StepRecord
 from hal.model.grid import Cell, Direction, Site, as_cell
 from hal.model.limits import Limits
-from hal.model.route import Route
+from hal.model.route import Route, SpeedRun
 from hal.model.segments import Pose
 from micromouse.logs.format_1 import line_of_sections
 from micromouse.logs.header import LogHeader
@@ -200,7 +200,9 @@ def _add_hooks() -> None:
 
     read(Limits, lambda limits, _: Limits(**limits))
     read(SpeedRun, namedtuple_dict_structure_factory(SpeedRun, _converter))
-    write(SpeedRun, SpeedRun._asdict)
+    write(
+        SpeedRun, lambda run: {key: getattr(run, key) for key in ("seconds", "contacts", "planned_seconds")}
+    )
     read(Readings, _read_readings)
     write(Readings, _write_readings)
     read(CallRecord, _read_call)

@@ -29,8 +29,8 @@ class LogWriter:
     An earlier log of the same name is set aside meanwhile, and is put back unless the new one is whole.
     """
 
-    def __init__(self, path: Path, header: LogHeader, patient: bool, most_bytes: float = math.inf) -> None:
-        """With `patient`, the caller waits for the disk. Otherwise a thread does the writing."""
+    def __init__(self, path: Path, header: LogHeader, blocking: bool, most_bytes: float = math.inf) -> None:
+        """With `blocking`, the caller waits for the disk. Otherwise a thread does the writing."""
         self.path = path
         """Where the log is. One that ends early makes way for the earlier log."""
         self.trouble = ""
@@ -41,11 +41,11 @@ class LogWriter:
         """Whether the file has been touched. A run that never begins must not cost an earlier log."""
         self._earlier: Path | None = None
         self._file = path.open("ab", buffering=0)
-        self._header, self._patient, self._room = header, patient, most_bytes
+        self._header, self._patient, self._room = header, blocking, most_bytes
         self._waiting: deque[Record] = deque()
         self._closing = threading.Event()
         self._thread = threading.Thread(target=self._run, name="log", daemon=True)
-        if not patient:
+        if not blocking:
             self._thread.start()
 
     def __call__(self, record: Record) -> None:

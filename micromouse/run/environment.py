@@ -12,7 +12,8 @@ from typing import TYPE_CHECKING
 from hal import Cell, RacingMouse, Robot
 from hal.connection import Connection
 from hal.errors import Crash
-from hal.journal.records import Journal, SpeedRun
+from hal.journal.records import Journal
+from hal.model.route import SpeedRun
 from hal.motion.loop import LoopTiming
 from hal.rig import Rig
 from micromouse.logs.truth import TruthRecorder
@@ -21,7 +22,7 @@ from simulator import Maze, Simulation
 from simulator.grid import GridRacer
 
 if TYPE_CHECKING:  # importing it loads NumPy, which a search does not need
-    from controller.race import Contest, TimedRun
+    from controller.race import Contest
 
 
 @dataclass(frozen=True)
@@ -48,9 +49,9 @@ class Environment(ABC):
     def observe(self) -> Observation:
         """Report what is known of the run so far."""
 
-    def judge(self, run: "TimedRun", ended: float) -> SpeedRun:
+    def judge(self, run: SpeedRun) -> SpeedRun:
         """Give the result of a speed run. Unless there is a simulator to ask, the mouse is believed."""
-        return SpeedRun(run.seconds, self.observe().contacts, run.planned)
+        return run._replace(contacts=self.observe().contacts)
 
 
 class GridEnvironment(Environment):
@@ -129,9 +130,9 @@ class SimulatedEnvironment(RobotEnvironment):
             self._timing,
         )
 
-    def judge(self, run: "TimedRun", ended: float) -> SpeedRun:
-        seconds, contacts = self._simulation.time_run(run.began, ended)
-        return SpeedRun(seconds, contacts, run.planned)
+    def judge(self, run: SpeedRun) -> SpeedRun:
+        seconds, contacts = self._simulation.time_run(run.began, run.ended or self.now())
+        return run._replace(seconds=seconds, contacts=contacts)
 
     def record_to(self, journal: Journal | None) -> None:
         self._simulation.rig.journal = TruthRecorder(journal, self._simulation.world) if journal else None

@@ -8,7 +8,8 @@ from pathlib import Path
 
 from rich.live import Live
 
-from hal.journal.records import EndRecord, Journal, Record, SpeedRun
+from hal.journal.records import EndRecord, Journal, Record
+from hal.model.route import SpeedRun
 from micromouse.files import LOG, PAGE, check_replaceable, write_atomically
 from micromouse.logs import logfile
 from micromouse.logs.header import LogHeader
@@ -128,12 +129,12 @@ def _real_time_brake(timeline: Timeline) -> Journal:
 
 def _open_log(outputs: Outputs, header: LogHeader, real: bool) -> logfile.LogWriter | None:
     if outputs.log:
-        return logfile.LogWriter(outputs.log, header, patient=not real)
+        return logfile.LogWriter(outputs.log, header, blocking=not real)
     if not outputs.default_log:
         return None
     try:
         return logfile.LogWriter(
-            logfile.new_default_path(), header, patient=False, most_bytes=logfile.FILE_BYTES
+            logfile.new_default_path(), header, blocking=False, most_bytes=logfile.FILE_BYTES
         )
     except OSError as error:
         err.print(f"This run is not logged: {error.filename}: {error.strerror}", style="yellow")

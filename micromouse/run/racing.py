@@ -10,9 +10,9 @@ from controller.mapfile import dump_map, load_map
 from controller.race import Race, Scorecard
 from hal import Cell, RobotConfig, RobotFault
 from hal.config.sections import LARGEST_RACE
-from hal.journal.records import SpeedRun
 from hal.model.grid import middle
 from hal.model.map_text import MAX_BYTES, MapError
+from hal.model.route import SpeedRun
 from hal.text import decode
 from micromouse.files import write_atomically
 from micromouse.run.environment import Environment, Observation
@@ -44,8 +44,6 @@ class RaceResult:
     """The number of sides that have proved other than the saved map had them."""
     runs: list[SpeedRun] = field(default_factory=list)
     """Under simulation, their times and their contacts are the true ones."""
-    run_ends: list[float] = field(default_factory=list, repr=False)
-    """When each run ended, by the race's clock."""
     crashes: list[str] = field(default_factory=list)
     robot_seconds: float = 0.0
     contacts: int | None = 0
@@ -139,7 +137,7 @@ def run_race(
         raise MapError(f"{map_file}: {error}. Name another map file, or remove this one.") from None
 
     seconds = contest.now() if contest else 0.0
-    run_ends = [run.ended or seconds for run in card.runs]
+    claimed = [run._replace(ended=run.ended or seconds) for run in card.runs]
     seen = environment.observe()
     result = RaceResult(
         map=walls,
@@ -151,8 +149,7 @@ def run_race(
         proven=card.proven,
         from_file=card.from_file,
         corrected=card.corrected,
-        runs=list(map(environment.judge, card.runs, run_ends)),
-        run_ends=run_ends,
+        runs=list(map(environment.judge, claimed)),
         crashes=card.crashes,
         robot_seconds=seconds,
         contacts=seen.contacts,

@@ -94,7 +94,7 @@ def _search(setting: Setting, search: Callable[[SensingMouse], bool]) -> SearchR
     fault: RobotFault | KeyboardInterrupt | None = None
     environment = None
     try:
-        environment = setting.venue()  # a virtual board may fail as it is built
+        environment = setting.environment()  # a virtual board may fail as it is built
         with environment.open() as contest:
             robot = contest.start(patience=0, pace=1.0)
             mouse = robot if goals is None else GoalMouse(robot, goals, setting.start)

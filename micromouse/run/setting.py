@@ -77,7 +77,7 @@ class Setting:
             return f"{name}, simulated ({self.level})"
         return f"{name}, simulated ({self.level}, seed {self.seed}, {self.conditions.name} conditions)"
 
-    def venue(self) -> Environment:
+    def environment(self) -> Environment:
         """Choose the run's environment. The real robot is not opened yet."""
         if not self.maze:
             return RealEnvironment(self.connection())

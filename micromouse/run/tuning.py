@@ -216,6 +216,6 @@ def drive_lap(setting: Setting, case: Case) -> float | None:
 def hold_race(setting: Setting, case: Case) -> RaceSummary:
     """Hold one race, on the seed after the case's."""
     setting = replace(setting, maze=case.maze, seed=case.seed + 1)
-    result = run_race(setting.venue(), empty_map(case.maze, setting.config), TIME_LIMIT, RUNS)
+    result = run_race(setting.environment(), empty_map(case.maze, setting.config), TIME_LIMIT, RUNS)
     is_clean = not (result.contacts or result.fault or result.crashes)
     return RaceSummary(result.best_seconds, len(result.clean_runs), len(result.runs), int(is_clean), races=1)

@@ -108,7 +108,7 @@ def install(port: str, settings: dict[str, Any], backup: str | None) -> None:
     clear_the_stage = _REMOVE.format(name=_STAGE)
     with tempfile.TemporaryDirectory() as folder:  # a password on a command line could be seen by others
         stage = Path(folder, _STAGE)
-        _lay_out(stage, settings)
+        lay_out(stage, settings)
         copy = "exec", clear_the_stage, "+", "cp", "-r", str(stage), ":"
         _mpremote(port, _COPY_SECONDS, *copy, "+", "exec", swap + clear_the_stage, "+", "reset")
     time.sleep(_RETRY_SECONDS)  # mpremote's reset comes a moment after it has ended
@@ -129,7 +129,7 @@ def greet(port: str, joins_wifi: bool) -> Welcome:
     return _retry(ask, _COMEBACK_SECONDS)
 
 
-def _lay_out(stage: Path, settings: dict[str, Any]) -> None:
+def lay_out(stage: Path, settings: dict[str, Any]) -> None:
     """Write the files as they will lie on the board."""
     (stage / _PACKAGE).mkdir(parents=True)
     for file in importlib.resources.files("firmware").iterdir():

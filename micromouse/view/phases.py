@@ -2,9 +2,8 @@
 
 from collections.abc import Callable, Collection, Sequence
 
-from hal.journal.records import SpeedRun
 from hal.model.grid import Cell
-from hal.model.route import Route
+from hal.model.route import Route, SpeedRun
 from micromouse.terminal import count, describe_run
 
 _EXPLORING, _GOING_HOME = "Exploring", "The way home"

@@ -45,7 +45,7 @@ class PhysicsBoard:
         left_level, right_level = self._supply.levels(left, right)
         steps = self._supply.steps
         for wheel, level in enumerate((left_level, right_level)):
-            if level and self._world.discs[wheel].is_unsigned:
+            if level and self._world.encoders[wheel].is_unsigned:
                 self._signs[wheel] = 1 if level > 0 else -1
         self._world.drive(left_level / steps, right_level / steps, delay=self._period)
 

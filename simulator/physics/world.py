@@ -106,7 +106,7 @@ class World:
             self.gyro = Gyro(config.gyro, self.chassis, conditions, RandomStream(seed, "gyro"))
         encoder, rng = encoder_of(config), RandomStream(seed, "discs")
         wheels = self.chassis.left, self.chassis.right
-        self.discs = [encoder(wheel, config.wheels.mm_per_count, conditions, rng) for wheel in wheels]
+        self.encoders = [encoder(wheel, config.wheels.mm_per_count, conditions, rng) for wheel in wheels]
         """The left and the right encoder."""
         self.button_pressed = False
         self.card_held = False
@@ -150,7 +150,7 @@ class World:
 
     def counts(self) -> tuple[int, int]:
         """Read the left and right encoder totals: of slotted discs, the edges that have passed either way."""
-        left, right = self.discs
+        left, right = self.encoders
         return self.encoder_wiring(left.count(), right.count())
 
     def level(self, name: str) -> float:
@@ -224,7 +224,7 @@ class World:
             chassis.advance(end - self.time)
             self.time = end
 
-            for each in self.discs:
+            for each in self.encoders:
                 each.follow()
             for sensor in sensors:
                 while sensor.due <= end:

@@ -144,7 +144,7 @@ class _LightGate:
 
     def __init__(self, world: World, wheel: int, pins: BoardPins, number: int) -> None:
         self._world = world
-        self._wheel, self._disc = wheel, world.discs[wheel]
+        self._wheel, self._disc = wheel, world.encoders[wheel]
         self._pin = pins.pin(number)
         self._level = False
         self._note_place()

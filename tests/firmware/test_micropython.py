@@ -21,7 +21,7 @@ from controller import find
 from hal import Host, load_robot
 from hal.drivers.link.channel import FirmwareChannel
 from hal.drivers.link.frames import FrameKind, FrameReader
-from micromouse.setup.flash import _lay_out
+from micromouse.setup.flash import lay_out
 from simulator import STANDARD, Simulation
 from simulator.wire.mcu import machine, runtime
 from simulator.wire.mcu.gpio import TICKS_PERIOD, Crystal
@@ -41,7 +41,7 @@ def needs(program):
 @pytest.fixture
 def flashed(tmp_path):
     """A folder with the files as `robot flash` lays them on a board."""
-    _lay_out(tmp_path / "board", {"wifi": {"name": "maze", "password": "", "key": KEY.hex()}})
+    lay_out(tmp_path / "board", {"wifi": {"name": "maze", "password": "", "key": KEY.hex()}})
     return tmp_path / "board"
 
 
@@ -70,12 +70,12 @@ def recorded_run(monkeypatch):
 
     read_pin = noting("digital", machine.MachinePin.__call__, lambda pin: pin.number >= 10)
     monkeypatch.setattr(machine.MachinePin, "__call__", read_pin)
+    wraps_in_two_seconds = SimpleNamespace(error=lambda most: most / 2, uniform=lambda *_: 2)
+    monkeypatch.setattr("simulator.wire.mcu.gpio.Crystal", lambda rng: Crystal(wraps_in_two_seconds))
     bench = Bench(pico_with(uart=(0, 1)), replace(STANDARD, command_errors=0.002))
     mcu, deliver, tick = bench.mcu, bench.mcu.to_board.deliver, bench.mcu.tick
     adc = machine.machine_module(mcu.circuit, "rp2").ADC
     monkeypatch.setattr(adc, "read_u16", noting("analogue", adc.read_u16))
-    wraps_in_two_seconds = SimpleNamespace(error=lambda most: most / 2, uniform=lambda *_: 2)
-    mcu.circuit.crystal = Crystal(wraps_in_two_seconds)
     write = mcu.to_host.write
     mcu.to_host.write = lambda data: (sent.extend(data), write(data))
 

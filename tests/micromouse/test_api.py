@@ -211,8 +211,8 @@ def used():
         (lambda: type("Mine", (InputWiring,), {"bus": "I2C"}), TypeError, '"i2c", "spi" or None'),
         (lambda: record(Simulation(TWO_CELLS)).__enter__(), ValueError, "needs a file to write"),
         (lambda: connect(replace(load_robot(), button=None), wait=True), RobotFileError, r"no \[button\]"),
-        (lambda: Robot(board_that_reads(None), "pi-zero", None), TypeError, "must return a hal.Readings"),
-        (lambda: Robot(board_that_reads(Readings(0, None, ())), "pi-zero", None), ValueError, "left, front"),
+        (lambda: Robot(board_that_reads(None), "pi-zero", toy_world()), TypeError, "must return a hal.Readings"),
+        (lambda: Robot(board_that_reads(Readings(0, None, ())), "pi-zero", toy_world()), ValueError, "left, front"),
     ],
 )
 def test_a_slip_is_told_what_is_wanted(slip, kind, wanted):
@@ -220,10 +220,14 @@ def test_a_slip_is_told_what_is_wanted(slip, kind, wanted):
         slip()
 
 
-def test_the_page_of_the_api_names_every_export_and_every_condition():
+def test_the_page_of_the_api_names_every_export():
     names = [name for package in (controller, hal, simulator, micromouse) for name in package.__all__]
-    names += [field.name for field in fields(Conditions)]
     assert [name for name in names if not re.search(rf"`{name}\b", API)] == []
+
+
+def test_the_page_of_the_conditions_names_every_field():
+    page = (ROOT / "docs" / "conditions.md").read_text(encoding="utf-8")
+    assert [field.name for field in fields(Conditions) if f"`{field.name}`" not in page] == []
 
 
 @pytest.mark.soak

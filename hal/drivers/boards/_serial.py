@@ -10,6 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import ClassVar, NamedTuple
 
+from hal import causes
 from hal.config.sections import RobotConfig
 from hal.config.sensors import BoardChannel
 from hal.drivers.board import Counts, Readings
@@ -170,7 +171,7 @@ class SerialBoard:
             raise RobotFault(
                 "The board was reset: it sent its start-up banner. Check that its supply holds up when the "
                 "motors start.",
-                causes=["board reset"],
+                causes=[causes.BOARD_RESET],
             )
 
     def _is_over(self, cycle: _SentCycle) -> bool:
@@ -208,7 +209,7 @@ class SerialBoard:
             raise RobotFault(
                 "The board's replies are garbled or late. Check the cable and its ground, keep it away "
                 "from the motors, and check the computer's load.",
-                causes=["cable", "stall"],
+                causes=[causes.CABLE, causes.OVERRUN],
             )
         raise silent_board_fault()
 

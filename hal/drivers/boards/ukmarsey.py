@@ -116,6 +116,7 @@ def _rounded_volts(volts: float) -> float:
 class Ukmarsey(SerialBoard):
     """A `SpeedBoard`: the firmware closes the speed loop, and is sent a lease for each axis."""
 
+    commands = "speeds"
     _end_of_command = "\n"
     # Drop any half line, and undo what a corrupted letter may have set.
     _resync = Resync("\x03E0\nV2\n*1\n", lines=4)

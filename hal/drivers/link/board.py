@@ -49,7 +49,9 @@ class _Unread(NamedTuple):
 
 
 class FirmwareBoard:
-    """A `TimedBoard`. Each read polls for a sample, which the next read finds."""
+    """A `PlanBoard`. Each read polls for a sample, which the next read finds."""
+
+    commands = "plans"
 
     def __init__(self, config: RobotConfig, channel: FirmwareChannel, remote: RemoteHost, host: Host) -> None:
         """Set up the inputs of a board whose wheels are set up, start it, and wait for a first sample."""

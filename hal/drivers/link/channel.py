@@ -4,6 +4,7 @@ import hmac
 from enum import IntEnum
 from typing import NamedTuple
 
+from hal import causes
 from hal.drivers.host import BoardPort, Host
 from hal.drivers.keys import key_file
 from hal.drivers.link.frames import VERSION, Frame, FrameKind, FrameReader
@@ -128,7 +129,7 @@ class FirmwareChannel:
         return RobotFault(
             f"The board on {self._name} has stopped answering. Check its cable or its network, and its "
             "supply.",
-            causes=["cable"],
+            causes=[causes.CABLE],
         )
 
     def _ask(self, kind: FrameKind, payload: bytes, seconds: float) -> Frame | None:
@@ -156,12 +157,12 @@ class FirmwareChannel:
             case _Reason.WRONG_KEY:
                 return self._lacks_key("has the wrong")
             case _Reason.HALTED:
-                return RobotFault(f"The firmware has cut the power after {text}.", causes=["firmware"])
+                return RobotFault(f"The firmware has cut the power after {text}.", causes=[causes.FIRMWARE])
             case _Reason.NO_SESSION:
                 return RobotFault(
                     "The board was reset, or another program has taken it. Check that its supply holds up "
                     "when the motors start.",
-                    causes=["board reset"],
+                    causes=[causes.BOARD_RESET],
                 )
         return RobotFault(f"The firmware on {self._name} does not understand this micromouse. Run {FLASH}.")
 

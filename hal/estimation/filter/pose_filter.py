@@ -32,7 +32,7 @@ SIGMAS = 2.0
 
 _POSE_PRIORS = 10.0, 25.0, math.radians(5)  # a rough stand-in, until the first localisation has placed it
 
-# From the standard conditions (docs/simulating.md), with a little to spare.
+# From the standard conditions (docs/conditions.md), with a little to spare.
 _GYRO_PRIORS = 0.02, math.radians(0.1)
 _SLIP = 0.022  # of a wheel's travel in one step, as a share
 WALL_PLACING = 1.0  # mm, of a wall from its place on the grid

@@ -1,6 +1,6 @@
 """The states in which the pose filter learns why the wheels do not roll as far as odometry says.
 
-The priors come from the standard conditions (docs/simulating.md), with a little to spare. An error that is
+The priors come from the standard conditions (docs/conditions.md), with a little to spare. An error that is
 drawn evenly within ± a has the standard deviation 0.58 a.
 """
 

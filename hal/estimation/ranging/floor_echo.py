@@ -11,7 +11,7 @@ from hal.estimation.filter.pose_filter import SIGMAS
 from hal.estimation.ranging.beam_model import WIDEST_BEAM, BeamModel
 from hal.estimation.ranging.ranger import Beam
 
-# From the standard conditions (docs/simulating.md): the lowest that a cone is expected to point.
+# From the standard conditions (docs/conditions.md): the lowest that a cone is expected to point.
 _HEIGHT_MM, _PITCH = 25.0, math.radians(2)
 _MEAN_DIP = 0.66  # of the cone's lowest ray: where the floor's light comes from, on the whole
 

@@ -150,7 +150,7 @@ class Ranger(Sensor):
     farthest_post = 2.2
     """The factor by which a post may read too far, since it fills only a part of the beam."""
 
-    # Priors, from the standard conditions (docs/simulating.md) with a little to spare.
+    # Priors, from the standard conditions (docs/conditions.md) with a little to spare.
     gain_prior, offset_prior, obliquity_prior = 0.025, 2.2, 0.08
     aim_prior, age_prior = math.radians(1.4), 0.002
 

@@ -6,7 +6,7 @@ import pytest
 
 from hal import Robot, load_robot
 from hal.config.load import read_robot_file
-from hal.journal.records import SpeedRun
+from hal.model.route import SpeedRun
 from micromouse.bench import answers, scale
 from micromouse.bench.commands import app
 from micromouse.bench.grades import grades_csv
@@ -100,8 +100,8 @@ def test_a_failure_comes_with_the_command_that_repeats_it(cli, tmp_path):
 
 @pytest.mark.parametrize(("first_ended", "in_time"), [(20, 1), (601, 0)])
 def test_every_speed_run_is_counted_and_the_best_only_in_time(cli, tiny, mocker, first_ended, in_time):
-    runs = [SpeedRun(5.0, 0, 5), SpeedRun(4.0, 1, 4), SpeedRun(None, 0, 4)]
-    result = RaceResult(None, runs=runs, run_ends=[first_ended, 640, 660])
+    runs = [SpeedRun(5.0, 0, 5, ended=first_ended), SpeedRun(4.0, 1, 4, ended=640), SpeedRun(None, 0, 4, ended=660)]
+    result = RaceResult(None, runs=runs)
     mocker.patch("micromouse.bench.race.run_race", return_value=result)
     mocker.patch("micromouse.bench.race.plan", return_value=None)  # timing large mazes is slow
     figures = cli("bench", "race", tiny, "--json").json

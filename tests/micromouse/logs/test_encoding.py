@@ -5,19 +5,18 @@ import math
 
 import pytest
 
-from hal.drivers.board import Readings, Tracking
+from hal.drivers.board import Command, Readings, Tracking
 from hal.journal.records import (
     CallRecord,
     CoastRecord,
-    Command,
     ContactRecord,
     EndRecord,
     FaultRecord,
-    SpeedRun,
     StartRecord,
     StepRecord,
 )
 from hal.model.limits import Limits
+from hal.model.route import SpeedRun
 from hal.model.segments import Pose
 from micromouse.logs.encoding import compact_json, from_json, header_from_json, header_to_json, to_json
 from micromouse.logs.reader import LogReader

@@ -52,7 +52,7 @@ def test_a_full_disk_does_not_stop_the_robot(tmp_path):
 def test_a_stuck_disk_never_holds_up_the_caller(tmp_path):
     os.mkfifo(pipe := tmp_path / "run.jsonl")
     never_read = os.open(pipe, os.O_RDONLY | os.O_NONBLOCK)
-    writer = logfile.LogWriter(pipe, HEADER, patient=False)
+    writer = logfile.LogWriter(pipe, HEADER, blocking=False)
 
     def record_much():
         for _ in range(100_000):
@@ -74,7 +74,7 @@ def test_default_logs_keep_within_their_space(tmp_path, mocker):
         with (tmp_path / name).open("wb") as file:
             file.truncate(60_000_000)
         os.utime(tmp_path / name, (1000 - age,) * 2)
-    writer = logfile.LogWriter(logfile.new_default_path(), HEADER, patient=True, most_bytes=20_000)
+    writer = logfile.LogWriter(logfile.new_default_path(), HEADER, blocking=True, most_bytes=20_000)
     for _ in range(5000):
         writer(ResumeRecord(done=True))
     writer.close()

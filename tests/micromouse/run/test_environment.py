@@ -6,10 +6,10 @@ from dataclasses import replace
 
 import pytest
 
-from controller.race import TimedRun
 from hal import RobotFault, connect, load_robot
 from hal.config.load import read_robot_file
 from hal.journal.records import StepRecord
+from hal.model.route import SpeedRun
 from hal.model.segments import Pose
 from micromouse.logs.truth import TruthRecorder
 from micromouse.run.environment import RealEnvironment
@@ -100,7 +100,7 @@ def test_a_race_that_is_wrong_about_the_goal_exits_3(cli, claim, found, message)
 
 
 def test_a_speed_run_that_only_claims_to_arrive_is_wrong(cli, mocker, claim):
-    claim(found=True, runs=[TimedRun(began=0, planned=2, ended=2, seconds=2)])
+    claim(found=True, runs=[SpeedRun(2, None, 2, began=0, ended=2)])
     mocker.patch("simulator.Simulation.reached_goal", True)
     status, out, _ = cli("race", REACHABLE)
     assert status == 3

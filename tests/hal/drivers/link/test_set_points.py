@@ -43,10 +43,9 @@ def test_the_way_to_rest_stays_on_the_path_and_leaves_the_follower_alone(along):
     legs.append(Leg(Pose(290, 90, math.pi / 2), 500, 600))
     follower = Follower(PICO.limits, 76, 0.02, Limits())
     follower.path.extend(legs)
-    follower.resume(500, 0)
     pose, driven, last = Pose(0, 0, 0), 0, (500, 0)
     while driven <= along:
-        last = follower.step(pose)
+        last = follower.step(pose, last)
         pose, driven = pose.advanced(last[0] * 0.02, last[1] * 0.02), driven + last[0] * 0.02
     untouched, start = deepcopy(follower), pose
 
