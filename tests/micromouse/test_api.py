@@ -20,7 +20,7 @@ from hal.journal.replay import first_difference
 from micromouse import race, record, write_page
 from micromouse.logs.reader import LogReader
 from simulator import ROUGH, Conditions, GridMouse, MazeError, Simulation, load_maze
-from tests.helpers import ROBOTS, ROOT, SAMPLES, hall
+from tests.helpers import ROBOTS, ROOT, SAMPLES, hall, toy_world
 
 TWO_CELLS = hall(1, 2, cheese=(0, 1))
 API = (ROOT / "docs" / "api.md").read_text(encoding="utf-8")
@@ -227,7 +227,7 @@ def test_the_page_of_the_api_names_every_export():
 
 def test_the_page_of_the_conditions_names_every_field():
     page = (ROOT / "docs" / "conditions.md").read_text(encoding="utf-8")
-    assert [field.name for field in fields(Conditions) if f"`{field.name}`" not in page] == []
+    assert [field.name for field in fields(Conditions) if not re.search(rf"`{field.name}\b", page)] == []
 
 
 @pytest.mark.soak

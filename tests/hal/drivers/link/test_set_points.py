@@ -58,4 +58,4 @@ def test_the_way_to_rest_stays_on_the_path_and_leaves_the_follower_alone(along):
     assert commands[1][0] > 450
     assert commands[-1] == (0, 0)
     assert len(follower.path) == len(untouched.path)
-    assert follower.step(start) == untouched.step(start)
+    assert follower.step(start, commands[0]) == untouched.step(start, commands[0])
