@@ -8,10 +8,8 @@ from pytest import approx  # noqa: PT013
 
 from controller import find
 from hal import RobotFault, load_robot
-from hal.estimation.states import SCALE
+from hal.estimation.filter.wheel_errors import SCALE
 from hal.model.body import RoundBody
-from hal.model.segments import Pose
-from hal.motion.room import Room
 from simulator import IDEAL, Simulation
 from simulator.faults import faults_of, strike
 from tests.helpers import carve, digital_module, example, hall, skip_localisation, with_sensors
@@ -31,7 +29,7 @@ ROBOTS = {
     "40 counts a turn": replace(ZERO, wheels=replace(ZERO.wheels, counts_per_turn=40)),
     "120 mm round": replace(ZERO, body=RoundBody(120)),
     "nothing straight ahead": with_sensors(ZERO, port=LEFT, starboard=RIGHT),
-    "a digital module": with_sensors(ZERO, ir=digital_module(), front=FRONT, left=LEFT),
+    "a proximity switch": with_sensors(ZERO, ir=digital_module(), front=FRONT, left=LEFT),
 }
 
 
@@ -40,7 +38,8 @@ ROBOTS = {
 def test_it_finds_the_cheese_without_a_touch(name):
     with Simulation(MAZE, ROBOTS[name], seed=1) as sim:
         assert find(sim.robot)
-    assert (sim.cell, sim.contacts) == ((1, 2), 0)
+    assert sim.cell == (1, 2)
+    assert sim.contacts == 0
 
 
 def test_weak_motors_take_a_corner_no_faster_than_the_outer_wheel_can_turn():
@@ -50,20 +49,14 @@ def test_weak_motors_take_a_corner_no_faster_than_the_outer_wheel_can_turn():
         robot, volts = skip_localisation(sim.robot), []
         robot.expect({(0, 1): False, (1, 2): False, (0, 3): True, (-1, 2): True})
         robot.pause(0.4)
-        sim.world.watchers.append(lambda: volts.append(max(robot._pilot._drive.volts)))
+        sim.world.watchers.append(lambda: volts.append(max(robot.step.drive.volts)))
         assert robot.move("up")
         assert robot.move("right")
     assert sim.stops == 1
     assert volts.count(motors.max_volts) < 5
 
 
-@pytest.mark.parametrize(("y", "safe"), [(-59, 0), (-54, 0), (-48, 1)])
-def test_a_round_robot_does_not_turn_beside_a_wall_on_which_it_could_rub(y, safe):
-    pose = Pose(0, y, math.pi / 2)
-    assert Room(CAR, {}, pose).safe_turn([pose], 1) == safe
-
-
-def test_without_encoders_it_paces_out_its_speed_and_then_counts_the_cells_of_a_closed_corridor():
+def test_without_encoders_it_measures_its_speed_and_then_counts_the_cells_of_a_closed_corridor():
     with Simulation(hall(1, 9), example("bare-car"), conditions=replace(IDEAL, sensor_noise=2)) as sim:
         for wheel in (sim.world.chassis.left, sim.world.chassis.right):
             wheel.gain *= 1.12
@@ -76,7 +69,7 @@ def test_without_encoders_it_paces_out_its_speed_and_then_counts_the_cells_of_a_
 
 def test_a_robot_that_cannot_count_the_cells_says_so():
     with Simulation(hall(1, 9), example("bare-car"), conditions=IDEAL) as sim:
-        skip_localisation(sim.robot)._pilot.estimate.widen({SCALE: 0.5**2})
+        skip_localisation(sim.robot).step.estimator.estimate.widen({SCALE: 0.5**2})
         with pytest.raises(RobotFault, match="cannot count the cells"):
             sim.robot.move("up")
 
@@ -85,16 +78,14 @@ def heading_error(config):
     """The root mean square, on the last of three trips along a corridor."""
     with Simulation(hall(1, 3), config, seed=1) as sim:
         assert all(sim.robot.move(side) for side in ("up", "up", "down", "down"))
-        estimate, chassis, errors = sim.robot._pilot.estimate, sim.world.chassis, []
-        step = sim.robot._pilot.step
-        sim.robot._pilot.step = lambda *args: (
-            step(*args),
-            errors.append(estimate.pose.heading - chassis.heading),
-        )
+        estimate, chassis, errors = sim.robot.step.estimator.estimate, sim.world.chassis, []
+        run = sim.robot.step.run
+        sim.robot.step.run = lambda now: (run(now), errors.append(estimate.pose.heading - chassis.heading))
         assert all(sim.robot.move(side) for side in ("up", "up"))
     return math.hypot(*errors) / math.sqrt(len(errors))
 
 
+@pytest.mark.soak
 def test_a_gyro_makes_the_heading_better():
     assert heading_error(CAR) < heading_error(replace(CAR, gyro=None)) / 1.5
 
@@ -104,7 +95,7 @@ def test_the_gyros_scale_is_learned_in_turns():
     with Simulation(hall(1, 2), example("five-sensors"), conditions=conditions) as sim:
         sim.world.gyro.scale = 1.03
         assert all(sim.robot.move(side) for side in ("up", "down", "up"))
-    estimate = sim.robot._pilot.estimate
+    estimate = sim.robot.step.estimator.estimate
     assert estimate.x[estimate.gyro.scale] == approx(1 / 1.03 - 1, abs=0.006)
 
 
@@ -134,30 +125,3 @@ def test_the_robot_does_not_move_until_its_gyro_has_been_heard_at_rest(mocker, r
     with pytest.raises(RobotFault, match=message), sim:
         sim.robot.move("up")
     assert sim.world.chassis.left.travel == 0
-
-
-WITNESSED = ROBOTS["a digital module"]
-
-
-def test_a_digital_module_judges_the_walls_that_no_ranger_faces():
-    """Without it the robot would stop, and turn to look at them."""
-    with Simulation(hall(2, 4), WITNESSED, conditions=IDEAL) as sim:
-        sim.robot.settle()
-        assert sim.robot.move("up")
-        assert sim.robot.move("up")
-        assert sim.robot._pilot.walls.verdicts[1, 4] is False
-
-
-def test_a_digital_module_that_has_never_changed_its_mind_has_no_vote():
-    with Simulation(hall(2, 4), WITNESSED, conditions=IDEAL) as sim:
-        sim.world.sensors["ir"].covered = 10
-        assert skip_localisation(sim.robot).move("up")
-    assert not sim.robot._pilot.walls.verdicts.get((1, 2))
-
-
-def test_a_digital_module_that_contradicts_known_walls_is_a_fault():
-    with Simulation(hall(1, 5), WITNESSED, conditions=IDEAL) as sim:
-        sim.robot.expect({(1, row): True for row in range(0, 10, 2)})
-        sim.world.sensors["ir"].covered = 500
-        with pytest.raises(RobotFault, match="ir module keeps contradicting"):
-            find(sim.robot)

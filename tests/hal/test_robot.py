@@ -9,7 +9,8 @@ import pytest
 from controller import find
 from hal import Direction, RobotFault, load_robot
 from simulator import Conditions, Simulation, generate_maze, load_maze
-from tests.helpers import EXAMPLES, carve, hall, staircase
+from tests.hal.navigation.helpers import well_placed
+from tests.helpers import EXAMPLES, carve, exact_start, hall, staircase
 
 UP, RIGHT, DOWN, LEFT = Direction
 
@@ -28,12 +29,24 @@ def assert_clean_find(maze, **options):
     return sim
 
 
+def test_cheese_beyond_a_dead_end_is_found():
+    assert_clean_find(
+        carve(2, 3, lambda cell, side: cell[0] == 0 if side == UP else cell[1] > 0, cheese=(1, 2))
+    )
+
+
+def test_with_the_cheese_walled_off_it_returns_to_its_start():
+    assert_clean_find(carve(2, 2, lambda cell, _: cell == (0, 0), cheese=(1, 1)))
+
+
 @pytest.mark.parametrize("name", ["cheese-reachable", "cheese-walled-off", "compass-three"])
+@pytest.mark.soak
 def test_examples(name):
     assert_clean_find(load_maze(EXAMPLES / f"{name}.txt"))
 
 
 @pytest.mark.parametrize("seed", range(2))
+@pytest.mark.soak
 def test_generated_mazes(seed):
     assert_clean_find(generate_maze(7, 7, seed=seed, loops=0.15), seed=seed)
 
@@ -50,11 +63,13 @@ def test_a_start_in_mid_maze_open_on_any_sides(pattern):
     assert sim.contacts == 0
 
 
-def test_posts_alone_keep_the_robot_on_course():
-    with Simulation(hall(5, 30, start=(2, 0)), seed=2) as sim:
+@pytest.mark.parametrize("rows", [8, pytest.param(30, marks=pytest.mark.soak)])
+def test_posts_alone_keep_the_robot_on_course(rows):
+    with Simulation(hall(5, rows, start=(2, 0)), seed=2) as sim:
         while sim.robot.move(UP):
             pass
-    assert (sim.cell, sim.contacts) == ((2, 29), 0)
+    assert sim.cell == (2, rows - 1)
+    assert sim.contacts == 0
     assert off_centre(sim) < 8
 
 
@@ -63,18 +78,20 @@ def test_a_comb():
     assert_clean_find(carve(12, 2, lambda cell, side: side == UP or cell[1] == 0), seed=3)
 
 
-def test_without_wall_correction_the_pose_is_soon_in_doubt():
+def test_without_wall_correction_the_pose_soon_grows_uncertain():
     stds = []
     for wall_correction in (True, False):
         with Simulation(hall(1, 3), wall_correction=wall_correction) as sim:
             assert sim.robot.move(UP)
             sim.robot.settle()
-            stds.append(sim.robot._pilot.estimate.std.x)
-    assert stds[0] < 4 < 6 < stds[1]
+            stds.append(sim.robot.step.estimator.estimate.std.x)
+    corrected, uncorrected = stds
+    assert corrected < 4
+    assert uncorrected > 6
 
 
 def test_a_seen_wall_is_refused_without_moving():
-    with Simulation(hall(1, 2)) as sim:
+    with exact_start(hall(1, 2)) as sim:
         sim.robot.move("up")
         sim.robot.settle()
         before = sim.seconds
@@ -83,7 +100,7 @@ def test_a_seen_wall_is_refused_without_moving():
 
 
 def test_corners_are_arcs_without_a_stop():
-    with Simulation(staircase(5)) as sim:
+    with well_placed(staircase(5)) as sim:
         assert all(sim.robot.move(side) for side in [UP, RIGHT])
         at_the_start = sim.stops
         assert all(sim.robot.move(side) for side in [UP, RIGHT] * 3)
@@ -101,7 +118,7 @@ def test_a_caller_who_pauses_finds_the_robot_at_rest_in_the_centre():
 
 
 def test_cheese_is_confirmed_at_rest():
-    with Simulation(hall(1, 4, cheese=(0, 2))) as sim:
+    with well_placed(hall(1, 4, cheese=(0, 2))) as sim:
         assert find(sim.robot)
         assert abs(sim.world.chassis.speed) < 5
         assert off_centre(sim) < 8
@@ -112,9 +129,15 @@ def test_ten_times_the_wild_readings_change_nothing():
     assert_clean_find(load_maze("small"), conditions=Conditions(wild_readings=0.05, wrong_targets=0.05))
 
 
-def test_the_same_seed_gives_the_same_run():
-    times = [assert_clean_find(load_maze("practice"), seed=seed).world.chassis.x for seed in (5, 5, 6)]
-    assert times[0] == times[1] != times[2]
+@pytest.mark.parametrize(
+    "maze", [hall(1, 2, cheese=(0, 1)), pytest.param(load_maze("practice"), marks=pytest.mark.soak)]
+)
+def test_the_same_seed_gives_the_same_run(maze):
+    first, again, other = (
+        assert_clean_find(maze, config="arduino-bridge", seed=seed).world.chassis.x for seed in (5, 5, 6)
+    )
+    assert again == first
+    assert other != first
 
 
 def test_a_robot_without_a_target_sensor_says_so():
@@ -126,13 +149,14 @@ def test_a_robot_without_a_target_sensor_says_so():
 
 
 def test_an_exception_in_a_simulation_cuts_the_motors_at_once_and_for_good(mocker):
-    sim = Simulation(hall(1, 9))
+    sim = exact_start(hall(1, 9))
     mocker.patch.object(sim.rig.board, "close")  # which would cut them too
     with suppress(ZeroDivisionError), sim:
         sim.robot.move(UP)
         drive = mocker.spy(sim.world, "drive")
         raise ZeroDivisionError
     assert drive.call_args_list == [mocker.call(0, 0)]
-    assert (sim.world.powered, sim.world.chassis.speed) == (False, 0)
+    assert not sim.world.powered
+    assert sim.world.chassis.speed == 0
     with pytest.raises(RobotFault, match="ZeroDivisionError"):
         sim.robot.move(UP)

@@ -25,29 +25,32 @@ class LateClock:
     runs_by_itself = False
 
     def __init__(self, *delays):
-        self.time, self._delays = 100.0, iter(delays)
+        self.time, self.delays = 100.0, iter(delays)
 
     def now(self):
         return self.time
 
     def sleep_until(self, moment):
-        self.time = max(self.time, moment) + next(self._delays, 0)
+        self.time = max(self.time, moment) + next(self.delays, 0)
 
 
-def test_steps_keep_their_beat_through_jitter_and_are_not_made_up_after_a_stall():
+def test_steps_keep_their_beat_through_jitter_and_are_not_made_up_after_an_overrun():
     clock, times = LateClock(0, 0.4, 0, 3.2), []
     loop = SimulatedLoop(clock, period=1)
     loop.start(lambda: times.append(clock.time - 100), abort=pytest.fail)
     assert loop.wait(lambda: len(times) == 6, timeout=60)
     assert times == pytest.approx([0, 1.4, 2, 6.2, 7.2, 8.2])
     timing = loop.timing
-    assert (timing.steps, timing.elapsed, timing.worst_lateness) == pytest.approx((6, 8.2, 3.2))
+    assert timing.steps == pytest.approx(6)
+    assert timing.elapsed == pytest.approx(8.2)
+    assert timing.worst_lateness == pytest.approx(3.2)
 
 
 def test_a_wait_ends_at_its_time_out():
     loop = SimulatedLoop(clock := LateClock(), period=1)
     loop.start(lambda: None, abort=pytest.fail)
-    assert (loop.wait(lambda: clock.time > 150, timeout=3), clock.time) == (False, 103)
+    assert not loop.wait(lambda: clock.time > 150, timeout=3)
+    assert clock.time == 103
 
 
 def test_the_error_of_a_slow_job_reaches_whoever_asks_for_its_result():
@@ -64,12 +67,12 @@ def test_each_step_of_the_thread_wakes_the_caller(mocker):
         assert notify.call_count == loop.timing.steps
         assert not loop.wait(lambda: False, timeout=0.01)
     loop.close()
-    loop._thread.join(10)
-    assert not loop._thread.is_alive()
+    assert not any(thread.name == "control" for thread in threading.enumerate())
 
 
 def test_a_hung_step_or_job_keeps_neither_close_nor_the_program_from_ending(mocker):
-    mocker.patch("hal.motion.loop._JOIN_SECONDS", 0.01)
+    join = threading.Thread.join
+    brief_join = mocker.patch.object(threading.Thread, "join")
     hung, freed, threads = threading.Semaphore(0), threading.Event(), []
 
     def hang():
@@ -85,7 +88,8 @@ def test_a_hung_step_or_job_keeps_neither_close_nor_the_program_from_ending(mock
     left_behind = [thread.is_alive() and thread.daemon for thread in threads]
     freed.set()
     for thread in threads:
-        thread.join(10)
+        join(thread, 10)
+    brief_join.assert_called_once_with(1.0)
     assert left_behind == [True, True]
 
 
@@ -98,33 +102,40 @@ def test_the_thread_asks_for_priority_and_steps_on_while_the_robot_thinks(priori
         thought = loop.meanwhile(lambda: stepped.wait(10))
         assert loop.wait(thought.done, 60)
     loop.close()
-    assert (thought.result(), askers, loop.timing.real_time_priority) == (True, ["control"], True)
+    assert thought.result()
+    assert askers == ["control"]
+    assert loop.timing.real_time_priority
 
 
 class BriskClock:
-    """A toy world's time, as if it ran by itself. A busy machine slows it down, and so stalls no step."""
+    """A toy world's time, as if it ran by itself. A busy machine slows it down, and so delays no step."""
 
     runs_by_itself = True
 
     def __init__(self, world):
-        self.now, self._world = world.now, world
+        self.now, self.world = world.now, world
 
     def sleep_until(self, moment):
         assert moment < 300, "the caller has slept through five minutes"
         time.sleep(0.0002)
-        self._world.sleep_until(moment)
+        self.world.sleep_until(moment)
 
 
 def test_moves_are_completed_on_the_thread_and_replay_exactly(mocker):
-    mocker.patch("hal.navigation.navigator._LOOK_SECONDS", 30)  # the one short wait, which is on real time
+    wait = ThreadLoop.wait  # a look at a wall is bounded in real time, and a busy machine may need more
+    mocker.patch.object(
+        ThreadLoop, "wait", lambda loop, done, seconds: wait(loop, done, seconds if seconds < 0.5 else 30)
+    )
     world, records = toy_world(), []
-    recorder = Recorder(world, records.append)
-    with Robot(recorder.board, load_robot(), BriskClock(world), observer=recorder) as robot:
+    recorder = Recorder(records.append, world.limits)
+    with Robot(world, load_robot(), BriskClock(world), observer=recorder) as robot:
         assert [robot.move(side) for side in ("up", "up", "right")] == [True, False, True]
-    assert (world.cell_at(world.x, world.y), world.volts) == ((1, 1), [0, 0])
+    assert world.cell_at(world.x, world.y) == (1, 1)
+    assert world.volts == [0, 0]
     assert not any(thread.name == "control" for thread in threading.enumerate())
     steps, difference = first_difference(load_robot(), records)
-    assert (steps > 300, difference) == (True, None)
+    assert steps > 300
+    assert difference is None
 
 
 def test_an_error_in_the_very_first_step_cuts_the_motors_before_anybody_asks(mocker):
@@ -144,10 +155,11 @@ def test_a_clock_that_fails_cuts_the_motors_and_wakes_the_caller(mocker):
     clock, stop = BriskClock(world), mocker.spy(world, "stop")
     mocker.patch.object(clock, "sleep_until", lambda moment: waiting.wait(60) / 0)
     robot = Robot(world, load_robot(), clock)
-    notify = mocker.spy(robot._supervisor.loop.lock, "notify_all")
-    with robot._supervisor.loop.lock:
+    notify = mocker.spy(robot.supervisor.loop.lock, "notify_all")
+    with robot.supervisor.loop.lock:
         waiting.set()
         with pytest.raises(RobotFault, match="ZeroDivisionError"):
             robot.pause(10)
-    assert (stop.call_count, notify.call_count) == (1, 1)
+    assert stop.call_count == 1
+    assert notify.call_count == 1
     robot.close()

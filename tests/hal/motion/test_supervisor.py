@@ -8,7 +8,7 @@ import pytest
 
 from hal import Robot, RobotFault, load_robot
 from hal.errors import ButtonStop
-from hal.estimation.pose_filter import PoseFilter
+from hal.estimation.filter.pose_filter import PoseFilter
 from hal.motion.observer import Observer
 from hal.rig import Rig
 from tests.helpers import skip_localisation, toy_world
@@ -33,8 +33,9 @@ def assert_cut_for_good(mocker, robot, world, message):
     set_volts, halted_at = mocker.spy(world, "set_volts"), world.time
     with pytest.raises(RobotFault, match=message):
         robot.move("down")
-    robot._supervisor.loop.wait(lambda: False, 0.05)  # as the thread of a real robot would
-    assert (set_volts.called, world.time > halted_at) == (False, True)
+    robot.supervisor.loop.wait(lambda: False, 0.05)  # as the thread of a real robot would
+    assert not set_volts.called
+    assert world.time > halted_at
 
 
 @pytest.mark.parametrize(
@@ -49,13 +50,15 @@ def test_an_error_in_a_step(mocker, error, message, causes):
     robot, world = driving()
     began = world.time
     mocker.patch.object(world, "read", side_effect=error)
-    robot._supervisor.loop.wait(lambda: False, 0.01)  # no caller is there to hear of it
+    robot.supervisor.loop.wait(lambda: False, 0.01)  # no caller is there to hear of it
     assert world.volts == [0, 0]
     with pytest.raises(RobotFault, match=message) as raised:
         robot.move("right")
     fault = raised.value
     assert error in (fault, fault.__cause__)
-    assert (fault.causes, fault.cell, fault.phase) == (causes, (0, 1), "moving up")
+    assert fault.causes == causes
+    assert fault.cell == (0, 1)
+    assert fault.phase == "moving up"
     assert fault.time == pytest.approx(began, abs=0.011)
     assert_cut_for_good(mocker, robot, world, message)
 
@@ -88,8 +91,10 @@ def test_an_orderly_end_comes_to_rest_first(mocker, owns_board):
     with robot:
         pass
     robot.close()
-    assert (stop.call_count, close.call_count) == (1, owns_board)
-    assert (world.y, *world.speeds) == pytest.approx((180, 0, 0), abs=12)
+    assert stop.call_count == 1
+    assert close.call_count == owns_board
+    assert world.y == pytest.approx(180, abs=12)
+    assert world.speeds == pytest.approx((0, 0), abs=12)
     assert_cut_for_good(mocker, robot, world, "has been closed")
 
 
@@ -97,9 +102,10 @@ def test_the_board_is_released_even_if_coming_to_rest_fails(mocker):
     robot, world = driving()
     close = mocker.spy(world, "close")
     mocker.patch.object(world, "read", side_effect=OSError)
-    with pytest.raises(RobotFault):
+    with pytest.raises(RobotFault, match="board failed with OSError"):
         robot.close()
-    assert (world.volts, close.called) == ([0, 0], True)
+    assert world.volts == [0, 0]
+    assert close.called
 
 
 @pytest.mark.parametrize("time", [0.3, -3, math.nan, math.inf])
@@ -112,15 +118,16 @@ def test_a_board_whose_time_stops_is_cut_within_0_3_s_by_the_hosts_clock(mocker,
     with pytest.raises(RobotFault, match="time stands still") as fault:
         robot.move("right")
     assert 0.25 < world.time - began < 0.3 + 1e-9
-    assert (world.volts, fault.value.causes) == ([0, 0], ["cable"])
+    assert world.volts == [0, 0]
+    assert fault.value.causes == ["cable"]
 
 
-def test_stalls_of_the_host_buy_a_stopped_board_no_time(mocker):
+def test_pauses_of_the_host_buy_a_stopped_board_no_time(mocker):
     robot, world = driving()
     began, sleep_until = world.time, world.sleep_until
     spoil(mocker, world, time=began)
-    stalls = iter([0, 0.1])
-    mocker.patch.object(world, "sleep_until", lambda moment: sleep_until(moment + next(stalls, 0)))
+    pauses = iter([0, 0.1])
+    mocker.patch.object(world, "sleep_until", lambda moment: sleep_until(moment + next(pauses, 0)))
     with pytest.raises(RobotFault, match="time stands still"):
         robot.move("right")
     assert world.time - began < 0.3
@@ -141,7 +148,9 @@ def test_the_button_stops_it_but_not_the_press_that_started_it_nor_a_bounce(mock
     mocker.patch.object(world, "read", lambda: read()._replace(button=next(presses)))
     with pytest.raises(ButtonStop) as stop:
         robot.move("right")
-    assert (list(presses), stop.value.causes, world.volts) == ([0], ["button"], [0, 0])
+    assert list(presses) == [0]
+    assert stop.value.causes == ["button"]
+    assert world.volts == [0, 0]
 
 
 def test_a_battery_may_sag_for_a_moment_but_not_stay_low(mocker):
@@ -152,7 +161,8 @@ def test_a_battery_may_sag_for_a_moment_but_not_stay_low(mocker):
     )
     with pytest.raises(RobotFault, match=r"battery is low: 6\.4 V") as fault:
         robot.pause(2)
-    assert (world.time - began, fault.value.causes) == (pytest.approx(0.81, abs=0.025), ["battery"])
+    assert world.time - began == pytest.approx(0.81, abs=0.025)
+    assert fault.value.causes == ["battery"]
 
 
 def test_an_observer_hears_each_call_step_and_fault_in_order(mocker):
@@ -163,19 +173,20 @@ def test_an_observer_hears_each_call_step_and_fault_in_order(mocker):
             return lambda *arguments: heard.append((name, *arguments))
 
     robot = skip_localisation(Robot(world, world.config, world, observer=Listener()))
+    read = mocker.spy(world, "read")
     robot.pause(0.005)
     with suppress(ZeroDivisionError), robot:
         raise ZeroDivisionError
     assert heard == [
-        ("started", mocker.ANY, robot._pilot.estimate),
+        ("started", mocker.ANY, robot.step.estimator.estimate, robot.step.drive),
         ("called", "pause", (0.005,), (0, 0)),
         ("step_began", 0, mocker.ANY),
         ("step_ended",),
-        ("step_began", 0.01, robot._pilot.readings),
+        ("step_began", 0.01, read.spy_return),
         ("step_ended",),
         ("resumed", False),
         ("answered", "pause", None),
-        ("halted", robot._supervisor.fault),
+        ("halted", robot.supervisor.fault),
     ]
 
 
@@ -204,13 +215,14 @@ def test_a_board_whose_time_stops_is_cut_when_it_is_driven_by_hand_too(mocker):
 
     with pytest.raises(RobotFault, match="time stands still"):
         drive()
-    assert (world.volts, world.time < 0.1 + 0.3) == ([0, 0], True)
+    assert world.volts == [0, 0]
+    assert world.time < 0.1 + 0.3
 
 
 def test_busy_time_adds_up_the_processor_time_of_the_steps(mocker):
     robot, _ = driving()
     before = replace(robot.timing)
-    mocker.patch("hal.motion.supervisor.time").thread_time.side_effect = range(100, 200)
+    mocker.patch("hal.motion.loop.time").thread_time.side_effect = range(100, 200)
     robot.pause(0.05)
     assert robot.timing.busy_seconds - before.busy_seconds == pytest.approx(robot.timing.steps - before.steps)
 

@@ -1,4 +1,4 @@
-"""The look round's decisions, with a matcher that says what it is told to."""
+"""A localisation's decisions, with a matcher that says what it is told to."""
 
 import math
 from random import Random
@@ -7,14 +7,22 @@ import pytest
 from pytest import approx  # noqa: PT013
 
 from hal import load_robot
-from hal.estimation.scan_match import Guess, View
+from hal.estimation.mapping.free_space import FreeSpace
+from hal.estimation.ranging.optical import OpticalRanger
+from hal.estimation.scan import View
 from hal.model.segments import Pose
-from hal.motion.room import Room
 from hal.relocalise.localisation import Localisation, at_the_start, near
+from hal.relocalise.scan_match import Guess
+from tests.hal.estimation.helpers import estimator_of
 
 ROBOT = load_robot()
+SENSORS = list(ROBOT.sensors.named())
 UP, SWEEP = math.pi / 2, math.radians(70)
 STILL = Pose(0, 0, 0)
+
+
+def by_sensor(*shares):
+    return dict(zip(SENSORS, shares, strict=True))
 
 
 @pytest.fixture
@@ -22,15 +30,16 @@ def matcher(mocker):
     """It leaves the guesses as they are, and finds every view explained."""
     matcher = mocker.patch("hal.relocalise.localisation.Matcher").return_value
     matcher.rank.side_effect = lambda guesses, views: guesses
-    matcher.unexplained.return_value = [0, 0, 0]
+    matcher.unexplained.return_value = by_sensor(0, 0, 0)
     matcher.passed.return_value = frozenset()
     return matcher
 
 
 @pytest.fixture
 def search(mocker, matcher):
-    localiser = mocker.Mock(sensors=[mocker.Mock(may_be_blind=False)] * 3)
-    return lambda *poses: Localisation(ROBOT, localiser, [Guess(0, pose, 0) for pose in poses], SWEEP)
+    mocker.patch.object(OpticalRanger, "may_be_blind", False)
+    estimator = estimator_of(ROBOT)
+    return lambda *poses: Localisation(ROBOT, estimator, [Guess(0, pose, 0) for pose in poses], SWEEP)
 
 
 def rounds_of(search):
@@ -48,12 +57,16 @@ def rounds_of(search):
 
 
 def test_the_first_guesses_cover_where_a_hand_may_put_the_robot():
-    centred, backed = ([g.pose for g in at_the_start(ROBOT) if g.wall == wall] for wall in (None, (0, -1)))
+    centred, backed = (
+        [g.pose for g in at_the_start(ROBOT, will_turn=True) if g.wall == wall] for wall in (None, (0, -1))
+    )
     reach = math.radians(8)
-    assert (*min(centred), *max(centred)) == approx((-18, -18, UP - reach, 18, 18, UP + reach))
-    assert (*min(backed), *max(backed)) == approx((-18, -48, UP - reach / 2, 18, -48, UP + reach / 2))
-    assert {guess.prior for guess in at_the_start(ROBOT) if guess.wall} == {0}
-    priors = {guess.pose.y: guess.prior for guess in at_the_start(ROBOT) if not guess.wall}
+    assert min(centred) == approx((-18, -18, UP - reach))
+    assert max(centred) == approx((18, 18, UP + reach))
+    assert min(backed) == approx((-18, -48, UP - reach / 2))
+    assert max(backed) == approx((18, -48, UP + reach / 2))
+    assert {guess.prior for guess in at_the_start(ROBOT, will_turn=True) if guess.wall} == {0}
+    priors = {guess.pose.y: guess.prior for guess in at_the_start(ROBOT, will_turn=True) if not guess.wall}
     assert priors[0] == approx(math.log(245 / 21) / 2 - 0.5)
     assert priors[18] == priors[-18] == approx(priors[0] + 1.8**2 / 2)
 
@@ -69,7 +82,9 @@ def test_guesses_near_a_pose_cost_by_their_distance():
 )
 def test_a_known_pose_is_brought_to_the_centre_and_believed_only_after_a_sweep(search, start):
     *before, (last, since) = rounds_of(search(start))
-    assert (last.found, last.pose, len(before) < 5) == (True, approx(start.then(since)), True)
+    assert last.found
+    assert last.pose == approx(start.then(since))
+    assert len(before) < 5
     assert math.hypot(*last.pose[:2]) < 9
     assert max(abs(moved.heading) for _, moved in [*before, (last, since)]) >= SWEEP
     assert math.remainder(last.pose.heading, UP) == approx(0)
@@ -77,7 +92,8 @@ def test_a_known_pose_is_brought_to_the_centre_and_believed_only_after_a_sweep(s
 
 @pytest.mark.parametrize("seed", range(12))
 def test_the_first_move_is_safe_from_every_plausible_pose(search, seed):
-    random, room = Random(seed), Room(ROBOT, {}, STILL)
+    random, room = Random(seed), FreeSpace(ROBOT, {}, STILL, wander=0)
+    boxes = [ROBOT.maze.box((i, j)) for i in (-1, 0, 1) for j in (-1, 0, 1) if i or j]
     x, y = random.uniform(-14, 14), random.uniform(-30, 10)
     poses = [Pose(x + dx, y + dy, UP + random.uniform(-0.1, 0.1)) for dx in (-9, 0, 9) for dy in (-9, 0, 9)]
     decision = search(*poses).decide([], {}, STILL)
@@ -86,43 +102,50 @@ def test_the_first_move_is_safe_from_every_plausible_pose(search, seed):
     for pose in poses:
         shifted = pose.advanced(decision.shift, 0)
         for share in (0.2, 0.4, 0.6, 0.8, 1):
-            assert ROBOT.body.gap(*shifted.advanced(0, share * decision.turn), room._boxes, 3) > 1
+            assert ROBOT.body.gap(*shifted.advanced(0, share * decision.turn), boxes, 3) > 1
 
 
 def test_a_robot_against_the_wall_behind_leaves_it_before_it_turns(search):
     decision = search(Pose(0, -48, UP), Pose(0, -42, UP)).decide([], {}, STILL)
-    assert (decision.shift, decision.turn) == approx((45, UP))
+    assert decision.shift == approx(45)
+    assert decision.turn == approx(UP)
 
 
 def test_a_robot_that_is_too_near_a_side_wall_to_turn_pulls_in_first(search):
     decision = search(Pose(25, 0, UP)).decide([], {(0, 1): False}, STILL)
-    assert (decision.pull_in, decision.shift, decision.turn) == (True, approx(0.42 * 180), 0)
+    assert decision.pull_in
+    assert decision.shift == approx(0.42 * 180)
+    assert decision.turn == 0
 
 
-def test_a_pose_that_stays_far_in_doubt_is_never_found(search):
+def test_a_pose_that_stays_very_uncertain_is_never_found(search):
     *_, (last, _) = rounds_of(search(Pose(0, -20, UP), Pose(0, 20, UP)))
     assert not last.found
 
 
-def test_a_pose_that_stays_in_doubt_is_settled_for_only_after_three_quarters_of_a_turn(search):
+def test_a_pose_that_stays_uncertain_is_settled_for_only_after_three_quarters_of_a_turn(search):
     *_, (last, since) = rounds_of(search(Pose(-7, 0, UP), Pose(7, 0, UP)))
-    assert (last.found, since.heading) == (True, approx(math.tau))
+    assert last.found
+    assert since.heading == approx(math.tau)
 
 
 @pytest.mark.parametrize(("unexplained", "found"), [(0.3, True), (0.35, False)])
 def test_a_pose_that_leaves_a_sensor_unexplained_is_not_found(search, matcher, unexplained, found):
-    matcher.unexplained.return_value = [0, unexplained, 0]
+    matcher.unexplained.return_value = by_sensor(0, unexplained, 0)
     *_, (last, _) = rounds_of(search(Pose(0, 0, UP)))
-    assert (last.found, last.shift, last.turn) == (found, 0, 0)
+    assert last.found == found
+    assert last.shift == 0
+    assert last.turn == 0
 
 
 @pytest.mark.parametrize(
     ("unexplained", "swept", "goes_on"), [(0.4, 3.3, True), (0.5, 3, True), (0.5, 3.3, False)]
 )
 def test_it_gives_up_early_if_half_a_turn_explains_too_little(search, matcher, unexplained, swept, goes_on):
-    matcher.unexplained.return_value = [unexplained, 0, 0]
+    matcher.unexplained.return_value = by_sensor(unexplained, 0, 0)
     decision = search(Pose(12, 0, UP)).decide([], {}, Pose(0, 0, -swept))
-    assert (bool(decision.shift or decision.turn), decision.found) == (goes_on, False)
+    assert bool(decision.shift or decision.turn) == goes_on
+    assert not decision.found
 
 
 def test_a_robot_that_gets_nowhere_gives_up_after_twenty_rounds(search):
@@ -141,9 +164,14 @@ def test_dropped_guesses_get_one_more_hearing_once_it_seems_sure(search, matcher
 
 @pytest.mark.parametrize(
     ("shares", "views", "odd"),
-    [([0, 0.2, 0.05], 21, 1), ([0, 0.2, 0.15], 21, None), ([0, 0.1, 0], 21, None), ([0, 0.9, 0], 18, None)],
+    [
+        ([0, 0.2, 0.05], 21, "front"),
+        ([0, 0.2, 0.15], 21, None),
+        ([0, 0.1, 0], 21, None),
+        ([0, 0.9, 0], 18, None),
+    ],
 )
 def test_the_odd_sensor_is_the_one_that_the_others_agree_against(search, matcher, shares, views, odd):
-    matcher.unexplained.side_effect = lambda *_: list(shares)
-    assert search(STILL).odd_sensor([View(index % 3, 80, STILL) for index in range(views)]) == odd
+    matcher.unexplained.side_effect = lambda *_: by_sensor(*shares)
+    assert search(STILL).odd_sensor([View(SENSORS[index % 3], 80, STILL) for index in range(views)]) == odd
     assert all(len({view.sensor for view in call.args[1]}) == 2 for call in matcher.rank.call_args_list)

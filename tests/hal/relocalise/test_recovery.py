@@ -1,8 +1,7 @@
-"""Finding the robot's place: at the start, after a push, and after a stall of the host."""
+"""Finding the robot's place: at the start, after a push, and after a pause of the control loop."""
 
-import gc
 import math
-from contextlib import suppress
+from concurrent.futures import Future
 from dataclasses import replace
 from functools import partial
 
@@ -10,12 +9,41 @@ import pytest
 
 from controller import WallMap, find, plan
 from hal import RobotFault, load_robot
-from hal.drivers.realtime import collect_garbage, undisturbed
-from hal.errors import ButtonStop
-from hal.estimation.states import X, Y
-from hal.safety.overruns import OverrunWatch
-from simulator import STANDARD, Simulation, load_maze
-from tests.helpers import ROBOTS, carve, hall, once
+from hal.errors import Crash
+from hal.estimation.estimator import Estimator
+from hal.model.segments import Pose
+from hal.relocalise.localisation import Decision, Localisation
+from hal.relocalise.recovery import Recovery
+from hal.safety.answer_watch import AnswerWatch
+from hal.safety.monitor import Reason
+from hal.safety.sensor_watch import SensorWatch
+from hal.safety.timing import OverrunWatch
+from simulator import IDEAL, STANDARD, Simulation, load_maze
+from tests.hal.navigation.helpers import (
+    Stopped,
+    alarm_of,
+    at_speed,
+    give_up,
+    hurry,
+    move_knowingly,
+    walls_of,
+)
+from tests.helpers import ROBOTS, carve, exact_start, hall, once, staircase
+
+CENTRE = Pose(0, 0, math.pi / 2)
+FOUND = Decision(CENTRE, Pose(3, 3, 0.02), found=True)
+
+
+def set_down():
+    """A simulation with noisy sensors and no other error, whose robot has yet to localise itself."""
+    return Simulation(hall(1, 2), conditions=replace(IDEAL, sensor_noise=2))
+
+
+def localise(sim):
+    """Have the robot find its place, and do nothing more."""
+    robot, belief = sim.robot, sim.robot.step.estimator.belief
+    with robot.supervisor.in_control("finding its place"):
+        Recovery(sim.config, robot.step, robot.supervisor, AnswerWatch(belief.walls, belief.floor)).run()
 
 
 def push(sim, right, up, degrees=0):
@@ -27,9 +55,120 @@ def push(sim, right, up, degrees=0):
     )
 
 
-@pytest.mark.parametrize(("x", "y", "degrees"), [(15, -47.9, 0), (-15, 15, 8), (15, -15, -8)])
-@pytest.mark.parametrize("name", ROBOTS)
-def test_a_start_from_the_rear_wall_or_far_off_centre(name, x, y, degrees):
+# How a localisation is carried out, and when the robot gives up on it
+
+
+@pytest.mark.parametrize(("reason", "tries"), [(Reason.LOST, 3), (Reason.MISPLACED, 6)])
+def test_stops_in_a_row_end_in_a_fault_but_stops_far_apart_do_not(mocker, reason, tries):
+    sim = exact_start(hall(1, 2))
+    decide = mocker.patch.object(Localisation, "decide", return_value=FOUND)
+
+    def stop(times):
+        for _ in range(times):
+            give_up(sim, reason)
+            sim.robot.settle()
+
+    stop(tries)
+    sim.robot.pause(6.1)
+    stop(tries)
+    with pytest.raises(RobotFault, match="Finding its place again has not helped"):
+        stop(1)
+    assert decide.call_count == 2 * tries
+
+
+@pytest.mark.parametrize("lost", [True, False])
+def test_a_robot_that_is_lost_forgets_its_newest_verdicts_and_searches_widely(mocker, lost):
+    sim = exact_start(hall(1, 4))
+    assert all(sim.robot.move("up") for _ in range(3))
+    search = mocker.patch("hal.relocalise.recovery.Localisation", side_effect=Stopped)
+    retract = mocker.spy(walls_of(sim), "retract")
+    give_up(sim, Reason.LOST if lost else Reason.MISPLACED)
+    with pytest.raises(Stopped):
+        sim.robot.settle()
+    _, estimator, guesses, least_sweep = search.call_args.args
+    reach = max(guess.pose.x for guess in guesses) - estimator.estimate.pose.x
+    assert (reach > 30) == lost
+    assert (least_sweep > 1) == lost
+    assert walls_of(sim).verdicts[-1, 2]
+    since = pytest.approx(sim.robot.step.monitor.alarm.time - 0.6)
+    assert retract.call_args_list == ([mocker.call(since)] if lost else [])
+
+
+def test_a_robot_that_does_not_come_to_rest_is_a_fault(mocker):
+    sim = at_speed(mocker)
+    wait = hurry(mocker, sim, 0.01)
+    give_up(sim)
+    with pytest.raises(RobotFault, match="does not come to rest") as fault:
+        sim.robot.move("up")
+    assert fault.value.causes == ["obstacle", "motor power"]
+    assert wait.call_args.args[1] == 30
+
+
+def test_a_match_that_never_ends_is_a_fault(mocker):
+    sim = Simulation(hall(1, 2))
+    wait = hurry(mocker, sim, 0.2)
+    mocker.patch.object(sim.robot.supervisor.loop, "meanwhile", return_value=Future())
+    with pytest.raises(RobotFault, match="takes too long") as fault:
+        sim.robot.move("up")
+    assert fault.value.causes == ["stall"]
+    assert fault.value.phase == "finding its place"
+    assert wait.call_args.args[1] == 30
+
+
+def test_a_localisation_drives_what_is_decided_gently_and_then_hands_over_to_the_filter(mocker):
+    sim, std = set_down(), Pose(3, 3, 0.02)
+    rounds = [
+        Decision(Pose(0, 0, math.pi / 2), std, shift=10, turn=2),
+        Decision(Pose(0, 10, math.pi / 2 + 2), std, turn=-2),
+        Decision(Pose(0, 10, math.pi / 2), std, found=True),
+    ]
+    decide, rates = mocker.patch.object(Localisation, "decide", side_effect=rounds), []
+    sim.world.watchers.append(lambda: rates.append(math.degrees(sim.world.chassis.turn_rate)))
+    localise(sim)
+    assert decide.call_args_list[1].args[2] == pytest.approx((10, 0, 2), abs=0.8)
+    assert max(rates) == pytest.approx(240, rel=0.1)
+    assert min(rates) == pytest.approx(-240, rel=0.1)
+    estimate = sim.robot.step.estimator.estimate
+    assert estimate.pose == rounds[-1].pose
+    assert estimate.jump == 0
+    assert sim.robot.step.estimator.belief.scan is None
+    ripple = math.sqrt(2) * 0.07 * 16 / 76  # of both encoders, which it has yet to learn
+    assert estimate.std.heading == pytest.approx(math.hypot(0.02, ripple), rel=0.01)
+
+
+def test_a_localisation_listens_at_rest_before_it_decides(mocker):
+    sim = set_down()
+    decide = mocker.patch.object(Localisation, "decide", return_value=FOUND)
+    localise(sim)
+    assert len(decide.call_args.args[0]) >= 3
+
+
+def test_a_localisation_that_noses_a_wall_is_lost(mocker):
+    sim = set_down()
+    forward = Decision(Pose(0, 0, math.pi / 2), Pose(3, 3, 0.02), shift=30)
+    mocker.patch.object(Localisation, "decide", return_value=forward)
+    mocker.patch.object(SensorWatch, "nose_gap", return_value=5)
+    mocker.patch.object(Estimator, "unlearn", side_effect=Stopped)
+    alarm = alarm_of(sim)
+    assert "nearer than the robot believed" in alarm.seen
+    assert alarm.reason is Reason.LOST
+    assert sim.world.chassis.y < 5
+
+
+def test_a_localisation_that_fails_names_the_odd_sensor(mocker):
+    sim = Simulation(hall(1, 2))
+    mocker.patch.object(Localisation, "decide", return_value=Decision(Pose(0, 0, 0), Pose(9, 9, 0.1)))
+    mocker.patch.object(Localisation, "odd_sensor", return_value="right")
+    with pytest.raises(RobotFault, match="cannot find its place in the start cell") as fault:
+        sim.robot.walls()
+    assert fault.value.causes == ["right sensor", "placement", "cell size"]
+
+
+# At the start
+
+
+def starts(name, x, y, degrees):
+    """Set a robot down so far from the centre, and see that it gets there and judges the walls."""
     exact = replace(
         STANDARD, post_spread=0, pitch_spread=0, tail_starts=0, placement_spread=0, heading_spread=0
     )
@@ -41,11 +180,26 @@ def test_a_start_from_the_rear_wall_or_far_off_centre(name, x, y, degrees):
     assert math.hypot(sim.world.chassis.x, sim.world.chassis.y) < 12
 
 
-def test_a_look_round_does_not_skid_on_a_dusty_floor():
+PLACES = [(15, -47.9, 0), (-15, 15, 8), (15, -15, -8)]
+
+
+@pytest.mark.parametrize(("name", "place"), list(zip(ROBOTS, PLACES, strict=True)))
+def test_a_start_from_the_rear_wall_or_far_off_centre(name, place):
+    starts(name, *place)
+
+
+@pytest.mark.parametrize("place", PLACES)
+@pytest.mark.parametrize("name", ROBOTS)
+@pytest.mark.soak
+def test_every_robot_starts_from_every_such_place(name, place):
+    starts(name, *place)
+
+
+def test_a_localisation_does_not_skid_on_a_dusty_floor():
     sim, skids = Simulation(hall(1, 2), conditions=replace(STANDARD, grip=2500)), []
     wheel = sim.world.chassis.left
     sim.world.watchers.append(lambda: skids.append(abs(wheel.rim_speed - wheel.floor_speed)))
-    sim.robot._navigator._with_recovery(lambda: None)
+    localise(sim)
     assert max(skids) < 50
 
 
@@ -55,134 +209,45 @@ def test_a_robot_that_is_asked_nothing_does_not_move():
     assert sim.world.counts() == (0, 0)
 
 
-@pytest.mark.parametrize("shove", [(22, 0, 0), (0, 0, 6), (-15, 20, -12)])
-def test_a_pushed_robot_finds_its_place_and_goes_on(shove):
-    maze = hall(1, 6, cheese=(0, 5))
-    sim = Simulation(maze, seed=1)
-    once(sim, lambda: sim.world.chassis.y > 330, lambda: push(sim, *shove))
-    with sim:
-        assert find(sim.robot)
-    assert (sim.cell, sim.contacts) == ((0, 5), 0)
-
-
-def reasons_to_stop(sim):
-    """A list that gains what was seen, each time that the robot gives up its path."""
-    reasons, pilot = [], sim.robot._pilot
-    sim.world.watchers.append(lambda: pilot.trouble and reasons.append(pilot.trouble.seen))
-    return reasons
-
-
-def push_knowingly(sim, right):
-    push(sim, right, 0)
-    sim.robot._pilot.estimate.x[X] += right
-
-
-def test_a_robot_that_is_far_off_its_path_stops_before_it_steers_back():
-    sim = Simulation(hall(1, 4))
-    reasons = reasons_to_stop(sim)
-    once(sim, lambda: sim.world.chassis.y > 170, lambda: push_knowingly(sim, 36))
-    with sim:
-        assert all(sim.robot.move("up") for _ in range(3))
-    assert "off its path" in reasons[0]
-    assert (sim.cell, sim.contacts) == ((0, 3), 0)
-
-
-def test_a_robot_that_stands_too_near_a_wall_makes_room_before_it_turns():
-    with Simulation(hall(1, 2)) as sim:
-        assert sim.robot.move("up")
-        sim.robot.settle()
-        push_knowingly(sim, -24)
-        assert sim.robot.move("down")
-    assert (sim.cell, sim.contacts) == ((0, 0), 0)
-
-
-def test_a_robot_that_has_overshot_the_card_goes_back_to_look_at_it():
-    with Simulation(hall(1, 3, cheese=(0, 1))) as sim:
-        assert sim.robot.move("up")
-        sim.robot.settle()
-        push(sim, 0, 28)
-        sim.robot._pilot.estimate.x[Y] += 28
-        assert sim.robot.hasCheese()
-
-
-def test_a_robot_that_the_walls_keep_contradicting_stops():
-    sim = Simulation(hall(1, 9))
-    reasons, front = reasons_to_stop(sim), sim.world.sensors["front"]
-    once(sim, lambda: sim.cell == (0, 1), lambda: setattr(front, "covered", 60))
-    with suppress(RobotFault), sim:
-        sim.robot.expect({(0, wall): False for wall in range(1, 16, 2)})
-        sim.robot.rush("up", 8)
-        find(sim.robot)
-    assert "contradict" in reasons[0]
-
-
-def test_a_robot_that_sees_nothing_for_three_cells_stops():
-    floor = hall(3, 9, start=(1, 0))
-    no_posts = frozenset((x, y) for x in range(3) for y in range(1, 9))
-    sim = Simulation(replace(floor, goals=no_posts))
-    reasons = reasons_to_stop(sim)
-    once(sim, lambda: reasons, lambda: setattr(sim.world, "button_pressed", True))
-    with suppress(ButtonStop), sim:
-        sim.robot.expect({(x, y): False for x in (-1, 1) for y in range(3, 16, 2)})
-        for _ in range(7):
-            sim.robot.move("up")
-    assert "seen too little" in reasons[0]
-    assert sim.cell[1] <= 5
-
-
-def test_a_look_round_stops_short_of_what_is_put_before_the_nose():
+def test_a_localisation_stops_short_of_what_is_put_before_the_nose(mocker):
     sim = Simulation(hall(1, 2), conditions=replace(STANDARD, tail_starts=1))
-    reasons, front = reasons_to_stop(sim), sim.world.sensors["front"]
-    once(sim, lambda: sim.world.chassis.speed > 50, lambda: setattr(front, "covered", 12))
-    with pytest.raises(RobotFault), sim:
+    once(
+        sim, lambda: sim.world.chassis.speed > 50, lambda: setattr(sim.world.sensors["front"], "covered", 12)
+    )
+    mocker.patch.object(Estimator, "unlearn", side_effect=Stopped)
+    assert "nearer than the robot believed" in alarm_of(sim).seen
+
+
+@pytest.mark.soak
+def test_what_stays_before_the_nose_ends_in_a_fault():
+    sim = Simulation(hall(1, 2), conditions=replace(STANDARD, tail_starts=1))
+    once(
+        sim, lambda: sim.world.chassis.speed > 50, lambda: setattr(sim.world.sensors["front"], "covered", 12)
+    )
+    with pytest.raises(RobotFault, match=r"nearer than the robot believed.*has not helped"), sim:
         sim.robot.walls()
-    assert "nearer than the robot believed" in reasons[0]
+    assert sim.contacts == 0
 
 
 @pytest.mark.soak
-def test_a_robot_that_is_lost_on_a_route_looks_round_and_drives_the_rest():
-    maze = load_maze("small")
-    sim = Simulation(maze)
-    route = plan(WallMap.of(maze), sim.rig.agility)
-    once(sim, lambda: sim.cell == (2, 2), lambda: sim.robot._pilot.give_up_path("A test.", lost=True))
-    with sim:
-        seconds = sim.robot.follow(route)
-    assert seconds == pytest.approx(sim.time_run(0, sim.seconds)[0], abs=0.1)
-    assert seconds > route.seconds + 1
-    assert (sim.cell in maze.goals, sim.contacts) == (True, 0)
-
-
-@pytest.mark.soak
-def test_a_robot_that_is_moved_by_nearly_half_a_cell_gives_no_wrong_answer():
-    comb = carve(2, 9, lambda cell, side: side == "right" or cell[0] == 0, cheese=(0, 8))
-    sim, found = Simulation(comb), None
-    once(sim, lambda: sim.world.chassis.y > 400, lambda: push(sim, 0, -75))
-    with suppress(RobotFault), sim:
-        found = find(sim.robot)
-    assert found is None or (found, sim.robot._navigator.cell) == (True, sim.cell)
-
-
 def test_a_start_in_a_cell_of_another_size_is_a_fault():
     config = load_robot()
     actual = replace(config, maze=replace(config.maze, cell=260))
-    with pytest.raises(RobotFault) as fault, Simulation(hall(1, 1), config, actual=actual) as sim:
+    with (
+        pytest.raises(RobotFault, match="cannot find its place in the start cell") as fault,
+        Simulation(hall(1, 1), config, actual=actual) as sim,
+    ):
         find(sim.robot)
+    assert "cell size" in fault.value.causes
     assert fault.value.phase == "finding its place"
 
 
 def test_a_robot_that_is_held_while_its_wheels_turn_gives_no_answer(mocker):
     sim = Simulation(hall(1, 2), conditions=replace(STANDARD, tail_starts=0))
-    mocker.patch.object(sim.world.chassis, "_move")
+    for wheel in (sim.world.chassis.left, sim.world.chassis.right):  # each turns, and gets nowhere
+        mocker.patch.object(wheel, "roll", lambda *args, roll=wheel.roll: 0 * roll(*args))
     with pytest.raises(RobotFault, match="the walls stand still"), sim:
         sim.robot.walls()
-
-
-def test_a_turn_that_is_made_during_a_stall_is_not_taken_for_being_held():
-    with Simulation(hall(1, 2)) as sim:
-        assert sim.robot.move("up")
-        stall = partial(sim.world.scheduler.add_pause, 0.15, every=1000, first=0)
-        once(sim, lambda: abs(sim.world.chassis.turn_rate) > 3, stall)
-        assert sim.robot.move("down")
 
 
 def test_a_place_that_one_sensor_contradicts_is_not_taken_for_found():
@@ -192,10 +257,89 @@ def test_a_place_that_one_sensor_contradicts_is_not_taken_for_found():
         sim.robot.walls()
 
 
-def test_steering_keeps_within_its_limits_through_stalls(mocker):
-    maze = load_maze("practice", goals=[(2, 1)])
-    stalling = replace(STANDARD, stall_seconds=0.06, stall_every=2)
-    sim = Simulation(maze, load_robot("ukmarsbot"), seed=5, wire=True, conditions=stalling)
+# On the way
+
+
+@pytest.mark.parametrize(
+    "shove",
+    [
+        pytest.param((22, 0, 0), marks=pytest.mark.soak),
+        pytest.param((0, 0, 6), marks=pytest.mark.soak),
+        (-15, 20, -12),
+    ],
+)
+def test_a_pushed_robot_finds_its_place_and_goes_on(shove):
+    maze = hall(1, 6, cheese=(0, 5))
+    sim = Simulation(maze, seed=1)
+    once(sim, lambda: sim.world.chassis.y > 330, lambda: push(sim, *shove))
+    with sim:
+        assert find(sim.robot)
+    assert sim.cell == (0, 5)
+    assert sim.contacts == 0
+
+
+def test_a_robot_that_is_far_off_its_path_stops_before_it_steers_back(mocker):
+    sim = Simulation(hall(1, 4))
+    raise_alarm = mocker.spy(sim.robot.step.monitor, "raise_alarm")
+    once(sim, lambda: sim.world.chassis.y > 170, lambda: move_knowingly(sim, right=36))
+    with sim:
+        assert all(sim.robot.move("up") for _ in range(3))
+    assert "off its path" in raise_alarm.call_args_list[0].args[0]
+    assert sim.cell == (0, 3)
+    assert sim.contacts == 0
+
+
+def test_a_robot_that_stands_too_near_a_wall_makes_room_before_it_turns():
+    with exact_start(hall(1, 2)) as sim:
+        assert sim.robot.move("up")
+        sim.robot.settle()
+        move_knowingly(sim, right=-24)
+        assert sim.robot.move("down")
+    assert sim.cell == (0, 0)
+    assert sim.contacts == 0
+
+
+@pytest.mark.soak
+def test_a_robot_that_is_lost_on_a_route_localises_itself_and_drives_the_rest():
+    maze = load_maze("small")
+    sim = Simulation(maze)
+    route = plan(WallMap.of(maze), sim.rig.agility)
+    once(sim, lambda: sim.cell == (2, 2), lambda: give_up(sim, Reason.LOST))
+    with sim:
+        seconds = sim.robot.follow(route)
+    assert seconds == pytest.approx(sim.time_run(0, sim.seconds)[0], abs=0.1)
+    assert seconds > route.seconds + 1
+    assert sim.cell in maze.goals
+    assert sim.contacts == 0
+
+
+@pytest.mark.soak
+def test_a_robot_that_is_moved_by_nearly_half_a_cell_stops_rather_than_answers():
+    comb = carve(2, 9, lambda cell, side: side == "right" or cell[0] == 0, cheese=(0, 8))
+    sim = Simulation(comb)
+    once(sim, lambda: sim.world.chassis.y > 400, lambda: push(sim, 0, -75))
+    with pytest.raises(Crash, match="No wall sensor sees the walls and posts"), sim:
+        find(sim.robot)
+    assert sim.contacts == 0
+
+
+# Pauses of the control loop
+
+
+def test_a_turn_that_is_made_during_a_pause_is_not_taken_for_being_held():
+    with exact_start(hall(1, 2)) as sim:
+        assert sim.robot.move("up")
+        pause = partial(sim.world.scheduler.add_pause, 0.15, every=1000, first=0)
+        once(sim, lambda: abs(sim.world.chassis.turn_rate) > 3, pause)
+        assert sim.robot.move("down")
+
+
+@pytest.mark.parametrize(
+    "maze", [staircase(2), pytest.param(load_maze("practice", goals=[(2, 1)]), marks=pytest.mark.soak)]
+)
+def test_steering_keeps_within_its_limits_through_pauses(mocker, maze):
+    pausing = replace(STANDARD, stall_seconds=0.06, stall_every=2)
+    sim = Simulation(maze, load_robot("ukmarsbot"), seed=5, wire=True, conditions=pausing)
     set_speeds = mocker.spy(sim.rig.board, "set_speeds")
     with sim:
         assert find(sim.robot)
@@ -206,21 +350,22 @@ def test_steering_keeps_within_its_limits_through_stalls(mocker):
 
 @pytest.mark.parametrize("name", ROBOTS)
 @pytest.mark.soak
-def test_a_host_that_keeps_stalling_slows_the_robot_down(name):
+def test_a_host_that_keeps_pausing_slows_the_robot_down(name):
     maze, speeds = load_maze("practice"), []
-    stalling = replace(STANDARD, stall_seconds=0.1, stall_every=1)
-    sim = Simulation(maze, load_robot(name), wire=True, conditions=stalling)
+    pausing = replace(STANDARD, stall_seconds=0.1, stall_every=1)
+    sim = Simulation(maze, load_robot(name), wire=True, conditions=pausing)
     sim.world.watchers.append(lambda: speeds.append(sim.world.chassis.speed))
     with sim:
         assert find(sim.robot)
-    assert (sim.cell in maze.goals, sim.contacts) == (True, 0)
+    assert sim.cell in maze.goals
+    assert sim.contacts == 0
     assert 100 < max(speeds) < 300
 
 
 @pytest.mark.parametrize("name", ROBOTS)
 @pytest.mark.soak
-def test_a_first_stall_anywhere_in_a_corner_ends_at_no_wall(name, mocker):
-    mocker.patch.object(OverrunWatch, "pace", return_value=1.0)  # so that each stall is a first one
+def test_a_first_pause_anywhere_in_a_corner_ends_at_no_wall(name, mocker):
+    mocker.patch.object(OverrunWatch, "pace", return_value=1.0)  # so that each pause is a first one
     ring = carve(3, 3, lambda cell, side: (1, 1) not in (cell, side.beyond(cell)))
     lap = ["up", "up", "right", "right", "down", "down", "left", "left"]
     with Simulation(ring, load_robot(name), wire=True) as sim:
@@ -230,14 +375,3 @@ def test_a_first_stall_anywhere_in_a_corner_ends_at_no_wall(name, mocker):
             sim.world.scheduler.add_pause(0.1, every=1000, first=sim.world.time + 0.04 * corner)
             assert sim.robot.move(lap[(2 * corner + 2) % 8])
     assert sim.contacts == 0
-
-
-def test_garbage_is_collected_only_when_asked_for():
-    passes = []
-    with undisturbed():
-        gc.callbacks.append(listener := lambda phase, _: passes.append(phase))
-        kept = [[] for _ in range(100_000)]
-        assert (len(kept), passes) == (100_000, [])
-        collect_garbage()
-        gc.callbacks.remove(listener)
-    assert (passes, gc.isenabled()) == (["start", "stop"], True)

@@ -3,11 +3,11 @@
 from types import SimpleNamespace
 
 import pytest
+from hal.estimation.pose_filter import PoseFilter
+from hal.estimation.states import SCALE
 
 from hal import RobotFault, load_robot
 from hal.errors import Crash
-from hal.estimation.pose_filter import PoseFilter
-from hal.estimation.states import SCALE
 from hal.safety.diagnosis import Diagnosis
 from hal.safety.wheel_watch import WheelTrouble
 

@@ -5,11 +5,11 @@ from contextlib import nullcontext
 from dataclasses import replace
 
 import pytest
+from hal.estimation.range_update import Agreement
+from hal.estimation.sensor_models import model_for
 
 from controller import find
 from hal import RobotFault, load_robot
-from hal.estimation.range_update import Agreement
-from hal.estimation.sensor_models import model_for
 from hal.model.segments import Pose
 from hal.safety.sensor_watch import SensorWatch
 from simulator import STANDARD, Simulation, load_maze

@@ -5,16 +5,16 @@ from contextlib import nullcontext
 from dataclasses import replace
 
 import pytest
-
-from hal import Readings, RobotFault, load_robot
 from hal.estimation.floor_judge import FloorJudge
 from hal.estimation.range_update import Agreement
 from hal.estimation.sensor_models import model_for
 from hal.estimation.votes import Votes
-from hal.model.segments import Pose
-from hal.safety.answer_watch import AnswerWatch
 from hal.safety.button import Button
 from hal.safety.overruns import OverrunWatch
+
+from hal import Readings, RobotFault, load_robot
+from hal.model.segments import Pose
+from hal.safety.answer_watch import AnswerWatch
 from hal.safety.sensor_watch import SensorWatch
 from hal.safety.wheel_watch import WheelWatch
 
