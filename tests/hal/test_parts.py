@@ -107,7 +107,9 @@ def test_wheels_that_count_twice_what_the_file_says_are_blamed_before_the_gyro()
     assert fault.value.causes[0] == "wheel size"
 
 
-@pytest.mark.parametrize("config", [CAR, example("five-sensors")], ids=["discs", "encoders"])
+@pytest.mark.parametrize(
+    "config", [CAR, pytest.param(example("five-sensors"), marks=pytest.mark.soak)], ids=["discs", "encoders"]
+)
 def test_a_gyro_that_is_upside_down_is_named_unless_the_file_says_so(config):
     sim = Simulation(hall(1, 2), config, conditions=IDEAL)
     strike(sim.world, faults_of(config)["reversed gyro"], after=0)

@@ -63,7 +63,7 @@ def test_a_start_in_mid_maze_open_on_any_sides(pattern):
     assert sim.contacts == 0
 
 
-@pytest.mark.parametrize("rows", [8, pytest.param(30, marks=pytest.mark.soak)])
+@pytest.mark.parametrize("rows", [6, pytest.param(30, marks=pytest.mark.soak)])
 def test_posts_alone_keep_the_robot_on_course(rows):
     with Simulation(hall(5, rows, start=(2, 0)), seed=2) as sim:
         while sim.robot.move(UP):

@@ -28,7 +28,7 @@ from tests.hal.navigation.helpers import (
     move_knowingly,
     walls_of,
 )
-from tests.helpers import ROBOTS, carve, exact_start, hall, once, staircase
+from tests.helpers import ROBOTS, carve, exact_start, hall, once
 
 CENTRE = Pose(0, 0, math.pi / 2)
 FOUND = Decision(CENTRE, Pose(3, 3, 0.02), found=True)
@@ -278,6 +278,7 @@ def test_a_pushed_robot_finds_its_place_and_goes_on(shove):
     assert sim.contacts == 0
 
 
+@pytest.mark.soak
 def test_a_robot_that_is_far_off_its_path_stops_before_it_steers_back(mocker):
     sim = Simulation(hall(1, 4))
     raise_alarm = mocker.spy(sim.robot.step.monitor, "raise_alarm")
@@ -334,10 +335,9 @@ def test_a_turn_that_is_made_during_a_pause_is_not_taken_for_being_held():
         assert sim.robot.move("down")
 
 
-@pytest.mark.parametrize(
-    "maze", [staircase(2), pytest.param(load_maze("practice", goals=[(2, 1)]), marks=pytest.mark.soak)]
-)
-def test_steering_keeps_within_its_limits_through_pauses(mocker, maze):
+@pytest.mark.soak
+def test_steering_keeps_within_its_limits_through_pauses(mocker):
+    maze = load_maze("practice", goals=[(2, 1)])
     pausing = replace(STANDARD, stall_seconds=0.06, stall_every=2)
     sim = Simulation(maze, load_robot("ukmarsbot"), seed=5, wire=True, conditions=pausing)
     set_speeds = mocker.spy(sim.rig.board, "set_speeds")

@@ -119,6 +119,7 @@ def test_a_robot_that_sees_nothing_for_three_cells_stops(mocker):
     no_posts = frozenset((x, y) for x in range(3) for y in range(1, 9))
     sim = well_placed(replace(hall(3, 9, start=(1, 0)), goals=no_posts))
     mocker.patch.object(Recovery, "run", side_effect=Stopped)
+    believe(mocker, Estimator, "is_adrift", False)  # which would stop it too
     sim.robot.expect({(x, y): False for x in (-1, 1) for y in range(3, 16, 2)})
     assert "seen too little" in alarm_of(sim, *["up"] * 7).seen
     assert sim.cell[1] <= 5
