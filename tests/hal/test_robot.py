@@ -8,9 +8,9 @@ import pytest
 
 from controller import find
 from hal import Direction, RobotFault, load_robot
-from simulator import Conditions, Simulation, generate_maze, load_maze
+from simulator import IDEAL, Conditions, Simulation, generate_maze, load_maze
 from tests.hal.navigation.helpers import well_placed
-from tests.helpers import EXAMPLES, carve, exact_start, hall, staircase
+from tests.helpers import EXAMPLES, carve, exact_start, hall, skip_localisation, staircase
 
 UP, RIGHT, DOWN, LEFT = Direction
 
@@ -129,13 +129,20 @@ def test_ten_times_the_wild_readings_change_nothing():
     assert_clean_find(load_maze("small"), conditions=Conditions(wild_readings=0.05, wrong_targets=0.05))
 
 
-@pytest.mark.parametrize(
-    "maze", [hall(1, 2, cheese=(0, 1)), pytest.param(load_maze("practice"), marks=pytest.mark.soak)]
-)
-def test_the_same_seed_gives_the_same_run(maze):
-    first, again, other = (
-        assert_clean_find(maze, config="arduino-bridge", seed=seed).world.chassis.x for seed in (5, 5, 6)
-    )
+def test_the_same_seed_gives_the_same_move():
+    def end_of_a_move(seed):
+        with Simulation(hall(1, 2), seed=seed, conditions=replace(IDEAL, sensor_noise=2)) as sim:
+            assert skip_localisation(sim.robot).move(UP)
+        return sim.world.chassis.x
+
+    assert end_of_a_move(5) == end_of_a_move(5)
+    assert end_of_a_move(5) != end_of_a_move(6)
+
+
+@pytest.mark.soak
+def test_the_same_seed_gives_the_same_run():
+    maze = load_maze("practice")
+    first, again, other = (assert_clean_find(maze, seed=seed).world.chassis.x for seed in (5, 5, 6))
     assert again == first
     assert other != first
 
