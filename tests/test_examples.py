@@ -75,7 +75,9 @@ def test_the_packages_drivers_drive_a_robot(install):
     with Rig.open(world.config, WiredHost(world)) as rig:
         assert find(rig.robot())
     world.advance_to(world.time + 0.02)  # for the stop to act
-    assert (world.cell in world.arena.maze.goals, world.chassis.contacts, world.powered) == (True, 0, False)
+    assert world.cell in world.arena.maze.goals
+    assert world.chassis.contacts == 0
+    assert not world.powered
 
 
 def test_the_watchdog_can_cut_the_packages_board(install, mocker):

@@ -3,83 +3,102 @@
 import signal
 import subprocess
 import sys
-from contextlib import contextmanager
 
 import pytest
 
 from hal import RobotFault, connect, load_robot
-from hal.connection import stop_robot, with_port
+from hal.connection import open_rig, stop_robot, with_port
 from micromouse.bench.link import emulation
+from tests.hal.runs.helpers import soak
 
-# It spins on the spot without feedback, and the watchdog is patient, so that a busy machine changes nothing.
+ROBOT = "ukmarsbot"  # its volts never expire, so only our own stop can end them
+
+# It spins on the spot without reading, and the watchdog is patient, so that a busy machine changes nothing.
 SPINNER = """
-import sys
+import signal, sys, time
 from hal import load_robot
 from hal.safety import watchdog
-from hal.drivers.boards import _serial
 from hal.connection import open_rig, with_port
 
-_serial._MISSES_DRIVING = 1000
+signal.signal(signal.SIGHUP, signal.SIG_DFL)  # even if the tests run under nohup
 watchdog.PATIENCE = 1.5
 try:
     with open_rig(with_port(load_robot(sys.argv[1]), sys.argv[2])) as rig:
-        for _ in rig.steps(300):
+        for _ in range(6000):
             rig.board.set_volts(-1, 1)
+            time.sleep(0.05)
 except KeyboardInterrupt:
     sys.exit(130)
 """
 
 
-@contextmanager
-def spinning(name="ukmarsbot"):
-    """ukmarsey's volts never expire, so only our own stop can end them."""
-    with emulation("practice", name, "--uart") as board:
-        command = [sys.executable, "-c", SPINNER, name, board.port]
-        with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as program:
-            try:
-                board.wait_for("motors on")
-                yield board, program
-            finally:
-                program.kill()
+@pytest.fixture(scope="module")
+def board():
+    """A virtual board on a UART, which a program does not reset by opening the port."""
+    with emulation("practice", ROBOT, "--uart") as board:
+        yield board
 
 
-@pytest.mark.parametrize(
-    ("number", "status", "message"),
-    [
-        (signal.SIGINT, 130, ""),
-        (signal.SIGTERM, 130, ""),
-        (signal.SIGHUP, 130, ""),
-        (signal.SIGSTOP, -signal.SIGKILL, "control loop hung"),
-        (signal.SIGKILL, -signal.SIGKILL, "was killed"),
-    ],
-    ids=lambda value: getattr(value, "name", ""),
-)
-def test_signals_cut_the_motors(number, status, message):
-    with spinning() as (board, program):
-        program.send_signal(number)
-        board.wait_for("motors off")
-        said = program.communicate(timeout=60)[1]
-    assert program.returncode == status
-    assert message in said if message else not said
+@pytest.fixture
+def program(board):
+    """A program that has the board's motors on."""
+    command = [sys.executable, "-c", SPINNER, ROBOT, board.port]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as program:
+        try:
+            board.wait_for("motors on")
+            yield program
+        finally:
+            program.kill()
 
 
-def test_a_second_program_is_refused_and_robot_stop_ends_the_first():
-    with spinning() as (board, program):
-        with (
-            pytest.raises(RobotFault, match=f"process {program.pid}.*using this robot"),
-            connect(load_robot("ukmarsbot"), board.port),
-        ):
-            pass
-        assert stop_robot(with_port(load_robot("ukmarsbot"), board.port)) == program.pid
-        board.wait_for("motors off")
-        assert program.wait(timeout=60) in (130, -signal.SIGKILL)
+def send(number, program, board):
+    """Send the program a signal, and wait for the motors to stop. Returns its last words."""
+    program.send_signal(number)
+    board.wait_for("motors off")
+    return program.communicate(timeout=60)[1]
+
+
+@pytest.mark.parametrize("name", [soak("SIGINT"), "SIGTERM", soak("SIGHUP")])
+def test_a_program_that_is_asked_to_end_cuts_the_motors_itself(board, program, name):
+    assert send(signal.Signals[name], program, board) == ""
+    assert program.returncode == 130
+
+
+@pytest.mark.parametrize(("name", "message"), [soak("SIGSTOP", "loop hung"), ("SIGKILL", "was killed")])
+def test_the_watchdog_cuts_the_motors_of_a_program_that_cannot(board, program, name, message):
+    assert message in send(signal.Signals[name], program, board)
+    assert program.returncode == -signal.SIGKILL
+
+
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP"])
+def test_a_signal_to_end_raises_keyboard_interrupt_while_a_robot_is_open(mocker, tmp_path, name):
+    for part in "Watchdog", "Rig":
+        mocker.patch(f"hal.connection.{part}")
+    number = signal.Signals[name]
+    before = signal.signal(number, signal.SIG_DFL)
+    try:
+        with open_rig(with_port(load_robot(ROBOT), str(tmp_path / "port"))):
+            assert signal.getsignal(number) is signal.default_int_handler
+    finally:
+        signal.signal(number, before)
+
+
+def test_a_second_program_is_refused_and_robot_stop_ends_the_first(board, program):
+    with (
+        pytest.raises(RobotFault, match=f"process {program.pid}.*using this robot"),
+        connect(ROBOT, board.port),
+    ):
+        pass
+    assert stop_robot(with_port(load_robot(ROBOT), board.port)) == program.pid
+    board.wait_for("motors off")
+    assert program.wait(timeout=60) in (130, -signal.SIGKILL)
 
 
 def test_a_missing_port_is_a_fault_that_leaves_the_signals_as_they_were(tmp_path):
     before = signal.getsignal(signal.SIGTERM)
     with (
         pytest.raises(RobotFault, match="Cannot open the port"),
-        connect(load_robot("ukmarsbot"), str(tmp_path / "x")),
+        connect(ROBOT, str(tmp_path / "x")),
     ):
         pass
     assert signal.getsignal(signal.SIGTERM) == before
@@ -105,8 +124,7 @@ with open_rig(with_port(config, sys.argv[1])):
 """
 
 
-def test_planning_loads_no_compiled_library_once_a_robot_is_open():
+def test_planning_loads_no_compiled_library_once_a_robot_is_open(board):
     """No thread runs while one loads, so it would hold up the control loop."""
-    with emulation("practice", "ukmarsbot", "--uart") as board:
-        command = [sys.executable, "-c", LATE_PLANNER, board.port]
-        assert subprocess.check_output(command, text=True, timeout=60) == "[]\n"
+    command = [sys.executable, "-c", LATE_PLANNER, board.port]
+    assert subprocess.check_output(command, text=True, timeout=60) == "[]\n"

@@ -1,126 +1,215 @@
-"""A fault names its cause, and says when and where it struck."""
+"""How the diagnosis ranks causes. The estimator is real, and each watch reports what it is told to."""
 
-import math
-from contextlib import nullcontext
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
-from hal.estimation.range_update import Agreement
-from hal.estimation.sensor_models import model_for
 
-from controller import find
-from hal import RobotFault, load_robot
-from hal.model.segments import Pose
-from hal.safety.sensor_watch import SensorWatch
-from simulator import STANDARD, Simulation, load_maze
-from simulator.faults import faults_of, strike
-from tests.helpers import hall
+from hal import RobotFault, causes, load_robot
+from hal.errors import Crash
+from hal.estimation.filter.wheel_errors import SCALE
+from hal.safety.diagnosis import Diagnosis
+from hal.safety.wheel_watch import WheelTrouble
+from tests.hal.runs.helpers import placed
+from tests.hal.safety.helpers import estimator_for
+from tests.helpers import hall, with_sensors
 
-FAULTS = faults_of(load_robot())
+ROBOT = load_robot()
+NOW = 100.0
+HELD = WheelTrouble("Held.", (causes.OBSTACLE, causes.MOTOR_POWER))
+SPINNING = WheelTrouble("Spinning.", (causes.GRIP, causes.OBSTACLE))
+STILL = WheelTrouble("Still.", (causes.wheel("left"), causes.encoder("left")))
+SWAPPED = WheelTrouble("Swapped.", (causes.SWAPPED,), is_miswiring=True)
 
 
-def fault_of(sim):
-    with pytest.raises(RobotFault) as fault, sim:
-        find(sim.robot)
-    return fault.value
+class Scene:
+    """A robot that has noticed nothing odd, apart from what is given."""
+
+    def __init__(
+        self,
+        *,
+        overrun=(0.0, 0.0),
+        knows_wheels=True,
+        scale=0,
+        gains=(0, 0, 0),
+        age=0,
+        dissenting=False,
+        dissents=(),
+        skids=(),
+        odd_side=None,
+        seen=((40, 300),) * 3,
+        **of_the_sensors,
+    ):
+        """An `overrun` is its seconds and how long ago it was. `scale`, `gains` and `age` are z-scores.
+
+        `dissents` are times with a sensor's name. `seen` has the mm that each sensor has read for a while.
+        """
+        self.estimator = estimator_for(ROBOT)
+        estimate, rangers = self.estimator.estimate, self.estimator.rangers
+        for ranger, readings in zip(rangers, seen, strict=True):
+            for reading in sorted(readings * 3):
+                ranger.take(reading, now=0.0, elapsed=0.01)
+        self.estimator.time = NOW
+
+        estimate.knows_wheels = knows_wheels
+        z_scores = {SCALE: scale}
+        for ranger, gain in zip(rangers, gains, strict=True):
+            z_scores |= {ranger.states.gain: gain, ranger.states.age: age}
+            ranger.dissent_times.extend(time for time, name in dissents if name == ranger.name)
+        for state, z_score in z_scores.items():
+            estimate.x[state] = z_score * estimate.priors[state]
+        rangers[0].outliers = 3 if dissenting else 0
+
+        nothing_odd = dict.fromkeys(["flooded", "blind", "too_dim", "at_a_wall", "sees_nothing"], False)
+        self.sensors = SimpleNamespace(**nothing_odd | {"suspects": [], "unseeing": []} | of_the_sensors)
+        length, ago = overrun
+        self.diagnosis = Diagnosis(
+            self.estimator,
+            self.sensors,
+            wheels=SimpleNamespace(skids=skids),
+            counts=SimpleNamespace(odd_side=odd_side),
+            overruns=SimpleNamespace(longest=lambda seconds: length if ago < seconds else 0.0),
+        )
+
+    def fault(self):
+        return self.diagnosis.fault("Seen.", [causes.PUSHED, causes.OBSTACLE])
 
 
 @pytest.mark.parametrize(
-    "kind", ["covered sensor", "blind sensor", "one large wheel", "large wheels", "slippery floor", "lifted"]
+    ("given", "ranking"),
+    [
+        ({}, ["pushed", "obstacle"]),
+        ({"overrun": (0.1, 0.5)}, ["stall", "pushed", "obstacle"]),
+        ({"overrun": (0.1, 1)}, ["pushed", "obstacle", "stall"]),
+        ({"overrun": (0.25, 9)}, ["stall", "pushed", "obstacle"]),
+        ({"overrun": (0.25, 10.5)}, ["pushed", "obstacle"]),
+        ({"overrun": (0.1, 1), "suspects": ["left"]}, ["left sensor", "pushed", "obstacle", "stall"]),
+        ({"unseeing": ["front"], "skids": [99, 99.5]}, ["grip", "front sensor", "pushed"]),
+        ({"skids": [89, 99.5, 99.9]}, ["pushed", "obstacle"]),
+        ({"blind": True}, ["lifted"]),
+        ({"blind": True, "overrun": (0.1, 0.5)}, ["stall", "lifted", "pushed"]),
+        ({"blind": True, "too_dim": True}, ["dim walls"]),
+        ({"flooded": True, "suspects": ["left"]}, ["sunlight", "left sensor", "pushed"]),
+        ({"scale": 4}, ["pushed", "obstacle"]),
+        ({"scale": 4.6, "suspects": ["left"]}, ["left sensor", "wheel size", "pushed"]),
+        ({"scale": 3, "knows_wheels": False}, ["pushed", "obstacle"]),
+        ({"scale": 4, "knows_wheels": False, "suspects": ["left"]}, ["left sensor", "wheel size", "pushed"]),
+        (
+            {"scale": 4.6, "knows_wheels": False, "suspects": ["left"]},
+            ["wheel size", "left sensor", "pushed"],
+        ),
+        ({"dissenting": True, "knows_wheels": False}, ["wheel size", "pushed", "obstacle"]),
+        ({"age": 0.9}, ["grip", "pushed", "obstacle"]),
+        ({"age": 0.9, "knows_wheels": False}, ["pushed", "obstacle"]),
+        ({"gains": (0, 2, -4)}, ["right sensor", "pushed", "obstacle"]),
+        ({"gains": (4, 3, 0)}, ["pushed", "obstacle", "left sensor"]),
+    ],
 )
-@pytest.mark.soak
-def test_the_true_cause_is_mostly_named_first(kind):
-    first_causes = []
-    for seed in range(5):
-        sim = Simulation(load_maze("contest"), seed=seed)
-        strike(sim.world, FAULTS[kind], after=8)
-        first_causes.append(fault_of(sim).causes[0])
-    assert first_causes.count(FAULTS[kind].cause) >= 4
+def test_the_evidence_ranks_the_causes(given, ranking):
+    assert Scene(**given).fault().causes == ranking
 
 
-def test_a_crash_after_a_stall_is_blamed_on_the_stall():
-    sim = Simulation(load_maze("small"))
-    world = sim.world
-
-    def wedge_at_the_wall():
-        world.chassis.left.jammed = world.chassis.right.jammed = bool(world.chassis.contacts)
-
-    def stall_before_a_corner():
-        if world.chassis.speed > 250 and abs(world.chassis.turn_rate) > 2:
-            world.watchers[:] = [wedge_at_the_wall]
-            world.scheduler.add_pause(0.5, every=1000, first=world.time)
-
-    world.watchers.append(stall_before_a_corner)
-    fault = fault_of(sim)
-    assert fault.causes[0] == "stall"
-    assert "stalled for 0.50 s" in str(fault)
+@pytest.mark.parametrize(("later", "first"), [(11, "left sensor"), (12.5, "right sensor")])
+def test_what_was_noticed_as_the_episode_began_counts_for_most(later, first):
+    scene = Scene(suspects=["left"])
+    scene.diagnosis.note_alarm()
+    scene.sensors.suspects = ["right"]
+    scene.estimator.time += later
+    scene.diagnosis.note_alarm()
+    scene.estimator.time += 1
+    assert scene.fault().causes[0] == first
 
 
-def test_causes_that_look_alike_are_listed_with_the_time_cell_and_phase():
-    sim = Simulation(load_maze("contest"))
-    strike(sim.world, FAULTS["blocked wheel"], after=6)
-    fault = fault_of(sim)
-    assert fault.causes[:2] == ["left wheel", "left encoder"]
-    assert (fault.time, fault.cell) == (pytest.approx(6.4, abs=0.35), sim.cell)
-    assert fault.phase.startswith(("moving", "looking for the cheese"))
-    assert "Likeliest first: 1. The left wheel is blocked" in str(fault)
-    assert str(fault).endswith(
-        f"(At {fault.time:.1f} s, in cell {fault.cell} from its start, {fault.phase}.)"
-    )
+@pytest.mark.parametrize(
+    ("trouble", "given", "ranking"),
+    [
+        (SWAPPED, {"sees_nothing": True, "overrun": (0.1, 0)}, ["swapped", "stall"]),
+        (STILL, {"suspects": ["right"]}, ["left wheel", "left encoder", "right sensor"]),
+        (STILL, {"dissenting": True}, ["left encoder", "left wheel"]),
+        (STILL, {"at_a_wall": True}, ["left wheel", "left encoder", "obstacle"]),
+        (STILL, {"at_a_wall": True, "suspects": ["right"]}, ["right sensor", "left wheel", "left encoder"]),
+        (STILL, {"skids": [99.8, 99.9]}, ["grip", "left wheel", "left encoder"]),
+        (HELD, {"skids": [99.8, 99.9], "at_a_wall": True}, ["obstacle", "motor power"]),
+        (HELD, {"at_a_wall": True, "knows_wheels": False}, ["wheel size", "obstacle", "motor power"]),
+        (SPINNING, {"sees_nothing": True}, ["lifted", "grip", "obstacle"]),
+        (SPINNING, {"gains": (5, 0, 0)}, ["grip", "left sensor", "obstacle"]),
+    ],
+)
+def test_the_sensors_tell_why_wheels_have_failed(trouble, given, ranking):
+    scene = Scene(**given)
+    scene.diagnosis.note_alarm()
+    scene.estimator.time += 0.25
+    fault = scene.diagnosis.wheel_fault(trouble)
+    assert fault.causes == ranking
+    assert str(fault).startswith(trouble.seen)
 
 
-@pytest.mark.parametrize("kind", ["reversed encoder", "reversed motor", "swapped motors"])
-def test_wrong_wiring_is_named_even_if_it_drives_the_robot_into_the_wall_behind(kind):
-    backed = replace(STANDARD, tail_starts=1)
-    sim = Simulation(hall(1, 2), load_robot("ukmarsbot"), wire=True, conditions=backed)
-    strike(sim.world, FAULTS[kind], after=0)
-    assert fault_of(sim).causes[0] == FAULTS[kind].cause
+@pytest.mark.parametrize(
+    ("given", "odd", "ranking"),
+    [
+        ({}, "front", ["front sensor", "placement"]),
+        ({"dissents": [(70, "front"), (80, "right"), (90, "left")]}, None, ["right sensor", "placement"]),
+        ({"dissents": [(80, "right")]}, "left", ["right sensor", "left sensor", "placement"]),
+        ({"dissents": [(80, "right"), (85, "front"), (90, "left")]}, None, ["placement"]),
+        ({"age": 1}, "front", ["grip", "placement"]),
+        ({"scale": 4, "knows_wheels": False}, "front", ["wheel size", "front sensor", "placement"]),
+        ({"seen": [(40, 300), (300,), (40, 300)]}, "front", ["front sensor", "dark wall"]),
+        ({"seen": [(40, 300), (90,), (40, 300)]}, None, ["false echo", "placement"]),
+    ],
+)
+def test_a_failed_localisation_names_the_sensor_that_stands_alone(given, odd, ranking):
+    assert Scene(**given).diagnosis.localisation_fault("Seen.", [causes.PLACEMENT], odd).causes == ranking
 
 
-def test_any_fault_on_a_stalling_host_names_the_stall_too():
-    sim = Simulation(hall(1, 9), conditions=replace(STANDARD, stall_seconds=0.1, stall_every=0.5))
-    strike(sim.world, FAULTS["frozen sensor"], after=1)
-    fault = fault_of(sim)
-    assert fault.causes == ["left sensor", "stall"]
-    assert "is silent. Check its cable and its power. The control loop stalled for 0.10 s" in str(fault)
+def test_a_fault_is_a_crash_that_gives_its_advice_in_order():
+    fault = Scene(overrun=(0.25, 0), suspects=["left"]).diagnosis.fault("Seen.", [])
+    assert isinstance(fault, Crash)
+    assert str(fault).startswith("Seen. Likeliest first: 1. The control loop was paused for 0.25 s")
+    assert "supply. 2. The left wall sensor is unplugged" in str(fault)
 
 
-def test_a_sensor_that_reads_nothing_is_stuck_only_if_wall_after_wall_contradicts_it():
-    config = load_robot("arduino-bridge")
-    models = {name: model_for(spec) for name, spec in config.sensors.named().items()}
-    watch = SensorWatch(models, config.maze, now=0)
-    watch.end_step(0.02, Pose(0, 0, 0), moving=True)
-
-    def hear_front(raws, fit):
-        for raw in raws:
-            watch.hear(1, raw, 24500 / raw if raw else math.inf, fit)
-
-    hear_front([200, 204] * 20, Agreement.AGREES)
-    hear_front([0] * 50, Agreement.SAYS_NOTHING)  # down a long corridor
-    hear_front([0] * 3, Agreement.MISSES_A_WALL)
-    watch.end_step(0.04, Pose(100, 0, 0), moving=True)
-    with pytest.raises(RobotFault, match="front wall sensor is stuck at a raw value of 0"):
-        hear_front([0] * 10, Agreement.MISSES_A_WALL)
+def test_the_advice_for_a_single_cause_is_not_numbered():
+    fault = Scene().diagnosis.fault("Seen.", [causes.OBSTACLE])
+    assert str(fault) == "Seen. The robot has run into something, or is held."
 
 
-@pytest.mark.parametrize(("raw", "stuck"), [(20, False), (100, True)], ids=["far", "near"])
-def test_a_far_wall_may_give_a_reflective_sensor_the_same_count_over_and_over(raw, stuck):
-    config = load_robot("ukmarsbot")
-    models = {name: model_for(spec) for name, spec in config.sensors.named().items()}
-    watch = SensorWatch(models, config.maze, now=0)
-    watch.end_step(0.02, Pose(0, 0, 0), moving=True)
-    with pytest.raises(RobotFault, match="stuck") if stuck else nullcontext():
-        for each in [200, 230] * 20 + [raw] * 50:
-            watch.hear(1, each, 880 / math.sqrt(each), Agreement.AGREES)
+@pytest.mark.parametrize(
+    ("given", "times"),
+    [
+        ({}, 0),
+        ({"knows_wheels": False}, 1),
+        ({"knows_wheels": False, "suspects": ["left"]}, 1),
+        ({"knows_wheels": False, "blind": True}, 0),
+    ],
+)
+def test_a_robot_whose_file_may_be_wrong_is_told_once_to_calibrate(given, times):
+    assert str(Scene(**given).fault()).count("robot calibrate") == times
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_a_target_sensor_that_flickers_gives_no_answer(seed):
-    sim = Simulation(hall(1, 3), seed=seed, conditions=replace(STANDARD, wrong_targets=0.3))
-    assert fault_of(sim).causes == ["target sensor"]
+@pytest.mark.parametrize(("knows_wheels", "first"), [(False, "left encoder"), (True, "wheel size")])
+def test_an_uneven_encoder_is_named_until_the_walls_have_borne_the_wheels_out(knows_wheels, first):
+    scene = Scene(odd_side="left", knows_wheels=knows_wheels)
+    assert scene.diagnosis.fault("Seen.", [causes.WHEEL_SIZE]).causes[0] == first
 
 
-def test_a_wheel_that_spins_and_then_stands_is_mostly_blamed_on_the_grip():
-    slippery = replace(STANDARD, grip=3000)
-    faults = [fault_of(Simulation("practice", seed=seed, conditions=slippery)) for seed in range(5)]
-    assert [fault.causes[0] for fault in faults].count("grip") >= 4
+def test_a_recent_overrun_is_added_to_a_parts_own_fault():
+    fault = RobotFault("Seen.", causes=["cable"])
+    Scene(overrun=(0.1, 5)).diagnosis.mention_overrun(fault)
+    assert fault.causes == ["cable", "stall"]
+    assert "paused for 0.10 s" in str(fault)
+
+
+@pytest.mark.parametrize("named", [["stall"], ["button"], []])
+def test_an_overrun_is_not_added_where_it_would_say_nothing_new(named):
+    fault = RobotFault("Seen.", causes=named)
+    Scene(overrun=(0.1, 5)).diagnosis.mention_overrun(fault)
+    assert fault.causes == named
+    assert str(fault) == "Seen."
+
+
+@pytest.mark.parametrize(("dead_band", "cause"), [(70, "dim walls"), (10, "pushed")])
+def test_walls_that_sink_into_the_converters_dead_band_are_named(dead_band, cause):
+    robot = load_robot("ukmarsbot")
+    sensors = {name: replace(each, dead_band=dead_band) for name, each in robot.sensors.named().items()}
+    diagnosis = placed(hall(1, 3), with_sensors(robot, **sensors)).robot.step.monitor.diagnosis
+    assert diagnosis.fault("Seen.", [causes.PUSHED]).causes[0] == cause

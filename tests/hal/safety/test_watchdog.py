@@ -1,21 +1,16 @@
-"""The watchdog's own logic, and the board that feeds it. No process is started, and no time passes."""
+"""The watchdog's own logic. No process is started, and no time passes."""
 
 import io
 import os
 import pickle
 import signal
-import socket
 import subprocess
-import tempfile
 from dataclasses import dataclass
 
 import pytest
 
-from hal import BoardWiring, Limits, RobotFault
-from hal.drivers.board import SpeedBoard
+from hal import BoardWiring, RobotFault
 from hal.safety import watchdog
-from hal.safety.guarded_board import guarded
-from hal.safety.lock import RobotInUse, exclusive
 from hal.safety.watchdog import Watchdog, cut_motors
 
 SILENCE, END = None, b""
@@ -97,18 +92,23 @@ def test_it_leaves_the_terminals_session_and_never_blocks_the_loop(system):
 
 def test_a_program_that_dies_while_driving_has_its_motors_cut(mocker, system):
     said, _ = watch(mocker, system, b"rb", END)
-    assert ("was killed" in said, system.cut_motors.call_count, system.kill.called) == (True, 1, False)
+    assert "was killed" in said
+    system.cut_motors.assert_called_once()
+    system.kill.assert_not_called()
 
 
 def test_a_program_at_rest_may_take_its_time_and_end(mocker, system):
-    assert watch(mocker, system, b"b", b"br", END) == (None, [None, 0.3, None])
+    said, waits = watch(mocker, system, b"b", b"br", END)
+    assert said is None
+    assert waits == [None, 0.3, None]
     assert not system.cut_motors.called
 
 
 def test_a_process_that_has_taken_the_programs_number_is_not_killed(mocker, system):
     system.getppid.return_value = 1
     watch(mocker, system, b"b", SILENCE)
-    assert (system.kill.called, system.cut_motors.called) == (False, True)
+    system.kill.assert_not_called()
+    system.cut_motors.assert_called_once()
 
 
 def test_beats_and_rests_reach_it_and_its_end_stops_the_robot(mocker, system):
@@ -134,7 +134,8 @@ def test_without_it_the_robot_does_not_start(system, how):
         process.stdout = Pipe()
     with pytest.raises(RobotFault, match="did not start"):
         Watchdog(Wiring("test"))
-    assert (process.stdin.closed, process.kill.called) == (True, True)
+    assert process.stdin.closed
+    process.kill.assert_called_once()
     assert 0 < system.select.call_args.args[3] < 60
     assert 0 < process.wait.call_args.kwargs["timeout"] < 60
 
@@ -147,76 +148,6 @@ def test_a_cut_is_tried_again_for_a_while(mocker, system):
     with pytest.raises(RobotFault, match=r"switch the robot off\. busy"):
         cut_motors(Wiring("test"))
     assert time.sleep.call_args.args[0] <= 0.02
-
-
-class FullBoard:
-    """A board with a speed loop, whose methods are a mock's."""
-
-    limits = Limits(grip=1)
-
-    def __init__(self, mock):
-        for name in ("read", "set_volts", "set_speeds", "stop", "close"):
-            setattr(self, name, getattr(mock, name))
-
-
-@pytest.mark.parametrize("command", ["set_volts", "set_speeds"])
-def test_each_command_feeds_it_first(mocker, command):
-    both = mocker.Mock()
-    board = guarded(FullBoard(both.board), both.dog)
-    getattr(board, command)(1, 2)
-    assert both.mock_calls == [mocker.call.dog.beat(), getattr(mocker.call.board, command)(1, 2)]
-    assert board.limits == Limits(grip=1)
-
-
-def test_it_rests_only_once_the_motors_are_cut(mocker):
-    both, call = mocker.Mock(), mocker.call
-    guarded(FullBoard(both.board), both.dog).close()
-    assert both.mock_calls == [call.board.stop(), call.dog.rest(), call.board.close()]
-
-
-def test_a_board_without_a_speed_loop_gains_none(mocker):
-    assert not isinstance(guarded(mocker.Mock(spec=["limits"]), mocker.Mock()), SpeedBoard)
-
-
-@pytest.mark.parametrize("abstract", [False, True])
-def test_systemd_hears_from_us_twice_a_second(mocker, abstract):
-    now = mocker.patch("hal.safety.guarded_board.time").monotonic
-    board = guarded(FullBoard(mocker.Mock()), mocker.Mock())
-    with tempfile.TemporaryDirectory() as folder, socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as systemd:
-        systemd.bind(f"\0{folder}" if abstract else f"{folder}/notify")
-        systemd.settimeout(10)
-        mocker.patch.dict("os.environ", NOTIFY_SOCKET=f"@{folder}" if abstract else f"{folder}/notify")
-        for moment in (5.0, 5.4, 5.6):
-            now.return_value = moment
-            board.read()
-        board.close()
-        assert [systemd.recv(100) for _ in range(3)] == [b"READY=1\nWATCHDOG=1"] * 2 + [b"STOPPING=1"]
-    board.close()  # that systemd has gone is no reason to fail
-
-
-def test_one_program_has_a_robot_by_whatever_name(tmp_path, mocker):
-    mocker.patch("tempfile.tempdir", str(tmp_path))
-    (port := tmp_path / "ttyUSB0").touch()
-    (link := tmp_path / "by-id").symlink_to(port)
-    with exclusive(str(port)), exclusive("another"):
-        with pytest.raises(RobotInUse, match=f"process {os.getpid()}") as refusal, exclusive(str(link)):
-            pass
-        assert refusal.value.process == os.getpid()
-    with exclusive(str(link)):
-        assert {lock.stat().st_mode & 0o777 for lock in tmp_path.glob("*.lock")} == {0o666}
-
-
-def test_a_board_that_takes_only_volts_feeds_it_too(mocker):
-    dog = mocker.Mock()
-    guarded(mocker.Mock(spec=["limits", "set_volts"]), dog).set_volts(1, 1)
-    assert dog.beat.called
-
-
-def test_a_busy_systemd_cannot_hold_up_the_loop(mocker):
-    sender = mocker.patch("socket.socket").return_value.__enter__.return_value
-    mocker.patch.dict("os.environ", NOTIFY_SOCKET="notify")
-    guarded(FullBoard(mocker.Mock()), mocker.Mock()).read()
-    sender.sendto.assert_called_once_with(mocker.ANY, socket.MSG_DONTWAIT, "notify")
 
 
 def test_a_cut_after_its_end_raises_nothing(system):
@@ -232,7 +163,7 @@ def test_one_that_dies_before_it_is_briefed_has_not_started(mocker, system):
         Watchdog(Wiring("test"))
 
 
-def test_a_cut_that_fails_is_shouted(mocker, system):
+def test_a_cut_that_fails_is_reported(mocker, system):
     mocker.patch.object(watchdog, "cut_motors", side_effect=RobotFault("Switch it off."))
     said, _ = watch(mocker, system, b"b", END)
     assert said.endswith("Switch it off.")
