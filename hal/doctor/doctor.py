@@ -2,24 +2,21 @@
 
 from collections.abc import Iterator
 
+from hal.doctor.boards import check_firmware
 from hal.doctor.finding import Finding
 from hal.doctor.floor_check import check_floor
 from hal.doctor.gyro_check import check_gyro
 from hal.doctor.input_checks import check_inputs, check_switches
-from hal.doctor.link_check import check_link
 from hal.doctor.live_values import Values
 from hal.doctor.operator import Operator
 from hal.doctor.wall_sensor_check import check_sensors
 from hal.doctor.wheel_checks import check_wheels
-from hal.drivers.link.board import FirmwareBoard
 from hal.rig import Rig
 
 
 def check_robot(rig: Rig, operator: Operator, seen: Values) -> Iterator[Finding]:
     """Check each part in turn, and last those that move. `seen` is what the inputs have read at rest."""
-    board = getattr(rig.board, "inner", rig.board)  # it may be wrapped in a guard
-    if isinstance(board, FirmwareBoard):
-        yield check_link(rig, board)
+    yield from check_firmware(rig)
     yield from check_inputs(rig, seen)
     in_the_open = list(check_floor(rig, operator))
     yield from in_the_open

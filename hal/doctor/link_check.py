@@ -20,7 +20,7 @@ def check_link(rig: Rig, board: FirmwareBoard) -> Finding:
     ages = sorted(board.tracking.now - readings.time for readings in rig.steps(_SECONDS))
     frames = after.sent - before.sent + after.samples - before.samples
     lost = after.sent_lost - before.sent_lost + after.samples_lost - before.samples_lost
-    oldest = ages[int(0.95 * len(ages))]  # but for a few, such as those after a stall
+    oldest = ages[int(0.95 * len(ages))]  # but for a few, such as those after an overrun
     what = f"The link lost {lost} of {frames} frames, and its readings were up to {1000 * oldest:.0f} ms old."
     if lost > _MOST_LOST * frames:
         return Finding(what, "Check the cable and its ground, and keep it away from the motors.")

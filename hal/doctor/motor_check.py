@@ -7,6 +7,7 @@ import statistics
 from collections.abc import Iterator, Mapping
 
 from hal.config.sections import RobotConfig
+from hal.doctor.encoders import Encoders
 from hal.doctor.finding import Finding
 from hal.doctor.operator import Operator
 from hal.doctor.wheel_spin import Spin, rising_volts, spin_wheel, stated_gain
@@ -19,11 +20,12 @@ _ENOUGH_SPEED = 380.0  # mm/s, up to which a wheel is sped
 _LEAST_RISE = 1.1  # by which its speed must grow with the volts
 _FEWER = 0.75  # of the most volts
 _LEAST_SHARE, _MOST_SHARE = 0.4, 2.2  # of the file's gain
-_MOST_DISC_SHARE = 1.6  # one bounce at every other edge would double the counts
 _FRICTION_MARGIN = 0.45  # volts above the file's
 
 
-def check_motors(rig: Rig, operator: Operator, starts: Mapping[str, Spin]) -> Iterator[Finding]:
+def check_motors(
+    rig: Rig, operator: Operator, encoders: Encoders, starts: Mapping[str, Spin]
+) -> Iterator[Finding]:
     """Check each motor's gain and friction. `starts` has the try at which each side first turned."""
     config, frictions = rig.config, []
     for side, start in starts.items():
@@ -43,7 +45,7 @@ def check_motors(rig: Rig, operator: Operator, starts: Mapping[str, Spin]) -> It
             yield Finding(f"The {side} motor gets no faster with more volts.", cure)
         else:
             frictions.append(-intercept / gain)
-            yield _judge_gain(config, side, gain)
+            yield _judge_gain(config, encoders, side, gain)
     if frictions and max(frictions) > config.motors.friction + _FRICTION_MARGIN:
         yield _stiff_motors(config, max(frictions))
 
@@ -74,7 +76,7 @@ def _friction_by_eye(rig: Rig, operator: Operator, side: str, start: Spin) -> fl
     return rig.config.motors.friction
 
 
-def _judge_gain(config: RobotConfig, side: str, gain: float) -> Finding:
+def _judge_gain(config: RobotConfig, encoders: Encoders, side: str, gain: float) -> Finding:
     stated = stated_gain(config, side)
     what = f"The {side} motor gives about {gain:.0f} mm/s a volt, and the file says {stated:g}."
     set_gain = f"{side}_gain = {gain:.0f} in [motors]"
@@ -83,7 +85,7 @@ def _judge_gain(config: RobotConfig, side: str, gain: float) -> Finding:
             f"{what} It is wired rightly, but slow.",
             f"If wheels.counts_per_turn is right, set {set_gain}, with speeds to suit in [driving].",
         )
-    if config.encoders == "slotted" and gain > _MOST_DISC_SHARE * stated:
+    if gain > encoders.bouncing_gain * stated:
         return Finding(
             f"{what} Its disc gives too many counts.",
             "Check that wheels.counts_per_turn is twice the slots. If so, its signal bounces: put 100 nF "

@@ -40,7 +40,7 @@ def check_sensors(rig: Rig, operator: Operator) -> Iterator[Finding]:
 
 
 def _is_on_unasked(name: str, near: Mapping[str, Values]) -> bool:
-    """Tell whether a digital module was on whenever the hand was elsewhere. Once could be a swap."""
+    """Tell whether a proximity switch was on whenever the hand was elsewhere. Once could be a swap."""
     elsewhere = [name in answers for covered, answers in near.items() if covered != name]
     return len(elsewhere) > 1 and all(elsewhere)
 

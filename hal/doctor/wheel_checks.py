@@ -3,18 +3,19 @@
 from collections.abc import Iterator
 
 from hal.config.sections import RobotConfig
-from hal.doctor.count_check import check_counts
-from hal.doctor.edge_rate_check import check_edge_rate
+from hal.doctor.boards import dead_motor_cure
+from hal.doctor.encoders import Encoders, encoders_of
 from hal.doctor.finding import Finding
+from hal.doctor.live_values import COUNTS, sample
 from hal.doctor.motor_check import check_motors
 from hal.doctor.operator import Operator
 from hal.doctor.wheel_spin import SIDES, Spin, rising_volts, spin_wheel
-from hal.drivers.boards import gpio
-from hal.drivers.boards._bridge import BridgeWiring
 from hal.drivers.driver import board_wiring
 from hal.rig import Rig
 
-_COUNTED_BY = {"quadrature": ", and its encoder counts that", "slotted": ", and its disc counts", "none": ""}
+# Both are judgements.
+_TOLERANCE = 0.12  # of a turn: 43°, which nobody misses a mark by
+_SECONDS = 0.3  # of readings to take the median of
 
 
 def check_wheels(rig: Rig, operator: Operator) -> Iterator[Finding]:
@@ -22,27 +23,25 @@ def check_wheels(rig: Rig, operator: Operator) -> Iterator[Finding]:
     if not operator.lift():
         yield Finding("The wheels were not checked.", checked=False)
         return
-    config = rig.config
+    encoders = encoders_of(rig.config)
     starts: dict[str, Spin] = {}
     faults: list[Finding] = []
     for side in SIDES:
         starts[side], seen = _start_wheel(rig, operator, side)
-        faults += _wiring_faults(config, side, starts[side], seen)
+        faults += _wiring_faults(rig.config, encoders, side, starts[side], seen)
     if faults:
         # Reversals come first, because they are named by where things are wired now.
         yield from sorted(dict.fromkeys(faults), key=lambda finding: "swapped" in finding.what)
         yield Finding("The motors' speeds were not checked: mend the wiring first.", checked=False)
         return
-    yield Finding(f"Each motor turns its own wheel forwards{_COUNTED_BY[config.encoders]}.")
-    counted = list(check_counts(rig, operator))
+    yield Finding(encoders.all_well)
+    counted = list(_check_counts(rig, operator, encoders))
     yield from counted
     if any(finding.cure for finding in counted):
         yield Finding("The motors' speeds were not checked: mend the counts first.", checked=False)
         return
-    yield from check_motors(rig, operator, starts)
-    board = getattr(rig.board, "inner", rig.board)  # it may be wrapped in a guard
-    if isinstance(board, gpio.GpioBoard) and config.encoders == "quadrature":
-        yield check_edge_rate(rig, board)
+    yield from check_motors(rig, operator, encoders, starts)
+    yield from encoders.check_top_speed(rig)
 
 
 def _start_wheel(rig: Rig, operator: Operator, side: str) -> tuple[Spin, tuple[str, bool] | None]:
@@ -60,50 +59,50 @@ def _start_wheel(rig: Rig, operator: Operator, side: str) -> tuple[Spin, tuple[s
 
 
 def _wiring_faults(
-    config: RobotConfig, side: str, spin: Spin, seen: tuple[str, bool] | None
+    config: RobotConfig, encoders: Encoders, side: str, spin: Spin, seen: tuple[str, bool] | None
 ) -> Iterator[Finding]:
     """Compare the motor that was driven, the wheel that was seen to turn, and the encoder that counted."""
     wiring = board_wiring(config)
     if not seen:
-        yield Finding(
-            f"The {side} motor does not turn, even at {spin.volts:.1f} V.", _dead_motor_cure(config)
-        )
+        yield Finding(f"The {side} motor does not turn, even at {spin.volts:.1f} V.", dead_motor_cure(config))
         return
     wheel, forwards = seen
     if wheel != side:
         yield Finding("The motors are swapped.", wiring.cure_swapped("motor"))
     if not forwards:
         yield Finding(f"The {side} motor is reversed.", wiring.cure_reversed("motor", side))
-    if config.encoders == "slotted":
-        yield from _disc_faults(config, wheel, spin)
-    elif config.encoders == "quadrature":
-        yield from _encoder_faults(config, wheel, forwards, spin)
+    yield from encoders.wiring_faults(spin, wheel, forwards)
 
 
-def _encoder_faults(config: RobotConfig, wheel: str, forwards: bool, spin: Spin) -> Iterator[Finding]:
-    wiring, counting = board_wiring(config), spin.counting
-    if not counting:
-        yield Finding(f"The {wheel} encoder does not count.", "Check its power, and both its signals.")
+def _check_counts(rig: Rig, operator: Operator, encoders: Encoders) -> Iterator[Finding]:
+    """Have each wheel turned once by hand, and hold its counts against the file's.
+
+    A motor cannot show a miscount, since its speed may be as far off as the encoder. A hand can.
+    """
+    stated = rig.config.wheels.counts_per_turn
+    if not stated:
         return
-    if counting != wheel:
-        yield Finding("The encoders are swapped.", wiring.cure_swapped("encoder"))
-    if (spin.speeds[counting] > 0) != forwards:
-        yield Finding(f"The {counting} encoder is reversed.", wiring.cure_reversed("encoder", counting))
+    before = sample(rig, _SECONDS)
+    after = sample(rig, _SECONDS) if operator.turn_wheels() else {}
+    if not all(name in before and name in after for name in COUNTS):
+        yield Finding("The encoders' counts in a turn were not checked.", checked=False)
+        return
+    left, right = (abs(after[name] - before[name]) for name in COUNTS)
+    what = (
+        f"In one turn the left encoder counts {left:.0f} and the right {right:.0f}; the file says {stated:g}."
+    )
+    wrong = {side: n for side, n in zip(SIDES, (left, right), strict=True) if not _is_near(n, stated)}
+    if not wrong:
+        yield Finding(what)
+    elif len(wrong) == 2 and left and _is_near(right, left):
+        yield Finding(
+            what, f"If each wheel made one turn, set counts_per_turn = {(left + right) / 2:.0f} in [wheels]."
+        )
+    else:
+        for side, count in wrong.items():
+            yield encoders.miscount(f"{what} The {side} encoder miscounts.", too_many=count > stated)
 
 
-def _disc_faults(config: RobotConfig, wheel: str, spin: Spin) -> Iterator[Finding]:
-    """Check a slotted disc. It has no direction, so it cannot be reversed."""
-    if not spin.counting:
-        cure = "Check its power and its signal, and that the slots pass through its gate."
-        yield Finding(f"The {wheel} disc does not count.", cure)
-    elif spin.counting != wheel:
-        yield Finding("The discs are swapped.", board_wiring(config).cure_swapped("encoder"))
-
-
-def _dead_motor_cure(config: RobotConfig) -> str:
-    cure, board = "Check its cable, and the motors' power.", config.board
-    if isinstance(board, BridgeWiring) and board.left.pwm is not None:
-        cure += " Its `pwm` pin must go to the same half of the bridge as its `motor` pins."
-    if isinstance(board, BridgeWiring) and board.bridge != "l298n":
-        cure += " The bridge's standby or sleep pin must be high: see board.standby."
-    return cure
+def _is_near(count: float, wanted: float) -> bool:
+    """Tell whether a count is as near to the wanted one as a turn by hand allows."""
+    return abs(count - wanted) <= _TOLERANCE * wanted + 1

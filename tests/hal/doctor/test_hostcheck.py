@@ -1,0 +1,83 @@
+"""The computer's libraries, devices and settings."""
+
+from dataclasses import replace
+
+import pytest
+
+from hal import load_robot
+from hal.doctor.hostcheck import check_host, check_motor_pins
+
+SLOW_I2C = {"sys/bus/i2c/devices/i2c-1/of_node/clock-frequency": (100_000).to_bytes(4)}
+
+
+PERSIST = "sys/module/pinctrl_{}/parameters/persist_gpio_outputs"
+
+
+def host(tmp_path, files):
+    for name, content in files.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_bytes(content)
+    return tmp_path
+
+
+def about(word, name, root):
+    (finding,) = [finding for finding in check_host(load_robot(name), root) if word in finding.what]
+    return finding
+
+
+@pytest.mark.parametrize(
+    ("name", "files", "cure"),
+    [
+        ("pi-zero", {}, "do_i2c 0"),
+        ("pi-zero", {}, "do_spi 0"),
+        ("pi-zero", SLOW_I2C, "400000"),
+        ("ukmarsbot", {}, "do_serial_hw 0"),
+        ("ukmarsbot", {"dev/serial0": b"", "proc/cmdline": b"console=serial0,115200"}, "do_serial_cons 1"),
+        ("ukmarsbot", {"dev/serial0": b"", "proc/device-tree/model": b"Raspberry Pi 5 Model B"}, "ttyAMA0"),
+    ],
+)
+def test_host_problems_come_with_their_cure(tmp_path, name, files, cure):
+    assert any(
+        cure in (finding.cure or "") for finding in check_host(load_robot(name), host(tmp_path, files))
+    )
+
+
+def test_a_missing_group_and_a_sound_host(tmp_path, mocker):
+    config, root = (
+        load_robot("ukmarsbot"),
+        host(tmp_path, {"dev/serial0": b"", "proc/cmdline": b"console=tty1"}),
+    )
+    assert [finding.cure for finding in check_host(config, root)] == [None]
+    mocker.patch("os.access", return_value=False)
+    assert "usermod -aG dialout" in next(check_host(config, root)).cure
+
+
+def test_a_host_check_that_cannot_run_says_so(tmp_path):
+    assert not about("I2C", "pi-zero", tmp_path).checked
+    assert not about("strict_gpiod", "pi-zero", tmp_path).checked
+
+
+def test_a_gyro_alone_needs_no_fast_bus(tmp_path):
+    finding = about("I2C", "pi-car", host(tmp_path, SLOW_I2C))
+    assert finding.checked
+    assert finding.cure is None
+
+
+@pytest.mark.parametrize(("chip", "strict"), [(b"brcm,bcm2837\0", False), (b"brcm,bcm2712\0", True)])
+def test_strict_gpiod_is_read_from_the_driver_of_this_model(tmp_path, chip, strict):
+    files = {
+        PERSIST.format("bcm2835"): b"Y\n",
+        PERSIST.format("rp1"): b"N\n",
+        "proc/device-tree/compatible": chip,
+    }
+    finding = about("strict_gpiod", "pi-zero", host(tmp_path, files))
+    assert finding.checked
+    assert (finding.cure is None) == strict
+    assert not finding.blocking
+
+
+def test_every_pin_that_can_run_a_motor_must_boot_low():
+    config = load_robot("pi-car")
+    board = replace(config.board, left=replace(config.board.left, pwm=14), standby=0)
+    findings = check_motor_pins(replace(config, board=board))
+    assert [finding.what.split()[2] for finding in findings if finding.cure] == ["0", "14"]

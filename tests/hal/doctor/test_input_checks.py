@@ -1,0 +1,27 @@
+"""The target sensor and the button."""
+
+from dataclasses import replace
+
+import pytest
+
+from hal import load_robot
+from hal.doctor.input_checks import check_switches
+from hal.drivers.sensors import pin
+from simulator import Simulation
+from tests.hal.doctor.helpers import problems
+from tests.helpers import hall
+
+
+@pytest.mark.parametrize(
+    ("name", "change", "cure"),
+    [
+        ("pi-zero", {"active_low": False}, "Set threshold = 0.5 and active_low = true in [target]."),
+        ("pi-zero", {"input": pin.Wiring("pin", 21)}, "Check its cable"),
+        ("ukmarsbot", {"threshold": 1000}, "Set threshold = 200 and active_low = false in [target]."),
+    ],
+)
+def test_a_target_sensor_that_would_lie_is_named(name, change, cure):
+    actual = load_robot(name)
+    believed = replace(actual, target=replace(actual.target, **change))
+    (finding,) = problems(check_switches, Simulation(hall(3, 3), believed, wire=True, actual=actual))
+    assert finding.cure.startswith(cure)
