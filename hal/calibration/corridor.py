@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from hal.model.body import MazeSection
 
 Floats = NDArray[np.float64]
+Flags = NDArray[np.bool_]
 Places = NDArray[np.complex128]
 """Points as x + iy, in mm."""
 
@@ -47,7 +48,7 @@ class Hits(NamedTuple):
     distance: Floats
     cosine: Floats
     """The cosine of the angle of incidence."""
-    on_side: NDArray[np.bool_]
+    on_side: Flags
     """Whether the ray meets a side wall, and not an end."""
     spot: Places
 

@@ -9,35 +9,23 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from hal.calibration.corridor import BRIGHTNESS, ClosedCorridor, Floats, Hits, Places
-from hal.calibration.tracker import Rolling, Step
-from hal.calibration.unknowns import Prior, SensorUnknowns, Unknowns, slip_std
-from hal.calibration.wheel_record import WheelRecord
-from hal.config.sections import RobotConfig
-from hal.config.sensors import WallSensor
+from hal.calibration.corridor import BRIGHTNESS, Flags, Floats, Hits, Places
+from hal.calibration.model import RobotModel, WheelRecord
+from hal.calibration.rangers import SHAPES, BeamShape, RangerModel
+from hal.calibration.tracker import Step
+from hal.calibration.unknowns import Prior, Rolling, SensorUnknowns, Unknowns
 
 # These are judgements, with the reason beside each that has one.
 _STRETCH = 80.0  # mm of wheel travel: slip moves the pose by well under a sensor's noise in one
-# The mm within which walls fold back, or are not heard:
-_NEAREST = {"time-of-flight": 15.0, "triangulating": 33.0, "reflective": 18.0, "sonar": 25.0}
-_FARTHEST = 0.85  # of a sensor's reach
-_SLANT = math.cos(math.radians(50))  # of the angle of incidence beyond which a reading counts for less
-_GRAZING = math.cos(math.radians(65))  # and of that beyond which it is not used
-_SURELY_HEARD, _HEARD = math.radians(10), math.radians(20)  # off square, by a heading that may be 10° out
-_CLEAR_OF_POSTS = 1.4  # cells to an end wall, within which no post is in a sonar's cone
-_ECHO_ERROR = 0.15  # of the distance; a false range, or the echo of a corner, is mostly longer by more
+_OBLIQUE = math.cos(math.radians(50))  # of the angle of incidence beyond which a reading counts for less
 _ORDINARY, _ORDINARY_CELLS = 110.0, 0.6  # mm, or more in large cells; a side wall of its own cell is nearer
-_NEAREST_ONLY = 8.0  # a falloff from which a sensor reports its nearest bright point, and not the dim floor
 _PATCHY = 0.02  # of a range: from here a beam that lies on two unlike walls counts for less
-_SATURATED = 0.98  # of the largest raw value
-_STEADY = 1.2  # of the usual raw value; a sensor that stays below has only seen one distance
 _WILD = 3.0  # standard deviations at which a reading has half its weight
 _CAP = 20.0  # mm that a wild reading, or one that sees no wall, counts for in a score
 _LEAST_SPREAD = 0.7  # mm; even a quiet sensor is not modelled better
 _LEAST_TURN_SPREAD = 0.01  # radians; nor are the wheels, against a gyro
-_FARTHEST_OFF = 6.0  # doubts from its guess that an unknown may go, even to explain nonsense
+_FARTHEST_OFF = 6.0  # standard deviations from its guess that an unknown may go, even to explain nonsense
 _MOST_ITERATIONS = 25
 _NUDGE = 1e-5  # for slopes by finite differences
 
@@ -47,16 +35,10 @@ _MEDIAN_TO_SIGMA = 1.48  # a normal distribution's standard deviation over its m
 class Samples(NamedTuple):
     """The readings of one sensor that are fitted, and their times."""
 
-    sensor: WallSensor
+    ranger: RangerModel
     time: Floats
     raw: Floats
     """Infinite where nothing was seen."""
-
-    def straight(self, optics: SensorUnknowns) -> Floats:
-        """Bend the readings so that they are linear in distance."""
-        if self.sensor.response == "linear":
-            return self.raw
-        return np.asarray(np.maximum(self.raw + optics.lost_counts, 1) ** self.sensor.model.power)
 
 
 class Misses(NamedTuple):
@@ -66,12 +48,12 @@ class Misses(NamedTuple):
     miss: Floats
     """The mm by which each reading is too long."""
     leeway: Floats
-    """1 for an ordinary wall; more for a far, slanted or patchy one, which no model foretells as well."""
-    visible: NDArray[np.bool_]
+    """1 for an ordinary wall; more for a far, oblique or patchy one, which no model predicts as well."""
+    visible: Flags
     """Where a wall was within the sensor's working range."""
 
     @property
-    def usable(self) -> NDArray[np.bool_]:
+    def usable(self) -> Flags:
         """Where a wall was within range, and the sensor saw something."""
         return self.visible & np.isfinite(self.miss)
 
@@ -85,7 +67,7 @@ class Misses(NamedTuple):
             return math.inf
         return _MEDIAN_TO_SIGMA * float(np.median(np.abs(self.miss / self.leeway)[chosen]))
 
-    def score(self, chosen: NDArray[np.bool_]) -> float:
+    def score(self, chosen: Flags) -> float:
         """Return the mean mm by which the chosen samples miss, as if at an ordinary wall."""
         capped = np.minimum(np.abs(self.miss / self.leeway), _CAP)[chosen]
         return float(capped.mean()) if chosen.any() else _CAP
@@ -105,30 +87,23 @@ class Trajectory(NamedTuple):
 class RecordedDrive:
     """Recorded steps, ready to be fitted. At most `most` samples of each ranger are used."""
 
-    def __init__(
-        self, config: RobotConfig, corridor: ClosedCorridor, steps: Sequence[Step], most: int
-    ) -> None:
-        self._corridor = corridor
-        self._ordinary = max(_ORDINARY, _ORDINARY_CELLS * corridor.pitch)
-        self._slip_std = slip_std(config)
-        self._wheels = WheelRecord(config, steps)
+    def __init__(self, model: RobotModel, steps: Sequence[Step], most: int) -> None:
+        self._model = model
+        self._ordinary = max(_ORDINARY, _ORDINARY_CELLS * model.corridor.pitch)
+        self._wheels = WheelRecord(model, steps)
         self._time, left, right = np.array([(step.time, step.left, step.right) for step in steps]).T
         travel = np.cumsum(np.maximum(np.abs(left), np.abs(right)))
         # The step at which each stretch begins:
         self._jumps = np.searchsorted(travel, np.arange(0, travel[-1] + 1e-6, _STRETCH))
-        raws = np.array([step.ranges for step in steps], dtype=float).T
-        sensors = config.sensors.named().values()
-        self._samples = [
-            _samples(sensor, self._time, raw, most)
-            for sensor, raw in zip(sensors, raws, strict=True)
-            if sensor.is_ranger
-        ]
+        columns = np.array([step.ranges for step in steps], dtype=float).T
+        raws = dict(zip(model.config.sensors.named(), columns, strict=True))
+        self._samples = [_samples(each, self._time, raws[name], most) for name, each in model.rangers.items()]
 
     def fit(self, start: Unknowns, prior: Prior) -> Unknowns:
         """Find the unknowns that best explain the drive, searching from `start`."""
         stretches = len(self._jumps)
         guess = prior.guess.extended(stretches).flat()
-        std = prior.std.extended(stretches, self._slip_std)
+        std = prior.std.extended(stretches, self._model.slip_std)
         free = std.flat() > 0
         values = start.extended(stretches)
         values = values.plus(np.where(free, 0, guess - values.flat()))  # the others are held at their guess
@@ -171,10 +146,27 @@ class RecordedDrive:
             found.append(misses)
         return found
 
+    def beam_shapes(self, values: Unknowns) -> list[BeamShape]:
+        """Choose the likeliest shape of each ranger's beam. `values` were fitted with beams of any shape."""
+        costs = [self._shape_costs(values, shape) for shape in SHAPES]
+        return [SHAPES[best] for best in np.argmin(costs, axis=0)]
+
+    def _shape_costs(self, values: Unknowns, shape: BeamShape) -> Floats:
+        """Fit the rangers with beams of one shape, and return the cost of each: its prior's and its misses'.
+
+        All else is held at `values`, or a ranger of another shape would bend the path for the rest.
+        """
+        guess, std = self._model.optics_prior([shape] * len(self._samples))
+        trial = self.fit(values, Prior(values._replace(optics=guess), values.zeroed()._replace(optics=std)))
+        surprises = (((trial.optics - guess) / np.where(std > 0, std, np.inf)) ** 2).sum(axis=1) / 2
+        pairs = zip(self.misses(values), self.misses(trial), strict=True)
+        misfits = [after.cost(before.spread())[before.usable].sum() for before, after in pairs]
+        return np.asarray(shape.odds_against + surprises + misfits)
+
     def _normal_equations(self, values: Unknowns, guess: Floats, std: Unknowns) -> tuple[Floats, Floats]:
         """Return the matrix and the right-hand side for a Gauss-Newton step of the free unknowns.
 
-        The step is in units of doubt, in which the prior's information is the identity.
+        The step is in standard deviations, in which the prior's information is the identity.
         """
         stds = std.flat()
         free = stds > 0
@@ -195,7 +187,7 @@ class RecordedDrive:
             optics = SensorUnknowns(*values.optics[index])
             found, flaws = self._compare(samples, optics, path, values.panels)
             usable = found.usable
-            samples = Samples(samples.sensor, samples.time[usable], samples.raw[usable])
+            samples = Samples(samples.ranger, samples.time[usable], samples.raw[usable])
 
             # By what share each reading grows with each unknown, in the order of `Unknowns.flat`:
             by_optics = np.zeros((usable.sum(), *values.optics.shape))
@@ -207,7 +199,7 @@ class RecordedDrive:
             miss = found.miss[usable]
             noise = found.leeway[usable] * max(found.spread(), _LEAST_SPREAD)
             weight = 1 / np.hypot(noise, miss / _WILD)  # which makes least squares minimise Cauchy's loss
-            expected = samples.straight(optics) * math.exp(optics.log_scale) - miss
+            expected = samples.ranger.straightened(samples.raw, optics) * math.exp(optics.log_scale) - miss
             all_slopes.append(shares * (expected * weight)[:, None])
             all_misses.append(miss * weight)
         return np.vstack(all_slopes), np.concatenate(all_misses)
@@ -233,41 +225,32 @@ class RecordedDrive:
         self, samples: Samples, optics: SensorUnknowns, path: Trajectory, panels: Floats
     ) -> tuple[Misses, Floats]:
         """Return a sensor's misses, and how its readings depend on the panels' flaws."""
-        sensor = samples.sensor
+        ranger, scale = samples.ranger, math.exp(optics.log_scale)
         poses = self._poses(samples, optics, path)
-        hits = self._cast(sensor, optics, poses)
-        if sensor.response == "reflective":
-            flaws = self._corridor.flaws(hits, optics.offset)
-        else:
-            flaws = self._corridor.flaws(hits, offset=0)
-            flaws[:, BRIGHTNESS] = 0
-        expected = _response(sensor, optics, hits) * np.exp(np.tensordot(flaws, panels).clip(-1, 1))
-        miss = (samples.straight(optics) - expected) * math.exp(optics.log_scale)
-        distance, cosine = hits.axis
-        visible = (distance > _NEAREST[sensor.kind]) & (distance < _FARTHEST * sensor.reach)
-        if sensor.kind == "sonar":
-            past_posts = distance > _CLEAR_OF_POSTS * self._corridor.pitch
-            visible &= _is_heard(poses.heading + optics.aim, miss / distance, past_posts)
-        reading = expected * math.exp(optics.log_scale) + optics.offset
-        leeway = np.maximum(reading / self._ordinary, 1) * np.maximum(_SLANT / cosine, 1) ** 2
+        hits = _cast(ranger, optics, poses)
+        flaws = ranger.flaws(optics, hits)
+        expected = ranger.length(optics, hits) * np.exp(np.tensordot(flaws, panels).clip(-1, 1))
+        miss = ranger.straightened(samples.raw, optics) * scale - expected
+        _, cosine = hits.axis
+        leeway = np.maximum((expected + optics.offset) / self._ordinary, 1)
+        leeway *= np.maximum(_OBLIQUE / cosine, 1) ** 2
         leeway *= np.hypot(1, _patchiness(flaws[:, BRIGHTNESS], panels[BRIGHTNESS]) / _PATCHY)
-        return Misses(samples.time, miss, leeway, visible=visible & (cosine > _GRAZING)), flaws
+        visible = ranger.sees(hits, poses.heading + optics.aim, miss)
+        return Misses(samples.time, miss, leeway, visible), flaws
 
-    def _by_optics(
-        self, samples: Samples, optics: SensorUnknowns, path: Trajectory, free: NDArray[np.bool_]
-    ) -> Floats:
+    def _by_optics(self, samples: Samples, optics: SensorUnknowns, path: Trajectory, free: Flags) -> Floats:
         """Find by what share each reading grows with each of its sensor's unknowns."""
 
         def log_reading(optics: SensorUnknowns) -> Floats:
-            return self._log_reading(samples.sensor, optics, self._poses(samples, optics, path))
+            return _log_reading(samples.ranger, optics, self._poses(samples, optics, path))
 
         base = log_reading(optics)
         slopes = np.zeros((len(samples.time), len(optics)))
         for column in np.flatnonzero(free):
             nudged = SensorUnknowns(*(optics + _NUDGE * np.eye(len(optics))[column]))
             slopes[:, column] = (log_reading(nudged) - base) / _NUDGE
-        # Lost counts are taken as a share of the level that is foretold. The noisy one would bias the fit.
-        power = samples.sensor.model.power
+        # Lost counts are taken as a share of the level that is predicted. The noisy one would bias the fit.
+        power = samples.ranger.kind.power
         slopes[:, SensorUnknowns._fields.index("lost_counts")] = -power / np.exp(base / power)
         return slopes
 
@@ -276,11 +259,11 @@ class RecordedDrive:
     ) -> tuple[Floats, Floats]:
         """Find by what share each reading grows with the rolling (a `nudged` path each) and the slips."""
         place, heading = self._poses(samples, optics, path)
-        base = self._log_reading(samples.sensor, optics, Trajectory(place, heading))
+        base = _log_reading(samples.ranger, optics, Trajectory(place, heading))
 
         def slope(shift: complex, turn: float) -> Floats:
             poses = Trajectory(place + shift, heading + turn)
-            return (self._log_reading(samples.sensor, optics, poses) - base) / _NUDGE
+            return (_log_reading(samples.ranger, optics, poses) - base) / _NUDGE
 
         by_x = slope(shift=_NUDGE, turn=0)
         by_y = slope(shift=1j * _NUDGE, turn=0)
@@ -306,21 +289,20 @@ class RecordedDrive:
             np.interp(taken, self._time, path.place), np.interp(taken, self._time, path.heading)
         )
 
-    def _cast(self, sensor: WallSensor, optics: SensorUnknowns, poses: Trajectory) -> Hits:
-        """Cast a sensor's beam from each of these poses."""
-        mount = complex(sensor.x, sensor.y) + 1j * optics.aside * np.exp(1j * optics.aim)
-        origin = poses.place + mount * np.exp(1j * poses.heading)
-        if sensor.kind == "sonar":
-            return self._corridor.ping(origin, poses.heading + optics.aim)
-        return self._corridor.cast(origin, poses.heading + optics.aim, math.exp(optics.log_beam))
 
-    def _log_reading(self, sensor: WallSensor, optics: SensorUnknowns, poses: Trajectory) -> Floats:
-        """Predict the logarithm of each reading, whose slopes are shares of the reading."""
-        return np.log(_response(sensor, optics, self._cast(sensor, optics, poses)))
+def _cast(ranger: RangerModel, optics: SensorUnknowns, poses: Trajectory) -> Hits:
+    """Cast a ranger's beam from each of these poses of the robot."""
+    mount = complex(ranger.sensor.x, ranger.sensor.y) + 1j * optics.aside * np.exp(1j * optics.aim)
+    return ranger.cast(optics, poses.place + mount * np.exp(1j * poses.heading), poses.heading + optics.aim)
+
+
+def _log_reading(ranger: RangerModel, optics: SensorUnknowns, poses: Trajectory) -> Floats:
+    """Predict the logarithm of each straightened raw value, whose slopes are shares of that value."""
+    return np.log(ranger.length(optics, _cast(ranger, optics, poses))) - optics.log_scale
 
 
 def _allowing_odd_walls(std: Unknowns, prior: Prior, values: Unknowns) -> Unknowns:
-    """Widen the doubt of each wall's brightness by as much as it has proved odd: that is Cauchy's prior."""
+    """Widen the prior of each wall's brightness by as much as it has proved odd, which makes it Cauchy's."""
     panels = prior.std.panels.copy()
     if panels.any():
         panels[BRIGHTNESS] = np.hypot(panels[BRIGHTNESS], values.panels[BRIGHTNESS])
@@ -332,34 +314,8 @@ def _patchiness(shares: Floats, dimness: Floats) -> Floats:
     return np.asarray(np.sqrt(np.maximum(shares @ dimness**2 - (shares @ dimness) ** 2, 0)))
 
 
-def _response(sensor: WallSensor, optics: SensorUnknowns, hits: Hits) -> Floats:
-    """Predict the straightened readings that flawless walls would give."""
-    if sensor.response == "reflective":
-        length = hits.reflected(optics.offset, optics.incidence_power, optics.floor)
-    else:
-        falloff = math.exp(optics.log_falloff)
-        mixes_in_floor = sensor.kind == "time-of-flight" and falloff < _NEAREST_ONLY
-        length = np.maximum(hits.ranged(falloff, optics.floor if mixes_in_floor else None) - optics.offset, 1)
-    return length / math.exp(optics.log_scale)
-
-
-def _is_heard(angle: Floats, error: Floats, past_posts: NDArray[np.bool_]) -> NDArray[np.bool_]:
-    """Tell where a sonar at these angles must hear its wall, or may and has. `error` is a share of its range.
-
-    A wall that lies `past_posts` may be drowned by their echoes.
-    """
-    off_square = np.abs((angle + np.pi / 4) % (np.pi / 2) - np.pi / 4)
-    must = (off_square < _SURELY_HEARD) & ~past_posts
-    return np.asarray(must | ((off_square < _HEARD) & (np.abs(error) < _ECHO_ERROR)))
-
-
-def _samples(sensor: WallSensor, time: Floats, raw: Floats, most: int) -> Samples:
-    """Choose evenly among a sensor's samples. Either end of an analogue one's scale tells no distance."""
-    given = ~np.isnan(raw)
-    if sensor.response != "linear":
-        levels = raw[np.isfinite(raw) & (raw > 0)]
-        top = max(_SATURATED * levels.max(), _STEADY * np.median(levels)) if len(levels) else 0
-        given = (raw > 0) & (raw < top)
-    indices = np.flatnonzero(given)
+def _samples(ranger: RangerModel, time: Floats, raw: Floats, most: int) -> Samples:
+    """Choose at most so many of a ranger's samples, evenly."""
+    indices = np.flatnonzero(ranger.telling(raw))
     chosen = indices[np.linspace(0, len(indices) - 1, min(len(indices), most)).astype(int)]
-    return Samples(sensor, time[chosen], raw[chosen])
+    return Samples(ranger, time[chosen], raw[chosen])

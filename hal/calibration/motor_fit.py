@@ -13,9 +13,8 @@ from itertools import combinations_with_replacement
 import numpy as np
 
 from hal.calibration.corridor import Floats
-from hal.calibration.motor_run import MotorRun
-from hal.calibration.tracker import Rolling, Step, WheelMotor, stated_motors
-from hal.calibration.unknowns import within
+from hal.calibration.tracker import Step
+from hal.calibration.unknowns import Rolling, WheelMotor, stated_motors, updated, within
 from hal.config.sections import Motors, RobotConfig
 
 # These are judgements.
@@ -31,14 +30,47 @@ _LEAST_BEND = 1.0  # from the file's; a battery's sag looks like a smaller one
 _BEND_GAIN = 0.96  # of the misses, that another bend must come below
 _TRIALS = 30  # frictions that are tried for a first guess, and as many volts of breakaway
 _GAIN_STD = 0.4  # of a gain's logarithm, in a first guess
-_LEAST_STD, _COUNT_STD = (
-    0.25,
-    0.3,
-)  # of a wheel's travel in that guess: in mm, or in counts if that is more
+_LEAST_STD = 0.25  # mm of a wheel's travel in that guess
 _BREAKAWAYS = 12  # that are tried in a fit
 _TINY = 1e-9
+_STRAIGHT = 1e-6  # a bend that is none, but can be divided by
 
-_GAINS, _TIME_CONSTANTS, _BENDS = (20, 5000), (0.03, 2), (0, 8)  # what a robot file may state
+
+class MotorRun:
+    """The volts that one motor was given in these steps, from rest. `wheel` is 0 for the left, or 1."""
+
+    def __init__(self, config: RobotConfig, steps: Sequence[Step], wheel: int) -> None:
+        period = config.driving.period
+        time, battery, asked = np.array([(step.time, step.battery, step.volts[wheel]) for step in steps]).T
+        loss, self._bend = config.power_curve
+        self._full = battery - loss
+        levels = config.board.duty_steps()
+        self._duty = np.rint(levels * _duty(asked / self._full, self._bend)) / levels
+        self._seconds = np.diff(time, prepend=time[0] - period)
+        self._late = np.minimum(period / self._seconds, 1)  # the share of a step before its command acts
+        self._known: dict[tuple[float, ...], Floats] = {}
+
+    def rolled(self, motor: WheelMotor, bend: float | None = None) -> Floats:
+        """Predict the mm that the wheel rolls in each step. `bend` is the true one, if not the file's."""
+        key = motor.time_constant, motor.friction, motor.breakaway, self._bend if bend is None else bend
+        if key not in self._known:
+            speeds = np.array(self._speeds(*key))
+            self._known[key] = (speeds[:-1] + speeds[1:]) / 2 * self._seconds
+        return motor.gain * self._known[key]
+
+    def _speeds(self, time_constant: float, friction: float, breakaway: float, bend: float) -> list[float]:
+        """List the speed at the start and after each step, for a gain of 1."""
+        given = np.concatenate([[0, 0], self._full * _share(self._duty, bend)])
+        acting = self._late * given[:-2] + (1 - self._late) * given[1:-1]
+        responses = -np.expm1(-self._seconds / time_constant)
+        speed, speeds = 0.0, [0.0]
+        for volts, response in zip(acting.tolist(), responses.tolist(), strict=True):
+            if speed or abs(volts) > breakaway:
+                speed += (volts - speed) * response
+            lost = friction * response
+            speed = speed - lost if speed > lost else speed + lost if speed < -lost else 0.0
+            speeds.append(speed)
+        return speeds
 
 
 class MotorRecord:
@@ -73,7 +105,7 @@ class MotorRecord:
         section, stated = self._config.motors, self._config.power_curve.bend
         plain = self.fit(start)
         bent, bend = self._solve(plain, stated, fit_bend=True)
-        bent, bend = self._solve(bent, within(bend, *_BENDS))
+        bent, bend = self._solve(bent, within(Motors, "bend", bend))
         better = self._missed(bent, bend) < _BEND_GAIN * self._missed(plain, stated)
         if better and abs(bend - stated) >= _LEAST_BEND:
             return as_section(replace(section, bend=bend), bent)
@@ -127,45 +159,36 @@ class MotorRecord:
 
 
 def guess_motor(
-    config: RobotConfig, steps: Sequence[Step], wheel: int, rolled: list[float], kick: float
+    config: RobotConfig, steps: Sequence[Step], wheel: int, rolled: list[float], std: float, kick: float
 ) -> WheelMotor:
     """Guess a motor's constants from its first few mm, well enough to close its loop.
 
-    `rolled` has its mm in each step, and `kick` the volts by which it had started.
+    `rolled` has its mm in each step, whose running total has the standard deviation `std`.
+    `kick` is the volts by which it had started.
     """
     stated, run = stated_motors(config)[wheel], MotorRun(config, steps, wheel)
     travel = np.cumsum(rolled)
-    std = max(_LEAST_STD, 0 if config.encoders == "none" else _COUNT_STD * config.wheels.mm_per_count)
     trials = []
     for friction, breakaway in combinations_with_replacement(np.linspace(0, kick, _TRIALS).tolist(), 2):
         motor = stated._replace(gain=1, friction=friction, breakaway=breakaway, kick=kick)
         shape = np.cumsum(run.rolled(motor))
-        gain = within(shape @ travel / (shape @ shape + _TINY), *_GAINS)
-        misfit = np.mean(((gain * shape - travel) / std) ** 2)
+        gain = within(Motors, "left_gain", shape @ travel / (shape @ shape + _TINY))
+        misfit = np.mean(((gain * shape - travel) / max(std, _LEAST_STD)) ** 2)
         surprise = (math.log(gain / stated.gain) / _GAIN_STD) ** 2
         trials.append((misfit + surprise, motor._replace(gain=gain)))
     return min(trials)[1]
 
 
-def modelled_motors(config: RobotConfig, rolling: Rolling) -> list[WheelMotor]:
-    """List the motors of a robot without encoders, as the fit of its path has found them."""
-    frictions = rolling.left_friction, rolling.right_friction
-    return [
-        WheelMotor(motor.gain * size, motor.time_constant * rolling.lag, friction)
-        for motor, size, friction in zip(stated_motors(config), rolling.sizes, frictions, strict=True)
-    ]
-
-
 def as_section(section: Motors, motors: list[WheelMotor]) -> Motors:
     """Return `[motors]` with these two, each value kept within its range in the robot file."""
     left, right = motors
-    return replace(
+    return updated(
         section,
-        left_gain=within(left.gain, *_GAINS),
-        right_gain=within(right.gain, *_GAINS),
-        time_constant=within((left.time_constant + right.time_constant) / 2, *_TIME_CONSTANTS),
-        friction=within((left.friction + right.friction) / 2, 0, 3),
-        friction_gap=within(right.friction - left.friction, -4, 4),
+        left_gain=left.gain,
+        right_gain=right.gain,
+        time_constant=(left.time_constant + right.time_constant) / 2,
+        friction=(left.friction + right.friction) / 2,
+        friction_gap=right.friction - left.friction,
     )
 
 
@@ -179,10 +202,24 @@ def _packed(motors: list[WheelMotor], bend: float) -> Floats:
 def _unpacked(values: Floats, start: list[WheelMotor]) -> tuple[list[WheelMotor], float]:
     """Undo `_packed`, keeping the motors within their ranges. They break away as those of `start` do."""
     *gains, time_constant = np.exp(values[:3]).tolist()
-    time_constant = within(time_constant, *_TIME_CONSTANTS)
+    gains = [within(Motors, "left_gain", gain) for gain in gains]
+    time_constant = within(Motors, "time_constant", time_constant)
     *frictions, bend = values[3:].tolist()
     motors = [
-        motor._replace(gain=within(gain, *_GAINS), time_constant=time_constant, friction=max(friction, 0))
+        motor._replace(gain=gain, time_constant=time_constant, friction=max(friction, 0))
         for motor, gain, friction in zip(start, gains, frictions, strict=True)
     ]
     return motors, bend * _BEND_UNIT
+
+
+def _share(duty: Floats, bend: float) -> Floats:
+    """Find the share of the full volts that each duty gives, by `PowerCurve`."""
+    bend = bend or _STRAIGHT
+    return np.asarray(np.sign(duty) * np.expm1(-bend * np.abs(duty)) / math.expm1(-bend))
+
+
+def _duty(share: Floats, bend: float) -> Floats:
+    """Find the duty that a board sets for each share of the full volts."""
+    bend = bend or _STRAIGHT
+    size: Floats = np.abs(share).clip(0, 1)
+    return np.asarray(-np.sign(share) * np.log1p(size * math.expm1(-bend)) / bend)

@@ -7,20 +7,27 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain, islice, repeat
 
+from hal import causes
+from hal.calibration.model import RobotModel
 from hal.calibration.motor_fit import as_section, guess_motor
-from hal.calibration.starter import Starter
-from hal.calibration.tracker import Step, Tracker, WheelMotor, reversed_gyro, stated_motors
-from hal.config.sections import RobotConfig
+from hal.calibration.odometries import reversed_gyro, stuck_wheels
+from hal.calibration.tracker import Step, Tracker
+from hal.calibration.unknowns import WheelMotor, stated_motors
+from hal.config.sections import Motors, RobotConfig
 from hal.config.sensors import WallSensor
-from hal.drivers.board import Board, Readings, commands_of
+from hal.drivers.board import Board, Readings
 from hal.drivers.clock import Clock
 from hal.errors import RobotFault
-from hal.estimation.odometry.odometry import Travel
+from hal.estimation.odometry.kinds import odometry_for
+from hal.model.numbers import clamp
 from hal.motion.drives import SpeedDrive, StepwiseDrive, VoltsDrive
 from hal.motion.follower import Velocity
+from hal.motion.wheel_loop import WheelLoop
+from hal.rig import Rig
 from hal.safety.controls import BatteryWatch, Button
 from hal.safety.diagnosis import mention_overrun
-from hal.safety.timing import HARMFUL_SECONDS
+from hal.safety.odometry_watch import GyroWatch
+from hal.safety.timing import OverrunWatch
 
 # These are judgements, with the reason beside each that has one.
 SPEED, TURN_RATE = 150.0, 2.0  # mm/s and radians a second: a sample every 3 mm or 2°, at 50 Hz
@@ -38,20 +45,48 @@ _LEAST_TURN = math.radians(3)  # on the spot, before a straight; steering takes 
 _FRONT_SAMPLES = 5  # whose median is the range ahead, so that wild ones are ignored
 _FACING_END = 0.99  # the cosine of a heading that is within 8° of the corridor's
 _STARTED, _BACKWARDS = 1, -3  # mm that show a wheel to be rolling, or to be wired the wrong way
-_PULSE, _COARSE_PULSE = 0.02, 0.06  # seconds: enough for a count, and too few for a wheel to run away
 _RISE = 1.5  # V/s
 _KICK_MARGIN = 1.1  # times the volts by which a wheel had started
-_BLIND_KICK = 9.0  # times the file's friction, which may be a third of the true one, and that a third of this
-_RUN_UP = 1 / 9  # cells that the pulses go on for, which shows the gains
-_SWING = 4.0  # mm that they roll a wheel that only a gyro can follow
+_STANDING = 10.0  # mm/s
+_AFTER_A_KICK = 1.5  # times its friction, that a wheel may have between two kicks
+_KICK_STEPS = 3  # from one kick to the next, since the first may take as many to show
+_OPPOSED = 1 / 3  # of the wheels' turn, that a reversed gyro shows the other way; a dead one shows none
 _LONGEST_PULSING = 8.0  # seconds
 _WORST_STRAIN = 1.6  # more than in a run, since the motors are not yet known
-_LONGEST_STRAIN = 0.4  # seconds; a shorter one is the wheels catching up after a stall of the loop
-_LONGEST_SILENCE = 0.25  # seconds
+_LONGEST_STRAIN = 0.4  # seconds; a shorter one is the wheels catching up after an overrun
+_LONGEST_SILENCE = 0.25  # seconds without counts
 _LONGEST_MOVE = 40.0  # seconds: enough for the slowest robot that a file may describe
 
 Commands = Iterator[tuple[float, float]]
 """A speed and a turn rate for each step."""
+
+
+class KickingLoop(WheelLoop):
+    """A wheel's speed loop that gives a kick of one step to a wheel that should turn, but stands.
+
+    Starting a wheel can take several times the volts that keep it turning.
+    """
+
+    def __init__(self, motor: WheelMotor, gain: float, motors: Motors, config: RobotConfig) -> None:
+        super().__init__(gain, motors, config)
+        self._motor = motor
+        self._stands = True
+        self._steps_to_kick = 0
+
+    def observe(self, rolled: float, elapsed: float) -> None:
+        super().observe(rolled, elapsed)
+        self._stands = abs(rolled) < _STANDING * elapsed
+
+    def drive(self, speed: float, traction: float) -> float:
+        volts, motor = super().drive(speed, traction), self._motor
+        self._steps_to_kick -= 1
+        if self._steps_to_kick > 0:  # the loop has yet to see it start, and would push it into a skid
+            most = max(_AFTER_A_KICK * motor.friction, motor.kick / 2)
+            return clamp(volts, -most, most)
+        if self._stands and motor.friction < abs(volts) < motor.kick:  # a rolling wheel would skid too
+            self._steps_to_kick = _KICK_STEPS
+            return math.copysign(motor.kick, volts)
+        return volts
 
 
 class Mover:
@@ -60,10 +95,11 @@ class Mover:
     Each move starts at rest and ends with the motors cut, so that a fit may follow it.
     """
 
-    def __init__(self, board: Board, config: RobotConfig, clock: Clock, length: float) -> None:
-        """`length` is the mm from the centre of the first cell to the far wall."""
+    def __init__(self, board: Board, model: RobotModel, clock: Clock) -> None:
+        config = model.config
+        odometry = odometry_for(config, model.odometry.commands)
         self.steps: list[Step] = []
-        self.tracker = Tracker(config)
+        self.tracker = Tracker(config, odometry)
         self.motors = stated_motors(config)
         """The best description so far, in the mm that the steps count."""
         self.sensors = dict(config.sensors.named())
@@ -72,18 +108,21 @@ class Mover:
         self._board = board
         self._config = config
         self._clock = clock
-        self._length = length
+        self._rig = Rig(board, config, clock)
+        self._odometry = model.odometry
+        self._far_wall = model.corridor.last + model.corridor.room  # its x
         self._period = config.driving.period
         self._limits = config.limits & board.limits
         self._button = Button(config.button)
         self._battery = BatteryWatch(config)
+        self._gyro_watch = GyroWatch(config, odometry)
         self._ahead = {  # the latest ranges of the sensors that look ahead
             name: deque([math.inf], maxlen=_FRONT_SAMPLES)
             for name, sensor in config.sensors.rangers().items()
             if sensor.looks_ahead
         }
         self._began = clock.now()
-        self._stall = 0.0  # the most seconds by which a step has been late
+        self._longest_overrun = 0.0  # seconds
 
     @property
     def place(self) -> complex:
@@ -96,31 +135,23 @@ class Mover:
         return self.tracker.heading
 
     def annotate(self, fault: RobotFault) -> None:
-        """Say when and where a fault has struck, and whether the loop had stalled on the way."""
-        mention_overrun(fault, self._stall if self._stall > HARMFUL_SECONDS else 0)
+        """Say when and where a fault has struck, and whether the loop had overrun on the way."""
+        mention_overrun(fault, self._longest_overrun)
         fault.time = self._clock.now() - self._began
         fault.phase = "calibrating"
         fault.cell = 0, round(self.place.real / self._config.maze.cell)
 
     def start(self) -> None:
         """Let the gyro find its bias, and try the motors: no loop can drive one that is far off."""
-        config = self._config
-        if config.gyro:
+        if self._config.gyro:
             self._rest(_GYRO_REST)
-        if commands_of(self._board) == "speeds":
-            return
-        if config.encoders != "none":
-            self.use_motors(self._try_motors((0, 1), _RUN_UP * config.maze.cell))
-        elif config.gyro:  # which can tell of only one wheel at a time
-            self.use_motors(self._try_motors((0,), _SWING) + self._try_motors((1,), _SWING))
-        else:  # nothing shows when a wheel starts, so allow for the worst
-            kick = min(_BLIND_KICK * config.motors.friction, config.most_volts)
-            self.use_motors([motor._replace(kick=kick) for motor in self.motors])
+        self.use_motors(self._odometry.first_motors(self._try_motors))
 
     def use_motors(self, motors: list[WheelMotor]) -> None:
         """Drive by this description of the left and the right motor from now on."""
-        self.motors = motors
-        self.tracker.model_motors(motors)
+        if motors != self.motors:  # otherwise the odometry keeps what it knows of the wheels
+            self.motors = motors
+            self.tracker.model_motors(motors)
 
     def turn_to(self, heading: float, rate: float = TURN_RATE) -> None:
         """Turn on the spot."""
@@ -139,7 +170,7 @@ class Mover:
         """Find the mm/s of the weaker motor at full volts."""
         fastest = min((self._config.most_volts - motor.friction) * motor.gain for motor in self.motors)
         if fastest <= 0:
-            raise _stuck()
+            raise stuck_wheels()
         return fastest
 
     def _acceleration(self) -> float:
@@ -183,13 +214,13 @@ class Mover:
 
     def _check_ahead(self, name: str, sensor: WallSensor, seen: float) -> None:
         """Stop for a wall across the corridor that is less than half as far as its end should be."""
-        expected = self._length - self.place.real - sensor.x
+        expected = self._far_wall - self.place.real - sensor.x
         if math.cos(self.heading) > _FACING_END and seen < min(expected, self._config.maze.cell) / 2:
             raise RobotFault(
                 f"The {name} sensor sees a wall at {seen:.0f} mm, where the corridor should go on for "
                 f"{expected:.0f} mm. Check its length against --cells, and that the robot began in an end "
                 "cell, facing along it.",
-                causes=["placement", "obstacle", f"{name} sensor"],
+                causes=[causes.PLACEMENT, causes.OBSTACLE, causes.sensor(name)],
             )
 
     def _try_motors(self, wheels: tuple[int, ...], distance: float) -> list[WheelMotor]:
@@ -197,13 +228,12 @@ class Mover:
         first = len(self.steps)
         kicks = self._pulse(wheels, distance)
         self._rest(_COASTING)
-        steps = self.steps[first:]
-        return [
-            guess_motor(
-                self._config, steps, wheel, [self._rolled(step, wheel) for step in steps], kicks[wheel]
-            )
-            for wheel in wheels
-        ]
+        steps, odometry = self.steps[first:], self._odometry
+        motors = []
+        for wheel in wheels:
+            rolled = [odometry.rolled(step, wheel) for step in steps]
+            motors.append(guess_motor(self._config, steps, wheel, rolled, odometry.travel_std, kicks[wheel]))
+        return motors
 
     def _pulse(self, wheels: tuple[int, ...], distance: float) -> dict[int, float]:
         """Give these wheels ever stronger pulses, until each has rolled so many mm. One that leads waits.
@@ -212,45 +242,32 @@ class Mover:
         """
         levels, rolled = dict.fromkeys(wheels, 0.0), dict.fromkeys(wheels, 0.0)
         kicks = dict(levels)
-        length = round((_COARSE_PULSE if self._config.has_coarse_encoders else _PULSE) / self._period)
+        length = round(self._odometry.pulse_seconds / self._period)
         every = 3 * length
         rise = 3 * _RISE * self._period  # in each step of a pulse
-        try:
-            for index, (step, _) in enumerate(islice(self._ticks(), round(_LONGEST_PULSING / self._period))):
-                for wheel in wheels:
-                    rolled[wheel] += self._rolled(step, wheel)
-                least = min(rolled.values())
-                if least < _BACKWARDS:
-                    raise reversed_gyro() if self._config.encoders == "none" else _stuck()
-                volts = [0.0, 0.0]
-                for wheel in wheels:
-                    if index % every < length and least < distance and rolled[wheel] < least + _STARTED:
-                        volts[wheel] = levels[wheel] = min(levels[wheel] + rise, self._config.most_volts)
-                    if rolled[wheel] < _STARTED:
-                        kicks[wheel] = min(_KICK_MARGIN * levels[wheel], self._config.most_volts)
-                self._command(step, *volts)
-                if least >= distance:
-                    break
-        finally:
-            self._board.stop()
+        for index, step in enumerate(islice(self._ticks(), round(_LONGEST_PULSING / self._period))):
+            for wheel in wheels:
+                rolled[wheel] += self._odometry.rolled(step, wheel)
+            least = min(rolled.values())
+            if least < _BACKWARDS:
+                raise self._odometry.backwards_fault()
+            volts = [0.0, 0.0]
+            for wheel in wheels:
+                if index % every < length and least < distance and rolled[wheel] < least + _STARTED:
+                    volts[wheel] = levels[wheel] = min(levels[wheel] + rise, self._config.most_volts)
+                if rolled[wheel] < _STARTED:
+                    kicks[wheel] = min(_KICK_MARGIN * levels[wheel], self._config.most_volts)
+            self._command(step, *volts)
+            if least >= distance:
+                break
         if min(rolled.values()) < _STARTED:
-            raise _stuck()
+            raise stuck_wheels()
         return kicks
-
-    def _rolled(self, step: Step, wheel: int) -> float:
-        """Find a wheel's mm in a step: by its encoder; or else by the gyro, if the other wheel stands."""
-        if self._config.encoders != "none":
-            return (step.left, step.right)[wheel]
-        swung = (step.gyro or 0) * self._config.wheels.track
-        return (-swung, swung)[wheel]
 
     def _rest(self, seconds: float) -> None:
         """Record for so long, with no volts on the motors."""
-        try:
-            for step, _ in islice(self._ticks(), round(seconds / self._period)):
-                self._command(step, 0, 0)
-        finally:
-            self._board.stop()
+        for step in islice(self._ticks(), round(seconds / self._period)):
+            self._command(step, 0, 0)
 
     def _command(self, step: Step, left: float, right: float) -> None:
         """Put these volts on the motors, and record them with this step."""
@@ -259,85 +276,80 @@ class Mover:
 
     def _run(self, motion: Commands) -> None:
         """Give the wheel loop these commands, one a step, and then let the robot settle."""
-        config = self._config
-        finely_counted = config.encoders != "none" and not config.has_coarse_encoders
-        starter = Starter(self._board, self.motors)
-        wheels = self._wheel_loop(starter)
+        drive, tracker, is_fine = self._drive(), self.tracker, self._odometry.is_fine
         commands = chain(motion, repeat((0.0, 0.0), round(_SETTLING / self._period)))
         for ranges in self._ahead.values():
             ranges.extend([math.inf] * _FRONT_SAMPLES)
         strained = 0.0  # seconds on end
-        try:
-            for step, elapsed in self._ticks():
-                strain = wheels.observe(Travel(*self.tracker.travel, elapsed, 0.0, None), step.time).strain
-                starter.observe(*self.tracker.travel, elapsed)
-                strained = strained + self._period if strain > _WORST_STRAIN else 0.0
-                if strained > _LONGEST_STRAIN:
-                    raise _stuck()
-                command = next(commands, None)
-                if command:
-                    wheels.send(Velocity(*command))
-                else:
-                    wheels.rest()
-                self.steps.append(step._replace(volts=starter.volts))
-                if not command:
-                    break
-        finally:
-            self._board.stop()
-        if not finely_counted:  # the wheels may not be as still as they seem
+        for step in self._ticks():
+            wheels = drive.observe(tracker.travel if is_fine else tracker.steadied_travel(), step.time)
+            strained = strained + self._period if wheels.strain > _WORST_STRAIN else 0.0
+            if strained > _LONGEST_STRAIN:
+                raise stuck_wheels()
+            command = next(commands, None)
+            if not command:
+                drive.rest()
+                self.steps.append(step)
+                break
+            drive.send(Velocity(*command))
+            self.steps.append(step._replace(volts=drive.volts))
+        if not is_fine:  # the wheels may not be as still as they seem
             self._rest(_COASTING)
 
-    def _wheel_loop(self, starter: Starter) -> StepwiseDrive:
+    def _drive(self) -> StepwiseDrive:
         """Make a speed loop for the motors as they are known, unless the board has its own."""
-        config = self._config
-        if commands_of(self._board) == "speeds":
-            return SpeedDrive(self._board, config)
-        return VoltsDrive(starter, replace(config, motors=as_section(config.motors, self.motors)))
+        if self._odometry.commands == SpeedDrive.commands:
+            return SpeedDrive(self._board, self._config)
+        config = replace(self._config, motors=as_section(self._config.motors, self.motors))
+        drive = VoltsDrive(self._board, config)
+        pairs = zip(self.motors, config.motors.each(), strict=True)
+        drive.left, drive.right = (KickingLoop(motor, *listed, config) for motor, listed in pairs)
+        return drive
 
-    def _ticks(self) -> Iterator[tuple[Step, float]]:
-        """Read the board at the control rate, and yield each fresh step with the seconds since the last.
+    def _ticks(self) -> Iterator[Step]:
+        """Yield each control step of one move, and raise a fault if the move never ends.
 
-        Raise if the move never ends.
+        As with `Rig.steps`, leaving the loop cuts the motors.
         """
-        clock = self._clock
+        overruns = OverrunWatch(self._period)  # a new one, since the fit before a move is no overrun
         before = self._board.read().time
-        due = clock.now()
-        end = due + _LONGEST_MOVE
-        silence = 0.0  # seconds without readings
-        while due < end:
-            due = max(due + self._period, clock.now())
-            clock.sleep_until(due)
-            self._stall = max(self._stall, clock.now() - due)
-            readings = self._board.read()
-            fresh = readings.time > before
-            heard = fresh and (readings.counts or self._config.encoders == "none")
-            silence = 0.0 if heard else silence + self._period
-            if silence > _LONGEST_SILENCE:
+        uncounted = 0.0  # seconds on end
+        for readings in self._rig.steps(_LONGEST_MOVE, stop_button=False):
+            overruns.observe(self._clock.now())
+            self._longest_overrun = max(self._longest_overrun, overruns.longest(_LONGEST_MOVE))
+            uncounted = 0.0 if readings.counts else uncounted + self._period
+            if self._odometry.counts and uncounted > _LONGEST_SILENCE:
                 raise RobotFault(
-                    "The board or its encoders have stopped reporting. Check its cable and supply.",
-                    causes=["cable"],
+                    "The encoders have stopped reporting. Check the board's cable and supply.",
+                    causes=[causes.CABLE],
                 )
-            if fresh:
-                elapsed = min(readings.time - before, _LONGEST_SILENCE)
-                yield self._take_in(readings, elapsed), elapsed
-                before = readings.time
+            yield self._take_in(readings, elapsed=min(readings.time - before, _LONGEST_SILENCE))
+            before = readings.time
         raise RobotFault(
-            "A calibration move did not end. Check the wheels and the corridor.", causes=["obstacle"]
+            "A calibration move did not end. Check the wheels and the corridor.", causes=[causes.OBSTACLE]
         )
 
     def _take_in(self, readings: Readings, elapsed: float) -> Step:
-        """Check the button and the battery, note the ranges ahead, and move the pose on."""
+        """Check the button, the battery and the gyro, note the ranges ahead, and move the pose on."""
         self._button.check(readings)
         self._battery.check(readings)
         for (name, sensor), raw in zip(self.sensors.items(), readings.ranges, strict=True):
             if name in self._ahead and raw is not None:
                 self._ahead[name].append(sensor.distance(raw))
-        return self.tracker.step(readings, elapsed, self.steps[-1].volts if self.steps else (0, 0))
+        step = self.tracker.step(readings, elapsed, self.steps[-1].volts if self.steps else (0, 0))
+        if self._config.gyro:
+            self._check_gyro(readings.gyro)
+        return step
 
-
-def _stuck() -> RobotFault:
-    """Make the fault for wheels that do not turn as they are told."""
-    return RobotFault(
-        "The wheels do not follow. Check that they are free, then run `micromouse robot doctor`.",
-        causes=["obstacle", "motor power"],
-    )
+    def _check_gyro(self, raw: float | None) -> None:
+        """Raise a fault if the gyro is silent, or the encoders contradict it."""
+        travel = self.tracker.travel
+        trouble = self._gyro_watch.trouble(raw, travel, strain=0)
+        if not trouble or not self._odometry.counts:  # motors that are not yet measured may be far off
+            return
+        if (travel.by_gyro or 0) * travel.by_wheels < -_OPPOSED * travel.by_wheels**2:
+            raise reversed_gyro()
+        raise RobotFault(
+            f"{trouble.seen} Check that it is mounted flat, that the wheels grip, and their counts_per_turn.",
+            causes=[causes.GYRO, causes.GRIP],
+        )

@@ -6,12 +6,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from hal import causes
 from hal.calibration.fit import Misses
 from hal.calibration.guards import missed
-from hal.calibration.tracker import Rolling
-from hal.calibration.unknowns import Prior, SensorUnknowns, Unknowns
+from hal.calibration.model import RobotModel
+from hal.calibration.unknowns import Prior, Rolling, SensorUnknowns, Unknowns, allowed
 from hal.config.checks import conflicts
-from hal.config.sections import RobotConfig
+from hal.config.sections import Driving, RobotConfig
 from hal.config.sensors import WallSensors
 from hal.errors import RobotFault
 
@@ -22,9 +23,6 @@ _POOR = 3.0  # mm by which a score may exceed the file's `noise`; a well describ
 _SONAR_LEEWAY = 1.1  # sonars miss hardly more if the wheels are 3% off, so a tie goes to the new values
 _START_STD = 2.0, 2.0, 0.02  # mm, mm and radians
 _HEADROOM = 0.9  # of the weaker motor's speed; the rest is for steering
-
-# The least that a robot file may state, in its units.
-_LEAST = {"search_speed": 50.0, "acceleration": 200.0, "top_speed": 50.0, "turn_rate": 45.0}
 
 
 def path_prior(
@@ -40,36 +38,22 @@ def path_prior(
     return Prior(guess, std=guess.zeroed()._replace(slips=np.array([_START_STD])))
 
 
-def stated_rolling(config: RobotConfig, fitted: Rolling) -> Rolling:
-    """Return the robot file's dead reckoning. What it cannot state, such as ripple, is as `fitted`."""
-    if config.encoders == "none":
-        left, right = config.motors.frictions
-        return Rolling(left_friction=left, right_friction=right)
-    return fitted._replace(size=1.0, track=1.0, gyro=1.0)
-
-
 def better_geometry(
-    old: RobotConfig,
-    new: RobotConfig,
-    old_misses: list[Misses],
-    new_misses: list[Misses],
-    cells: int,
-    say: Say,
+    model: RobotModel, new: RobotConfig, old_misses: list[Misses], new_misses: list[Misses], say: Say
 ) -> RobotConfig:
-    """Choose the description with the better wheels and rangers, scored on the same samples.
+    """Choose the better wheels and rangers, the model's or the `new`, scored on the same samples.
 
-    Digital modules have no score, and are always those of `new`. Raise `RobotFault` if `new` is poor.
+    Proximity switches have no score, and are always those of `new`. Raise `RobotFault` if `new` is poor.
     """
+    old = model.config
     before = [each.score(other.visible) for each, other in zip(old_misses, new_misses, strict=True)]
     after = [each.score(each.visible) for each in new_misses]
     for (name, sensor), miss in zip(old.sensors.rangers().items(), after, strict=True):
         if not miss <= sensor.noise + _POOR:  # NaN fails too
-            raise missed(name, miss, "in the proof", cells)
+            raise missed(name, miss, "in the proof", model.corridor.cells)
     mean_before, mean_after = sum(before) / len(before), sum(after) / len(after)
-    by_sonar = all(sensor.kind == "sonar" for sensor in old.sensors.rangers().values())
     what = "The wheels and sensors miss the walls"
-    better = improves(what, mean_before, mean_after, "mm", say, _SONAR_LEEWAY if by_sonar else 1)
-    if better:
+    if improves(what, mean_before, mean_after, "mm", say, 1 if model.senses_heading else _SONAR_LEEWAY):
         return new
     return replace(old, sensors=WallSensors({**new.sensors.named(), **old.sensors.rangers()}))
 
@@ -90,13 +74,14 @@ def within_checks(config: RobotConfig, say: Say) -> RobotConfig:
     Raise `RobotFault` if it fails the file's checks even so.
     """
     stated = vars(config.driving)
-    reachable = {key: max(float(math.floor(most)), _LEAST[key]) for key, most in _reachable(config).items()}
+    reachable = {key: max(float(math.floor(most)), _least(key)) for key, most in _reachable(config).items()}
     lowered = {key: most for key, most in reachable.items() if most < math.floor(stated[key])}
     slowed = replace(config, driving=replace(config.driving, **lowered))
     if mistakes := conflicts(slowed):
         listed = "; ".join(f"{key}: {why}" for key, why in mistakes)
         raise RobotFault(
-            f"The robot as measured cannot run a maze ({listed}). Check those parts.", causes=["motor power"]
+            f"The robot as measured cannot run a maze ({listed}). Check those parts.",
+            causes=[causes.MOTOR_POWER],
         )
     if lowered:
         changes = ", ".join(f"{key} from {stated[key]:g} to {most:g}" for key, most in lowered.items())
@@ -114,8 +99,8 @@ def _reachable(config: RobotConfig) -> dict[str, float]:
         speed, acceleration = driving.search_speed, driving.acceleration
         spare = fastest - motors.time_constant * limits.acceleration
     else:  # they share the cut, unless one comes to its least
-        for_acceleration = (fastest - _LEAST["search_speed"]) / motors.time_constant
-        acceleration = max(min(share * limits.acceleration, for_acceleration), _LEAST["acceleration"])
+        for_acceleration = (fastest - _least("search_speed")) / motors.time_constant
+        acceleration = max(min(share * limits.acceleration, for_acceleration), _least("acceleration"))
         speed = spare = fastest - motors.time_constant * acceleration
     return {
         "search_speed": speed,
@@ -123,3 +108,8 @@ def _reachable(config: RobotConfig) -> dict[str, float]:
         "top_speed": fastest,
         "turn_rate": math.degrees(spare / (config.wheels.track / 2)),
     }
+
+
+def _least(key: str) -> float:
+    """Look up the least that a robot file may state for a key of `[driving]`."""
+    return float(allowed(Driving, key).low)

@@ -11,15 +11,12 @@ from dataclasses import replace
 from itertools import accumulate
 
 from hal.calibration import guards, proof
-from hal.calibration.beam_kinds import beam_kinds
-from hal.calibration.corridor import ClosedCorridor
-from hal.calibration.dead_band import with_dead_bands
 from hal.calibration.fit import RecordedDrive
-from hal.calibration.motor_fit import MotorRecord, as_section, modelled_motors
+from hal.calibration.model import RobotModel
+from hal.calibration.motor_fit import MotorRecord
 from hal.calibration.moves import SPEED, TURN_RATE, Mover
-from hal.calibration.tracker import Rolling
-from hal.calibration.trips import with_trips
-from hal.calibration.unknowns import BeamKind, Prior, SensorUnknowns, prior_for
+from hal.calibration.thresholds import with_dead_bands, with_trips
+from hal.calibration.unknowns import Prior, Rolling
 from hal.config.sections import Motors, RobotConfig
 from hal.drivers.board import Board, commands_of
 from hal.drivers.clock import Clock
@@ -30,11 +27,9 @@ _FEW, _MANY, _ALL = 400, 1200, 4000  # samples of each sensor: to find the pose,
 _WIGGLE = math.radians(5)  # enough to change a side sensor's reading, and safe from any placement
 _LONGEST_LEG = 2.0  # cells; over more, slip may carry the robot too near a wall to turn
 _FIRST_LEG = 1 / 3  # cells, for a robot that finds its heading only by driving; each next is twice as long
-_FIRST_PACES = 0.04, 0.05, 0.07, 0.09  # cells, after each of which a robot without encoders stops to fit
-_SHUTTLE_GAP = 0.11  # cells left between the body and a wall: room for a stalled loop to run on
+_SHUTTLE_GAP = 0.11  # cells left between the body and a wall: room to run on in an overrun
 _SHUTTLE_SPEED = 80.0  # mm/s, for a sample every 2 mm
 _OFF_CENTRE = 0.4  # of the room to spare in a turn; the rest is for the pose's error and the posts'
-_LONGEST_BLIND_TURN = math.radians(100)  # a quarter, and some to spare
 _FIRST_SWEEP = math.radians(150)  # of the first turn, before it comes back to face a side wall
 _BRISK, _EASY = 1.5, 0.6  # of the usual turn rate and of a search's speed, so that speeds vary
 _NOISE_LEEWAY = 1.2  # the most of a sample that counts towards a sensor's `noise`; see `Misses.leeway`
@@ -46,21 +41,16 @@ class Routine:
     def __init__(
         self, board: Board, config: RobotConfig, clock: Clock, cells: int, say: Callable[[str], None]
     ) -> None:
-        corridor = ClosedCorridor(config.maze, cells)
-        self._corridor = corridor
+        self._model = model = RobotModel(config, cells, commands_of(board))
+        self._corridor, self._odometry = model.corridor, model.odometry
         self._old = config
         self._say = say
-        self._counted = config.encoders != "none"
-        # Whether the motors are fitted to the encoders. Some boards run their own wheel loop.
-        self._fits_motors = self._counted and commands_of(board) != "speeds"
-        self._rangers = config.sensors.rangers()
-        self._sees_heading = any(sensor.kind != "sonar" for sensor in self._rangers.values())
-        self._mover = Mover(board, config, clock, length=corridor.last + corridor.room)
-        self._prior = self._prior_with(["any"] * len(self._rangers))
+        self._mover = Mover(board, model, clock)
+        self._prior = model.prior(self._mover.motors)
         self._values = self._prior.guess
         self._first = 0  # the step at which the fitted drive begins
         self._checked = 0  # the first step that the guards have not seen
-        self._slack = corridor.room - config.body.radius  # mm to spare in a turn on the spot
+        self._slack = model.corridor.room - config.body.radius  # mm to spare in a turn on the spot
 
     def run(self) -> RobotConfig:
         """Drive, fit and prove. Return the description to use from now on."""
@@ -82,12 +72,11 @@ class Routine:
         """Leave the rear wall. Without encoders go by small paces, since the motors may be far off."""
         mover, pitch = self._mover, self._corridor.pitch
         mover.start()
-        if self._counted:
-            mover.go_to(complex(pitch / 4, mover.place.imag))
-            return
-        self._prior = self._prior_with(["any"] * len(self._rangers))
+        self._prior = self._model.prior(mover.motors)
         self._values = self._prior.guess
-        for cells in _FIRST_PACES:
+        if not self._odometry.first_paces:
+            mover.go_to(complex(pitch / 4, mover.place.imag))
+        for cells in self._odometry.first_paces:
             mover.go_to(mover.place + cmath.rect(cells * pitch, mover.heading / 2))
             self._adopt(self._fitted())
 
@@ -123,7 +112,7 @@ class Routine:
         Until then reflective sensors show how far the robot has drifted, but not from where. Their guess at
         that can be worse than the hand that set it down, so the start is taken to be on the line.
         """
-        if any(guards.faces_side(each) and each.kind != "reflective" for each in self._rangers.values()):
+        if any(each.faces_side and not each.measures_light for each in self._model.rangers.values()):
             return 0.0
         _, start_y, _ = self._values.slips[0]
         return float(start_y)
@@ -162,31 +151,27 @@ class Routine:
 
     def _describe(self) -> RobotConfig:
         """Fit the whole tour, and return the robot that best explains it."""
-        mover = self._mover
-        prior = self._prior
-        if any(sensor.kind == "time-of-flight" for sensor in self._rangers.values()):
+        mover, model, prior = self._mover, self._model, self._prior
+        if any(ranger.has_beam_shape for ranger in model.rangers.values()):
             drive = self._recorded(_MANY)
-            kinds = beam_kinds(self._old, drive, drive.fit(self._values, prior))
-            optics = self._prior_with(kinds)
-            prior = Prior(prior.guess._replace(optics=optics.guess.optics), optics.std)
+            guess, std = model.optics_prior(drive.beam_shapes(drive.fit(self._values, prior)))
+            prior = Prior(prior.guess._replace(optics=guess), prior.std._replace(optics=std))
         drive = self._recorded(_ALL)
         self._values = drive.fit(self._values.with_floor_in_view(), prior)
         noises = [misses.spread(most_leeway=_NOISE_LEEWAY) for misses in drive.misses(self._values)]
-        new = self._values.applied_to(self._old, noises)
+        new = model.described(self._values, noises)
         new = with_trips(new, self._corridor, mover.steps, drive.path(self._values), self._say)
-        if self._fits_motors:
+        if self._odometry.fits_motors:
             self._refit_motors()
             record = MotorRecord(self._old, mover.steps, self._rolling, self._rolling.size)
             new = replace(new, motors=record.fit_section(mover.motors))
-        elif not self._counted:
-            new = replace(new, motors=as_section(new.motors, modelled_motors(self._old, self._rolling)))
         self._adopt(drive)
         return new
 
     def _refit_motors(self) -> None:
         """Drive by the motors as the steps so far show them, in the old file's mm and behind its curve."""
         mover = self._mover
-        if self._fits_motors:
+        if self._odometry.fits_motors:
             mover.use_motors(MotorRecord(self._old, mover.steps, self._rolling).fit(mover.motors))
 
     def _prove(self, new: RobotConfig) -> RobotConfig:
@@ -201,13 +186,13 @@ class Routine:
         self._drive_proof()
 
         drive = self._recorded(_MANY)
-        old_prior = proof.path_prior(old, proof.stated_rolling(old, rolling), fitted, start)
+        old_prior = proof.path_prior(old, self._odometry.stated(rolling), fitted, start)
         new_misses = drive.misses(drive.fit(self._values, self._prior))
         old_misses = drive.misses(drive.fit(old_prior.guess, old_prior))
-        best = proof.better_geometry(old, new, old_misses, new_misses, self._corridor.cells, self._say)
-        if self._fits_motors:
+        best = proof.better_geometry(self._model, new, old_misses, new_misses, self._say)
+        if self._odometry.fits_motors:
             best = replace(best, motors=self._better_motors(new, best.wheels.diameter / old.wheels.diameter))
-        best = with_dead_bands(best, mover.steps)  # whichever values are kept
+        best = with_dead_bands(best, self._model, mover.steps)  # whichever values are kept
         return proof.within_checks(best, self._say)
 
     def _drive_proof(self) -> None:
@@ -236,7 +221,7 @@ class Routine:
 
     def _legs(self, cells: float) -> list[float]:
         """Cut a drive of so many cells into legs. Returns the share of it that is done after each."""
-        if self._counted and self._sees_heading:
+        if self._odometry.counts and self._model.senses_heading:
             lengths = [1.0] * math.ceil(cells / _LONGEST_LEG)
         else:
             lengths = [_FIRST_LEG]
@@ -254,13 +239,13 @@ class Routine:
         self._turn(to, rate)
 
     def _turn(self, to: float, rate: float = TURN_RATE) -> None:
-        """Turn on the spot. With neither encoders nor a gyro, stop to fit after each part of the turn."""
+        """Turn on the spot. If the odometry cannot follow a long turn, stop to fit after each part."""
         mover = self._mover
-        if self._counted or self._old.gyro:
+        if math.isinf(self._odometry.longest_turn):
             mover.turn_to(to, rate)
             return
         start = mover.heading
-        parts = math.ceil(abs(to - start) / _LONGEST_BLIND_TURN)
+        parts = math.ceil(abs(to - start) / self._odometry.longest_turn)
         for part in range(1, parts + 1):
             mover.turn_to(start + (to - start) * part / parts, rate)
             self._adopt(self._fitted())
@@ -271,12 +256,11 @@ class Routine:
         Unless the robot has just `turned`, sensors that look along the corridor may have had nothing to see.
         """
         steps = self._mover.steps
-        cells = self._corridor.cells
-        guards.check_alive(self._old, steps, turned)
+        guards.check_alive(self._model, steps, turned)
         drive = self._fitted()
         misses = self._recorded(_ALL).misses(self._values)
-        guards.check_misses(self._old, misses, steps[self._checked].time, where, cells)
-        guards.check_likely(self._old, self._values, self._prior, where, cells)
+        guards.check_misses(self._model, misses, steps[self._checked].time, where)
+        guards.check_likely(self._model, self._values, self._prior, where)
         self._checked = len(steps)
         self._adopt(drive)
 
@@ -288,27 +272,18 @@ class Routine:
 
     def _adopt(self, drive: RecordedDrive) -> None:
         """Steer by the newest fit from here on."""
-        mover, tracker, rolling = self._mover, self._mover.tracker, self._rolling
+        mover, tracker = self._mover, self._mover.tracker
         path = drive.path(self._values)
         tracker.place, tracker.heading = complex(path.place[-1]), float(path.heading[-1])
-        if self._counted:
-            tracker.rolling = rolling
-        else:
-            tracker.rolling = Rolling(track=rolling.track, gyro=rolling.gyro)
-            pairs = zip(modelled_motors(self._old, rolling), mover.motors, strict=True)
-            mover.use_motors([motor._replace(kick=before.kick) for motor, before in pairs])
-        for (name, sensor), row in zip(self._rangers.items(), self._values.optics, strict=True):
-            mover.sensors[name] = SensorUnknowns(*row).applied_to(sensor, sensor.noise)
+        tracker.rolling, motors = self._odometry.steering(self._rolling, mover.motors)
+        mover.use_motors(motors)
+        mover.sensors.update(self._model.described_rangers(self._values))
 
     @property
     def _rolling(self) -> Rolling:
         """The dead reckoning's unknowns, by the newest fit."""
         return Rolling(*self._values.rolling.tolist())
 
-    def _prior_with(self, kinds: list[BeamKind]) -> Prior:
-        """Make the prior for these kinds of beam, and the motors as far as they are known."""
-        return prior_for(self._old, self._corridor.panels, kinds, self._mover.motors)
-
     def _recorded(self, most: int) -> RecordedDrive:
         """Prepare the drive so far for a fit, with at most so many samples of each sensor."""
-        return RecordedDrive(self._old, self._corridor, self._mover.steps[self._first :], most)
+        return RecordedDrive(self._model, self._mover.steps[self._first :], most)

@@ -1,4 +1,4 @@
-"""Measuring the distance at which each digital infrared module trips."""
+"""Measuring where an input switches: a converter's dead band, and the trip of a proximity switch."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -7,19 +7,40 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from hal.calibration.corridor import BRIGHTNESS, ClosedCorridor, Floats
+from hal.calibration.corridor import BRIGHTNESS, ClosedCorridor, Flags, Floats
 from hal.calibration.fit import Trajectory
+from hal.calibration.model import RobotModel
 from hal.calibration.tracker import Step
-from hal.calibration.unknowns import within
+from hal.calibration.unknowns import updated
 from hal.config.sections import RobotConfig
 from hal.config.sensor_checks import misplaced_sensors
 from hal.config.sensors import WallSensor, WallSensors
 
 # These are judgements.
-_SQUARE_ENOUGH = 0.6  # the cosine of 53°; how a more slanted wall returns light is not known
+_SQUARE_ENOUGH = 0.6  # the cosine of 53°; how a more oblique wall returns light is not known
 _NEAR = 0.3  # of the distance, within which samples on both sides of it must bear it out
 _ENOUGH = 5  # such samples
 _MOST_WRONG = 0.1  # of all the samples
+
+
+def with_dead_bands(config: RobotConfig, model: RobotModel, steps: Sequence[Step]) -> RobotConfig:
+    """Return the robot with the level below which each analogue ranger reads 0, given its `lost_counts`."""
+    sensors = dict(config.sensors.named())
+    dimmest: dict[str, float] = {}  # the lowest true level that each has read as more than 0
+    reached: list[str] = []  # those that have also read 0, so that the band ends at that level
+    for index, (name, sensor) in enumerate(sensors.items()):
+        if name in model.rangers and model.rangers[name].is_analogue:
+            raws = [raw for step in steps if (raw := step.ranges[index]) is not None]
+            dimmest[name] = min(raw for raw in raws if raw > 0) + sensor.lost_counts
+            if 0 in raws:
+                reached.append(name)
+    for name, level in dimmest.items():
+        sensor = sensors[name]
+        # Sensors of one driver share their converter. If none has read 0, the drive has shown no band.
+        shared = [dimmest[each] for each in reached if sensors[each].input.driver == sensor.input.driver]
+        band = min(max(shared, default=sensor.dead_band), level)
+        sensors[name] = updated(sensor, dead_band=max(band, sensor.lost_counts))
+    return replace(config, sensors=WallSensors(sensors))
 
 
 def with_trips(
@@ -29,7 +50,7 @@ def with_trips(
     path: Trajectory,
     say: Callable[[str], None],
 ) -> RobotConfig:
-    """Return the robot with each digital module's `reach` as this drive shows it, if that is of use."""
+    """Return the robot with each proximity switch's `reach` as this drive shows it, if that is of use."""
     for index, (name, sensor) in enumerate(config.sensors.named().items()):
         if sensor.is_ranger:
             continue
@@ -38,7 +59,7 @@ def with_trips(
         if trip is None:
             say(f"The {name} module trips at no one distance. Check its cable, its knob and active_low.")
             continue
-        sensors = WallSensors({**config.sensors.named(), name: replace(sensor, reach=within(trip, 30, 1000))})
+        sensors = WallSensors({**config.sensors.named(), name: updated(sensor, reach=trip)})
         measured = replace(config, sensors=sensors)
         if f"sensors.{name}.reach" in dict(misplaced_sensors(measured)):
             say(f"The {name} module trips at only {trip:.0f} mm. Set its knob to {sensor.reach:.0f} mm.")
@@ -49,7 +70,7 @@ def with_trips(
 
 def _sightings(
     sensor: WallSensor, corridor: ClosedCorridor, raws: Floats, path: Trajectory
-) -> tuple[Floats, NDArray[np.bool_], NDArray[np.intp]]:
+) -> tuple[Floats, Flags, NDArray[np.intp]]:
     """Find for each sample the mm to a square wall as bright, whether it tripped, and the panel it saw."""
     given = np.isfinite(raws)
     place, heading = path.place[given], path.heading[given]
@@ -62,9 +83,7 @@ def _sightings(
     return hits.reflected(offset=0, incidence_power=1)[chosen], tripped[chosen], panels[chosen]
 
 
-def _without_worst_wall(
-    distances: Floats, tripped: NDArray[np.bool_], panels: NDArray[np.intp]
-) -> tuple[Floats, NDArray[np.bool_]]:
+def _without_worst_wall(distances: Floats, tripped: Flags, panels: NDArray[np.intp]) -> tuple[Floats, Flags]:
     """Leave out the panel that contradicts the others most, if that can be spared: it may be an odd one."""
     trip = _trip(distances, tripped)
     if trip is not None:
@@ -74,7 +93,7 @@ def _without_worst_wall(
     return distances, tripped
 
 
-def _trip(distances: Floats, tripped: NDArray[np.bool_]) -> float | None:
+def _trip(distances: Floats, tripped: Flags) -> float | None:
     """Find the distance that best parts the tripped samples from the others; None if none does so well."""
     if not tripped.any():
         return None

@@ -1,0 +1,66 @@
+"""Dead bands, and the trips of proximity switches."""
+
+import math
+import statistics
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from hal import load_robot
+from hal.calibration.corridor import ClosedCorridor
+from hal.calibration.fit import Trajectory
+from hal.calibration.model import RobotModel
+from hal.calibration.thresholds import with_dead_bands, with_trips
+from hal.calibration.tracker import Step
+from hal.config.sensors import BoardChannel, WallSensors
+from simulator.conditions import STANDARD
+from tests.hal.calibration.helpers import Bench, calibrated, with_motors
+from tests.helpers import digital_module, with_sensors
+
+
+@pytest.mark.parametrize(("seed", "lost_counts"), [(0, 25), (3, 0)], ids=["counts on from 0", "reads true"])
+@pytest.mark.soak
+def test_a_converters_dead_band_is_measured(seed, lost_counts):
+    bench = Bench("pico", seed=seed, conditions=replace(STANDARD, converter_dead_band=(25, 25)))
+    assert bench.world.sensors["left"].converter.lost_counts == lost_counts
+    for sensor in bench.calibrate().sensors.named().values():
+        assert sensor.dead_band == pytest.approx(25, abs=3)
+        assert sensor.lost_counts == pytest.approx(lost_counts, abs=3)
+        assert sensor.distance(0) == math.inf
+
+
+@pytest.mark.soak
+def test_two_rangers_a_proximity_switch_and_a_bent_curve_are_measured():
+    config = load_robot("arduino-bridge")
+    left, front, right = config.sensors.named().values()
+    module = replace(right, angle=-90, reach=120, response="digital", input=BoardChannel("board", "D8"))
+    config = replace(config, sensors=WallSensors(switch=module, nose=front, port=left))
+    measured, world = calibrated(config, actual=with_motors(config, bend=4.0), seed=3, cells=3)
+    assert measured.motors.bend == pytest.approx(world.chassis.bridge.bend, abs=1)
+    brightness = statistics.fmean(world.arena.block((1, 2 * row)).brightness for row in range(3))
+    trip = world.sensors["switch"].optics.trip * math.sqrt(brightness)
+    assert abs(trip - 120) > 8
+    assert measured.sensors.switch.reach == pytest.approx(trip, abs=6)
+    assert measured.sensors.port.angle == pytest.approx(math.degrees(world.sensors["port"].aim), abs=1)
+
+
+def steps_with(ranges):
+    return [Step(0.0, 0.0, 0.0, np.zeros((3, 2)), None, each, 7.4) for each in ranges]
+
+
+@pytest.mark.parametrize(("dimmest", "band"), [(0, 25), (30, 0)], ids=["reached", "not reached"])
+def test_a_dead_band_that_one_sensor_shows_holds_for_its_whole_converter(dimmest, band):
+    config = load_robot("pico")
+    steps = steps_with([(25, 300, 300), (dimmest, 200, 200)])
+    measured = with_dead_bands(config, RobotModel(config, 3), steps)
+    assert [sensor.dead_band for sensor in measured.sensors.named().values()] == [band] * 3
+
+
+def test_a_proximity_switch_trips_where_its_readings_change():
+    config = load_robot()
+    config = with_sensors(config, **config.sensors.named(), switch=replace(digital_module(), cone=1))
+    walls, distances = ClosedCorridor(config.maze, 3), np.arange(50.0, 130.0)
+    path = Trajectory(1j * (distances + 30 - walls.room), np.zeros_like(distances))
+    steps = steps_with([(None, None, None, float(mm > 90)) for mm in distances])
+    assert with_trips(config, walls, steps, path, print).sensors.switch.reach == pytest.approx(90, abs=1)
