@@ -41,8 +41,8 @@ class RobotModel:
     def slip_std(self) -> tuple[float, float, float]:
         """The standard deviations of the jump in x, y and heading after each stretch of the path."""
         slip = self.odometry.slip
-        turn = _GYRO_SLIP if self.config.gyro else max(slip / self.config.wheels.track, _TURN_SLIP)
-        return slip, slip, turn
+        turn = _TURN_SLIP if self.odometry.is_fine else max(slip / self.config.wheels.track, _TURN_SLIP)
+        return slip, slip, _GYRO_SLIP if self.config.gyro else turn
 
     def prior(self, motors: Sequence[WheelMotor]) -> Prior:
         """Make the prior for a robot that has just been set down, and whose motors are about these."""

@@ -16,6 +16,7 @@ from hal.calibration.corridor import Floats
 from hal.calibration.tracker import Step
 from hal.calibration.unknowns import Rolling, WheelMotor, stated_motors, updated, within
 from hal.config.sections import Motors, RobotConfig
+from hal.drivers.supply import Supply
 
 # These are judgements.
 _SPAN = 0.16  # seconds: long against the encoders' steps, and short against a start
@@ -44,8 +45,9 @@ class MotorRun:
         time, battery, asked = np.array([(step.time, step.battery, step.volts[wheel]) for step in steps]).T
         loss, self._bend = config.power_curve
         self._full = battery - loss
-        levels = config.board.duty_steps()
-        self._duty = np.rint(levels * _duty(asked / self._full, self._bend)) / levels
+        supply = Supply(config)
+        duties = np.array([supply.duty(share) for share in (asked / self._full).tolist()])
+        self._duty = np.rint(supply.steps * duties) / supply.steps
         self._seconds = np.diff(time, prepend=time[0] - period)
         self._late = np.minimum(period / self._seconds, 1)  # the share of a step before its command acts
         self._known: dict[tuple[float, ...], Floats] = {}
@@ -216,10 +218,3 @@ def _share(duty: Floats, bend: float) -> Floats:
     """Find the share of the full volts that each duty gives, by `PowerCurve`."""
     bend = bend or _STRAIGHT
     return np.asarray(np.sign(duty) * np.expm1(-bend * np.abs(duty)) / math.expm1(-bend))
-
-
-def _duty(share: Floats, bend: float) -> Floats:
-    """Find the duty that a board sets for each share of the full volts."""
-    bend = bend or _STRAIGHT
-    size: Floats = np.abs(share).clip(0, 1)
-    return np.asarray(-np.sign(share) * np.log1p(size * math.expm1(-bend)) / bend)
