@@ -35,13 +35,13 @@ def test_two_rangers_a_proximity_switch_and_a_bent_curve_are_measured():
     config = load_robot("arduino-bridge")
     left, front, right = config.sensors.named().values()
     module = replace(right, angle=-90, reach=120, response="digital", input=BoardChannel("board", "D8"))
-    config = replace(config, sensors=WallSensors(switch=module, nose=front, port=left))
+    config = replace(config, sensors=WallSensors(module=module, nose=front, port=left))
     measured, world = calibrated(config, actual=with_motors(config, bend=4.0), seed=3, cells=3)
     assert measured.motors.bend == pytest.approx(world.chassis.bridge.bend, abs=1)
     brightness = statistics.fmean(world.arena.block((1, 2 * row)).brightness for row in range(3))
-    trip = world.sensors["switch"].optics.trip * math.sqrt(brightness)
+    trip = world.sensors["module"].optics.trip * math.sqrt(brightness)
     assert abs(trip - 120) > 8
-    assert measured.sensors.switch.reach == pytest.approx(trip, abs=6)
+    assert measured.sensors.module.reach == pytest.approx(trip, abs=6)
     assert measured.sensors.port.angle == pytest.approx(math.degrees(world.sensors["port"].aim), abs=1)
 
 
