@@ -13,13 +13,13 @@ QUICK_TESTS = [
     "tests/test_manual.py",
     "tests/test_examples.py",
     "tests/hal/calibration/test_calibrate.py::test_motors_that_do_worse_are_not_kept",
-    "tests/hal/drivers/test_gpio.py",
+    "tests/hal/drivers/boards/test_gpio.py",
     "tests/hal/motion/test_loop.py",
     "tests/hal/config/test_load.py",
     "tests/hal/motion/test_supervisor.py",
-    "tests/micromouse/test_compass.py",
+    "tests/micromouse/cli/test_compass.py",
     "tests/micromouse/setup/test_flash.py::test_a_bare_board_gets_the_firmware_and_keeps_its_own_main",
-    "tests/micromouse/test_maze.py",
+    "tests/micromouse/cli/test_maze.py",
     "tests/hil/test_pseudo_terminal.py",
 ]
 PROJECT = tomllib.loads(Path("pyproject.toml").read_text(encoding="utf-8"))["project"]

@@ -43,7 +43,7 @@ class Contest(Protocol):
         After a crash, this waits up to `patience` seconds for it to be put back.
         """
 
-    def strays(self) -> Mapping[Cell, float]:
+    def deviations(self) -> Mapping[Cell, float]:
         """Get the mm by which the mouse may have deviated from its last route, by cell from its start."""
 
 
@@ -274,7 +274,7 @@ class Race:
             return self._mouse.follow(route)
         finally:
             home_x, home_y = self._map.start
-            by_cell = {(home_x + x, home_y + y): mm for (x, y), mm in self._contest.strays().items()}
+            by_cell = {(home_x + x, home_y + y): mm for (x, y), mm in self._contest.deviations().items()}
             self._planner.margins.learn(route, start, by_cell)
 
     # Exploring

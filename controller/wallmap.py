@@ -1,11 +1,13 @@
-"""What has been learned of a maze's walls."""
+"""What has been learned of a maze's walls, and saving it as a map."""
 
 from collections.abc import Iterable, Iterator
 from itertools import product
 
 from controller.arguments import A_MAZE, require
 from controller.compass import Chart
+from hal.model import map_text
 from hal.model.grid import Cell, Direction, Site, as_cell, as_goals, cells_along, wall_site
+from hal.model.map_text import MARKS, SIDES, MapContent, MapError
 
 Cells = int
 """A set of cells, as bits: (x, y) is bit y * width + x. A flood then takes a few operations a step."""
@@ -164,3 +166,32 @@ class WallMap:
         if (x, y) not in self or not (into >> (y * self.width + x)) & 1:
             return False
         return not self.seen.get(wall_site(cell, side), not optimistic)
+
+
+def _facts(walls: WallMap) -> MapContent:
+    """Describe the maze that a map is of, as it is saved."""
+    return {
+        "width": walls.width,
+        "height": walls.height,
+        "start": list(walls.start),
+        "goals": sorted(list(goal) for goal in walls.goals),
+    }
+
+
+def dump_map(walls: WallMap) -> str:
+    """Return a map as JSON text, with a checksum."""
+    content = _facts(walls)
+    for side in SIDES:
+        rows = reversed(range(walls.height))
+        content[side] = ["".join(MARKS[walls.wall((x, y), side)] for x in range(walls.width)) for y in rows]
+    return map_text.seal(content)
+
+
+def load_map(text: str, walls: WallMap) -> None:
+    """Fill in an empty map of the maze that is to be raced, from saved text. Raise `MapError` if unfit."""
+    content = map_text.unseal(text)
+    for key, value in _facts(walls).items():
+        if content.get(key) != value:
+            raise MapError(f"it is of another maze, with {key} {content.get(key)} instead of {value}")
+    for cell, side, wall in map_text.sides(content):
+        walls.record(cell, side, wall)

@@ -14,9 +14,8 @@ from hal.drivers.host import Host
 from hal.drivers.pi_inputs import PiInputs
 from hal.errors import RobotFault, RobotFileError
 from hal.model.grid import Cell, Direction
-from hal.model.limits import Limits
-from hal.model.ranges import Range
-from hal.model.route import Route
+from hal.model.numbers import Range
+from hal.model.route import Limits, Route
 from hal.mouse import Mouse, RacingMouse, SensingMouse
 from hal.robot import Robot
 

@@ -13,9 +13,9 @@ from typing import Any
 
 from hal.config.load import RobotSource, as_config
 from hal.config.sections import RobotConfig
+from hal.drivers.clock import undisturbed
 from hal.drivers.driver import board_wiring
 from hal.drivers.host import Host
-from hal.drivers.realtime import undisturbed
 from hal.errors import RobotFault, RobotFileError
 from hal.journal.records import Journal
 from hal.rig import Rig

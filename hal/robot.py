@@ -121,9 +121,9 @@ class Robot:
         return self.supervisor.loop.timing
 
     @property
-    def strays(self) -> Mapping[Cell, float]:
+    def deviations(self) -> Mapping[Cell, float]:
         """The mm by which it may have been beside its last route, by cell, counted from its start."""
-        return self._navigator.strays
+        return self._navigator.deviations
 
     @property
     def sightings(self) -> Mapping[Site, Sighting]:

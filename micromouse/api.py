@@ -12,7 +12,7 @@ from hal.config.load import dump_robot
 from hal.connection import Connection
 from hal.journal.records import EndRecord, Journal
 from micromouse import files
-from micromouse.logs.header import LogHeader
+from micromouse.logs.encoding import LogHeader
 from micromouse.run.environment import RealEnvironment, RobotEnvironment, SimulatedEnvironment
 from micromouse.run.outputs import Outputs, end_record, recording, write_page_of_log
 from micromouse.run.racing import RUNS, TIME_LIMIT, RaceResult, empty_map, run_race

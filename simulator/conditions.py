@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from random import Random
 from typing import Annotated, Any, Literal, get_args, get_type_hints
 
-from hal.model.ranges import Range
+from hal.model.numbers import Range
 from simulator.value_checks import AngleRange, make_converter
 
 Span = tuple[float, float]

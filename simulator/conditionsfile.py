@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from hal.model.ranges import Range
+from hal.model.numbers import Range
 from hal.text import decode, parse_toml
 from simulator.conditions import FIELDS, NAMED, Conditions
 from simulator.delays import read_delays

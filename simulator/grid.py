@@ -57,7 +57,7 @@ class GridRacer(GridMouse):
         self.cell = self.maze.start
         return self
 
-    def strays(self) -> Mapping[Cell, float]:
+    def deviations(self) -> Mapping[Cell, float]:
         """Give no deviations, since it follows a route exactly."""
         return {}
 

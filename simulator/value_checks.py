@@ -14,7 +14,7 @@ from typing import Annotated, Any, Literal, cast, get_args, get_origin
 
 import cattrs
 
-from hal.model.ranges import Range
+from hal.model.numbers import Range
 
 
 class AngleRange(Range):

@@ -18,8 +18,7 @@ from controller.planning.smoothing import smooth
 from controller.planning.timing import TimedLine
 from controller.wallmap import WallMap
 from hal.model.grid import Cell, cells_along
-from hal.model.limits import Limits
-from hal.model.route import Agility, Route
+from hal.model.route import Agility, Limits, Route
 
 # Corridors are sought for a nimble robot, a slow one, and a sprinter that keeps off diagonals. On contest
 # mazes, the best of those was on average within 0.2% of the best that any kind of robot's own costs found.

@@ -17,8 +17,7 @@ from numpy.typing import NDArray
 from controller.planning.corridor import Corridor
 from controller.planning.smoothing import Curve
 from controller.planning.spline import Indices, Reals
-from hal.model.line import Bound, Waypoint
-from hal.model.route import Agility, Route
+from hal.model.route import Agility, Bound, Route, Waypoint
 
 _TINY = 1e-12  # in place of a divisor of 0
 

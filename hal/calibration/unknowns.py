@@ -10,8 +10,7 @@ import numpy as np
 from hal.calibration.corridor import Floats, Floor
 from hal.config.sections import GyroSection, Motors, RobotConfig, Wheels
 from hal.config.sensors import WallSensor
-from hal.model.numbers import clamp
-from hal.model.ranges import Range
+from hal.model.numbers import Range, clamp
 
 Section = TypeVar("Section", Wheels, Motors, GyroSection, WallSensor)
 

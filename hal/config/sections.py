@@ -11,9 +11,8 @@ from typing import Annotated, ClassVar, Literal, NamedTuple
 from hal.config.schema import Mistake, Pin
 from hal.config.sensors import InputSection, WallSensor, WallSensors
 from hal.model.body import MazeSection, Outline
-from hal.model.limits import Limits
-from hal.model.ranges import Range
-from hal.model.route import Agility
+from hal.model.numbers import Range
+from hal.model.route import Agility, Limits
 
 FORMAT = 1
 LARGEST_RACE = 64  # cells each way

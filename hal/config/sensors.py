@@ -8,7 +8,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Annotated, ClassVar, Literal
 
 from hal.config.schema import Mistake
-from hal.model.ranges import Range
+from hal.model.numbers import Range
 
 CLASSIC = "left", "front", "right"
 """The order of the sensors in a file that has just these three."""

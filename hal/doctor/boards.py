@@ -1,46 +1,22 @@
-"""The doctor's checks that only some boards need. No other part of the doctor asks which board it has."""
+"""The doctor's checks that only some boards need."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
-from hal.config.sections import RobotConfig
-from hal.doctor.finding import Finding
-from hal.doctor.link_check import check_link
+from hal.doctor.operator import Finding
 from hal.drivers.board import Board
-from hal.drivers.boards import gpio
-from hal.drivers.boards._bridge import BridgeWiring
-from hal.drivers.boards._serial import SerialWiring
 from hal.drivers.boards.gpio import GpioBoard
 from hal.drivers.link.board import FirmwareBoard
 from hal.rig import Rig
 
-# These limits are judgements.
+# Judgements.
+_SECONDS = 2.0
+_MOST_LOST = 0.02  # of the frames: a sound cable loses none, though the robot drives with several times this
+_OLDEST_SECONDS = 0.08  # that readings may be; from 0.1 they are not steered by
 _STEP_SECONDS = 1.0  # at each level of volts
 _LEAST_STEPS = 0.9  # of the control steps that are due; with fewer the loop has fallen behind
 _LEAST_RISE = 1.03  # by which the edge rate must grow with a tenth more of the volts
 _EDGE_MARGIN = 0.8  # of the highest edge rate that was counted, for runs to use
-
-
-def pi_motor_pins(config: RobotConfig) -> set[int]:
-    """List the Pi's own pins that can run a motor. There are none if a microcontroller runs them."""
-    return set(config.board.motor_pins()) if isinstance(config.board, gpio.Wiring) else set()
-
-
-def serial_device(config: RobotConfig) -> str | None:
-    """Name the device on this computer that leads to the board, if there is one."""
-    board = config.board
-    return board.port if isinstance(board, SerialWiring) and "://" not in board.port else None
-
-
-def dead_motor_cure(config: RobotConfig) -> str:
-    """Say what to check on this board if a motor does not turn."""
-    cure, board = "Check its cable, and the motors' power.", config.board
-    if not isinstance(board, BridgeWiring):
-        return cure
-    if board.left.pwm is not None:
-        cure += " Its `pwm` pin must go to the same half of the bridge as its `motor` pins."
-    if board.bridge != "l298n":
-        cure += " The bridge's standby or sleep pin must be high: see board.standby."
-    return cure
 
 
 def check_firmware(rig: Rig) -> Iterator[Finding]:
@@ -53,6 +29,23 @@ def check_edge_rate(rig: Rig) -> Iterator[Finding]:
     """Check that a Pi which counts the encoders' edges itself can do so at the robot's top speed."""
     if isinstance(board := _unguarded(rig), GpioBoard):
         yield _judge_edge_rate(rig, board)
+
+
+def check_link(rig: Rig, board: FirmwareBoard) -> Finding:
+    """Check that few frames are lost either way, and that the readings are fresh."""
+    if board.welcome.trouble:
+        return Finding(f"The firmware cannot open its {board.welcome.trouble}.", board.welcome.cure)
+    before, after = replace(board.counts), board.counts
+    ages = sorted(board.tracking.now - readings.time for readings in rig.steps(_SECONDS))
+    frames = after.sent - before.sent + after.samples - before.samples
+    lost = after.sent_lost - before.sent_lost + after.samples_lost - before.samples_lost
+    oldest = ages[int(0.95 * len(ages))]  # but for a few, such as those after an overrun
+    what = f"The link lost {lost} of {frames} frames, and its readings were up to {1000 * oldest:.0f} ms old."
+    if lost > _MOST_LOST * frames:
+        return Finding(what, "Check the cable and its ground, and keep it away from the motors.")
+    if oldest > _OLDEST_SECONDS:
+        return Finding(what, "That is slow: on Wi-Fi, move nearer the access point or to a quiet channel.")
+    return Finding(what)
 
 
 def _unguarded(rig: Rig) -> Board:

@@ -3,13 +3,11 @@
 from collections.abc import Iterator
 
 from hal.doctor.boards import check_firmware
-from hal.doctor.finding import Finding
-from hal.doctor.floor_check import check_floor
 from hal.doctor.gyro_check import check_gyro
 from hal.doctor.input_checks import check_inputs, check_switches
 from hal.doctor.live_values import Values
-from hal.doctor.operator import Operator
-from hal.doctor.wall_sensor_check import check_sensors
+from hal.doctor.operator import Finding, Operator
+from hal.doctor.wall_sensor_check import check_floor, check_sensors
 from hal.doctor.wheel_checks import check_wheels
 from hal.rig import Rig
 

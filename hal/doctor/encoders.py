@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from hal.config.sections import RobotConfig
 from hal.doctor.boards import check_edge_rate
-from hal.doctor.finding import Finding
+from hal.doctor.operator import Finding
 from hal.doctor.wheel_spin import Spin
 from hal.drivers.driver import board_wiring
 from hal.rig import Rig

@@ -4,9 +4,8 @@ import statistics
 from collections.abc import Iterator
 
 from hal.config.sections import GyroSection
-from hal.doctor.finding import Finding
 from hal.doctor.live_values import sample, values
-from hal.doctor.operator import Operator
+from hal.doctor.operator import Finding, Operator
 from hal.rig import Rig
 
 _MOST_BIAS = 20.0  # degrees a second, from the MPU-6050's datasheet; an LSM6DS3 has half of it

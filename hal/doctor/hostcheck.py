@@ -7,8 +7,8 @@ from pathlib import Path
 
 from hal.config.sections import RobotConfig
 from hal.config.sensors import BoardChannel
-from hal.doctor.boards import pi_motor_pins, serial_device
-from hal.doctor.finding import Finding
+from hal.doctor.operator import Finding
+from hal.drivers.driver import board_wiring
 
 _HEADER_PORTS = ("/dev/serial0", "/dev/ttyAMA0", "/dev/ttyS0")
 _HIGH_AT_BOOT = {*range(9), 14}  # a Pi pulls GPIO 0 to 8 up at power-on, and 14 goes high as it boots
@@ -43,15 +43,16 @@ def check_host(config: RobotConfig, root: Path = Path("/")) -> Iterator[Finding]
         yield _check_i2c_speed(config, root)
     if "spi" in buses:
         yield _device(root, "/dev/spidev0.0", "spi", "Run `sudo raspi-config nonint do_spi 0`.")
-    if pi_motor_pins(config):
+    if board_wiring(config).motor_pins():
         yield _check_strict_gpiod(root)
-    if port := serial_device(config):
+    port = board_wiring(config).port_on_host()
+    if port and "://" not in port:
         yield from _check_port(port, root)
 
 
 def check_motor_pins(config: RobotConfig) -> Iterator[Finding]:
     """Check that no pin that can run a motor is high while the Pi boots. This needs no Pi."""
-    pins = pi_motor_pins(config)
+    pins = set(board_wiring(config).motor_pins())
     high = sorted(pins & _HIGH_AT_BOOT)
     for pin in high:
         yield Finding(f"Motor pin {pin} is high while the Pi boots.", "Move it to 12, 13, or 16 to 27.")

@@ -4,9 +4,8 @@ import statistics
 from collections.abc import Iterator
 
 from hal.config.sections import Switch
-from hal.doctor.finding import Finding
 from hal.doctor.live_values import Values
-from hal.doctor.operator import Operator
+from hal.doctor.operator import Finding, Operator
 from hal.drivers.host import CHECK_THE_BUS
 from hal.rig import Rig
 

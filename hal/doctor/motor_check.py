@@ -8,8 +8,7 @@ from collections.abc import Iterator, Mapping
 
 from hal.config.sections import RobotConfig
 from hal.doctor.encoders import Encoders
-from hal.doctor.finding import Finding
-from hal.doctor.operator import Operator
+from hal.doctor.operator import Finding, Operator
 from hal.doctor.wheel_spin import Spin, rising_volts, spin_wheel, stated_gain
 from hal.rig import Rig
 

@@ -1,6 +1,18 @@
-"""The person beside the robot. A robot cannot tell a reversed motor from a reversed encoder; eyes can."""
+"""The person beside the robot: what the doctor asks of them, and the findings that it reports."""
 
-from typing import Protocol
+from typing import NamedTuple, Protocol
+
+
+class Finding(NamedTuple):
+    """What a check found, and what to do about it."""
+
+    what: str
+    cure: str | None = None
+    """The fix, or None if all is well."""
+    checked: bool = True
+    """False if the check was skipped, or could not run."""
+    blocking: bool = False
+    """Whether the robot cannot be opened until it is fixed."""
 
 
 class Operator(Protocol):

@@ -3,12 +3,10 @@
 from collections.abc import Iterator
 
 from hal.config.sections import RobotConfig
-from hal.doctor.boards import dead_motor_cure
 from hal.doctor.encoders import Encoders, encoders_of
-from hal.doctor.finding import Finding
 from hal.doctor.live_values import COUNTS, sample
 from hal.doctor.motor_check import check_motors
-from hal.doctor.operator import Operator
+from hal.doctor.operator import Finding, Operator
 from hal.doctor.wheel_spin import SIDES, Spin, rising_volts, spin_wheel
 from hal.drivers.driver import board_wiring
 from hal.rig import Rig
@@ -64,7 +62,10 @@ def _wiring_faults(
     """Compare the motor that was driven, the wheel that was seen to turn, and the encoder that counted."""
     wiring = board_wiring(config)
     if not seen:
-        yield Finding(f"The {side} motor does not turn, even at {spin.volts:.1f} V.", dead_motor_cure(config))
+        yield Finding(
+            f"The {side} motor does not turn, even at {spin.volts:.1f} V.",
+            board_wiring(config).cure_dead_motor(),
+        )
         return
     wheel, forwards = seen
     if wheel != side:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal, NamedTuple, Protocol
 
 from hal.config.sensors import CLASSIC
-from hal.model.limits import Limits
+from hal.model.route import Limits
 
 Counts = tuple[int, int]
 """The left and right encoder totals."""

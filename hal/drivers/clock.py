@@ -1,7 +1,53 @@
-"""Time, which is passed in so that a simulation never sleeps."""
+"""Time: the clock, and keeping the operating system and the interpreter from holding up the control loop."""
 
+import gc
+import os
+import sys
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Protocol
+
+PRIORITY = 20
+"""The real-time priority that the robot's threads ask for.
+
+It is above every ordinary program, and below the kernel's interrupt threads, which the drivers need.
+"""
+_THREAD_SWITCH_SECONDS = 0.001  # a judgement, so that a caller who thinks hard does not delay the loop
+
+
+def ask_for_priority() -> bool:
+    """Put the calling thread under real-time scheduling. Return whether the system allowed it."""
+    try:
+        os.sched_setscheduler(0, os.SCHED_FIFO, os.sched_param(PRIORITY))
+    except (AttributeError, OSError):  # not Linux, or not permitted
+        return False
+    return True
+
+
+@contextmanager
+def undisturbed() -> Iterator[None]:
+    """Make threads take turns quickly, and leave garbage to `collect_garbage`, while the block runs."""
+    interval = sys.getswitchinterval()
+    collecting = gc.isenabled()
+    sys.setswitchinterval(_THREAD_SWITCH_SECONDS)
+    gc.collect()
+    gc.disable()
+    try:
+        yield
+    finally:
+        sys.setswitchinterval(interval)
+        if collecting:
+            gc.enable()
+
+
+def collect_garbage() -> None:
+    """Collect the garbage that `undisturbed` has left. Call it while the robot is at rest.
+
+    It looks only at what is new since the last time, so it is quick.
+    """
+    if not gc.isenabled():
+        gc.collect(0)
 
 
 class Clock(Protocol):

@@ -8,7 +8,6 @@ from hal.errors import RobotFault
 
 DAZZLED = -math.inf
 """What a driver gives in place of a sample that was lost in the ambient light. No `Readings` holds it."""
-SHADE = "Draw the curtains, or move the maze out of the sun and away from halogen lamps."
 
 _FULL_SCALE = 1023
 _PATIENCE_SECONDS = 0.15  # a judgement: longer than a glint, and over before the sensor counts as silent
@@ -35,7 +34,10 @@ class DazzleWatch:
             if value == DAZZLED:
                 if now - self._since.setdefault(name, now) > _PATIENCE_SECONDS:
                     self._since.clear()
-                    raise Dazzled(f"Sunlight blinds the {name} sensor. {SHADE}", causes=[causes.SUNLIGHT])
+                    raise Dazzled(
+                        f"Sunlight blinds the {name} sensor. {causes.SHADE_THE_MAZE}",
+                        causes=[causes.SUNLIGHT],
+                    )
             elif value is not None:
                 self._since.pop(name, None)
         return {name: None if value == DAZZLED else value for name, value in values.items()}

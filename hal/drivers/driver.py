@@ -19,8 +19,6 @@ class BoardWiring(BoardSection, ABC):
 
     stops_by_itself: ClassVar[bool] = False
     """Whether the board comes to a safe rest when its host falls silent, and so needs no watchdog there."""
-    runs_our_firmware: ClassVar[bool] = False
-    """Whether `open` gives a `FirmwareBoard`, whose link can be checked."""
 
     def __init_subclass__(cls) -> None:
         """Refuse a driver's slips as it is defined. One in `cut_motors` would show only in an emergency."""
@@ -57,10 +55,6 @@ class BoardWiring(BoardSection, ABC):
     def motor_pins(self) -> tuple[int, ...]:
         """List the host's own pins that can make a motor run."""
         return ()
-
-    def counts_edges_on_host(self) -> bool:
-        """Tell whether the host itself counts quadrature encoders. The open board then has `lost_edges`."""
-        return False
 
     def cure_dead_motor(self) -> str:
         """Tell the builder what to check when a motor does not turn."""

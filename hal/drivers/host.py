@@ -2,6 +2,7 @@
 
 import gc
 import importlib
+import os
 import re
 import socket
 import tempfile
@@ -16,8 +17,24 @@ import serial
 
 from hal import causes
 from hal.drivers.clock import Clock, RealClock
-from hal.drivers.keys import load_key
 from hal.errors import RobotFault
+
+KEY_BYTES = 32
+
+
+def key_file(board: str) -> Path:
+    """Name the file that holds the key of the board with this id."""
+    folder = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config") / "micromouse"
+    return folder / f"{re.sub('[^0-9a-f]', '_', board[:32])}.key"
+
+
+def load_key(board: str) -> bytes | None:
+    """Read a board's key, if this computer has a file with one."""
+    try:
+        return bytes.fromhex(key_file(board).read_text(encoding="ascii")) or None
+    except (OSError, ValueError):
+        return None
+
 
 CHECK_THE_BUS = (
     "Check its SDA and SCL wires and the chips' power. Unplug one chip at a time: one may hold it low."

@@ -4,10 +4,10 @@ import threading
 
 from hal import causes
 from hal.config.sections import RobotConfig
+from hal.drivers.clock import ask_for_priority
 from hal.drivers.dazzle import DazzleWatch
 from hal.drivers.driver import Input, InputWiring
 from hal.drivers.host import CHECK_THE_BUS, Host, failing_as
-from hal.drivers.realtime import ask_for_priority
 from hal.errors import RobotFault
 
 # All three are judgements.

@@ -14,7 +14,7 @@ from hal.journal.records import (
     WallRecord,
 )
 from hal.model.grid import Cell, Site
-from hal.model.limits import Limits
+from hal.model.route import Limits
 from hal.model.segments import Pose
 from hal.motion.drives import Drive
 from hal.motion.observer import Observer

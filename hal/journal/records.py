@@ -11,8 +11,7 @@ from typing import Any
 
 from hal.drivers.board import Command, Readings, Tracking
 from hal.model.grid import Cell, Site
-from hal.model.limits import Limits
-from hal.model.route import SpeedRun
+from hal.model.route import Limits, SpeedRun
 from hal.model.segments import Pose
 
 CALLS = "move", "hasCheese", "walls", "rush", "follow", "expect", "settle", "pause"

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Annotated
 
 from hal.model.grid import Site
-from hal.model.ranges import Range
+from hal.model.numbers import Range
 
 _CONTEST_CELL = 180.0
 

@@ -3,7 +3,7 @@
 import math
 from functools import cache
 
-from hal.model.limits import Limits
+from hal.model.route import Limits
 
 _SAMPLES = 120  # chords in a turn's table of points; a judgement
 _RAMP = 0.35  # of a quarter turn's length; a judgement between a short turn and a gentle one

@@ -1,13 +1,71 @@
-"""A route that is driven without a stop, and what a planner must know of the robot to make one."""
+"""Routes that are driven without a stop, the limits that they keep to, and their timed runs."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
+from enum import StrEnum
 from typing import NamedTuple
 
 from hal.model.body import MazeSection, Outline
 from hal.model.grid import Cell, Direction, cells_along
-from hal.model.limits import Limits
-from hal.model.line import Waypoint
+
+
+@dataclass(frozen=True)
+class Limits:
+    """The highest speeds and accelerations, in mm, seconds and radians.
+
+    A board states only those that it limits.
+    """
+
+    search_speed: float = math.inf
+    top_speed: float = math.inf
+    acceleration: float = math.inf
+    grip: float = math.inf
+    """Acceleration at a tyre, along and across together."""
+    turn_rate: float = math.inf
+    left_turn_acceleration: float = math.inf
+    right_turn_acceleration: float = math.inf
+    diagonal_speed: float = math.inf
+    """The speed on diagonals. It is lower than `top_speed`, because posts pass within a finger's width,
+    and slip grows with speed."""
+    fast_acceleration: float = math.inf
+    """The acceleration on a route that goes faster than `search_speed`."""
+
+    @property
+    def rush_speed(self) -> float:
+        """The speed along a known straight, between moves that need all of `acceleration`."""
+        return self.top_speed if self.fast_acceleration >= self.acceleration else self.search_speed
+
+    def __and__(self, other: "Limits") -> "Limits":
+        """Return the limits that keep to both."""
+        return Limits(*map(min, astuple(self), astuple(other)))
+
+    def turn_acceleration(self, angle: float) -> float:
+        """Return the limit in radians/s² for a turn to the left (`angle` above 0) or to the right."""
+        return self.left_turn_acceleration if angle > 0 else self.right_turn_acceleration
+
+
+class Bound(StrEnum):
+    """The limit that holds the speed down somewhere. Most are keys of the robot file's `[driving]`."""
+
+    TOP_SPEED = "top_speed"
+    DIAGONAL_SPEED = "diagonal_speed"
+    ACCELERATION = "acceleration"
+    GRIP = "grip"
+    TURN_RATE = "turn_rate"
+    TURN_ACCELERATION = "turn_acceleration"
+    VOLTS = "volts"
+
+
+class Waypoint(NamedTuple):
+    """A point of a line, in mm, seconds and radians."""
+
+    x: float
+    y: float
+    heading: float
+    curvature: float
+    speed: float
+    bound: Bound | None = None
+    """What limits the speed from here to the next point, if that is known."""
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,8 @@ from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from hal.model.curve import Turn
-from hal.model.line import Waypoint
 from hal.model.numbers import clamp
+from hal.model.route import Waypoint
 
 
 class Pose(NamedTuple):

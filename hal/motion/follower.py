@@ -9,8 +9,8 @@ from copy import copy
 from dataclasses import replace
 from typing import NamedTuple
 
-from hal.model.limits import Limits
 from hal.model.numbers import clamp
+from hal.model.route import Limits
 from hal.model.segments import Drivable, Leg, Pivot, Pose, RacingLine, Segment, Shift
 
 # What corrections may ask beyond a plan.

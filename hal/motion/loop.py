@@ -12,8 +12,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import TypeVar
 
-from hal.drivers.clock import Clock
-from hal.drivers.realtime import ask_for_priority
+from hal.drivers.clock import Clock, ask_for_priority
 
 Result = TypeVar("Result")
 

@@ -6,8 +6,7 @@ from typing import NamedTuple
 from hal.config.sections import RobotConfig
 from hal.model.curve import corner
 from hal.model.grid import STEPS, Cell, Direction, cells_along
-from hal.model.limits import Limits
-from hal.model.route import Route
+from hal.model.route import Limits, Route
 from hal.model.segments import Leg, Pivot, Pose, RacingLine, Segment, Shift
 from hal.motion.follower import Follower
 from hal.safety.nose_watch import NoseWatch

@@ -10,7 +10,7 @@ from typing import NamedTuple, cast
 from hal import causes
 from hal.config.sections import RobotConfig
 from hal.drivers.board import Board, Command, PlanBoard, Readings
-from hal.drivers.link.limits import LONGEST_BRAKING_SECONDS, SLEW, TICK_SECONDS
+from hal.drivers.link.set_points import LONGEST_BRAKING_SECONDS, SLEW, TICK_SECONDS
 from hal.errors import RobotFault
 from hal.estimation.odometry.odometry import Travel
 from hal.model.segments import Pose

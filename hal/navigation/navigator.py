@@ -39,7 +39,7 @@ class Navigator:
     def __init__(self, config: RobotConfig, step: ControlStep, supervisor: Supervisor) -> None:
         self.cell: Cell = (0, 0)
         """Where the controller takes the robot to be, counted from its start."""
-        self.strays: dict[Cell, float] = {}
+        self.deviations: dict[Cell, float] = {}
         """The mm by which it may have been beside its last route, in each cell that it reached at speed."""
         estimator, monitor = step.estimator, step.monitor
         self._config, self._supervisor, self._follower = config, supervisor, step.follower
@@ -119,7 +119,7 @@ class Navigator:
 
     def follow(self, route: Route) -> float | None:
         """Drive a route at speed. Returns its seconds; or None, unmoved, if it crosses a known wall."""
-        self.strays = {}
+        self.deviations = {}
         self._with_recovery(self._waiter.come_to_rest)
         if self._any_wall(self._sites(route.moves)):
             return None
@@ -244,7 +244,7 @@ class Navigator:
             cell = self._belief.cell
             entered.setdefault(cell, self._elapsed)
             deviation = self._follower.off_path + _DEVIATION_SIGMAS * self._belief.estimate.sideways_std
-            self.strays[cell] = max(self.strays.get(cell, 0), deviation)
+            self.deviations[cell] = max(self.deviations.get(cell, 0), deviation)
             return not self._follower.path or self._any_wall(sites)
 
         self._path_builder.add(route)

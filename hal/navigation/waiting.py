@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import NoReturn
 
 from hal import causes
-from hal.drivers.realtime import collect_garbage
+from hal.drivers.clock import collect_garbage
 from hal.motion.step import ControlStep
 from hal.motion.supervisor import Supervisor
 from hal.safety.monitor import Reason

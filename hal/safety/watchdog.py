@@ -13,9 +13,9 @@ import time
 from contextlib import closing, suppress
 from typing import IO
 
+from hal.drivers.clock import ask_for_priority
 from hal.drivers.driver import BoardWiring
 from hal.drivers.host import Host
-from hal.drivers.realtime import ask_for_priority
 from hal.errors import RobotFault
 
 PATIENCE = 0.3

@@ -16,7 +16,7 @@ from controller import MoveLimitError, WallMap, find, plan
 from controller.exploration.survey import sites_to_expect
 from hal import Robot, RobotFault
 from micromouse.bench.harness import Benchmark, Report
-from micromouse.run.goal_mouse import GoalMouse
+from micromouse.run.search import GoalMouse
 from micromouse.run.setting import Setting
 from simulator import Simulation
 

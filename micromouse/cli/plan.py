@@ -9,15 +9,13 @@ import controller
 from controller import WallMap
 from controller.planning.planner import plan_shortest
 from hal import load_robot
-from hal.model.line import Bound
-from hal.model.route import Agility, Route
+from hal.model.route import Agility, Bound, Route
 from micromouse.cli import options
 from micromouse.files import write_atomically
 from micromouse.run.explain import MORE, LimitEffect, explain_route, mention_lowered_limits
 from micromouse.terminal import Status, count, out, print_json, print_table
 from micromouse.view import draw
-from micromouse.view.strokes import strokes_of
-from micromouse.view.svg import BOUND_COLOURS, Ink, Points, maze_svg
+from micromouse.view.svg import BOUND_COLOURS, Ink, Points, maze_svg, strokes_of
 from simulator import Maze, MazeError
 
 app = typer.Typer()

@@ -19,7 +19,7 @@ from micromouse.cli import options
 from micromouse.run.outputs import Outputs, end_record, recording
 from micromouse.run.setting import Setting
 from micromouse.terminal import Status, err, out
-from micromouse.view.live_server import LiveServer
+from micromouse.view.page import LiveServer
 
 _LONGEST_STAY_SECONDS = 24 * 3600
 _LINGER_SECONDS = 1.0  # for a browser that is just opening the page

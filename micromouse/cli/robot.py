@@ -17,10 +17,9 @@ from hal.calibration import calibrate as calibration
 from hal.config import load as robotfile
 from hal.connection import open_rig, stop_robot, with_port
 from hal.doctor.doctor import check_robot
-from hal.doctor.finding import Finding
 from hal.doctor.hostcheck import check_host, check_motor_pins
 from hal.doctor.live_values import Values, in_words, sample
-from hal.doctor.operator import Operator
+from hal.doctor.operator import Finding, Operator
 from hal.drivers.driver import board_wiring
 from hal.rig import Rig
 from micromouse.cli import options

@@ -12,7 +12,7 @@ import typer
 from hal import RobotFault, RobotFileError, load_robot
 from hal.config import load as robotfile
 from hal.drivers.boards import micropython
-from hal.drivers.keys import KEY_BYTES
+from hal.drivers.host import KEY_BYTES
 from hal.drivers.link.channel import Welcome
 from hal.safety.lock import exclusive
 from micromouse.cli import options

@@ -7,6 +7,7 @@ of this file list where the log differs from that.
 import json
 import math
 import reprlib
+from dataclasses import dataclass
 from enum import StrEnum
 from itertools import pairwise
 from typing import Any
@@ -19,11 +20,29 @@ from hal.drivers.board import Command, Readings
 from hal.journal import records
 from hal.journal.records import AnswerRecord, CallRecord, Record, StartRecord, StepRecord
 from hal.model.grid import Cell, Direction, Site, as_cell
-from hal.model.limits import Limits
-from hal.model.route import Route, SpeedRun
+from hal.model.route import Limits, Route, SpeedRun
 from hal.model.segments import Pose
 from micromouse.logs.format_1 import line_of_sections
-from micromouse.logs.header import LogHeader
+
+
+@dataclass(frozen=True)
+class LogHeader:
+    """The first line of a log. It holds all that a page needs beside the records."""
+
+    title: str
+    subtitle: str
+    level: str
+    """How much was simulated, or "real"."""
+    seed: int | None
+    robot_file: str
+    """The whole text of the robot file."""
+    maze: str | None
+    """A drawing of the true maze. A real run has none."""
+    size: tuple[int, int] | None
+    """The maze's size in cells. It is None if the robot searched a real maze that it knew nothing about."""
+    start: Cell
+    goals: list[Cell]
+
 
 FORMAT = 2
 """The format that is written. Format 1 differs only in its routes, and is still read."""

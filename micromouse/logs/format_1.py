@@ -6,7 +6,7 @@ from typing import Any
 
 from hal.model.curve import Turn
 from hal.model.grid import STEPS, Direction
-from hal.model.line import Waypoint
+from hal.model.route import Waypoint
 from hal.model.segments import Leg, Pose
 
 _SPACING = 20.0  # mm between the waypoints that stand for a section

@@ -10,8 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from hal.journal.records import EndRecord, Record
-from micromouse.logs.encoding import compact_json, header_to_json, to_json
-from micromouse.logs.header import LogHeader
+from micromouse.logs.encoding import LogHeader, compact_json, header_to_json, to_json
 
 # For the logs that real runs keep by default: about 40 minutes each, and little of a Pi's card in all.
 FILE_BYTES, FOLDER_BYTES = 50_000_000, 200_000_000

@@ -103,9 +103,9 @@ class RobotEnvironment(Environment):
         self._robot = self._rig.robot(pace=pace)
         return self._robot
 
-    def strays(self) -> Mapping[Cell, float]:
+    def deviations(self) -> Mapping[Cell, float]:
         """Get the mm by which the robot may have left its last route, by cell."""
-        return self._robot.strays if self._robot else {}
+        return self._robot.deviations if self._robot else {}
 
     @property
     def _timing(self) -> LoopTiming:

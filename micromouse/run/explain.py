@@ -10,9 +10,8 @@ from typing import NamedTuple
 from controller import WallMap, plan
 from controller.planning.margins import fits_on_diagonals
 from hal import RobotConfig
-from hal.config.ceilings import UNITS, Ceiling, ceilings
-from hal.model.line import Bound
-from hal.model.route import Agility, Route
+from hal.config.cautions import UNITS, Ceiling, ceilings
+from hal.model.route import Agility, Bound, Route
 from micromouse.terminal import err
 
 MORE = 1.1  # the factor by which each limit is raised in turn

@@ -12,12 +12,11 @@ from hal.journal.records import EndRecord, Journal, Record
 from hal.model.route import SpeedRun
 from micromouse.files import LOG, PAGE, check_replaceable, write_atomically
 from micromouse.logs import logfile
-from micromouse.logs.header import LogHeader
+from micromouse.logs.encoding import LogHeader
 from micromouse.logs.reader import LogReader
 from micromouse.terminal import describe_fault, err, out
-from micromouse.view.live_map import live_map
-from micromouse.view.live_server import LiveServer
-from micromouse.view.page import page
+from micromouse.view.draw import live_map
+from micromouse.view.page import LiveServer, page
 from micromouse.view.timeline import Timeline
 
 _REDRAWS = 3  # of the live map in a second; few, since they compete with the control loop

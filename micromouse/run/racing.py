@@ -6,8 +6,8 @@ from functools import partial
 from pathlib import Path
 
 from controller import WallMap
-from controller.mapfile import dump_map, load_map
 from controller.race import Race, Scorecard
+from controller.wallmap import dump_map, load_map
 from hal import Cell, RobotConfig, RobotFault
 from hal.config.sections import LARGEST_RACE
 from hal.model.grid import middle

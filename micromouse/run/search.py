@@ -1,18 +1,42 @@
 """A search by `find` or by somebody's solver, and its result."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 
 from controller import MoveLimitError, find
-from hal import Cell, Direction, RobotFault, SensingMouse
+from hal import Cell, Direction, RacingMouse, RobotFault, SensingMouse
 from hal.model.grid import cells_along
 from hal.motion.loop import LoopTiming
 from micromouse.run.environment import Observation
-from micromouse.run.goal_mouse import GoalMouse
 from micromouse.run.setting import Setting
 from micromouse.solvers.referee import Referee
 from micromouse.solvers.solver import SolverFault
 from simulator import Maze
+
+
+class GoalMouse:
+    """A `SensingMouse` whose cheese lies in the `goals`. It knows its cell by its moves from `start`."""
+
+    def __init__(self, mouse: RacingMouse, goals: Collection[Cell], start: Cell = (0, 0)) -> None:
+        self._mouse, self._goals, self._cell = mouse, goals, start
+
+    def move(self, direction: Direction) -> bool:
+        """Go one cell, or return False if there is a wall."""
+        moved = self._mouse.move(direction)
+        if moved:
+            self._cell = Direction(direction).beyond(self._cell)
+        return moved
+
+    def walls(self) -> set[Direction]:
+        """List the blocked sides of this cell."""
+        return self._mouse.walls()
+
+    def hasCheese(self) -> bool:
+        """Tell whether this cell is a goal. Yes is only ever said at rest."""
+        if self._cell not in self._goals:
+            return False
+        self._mouse.settle()
+        return True
 
 
 @dataclass

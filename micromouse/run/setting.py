@@ -9,7 +9,7 @@ from controller import WallMap
 from hal import Cell, RobotConfig
 from hal.connection import Connection
 from hal.journal.records import Journal
-from micromouse.logs.header import LogHeader
+from micromouse.logs.encoding import LogHeader
 from micromouse.logs.truth import RecordedGridMouse, TruthRecorder
 from micromouse.run.environment import Environment, GridEnvironment, RealEnvironment, SimulatedEnvironment
 from simulator import Conditions, Maze, Simulation

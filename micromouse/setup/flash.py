@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from hal import Host, RobotFault
-from hal.drivers.keys import key_file
+from hal.drivers.host import key_file
 from hal.drivers.link.channel import FirmwareChannel, Welcome
 from hal.text import printable
 from micromouse.files import write_atomically

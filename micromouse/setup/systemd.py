@@ -3,7 +3,7 @@
 import sys
 from pathlib import Path
 
-from hal.drivers.realtime import PRIORITY
+from hal.drivers.clock import PRIORITY
 
 _GROUPS = ("gpio", "i2c", "spi", "dialout")  # those that own the Pi's pins, buses and serial ports
 

@@ -5,11 +5,41 @@ The unit is one cell, and the origin is the centre of the top left cell. SVG's y
 
 from collections.abc import Iterable, Iterator, Sequence
 from html import escape
+from itertools import pairwise
 from typing import NamedTuple
 
 from hal.model.grid import Cell, Direction
-from hal.model.line import Bound
+from hal.model.route import Bound, Route
 from simulator import Maze
+
+_VISIBLE_TURN = 0.1  # radians; a point is left out until the line has turned so far
+
+
+class Stroke(NamedTuple):
+    """Some points in a row, and the limit that binds between them if that is known."""
+
+    bound: Bound | None
+    points: list[tuple[float, float]]
+
+
+def strokes_of(route: Route, x: float, y: float) -> list[Stroke]:
+    """Cut up the line of a route from the cell centre at `x`, `y` mm."""
+    strokes: list[Stroke] = []
+    heading, needed = 0.0, True  # of the last point that must stay; and whether that is the last of all
+    for first, second in pairwise(route.laid_from(x, y)):
+        if not strokes or strokes[-1].bound != first.bound:
+            strokes.append(Stroke(first.bound, [(first.x, first.y)]))
+            heading, needed = first.heading, True
+        points = strokes[-1].points
+        turned = abs(second.heading - heading) > _VISIBLE_TURN
+        if not (needed or turned):
+            points.pop()
+        points.append((second.x, second.y))
+        needed = turned
+        if turned:
+            heading = second.heading
+    return strokes
+
 
 Points = Sequence[tuple[float, float]]
 """The points of a line, in cells."""

@@ -26,9 +26,9 @@ from hal.model.body import RoundBody
 from hal.model.grid import Cell, Direction, Site, cells_along, wall_site
 from hal.model.route import Route
 from hal.model.segments import Pose
-from micromouse.logs.header import LogHeader
+from micromouse.logs.encoding import LogHeader
 from micromouse.view.phases import Phases
-from micromouse.view.strokes import strokes_of
+from micromouse.view.svg import strokes_of
 from simulator.mazes.mazefile import parse_drawing
 
 _FRAME_SECONDS = 0.039  # every fourth step at 100 Hz, and every second at 50 Hz

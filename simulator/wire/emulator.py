@@ -7,7 +7,7 @@ import tty
 from collections.abc import Callable
 from contextlib import suppress
 
-from hal.drivers.boards._serial import SerialWiring
+from hal.drivers.boards.serial_board import SerialWiring
 from hal.errors import RobotFileError
 from simulator.physics.world import World
 from simulator.wire.arduino import TICK

@@ -7,7 +7,7 @@ from bisect import bisect_left
 from collections.abc import Callable
 from functools import partial
 
-from hal.drivers.boards._bridge import BridgeWiring
+from hal.drivers.boards.h_bridge import BridgeWiring
 from simulator.physics.motors import Duty
 from simulator.physics.world import World
 from simulator.wire.pins import BoardPins

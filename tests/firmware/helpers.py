@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from hal import load_robot
 from hal.drivers.boards import micropython
-from hal.drivers.boards._bridge import WheelWiring
+from hal.drivers.boards.h_bridge import WheelWiring
 from hal.drivers.link.frames import FrameReader
 from hal.drivers.sensors import adc
 from hal.rig import Rig

@@ -6,7 +6,7 @@ from itertools import pairwise
 import pytest
 
 from hal import RobotFault, load_robot
-from hal.drivers.boards._bridge import WheelWiring
+from hal.drivers.boards.h_bridge import WheelWiring
 from simulator import STANDARD
 from tests.firmware.helpers import PICO, Bench, on_our_firmware, pico_with, three_pin
 

@@ -8,7 +8,7 @@ import pytest
 from controller import find
 from hal import RobotFault, calibrate, load_robot
 from hal.config.load import dump_robot, parse_robot
-from hal.doctor.link_check import check_link
+from hal.doctor.boards import check_link
 from hal.journal.records import StepRecord
 from hal.journal.replay import first_difference
 from micromouse.logs.encoding import compact_json, from_json, to_json

@@ -10,7 +10,7 @@ from hal import RobotFault
 from hal.doctor.input_checks import check_inputs
 from hal.doctor.live_values import sample
 from hal.journal.records import StepRecord
-from micromouse.run.goal_mouse import GoalMouse
+from micromouse.run.search import GoalMouse
 from simulator import IDEAL, Simulation, load_maze
 
 PRACTICE = load_maze("practice")

@@ -211,8 +211,16 @@ def used():
         (lambda: type("Mine", (InputWiring,), {"bus": "I2C"}), TypeError, '"i2c", "spi" or None'),
         (lambda: record(Simulation(TWO_CELLS)).__enter__(), ValueError, "needs a file to write"),
         (lambda: connect(replace(load_robot(), button=None), wait=True), RobotFileError, r"no \[button\]"),
-        (lambda: Robot(board_that_reads(None), "pi-zero", toy_world()), TypeError, "must return a hal.Readings"),
-        (lambda: Robot(board_that_reads(Readings(0, None, ())), "pi-zero", toy_world()), ValueError, "left, front"),
+        (
+            lambda: Robot(board_that_reads(None), "pi-zero", toy_world()),
+            TypeError,
+            "must return a hal.Readings",
+        ),
+        (
+            lambda: Robot(board_that_reads(Readings(0, None, ())), "pi-zero", toy_world()),
+            ValueError,
+            "left, front",
+        ),
     ],
 )
 def test_a_slip_is_told_what_is_wanted(slip, kind, wanted):

@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from hal.drivers.keys import load_key
+from hal.drivers.host import load_key
 from micromouse.files import write_atomically
 from micromouse.logs.reader import LogReader
 from micromouse.setup.flash import store_key

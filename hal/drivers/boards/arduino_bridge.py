@@ -18,7 +18,7 @@ from dataclasses import dataclass
 
 from hal.config.sections import L298, PowerCurve, RobotConfig
 from hal.drivers.board import Board, Counts, Readings
-from hal.drivers.boards._serial import ANALOGUE, COUNT, Resync, SerialBoard, SerialWiring
+from hal.drivers.boards.serial_board import ANALOGUE, COUNT, Resync, SerialBoard, SerialWiring
 from hal.drivers.driver import Part, cure_by_key
 from hal.drivers.host import Host
 from hal.drivers.supply import Supply

@@ -7,15 +7,15 @@ from typing import Annotated
 from hal.config.schema import Pin
 from hal.config.sections import RobotConfig
 from hal.drivers.board import Board, Counts, Readings
-from hal.drivers.boards._bridge import BridgeKind, BridgeWiring, WheelWiring, edge_limits
 from hal.drivers.boards.encoders import DiscCounter, QuadratureCounter
+from hal.drivers.boards.h_bridge import BridgeKind, BridgeWiring, WheelWiring, edge_limits
 from hal.drivers.boards.motors import FULL_DUTY, MOTORS, BridgedMotor
 from hal.drivers.host import Host, failing_as, load_pin_factory, need
 from hal.drivers.pi_inputs import PiInputs
 from hal.drivers.supply import Supply
 from hal.errors import RobotFault
-from hal.model.limits import Limits
-from hal.model.ranges import Range
+from hal.model.numbers import Range
+from hal.model.route import Limits
 
 _CURE = "Check that no other program or overlay has them."
 
@@ -48,9 +48,6 @@ class Wiring(BridgeWiring):
         """List every pin that can make a motor run. Those that enable a motor come before its others."""
         standby = () if self.standby is None else (self.standby,)
         return *standby, *reversed(self.left.bridge_pins), *reversed(self.right.bridge_pins)
-
-    def counts_edges_on_host(self) -> bool:
-        return self.left.encoder is not None
 
     def cut_motors(self, host: Host) -> None:
         """Drive each motor pin low as soon as it is free. To try again on a new host would cost 0.1 s."""

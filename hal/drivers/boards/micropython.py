@@ -11,19 +11,40 @@ from typing import Annotated, Literal
 from hal.config.schema import Mistake, Pin
 from hal.config.sections import RobotConfig
 from hal.drivers.board import Board
-from hal.drivers.boards._bridge import BridgeKind, BridgeWiring, WheelWiring, edge_limits
-from hal.drivers.boards._chips import HIGHEST_PINS, ChipName, is_rp2_uart, shared_pwm_channels
-from hal.drivers.boards._serial import SerialWiring
 from hal.drivers.boards.encoders import quiet_seconds
+from hal.drivers.boards.h_bridge import BridgeKind, BridgeWiring, WheelWiring, edge_limits
+from hal.drivers.boards.serial_board import SerialWiring
 from hal.drivers.host import Host, failing_as
 from hal.drivers.link.board import STOP_REPEATS, FirmwareBoard
 from hal.drivers.link.channel import BAUD, FirmwareChannel
 from hal.drivers.link.frames import Frame, FrameKind
-from hal.drivers.link.limits import FASTEST_RATE, FULL_DUTY, LONGEST_BRAKING_SECONDS, TICK_SECONDS
 from hal.drivers.link.remote_host import RemoteHost
 from hal.drivers.link.remote_inputs import unreadable_inputs
-from hal.model.limits import Limits
-from hal.model.ranges import Range
+from hal.drivers.link.set_points import FASTEST_RATE, FULL_DUTY, LONGEST_BRAKING_SECONDS, TICK_SECONDS
+from hal.model.numbers import Range
+from hal.model.route import Limits
+
+ChipName = Literal["rp2040", "rp2350a", "rp2350b", "esp32"]
+"""A Pico has the first, and a Pico 2 the second. The last stands for its whole family."""
+
+HIGHEST_PINS: dict[ChipName, int] = {"rp2040": 29, "rp2350a": 29, "rp2350b": 47, "esp32": 48}
+
+
+def shared_pwm_channels(wiring: BridgeWiring) -> Iterator[Mistake]:
+    """Find the motor pins to which an RP2 cannot give different duties: two motors would follow one."""
+    owners: dict[int, int] = {}
+    for side, wheel in (("left", wiring.left), ("right", wiring.right)):
+        for pin in wheel.motor if wiring.bridge == "two-input" else wheel.bridge_pins[-1:]:
+            other = owners.setdefault(pin % 16 if pin < 32 else 16 + pin % 8, pin)
+            if other != pin:
+                key = "pwm" if pin == wheel.pwm else "motor"
+                yield f"{side}.{key}", f"pins {other} and {pin} share one PWM channel: move one of them"
+
+
+def is_rp2_uart(tx: int, rx: int) -> bool:
+    """Tell whether one UART of every RP2 has these as its TX and its RX."""
+    return (tx % 4, rx % 4) == (0, 1) and (tx + 4) // 8 % 2 == (rx + 4) // 8 % 2
+
 
 _EDGE_RATE = 12_000  # a second, of both wheels, that interrupts may take: a judgement
 _MOST_INERTIA = 0.005  # volts for each mm/s²; with more the firmware's sums could pass 32 bits
@@ -67,7 +88,6 @@ class Wiring(BridgeWiring, SerialWiring):
     has_own_pins = True
     brakes_by_itself = True
     stops_by_itself = True
-    runs_our_firmware = True
 
     def open(self, config: RobotConfig, host: Host) -> Board:
         channel = FirmwareChannel(self.port, host)

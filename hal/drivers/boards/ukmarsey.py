@@ -24,12 +24,12 @@ from dataclasses import dataclass
 
 from hal.config.sections import Encoders, RobotConfig
 from hal.drivers.board import Board
-from hal.drivers.boards._serial import ANALOGUE, COUNT, Resync, SerialBoard, SerialWiring
+from hal.drivers.boards.serial_board import ANALOGUE, COUNT, Resync, SerialBoard, SerialWiring
 from hal.drivers.dazzle import own_light
 from hal.drivers.driver import Part
 from hal.drivers.host import Host
 from hal.errors import RobotFault
-from hal.model.limits import Limits
+from hal.model.route import Limits
 
 # Facts of the firmware, v1.6.
 _LONGEST_COMMAND = 13  # characters

@@ -14,10 +14,9 @@ from hal.drivers.host import Host
 from hal.drivers.link.board_clock import BoardClock, nearest
 from hal.drivers.link.channel import FirmwareChannel
 from hal.drivers.link.frames import Frame, FrameKind
-from hal.drivers.link.limits import FULL_DUTY, SLEW, TICK_SECONDS
 from hal.drivers.link.remote_host import RemoteHost
 from hal.drivers.link.remote_inputs import VALUE_BYTES, RemoteInputs
-from hal.drivers.link.set_points import packed_points
+from hal.drivers.link.set_points import FULL_DUTY, SLEW, TICK_SECONDS, packed_points
 from hal.drivers.supply import Supply
 from hal.errors import RobotFault
 from hal.model.numbers import clamp

@@ -5,8 +5,7 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from hal import causes
-from hal.drivers.host import BoardPort, Host
-from hal.drivers.keys import key_file
+from hal.drivers.host import BoardPort, Host, key_file
 from hal.drivers.link.frames import VERSION, Frame, FrameKind, FrameReader
 from hal.errors import RobotFault
 from hal.text import printable

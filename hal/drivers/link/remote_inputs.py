@@ -13,7 +13,7 @@ from hal.drivers.driver import InputWiring
 from hal.drivers.host import Host, failing_as
 from hal.drivers.link.channel import FirmwareChannel
 from hal.drivers.link.frames import FrameKind
-from hal.drivers.link.limits import TICK_SECONDS
+from hal.drivers.link.set_points import TICK_SECONDS
 from hal.drivers.pi_inputs import sample_periods, start_inputs
 from hal.drivers.sensors import adc, hc_sr04, pin
 from hal.drivers.sensors.gyros import GyroWiring

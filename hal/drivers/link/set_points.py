@@ -1,9 +1,20 @@
-"""Packing a plan into few bytes, since each costs the microcontroller time and may be damaged."""
+"""What a plan for our firmware must allow for, and packing it into few bytes."""
 
 import math
 import struct
 from collections.abc import Sequence
 from itertools import pairwise
+
+TICK_SECONDS = 0.005
+"""The period of its wheel loop."""
+FULL_DUTY = 0xFFFF
+FASTEST_RATE = 50
+"""The most plans in a second. More would not fit on a UART, or leave the microcontroller its time."""
+LONGEST_BRAKING_SECONDS = 0.6
+"""For which a frame has room at that rate, even if no set-point can be left out."""
+SLEW = 1.28
+"""Times the file's grip: the most by which the firmware is told to change a wheel's speed."""
+
 
 _MOST_POINTS = 38  # that fit in a frame
 _LONGEST_WAIT = 0.25  # seconds; its milliseconds must fit in a byte

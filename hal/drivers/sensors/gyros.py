@@ -12,7 +12,7 @@ from hal.config.sensors import Signal
 from hal.drivers.driver import Input, InputWiring
 from hal.drivers.host import Host, need
 from hal.drivers.sensors.i2c import PolledInput, Polling, Registers, sleeping_on
-from hal.model.ranges import Range
+from hal.model.numbers import Range
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from hal.drivers.dazzle import own_light
 from hal.drivers.driver import Input, InputWiring
 from hal.drivers.host import Host, failing_as, need
 from hal.drivers.sensors.timing import RateLimiter, spin
-from hal.model.ranges import Range
+from hal.model.numbers import Range
 
 _SETTLING_SECONDS = 150e-6  # a judgement: for a phototransistor, with a load of a few kilohms, to follow
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from hal import RobotFileError
-from hal.config.ceilings import ceilings
+from hal.config.cautions import ceilings
 from hal.config.load import edited, parse_robot
 from hal.config.sections import FORMAT
 from hal.model.body import RoundBody

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from hal.drivers.boards import micropython
-from hal.drivers.boards._chips import HIGHEST_PINS
+from hal.drivers.boards.micropython import HIGHEST_PINS
 from hal.drivers.sensors import adc, pin
 from simulator.conditions import RandomStream
 from simulator.physics.world import World

@@ -11,7 +11,7 @@ from controller.planning.corridor import Corridor
 from controller.planning.planner import Planner, plan_shortest
 from hal import Direction, load_robot
 from hal.model.grid import TOWARDS
-from hal.model.line import Bound
+from hal.model.route import Bound
 from simulator import generate_maze, load_maze
 from tests.helpers import driving, hall, simple_routes, staircase
 

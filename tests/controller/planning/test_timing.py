@@ -7,7 +7,7 @@ import pytest
 
 from controller import WallMap, plan
 from hal import Direction, load_robot
-from hal.model.line import Bound
+from hal.model.route import Bound
 from simulator import load_maze
 from tests.helpers import driving, hall, staircase
 

@@ -5,8 +5,7 @@ from dataclasses import replace
 import pytest
 
 from hal import load_robot
-from hal.doctor.floor_check import check_floor
-from hal.doctor.wall_sensor_check import check_sensors
+from hal.doctor.wall_sensor_check import check_floor, check_sensors
 from simulator import Simulation
 from simulator.faults import faults_of
 from tests.hal.doctor.helpers import problems, with_a_module

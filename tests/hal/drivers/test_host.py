@@ -15,8 +15,8 @@ from serial.rfc2217 import PortManager
 
 from hal import RobotFault
 from hal.drivers import host as host_module
+from hal.drivers.clock import undisturbed
 from hal.drivers.host import Host, header_chip
-from hal.drivers.realtime import undisturbed
 
 REPLY = b"57600\r\n" * 20
 

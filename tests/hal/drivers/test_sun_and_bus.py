@@ -9,9 +9,9 @@ from controller import find
 from hal import RobotFault, load_robot
 from hal.config.load import read_robot_file
 from hal.config.sensors import WallSensors
-from hal.doctor.floor_check import check_floor
 from hal.doctor.input_checks import check_inputs
 from hal.doctor.live_values import sample
+from hal.doctor.wall_sensor_check import check_floor
 from hal.drivers.dazzle import DAZZLED, DazzleWatch
 from hal.rig import Rig
 from simulator import Simulation

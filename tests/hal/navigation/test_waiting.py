@@ -6,7 +6,7 @@ import pytest
 
 from controller import WallMap, plan
 from hal import RobotFault
-from hal.drivers.realtime import collect_garbage, undisturbed
+from hal.drivers.clock import collect_garbage, undisturbed
 from tests.hal.navigation.helpers import hurry
 from tests.helpers import hall
 

@@ -100,7 +100,11 @@ def test_a_failure_comes_with_the_command_that_repeats_it(cli, tmp_path):
 
 @pytest.mark.parametrize(("first_ended", "in_time"), [(20, 1), (601, 0)])
 def test_every_speed_run_is_counted_and_the_best_only_in_time(cli, tiny, mocker, first_ended, in_time):
-    runs = [SpeedRun(5.0, 0, 5, ended=first_ended), SpeedRun(4.0, 1, 4, ended=640), SpeedRun(None, 0, 4, ended=660)]
+    runs = [
+        SpeedRun(5.0, 0, 5, ended=first_ended),
+        SpeedRun(4.0, 1, 4, ended=640),
+        SpeedRun(None, 0, 4, ended=660),
+    ]
     result = RaceResult(None, runs=runs)
     mocker.patch("micromouse.bench.race.run_race", return_value=result)
     mocker.patch("micromouse.bench.race.plan", return_value=None)  # timing large mazes is slow

@@ -8,8 +8,7 @@ import pytest
 from controller import WallMap, plan
 from hal import load_robot
 from hal.config.load import edited, read_robot_file
-from micromouse.view.strokes import strokes_of
-from micromouse.view.svg import BOUND_COLOURS
+from micromouse.view.svg import BOUND_COLOURS, strokes_of
 from simulator import load_maze
 from tests.helpers import EXAMPLES
 

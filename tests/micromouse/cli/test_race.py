@@ -3,8 +3,8 @@ import json
 import pytest
 
 from controller import WallMap
-from controller.mapfile import dump_map, load_map
 from controller.planning.margins import Margins
+from controller.wallmap import dump_map, load_map
 from hal import Direction, load_robot
 from hal.model.route import SpeedRun
 from micromouse.run.racing import run_race

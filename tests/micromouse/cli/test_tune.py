@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import pytest
 
 from controller import WallMap, plan
-from controller.mapfile import dump_map
+from controller.wallmap import dump_map
 from hal import load_robot
 from hal.config.load import read_robot_file
 from micromouse.run.tuning import RaceSummary

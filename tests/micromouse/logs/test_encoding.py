@@ -15,12 +15,11 @@ from hal.journal.records import (
     StartRecord,
     StepRecord,
 )
-from hal.model.limits import Limits
-from hal.model.route import SpeedRun
+from hal.model.route import Limits, SpeedRun
 from hal.model.segments import Pose
 from micromouse.logs.encoding import compact_json, from_json, header_from_json, header_to_json, to_json
 from micromouse.logs.reader import LogReader
-from micromouse.view.live_map import live_map
+from micromouse.view.draw import live_map
 from tests.helpers import SAMPLES, timeline_of
 
 SAMPLE = SAMPLES / "log-format-1.jsonl"

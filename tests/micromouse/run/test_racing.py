@@ -6,7 +6,7 @@ from itertools import filterfalse, pairwise
 import pytest
 
 from controller import WallMap, explore, plan
-from controller.mapfile import dump_map, load_map
+from controller.wallmap import dump_map, load_map
 from hal import Direction, Robot, load_robot
 from hal.errors import Crash
 from hal.model.grid import is_post, wall_site

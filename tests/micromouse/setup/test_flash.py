@@ -14,7 +14,7 @@ from types import SimpleNamespace
 import pytest
 
 from hal.config.load import SHIPPED
-from hal.drivers.keys import load_key
+from hal.drivers.host import load_key
 from tests.firmware.helpers import Bench
 from tests.helpers import ROOT
 

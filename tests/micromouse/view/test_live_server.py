@@ -15,7 +15,7 @@ from playwright.sync_api import expect
 
 from hal.journal.records import StepRecord
 from micromouse.logs.reader import LogReader
-from micromouse.view.live_server import LiveServer
+from micromouse.view.page import LiveServer
 from micromouse.view.timeline import Timeline
 from tests.helpers import SAMPLES, timeline_of
 

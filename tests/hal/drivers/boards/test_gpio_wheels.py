@@ -253,12 +253,6 @@ def test_the_cure_for_a_dead_motor_names_the_pins_that_its_bridge_has(bridge, na
     assert ("board.standby" in cure) == names_standby
 
 
-def test_only_quadrature_encoders_load_the_host_with_edges():
-    assert shipped("pi-zero").board.counts_edges_on_host()
-    assert not shipped("pi-car").board.counts_edges_on_host()
-    assert not shipped("pico").board.counts_edges_on_host()
-
-
 def test_the_cure_for_swapped_parts_names_the_keys_that_the_file_has():
     assert "`motor`, `pwm` and `reverse_motor` lines" in car().board.cure_swapped("motor")
     assert "the `disc` lines" in car().board.cure_swapped("encoder")

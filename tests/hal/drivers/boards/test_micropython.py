@@ -5,7 +5,7 @@ import pytest
 from hal import RobotFileError
 from hal.config.load import SHIPPED, dump_robot, parse_robot
 from hal.doctor.hostcheck import libraries
-from hal.drivers.keys import key_file, load_key
+from hal.drivers.host import key_file, load_key
 from micromouse.setup.flash import store_key
 from tests.firmware.helpers import PICO, on_our_firmware
 from tests.helpers import example

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from hal.drivers.link.set_points import packed_points
 from hal.model.curve import corner
-from hal.model.limits import Limits
+from hal.model.route import Limits
 from hal.model.segments import Leg, Pose
 from hal.motion.follower import Follower
 from tests.firmware.helpers import PICO

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from controller import WallMap
-from controller.mapfile import dump_map
+from controller.wallmap import dump_map
 from simulator import MazeError, load_maze
 from simulator.mazes.maze import MazeWarning
 from simulator.mazes.mazefile import Format, load_readings, write_maze

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 
 from controller import WallMap
-from controller.mapfile import dump_map
+from controller.wallmap import dump_map
 from hal import Direction
 from simulator import load_maze
 from simulator.mazes.maze import MazeWarning

@@ -7,7 +7,7 @@ from typing import Literal
 from hal.config.schema import Mistake, Pin
 from hal.config.sections import L298, Encoders, PowerCurve, RobotConfig
 from hal.drivers.driver import BoardWiring, Part, cure_by_key
-from hal.model.limits import Limits
+from hal.model.route import Limits
 
 BridgeKind = Literal["two-input", "phase-enable", "l298n", "tb6612"]
 _PWM_PINS = {"l298n": "ENA or ENB", "tb6612": "PWMA or PWMB"}  # of the three-pin bridges, as they are marked
