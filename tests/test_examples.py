@@ -104,8 +104,8 @@ def test_they_are_simulated_in_physics_and_refused_on_the_wire(install):
         Simulation("practice", ROBOT, wire=True)
 
 
-def test_a_twin_lets_a_new_input_run_on_the_wire_even_beside_a_serial_board(install, mocker):
-    class Twin:
+def test_a_simulated_chip_lets_a_new_input_run_on_the_wire_even_beside_a_serial_board(install, mocker):
+    class Chip:
         plugged = True
 
         def __init__(self, sensor, wiring, header):
@@ -123,7 +123,7 @@ def test_a_twin_lets_a_new_input_run_on_the_wire_even_beside_a_serial_board(inst
     config = parse_robot(edited(read_robot_file("arduino-bridge"), "", front), "")
     with pytest.raises(RobotFileError, match="no virtual ads7830 input"):
         Simulation("practice", config, wire=True)
-    mocker.patch.dict("simulator.wire.i2c.CHIPS", ads7830=Twin)
+    mocker.patch.dict("simulator.wire.i2c.CHIPS", ads7830=Chip)
     with Simulation("practice", config, wire=True) as sim:
         assert sim.robot.move("up")
 

@@ -27,7 +27,7 @@ FIRMWARES: dict[str, Callable[[World], SerialDevice]] = {
     "micropython": Microcontroller,
 }
 _BOARDS = "gpio", *FIRMWARES
-_INPUTS = "adc", "board", "hc-sr04", "mcp3008", "pin"  # those whose twins are not on the I2C bus
+_INPUTS = "adc", "board", "hc-sr04", "mcp3008", "pin"  # those whose simulated parts are not on the I2C bus
 
 
 class VirtualPin(MockPWMPin):  # type: ignore[misc]

@@ -1,4 +1,4 @@
-"""A virtual I2C bus, with a twin for each sensor whose driver uses it."""
+"""A virtual I2C bus, with a simulated chip for each sensor whose driver uses it."""
 
 import errno
 from collections.abc import Callable
@@ -12,7 +12,7 @@ from simulator.wire.time_of_flight import Vl53l0x, Vl53l1x, Vl53l4cd, Vl6180x
 
 
 class Chip(Protocol):
-    """The twin of a device: it answers the production driver as the real one would."""
+    """A simulated device: it answers the production driver as the real one would."""
 
     address: int | None
     """None while it answers at none."""
@@ -32,9 +32,9 @@ CHIPS: dict[str, Callable[[RangeSensor, Any, BoardPins], Chip]] = {
     "vl53l4cd": Vl53l4cd,
     "vl6180x": Vl6180x,
 }
-"""The twin for each `driver`. It is made from the simulated sensor, the driver's wiring and the pins."""
+"""The chip for each `driver`. It is made from the simulated sensor, the driver's wiring and the pins."""
 GYROS: dict[str, Callable[[World, int], Chip]] = {"mpu6050": Mpu6050, "lsm6ds": Lsm6ds}
-"""The twin for each gyro's `driver`. It is made from the world and its address."""
+"""The chip for each gyro's `driver`. It is made from the world and its address."""
 
 
 class Bus:

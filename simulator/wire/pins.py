@@ -1,4 +1,4 @@
-"""What the twins of a robot's parts are wired to: a Pi's header, or a microcontroller."""
+"""What a robot's simulated parts are wired to: a Pi's header, or a microcontroller."""
 
 from collections.abc import Callable
 from typing import Any, Protocol

@@ -1,4 +1,4 @@
-"""What the twins of I2C chips have in common: a bank of registers, and an index into it."""
+"""What the simulated I2C chips have in common: a bank of registers, and an index into it."""
 
 from abc import ABC, abstractmethod
 from typing import ClassVar

@@ -37,10 +37,10 @@ def test_json_holds_only_the_name(cause, name):
 @each_cause
 @pytest.mark.parametrize("clone", [lambda cause: pickle.loads(pickle.dumps(cause)), copy.deepcopy])
 def test_a_cause_is_pickled_and_copied_whole(clone, cause, name):
-    twin = clone(cause)
-    assert twin == name
-    assert twin.advice == cause.advice
-    assert twin.calls_for_calibration == cause.calls_for_calibration
+    copied = clone(cause)
+    assert copied == name
+    assert copied.advice == cause.advice
+    assert copied.calls_for_calibration == cause.calls_for_calibration
 
 
 def test_a_fault_takes_its_causes_to_another_process():

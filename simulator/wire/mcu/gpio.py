@@ -44,7 +44,7 @@ class Crystal:
 
 
 class Pad:
-    """One pin, with what the twins of the parts use of the Pi's `VirtualPin`."""
+    """One pin, with what the simulated parts use of the Pi's `VirtualPin`."""
 
     def __init__(self, crystal: Crystal) -> None:
         self.source: Callable[[], float] | None = None

@@ -159,7 +159,8 @@ def test_a_real_robot_comes_to_rest_when_its_solver_fails(cli, solver, mocker, l
     result = cli("find", "--real", "--no-log", "--solver", solver("mouse.move('up')", last), "--json")
     assert result.status == 3
     assert fault in result.json["fault"]
-    assert (sim.world.chassis.y, sim.world.chassis.speed) == pytest.approx((180, 0), abs=20)
+    assert sim.world.chassis.y == pytest.approx(180, abs=20)
+    assert sim.world.chassis.speed == pytest.approx(0, abs=20)
 
 
 @contextmanager

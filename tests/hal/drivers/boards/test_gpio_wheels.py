@@ -1,4 +1,4 @@
-"""The GPIO board's bridges, slotted discs and wheels without encoders, on their virtual twins."""
+"""The GPIO board's bridges, slotted discs and wheels without encoders, on simulated pins."""
 
 import math
 from dataclasses import replace

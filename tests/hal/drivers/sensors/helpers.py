@@ -42,7 +42,7 @@ def microsecond_clock(mocker):
 
 
 def override_registers(mocker, chip, registers):
-    """Have a time-of-flight chip's twin answer with these bytes for a read at these registers."""
+    """Have a simulated time-of-flight chip answer with these bytes for a read at these registers."""
     write, read = mocker.spy(chip, "write"), chip.read
 
     def overridden(size):

@@ -1,4 +1,4 @@
-"""The gyros' drivers, through Adafruit's, against their twins."""
+"""The gyros' drivers, through Adafruit's, against simulated chips."""
 
 import math
 import os

@@ -1,4 +1,4 @@
-"""The HC-SR04's driver, against its twin."""
+"""The HC-SR04's driver, against a simulated sonar."""
 
 import math
 from dataclasses import replace
@@ -35,10 +35,10 @@ def record_triggers(bench, sides=PINS):
     for side in sides:
         trigger, echo = map(bench.host.pins.pin, PINS[side])
 
-        def listen(side=side, trigger=trigger, echo=echo, twin=trigger.listener):
+        def listen(side=side, trigger=trigger, echo=echo, listener=trigger.listener):
             if trigger.output:
                 triggers.append((bench.world.time, side, echo.state))
-            twin()
+            listener()
 
         trigger.listener = listen
     return triggers
@@ -188,7 +188,7 @@ def test_a_pause_of_the_host_gives_no_stale_distance_and_no_burst_of_pings():
     assert min(gaps([time for time, *_ in triggers])) > 0.016
 
 
-def test_twins_that_are_fired_together_hear_each_other(mocker):
+def test_sonars_that_are_fired_together_hear_each_other(mocker):
     mocker.patch("hal.drivers.sensors.hc_sr04.Turns.is_up", return_value=True)
     assert min(sonars().values("front", 1)) < 300
 

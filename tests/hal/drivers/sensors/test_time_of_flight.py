@@ -1,4 +1,4 @@
-"""The time-of-flight drivers against their twins, and the periods that each chip allows."""
+"""The time-of-flight drivers against simulated chips, and the periods that each chip allows."""
 
 import math
 from itertools import pairwise
