@@ -93,7 +93,7 @@ def digital_module(angle=-90):
 
 def skip_localisation(robot):
     """Tell a robot that it stands in the centre of its cell, which saves a test most of its time."""
-    robot.step.estimator.estimate.place(Pose(0, 0, math.pi / 2), Pose(2, 2, 0.01))
+    robot.step.estimator.pose_filter.place(Pose(0, 0, math.pi / 2), Pose(2, 2, 0.01))
     robot.step.estimator.end_scan()
     return robot
 

@@ -44,3 +44,11 @@ def test_links_lead_somewhere():
             target = page.parent / (file or page.name)
             assert target.exists(), (page, file)
             assert not anchor or f"#-{anchor}\n" in target.read_text("utf-8").lower().replace(" ", "-")
+
+
+def test_the_source_cites_only_pages_that_exist():
+    packages = "controller", "firmware", "hal", "micromouse", "simulator"
+    source = "".join(
+        path.read_text("utf-8") for package in packages for path in (ROOT / package).rglob("*.py")
+    )
+    assert [page for page in re.findall(r"docs/[\w-]+\.md", source) if not (ROOT / page).exists()] == []

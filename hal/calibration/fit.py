@@ -250,8 +250,7 @@ class RecordedDrive:
             nudged = SensorUnknowns(*(optics + _NUDGE * np.eye(len(optics))[column]))
             slopes[:, column] = (log_reading(nudged) - base) / _NUDGE
         # Lost counts are taken as a share of the level that is predicted. The noisy one would bias the fit.
-        power = samples.ranger.kind.power
-        slopes[:, SensorUnknowns._fields.index("lost_counts")] = -power / np.exp(base / power)
+        slopes[:, SensorUnknowns._fields.index("lost_counts")] = -samples.ranger.share_per_count(np.exp(base))
         return slopes
 
     def _by_path(

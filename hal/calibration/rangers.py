@@ -1,10 +1,11 @@
 """How each kind of ranger is calibrated: what it should read, what is fitted, and what is written down.
 
-`rangers_of` picks a class by the attributes of the sensor's kind, so a new kind needs no change here.
+`rangers_of` picks a class by what the sensor's kind `measures`, so a new kind needs no change here.
 """
 
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from typing import NamedTuple, cast
 
 import numpy as np
@@ -13,12 +14,11 @@ from hal.calibration.corridor import BRIGHTNESS, ClosedCorridor, Flags, Floats, 
 from hal.calibration.unknowns import PITCH_STD, SensorUnknowns, updated
 from hal.config.sections import RobotConfig
 from hal.config.sensors import WallSensor
-from hal.estimation.ranging.ranger import Ranger
+from hal.estimation.ranging.ranger import USUAL_AGE, Ranger
 
 # These are judgements, with the reason beside each that has one.
-_USUAL_AGE = 0.75  # of a sensor's `latency`: a sample's true age is between half of it and all
 _LOST_COUNTS_STD = 15.0
-_THIN = 5.0  # degrees; a beam that is never wider meets no floor within its reach
+_NUDGE = 1e-3  # raw counts
 _FARTHEST = 0.85  # of a sensor's reach
 _GRAZING = math.cos(math.radians(65))  # of the angle of incidence beyond which a reading is not used
 _SATURATED = 0.98  # of the largest raw value
@@ -63,7 +63,7 @@ class RangerModel(ABC):
     def __init__(self, sensor: WallSensor, corridor: ClosedCorridor) -> None:
         self.sensor, self._corridor = sensor, corridor
         self.kind = cast(type[Ranger], sensor.model)
-        self.is_analogue = self.kind.power != 1
+        self.is_analogue = self.kind.curve.falls
         """Whether its raw value is a converter's level, and not a distance."""
 
     @property
@@ -78,7 +78,7 @@ class RangerModel(ABC):
     def prior(self, shape: BeamShape, period: float) -> tuple[SensorUnknowns, SensorUnknowns]:
         """Return a guess at its unknowns, and their standard deviations. `period` is the control step's."""
         sensor = self.sensor
-        age = _USUAL_AGE * sensor.latency + min(sensor.period, period) / 2
+        age = USUAL_AGE * sensor.latency + min(sensor.period, period) / 2
         std = SensorUnknowns._make(0.0 for _ in SensorUnknowns._fields)._replace(
             log_scale=0.2,
             offset=7.0,
@@ -107,8 +107,14 @@ class RangerModel(ABC):
     def straightened(self, raw: Floats, optics: SensorUnknowns) -> Floats:
         """Bend raw values so that they are linear in distance."""
         if not self.is_analogue:
-            return raw
-        return np.asarray(np.maximum(raw + optics.lost_counts, 1) ** self.kind.power)
+            return _each(self.kind.curve.straighten, raw)
+        return _each(self.kind.curve.straighten, np.maximum(raw + optics.lost_counts, 1))
+
+    def share_per_count(self, straightened: Floats) -> Floats:
+        """Find by what share each of these straightened values grows with one more raw count."""
+        curve = self.kind.curve
+        nudged = _each(curve.straighten, _each(curve.inverse, straightened) + _NUDGE)
+        return np.asarray((nudged / straightened - 1) / _NUDGE)
 
     def cast(self, optics: SensorUnknowns, origin: Places, angle: Floats) -> Hits:
         """Trace its beam from each of these places."""
@@ -203,18 +209,25 @@ class EchoRanger(SpotRanger):
         return np.asarray(super().sees(hits, angle, miss) & (must | has))
 
 
+_MODELS: dict[str, type[RangerModel]] = {
+    "cone": ConeRanger,
+    "spot": SpotRanger,
+    "light": LightRanger,
+    "echo": EchoRanger,
+}
+
+
 def rangers_of(config: RobotConfig, corridor: ClosedCorridor) -> dict[str, RangerModel]:
     """Make a model of each of a robot's rangers, by name."""
-    return {name: _model_of(sensor, corridor) for name, sensor in config.sensors.rangers().items()}
+    return {
+        name: _MODELS[cast(type[Ranger], sensor.model).measures](sensor, corridor)
+        for name, sensor in config.sensors.rangers().items()
+    }
 
 
-def _model_of(sensor: WallSensor, corridor: ClosedCorridor) -> RangerModel:
-    kind = cast(type[Ranger], sensor.model)
-    if not kind.senses_heading:
-        return EchoRanger(sensor, corridor)
-    if kind.least_darkness < 1:
-        return LightRanger(sensor, corridor)
-    return SpotRanger(sensor, corridor) if kind.widest_beam <= _THIN else ConeRanger(sensor, corridor)
+def _each(function: Callable[[float], float], values: Floats) -> Floats:
+    """Apply a function of one number to each of an array's."""
+    return np.fromiter(map(function, values.tolist()), float, len(values))
 
 
 def _with_floor(std: SensorUnknowns) -> SensorUnknowns:

@@ -2,7 +2,7 @@
 
 import math
 import pkgutil
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING, Annotated, ClassVar, Literal
@@ -147,6 +147,23 @@ class WallSensor:
         return self.model.distance(self, raw)
 
 
+class Curve:
+    """How a kind's raw values become distances: distance = scale * straighten(raw) + offset."""
+
+    def __init__(self, straighten: Callable[[float], float], inverse: Callable[[float], float]) -> None:
+        self.straighten, self.inverse = straighten, inverse
+        self.falls = straighten(200) < straighten(100)
+        """Whether the raw value is a level of light, which falls with distance until a converter reads 0."""
+
+    @classmethod
+    def power_law(cls, power: float) -> "Curve":
+        """Make the curve of a sensor whose raw value, raised to this power, is linear in distance."""
+        return cls(lambda raw: math.pow(raw, power), lambda straight: math.pow(straight, 1 / power))
+
+
+LINEAR = Curve(float, float)
+
+
 class SensorKind:
     """A kind of wall sensor, as far as the robot file needs it. `hal.estimation.ranging` adds the rest."""
 
@@ -154,20 +171,18 @@ class SensorKind:
     """Its name."""
     is_ranger: ClassVar[bool] = True
     """Whether it measures a distance."""
-    power: ClassVar[float] = 1.0
-    """The power of its raw value that is linear in distance."""
+    curve: ClassVar[Curve] = LINEAR
     widest_beam: ClassVar[float] = math.inf
     """The most degrees over which it averages, whatever its cone."""
 
     @classmethod
     def distance(cls, sensor: WallSensor, raw: float) -> float:
-        """Turn a raw reading into mm, as scale * raw ** power + offset."""
-        if cls.power == 1:
-            return sensor.scale * raw + sensor.offset
-        level = raw + sensor.lost_counts
-        if raw <= 0 or level <= 0:  # no light has come back
-            return math.inf
-        return sensor.scale * math.pow(level, cls.power) + sensor.offset
+        """Turn a raw value into mm."""
+        if cls.curve.falls:
+            if raw <= 0 or raw + sensor.lost_counts <= 0:  # no light has come back
+                return math.inf
+            raw += sensor.lost_counts
+        return sensor.scale * cls.curve.straighten(raw) + sensor.offset
 
     @classmethod
     def is_saturated(cls, sensor: WallSensor, distance: float) -> bool:

@@ -24,7 +24,7 @@ class Belief:
 
     def __init__(self, config: RobotConfig, odometry: Odometry, wall_correction: bool = True) -> None:
         self.maze = config.maze
-        self.estimate = odometry.estimate
+        self.pose_filter = odometry.pose_filter
         self.wall_correction = wall_correction
         """If False, ranges still vote on walls and join scans, but never correct the filter."""
         self.walls = WallVotes()
@@ -33,7 +33,7 @@ class Belief:
         self.floor = FloorJudge(config)
         self.rays = RayCaster(self.maze, self.walls.provisional, self.posts, self.darkness.odd)
         """Casts rays through the maze as it is believed to be."""
-        self.scan: Scan | None = Scan(self.estimate.dead_reckoning, -math.inf, self.maze.scale)
+        self.scan: Scan | None = Scan(self.pose_filter.dead_reckoning, -math.inf, self.maze.scale)
         """While there is one, the robot is looking for its place, and ranges go there."""
         self.deferred: deque[tuple[Site, Callable[[], None]]] = deque(
             maxlen=_MOST_DEFERRED * len(config.sensors.rangers())
@@ -42,9 +42,14 @@ class Belief:
         self._config, self._wander = config, odometry.wander
 
     @property
+    def is_localising(self) -> bool:
+        """Whether the robot is looking for its place, so that the pose is only rough."""
+        return self.scan is not None
+
+    @property
     def cell(self) -> Cell:
         """The cell that holds the pose."""
-        x, y, _ = self.estimate.pose
+        x, y, _ = self.pose_filter.pose
         return round(x / self.maze.cell), round(y / self.maze.cell)
 
     def free_space(self, pose: Pose, verdicts: Mapping[Site, bool] | None = None) -> FreeSpace:

@@ -7,7 +7,6 @@ from typing import cast
 from hal.config.sections import RobotConfig
 from hal.drivers.board import Readings, Volts
 from hal.estimation.belief import Belief
-from hal.estimation.filter.wheel_errors import HEADING, X, Y
 from hal.estimation.odometry.odometry import GapShape, Odometry, Travel
 from hal.estimation.ranging.ranger import SUSPECT_SECONDS, Measurement, Ranger, Sensor
 from hal.estimation.scan import Scan
@@ -28,7 +27,7 @@ class Estimator:
         self, config: RobotConfig, odometry: Odometry, time: float, wall_correction: bool = True
     ) -> None:
         """`time` is that of the board's first readings."""
-        self.odometry, self.estimate = odometry, odometry.estimate
+        self.odometry, self.pose_filter = odometry, odometry.pose_filter
         self.belief = Belief(config, odometry, wall_correction)
         self.time = time
         """The board's time of the latest readings, in seconds."""
@@ -59,8 +58,8 @@ class Estimator:
         ]
         belief.catch_up()
         if self._config.target and readings.target is not None:
-            std = None if belief.scan else self.estimate.std
-            belief.floor.take(self._config.target.is_on(readings.target), self.estimate.pose, std)
+            std = None if belief.is_localising else self.pose_filter.std
+            belief.floor.take(self._config.target.is_on(readings.target), self.pose_filter.pose, std)
         return list(filter(None, measurements))
 
     # How far the pose can be trusted
@@ -79,14 +78,13 @@ class Estimator:
     def is_adrift(self) -> bool:
         """Whether the pose is so uncertain to either side that walls can hardly be judged."""
         most = _MOST_SIDEWAYS_STD * self.belief.maze.cell
-        return self.belief.wall_correction and self.estimate.sideways_std > most
+        return self.belief.wall_correction and self.pose_filter.sideways_std > most
 
     @property
     def has_lost_count(self) -> bool:
         """Whether the pose is so uncertain along the way that one cell could pass for the next."""
-        heading = self.estimate.x[HEADING]
-        variance = self.estimate.variance({X: math.cos(heading), Y: math.sin(heading)})
-        return self.belief.wall_correction and variance > (_MOST_FORWARD_STD * self.belief.maze.cell) ** 2
+        most = _MOST_FORWARD_STD * self.belief.maze.cell
+        return self.belief.wall_correction and self.pose_filter.forward_std > most
 
     def has_judged(self, site: Site) -> bool:
         """Tell whether a side's verdict can be an answer. A wall also takes a pose that none disputes."""
@@ -103,12 +101,12 @@ class Estimator:
         self.belief.darkness.forget()
         for ranger in self.dissenters:
             ranger.distrust()
-        self.estimate.unlearn_wheels(1.0)
+        self.pose_filter.unlearn_wheels(1.0)
 
     def begin_scan(self) -> Scan:
         """Gather the ranges from here on in a new scan, and correct nothing by them."""
         self.belief.scan = Scan(
-            self.estimate.dead_reckoning, self.estimate.history.time, self.belief.maze.scale
+            self.pose_filter.dead_reckoning, self.pose_filter.history.time, self.belief.maze.scale
         )
         self.belief.deferred.clear()
         return self.belief.scan

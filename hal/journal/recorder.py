@@ -31,8 +31,8 @@ class Recorder(Observer):
         self._pace, self._wall_correction = pace, wall_correction
         self._step: tuple[float, Readings] | None = None  # the one under way, and the host's time of it
 
-    def started(self, readings: Readings, estimate: PoseFilter, drive: Drive) -> None:
-        self._estimate, self._drive = estimate, drive
+    def started(self, readings: Readings, pose_filter: PoseFilter, drive: Drive) -> None:
+        self._pose_filter, self._drive = pose_filter, drive
         self._journal(
             StartRecord(
                 _copied(readings),
@@ -67,7 +67,7 @@ class Recorder(Observer):
             return
         now, readings = self._step
         self._step = None
-        pose, std = _rounded(self._estimate.pose), _rounded(self._estimate.std)
+        pose, std = _rounded(self._pose_filter.pose), _rounded(self._pose_filter.std)
         sent, tracking = self._drive.command, self._drive.tracking
         command = sent and Command(sent.kind, (round(sent.values[0], 4), round(sent.values[1], 4)))
         self._journal(StepRecord(readings.time, now, pose, std, readings, command, tracking=tracking))

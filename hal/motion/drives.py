@@ -62,8 +62,8 @@ class Drive(ABC):
         """Take what the wheels have done until new readings, which have come at the host's time `now`."""
 
     @abstractmethod
-    def forecast(self, pose: Pose) -> Forecast | None:
-        """Look ahead from the pose at the latest readings. Returns None if no command is due in this step."""
+    def take_forecast(self, pose: Pose) -> Forecast | None:
+        """Look ahead from the pose at the latest readings, once a step. Returns None if no command is due."""
 
     @abstractmethod
     def send(self, velocity: Velocity, follower: Follower) -> None:
@@ -120,7 +120,7 @@ class StepwiseDrive(Drive):
         self._under_way = forward, turn
         return wheels
 
-    def forecast(self, pose: Pose) -> Forecast | None:
+    def take_forecast(self, pose: Pose) -> Forecast | None:
         under_way, self._under_way = self._under_way, None
         return Forecast(pose.advanced(*under_way), self._velocity) if under_way else None
 

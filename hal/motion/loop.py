@@ -1,6 +1,6 @@
 """Running the control step at a fixed rate: in a thread on real time, in the caller on simulated time.
 
-docs/time.md explains both.
+docs/architecture.md explains both.
 """
 
 import threading

@@ -14,7 +14,7 @@ class Observer:
     must be quick.
     """
 
-    def started(self, readings: Readings, estimate: PoseFilter, drive: Drive) -> None:
+    def started(self, readings: Readings, pose_filter: PoseFilter, drive: Drive) -> None:
         """The robot has taken its first readings. Its pose filter and its drive are for looking at only."""
 
     def called(self, name: str, arguments: tuple[object, ...], cell: Cell) -> None:

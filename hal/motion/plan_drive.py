@@ -65,7 +65,7 @@ class PlanDrive(Drive):
             self._speeds, ((left_before + left) / 2, (right_before + right) / 2), self.volts, strain
         )
 
-    def forecast(self, pose: Pose) -> Forecast | None:
+    def take_forecast(self, pose: Pose) -> Forecast | None:
         """Look ahead, if the readings are the newest and recent enough. Raises a fault if they never are."""
         if self.is_behind:
             return None

@@ -41,7 +41,7 @@ class ControlStep:
         self._observer, self._timing = observer, timing
         self._last_driven = -math.inf
         self.estimator.belief.walls.listener = observer.judged
-        observer.started(first, self.estimator.estimate, self.drive)
+        observer.started(first, self.estimator.pose_filter, self.drive)
 
     def run(self, now: float) -> None:
         """Make one step at the host's time `now`. Any stage may raise a fault."""
@@ -49,18 +49,18 @@ class ControlStep:
         readings = drive.read()
         self._observer.step_began(now, readings)
         with self._timing.busy():
-            if monitor.is_new(readings, now):
+            if monitor.begin_step(readings, now):
                 travel = estimator.predict(readings, drive.volts, drive.split_gap if follower.path else None)
                 measurements = estimator.correct(readings)
                 wheels = drive.observe(travel, now)
                 monitor.check(readings, travel, measurements, wheels, self._progress())
-            forecast = drive.forecast(estimator.estimate.pose)
+            forecast = drive.take_forecast(estimator.pose_filter.pose)  # None if no command is due
             if forecast and not monitor.has_cut_the_motors:
                 velocity = self._steer(forecast)
-                if velocity:
-                    drive.send(velocity, follower)
-                else:
+                if velocity is None:
                     drive.rest()
+                else:
+                    drive.send(velocity, follower)
 
     @property
     def at_rest(self) -> bool:

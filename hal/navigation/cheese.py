@@ -45,8 +45,8 @@ class CheeseCheck:
 
     def _middle(self, cell: Cell) -> float:
         """Choose the mm ahead of the cell's centre at which to look. Turn first, if a wall is in the way."""
-        estimate, walls = self._belief.estimate, self._belief.walls.verdicts
-        leeway = max(COVERED_MM - _SIGMAS * max(estimate.std[:2]), -COVERED_MM)
+        pose_filter, walls = self._belief.pose_filter, self._belief.walls.verdicts
+        leeway = max(COVERED_MM - _SIGMAS * max(pose_filter.std[:2]), -COVERED_MM)
         along = clamp(self._ahead, -leeway, leeway) if leeway > 0 else leeway * _sign(self._ahead)
         shift = along - self._ahead
         with_margin = shift + _sign(shift) * _MARGIN_MM

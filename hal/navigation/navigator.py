@@ -226,7 +226,7 @@ class Navigator:
 
     def _has_arrived(self, cell: Cell, going: Direction) -> bool:
         """Tell whether the robot is inside `cell`, and knows its sides."""
-        x, y, _ = self._belief.estimate.pose
+        x, y, _ = self._belief.pose_filter.pose
         pitch, (dx, dy) = self._config.maze.cell, STEPS[going]
         past_the_edge = (x / pitch - cell[0]) * dx + (y / pitch - cell[1]) * dy + 0.5
         if past_the_edge <= _ARRIVAL_MARGIN:
@@ -243,7 +243,7 @@ class Navigator:
         def is_over() -> bool:
             cell = self._belief.cell
             entered.setdefault(cell, self._elapsed)
-            deviation = self._follower.off_path + _DEVIATION_SIGMAS * self._belief.estimate.sideways_std
+            deviation = self._follower.off_path + _DEVIATION_SIGMAS * self._belief.pose_filter.sideways_std
             self.deviations[cell] = max(self.deviations.get(cell, 0), deviation)
             return not self._follower.path or self._any_wall(sites)
 
@@ -326,7 +326,7 @@ class Navigator:
         self._supervisor.phase = phase
         self.cell = self._belief.cell
         self._promised = []
-        self._path_builder.restart(self.cell, self._belief.estimate.pose.heading)
+        self._path_builder.restart(self.cell, self._belief.pose_filter.pose.heading)
 
     def _return_to(self, way: Sequence[Cell]) -> None:
         """Drive back to the nearest cell of the `way`, if the robot has overshot it."""

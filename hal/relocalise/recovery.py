@@ -38,10 +38,10 @@ class Recovery:
         self, config: RobotConfig, step: ControlStep, supervisor: Supervisor, answers: AnswerWatch
     ) -> None:
         self._config, self._step, self._supervisor, self._answers = config, step, supervisor, answers
-        self._estimator, self._belief, self._estimate = (
+        self._estimator, self._belief, self._pose_filter = (
             step.estimator,
             step.estimator.belief,
-            step.estimator.estimate,
+            step.estimator.pose_filter,
         )
         self._monitor, self._diagnosis = step.monitor, step.monitor.diagnosis
         self._will_turn = step.estimator.odometry.can_join_views
@@ -51,7 +51,7 @@ class Recovery:
     @property
     def needed(self) -> bool:
         """Whether the robot has given up its path, or has yet to find its place at all."""
-        return bool(self._monitor.alarm or self._belief.scan)
+        return self._monitor.alarm is not None or self._belief.is_localising
 
     def run(self) -> None:
         """Leave the robot at rest near the centre of a cell, and sure of its pose; or raise a fault."""
@@ -63,7 +63,7 @@ class Recovery:
                 self._find_start()
             self._last_ended = self._estimator.time
         if starting:
-            self._estimate.jump = 0j  # no wheel has told where it was put down
+            self._pose_filter.jump = 0j  # no wheel has told where it was put down
 
     def rest(self) -> None:
         """Wait until the robot stands still."""
@@ -104,19 +104,19 @@ class Recovery:
         if self._monitor.nose.sees_a_wall:
             raise self._diagnosis.unseen_wall_fault(alarm.seen)
         self._monitor.nose.call_off()
-        self._monitor.alarm = None
-        self._drive(Shift(self._centre(self._estimate.pose)))
+        self._monitor.clear_alarm()
+        self._drive(Shift(self._centre(self._pose_filter.pose)))
 
     def _find_again(self, alarm: Alarm, suspects: Sequence[Cause]) -> None:
         """Localise the robot near the believed pose."""
         scale = self._config.maze.scale
-        std, least_sweep, lost_std = self._estimate.std, 0.0, _LOST_STD.scaled(scale)
+        std, least_sweep, lost_std = self._pose_filter.std, 0.0, _LOST_STD.scaled(scale)
         if alarm.reason is Reason.LOST:
             std, least_sweep = Pose(*map(max, std, lost_std)), _LEAST_SWEEP
             self._estimator.unlearn(alarm.time)
             self._answers.note_loss()
         widest = [_WIDEST_STD * deviation for deviation in lost_std]
-        guesses = near(self._estimate.pose, Pose(*map(min, std, widest)), scale)
+        guesses = near(self._pose_filter.pose, Pose(*map(min, std, widest)), scale)
         self._localise(guesses, least_sweep, f"{alarm.seen} It could not find its place again.", suspects)
 
     def _localise(
@@ -124,11 +124,12 @@ class Recovery:
     ) -> None:
         """Look until the pose is found or there is a new alarm. On failure, raise the fault of `seen`."""
         search = Localisation(self._config, self._estimator, guesses, least_sweep)
-        self._estimate.place(*search.start)
+        self._pose_filter.place(*search.start)
         scan = self._estimator.begin_scan()
-        self._monitor.alarm = None
+        self._monitor.clear_alarm()
         look = self._look_and_turn if self._will_turn else self._glance
-        while self._belief.scan and not self._monitor.alarm:  # after which the scan no longer holds together
+        # After an alarm, the scan no longer holds together.
+        while self._belief.is_localising and not self._monitor.alarm:
             self._listen()
             self._monitor.check_front()
             if not look(search, scan):
@@ -137,10 +138,10 @@ class Recovery:
 
     def _look_and_turn(self, search: Localisation, scan: Scan) -> bool:
         """Match the scan so far, and either end it or make the next move. Returns False if it has failed."""
-        since = scan.origin.offset_of(self._estimate.dead_reckoning)
+        since = scan.origin.offset_of(self._pose_filter.dead_reckoning)
         plan = self._think(partial(search.decide, scan.views(), dict(self._belief.walls.verdicts), since))
         heading_std = math.hypot(plan.std.heading, _TURN_STD * since.heading)
-        self._estimate.place(plan.pose, plan.std._replace(heading=heading_std))
+        self._pose_filter.place(plan.pose, plan.std._replace(heading=heading_std))
         if plan.found:
             self._estimator.end_scan(*search.light)
         elif plan.shift or plan.turn:
@@ -152,7 +153,7 @@ class Recovery:
         """Take the pose from where it stands, and leave the rest to the filter. Returns False on failure."""
         plan = self._think(partial(search.glance, scan.views(), dict(self._belief.walls.verdicts)))
         if plan.found:
-            self._estimate.place(plan.pose, plan.std)
+            self._pose_filter.place(plan.pose, plan.std)
             self._estimator.end_scan(*search.light)
             self._drive(Shift(plan.pose.advanced(plan.shift, 0)))
         return plan.found

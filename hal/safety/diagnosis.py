@@ -70,7 +70,11 @@ class Diagnosis:
         counts: CountWatch,
         overruns: OverrunWatch,
     ) -> None:
-        self._estimator, self._estimate, self._rangers = estimator, estimator.estimate, estimator.rangers
+        self._estimator, self._pose_filter, self._rangers = (
+            estimator,
+            estimator.pose_filter,
+            estimator.rangers,
+        )
         self._sensors, self._wheels, self._counts, self._overruns = sensors, wheels, counts, overruns
         # Of the present episode of alarms:
         self._kept: list[Evidence] = []
@@ -80,7 +84,7 @@ class Diagnosis:
     @property
     def drift_suspects(self) -> list[Cause]:
         """What may have parted the robot from its belief, likeliest first."""
-        if self._estimate.knows_wheels:
+        if self._pose_filter.knows_wheels:
             return [causes.PUSHED, causes.GRIP, causes.WHEEL_SIZE]
         return [causes.WHEEL_SIZE, causes.PUSHED, causes.CELL_SIZE]
 
@@ -93,7 +97,7 @@ class Diagnosis:
     def needs_calibrating(self) -> bool:
         """Whether the filter has learned that the wheels or a sensor are far from the robot's file."""
         parts = WHEELS, *(ranger.states for ranger in self._rangers)
-        return max(map(self._estimate.worst_z_score, parts)) > _SURPRISING
+        return max(map(self._pose_filter.worst_z_score, parts)) > _SURPRISING
 
     def note_alarm(self) -> None:
         """Keep the evidence of this moment, for a fault that may follow."""
@@ -115,7 +119,7 @@ class Diagnosis:
         if len(advice) > 1:
             advice = ["Likeliest first:", *(f"{rank}. {text}" for rank, text in enumerate(advice, start=1))]
         may_be_the_file = not (
-            self._estimate.knows_wheels or likeliest[0] in (causes.LIFTED, causes.SUNLIGHT)
+            self._pose_filter.knows_wheels or likeliest[0] in (causes.LIFTED, causes.SUNLIGHT)
         )
         if may_be_the_file and not any(cause.calls_for_calibration for cause in likeliest):
             advice.append(f"If the robot is new, {causes.CALIBRATE}.")
@@ -165,7 +169,7 @@ class Diagnosis:
         if crashed:
             seen += " The robot is at a wall."
             more += [Evidence(causes.sensor(name), Weight.CLUE) for name in sensors.unseeing]
-            if not self._estimate.knows_wheels:
+            if not self._pose_filter.knows_wheels:
                 more.append(Evidence(causes.WHEEL_SIZE, Weight.DRIFT))
         if skidded:
             more.append(Evidence(causes.GRIP, Weight.CLUE))
@@ -177,7 +181,7 @@ class Diagnosis:
         """Make the fault of a failed localisation. Without the `odd` sensor, if any, the others agree."""
         if any(ranger.name == odd and ranger.may_be_blind for ranger in self._rangers):
             return self.unseen_wall_fault(f"{seen} The {odd} sensor has seen no wall.")
-        weight = Weight.CLUE if self._estimate.knows_wheels else Weight.LATE
+        weight = Weight.CLUE if self._pose_filter.knows_wheels else Weight.LATE
         names = [] if self._lags else [self._first_dissenter(), odd]
         more = [Evidence(causes.sensor(name), weight) for name in names if name]
         if sum(ranger.is_short_sighted for ranger in self._rangers) == 1:
@@ -200,7 +204,7 @@ class Diagnosis:
         likeliest = [cause for rank, cause in enumerate(ranked) if rank < most or cause == causes.OVERRUN]
 
         # One encoder that miscounts looks like wheels of the wrong size. So does a wheel that has spun.
-        is_plain = by_weight[0].weight >= Weight.DIRECT or self._estimate.knows_wheels
+        is_plain = by_weight[0].weight >= Weight.DIRECT or self._pose_filter.knows_wheels
         has_spun = likeliest[0] == causes.GRIP or self._has_skidded(self._estimator.time)
         if (
             causes.WHEEL_SIZE in likeliest[:2]
@@ -233,8 +237,8 @@ class Diagnosis:
     @property
     def _lags(self) -> bool:
         """Whether every sensor's samples seem old, as they do if the body trails its skidding wheels."""
-        late = all(self._estimate.z_score(ranger.states.age) > _LAGGING for ranger in self._rangers)
-        return late and self._estimate.knows_wheels  # wheels of the wrong size can look the same
+        late = all(self._pose_filter.z_score(ranger.states.age) > _LAGGING for ranger in self._rangers)
+        return late and self._pose_filter.knows_wheels  # wheels of the wrong size can look the same
 
     def _has_skidded(self, before: float) -> bool:
         """Tell whether the wheels were spinning up now and then, before that time."""
@@ -256,7 +260,7 @@ class Diagnosis:
             yield Evidence(causes.LIFTED, weight if after_an_overrun else Weight.CERTAIN)
         if weight is Weight.ONSET and self._has_skidded(self._last_alarm - _CRASH_SECONDS):
             yield Evidence(causes.GRIP, weight)
-        if not self._estimate.knows_wheels and self._estimate.worst_z_score(WHEELS) > _ASTONISHING:
+        if not self._pose_filter.knows_wheels and self._pose_filter.worst_z_score(WHEELS) > _ASTONISHING:
             yield Evidence(causes.WHEEL_SIZE, weight)
         for name in sensors.suspects + sensors.unseeing:
             yield Evidence(causes.sensor(name), weight)
@@ -264,9 +268,9 @@ class Diagnosis:
 
     def _learned_evidence(self) -> Iterator[Evidence]:
         """List the parts that the filter has learned to be far from the file."""
-        z_score = self._estimate.worst_z_score
+        z_score = self._pose_filter.worst_z_score
         # Wheels keep their size, so once the walls have borne them out it takes more to suspect them.
-        if self._estimate.knows_wheels:
+        if self._pose_filter.knows_wheels:
             drifting = z_score(WHEELS) > _ASTONISHING
         else:
             drifting = z_score(WHEELS) > _SURPRISING or bool(self._estimator.dissenters)

@@ -72,7 +72,7 @@ class Monitor:
     ) -> None:
         """A robot that `stops_by_itself` comes to no harm while the host is paused or the link is silent."""
         self.alarm: Alarm | None = None
-        """Why the robot is braking, or has stopped. Set it to None before a new path."""
+        """Why the robot is braking, or has stopped."""
         self.may_be_outside = False
         """Whether the robot is looking for the maze beyond a gap, where seeing nothing is no fault."""
         self._config, self._estimator, self._belief = config, estimator, estimator.belief
@@ -97,7 +97,7 @@ class Monitor:
         """Whether the wheels have failed. The fault follows in a moment."""
         return self._wheel_failure is not None
 
-    def is_new(self, readings: Readings, now: float) -> bool:
+    def begin_step(self, readings: Readings, now: float) -> bool:
         """Note that a step begins at the host's time `now`, and tell whether its readings are new."""
         if not self._stops_by_itself:
             self._overruns.observe(now)
@@ -111,7 +111,12 @@ class Monitor:
         wheels: WheelState,
         progress: Progress | None,
     ) -> None:
-        """Check a step's new readings, and what has come of them. `progress` is None without a path."""
+        """Check a step's new readings, and what has come of them. `progress` is None without a path.
+
+        The first fault wins, so the checks that name a cause plainly come first. Failed wheels have their
+        motors cut at once, and their fault follows a moment later. Only the checks of the path raise an alarm
+        and no fault, since the robot can recover from what they find.
+        """
         self._button.check(readings)
         self._battery.check(readings)
         self._check_sensors(measurements, moving=progress is not None)
@@ -122,7 +127,7 @@ class Monitor:
         else:
             self._check_wheels(readings, travel, wheels)
         if progress and not self._wheel_failure:
-            if self._belief.scan:
+            if self._belief.is_localising:
                 self._check_nose(progress)
             else:
                 self._check_pose()
@@ -139,6 +144,10 @@ class Monitor:
             self.alarm = Alarm(seen, self._estimator.time, reason)
             self.diagnosis.note_alarm()
 
+    def clear_alarm(self) -> None:
+        """Let the robot follow a new path."""
+        self.alarm = None
+
     # The checks of each step
 
     def _check_sensors(self, measurements: Sequence[Measurement], moving: bool) -> None:
@@ -149,19 +158,20 @@ class Monitor:
             self._rest.hear(measurement)
             if measurement.ranger.sees_only_floor:
                 raise self.diagnosis.floor_fault(measurement.ranger.name)
-        self.sensors.end_step(self._estimator.time, self._belief.estimate.dead_reckoning, moving)
+        self.sensors.end_step(self._estimator.time, self._belief.pose_filter.dead_reckoning, moving)
 
     def _check_for_a_hand(self, driving: bool) -> None:
         """Raise a fault if the robot has been lifted or slid while it stood."""
-        pose, still = self._belief.estimate.dead_reckoning, self._estimator.odometry.is_still
-        self._rest.note_pause(self._estimator.time, pose, busy=driving or bool(self._belief.scan))
+        pose, still = self._belief.pose_filter.dead_reckoning, self._estimator.odometry.is_still
+        self._rest.note_pause(self._estimator.time, pose, busy=driving or self._belief.is_localising)
         if self._rest.has_been_moved(pose, driving, still):
             raise self.diagnosis.moved_fault()
 
     def _check_sight(self) -> None:
         """Raise a fault if the walls have gone, or do not move as the robot should."""
         sensors = self.sensors
-        if sensors.misses_known_walls if self.may_be_outside else sensors.blind:
+        walls_have_gone = sensors.misses_known_walls if self.may_be_outside else sensors.blind
+        if walls_have_gone:
             raise self.diagnosis.fault(NOTHING_IN_SIGHT, [causes.LIFTED])
         if sensors.held and self._wheels.wired_right:
             seen = "The wheels turn the robot, but the walls stand still."
@@ -170,7 +180,9 @@ class Monitor:
     def _check_wheels(self, readings: Readings, travel: Travel, wheels: WheelState) -> None:
         """Cut the motors if the wheels do not follow; but just after an overrun, only brake."""
         time = self._estimator.time
-        if not (self._belief.estimate.knows_wheels or self.diagnosis.has_had_an_alarm or travel.spans_a_gap):
+        if not (
+            self._belief.pose_filter.knows_wheels or self.diagnosis.has_had_an_alarm or travel.spans_a_gap
+        ):
             self._counts.take(travel, wheels.volts)
         if self._gyro and (trouble := self._gyro.trouble(readings.gyro, travel, wheels.strain)):
             raise self.diagnosis.fault(trouble.seen, trouble.causes)
@@ -188,7 +200,7 @@ class Monitor:
     def _check_pose(self) -> None:
         """Raise a fault if the robot may be in another cell than it believes."""
         estimator = self._estimator
-        jump = abs(estimator.estimate.jump)
+        jump = estimator.pose_filter.jump_mm
         worst_jump = estimator.odometry.worst_jump * self._config.maze.cell
         if jump > _SLID_JUMP * worst_jump and self._rest.has_just_paused:
             raise self.diagnosis.moved_fault()
@@ -214,7 +226,7 @@ class Monitor:
             reason = Reason.LOST if estimator.dissenters else Reason.MISPLACED
             self.raise_alarm(f"The robot is {progress.off_path:.0f} mm off its path.", reason)
         elif isinstance(pivot := progress.segment, Pivot) and pivot is not self._known_to_fit:
-            self._known_to_fit, pose = pivot, estimator.estimate.pose
+            self._known_to_fit, pose = pivot, estimator.pose_filter.pose
             if not self._belief.free_space(pose).allows_turn(pose, pivot.heading):
                 self.raise_alarm("The robot stands too near a wall to turn.", Reason.MISPLACED)
 
@@ -233,7 +245,7 @@ class Monitor:
 
     def check_front(self) -> None:
         """Raise a fault if its nose is at a wall that the front sensor does not see."""
-        if abs(math.remainder(self._belief.estimate.pose.heading, math.pi / 2)) > _INTO_A_CORNER:
+        if abs(math.remainder(self._belief.pose_filter.pose.heading, math.pi / 2)) > _INTO_A_CORNER:
             return
         unseeing = self.sensors.unseeing
         if unseeing and set(self.sensors.suspects) <= set(unseeing):  # and none aside is covered
@@ -241,6 +253,6 @@ class Monitor:
 
     def check_known_wall(self) -> None:
         """Raise a fault if it is lost only because the front sensor misses a wall that it knew."""
-        others_agree = all(ranger.spec.looks_ahead for ranger in self._estimator.dissenters)
-        if others_agree and self.sensors.misses_the_wall_ahead:
+        none_aside_dissents = all(ranger.spec.looks_ahead for ranger in self._estimator.dissenters)
+        if none_aside_dissents and self.sensors.misses_the_wall_ahead:
             raise self.diagnosis.unseen_wall_fault("The front sensor no longer sees the wall ahead.")

@@ -27,7 +27,7 @@ class _StandingView:
 
     def __init__(self, ranger: Ranger, pitch: float) -> None:
         self._ranger, self._pitch = ranger, pitch
-        self._limit = ranger.steady_reach * ranger.spec.reach  # the longest reading that is heeded
+        self._limit = ranger.steady_reaches * ranger.spec.reach  # the longest reading that is heeded
         self._recent: deque[float] = deque(maxlen=_SAMPLES)
         self._first: list[float] = []  # the readings with which it began, in order of size
 

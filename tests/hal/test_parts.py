@@ -69,7 +69,7 @@ def test_without_encoders_it_measures_its_speed_and_then_counts_the_cells_of_a_c
 
 def test_a_robot_that_cannot_count_the_cells_says_so():
     with Simulation(hall(1, 9), example("bare-car"), conditions=IDEAL) as sim:
-        skip_localisation(sim.robot).step.estimator.estimate.widen({SCALE: 0.5**2})
+        skip_localisation(sim.robot).step.estimator.pose_filter.widen({SCALE: 0.5**2})
         with pytest.raises(RobotFault, match="cannot count the cells"):
             sim.robot.move("up")
 
@@ -78,9 +78,9 @@ def heading_error(config):
     """The root mean square, on the last of three trips along a corridor."""
     with Simulation(hall(1, 3), config, seed=1) as sim:
         assert all(sim.robot.move(side) for side in ("up", "up", "down", "down"))
-        estimate, chassis, errors = sim.robot.step.estimator.estimate, sim.world.chassis, []
+        pose_filter, chassis, errors = sim.robot.step.estimator.pose_filter, sim.world.chassis, []
         run = sim.robot.step.run
-        sim.robot.step.run = lambda now: (run(now), errors.append(estimate.pose.heading - chassis.heading))
+        sim.robot.step.run = lambda now: (run(now), errors.append(pose_filter.pose.heading - chassis.heading))
         assert all(sim.robot.move(side) for side in ("up", "up"))
     return math.hypot(*errors) / math.sqrt(len(errors))
 
@@ -95,8 +95,8 @@ def test_the_gyros_scale_is_learned_in_turns():
     with Simulation(hall(1, 2), example("five-sensors"), conditions=conditions) as sim:
         sim.world.gyro.scale = 1.03
         assert all(sim.robot.move(side) for side in ("up", "down", "up"))
-    estimate = sim.robot.step.estimator.estimate
-    assert estimate.x[estimate.gyro.scale] == approx(1 / 1.03 - 1, abs=0.006)
+    pose_filter = sim.robot.step.estimator.pose_filter
+    assert pose_filter.x[pose_filter.gyro.scale] == approx(1 / 1.03 - 1, abs=0.006)
 
 
 def test_wheels_that_count_twice_what_the_file_says_are_blamed_before_the_gyro():

@@ -84,7 +84,7 @@ def test_without_wall_correction_the_pose_soon_grows_uncertain():
         with Simulation(hall(1, 3), wall_correction=wall_correction) as sim:
             assert sim.robot.move(UP)
             sim.robot.settle()
-            stds.append(sim.robot.step.estimator.estimate.std.x)
+            stds.append(sim.robot.step.estimator.pose_filter.std.x)
     corrected, uncorrected = stds
     assert corrected < 4
     assert uncorrected > 6

@@ -1,4 +1,4 @@
-"""The pose filter: an extended Kalman filter, and its motion model. docs/pose-filter.md explains it.
+"""The pose filter: an extended Kalman filter, and its motion model. docs/estimation.md explains it.
 
 Beside the pose it learns what a robot file cannot know, so that those errors stop adding up. The wheels and
 each ranger add their own states. Positions are on the file's grid: in a maze whose pitch is 1% long, a
@@ -118,6 +118,17 @@ class PoseFilter(KalmanFilter):
         """The standard deviation of the position across the robot's heading."""
         heading = self.x[HEADING]
         return math.sqrt(max(self.variance({X: -math.sin(heading), Y: math.cos(heading)}), 0))
+
+    @property
+    def forward_std(self) -> float:
+        """The standard deviation of the position along the robot's heading."""
+        heading = self.x[HEADING]
+        return math.sqrt(max(self.variance({X: math.cos(heading), Y: math.sin(heading)}), 0))
+
+    @property
+    def jump_mm(self) -> float:
+        """The length of the `jump`."""
+        return abs(self.jump)
 
     @property
     def dead_reckoning(self) -> Pose:
@@ -244,7 +255,7 @@ class PoseFilter(KalmanFilter):
             return False
         self._note_jump(before)
         scale_is_sure = self.P[SCALE][SCALE] < (_KNOWN_STD * self.priors[SCALE]) ** 2
-        if scale_is_sure and abs(self.z_score(SCALE)) < _KNOWN_ERROR and abs(self.jump) < _KNOWN_JUMP_MM:
+        if scale_is_sure and abs(self.z_score(SCALE)) < _KNOWN_ERROR and self.jump_mm < _KNOWN_JUMP_MM:
             self.knows_wheels = True
         for i in (*WHEELS, *H):
             if i not in (X, Y, HEADING):

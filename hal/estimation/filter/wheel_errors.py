@@ -35,8 +35,8 @@ class WheelErrors:
     knows_scale: bool
     """Whether the robot file's scale is meant to be right, so that what is learned of it is an error."""
 
-    def __init__(self, config: RobotConfig, estimate: KalmanFilter) -> None:
-        self._estimate, self._track = estimate, config.wheels.track
+    def __init__(self, config: RobotConfig, pose_filter: KalmanFilter) -> None:
+        self._pose_filter, self._track = pose_filter, config.wheels.track
 
     @property
     def is_still_learning(self) -> bool:
@@ -70,17 +70,17 @@ class EncoderErrors(WheelErrors):
     forgetting_mm = 200_000.0
     knows_scale = True
 
-    def __init__(self, config: RobotConfig, estimate: KalmanFilter) -> None:
-        super().__init__(config, estimate)
-        estimate.add_states(*WHEEL_PRIORS)
+    def __init__(self, config: RobotConfig, pose_filter: KalmanFilter) -> None:
+        super().__init__(config, pose_filter)
+        pose_filter.add_states(*WHEEL_PRIORS)
         self._radius = config.wheels.diameter / 2
         prior = _RIPPLE_PRIOR * self._radius
-        self._ripples = [estimate.add_states(prior, prior) for _ in range(2)]
+        self._ripples = [pose_filter.add_states(prior, prior) for _ in range(2)]
         self._counted = [0.0, 0.0]  # mm in all
         self._propagated = [0.0, 0.0]  # the totals up to which the covariance has their ripple
 
     def take(self, left: float, right: float, seconds: float) -> tuple[float, float]:
-        rolled, x = [left, right], self._estimate.x
+        rolled, x = [left, right], self._pose_filter.x
         for wheel in (0, 1):
             before = self._counted[wheel]
             self._counted[wheel] += rolled[wheel]
@@ -124,18 +124,18 @@ class MotorErrors(WheelErrors):
     forgetting_mm = 600_000.0  # longer, since these priors are far wider than what a run changes
     knows_scale = False
 
-    def __init__(self, config: RobotConfig, estimate: KalmanFilter) -> None:
-        super().__init__(config, estimate)
-        estimate.add_states(*_MOTOR_PRIORS)
-        P, motors = estimate.P, config.motors
+    def __init__(self, config: RobotConfig, pose_filter: KalmanFilter) -> None:
+        super().__init__(config, pose_filter)
+        pose_filter.add_states(*_MOTOR_PRIORS)
+        P, motors = pose_filter.P, config.motors
         P[SCALE][TURN_SCALE] = P[TURN_SCALE][SCALE] = P[SCALE][SCALE]  # strong motors turn it farther too
         volts = _DRAG_VOLTS + _DRAG_SHARE * motors.friction
-        (self.drag_state,) = estimate.add_states(volts * (motors.left_gain + motors.right_gain) / 2)
+        (self.drag_state,) = pose_filter.add_states(volts * (motors.left_gain + motors.right_gain) / 2)
         self._lost_mm = self._lost_turn = 0.0  # for each mm/s of drag, since `new_travel`
 
     @property
     def is_still_learning(self) -> bool:
-        return self._estimate.P[SCALE][SCALE] >= (self._estimate.priors[SCALE] / 2) ** 2
+        return self._pose_filter.P[SCALE][SCALE] >= (self._pose_filter.priors[SCALE] / 2) ** 2
 
     def take(self, left: float, right: float, seconds: float) -> tuple[float, float]:
         left_way, right_way = (left > 0) - (left < 0), (right > 0) - (right < 0)

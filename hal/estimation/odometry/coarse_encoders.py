@@ -110,7 +110,7 @@ class CoarseQuadrature(Odometry):
     def __init__(self, config: RobotConfig) -> None:
         super().__init__(config)
         self.wander = WANDER * config.wheels.track
-        self.estimate.wheels.creep += _CREEP * config.wheels.mm_per_count
+        self.pose_filter.wheels.creep += _CREEP * config.wheels.mm_per_count
         self._config = config
         self.use_motors(config.motors.each())
 

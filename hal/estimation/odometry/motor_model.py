@@ -73,18 +73,18 @@ class NoEncoders(Odometry):
         self.turn_error = 0.0 if config.gyro else _TURN_ERROR
         self.wander = WANDER * config.wheels.track
         self._period = config.driving.period
-        self._drag = cast(MotorErrors, self.estimate.wheels).drag_state
+        self._drag = cast(MotorErrors, self.pose_filter.wheels).drag_state
         self.use_motors(config.motors.each())
 
     def use_motors(self, motors: Sequence[tuple[float, Motors]]) -> None:
         self._left, self._right = (MotorModel(*motor, self._period) for motor in motors)
 
     def roll(self, counts: Counts | None, elapsed: float, volts: Volts) -> tuple[float, float]:
-        drag = self.estimate.x[self._drag]
+        drag = self.pose_filter.x[self._drag]
         return self._left.roll(volts[0], elapsed, drag), self._right.roll(volts[1], elapsed, drag)
 
     def knows_speed(self, speed: float) -> bool:
-        return self.estimate.variance({SCALE: 1.0, self._drag: -1 / speed}) < _KNOWN_SPEED**2
+        return self.pose_filter.variance({SCALE: 1.0, self._drag: -1 / speed}) < _KNOWN_SPEED**2
 
     @classmethod
     def gyro_suspects(cls, by_gyro: float, by_wheels: float) -> list[Cause]:

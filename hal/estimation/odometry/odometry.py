@@ -58,7 +58,7 @@ class Odometry(ABC):
     """The mm by which such a turn may leave its spot."""
 
     def __init__(self, config: RobotConfig) -> None:
-        self.estimate = PoseFilter(config, self.wheel_errors)
+        self.pose_filter = PoseFilter(config, self.wheel_errors)
         self.gyro = Gyro(config.gyro, config) if config.gyro else None
         self._track = config.wheels.track
         self._last_rolled = -math.inf
@@ -66,7 +66,7 @@ class Odometry(ABC):
     @property
     def is_still(self) -> bool:
         """Whether the wheels have stood still for a moment."""
-        return self.estimate.history.time - self._last_rolled >= _STILL_SECONDS
+        return self.pose_filter.history.time - self._last_rolled >= _STILL_SECONDS
 
     def use_motors(self, motors: Sequence[tuple[float, Motors]]) -> None:  # noqa: B027 (few kinds need them)
         """Go by these motors from now on, listed as `Motors.each` does. The robot is at rest."""
@@ -88,7 +88,7 @@ class Odometry(ABC):
 
     def predict(self, readings: Readings, elapsed: float, volts: Volts, gap: GapShape | None) -> Travel:
         """Move the pose on by new readings. If steps were missed, `gap` tells how the wheels went."""
-        left, right = self.estimate.wheels.take(*self.roll(readings.counts, elapsed, volts), elapsed)
+        left, right = self.pose_filter.wheels.take(*self.roll(readings.counts, elapsed, volts), elapsed)
         by_wheels = (right - left) / self._track
         rolled = abs(left) + abs(right) > _STILL_MM
         if rolled:
@@ -100,7 +100,7 @@ class Odometry(ABC):
 
     def _advance(self, time: float, travel: Travel, gap: GapShape | None) -> Travel:
         """Move the filter on. Returns the travel as it has it, since the gyro and the walls know better."""
-        forward, turn = self.estimate.roll(time, travel.left, travel.right, travel.by_gyro)
+        forward, turn = self.pose_filter.roll(time, travel.left, travel.right, travel.by_gyro)
         if self._last_rolled < time:
             return travel
         return travel._replace(left=forward - turn * self._track / 2, right=forward + turn * self._track / 2)

@@ -108,9 +108,9 @@ class Quadrature(Odometry):
     def _advance(self, time: float, travel: Travel, gap: GapShape | None) -> Travel:
         """Move the filter on. Nothing knows the wheels' travel better than their encoders, even in a gap."""
         if gap:
-            self.estimate.roll_through_gap(time, gap(travel.seconds, travel.left, travel.right))
+            self.pose_filter.roll_through_gap(time, gap(travel.seconds, travel.left, travel.right))
             return travel._replace(by_gyro=None, spans_a_gap=True)
-        self.estimate.roll(time, travel.left, travel.right, travel.by_gyro)
+        self.pose_filter.roll(time, travel.left, travel.right, travel.by_gyro)
         return travel
 
 

@@ -119,14 +119,14 @@ class OpticalRanger(BeamModel):
 
     def _catch_up(self, sample: Sample) -> None:
         """Use a sample that was deferred, unless it is from a cell ago."""
-        if math.dist(sample.motion.pose[:2], self._estimate.dead_reckoning[:2]) < self.belief.maze.cell:
+        if math.dist(sample.motion.pose[:2], self._pose_filter.dead_reckoning[:2]) < self.belief.maze.cell:
             self._update_filter(sample, self.beam(sample))
 
     def _update_reach(self) -> None:
         """Rely on the sensor only as far as its file, its converter's dead band and the floor allow."""
         spec = self.spec
         self.longest_reading = self._farthest_by_the_file()
-        if spec.dead_band:
+        if spec.dead_band and self.curve.falls:
             faintest = max(_ABOVE_THE_BAND * spec.dead_band - spec.lost_counts, 1)
             self.longest_reading = min(self.longest_reading, self.range(faintest))
         self.farthest = min(self.longest_reading, self._floor.reach)

@@ -47,7 +47,7 @@ class ProximitySwitch(Sensor):
         """Vote, once the robot knows its place. Raises the fault of a switch that is often wrong."""
         tripped = self.distance(self.spec, raw) == 0
         self._answers.add(tripped)
-        site = None if self.belief.scan else self._wall_in_question(tripped, now)
+        site = None if self.belief.is_localising else self._wall_in_question(tripped, now)
         if not site:
             return
         votes = self.belief.walls
@@ -72,10 +72,10 @@ class ProximitySwitch(Sensor):
 
     def _wall_in_question(self, tripped: bool, now: float) -> Site | None:
         """Find the one wall that the reading speaks for or against, if the whole beam is on its place."""
-        spec, estimate = self.spec, self._estimate
-        then = estimate.dead_reckoning.offset_of(estimate.history.at(now - spec.latency).pose)
-        x, y, angle = estimate.pose.then(then).then(self._mount)
-        std, farthest = estimate.std, _NEVER_TRIPS * spec.reach
+        spec, pose_filter = self.spec, self._pose_filter
+        then = pose_filter.dead_reckoning.offset_of(pose_filter.history.at(now - spec.latency).pose)
+        x, y, angle = pose_filter.pose.then(then).then(self._mount)
+        std, farthest = pose_filter.std, _NEVER_TRIPS * spec.reach
         hit = self._every_wall.cast(x, y, angle, farthest)
         if not hit or hit.cos_incidence < _SQUARE_ENOUGH:
             return None

@@ -7,7 +7,7 @@ import math
 from abc import ABC, abstractmethod
 from collections import deque
 from enum import Enum, auto
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from hal.config.sensors import SensorKind, WallSensor
 from hal.estimation.belief import Belief
@@ -24,7 +24,11 @@ from hal.model.segments import Pose
 GRAZING = 0.3
 """The cosine of 72°. Beyond that angle of incidence a reading follows no law."""
 
-_USUAL_AGE = 0.75  # of the file's latency: the middle of the standard conditions' 50% to 100%
+USUAL_AGE = 0.75
+"""A sample's age, as a share of the file's latency: the middle of the standard conditions' 50% to 100%."""
+
+_AGE_STD = 0.15  # as such a share
+_TINY = 1e-3  # mm, or raw counts
 _NEAREST_MM = 20  # a nearer reading is taken to be this far, since bearings are divided by it
 _NEAREST_POST = 0.7  # times a post's distance, from which a reading may have come from it
 
@@ -123,7 +127,7 @@ class Sensor(SensorKind, ABC):
 
     def __init__(self, name: str, spec: WallSensor, belief: Belief) -> None:
         self.name, self.spec, self.belief = name, spec, belief
-        self._estimate = belief.estimate
+        self._pose_filter = belief.pose_filter
 
     @abstractmethod
     def take(self, raw: float, now: float, elapsed: float) -> Measurement | None:
@@ -131,8 +135,15 @@ class Sensor(SensorKind, ABC):
 
 
 class Ranger(Sensor):
-    """A wall sensor that measures a distance. The pose filter learns its errors as the robot drives."""
+    """A wall sensor that measures a distance. The pose filter learns its errors as the robot drives.
 
+    Its distances, from near to far, are `nearest`, `reach` and `farthest`. The last two start as the robot
+    file's `reach`, and shrink if the floor or a converter's dead band hides the walls beyond.
+    """
+
+    measures: Literal["cone", "spot", "light", "echo"] = "cone"
+    """What `calibrate` takes it to measure: the mean distance in its cone, the distance to a small spot, the
+    light that comes back, or the distance to whatever echoes first."""
     nearest = 10.0
     """The mm within which a reading means little."""
     surface_error = 0.008  # tuned in simulation
@@ -143,11 +154,11 @@ class Ranger(Sensor):
     """Whether a robot that stands can tell its heading by it."""
     patience = 1.0
     """The factor on the time for which it may be silent."""
-    steady_reach = 2.5
+    steady_reaches = 2.5
     """The reaches up to which a reading is steady at rest, though it may not be true."""
     shows_a_wall_after = math.inf
     """The mm of travel that it takes to tell the wall ahead from a side wall, if it looks ahead and aside."""
-    farthest_post = 2.2
+    post_range_factor = 2.2
     """The factor by which a post may read too far, since it fills only a part of the beam."""
 
     # Priors, from the standard conditions (docs/conditions.md) with a little to spare.
@@ -156,9 +167,9 @@ class Ranger(Sensor):
 
     def __init__(self, name: str, spec: WallSensor, belief: Belief) -> None:
         super().__init__(name, spec, belief)
-        age_prior = self.age_prior + 0.15 * spec.latency
+        age_prior = self.age_prior + _AGE_STD * spec.latency
         priors = self.gain_prior, self.offset_prior, self.aim_prior, age_prior, self.obliquity_prior
-        self.states = SensorStates(*belief.estimate.add_states(*priors))
+        self.states = SensorStates(*belief.pose_filter.add_states(*priors))
         self.width = spec.beam_width
         """The radians within which it sees a post."""
         self.reach = spec.reach
@@ -180,7 +191,11 @@ class Ranger(Sensor):
 
     @abstractmethod
     def correct(self, sample: Sample, now: float) -> Agreement:
-        """Vote on walls, note posts and correct the pose."""
+        """Vote on walls, and correct the pose.
+
+        For each sample that it uses, a kind calls `_note_post` and `_score`, and sets `_last_used`. Without
+        its scores the robot could not tell that it is lost.
+        """
 
     @abstractmethod
     def scan_model(self) -> ScanModel:
@@ -194,9 +209,9 @@ class Ranger(Sensor):
 
     def resolution(self, reading: float) -> float:
         """Get the mm that one raw count stands for at this reading, by the slope of the file's curve."""
-        spec = self.spec
-        straightened = abs(reading - spec.offset) / spec.scale
-        return abs(self.power) * spec.scale * math.pow(straightened, 1 - 1 / self.power)
+        spec, curve = self.spec, self.curve
+        raw = curve.inverse(max(reading - spec.offset, _TINY) / spec.scale)
+        return spec.scale * abs(curve.straighten(raw + _TINY) - curve.straighten(raw)) / _TINY
 
     def stretch(self, cos_incidence: float) -> float:
         """Get the mm of reading for each mm of distance, on a wall that is met with this cosine."""
@@ -235,7 +250,7 @@ class Ranger(Sensor):
     # Using a sample
 
     def take(self, raw: float, now: float, elapsed: float) -> Measurement:
-        prior, sample = self._estimate.pose, self.sample(self.range(raw), now, elapsed)
+        prior, sample = self._pose_filter.pose, self.sample(self.range(raw), now, elapsed)
         if scan := self.belief.scan:
             self.gather(sample, now, scan)
             scan.add(self.name, sample.reading, sample.motion.pose)
@@ -263,8 +278,8 @@ class Ranger(Sensor):
             self.dissent_times.append(sample.time)
             self.belief.walls.unsettle(sample.time - SUSPECT_SECONDS)
         if self.dissents and sample.moved:
-            self._estimate.widen(_WIDENING)
-            self._estimate.unlearn_wheels(_UNLEARNING)
+            self._pose_filter.widen(_WIDENING)
+            self._pose_filter.unlearn_wheels(_UNLEARNING)
 
     def _note_post(self, reading: float, beam: Beam) -> None:
         """Tell the map which post a reading may have come from, if any."""
@@ -277,7 +292,7 @@ class Ranger(Sensor):
         post = 2 * math.floor(x / maze.cell) + 1, 2 * math.floor(y / maze.cell) + 1
         box = maze.box(post)
         distance = distance_to(box, beam.x, beam.y)
-        if not _NEAREST_POST * distance < reading < self.farthest_post * distance:
+        if not _NEAREST_POST * distance < reading < self.post_range_factor * distance:
             return None
         dx, dy = box[0] - beam.x, box[1] - beam.y
         off_axis = abs(math.remainder(math.atan2(dy, dx) - beam.angle, math.tau))
@@ -303,16 +318,16 @@ class Ranger(Sensor):
     def mount(self) -> Pose:
         """Its place and aim on the robot."""
         spec = self.spec
-        return Pose(spec.x, spec.y, self._angle + self._estimate.x[self.states.aim])
+        return Pose(spec.x, spec.y, self._angle + self._pose_filter.x[self.states.aim])
 
     @property
     def offset(self) -> float:
         """The mm by which it reads too long."""
-        return self._estimate.x[self.states.offset]
+        return self._pose_filter.x[self.states.offset]
 
     def gain(self, cos_incidence: float) -> float:
         """Get the factor by which it reads too long."""
-        x = self._estimate.x
+        x = self._pose_filter.x
         return 1 + x[self.states.gain] + x[self.states.obliquity] * obliquity(cos_incidence)
 
     def expected(self, ideal: float, cos_incidence: float) -> float:
@@ -323,13 +338,13 @@ class Ranger(Sensor):
         """Find the standard deviation of `expected` that comes of what is yet to be learned."""
         states = self.states
         H = {states.gain: reading, states.offset: 1.0, states.obliquity: reading * obliquity(cos_incidence)}
-        return math.sqrt(self._estimate.variance(H))
+        return math.sqrt(self._pose_filter.variance(H))
 
     def jacobian(
         self, sample: Sample, beam: Beam, reading: float, by_x: float, by_y: float, by_angle: float = 0.0
     ) -> dict[int, float]:
         """Work out the filter's H, from a reading's derivatives by the beam's place and direction."""
-        pose, motion, states = self._estimate.pose, sample.motion, self.states
+        pose, motion, states = self._pose_filter.pose, sample.motion, self.states
         # A turn of the robot turns the beam, and also carries the sensor round the axle.
         by_heading = by_angle + by_y * (beam.x - pose.x) - by_x * (beam.y - pose.y)
         by_time = (by_x * math.cos(pose.heading) + by_y * math.sin(pose.heading)) * motion.speed
@@ -347,18 +362,18 @@ class Ranger(Sensor):
         """Date a reading that has become ready within the last `elapsed` seconds."""
         spec = self.spec
         longest_wait = min(elapsed, spec.period)  # it became ready at any moment of that, all equally likely
-        age = longest_wait / 2 + _USUAL_AGE * spec.latency + self._estimate.x[self.states.age]
-        motion = self._estimate.history.at(now - age)
+        age = longest_wait / 2 + USUAL_AGE * spec.latency + self._pose_filter.x[self.states.age]
+        motion = self._pose_filter.history.at(now - age)
         spot_speed = abs(motion.speed) + abs(motion.turn_rate) * spec.reach / 2
         moved = spot_speed * min(now - self._last_used, 1.0)
         return Sample(reading, now - age, motion, jitter=longest_wait / math.sqrt(12), moved=moved)
 
     def beam(self, sample: Sample, pose: Pose | None = None) -> Beam:
         """Work out where a sample's beam lay, by dead reckoning back from this pose or the present one."""
-        estimate, states, motion = self._estimate, self.states, sample.motion
-        back_then = estimate.dead_reckoning.offset_of(motion.pose)
-        x, y, angle = (pose or estimate.pose).then(back_then).then(self.mount)
-        P, heading = estimate.P, estimate.x[HEADING]
+        pose_filter, states, motion = self._pose_filter, self.states, sample.motion
+        back_then = pose_filter.dead_reckoning.offset_of(motion.pose)
+        x, y, angle = (pose or pose_filter.pose).then(back_then).then(self.mount)
+        P, heading = pose_filter.P, pose_filter.x[HEADING]
         time_variance = sample.jitter**2 + P[states.age][states.age]
         std = Pose(
             math.sqrt(P[X][X] + time_variance * (motion.speed * math.cos(heading)) ** 2),

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from hal.config.sensors import WallSensor
+from hal.config.sensors import Curve, WallSensor
 from hal.estimation.belief import Belief
 from hal.estimation.mapping.darkness import KNOWN_LIGHT, LEAST_DARKNESS, Lighting
 from hal.estimation.mapping.rays import Hit
@@ -25,7 +25,8 @@ class Reflective(OpticalRanger):
     """It measures the light from its whole beam, so a dark wall or an oblique one seems farther."""
 
     kind = "reflective"
-    power = -0.5
+    curve = Curve.power_law(-0.5)
+    measures = "light"
     nearest = 32.0  # about here ukmarsbot's sensors saturate
     surface_error = 0.025  # a brightness within 8% is a distance within 4%
     least_darkness = LEAST_DARKNESS
@@ -36,7 +37,7 @@ class Reflective(OpticalRanger):
     def __init__(self, name: str, spec: WallSensor, belief: Belief) -> None:
         self._maze_darkness = 1.0  # the factor by which this maze's usual wall reads too far
         super().__init__(name, spec, belief)
-        P, own = belief.estimate.P, self.states.gain
+        P, own = belief.pose_filter.P, self.states.gain
         for other in belief.darkness.gain_states:  # the maze's darkness is in the gains of them all
             P[own][other] = P[other][own] = _MAZE_PRIOR**2
         belief.darkness.gain_states.append(own)

@@ -42,7 +42,7 @@ class RangeUpdate:
 
         H, R = prediction.jacobian_and_noise(line, self._sample)
         innovation = self._reading - line.expected
-        if not sensor.belief.estimate.correct_by_sample(innovation, H, R, self._sample.motion):
+        if not sensor.belief.pose_filter.correct_by_sample(innovation, H, R, self._sample.motion):
             return self._outlier(innovation)
         if self._overlooks(plain):
             return Agreement.MOVES_AN_EDGE

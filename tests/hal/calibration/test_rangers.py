@@ -33,6 +33,7 @@ class Laser(OpticalRanger):
     """A kind that the calibration has never heard of."""
 
     kind = "laser"
+    measures = "spot"
     widest_beam = 1.0
 
 

@@ -15,6 +15,6 @@ def estimator_of(config):
 def located(config, std):
     """An estimator that believes, with these standard deviations, that it faces up in a cell's centre."""
     estimator = estimator_of(config)
-    estimator.estimate.place(Pose(0, 0, math.pi / 2), std)
+    estimator.pose_filter.place(Pose(0, 0, math.pi / 2), std)
     estimator.end_scan()
     return estimator

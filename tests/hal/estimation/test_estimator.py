@@ -7,7 +7,7 @@ import pytest
 from pytest import approx  # noqa: PT013
 
 from hal import Direction, Readings, load_robot
-from hal.config.sensors import KINDS
+from hal.config.sensors import KINDS, Curve
 from hal.estimation.ranging.optical import OpticalRanger
 from hal.model.grid import cells_along
 from hal.model.segments import Pose
@@ -20,14 +20,14 @@ class Cubic(OpticalRanger):
     """A made-up kind, whose raw value is the cube of the distance."""
 
     kind = "cubic"
-    power = 1 / 3
+    curve = Curve.power_law(1 / 3)
 
 
 def before_a_wall(config):
     """An estimator whose front sensor has read a wall 10 mm nearer than the pose has it."""
     estimator, front = located(config, Pose(2, 8, 0.01)), config.sensors.front
     distance = config.maze.room - front.x - 10
-    raw = ((distance - front.offset) / front.scale) ** (1 / front.model.power)
+    raw = front.model.curve.inverse((distance - front.offset) / front.scale)
     for step in range(1, 10):
         readings = Readings(0.06 * step, (0, 0), (None, raw, None))
         estimator.predict(readings, (0, 0), gap=None)
@@ -48,7 +48,7 @@ def test_each_kind_of_ranger_judges_a_wall_and_corrects_the_pose_by_it(name, kin
     estimator = before_a_wall(load_robot(name))
     assert estimator.foremost.kind == kind
     assert estimator.belief.walls.verdicts == {(0, 1): True}
-    assert estimator.estimate.pose.y == approx(10, abs=4)
+    assert estimator.pose_filter.pose.y == approx(10, abs=4)
 
 
 def test_a_new_kind_of_ranger_is_one_class_and_one_entry(mocker):
@@ -58,7 +58,7 @@ def test_a_new_kind_of_ranger_is_one_class_and_one_entry(mocker):
     estimator = before_a_wall(replace(config, sensors=replace(config.sensors, front=front)))
     assert isinstance(estimator.foremost, Cubic)
     assert estimator.belief.walls.verdicts == {(0, 1): True}
-    assert estimator.estimate.pose.y == approx(10, abs=4)
+    assert estimator.pose_filter.pose.y == approx(10, abs=4)
 
 
 def test_walls_are_judged_in_time_to_take_every_corner_without_a_stop():

@@ -36,7 +36,7 @@ def test_one_odd_wall_does_not_pull_the_pose_aside(brightness, site):
     drive(sim, *["up"] * 5)
     sim.robot.settle()
     assert belief.darkness.odd == {site: pytest.approx(brightness**-0.5, rel=0.07)}
-    assert math.dist(belief.estimate.pose[:2], (chassis.x, chassis.y)) < 3
+    assert math.dist(belief.pose_filter.pose[:2], (chassis.x, chassis.y)) < 3
     assert max(swerves) < 4
     assert not sim.robot.move("up")
 

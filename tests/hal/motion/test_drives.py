@@ -56,7 +56,7 @@ def test_a_blocked_wheel_strains_and_rest_lets_go(mocker, kind, blocked):
     assert board.mock_calls[-1] == mocker.call.set_volts(0, 0)
     for _ in range(2):
         assert observe(drive, 0, 0) == WheelState(asked=(0, 0), expected=(0, 0), volts=(0, 0), strain=0)
-        assert drive.forecast(ORIGIN) == Forecast(ORIGIN, Velocity(0, 0))
+        assert drive.take_forecast(ORIGIN) == Forecast(ORIGIN, Velocity(0, 0))
         drive.send(Velocity(0, 0))
 
 
@@ -67,15 +67,15 @@ def test_a_cut_stops_the_board_and_forgets_the_command(mocker, kind):
     drive.cut()
     assert board.mock_calls[-1] == mocker.call.stop()
     observe(drive, 0, 0)
-    assert drive.forecast(ORIGIN).velocity == (0, 0)
+    assert drive.take_forecast(ORIGIN).velocity == (0, 0)
 
 
 @pytest.mark.parametrize("kind", [VoltsDrive, SpeedDrive])
 def test_no_command_is_due_without_new_readings(mocker, kind):
     drive = kind(mocker.Mock(), ROBOT)
     observe(drive, 0, 0)
-    assert drive.forecast(ORIGIN)
-    assert drive.forecast(ORIGIN) is None
+    assert drive.take_forecast(ORIGIN)
+    assert drive.take_forecast(ORIGIN) is None
 
 
 def test_a_boards_own_loop_gets_the_command_and_is_expected_to_follow_a_step_late(mocker):
@@ -83,9 +83,9 @@ def test_a_boards_own_loop_gets_the_command_and_is_expected_to_follow_a_step_lat
     drive.send(Velocity(300, 2))
     board.set_speeds.assert_called_once_with(300, 2)
     assert observe(drive, 0, 0).expected == (0, 0)
-    assert drive.forecast(ORIGIN).pose == approx(ORIGIN.advanced(3, 0.02))
+    assert drive.take_forecast(ORIGIN).pose == approx(ORIGIN.advanced(3, 0.02))
     assert observe(drive, 22.4, 37.6, seconds=0.1, gap=True).expected == (224, 376)
-    assert drive.forecast(ORIGIN).velocity == approx((300, 2))
+    assert drive.take_forecast(ORIGIN).velocity == approx((300, 2))
     for _ in range(300):  # a lag of a tenth is forgiven as fast as it grows
         wheels = observe(drive, 0.9 * 2.24, 0.9 * 3.76)
     assert wheels.strain == approx(37.6 * 0.3 / 25, rel=0.01)

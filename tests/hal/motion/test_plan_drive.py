@@ -28,7 +28,7 @@ def drive_after_reading(board, **tracking):
 def test_each_plan_starts_in_the_future_and_ends_at_rest(mocker):
     drive = drive_after_reading(board := mocker.Mock())
     follower = follower_of(Leg(ORIGIN, 2000, 500))
-    drive.send(follower.step(*drive.forecast(ORIGIN)), follower)
+    drive.send(follower.step(*drive.take_forecast(ORIGIN)), follower)
     start, points = board.set_points.call_args.args
     assert 1 < start < 1 + ROBOT.driving.period
     assert max(speed for speed, _ in points) > 100
@@ -37,13 +37,13 @@ def test_each_plan_starts_in_the_future_and_ends_at_rest(mocker):
 
 @pytest.mark.parametrize("tracking", [{"is_newest": False}, {"now": 1.11}], ids=["superseded", "stale"])
 def test_old_readings_are_not_steered_by(mocker, tracking):
-    assert drive_after_reading(mocker.Mock(), **tracking).forecast(ORIGIN) is None
+    assert drive_after_reading(mocker.Mock(), **tracking).take_forecast(ORIGIN) is None
 
 
 def test_readings_that_stay_stale_are_a_fault(mocker):
     drive = drive_after_reading(mocker.Mock(), now=1.2)
     with pytest.raises(RobotFault, match="link is too slow"):
-        [drive.forecast(ORIGIN) for _ in range(1000)]
+        [drive.take_forecast(ORIGIN) for _ in range(1000)]
     assert drive.blind_seconds == approx(2.5, abs=0.05)
 
 

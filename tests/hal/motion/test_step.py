@@ -32,10 +32,13 @@ def test_a_robot_that_is_nudged_after_its_path_is_let_go_within_a_quarter_second
 
 def test_after_missed_steps_it_goes_on_from_the_wheels_true_speed_and_looks_past_stale_readings(mocker, sim):
     step, chassis = sim.robot.step, sim.world.chassis
-    follow, roll = mocker.spy(step.follower, "step"), mocker.spy(step.estimator.estimate, "roll_through_gap")
+    follow, roll = (
+        mocker.spy(step.follower, "step"),
+        mocker.spy(step.estimator.pose_filter, "roll_through_gap"),
+    )
     sim.world.advance_to(sim.world.time + 0.03)
     step.run(now=sim.world.time + 0.05)
     assert roll.call_count == 1
     pose, velocity = follow.call_args.args
     assert velocity == pytest.approx((chassis.speed, 0), abs=40)
-    assert pose.y - step.estimator.estimate.pose.y == pytest.approx(chassis.speed * (0.05 + 0.01), abs=3)
+    assert pose.y - step.estimator.pose_filter.pose.y == pytest.approx(chassis.speed * (0.05 + 0.01), abs=3)

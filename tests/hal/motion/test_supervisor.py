@@ -178,7 +178,7 @@ def test_an_observer_hears_each_call_step_and_fault_in_order(mocker):
     with suppress(ZeroDivisionError), robot:
         raise ZeroDivisionError
     assert heard == [
-        ("started", mocker.ANY, robot.step.estimator.estimate, robot.step.drive),
+        ("started", mocker.ANY, robot.step.estimator.pose_filter, robot.step.drive),
         ("called", "pause", (0.005,), (0, 0)),
         ("step_began", 0, mocker.ANY),
         ("step_ended",),

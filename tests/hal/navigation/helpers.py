@@ -48,11 +48,11 @@ def give_up(sim, reason=Reason.MISPLACED):
 
 def move_knowingly(sim, right=0, up=0):
     """Move the robot by so many mm, and its belief with it."""
-    chassis, estimate = sim.world.chassis, sim.robot.step.estimator.estimate
+    chassis, pose_filter = sim.world.chassis, sim.robot.step.estimator.pose_filter
     chassis.x += right
     chassis.y += up
-    estimate.x[X] += right
-    estimate.x[Y] += up
+    pose_filter.x[X] += right
+    pose_filter.x[Y] += up
 
 
 def believe(mocker, kind, name, value):

@@ -86,7 +86,7 @@ def test_a_robot_that_is_lost_forgets_its_newest_verdicts_and_searches_widely(mo
     with pytest.raises(Stopped):
         sim.robot.settle()
     _, estimator, guesses, least_sweep = search.call_args.args
-    reach = max(guess.pose.x for guess in guesses) - estimator.estimate.pose.x
+    reach = max(guess.pose.x for guess in guesses) - estimator.pose_filter.pose.x
     assert (reach > 30) == lost
     assert (least_sweep > 1) == lost
     assert walls_of(sim).verdicts[-1, 2]
@@ -128,12 +128,12 @@ def test_a_localisation_drives_what_is_decided_gently_and_then_hands_over_to_the
     assert decide.call_args_list[1].args[2] == pytest.approx((10, 0, 2), abs=0.8)
     assert max(rates) == pytest.approx(240, rel=0.1)
     assert min(rates) == pytest.approx(-240, rel=0.1)
-    estimate = sim.robot.step.estimator.estimate
-    assert estimate.pose == rounds[-1].pose
-    assert estimate.jump == 0
+    pose_filter = sim.robot.step.estimator.pose_filter
+    assert pose_filter.pose == rounds[-1].pose
+    assert pose_filter.jump == 0
     assert sim.robot.step.estimator.belief.scan is None
     ripple = math.sqrt(2) * 0.07 * 16 / 76  # of both encoders, which it has yet to learn
-    assert estimate.std.heading == pytest.approx(math.hypot(0.02, ripple), rel=0.01)
+    assert pose_filter.std.heading == pytest.approx(math.hypot(0.02, ripple), rel=0.01)
 
 
 def test_a_localisation_listens_at_rest_before_it_decides(mocker):

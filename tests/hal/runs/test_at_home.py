@@ -29,7 +29,7 @@ def test_a_robot_that_is_lost_and_is_not_as_its_file_says_stops_and_asks_to_be_c
     sim = placed(hall(1, 4))
     drive(sim, "up")
     estimator = sim.robot.step.estimator
-    estimator.estimate.x[estimator.rangers[0].states.offset] = 10
+    estimator.pose_filter.x[estimator.rangers[0].states.offset] = 10
     sim.robot.step.monitor.raise_alarm("A test.", Reason.LOST)
     with pytest.raises(RobotFault, match=r"not as its file says.*robot calibrate"):
         sim.robot.move("up")

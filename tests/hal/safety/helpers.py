@@ -14,5 +14,5 @@ def measured(ranger, reading, agreement=Agreement.AGREES, raw=None):
     """Make the measurement of a reading in mm, from the believed pose. By default it is its own raw value."""
     sample = ranger.sample(reading, now=0.0, elapsed=0.01)
     return Measurement(
-        ranger, reading if raw is None else raw, sample, ranger.belief.estimate.pose, agreement
+        ranger, reading if raw is None else raw, sample, ranger.belief.pose_filter.pose, agreement
     )

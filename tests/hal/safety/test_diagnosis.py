@@ -45,19 +45,19 @@ class Scene:
         `dissents` are times with a sensor's name. `seen` has the mm that each sensor has read for a while.
         """
         self.estimator = estimator_for(ROBOT)
-        estimate, rangers = self.estimator.estimate, self.estimator.rangers
+        pose_filter, rangers = self.estimator.pose_filter, self.estimator.rangers
         for ranger, readings in zip(rangers, seen, strict=True):
             for reading in sorted(readings * 3):
                 ranger.take(reading, now=0.0, elapsed=0.01)
         self.estimator.time = NOW
 
-        estimate.knows_wheels = knows_wheels
+        pose_filter.knows_wheels = knows_wheels
         z_scores = {SCALE: scale}
         for ranger, gain in zip(rangers, gains, strict=True):
             z_scores |= {ranger.states.gain: gain, ranger.states.age: age}
             ranger.dissent_times.extend(time for time, name in dissents if name == ranger.name)
         for state, z_score in z_scores.items():
-            estimate.x[state] = z_score * estimate.priors[state]
+            pose_filter.x[state] = z_score * pose_filter.priors[state]
         rangers[0].outliers = 3 if dissenting else 0
 
         nothing_odd = dict.fromkeys(["flooded", "blind", "too_dim", "at_a_wall", "sees_nothing"], False)

@@ -79,9 +79,9 @@ def test_a_robot_that_is_lifted_or_held_is_cut_in_the_same_step(mocker, sim, nam
 
 
 def test_a_pose_that_the_walls_have_moved_by_0_3_cells_is_a_fault(sim):
-    sim.robot.step.estimator.estimate.jump = 45j
+    sim.robot.step.estimator.pose_filter.jump = 45j
     assert sim.robot.move("up")
-    sim.robot.step.estimator.estimate.jump = 57
+    sim.robot.step.estimator.pose_filter.jump = 57
     with pytest.raises(RobotFault, match=r"5[67] mm .* may be in another cell"):
         sim.robot.move("up")
 

@@ -31,7 +31,7 @@ def test_a_reading_that_is_far_too_near_on_one_side_needs_less_from_the_other(le
     """`left` and `right` are the mm by which each is nearer than a side wall. The noise is about 2.5 mm."""
     config = load_robot()
     estimator = estimator_for(config)
-    estimator.estimate.place(Pose(0, 0, math.pi / 2), Pose(2, 2, 0.01))
+    estimator.pose_filter.place(Pose(0, 0, math.pi / 2), Pose(2, 2, 0.01))
     nose = NoseWatch(config, estimator.belief, estimator.rangers)
     nose.side = 0, 1
     side_walls = RayCaster(config.maze, {nose.side: False})

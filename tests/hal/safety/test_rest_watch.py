@@ -80,7 +80,7 @@ def test_walls_that_contradict_it_just_after_a_pause_show_that_it_was_slid(pause
 def test_a_pose_that_jumps_soon_after_a_pause_shows_that_it_was_slid(pause, slid):
     sim = standing_in_a_corridor(row=1)
     sim.robot.pause(pause)
-    estimate = sim.robot.step.estimator.estimate
-    once(sim, lambda: sim.world.chassis.y > 430, lambda: setattr(estimate, "jump", 42j))
+    pose_filter = sim.robot.step.estimator.pose_filter
+    once(sim, lambda: sim.world.chassis.y > 430, lambda: setattr(pose_filter, "jump", 42j))
     with a_fault_if(slid):
         drive(sim, "up", "up", "up")

@@ -38,11 +38,12 @@ class Sonar(Ranger):
     """Its raw value is the mm to the nearest thing that echoes."""
 
     kind = "sonar"
+    measures = "echo"
     nearest = 20.0  # from the datasheet
     senses_heading = False  # it ranges along a wall's normal, wherever it is aimed
     patience = 2.0  # with no target, one make must be switched off and on again
-    steady_reach = 1.0
-    farthest_post = 1.25
+    steady_reaches = 1.0
+    post_range_factor = 1.25
     age_prior = 0.007  # its sample waits for the next step, or not, as the board has it
 
     def __init__(self, name: str, spec: WallSensor, belief: Belief) -> None:

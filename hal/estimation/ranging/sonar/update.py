@@ -67,7 +67,7 @@ class SonarUpdate:
             if each.sure and self._walls.get(each.site):  # it drowns whatever is farther
                 sources = [other for other in sources if other.distance <= each.distance]
         flat = all(each.is_face for each in sources)
-        if not self._sensor.belief.estimate.correct_by_sample(
+        if not self._sensor.belief.pose_filter.correct_by_sample(
             *self._measurement(sources), self._sample.motion
         ):
             return Agreement.MISSES_A_WALL if flat else Agreement.SAYS_NOTHING

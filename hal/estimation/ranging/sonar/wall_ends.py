@@ -51,4 +51,4 @@ class WallEnds:
         by_heading = inside.reading * (-math.sin(near.angle), math.cos(near.angle))[axis]
         noise = step**2 / 12 + (inside.reading * _HEARD_STD) ** 2
         innovation = -math.remainder(post - pitch / 2, pitch)
-        self._sensor.belief.estimate.correct(innovation, {axis: 1.0, HEADING: by_heading}, noise)
+        self._sensor.belief.pose_filter.correct(innovation, {axis: 1.0, HEADING: by_heading}, noise)

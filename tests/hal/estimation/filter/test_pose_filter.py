@@ -18,11 +18,11 @@ from tests.helpers import ROBOTS, hall
 
 
 def test_what_is_learned_stays_within_bounds():
-    estimate = PoseFilter(load_robot(), EncoderErrors)
+    pose_filter = PoseFilter(load_robot(), EncoderErrors)
     for _ in range(200):
-        estimate.unlearn_wheels(1)
-        estimate.correct(0.005, {SCALE: 1}, 1e-6)
-    assert estimate.x[SCALE] == approx(0.033)
+        pose_filter.unlearn_wheels(1)
+        pose_filter.correct(0.005, {SCALE: 1}, 1e-6)
+    assert pose_filter.x[SCALE] == approx(0.033)
 
 
 @pytest.mark.parametrize("name", ROBOTS)
@@ -45,9 +45,9 @@ def test_aim_and_pitch_are_learned():
     sim.world.chassis.left.size = sim.world.chassis.right.size = 1.01  # as in a maze that is 1% small
     with sim:
         find(sim.robot)
-    estimate = sim.robot.step.estimator.estimate
-    assert math.degrees(estimate.x[sim.robot.step.estimator.rangers[0].states.aim]) == approx(3, abs=1.5)
-    assert estimate.x[SCALE] == approx(0.01, abs=0.005)
+    pose_filter = sim.robot.step.estimator.pose_filter
+    assert math.degrees(pose_filter.x[sim.robot.step.estimator.rangers[0].states.aim]) == approx(3, abs=1.5)
+    assert pose_filter.x[SCALE] == approx(0.01, abs=0.005)
 
 
 @pytest.mark.soak
@@ -58,6 +58,6 @@ def test_circling_teaches_nothing_false():
     estimator = sim.robot.step.estimator
     for ranger, sensor in zip(estimator.rangers, sim.world.sensors.values(), strict=True):
         true_error = math.remainder(sensor.aim, math.pi / 4)
-        assert math.degrees(estimator.estimate.x[ranger.states.aim] - true_error) == approx(0, abs=2.5)
+        assert math.degrees(estimator.pose_filter.x[ranger.states.aim] - true_error) == approx(0, abs=2.5)
     assert sim.cell == (0, 0)
     assert sim.contacts == 0

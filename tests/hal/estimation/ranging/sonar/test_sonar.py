@@ -18,15 +18,15 @@ STEP, UP = 0.02, math.pi / 2
 def test_one_echo_corrects_nothing_until_the_next_confirms_it():
     estimator = located(CAR, Pose(2, 30, 0.01))
     estimator.rangers[1].take(114, now=0.06, elapsed=STEP)
-    assert estimator.estimate.x[Y] == 0
+    assert estimator.pose_filter.x[Y] == 0
     estimator.rangers[1].take(115, now=0.12, elapsed=STEP)
-    assert estimator.estimate.x[Y] < -10
+    assert estimator.pose_filter.x[Y] < -10
 
 
 @pytest.mark.parametrize(("degrees", "verdict"), [(0, False), (25, None)])
 def test_silence_speaks_against_a_wall_only_if_the_sonar_faces_it(degrees, verdict):
     estimator = located(CAR, Pose(2, 2, 0.01))
-    estimator.estimate.place(Pose(0, 0, UP + math.radians(degrees)), Pose(2, 2, 0.01))
+    estimator.pose_filter.place(Pose(0, 0, UP + math.radians(degrees)), Pose(2, 2, 0.01))
     for step in range(1, 5):
         estimator.rangers[1].take(math.inf, now=0.06 * step, elapsed=STEP)
     assert estimator.belief.walls.verdicts.get((0, 1)) is verdict
@@ -39,9 +39,9 @@ def test_the_end_of_a_wall_tells_how_far_the_robot_has_come_but_two_wild_reading
     """The right sonar loses the first post when the robot is at about 150: 40 farther than it believes."""
     estimator = located(CAR, Pose(2, 30, 0.01))
     for step in range(1, 16):
-        estimator.estimate.roll(0.06 * step, 10, 10)
+        estimator.pose_filter.roll(0.06 * step, 10, 10)
         estimator.rangers[2].take(
             math.inf if step - 12 in silent_samples else 84, now=0.06 * step, elapsed=STEP
         )
-    assert estimator.estimate.x[Y] == approx(185 if moves else 150, abs=8)
-    assert estimator.estimate.x[X] == approx(0, abs=1)
+    assert estimator.pose_filter.x[Y] == approx(185 if moves else 150, abs=8)
+    assert estimator.pose_filter.x[X] == approx(0, abs=1)
