@@ -11,7 +11,7 @@ from hal.motion.path_builder import PathBuilder
 from hal.navigation.waiting import Waiter
 from hal.safety.monitor import NOTHING_IN_SIGHT, Monitor
 
-_LOOK_SAMPLES = 12  # of the foremost sensor, at rest, in each place
+LOOK_SAMPLES = 12  # of the foremost sensor, at rest, in each place
 _WELL_IN_REACH = 0.7  # of what that sensor can see
 _LONGEST_PEEK = 0.6  # cells from the centre
 
@@ -34,7 +34,7 @@ class BorderCheck:
         self._path, self._waiter = path, waiter
         self._eye = estimator.foremost
         self._angle = 0.0 if self._eye.spec.looks_ahead else math.radians(self._eye.spec.angle)
-        self._look_seconds = _LOOK_SAMPLES * max(self._eye.spec.period, config.driving.period)
+        self._look_seconds = LOOK_SAMPLES * max(self._eye.spec.period, config.driving.period)
 
     def is_outside(self, cell: Cell, going: Direction) -> bool:
         """Look until something of the maze shows beyond the side that was crossed, or all has been tried."""

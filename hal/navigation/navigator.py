@@ -17,7 +17,7 @@ from hal.model.route import Route
 from hal.motion.path_builder import PathBuilder
 from hal.motion.step import ControlStep
 from hal.motion.supervisor import Supervisor
-from hal.navigation.border import BorderCheck
+from hal.navigation.border import LOOK_SAMPLES, BorderCheck
 from hal.navigation.cheese import CheeseCheck
 from hal.navigation.speed_trial import SpeedTrial
 from hal.navigation.waiting import MOVE_SECONDS, PathGivenUp, Waiter
@@ -27,7 +27,7 @@ from hal.safety.answer_watch import AnswerWatch
 _Answer = TypeVar("_Answer")
 
 # Bounds on waits. Each is several times what a sound robot needs at its slowest pace.
-_LOOK_SECONDS, _LOOK_SAMPLES = 0.5, 12  # for a verdict, at rest
+_LOOK_SECONDS = 0.5  # for a verdict, at rest
 _ROUTE_PATIENCE = 5  # times a route's planned seconds
 _ARRIVAL_MARGIN = 0.04  # cells past the edge: twice the usual error, so that arrival is not just believed
 _DEVIATION_SIGMAS = 3  # standard deviations of the pose that count towards a deviation from a route
@@ -56,7 +56,7 @@ class Navigator:
         angle = 0.0 if foremost.looks_ahead else math.radians(foremost.angle)
         # The angles at which to have a wall before it, to judge that. A turn that may miss gets more tries.
         self._looking_angles = list(dict.fromkeys([angle, angle + turn_error, angle - turn_error]))
-        self._look_seconds = max(_LOOK_SECONDS, _LOOK_SAMPLES * foremost.period)
+        self._look_seconds = max(_LOOK_SECONDS, LOOK_SAMPLES * foremost.period)
         self._promised: list[Direction] = []  # moves that the path already holds
 
     # The controller's calls

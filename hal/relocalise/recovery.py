@@ -8,6 +8,7 @@ from hal import causes
 from hal.causes import Cause
 from hal.config.sections import RobotConfig
 from hal.errors import RobotFault
+from hal.estimation.filter.wheel_errors import TURN_SCALE
 from hal.estimation.scan import Scan
 from hal.model.segments import Pivot, Pose, Shift
 from hal.motion.loop import Result
@@ -26,7 +27,6 @@ _WIDEST_STD = 1.4  # times that, which bounds the number of guesses
 _MOST_STOPS, _MOST_LOSSES = 6, 3  # in a row, with less driving between them than:
 _IN_A_ROW_SECONDS = 6.0
 
-_TURN_STD = 0.015  # of a turn by the encoders: the filter's own prior for the track
 _GYRO_SECONDS = 3.0  # for the gyro's first quiet moment
 _PATIENCE_SECONDS = 30.0  # for one motion or one match; a guess at many times what a Pi Zero needs
 
@@ -140,7 +140,7 @@ class Recovery:
         """Match the scan so far, and either end it or make the next move. Returns False if it has failed."""
         since = scan.origin.offset_of(self._pose_filter.dead_reckoning)
         plan = self._think(partial(search.decide, scan.views(), dict(self._belief.walls.verdicts), since))
-        heading_std = math.hypot(plan.std.heading, _TURN_STD * since.heading)
+        heading_std = math.hypot(plan.std.heading, self._pose_filter.priors[TURN_SCALE] * since.heading)
         self._pose_filter.place(plan.pose, plan.std._replace(heading=heading_std))
         if plan.found:
             self._estimator.end_scan(*search.light)

@@ -12,16 +12,13 @@ from hal.estimation.estimator import Estimator
 from hal.estimation.filter.wheel_errors import WHEELS
 from hal.safety.odometry_watch import CountWatch
 from hal.safety.sensor_watch import SensorWatch
-from hal.safety.timing import OverrunWatch
+from hal.safety.timing import HABIT_SECONDS, OverrunWatch
 from hal.safety.wheel_watch import WheelTrouble, WheelWatch
 
 _MOST_CAUSES = 3
 
 # Tuned in simulation, with `micromouse bench faults`.
-_AFTERMATH_SECONDS, _HABIT_SECONDS = (
-    0.8,
-    10.0,
-)  # after an overrun, in which it is a likely cause, or a possible
+_AFTERMATH_SECONDS = 0.8  # after an overrun, in which it is a likely cause; later it is only a possible one
 _RUINOUS_SECONDS = 0.2  # a longer overrun can leave the robot anywhere, so it stays a likely cause
 _EPISODE_SECONDS = 12.0  # between two alarms that have one cause
 _SURPRISING, _ASTONISHING = 3.5, 4.4  # z-scores of a learned value, in the standard deviations of a good file
@@ -154,7 +151,7 @@ class Diagnosis:
         sensors = self._sensors
         crashed = sensors.at_a_wall
         skidded = self._has_skidded(self._last_alarm - _CRASH_SECONDS if crashed else self._last_alarm)
-        ran_blind = self._overruns.longest(_HABIT_SECONDS) > _RUINOUS_SECONDS
+        ran_blind = self._overruns.longest(HABIT_SECONDS) > _RUINOUS_SECONDS
         misled = crashed and (sensors.suspects or sensors.unseeing or ran_blind)
         if causes.OBSTACLE not in suspects and not skidded and not misled:
             return self._fault_of_one_wheel(trouble)
@@ -190,7 +187,7 @@ class Diagnosis:
 
     def mention_overrun(self, fault: RobotFault) -> None:
         """Add a recent overrun to the causes of a fault that one part has raised: it can mislead any."""
-        mention_overrun(fault, self._overruns.longest(_HABIT_SECONDS))
+        mention_overrun(fault, self._overruns.longest(HABIT_SECONDS))
 
     def _rank(self, evidence: list[Evidence]) -> list[Cause]:
         """Rank the causes by their strongest evidence, and keep the first few. An overrun is always kept."""
@@ -242,12 +239,12 @@ class Diagnosis:
 
     def _has_skidded(self, before: float) -> bool:
         """Tell whether the wheels were spinning up now and then, before that time."""
-        skids = [time for time in self._wheels.skids if 0 <= before - time < _HABIT_SECONDS]
+        skids = [time for time in self._wheels.skids if 0 <= before - time < HABIT_SECONDS]
         return len(skids) >= _SKIDS
 
     def _evidence(self, weight: Weight) -> Iterator[Evidence]:
         """List what is to be noticed now. The signs that trouble itself can cause get this `weight`."""
-        sensors, overrun = self._sensors, self._overruns.longest(_HABIT_SECONDS)
+        sensors, overrun = self._sensors, self._overruns.longest(HABIT_SECONDS)
         self._longest_overrun = max(self._longest_overrun, overrun)
         after_an_overrun = overrun > _RUINOUS_SECONDS or self._overruns.longest(_AFTERMATH_SECONDS) > 0
         if self._longest_overrun:

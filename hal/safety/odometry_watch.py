@@ -8,9 +8,8 @@ from hal.drivers.board import Volts
 from hal.errors import RobotFault
 from hal.estimation.odometry.motor_model import MotorModel
 from hal.estimation.odometry.odometry import Odometry, Travel
+from hal.safety.sensor_watch import SILENCE_SECONDS
 from hal.safety.wheel_watch import WheelTrouble
-
-_SILENCE_SECONDS = 0.3  # of a gyro, as of a wall sensor
 
 # Tuned in simulation, with `micromouse bench faults`.
 _MEMORY_SECONDS, _WORST_DISAGREEMENT = 0.7, math.radians(30)  # between the gyro and the wheels
@@ -60,7 +59,7 @@ class GyroWatch:
     def __init__(self, config: RobotConfig, odometry: Odometry) -> None:
         self._period = config.driving.period
         self._odometry = odometry
-        self._silent = -_SILENCE_SECONDS  # seconds; the first reading may take longer
+        self._silent = -SILENCE_SECONDS  # seconds; the first reading may take longer
         self._by_gyro = self._by_wheels = 0.0  # radians, of late
 
     def trouble(self, raw: float | None, travel: Travel, strain: float) -> WheelTrouble | None:
@@ -69,7 +68,7 @@ class GyroWatch:
         Without fine encoders the wheel loop goes by the gyro. So if its `strain` is high, less will do.
         """
         self._silent = self._silent + self._period if raw is None or not math.isfinite(raw) else 0.0
-        if self._silent > _SILENCE_SECONDS:
+        if self._silent > SILENCE_SECONDS:
             raise RobotFault("The gyro is silent. Check its cable and its power.", causes=[causes.GYRO])
         if travel.by_gyro is None:
             return None

@@ -13,7 +13,7 @@ from hal.estimation.ranging.ranger import Agreement, Measurement, Ranger
 from hal.model.body import MazeSection
 from hal.model.segments import Pose
 
-_SILENCE_SECONDS, _SILENCE_PERIODS = 0.3, 4.2  # without a sample; a sensor is silent once both have passed
+SILENCE_SECONDS, _SILENCE_PERIODS = 0.3, 4.2  # without a sample; a sensor is silent once both have passed
 _STEP_SECONDS = 0.05  # the longest that is no overrun: twice the slowest loop's period
 _HELD_TURN = math.radians(65)  # one reading of a flat wall stays steady for at most 58°
 _MISSES = Agreement.MISSES_A_WALL, Agreement.MISSES_AN_EDGE, Agreement.MOVES_AN_EDGE, Agreement.TOO_NEAR
@@ -63,7 +63,7 @@ class _SensorHistory:
 
     def __init__(self, ranger: Ranger, heard: float) -> None:
         self.name, self.ranger = ranger.name, ranger
-        self.patience = ranger.patience * max(_SILENCE_SECONDS, _SILENCE_PERIODS * ranger.spec.period)
+        self.patience = ranger.patience * max(SILENCE_SECONDS, _SILENCE_PERIODS * ranger.spec.period)
         self.heard = heard
         """When its last sample came."""
         self.recent = deque([math.inf] * 3, maxlen=3)
@@ -119,7 +119,7 @@ class SensorWatch:
     """Holds the sensors' readings against the robot's motion. `hear` each sample, then `end_step`."""
 
     def __init__(self, rangers: Sequence[Ranger], maze: MazeSection, now: float) -> None:
-        first_due = now + _SILENCE_SECONDS  # the first sample may take longer
+        first_due = now + SILENCE_SECONDS  # the first sample may take longer
         self._by_ranger = {ranger: _SensorHistory(ranger, first_due) for ranger in rangers}
         self._sensors = list(self._by_ranger.values())
         self._ahead = [sensor for sensor in self._sensors if sensor.ranger.spec.looks_ahead]

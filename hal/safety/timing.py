@@ -16,7 +16,7 @@ _LATE_SECONDS = 0.02  # by which a step must be late to count as an overrun
 HARMFUL_SECONDS = 0.05  # from which an overrun can explain a fault
 
 # Tuned in simulation.
-_HABIT_SECONDS = 10.0  # two overruns within this time are a habit, which is then expected for as long again
+HABIT_SECONDS = 10.0  # two overruns within this time are a habit, which is then expected for as long again
 _RENEWING = 0.8  # of a habit's length; a shorter overrun does not prolong it
 _BLIND_MM = 16.0  # that a robot can drive unsteered, whatever it was doing, and still keep off the walls
 _SLOWEST_PACE = 0.25
@@ -67,7 +67,7 @@ class OverrunWatch:
         late = now - self._last_step - self._period
         self._last_step = now
         if late > _LATE_SECONDS:
-            repeated = min(late, max(self._lengths(_HABIT_SECONDS), default=0))
+            repeated = min(late, max(self._lengths(HABIT_SECONDS), default=0))
             if repeated > _RENEWING * self._usual_seconds():
                 self._habit = Overrun(now, repeated)
             self._overruns.append(Overrun(now, late))
@@ -91,4 +91,4 @@ class OverrunWatch:
 
     def _usual_seconds(self) -> float:
         """Get the length of the overrun that is a habit, or 0 if there is none."""
-        return self._habit.seconds if self._last_step - self._habit.ended < _HABIT_SECONDS else 0.0
+        return self._habit.seconds if self._last_step - self._habit.ended < HABIT_SECONDS else 0.0

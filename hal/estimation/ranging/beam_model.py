@@ -12,6 +12,8 @@ from hal.model.grid import Site
 
 WIDEST_BEAM = 1.3
 """The most that a real beam is wider than the robot file says, as a factor."""
+WELL_IN_REACH = 0.9
+"""The share of a sensor's reach from which a reading is as good as "nothing near"."""
 SURELY_IN_REACH = 0.8
 """The share of a sensor's reach within which it cannot miss a wall."""
 

@@ -5,7 +5,7 @@ from functools import partial
 
 from hal.config.sensors import WallSensor
 from hal.estimation.belief import Belief
-from hal.estimation.ranging.beam_model import SURELY_IN_REACH, BeamModel
+from hal.estimation.ranging.beam_model import SURELY_IN_REACH, WELL_IN_REACH, BeamModel
 from hal.estimation.ranging.floor_echo import FloorEcho
 from hal.estimation.ranging.ranger import Agreement, Beam, Sample
 from hal.estimation.ranging.ray_matching import RayScanModel
@@ -20,7 +20,6 @@ _ABOVE_THE_BAND = 1.1  # times a converter's dead band, from which a level surel
 # Tuned in simulation. From nearly the same place a reading has nearly the same errors, so it adds little.
 _SAME_VIEW_MM, _SAME_VIEW_SECONDS, _SAME_READING_MM = 36.0, 0.15, 9.0
 _SURE_MM, _QUIET = 5.0, 0.4  # the standard deviation and the outliers below which it corrects nothing
-_WELL_IN_REACH = 0.9  # of the reach
 _TURNED = math.radians(30)  # in a localisation, from which the sensors aside see what lay ahead
 
 
@@ -105,7 +104,7 @@ class OpticalRanger(BeamModel):
         """Tell whether something is in reach, or should be."""
         if reading < self.farthest:
             return True
-        return self.belief.rays.cast(beam.x, beam.y, beam.angle, _WELL_IN_REACH * self.reach) is not None
+        return self.belief.rays.cast(beam.x, beam.y, beam.angle, WELL_IN_REACH * self.reach) is not None
 
     def _update_filter(self, sample: Sample, beam: Beam) -> Agreement:
         """Correct the filter by a sample, or defer that until a wall has more votes."""

@@ -26,8 +26,6 @@ _EDGE_BEARING = math.radians(2.5)  # where in the beam an edge begins to count
 _EDGE_BLEND = 0.35  # share of the mm by which farther surfaces lengthen the reading
 EDGE_MM = 3.0
 _ROUGH_ERROR = 0.05  # share of the reading; it serves only to choose where to linearise
-_SAME_ERROR_MM = 40.0  # over which the beam's spot meets the same such errors,
-_MOST_REPEATS = 30.0  # in at most so many samples
 
 # The fan, also tuned in simulation.
 _FAN_SIGMAS, _WIDEST_TURN = 1.7, math.radians(18)  # by which it is wider to each side, and the most
@@ -164,8 +162,7 @@ class RangePrediction:
             blend = max(there - stretch * surface.distance, 0)
             passing += (_EDGE_BEARING * line.by_angle) ** 2
             lasting += EDGE_MM**2 + (_EDGE_BLEND * blend) ** 2 / (1 + (line.by_angle / there) ** 2)
-        repeats = clamp(_SAME_ERROR_MM / (sample.moved + 1e-9), 1, _MOST_REPEATS)
-        return passing + lasting * repeats  # readings that share an error count as one between them
+        return passing + lasting * sample.repeats
 
 
 def _nearest(fan: Fan) -> Hit | None:

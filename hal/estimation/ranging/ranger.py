@@ -19,6 +19,7 @@ from hal.estimation.ranging.scan_model import ScanModel
 from hal.estimation.scan import Scan
 from hal.model.body import distance_to
 from hal.model.grid import Site
+from hal.model.numbers import clamp
 from hal.model.segments import Pose
 
 GRAZING = 0.3
@@ -34,6 +35,7 @@ _NEAREST_POST = 0.7  # times a post's distance, from which a reading may have co
 
 # Tuned in simulation.
 SUSPECT_SECONDS = 0.6  # before a sensor dissents, in which walls may have been misjudged
+_SAME_ERROR_MM, _MOST_REPEATS = 40.0, 30.0  # the same errors last for so far, in at most so many samples
 _NEW_SPOT_MM = 3.0  # an outlier counts in full only if the beam's spot has moved this far
 _DISSENT, _INSISTENCE = 2.2, 9.0  # outliers: more than a wild one or two; more than a wider variance mends
 _WIDENING = {X: 4.0**2, Y: 4.0**2, HEADING: math.radians(2.5) ** 2}  # at each outlier of a dissenting sensor,
@@ -73,6 +75,11 @@ class Sample(NamedTuple):
     """The standard deviation of its time."""
     moved: float
     """About how many mm the beam's spot has moved since the last sample that was used."""
+
+    @property
+    def repeats(self) -> float:
+        """How many samples share its lasting errors. Between them they must count as one."""
+        return clamp(_SAME_ERROR_MM / (self.moved + 1e-9), 1, _MOST_REPEATS)
 
 
 class Beam(NamedTuple):

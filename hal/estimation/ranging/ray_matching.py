@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 from hal.estimation.mapping.rays import Hit, RayCaster
-from hal.estimation.ranging.beam_model import BeamModel, Fan
+from hal.estimation.ranging.beam_model import WELL_IN_REACH, BeamModel, Fan
 from hal.estimation.ranging.ranger import GRAZING, obliquity
 from hal.estimation.ranging.scan_model import (
     TOLERANCE,
@@ -23,7 +23,6 @@ from hal.model.segments import Pose
 _EDGE_TOLERANCE = 0.08  # the share of the reading that an edge adds to its standard deviation
 _UNEXPLAINED_AT_EDGE = 0.15  # the likelihood of a reading that misses altogether there
 _UNTELLING = 0.5  # the likelihood of any reading, from too near a wall
-_ALMOST = 0.9  # of a sensor's farthest, from which a reading fits "nothing near"
 _PASSED = 0.78  # of a reading: a wall that would read less than this has not sent it
 _DIM_WALL = 1.2  # the darkness that such a wall may have beyond the maze's
 
@@ -91,7 +90,7 @@ class RayScanModel(ScanModel):
         """Find the cost of a reading for each choice of darkness. The fan has its axis first."""
         sensor, hits = self._sensor, [hit for hit in fan if hit]
         if not hits:
-            return [cost(1.0 if reading > _ALMOST * sensor.farthest else UNEXPLAINED)] * len(choices)
+            return [cost(1.0 if reading > WELL_IN_REACH * sensor.farthest else UNEXPLAINED)] * len(choices)
         nearest = min(hits)
         if nearest.distance < sensor.nearest:
             return [cost(_UNTELLING)] * len(choices)

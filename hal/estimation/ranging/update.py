@@ -1,7 +1,7 @@
 """The filter's update by a wall range: whether the sample can be used, and how well it agrees."""
 
 from hal.estimation.filter.pose_filter import SIGMAS
-from hal.estimation.ranging.beam_model import BeamModel
+from hal.estimation.ranging.beam_model import WELL_IN_REACH, BeamModel
 from hal.estimation.ranging.prediction import EDGE_MM, Linearisation, RangePrediction
 from hal.estimation.ranging.ranger import Agreement, Beam, Sample
 from hal.model.grid import Site, is_post
@@ -9,7 +9,6 @@ from hal.model.grid import Site, is_post
 # Tuned in simulation.
 _CLEARLY_NEARER = 0.7  # of a distance
 _NEAREST_FIT = 0.85  # of what the nearest wall that could be there would read
-_ALMOST = 0.93  # of the reach, from which a prediction is as good as "nothing near"
 
 
 class RangeUpdate:
@@ -37,7 +36,7 @@ class RangeUpdate:
         if unjudged and not self._needs_no_verdict(line):
             return self._without_verdict(unjudged.site)
         at_a_step = not prediction.flat and abs(line.by_angle) >= sensor.farthest
-        if line.there > _ALMOST * sensor.farthest and not at_a_step:
+        if line.there > WELL_IN_REACH * sensor.farthest and not at_a_step:
             return self._against_nothing()
 
         H, R = prediction.jacobian_and_noise(line, self._sample)

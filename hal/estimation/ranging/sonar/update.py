@@ -7,14 +7,12 @@ from hal.estimation.filter.pose_filter import SIGMAS, WALL_PLACING
 from hal.estimation.ranging.ranger import Agreement, Beam, Ranger, Sample
 from hal.estimation.ranging.sonar.echoes import Reflector, reflectors, skew
 from hal.model.grid import Site
-from hal.model.numbers import clamp
 
 # All were tuned in simulation.
 _SLACK_MM, _SLACK = 9.0, 0.035  # by which a reading may miss its reflector: mm, and a share of it
 _CLEARLY = 0.3  # cells by which a reading must pass a wall to speak against it
 _MOST_SKEW = math.radians(22)  # beyond which too many readings are false to correct the pose by
 _POST_MM = 5.0  # the standard deviation of where on a post the echo comes from
-_SAME_ERROR_MM, _MOST_REPEATS = 60.0, 20.0  # the same errors last for so far, in at most so many samples
 
 
 class SonarUpdate:
@@ -87,5 +85,8 @@ class SonarUpdate:
         lasting = WALL_PLACING**2 + max((each.distance - distance) ** 2 for each in sources)
         if faces != sources:
             lasting += _POST_MM**2 + sideways**2
-        repeats = clamp(_SAME_ERROR_MM / (self._sample.moved + 1e-9), 1, _MOST_REPEATS)
-        return self._sample.reading - sensor.expected(distance, 1.0), H, passing + lasting * repeats
+        return (
+            self._sample.reading - sensor.expected(distance, 1.0),
+            H,
+            passing + lasting * self._sample.repeats,
+        )
