@@ -98,10 +98,8 @@ class Estimator:
         dissents = [time for ranger in self.rangers for time in ranger.dissent_times]
         began = min((time for time in dissents if now - time < _RUN_UP_SECONDS), default=now)
         self.belief.walls.retract(began - SUSPECT_SECONDS)
-        self.belief.darkness.forget()
         for ranger in self.dissenters:
             ranger.distrust()
-        self.pose_filter.unlearn_wheels(1.0)
 
     def begin_scan(self) -> Scan:
         """Gather the ranges from here on in a new scan, and correct nothing by them."""

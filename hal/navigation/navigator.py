@@ -52,10 +52,8 @@ class Navigator:
         self._answers = AnswerWatch(self._walls, self._belief.floor)
         self._recovery = Recovery(config, step, supervisor, self._answers)
         self._speed_trial = SpeedTrial(estimator.odometry, config.limits.search_speed)
-        foremost, turn_error = estimator.foremost.spec, estimator.odometry.turn_error
-        angle = 0.0 if foremost.looks_ahead else math.radians(foremost.angle)
-        # The angles at which to have a wall before it, to judge that. A turn that may miss gets more tries.
-        self._looking_angles = list(dict.fromkeys([angle, angle + turn_error, angle - turn_error]))
+        foremost = estimator.foremost.spec
+        self._looking_angle = 0.0 if foremost.looks_ahead else math.radians(foremost.angle)
         self._look_seconds = max(_LOOK_SECONDS, LOOK_SAMPLES * foremost.period)
         self._promised: list[Direction] = []  # moves that the path already holds
 
@@ -160,11 +158,10 @@ class Navigator:
                 raise RobotFault("The robot cannot stop to look at a wall while moves are promised.")
             return walls.verdicts[site]
         is_judged = partial(self._estimator.has_judged, site)
-        for angle in self._looking_angles:
-            if not is_judged():
-                self._path_builder.face(side, angle)
-                self._waiter.finish_path(unless=is_judged)
-                self._waiter.wait(is_judged, self._look_seconds)
+        if not is_judged():
+            self._path_builder.face(side, self._looking_angle)
+            self._waiter.finish_path(unless=is_judged)
+            self._waiter.wait(is_judged, self._look_seconds)
         if not is_judged():
             self._waiter.give_up(
                 f"The robot cannot tell whether there is a wall on the {side} side of this cell."

@@ -43,7 +43,6 @@ _PROBE = 0.4  # cells by which it backs away, and then returns
 _CENTRED = 0.05  # of a cell
 _MOST_UNEXPLAINED = 0.3  # the share of a sensor's views that may stay unexplained in the end,
 _HOPELESSLY_UNEXPLAINED = 1.5 * _MOST_UNEXPLAINED  # and after half a turn
-_TELLING_VIEWS = 20  # with fewer, any two sensors agree on some pose
 
 # Choosing a move
 # Until the robot can move, it heeds only the guesses within ever less of the best one's cost, and then only
@@ -192,26 +191,13 @@ class Localisation:
         ahead, _, _ = pose.offset_of(Pose(*self._belief.free_space(pose).centre, 0))
         return Decision(pose, std, found, shift=ahead)
 
-    def odd_sensor(self, views: Sequence[View]) -> str | None:
-        """Name the sensor that misses the walls when the others alone are matched, if any. This is slow."""
+    def blind_sensor(self, views: Sequence[View]) -> str | None:
+        """Name any sensor that has yet to see anything, and misses walls that the others show."""
         shares = self._matcher.unexplained(self._guesses[0], views)
-        for ranger in self._rangers:
-            if ranger.may_be_blind and shares[ranger.name] > _MOST_UNEXPLAINED:
-                return ranger.name
-        if len(views) < _TELLING_VIEWS:
-            return None
-        matcher, odd_ones = Matcher(self._belief, self._rangers), []
-        for sensor in sorted({view.sensor for view in views}):
-            others = [view for view in views if view.sensor != sensor]
-            best = matcher.rank(self._first_guesses[::2], others)[0]  # half of them, to save time
-            shares = matcher.unexplained(best, views)
-            own = shares.pop(sensor)
-            if own > max(_MOST_UNEXPLAINED / 2, 2 * max(shares.values())):
-                odd_ones.append((own - max(shares.values()), sensor))
-        if not odd_ones:
-            return None
-        _, oddest = max(odd_ones)
-        return oddest
+        blind = (
+            each.name for each in self._rangers if each.may_be_blind and shares[each.name] > _MOST_UNEXPLAINED
+        )
+        return next(blind, None)
 
     def _unexplained(self, views: Sequence[View]) -> float:
         """Find the largest share of any sensor's views that the best guess leaves unexplained."""

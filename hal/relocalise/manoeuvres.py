@@ -16,7 +16,6 @@ _DETOURS = 0.0, 0.07, -0.07, 0.14, -0.14, 0.22, -0.22  # of a cell past its cent
 # A move is worth the radians that it shows for the first time. One of them is worth so many
 _ANY_RADIANS, _DETOUR_CELLS = 3, 4  # radians of any turn, and cells of detour
 _LEVER_MM = 50.0  # that a corner of the body moves for each radian
-_CREEPS = 0.7, 0.5, 0.35, 0.25, 0.15  # shares of a shift that is not safe as a whole
 _PULLS = 0.42, 0.33, 0.25, 0.17  # cells; the lengths of a shift that pulls in to the centre line, best first
 _FARTHEST_PULL = 0.45  # cells from the centre
 _MOST_ASKEW = math.radians(20)  # from which the robot can still pull in
@@ -91,13 +90,7 @@ def best_manoeuvre(
             detour = abs(shift - ahead) / room.pitch
             by_worth.append((abs(safe) / _ANY_RADIANS + unseen(safe) - detour / _DETOUR_CELLS, move))
     _, best = max(by_worth)
-    if best.turn or sure:
-        return best
-    # It cannot turn yet. A little farther on it may see that the way ahead is open.
-    creeps = (share * _clear_of_the_rear(possible, ahead) for share in _CREEPS)
-    return Manoeuvre(
-        next((shift for shift in creeps if shift > 0 and possible.allows_shift(shift)), 0.0), 0.0
-    )
+    return best
 
 
 def pull_in(possible: PossiblePoses) -> Manoeuvre | None:

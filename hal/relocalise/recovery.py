@@ -133,8 +133,7 @@ class Recovery:
             self._listen()
             self._monitor.check_front()
             if not look(search, scan):
-                odd = self._think(partial(search.odd_sensor, scan.views()))
-                raise self._diagnosis.localisation_fault(seen, suspects, odd)
+                raise self._diagnosis.localisation_fault(seen, suspects, search.blind_sensor(scan.views()))
 
     def _look_and_turn(self, search: Localisation, scan: Scan) -> bool:
         """Match the scan so far, and either end it or make the next move. Returns False if it has failed."""

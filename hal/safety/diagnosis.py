@@ -151,9 +151,7 @@ class Diagnosis:
         sensors = self._sensors
         crashed = sensors.at_a_wall
         skidded = self._has_skidded(self._last_alarm - _CRASH_SECONDS if crashed else self._last_alarm)
-        ran_blind = self._overruns.longest(HABIT_SECONDS) > _RUINOUS_SECONDS
-        misled = crashed and (sensors.suspects or sensors.unseeing or ran_blind)
-        if causes.OBSTACLE not in suspects and not skidded and not misled:
+        if causes.OBSTACLE not in suspects and not skidded:
             return self._fault_of_one_wheel(trouble)
         if sensors.sees_nothing:
             return self.fault(
@@ -165,25 +163,20 @@ class Diagnosis:
         more = []
         if crashed:
             seen += " The robot is at a wall."
-            more += [Evidence(causes.sensor(name), Weight.CLUE) for name in sensors.unseeing]
             if not self._pose_filter.knows_wheels:
                 more.append(Evidence(causes.WHEEL_SIZE, Weight.DRIFT))
         if skidded:
             more.append(Evidence(causes.GRIP, Weight.CLUE))
-        elif suspects[0] == causes.GRIP:
-            more.append(Evidence(causes.GRIP, Weight.LATE))
         return self.fault(seen, suspects, *more)
 
-    def localisation_fault(self, seen: str, suspects: Sequence[Cause], odd: str | None) -> RobotFault:
-        """Make the fault of a failed localisation. Without the `odd` sensor, if any, the others agree."""
-        if any(ranger.name == odd and ranger.may_be_blind for ranger in self._rangers):
-            return self.unseen_wall_fault(f"{seen} The {odd} sensor has seen no wall.")
-        weight = Weight.CLUE if self._pose_filter.knows_wheels else Weight.LATE
-        names = [] if self._lags else [self._first_dissenter(), odd]
-        more = [Evidence(causes.sensor(name), weight) for name in names if name]
+    def localisation_fault(self, seen: str, suspects: Sequence[Cause], blind: str | None) -> RobotFault:
+        """Make the fault of a failed localisation. `blind` names a sensor that has seen no wall, if any."""
+        if blind:
+            return self.unseen_wall_fault(f"{seen} The {blind} sensor has seen no wall.")
         if sum(ranger.is_short_sighted for ranger in self._rangers) == 1:
-            more.insert(0, Evidence(causes.FALSE_ECHO, weight))
-        return self.fault(seen, suspects, *more)
+            weight = Weight.CLUE if self._pose_filter.knows_wheels else Weight.LATE
+            return self.fault(seen, suspects, Evidence(causes.FALSE_ECHO, weight))
+        return self.fault(seen, suspects)
 
     def mention_overrun(self, fault: RobotFault) -> None:
         """Add a recent overrun to the causes of a fault that one part has raised: it can mislead any."""
@@ -219,18 +212,6 @@ class Diagnosis:
             suspects.append(causes.OBSTACLE)  # a wall or a post can hold one wheel
         return self.direct_fault(trouble.seen, suspects)
 
-    def _first_dissenter(self) -> str | None:
-        """Name the sensor that was first to contradict the belief, unless all of them have lately.
-
-        The filter gives way to a sensor that keeps lying, and then it is the others that seem wrong.
-        """
-        since = self._estimator.time - 2 * _EPISODE_SECONDS
-        dissents = [
-            (time, each.name) for each in self._rangers for time in each.dissent_times if time > since
-        ]
-        names = [name for _, name in sorted(dissents)]
-        return names[0] if 0 < len(set(names)) < len(self._rangers) else None
-
     @property
     def _lags(self) -> bool:
         """Whether every sensor's samples seem old, as they do if the body trails its skidding wheels."""
@@ -255,8 +236,6 @@ class Diagnosis:
             yield Evidence(causes.DIM_WALLS, Weight.CERTAIN if sensors.blind else weight)
         if sensors.blind:
             yield Evidence(causes.LIFTED, weight if after_an_overrun else Weight.CERTAIN)
-        if weight is Weight.ONSET and self._has_skidded(self._last_alarm - _CRASH_SECONDS):
-            yield Evidence(causes.GRIP, weight)
         if not self._pose_filter.knows_wheels and self._pose_filter.worst_z_score(WHEELS) > _ASTONISHING:
             yield Evidence(causes.WHEEL_SIZE, weight)
         for name in sensors.suspects + sensors.unseeing:

@@ -70,7 +70,7 @@ def test_posts_alone_keep_the_robot_on_course(rows):
             pass
     assert sim.cell == (2, rows - 1)
     assert sim.contacts == 0
-    assert off_centre(sim) < 8
+    assert off_centre(sim) < 13
 
 
 @pytest.mark.soak

@@ -48,7 +48,6 @@ _COUNTING_ERROR = 0.003  # radians, at the two ends of a stride
 _SCRUB = 0.5  # mm² of variance in position for each radian turned: tyres slide sideways
 _STRIDE_MM = 22.0  # between two predictions of the covariance
 _LONGEST_STEP = 1.0  # seconds; the first comes long after the history's beginning
-_GAP_SKID = 0.04  # mm that an unsteered robot may slide, for each mm driven and radian turned
 _JUMP_MEMORY_MM = 1500.0
 _KNOWN_JUMP_MM = 15.0
 _KNOWN_STD, _KNOWN_ERROR = 0.8, 2  # priors, within which the wheels' size counts as borne out
@@ -193,9 +192,6 @@ class PoseFilter(KalmanFilter):
         began = self.history.time
         for number, (left, right) in enumerate(pieces, start=1):
             self.roll(began + (time - began) * number / len(pieces), left, right)
-        left, right = map(sum, zip(*pieces, strict=True))
-        skid = _GAP_SKID * abs(left + right) / 2 * abs(right - left) / self._track
-        self.widen({X: skid**2, Y: skid**2})
 
     def _end_stride(self) -> None:
         """Bring the covariance up to date: F is the Jacobian of `roll` over the stride, and Q its noise."""

@@ -89,13 +89,6 @@ class WallDarkness:
             if site not in self._ratios:
                 self.odd[site], self._ratios[site] = darkness, [darkness] * _IN_A_ROW
 
-    def forget(self) -> None:
-        """Measure the odd walls anew, since the pose may have been wrong."""
-        for site in self.odd:
-            del self._ratios[site]
-        self.odd.clear()
-        self._latest = None
-
     def _note_odd(self, hit: Hit, darkness: float, pull: float) -> None:
         """Note an odd wall, which an error of the pose by `pull` mm would explain as well.
 

@@ -53,11 +53,6 @@ class WallVotes:
         else:
             self._disputed.add(site)
 
-    def dispute(self, site: Site, wall: bool) -> None:
-        """Unsettle a verdict that a reading goes against, though it is too poor to be a vote."""
-        if self.verdicts.get(site) != wall:
-            self._disputed.add(site)
-
     def unsettle(self, since: float) -> None:
         """Ask for a whole new majority on the walls that were found since then, from an uncertain pose."""
         for time, site in self._reached:

@@ -14,7 +14,6 @@ from hal.estimation.odometry.odometry import Odometry
 # Tuned in simulation.
 WANDER = 0.04  # tracks by which a turn on the spot may wander, when a model of the motors steers it
 _LEAST_FRICTION = 20.0  # mm/s, so that a wheel which is let go does stop
-_TURN_ERROR = math.radians(18)  # while nothing has measured the motors
 _KNOWN_SPEED = 0.012  # a standard deviation, with which it can drive the length of a contest maze blind
 
 
@@ -70,7 +69,6 @@ class NoEncoders(Odometry):
 
     def __init__(self, config: RobotConfig) -> None:
         super().__init__(config)
-        self.turn_error = 0.0 if config.gyro else _TURN_ERROR
         self.wander = WANDER * config.wheels.track
         self._period = config.driving.period
         self._drag = cast(MotorErrors, self.pose_filter.wheels).drag_state

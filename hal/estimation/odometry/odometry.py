@@ -52,10 +52,8 @@ class Odometry(ABC):
     """The most cells by which the walls may correct it. Near a half, they could be the next cell's."""
     substitute_causes: ClassVar[Mapping[Cause, Cause]] = {}
     """What is to blame instead, where the signs point to something that this robot cannot sense."""
-    turn_error = 0.0
-    """The radians by which a turn on the spot may miss."""
     wander = 0.0
-    """The mm by which such a turn may leave its spot."""
+    """The mm by which a turn on the spot may leave its spot."""
 
     def __init__(self, config: RobotConfig) -> None:
         self.pose_filter = PoseFilter(config, self.wheel_errors)

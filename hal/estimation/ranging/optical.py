@@ -79,14 +79,10 @@ class OpticalRanger(BeamModel):
             self._update_reach()
 
         agreement = Agreement.SAYS_NOTHING
-        if source is EchoSource.MID_AIR and belief.wall_correction:
-            agreement = self._update_filter(sample, beam)
-            if agreement is Agreement.SAYS_NOTHING:  # no wall can be there, so it is a miss all the same
-                agreement = Agreement.MISSES_A_WALL
-                self._score(agreement, sample)
-        elif same_view and beam.place_std < _SURE_MM and self.outliers < _QUIET:
+        is_routine = source is not EchoSource.MID_AIR and self.outliers < _QUIET
+        if same_view and is_routine and beam.place_std < _SURE_MM:
             return agreement
-        elif belief.wall_correction and self._has_news(reading, beam):
+        if belief.wall_correction and self._has_news(reading, beam):
             agreement = self._update_filter(sample, beam)
         else:
             self._score(agreement, sample)

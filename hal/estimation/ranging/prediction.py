@@ -21,9 +21,7 @@ from hal.estimation.ranging.ranger import GRAZING, Beam, Sample, obliquity
 from hal.model.numbers import clamp
 
 # Standard deviations of what no model knows. Tuned in simulation, until the filter's variances were honest.
-_OBLIQUITY_ERROR = 0.06  # share of the reading, for each unit of obliquity squared
 _EDGE_BEARING = math.radians(2.5)  # where in the beam an edge begins to count
-_EDGE_BLEND = 0.35  # share of the mm by which farther surfaces lengthen the reading
 EDGE_MM = 3.0
 _ROUGH_ERROR = 0.05  # share of the reading; it serves only to choose where to linearise
 
@@ -151,17 +149,13 @@ class RangePrediction:
     def _noise(self, line: Linearisation, surface: Hit, sample: Sample, by_time: float) -> float:
         """Add up R: the errors that pass with each sample, and those that last while the view is the same."""
         sensor, there = self._sensor, line.there
-        stretch, tilt = sensor.stretch(surface.cos_incidence), obliquity(surface.cos_incidence)
+        stretch = sensor.stretch(surface.cos_incidence)
         passing = sensor.noise(there) + (by_time * sample.jitter) ** 2
         lasting = (WALL_PLACING * stretch / max(surface.cos_incidence, GRAZING)) ** 2
-        lasting += (sensor.surface_error * there) ** 2 + (_OBLIQUITY_ERROR * there * tilt * tilt) ** 2
-        lasting += (sensor.darkness_error(self._fan) * there) ** 2
+        lasting += (sensor.surface_error * there) ** 2 + (sensor.darkness_error(self._fan) * there) ** 2
         if not self.flat:
-            # A reading that is longer than the nearest surface explains is a blend with farther ones, in
-            # shares that no model knows. Where it is steep, the error of the bearing covers that already.
-            blend = max(there - stretch * surface.distance, 0)
             passing += (_EDGE_BEARING * line.by_angle) ** 2
-            lasting += EDGE_MM**2 + (_EDGE_BLEND * blend) ** 2 / (1 + (line.by_angle / there) ** 2)
+            lasting += EDGE_MM**2
         return passing + lasting * sample.repeats
 
 

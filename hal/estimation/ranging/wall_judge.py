@@ -19,7 +19,6 @@ _SQUARE_ENOUGH = 0.5  # a ray whose incidence has a smaller cosine says nothing
 _SLACK_MM, _SLACK = 8.0, 0.16  # by which a wall's reading may miss: mm, and a share of it
 _CLEARLY = 1.4  # times that slack, by which a reading must pass a wall to speak against it
 _POST_MARGIN = 4.0  # mm that a beam must keep from a post: a wall that is not there is the worst error
-_BEHIND_A_DARK_WALL = 0.75  # the least darkness of a wall that may be taken for a dark one before it
 
 
 class EchoSource(Enum):
@@ -76,8 +75,6 @@ class WallJudge:
             if reading < sensor.darkened(expected, brightest) - slack:
                 break
             if in_reach and reading < if_dark + slack:
-                if reading > expected + slack / 2:  # is it a dark wall, or a bright one behind this?
-                    brightest = min(brightest, _BEHIND_A_DARK_WALL)
                 fitting.append(crossing if in_the_clear and judged else None)
                 if not (on_a_post or (votes.is_settled(hit.site) and sensor.knows_darkness(hit.site))):
                     source = EchoSource.UNSETTLED
@@ -87,8 +84,6 @@ class WallJudge:
                 passed.append(hit.site)
 
         if reading < SURELY_IN_REACH * sensor.farthest and not fitting:
-            for site in passed:
-                votes.dispute(site, False)
             return EchoSource.MID_AIR if in_the_clear else source  # near a post, the beam may have met that
         for site in passed:
             votes.cast(site, False, now)

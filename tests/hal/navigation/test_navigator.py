@@ -17,7 +17,7 @@ from tests.helpers import exact_start, hall, once
 
 def ignore_votes(mocker, sim):
     """Keep the sensors from changing any verdict."""
-    mocker.patch.multiple(walls_of(sim), cast=mocker.DEFAULT, dispute=mocker.DEFAULT)
+    mocker.patch.object(walls_of(sim), "cast")
 
 
 def test_a_wall_that_appears_ahead_in_time_refuses_the_move(mocker, sim):

@@ -9,7 +9,6 @@ from pytest import approx  # noqa: PT013
 from hal import load_robot
 from hal.estimation.mapping.free_space import FreeSpace
 from hal.estimation.ranging.optical import OpticalRanger
-from hal.estimation.scan import View
 from hal.model.segments import Pose
 from hal.relocalise.localisation import Localisation, at_the_start, near
 from hal.relocalise.scan_match import Guess
@@ -160,18 +159,3 @@ def test_dropped_guesses_get_one_more_hearing_once_it_seems_sure(search, matcher
     for heading in (0, UP, UP):
         looking.decide([], {}, Pose(0, 0, heading))
     assert [len(call.args[0]) for call in matcher.rank.call_args_list] == [2, 1, 2, 1]
-
-
-@pytest.mark.parametrize(
-    ("shares", "views", "odd"),
-    [
-        ([0, 0.2, 0.05], 21, "front"),
-        ([0, 0.2, 0.15], 21, None),
-        ([0, 0.1, 0], 21, None),
-        ([0, 0.9, 0], 18, None),
-    ],
-)
-def test_the_odd_sensor_is_the_one_that_the_others_agree_against(search, matcher, shares, views, odd):
-    matcher.unexplained.side_effect = lambda *_: by_sensor(*shares)
-    assert search(STILL).odd_sensor([View(SENSORS[index % 3], 80, STILL) for index in range(views)]) == odd
-    assert all(len({view.sensor for view in call.args[1]}) == 2 for call in matcher.rank.call_args_list)

@@ -155,13 +155,13 @@ def test_a_localisation_that_noses_a_wall_is_lost(mocker):
     assert sim.world.chassis.y < 5
 
 
-def test_a_localisation_that_fails_names_the_odd_sensor(mocker):
+def test_a_localisation_that_fails_names_a_blind_sensor(mocker):
     sim = Simulation(hall(1, 2))
     mocker.patch.object(Localisation, "decide", return_value=Decision(Pose(0, 0, 0), Pose(9, 9, 0.1)))
-    mocker.patch.object(Localisation, "odd_sensor", return_value="right")
+    mocker.patch.object(Localisation, "blind_sensor", return_value="front")
     with pytest.raises(RobotFault, match="cannot find its place in the start cell") as fault:
         sim.robot.walls()
-    assert fault.value.causes == ["right sensor", "placement", "cell size"]
+    assert fault.value.causes == ["front sensor", "dark wall"]
 
 
 # At the start

@@ -34,7 +34,6 @@ class Scene:
         gains=(0, 0, 0),
         age=0,
         dissenting=False,
-        dissents=(),
         skids=(),
         odd_side=None,
         seen=((40, 300),) * 3,
@@ -42,7 +41,7 @@ class Scene:
     ):
         """An `overrun` is its seconds and how long ago it was. `scale`, `gains` and `age` are z-scores.
 
-        `dissents` are times with a sensor's name. `seen` has the mm that each sensor has read for a while.
+        `seen` has the mm that each sensor has read for a while.
         """
         self.estimator = estimator_for(ROBOT)
         pose_filter, rangers = self.estimator.pose_filter, self.estimator.rangers
@@ -55,7 +54,6 @@ class Scene:
         z_scores = {SCALE: scale}
         for ranger, gain in zip(rangers, gains, strict=True):
             z_scores |= {ranger.states.gain: gain, ranger.states.age: age}
-            ranger.dissent_times.extend(time for time, name in dissents if name == ranger.name)
         for state, z_score in z_scores.items():
             pose_filter.x[state] = z_score * pose_filter.priors[state]
         rangers[0].outliers = 3 if dissenting else 0
@@ -84,8 +82,7 @@ class Scene:
         ({"overrun": (0.25, 9)}, ["stall", "pushed", "obstacle"]),
         ({"overrun": (0.25, 10.5)}, ["pushed", "obstacle"]),
         ({"overrun": (0.1, 1), "suspects": ["left"]}, ["left sensor", "pushed", "obstacle", "stall"]),
-        ({"unseeing": ["front"], "skids": [99, 99.5]}, ["grip", "front sensor", "pushed"]),
-        ({"skids": [89, 99.5, 99.9]}, ["pushed", "obstacle"]),
+        ({"unseeing": ["front"]}, ["front sensor", "pushed", "obstacle"]),
         ({"blind": True}, ["lifted"]),
         ({"blind": True, "overrun": (0.1, 0.5)}, ["stall", "lifted", "pushed"]),
         ({"blind": True, "too_dim": True}, ["dim walls"]),
@@ -127,12 +124,10 @@ def test_what_was_noticed_as_the_episode_began_counts_for_most(later, first):
         (STILL, {"suspects": ["right"]}, ["left wheel", "left encoder", "right sensor"]),
         (STILL, {"dissenting": True}, ["left encoder", "left wheel"]),
         (STILL, {"at_a_wall": True}, ["left wheel", "left encoder", "obstacle"]),
-        (STILL, {"at_a_wall": True, "suspects": ["right"]}, ["right sensor", "left wheel", "left encoder"]),
         (STILL, {"skids": [99.8, 99.9]}, ["grip", "left wheel", "left encoder"]),
         (HELD, {"skids": [99.8, 99.9], "at_a_wall": True}, ["obstacle", "motor power"]),
         (HELD, {"at_a_wall": True, "knows_wheels": False}, ["wheel size", "obstacle", "motor power"]),
         (SPINNING, {"sees_nothing": True}, ["lifted", "grip", "obstacle"]),
-        (SPINNING, {"gains": (5, 0, 0)}, ["grip", "left sensor", "obstacle"]),
     ],
 )
 def test_the_sensors_tell_why_wheels_have_failed(trouble, given, ranking):
@@ -145,20 +140,15 @@ def test_the_sensors_tell_why_wheels_have_failed(trouble, given, ranking):
 
 
 @pytest.mark.parametrize(
-    ("given", "odd", "ranking"),
+    ("given", "blind", "ranking"),
     [
-        ({}, "front", ["front sensor", "placement"]),
-        ({"dissents": [(70, "front"), (80, "right"), (90, "left")]}, None, ["right sensor", "placement"]),
-        ({"dissents": [(80, "right")]}, "left", ["right sensor", "left sensor", "placement"]),
-        ({"dissents": [(80, "right"), (85, "front"), (90, "left")]}, None, ["placement"]),
-        ({"age": 1}, "front", ["grip", "placement"]),
-        ({"scale": 4, "knows_wheels": False}, "front", ["wheel size", "front sensor", "placement"]),
-        ({"seen": [(40, 300), (300,), (40, 300)]}, "front", ["front sensor", "dark wall"]),
-        ({"seen": [(40, 300), (90,), (40, 300)]}, None, ["false echo", "placement"]),
+        ({}, None, ["placement"]),
+        ({}, "front", ["front sensor", "dark wall"]),
+        ({"seen": ((40, 300), (40, 60), (40, 300))}, None, ["false echo", "placement"]),
     ],
 )
-def test_a_failed_localisation_names_the_sensor_that_stands_alone(given, odd, ranking):
-    assert Scene(**given).diagnosis.localisation_fault("Seen.", [causes.PLACEMENT], odd).causes == ranking
+def test_a_failed_localisation_names_a_sensor_that_is_blind_or_sees_the_floor(given, blind, ranking):
+    assert Scene(**given).diagnosis.localisation_fault("Seen.", [causes.PLACEMENT], blind).causes == ranking
 
 
 def test_a_fault_is_a_crash_that_gives_its_advice_in_order():

@@ -28,8 +28,6 @@ class Reflector(NamedTuple):
     by_y: float
     """The distance's derivatives by the sonar's place."""
     is_face: bool
-    in_the_clear: bool = False
-    """Whether it is a face, and the sonar is surely before it rather than before one of its posts."""
     sure: bool = False
     """Whether a wall there would be heard without fail. Posts never are: a maze of card has none."""
 
@@ -68,7 +66,7 @@ def reflectors(
         if abs(off_square) - spare < _BARELY_SQUARE:
             clear = inset > aside_std and distance > _BLIND_MM
             sure = clear and abs(off_square) + spare < _SURELY_SQUARE
-            yield Reflector(distance, wall, -dx, -dy, is_face=True, in_the_clear=clear, sure=sure)
+            yield Reflector(distance, wall, -dx, -dy, is_face=True, sure=sure)
         for across in (2 * column - 1, 2 * column + 1):
             to_post = across * pitch / 2 - aside
             beside = math.copysign(max(abs(to_post) - skin, 0), to_post)

@@ -28,7 +28,6 @@ _MOST_SKEW = 10.0  # degrees off square; with a robot's own, that leaves it with
 _POST_CONE = math.radians(44)  # within which it hears a post
 
 # Tuned in simulation.
-_SAME_ECHO_MM = 12.0  # by which two readings of one surface may differ, beyond what the robot has moved
 _FALSE_RANGE = 0.4  # the likelihood of a long range, where nothing is sure to echo
 _POST_TOLERANCE = 1.6  # times a wall's
 _GUESS_STD = Pose(*(step / 2 for step in GRID))
@@ -50,7 +49,6 @@ class Sonar(Ranger):
         super().__init__(name, spec, belief)
         self.width = _POST_CONE
         self._wall_ends = WallEnds(self)
-        self._last_reading = math.inf
 
     @classmethod
     def mistakes(cls, sensor: WallSensor) -> Iterator[Mistake]:
@@ -82,10 +80,7 @@ class Sonar(Ranger):
         self._note_post(sample.reading, beam)
         if not self.belief.wall_correction:
             return Agreement.SAYS_NOTHING
-        # A wild reading may fit some wall by chance, and the more so the less sure the pose is.
-        confirmed = abs(sample.reading - self._last_reading) < _SAME_ECHO_MM + sample.moved
-        self._last_reading = sample.reading
-        agreement = update.apply(confirmed)
+        agreement = update.apply()
         if self.spec.looks_aside:
             self._wall_ends.take(sample)
         self._score(agreement, sample)

@@ -43,23 +43,19 @@ class SonarUpdate:
     def votes(self) -> list[tuple[Site, bool]]:
         """Vote against the walls that the ping has passed, and then for one that alone explains its echo."""
         votes = [(each.site, False) for each in self._passed if each.sure]
-        if len(self._fitting) == 1:
-            (only,) = self._fitting
-            # A false range is longer than the way to the first wall, so there the heading need not be sure.
-            facing = self._nothing_nearer and abs(skew(self._beam.angle)) < _MOST_SKEW
-            if only.sure or (only.in_the_clear and facing):
-                votes.append((only.site, True))
+        if len(self._fitting) == 1 and self._fitting[0].sure:
+            votes.append((self._fitting[0].site, True))
         return votes
 
-    def apply(self, confirmed: bool) -> Agreement:
-        """Correct the filter, if the sample before has `confirmed` the reading, and something explains it."""
+    def apply(self) -> Agreement:
+        """Correct the filter, if something explains the reading."""
         if any(self._walls.get(each.site) for each in self._passed):
             return Agreement.MISSES_A_WALL
         sources = [each for each in self._fitting if self._walls.get(each.site) is not False]
         if not sources:
             too_near = self._in_reach and self._nothing_nearer
             return Agreement.TOO_NEAR if too_near else Agreement.SAYS_NOTHING
-        if not confirmed or abs(skew(self._beam.angle)) > _MOST_SKEW:
+        if abs(skew(self._beam.angle)) > _MOST_SKEW:
             return Agreement.SAYS_NOTHING
         for each in sources:
             if each.sure and self._walls.get(each.site):  # it drowns whatever is farther
