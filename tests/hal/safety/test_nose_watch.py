@@ -84,7 +84,7 @@ def test_the_ends_of_thick_walls_are_not_taken_for_a_wall_ahead():
     assert not sim.robot.step.monitor.diagnosis.has_had_an_alarm
 
 
-@pytest.mark.parametrize(("robot", "y"), [("pi-zero", 140), ("ukmarsbot", 60), ("arduino-bridge", 120)])
+@pytest.mark.parametrize(("robot", "y"), [("pi-zero", 140), ("ukmarsbot", 60), ("arduino-bridge", 48)])
 def test_a_front_sensor_that_goes_blind_before_a_known_wall_is_named_without_a_localisation(robot, y):
     sim = placed(hall(1, 2), robot)
     assert sim.robot.move("up")
