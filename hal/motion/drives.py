@@ -9,13 +9,14 @@ from hal.drivers.board import Board, Command, CommandKind, Readings, SpeedBoard,
 from hal.estimation.estimator import GAP_SECONDS
 from hal.estimation.odometry.odometry import Travel
 from hal.model.segments import Pose
-from hal.motion.follower import GRIP_RESERVE, Follower, Velocity
+from hal.motion.follower import Follower, Velocity
 from hal.motion.wheel_loop import WORST_LAG, WheelLoop, forward_and_turn, wheel_speeds
 from hal.safety.wheel_watch import WheelState
 
 _GAP_PIECES = 5  # in which missed steps are made up
 
 # Tuned in simulation.
+_GRIP_RESERVE = 1.28  # times the file's grip; a little below the follower's, or a wheel that catches up skids
 _MEMORY_SECONDS = 0.3  # over which a board's own loop is forgiven a lag; the pose, not this, makes up for it
 
 
@@ -146,7 +147,7 @@ class VoltsDrive(StepwiseDrive):
     def __init__(self, board: Board, config: RobotConfig) -> None:
         super().__init__(board, config)
         self.left, self.right = (WheelLoop(*motor, config) for motor in config.motors.each())
-        self._grip = GRIP_RESERVE * config.driving.grip
+        self._grip = _GRIP_RESERVE * config.driving.grip
 
     def _resume(self, travel: Travel) -> tuple[float, float]:
         return self.left.resume(travel.left, travel.seconds), self.right.resume(travel.right, travel.seconds)

@@ -15,7 +15,7 @@ from hal.model.segments import Drivable, Leg, Pivot, Pose, RacingLine, Segment, 
 
 # What corrections may ask beyond a plan.
 _RESERVE = 1.25  # times its acceleration: all that a board has, since boards state 80% of theirs
-GRIP_RESERVE = 1.3  # times its grip, along and across together: a file gives three quarters of the tyres'
+_GRIP_RESERVE = 1.3  # times its grip, along and across together: a file gives three quarters of the tyres'
 _CRAWL = 90.0  # mm/s; backing into a wall does no harm below 100
 
 # All that follows was tuned in simulation.
@@ -90,7 +90,7 @@ class Follower:
     @property
     def braking(self) -> float:
         """The mm/s² with which it stops on a straight, once it is `stopping`."""
-        return min(self._reserve * self.limits.acceleration, GRIP_RESERVE * self.limits.grip)
+        return min(self._reserve * self.limits.acceleration, _GRIP_RESERVE * self.limits.grip)
 
     def step(self, pose: Pose, velocity: Velocity) -> Velocity:
         """Choose the next velocity, for a robot that will have this pose and this velocity when it acts."""
@@ -144,7 +144,7 @@ class Follower:
     def _change_to(self, speed: float, turn_rate: float) -> None:
         """Come as near to these as the limits and the tyres allow. Steering has first call on the grip."""
         limits, period = self.limits, self._period
-        grip, cornering = GRIP_RESERVE * limits.grip, self.speed * self.turn_rate
+        grip, cornering = _GRIP_RESERVE * limits.grip, self.speed * self.turn_rate
         spare_grip = math.sqrt(max(grip**2 - cornering**2, (_LAST_GRIP * grip) ** 2))
 
         turning = min(self._reserve * limits.turn_acceleration(self.turn_rate), spare_grip / self._half_track)
@@ -239,7 +239,7 @@ class Follower:
         if self.stopping:
             return 0.0
         limits, sharpness = self.limits, abs(curvature) + 1e-9
-        speed = min(limits.turn_rate / sharpness, math.sqrt(GRIP_RESERVE * limits.grip / sharpness))
+        speed = min(limits.turn_rate / sharpness, math.sqrt(_GRIP_RESERVE * limits.grip / sharpness))
         if deviation > _ON_PATH_MM:
             share = max(_FAR_OFF_MM - deviation, 0) / (_FAR_OFF_MM - _ON_PATH_MM)
             speed = min(speed, _CRAWL + share * limits.search_speed)

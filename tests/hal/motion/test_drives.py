@@ -35,7 +35,7 @@ def test_a_board_that_takes_volts_gets_those_of_each_wheels_loop(mocker):
 def test_cornering_leaves_the_wheels_less_traction_but_never_under_half(mocker):
     drive = VoltsDrive(mocker.Mock(), ROBOT)
     left, right = mocker.spy(drive.left, "drive"), mocker.spy(drive.right, "drive")
-    grip = 1.3 * 4600
+    grip = 1.28 * 4600
     for speed, turn_rate, traction in [(500, 0, grip), (grip * 0.6, 1, grip * 0.8), (1000, -10, grip / 2)]:
         drive.send(Velocity(speed, turn_rate))
         assert left.call_args.args == approx((speed - 38 * turn_rate, traction))

@@ -44,7 +44,7 @@ def test_a_race_is_clean_and_each_run_is_faster_and_as_planned(cli, name, sim):
 @pytest.mark.soak
 def test_a_start_in_mid_maze_and_a_wide_goal(cli):
     goals = [part for x in (3, 4, 5) for y in (3, 4, 5) for part in ("--goal", f"{x},{y}")]
-    result = cli("race", "open", "--start", "1,6", *goals, "--runs", 2, "--json").json
+    result = cli("race", "open", "--start", "1,6", *goals, "--runs", 2, "--seed", 1, "--json").json
     assert len(result["runs"]) == 2
     assert result["contacts"] == 0
     assert result["crashes"] == []
