@@ -17,15 +17,6 @@ FLOOD_FILL = SOLVERS / "flood_fill.py"
 
 
 @pytest.fixture
-def solver(tmp_path):
-    def write(*body, name="mine.py", top=""):
-        (path := tmp_path / name).write_text(top + "def find(mouse):\n" + "".join(f"    {b}\n" for b in body))
-        return path
-
-    return write
-
-
-@pytest.fixture
 def folder(tmp_path):
     (folder := tmp_path / "mazes").mkdir()
     shutil.copy(SHIPPED["practice"], folder)

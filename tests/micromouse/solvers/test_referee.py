@@ -16,15 +16,6 @@ SOLVERS = EXAMPLES / "solvers"
 FLOOD_FILL = SOLVERS / "flood_fill.py"
 
 
-@pytest.fixture
-def solver(tmp_path):
-    def write(*body, name="mine.py", top=""):
-        (path := tmp_path / name).write_text(top + "def find(mouse):\n" + "".join(f"    {b}\n" for b in body))
-        return path
-
-    return write
-
-
 def on_the_grid(cli, solver, *options):
     return cli("find", "practice", "--sim", "grid", "--solver", solver, *options)
 
