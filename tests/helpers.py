@@ -98,9 +98,9 @@ def skip_localisation(robot):
     return robot
 
 
-def exact_start(maze, config=None):
-    """A simulation with noisy sensors and no other error, whose robot knows where it is."""
-    sim = Simulation(maze, config, conditions=replace(IDEAL, sensor_noise=2))
+def exact_start(maze, robot="pi-zero", wire=False, **errors):
+    """A simulation with noisy sensors and only these other errors, whose robot knows where it is."""
+    sim = Simulation(maze, robot, wire=wire, conditions=replace(IDEAL, sensor_noise=2, **errors))
     skip_localisation(sim.robot)
     return sim
 

@@ -7,8 +7,8 @@ import pytest
 
 from hal import load_robot
 from simulator import STANDARD, Simulation
-from tests.hal.runs.helpers import assert_finds_the_cheese, drive, ell, paint, placed, soak_except
-from tests.helpers import hall, with_sensors
+from tests.hal.runs.helpers import assert_finds_the_cheese, drive, ell, paint, soak_except
+from tests.helpers import exact_start, hall, with_sensors
 
 
 @pytest.mark.parametrize("brightness", soak_except([0.5], [0.5, 0.7, 1.5]))
@@ -29,7 +29,7 @@ def test_it_learns_the_brightness_of_the_maze_in_its_first_cell(brightness):
     ids=["dark", "bright", "dark aside"],
 )
 def test_one_odd_wall_does_not_pull_the_pose_aside(brightness, site):
-    sim = placed(hall(1, 6), "ukmarsbot")
+    sim = exact_start(hall(1, 6), "ukmarsbot")
     paint(sim, site, brightness)
     belief, chassis, swerves = sim.robot.step.estimator.belief, sim.world.chassis, []
     sim.world.watchers.append(lambda: swerves.append(abs(chassis.x)))
@@ -51,7 +51,7 @@ def test_a_dark_wall_behind_the_start_is_not_taken_for_a_far_one(seed):
 def test_a_dark_wall_is_judged_by_a_sensor_whose_curve_has_a_large_offset():
     robot = load_robot("ukmarsbot")
     sensors = {**robot.sensors.named(), "front": replace(robot.sensors.front, offset=-55, scale=1300)}
-    sim = placed(hall(1, 1), with_sensors(robot, **sensors))
+    sim = exact_start(hall(1, 1), with_sensors(robot, **sensors))
     paint(sim, (0, 1), 0.5)
     assert not sim.robot.move("up")
     assert not sim.robot.step.monitor.diagnosis.has_had_an_alarm
@@ -70,7 +70,7 @@ def test_a_converters_dead_band_that_the_file_knows_does_no_harm(lost_counts):
 
 @pytest.mark.parametrize("degrees", [2, 6])
 def test_the_floor_is_not_taken_for_a_wall(degrees):
-    sim = placed(hall(1, 12), floor_brightness=(0.3, 0.3), sensor_cone=(1.3, 1.3))
+    sim = exact_start(hall(1, 12), floor_brightness=(0.3, 0.3), sensor_cone=(1.3, 1.3))
     sim.world.sensors["front"].tilt(math.radians(degrees))
     verdicts, readings = [], []
     sim.world.watchers.append(lambda: readings.append(sim.world.sensors["front"].raw))

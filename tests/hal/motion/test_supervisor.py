@@ -33,6 +33,8 @@ def assert_cut_for_good(mocker, robot, world, message):
     set_volts, halted_at = mocker.spy(world, "set_volts"), world.time
     with pytest.raises(RobotFault, match=message):
         robot.move("down")
+    with pytest.raises(RobotFault, match=message):
+        robot.expect({})  # a call that would not have to wait for a step
     robot.supervisor.loop.wait(lambda: False, 0.05)  # as the thread of a real robot would
     assert not set_volts.called
     assert world.time > halted_at

@@ -8,8 +8,8 @@ import pytest
 from controller import find
 from hal import Direction, RobotFault
 from simulator import Simulation
-from tests.hal.runs.helpers import among_boxes, assert_finds_the_cheese, placed, soak_except, with_gaps
-from tests.helpers import ROBOTS, hall, once, skip_localisation
+from tests.hal.runs.helpers import among_boxes, assert_finds_the_cheese, soak_except, with_gaps
+from tests.helpers import ROBOTS, exact_start, hall, once, skip_localisation
 
 UP, DOWN = Direction.UP, Direction.DOWN
 CELL_WITH_AN_EXIT = with_gaps(hall(1, 1), ((0, 0), UP))
@@ -17,7 +17,7 @@ CELL_WITH_AN_EXIT = with_gaps(hall(1, 1), ((0, 0), UP))
 
 @pytest.mark.parametrize("robot", soak_except(["ukmarsbot"], [*ROBOTS, "pi-car"]))
 def test_an_entrance_and_an_exit_are_as_walls(robot):
-    with placed(with_gaps(hall(1, 2), ((0, 0), DOWN), ((0, 1), UP)), robot) as sim:
+    with exact_start(with_gaps(hall(1, 2), ((0, 0), DOWN), ((0, 1), UP)), robot) as sim:
         assert not find(sim.robot)
         seconds = sim.seconds
         assert not sim.robot.move(DOWN)
@@ -29,7 +29,7 @@ def test_an_entrance_and_an_exit_are_as_walls(robot):
 
 
 def test_a_wild_reading_stands_no_post_on_the_floor_outside():
-    sim = placed(CELL_WITH_AN_EXIT, among_boxes())
+    sim = exact_start(CELL_WITH_AN_EXIT, among_boxes())
     estimator, seemed_to_stand = sim.robot.step.estimator, []
     may_be_absent = estimator.belief.posts
 
@@ -47,21 +47,21 @@ def test_a_wild_reading_stands_no_post_on_the_floor_outside():
 
 
 def test_a_pale_floor_outside_is_no_cheese():
-    sim = placed(CELL_WITH_AN_EXIT)
+    sim = exact_start(CELL_WITH_AN_EXIT)
     sim.world.cards.cover = lambda x, y: y > 96
     with sim:
         assert not find(sim.robot)
 
 
 def test_a_crossing_of_lone_posts_is_inside():
-    with placed(hall(3, 3, start=(1, 0))) as sim:
+    with exact_start(hall(3, 3, start=(1, 0))) as sim:
         assert sim.robot.move(UP)
         assert sim.world.chassis.heading == pytest.approx(math.pi / 2, abs=0.1)
 
 
 def test_a_room_without_posts_is_inside():
     room = frozenset((x, y) for x in range(3) for y in (1, 2, 3))
-    sim = placed(replace(hall(3, 4, start=(1, 0)), goals=room))
+    sim = exact_start(replace(hall(3, 4, start=(1, 0)), goals=room))
     assert not sim.world.arena.is_solid((1, 3))
     assert_finds_the_cheese(sim)
     assert sim.cell == (1, 1)

@@ -2,6 +2,7 @@
 
 import math
 from contextlib import nullcontext
+from operator import methodcaller
 
 import pytest
 
@@ -236,13 +237,14 @@ def test_it_goes_back_to_a_refusal_that_has_lost_its_majority_behind_it(sim):
     assert walls.is_settled((-1, 2))
 
 
+@pytest.mark.parametrize("ask", [methodcaller("move", "up"), methodcaller("hasCheese")], ids=str)
 @pytest.mark.parametrize(("sides", "fault"), [(2, False), (3, True)])
-def test_several_firm_verdicts_that_are_overturned_mean_that_it_was_moved(sim, sides, fault):
+def test_several_firm_verdicts_that_are_overturned_mean_that_it_was_moved(sim, sides, fault, ask):
     for row in range(sides):
         walls_of(sim).decide((7, 2 * row), True)
         walls_of(sim).decide((7, 2 * row), False)
     with pytest.raises(RobotFault, match="lifted or slid") if fault else nullcontext():
-        assert sim.robot.move("up")
+        ask(sim.robot)
 
 
 @pytest.fixture
@@ -265,6 +267,16 @@ def test_a_move_that_is_given_up_ends_in_its_cell_all_the_same(sim, y):
     assert sim.robot.move("up")
     assert sim.cell == (0, 2)
     assert max(turns) < 0.3
+
+
+@pytest.mark.usefixtures("quick_recovery")
+def test_a_promised_move_that_meets_a_wall_is_a_fault_and_no_refusal(mocker, sim):
+    rush(sim, 3)
+    walls_of(sim).decide((0, 3), True)
+    ignore_votes(mocker, sim)
+    mocker.patch.multiple(Ranger, dissents=False, insists=False)  # the sensors see no such wall
+    with pytest.raises(RobotFault, match="The up side, which was open, has a wall"):
+        sim.robot.move("up")
 
 
 @pytest.mark.usefixtures("quick_recovery")

@@ -6,8 +6,7 @@ import pytest
 
 from controller import find
 from hal import RobotFault, load_robot
-from simulator import IDEAL, Simulation
-from tests.helpers import carve, skip_localisation
+from tests.helpers import carve
 
 
 def soak(*values):
@@ -20,13 +19,6 @@ def soak_except(quick, cases):
     cases = list(cases)
     assert all(case in cases for case in quick)
     return [case if case in quick else soak(*case) if type(case) is tuple else soak(case) for case in cases]
-
-
-def placed(maze, robot="pi-zero", wire=False, **errors):
-    """Make a simulation with only these errors and noise, whose robot knows where it is."""
-    sim = Simulation(maze, robot, wire=wire, conditions=replace(IDEAL, sensor_noise=2, **errors))
-    skip_localisation(sim.robot)
-    return sim
 
 
 def among_boxes():

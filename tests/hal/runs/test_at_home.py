@@ -10,8 +10,8 @@ from hal import Direction, RobotFault
 from hal.model.segments import Pose, Shift
 from hal.safety.monitor import Reason
 from simulator import STANDARD, Simulation
-from tests.hal.runs.helpers import among_boxes, assert_finds_the_cheese, drive, placed, soak_except
-from tests.helpers import hall
+from tests.hal.runs.helpers import among_boxes, assert_finds_the_cheese, drive, soak_except
+from tests.helpers import exact_start, hall
 
 
 @pytest.mark.parametrize(("way", "seed"), soak_except([("right", 0)], product(["up", "right"], range(3))))
@@ -26,7 +26,7 @@ def test_walls_as_thick_as_boxes():
 
 
 def test_a_robot_that_is_lost_and_is_not_as_its_file_says_stops_and_asks_to_be_calibrated():
-    sim = placed(hall(1, 4))
+    sim = exact_start(hall(1, 4))
     drive(sim, "up")
     estimator = sim.robot.step.estimator
     estimator.pose_filter.x[estimator.rangers[0].states.offset] = 10
@@ -47,7 +47,7 @@ def test_the_ripple_of_slotted_discs_sets_no_wheel_ringing(seed):
 
 
 def test_it_learns_the_ripple_of_its_encoders_and_stops_weaving():
-    sim, headings = placed(hall(1, 9), encoder_ripple=(0.15, 0.15)), []
+    sim, headings = exact_start(hall(1, 9), encoder_ripple=(0.15, 0.15)), []
     sim.world.watchers.append(lambda: headings.append((sim.cell[1], sim.world.chassis.heading - math.pi / 2)))
     drive(sim, *["up"] * 8)
     first, last = (max(abs(askew) for row, askew in headings if row in rows) for rows in ((0, 1), (6, 7)))
@@ -56,7 +56,7 @@ def test_it_learns_the_ripple_of_its_encoders_and_stops_weaving():
 
 @pytest.mark.parametrize("robot", ["pi-zero", "ukmarsbot", "pi-car"])
 def test_wheels_that_stick_make_a_small_move_all_the_same(robot):
-    sim = placed(hall(1, 2), robot, stiction=(3, 3))
+    sim = exact_start(hall(1, 2), robot, stiction=(3, 3))
     sim.robot.step.follower.path.append(Shift(Pose(0, 8, math.pi / 2)))
     sim.robot.pause(0.6)
     assert sim.world.chassis.y == pytest.approx(8, abs=3.5)

@@ -11,8 +11,8 @@ import pytest
 from hal import RobotFault
 from hal.errors import ButtonStop
 from simulator import Conditions, Simulation
-from tests.hal.runs.helpers import assert_finds_the_cheese, drive, fault_of, placed, soak_except
-from tests.helpers import ROBOTS, SERIAL_ROBOTS, hall
+from tests.hal.runs.helpers import assert_finds_the_cheese, drive, fault_of, soak_except
+from tests.helpers import ROBOTS, SERIAL_ROBOTS, exact_start, hall
 
 CORRIDOR = hall(1, 12)
 BAD_COMMANDS = Conditions(command_errors=5e-4)
@@ -36,7 +36,7 @@ def under_way(name, maze=CORRIDOR):
 
 def at_speed(name):
     """Make a robot that has set off without looking for its place, which saves a test most of its time."""
-    sim = placed(CORRIDOR, name, wire=True)
+    sim = exact_start(CORRIDOR, name, wire=True)
     drive(sim, "up")
     return sim
 

@@ -10,9 +10,8 @@ from hal.errors import Crash
 from hal.estimation.filter.wheel_errors import SCALE
 from hal.safety.diagnosis import Diagnosis
 from hal.safety.wheel_watch import WheelTrouble
-from tests.hal.runs.helpers import placed
 from tests.hal.safety.helpers import estimator_for
-from tests.helpers import hall, with_sensors
+from tests.helpers import exact_start, hall, with_sensors
 
 ROBOT = load_robot()
 NOW = 100.0
@@ -201,5 +200,5 @@ def test_an_overrun_is_not_added_where_it_would_say_nothing_new(named):
 def test_walls_that_sink_into_the_converters_dead_band_are_named(dead_band, cause):
     robot = load_robot("ukmarsbot")
     sensors = {name: replace(each, dead_band=dead_band) for name, each in robot.sensors.named().items()}
-    diagnosis = placed(hall(1, 3), with_sensors(robot, **sensors)).robot.step.monitor.diagnosis
+    diagnosis = exact_start(hall(1, 3), with_sensors(robot, **sensors)).robot.step.monitor.diagnosis
     assert diagnosis.fault("Seen.", [causes.PUSHED]).causes[0] == cause

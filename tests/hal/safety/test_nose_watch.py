@@ -12,9 +12,9 @@ from hal.safety.monitor import Reason
 from hal.safety.nose_watch import NoseWatch
 from simulator import Simulation
 from simulator.faults import faults_of, strike
-from tests.hal.runs.helpers import among_boxes, drive, fault_of, paint, placed, soak_except, with_gaps
+from tests.hal.runs.helpers import among_boxes, drive, fault_of, paint, soak_except, with_gaps
 from tests.hal.safety.helpers import estimator_for, measured
-from tests.helpers import ROBOTS, hall, once
+from tests.helpers import ROBOTS, exact_start, hall, once
 
 UNSEEN_WALL = "where the front sensor sees none"
 
@@ -46,7 +46,7 @@ def test_a_reading_that_is_far_too_near_on_one_side_needs_less_from_the_other(le
     soak_except([("pi-zero", 3), ("ukmarsbot", 1), ("arduino-bridge", 1)], product(ROBOTS, [1, 3])),
 )
 def test_with_a_blind_front_sensor_it_stops_short_and_names_it(robot, width):
-    sim = placed(hall(width, 3, start=(width // 2, 0)), robot)
+    sim = exact_start(hall(width, 3, start=(width // 2, 0)), robot)
     drive(sim, "up")
     blind_the_front_sensor(sim)
     assert (0, 5) not in sim.robot.sightings  # the wall at the far end
@@ -58,7 +58,7 @@ def test_with_a_blind_front_sensor_it_stops_short_and_names_it(robot, width):
 
 @pytest.mark.parametrize("robot", soak_except(["ukmarsbot"], ["ukmarsbot", "pico"]))
 def test_bright_walls_on_both_sides_stop_it_once_and_are_no_fault(mocker, robot):
-    sim = placed(hall(1, 4), robot)
+    sim = exact_start(hall(1, 4), robot)
     for site in (-1, 4), (1, 4):
         paint(sim, site, 1.6)
     false_alarms = mocker.spy(sim.robot.step.monitor.nose, "call_off")
@@ -69,7 +69,7 @@ def test_bright_walls_on_both_sides_stop_it_once_and_are_no_fault(mocker, robot)
 
 @pytest.mark.parametrize("robot", ["pi-zero", "ukmarsbot", "pico"])
 def test_on_a_second_try_it_still_stops_short_of_a_wall_that_the_front_sensor_misses(robot):
-    sim = placed(hall(1, 2), robot)
+    sim = exact_start(hall(1, 2), robot)
     blind_the_front_sensor(sim)
     nose = sim.robot.step.monitor.nose
     nose.side = 0, 3
@@ -79,14 +79,14 @@ def test_on_a_second_try_it_still_stops_short_of_a_wall_that_the_front_sensor_mi
 
 
 def test_the_ends_of_thick_walls_are_not_taken_for_a_wall_ahead():
-    sim = placed(with_gaps(hall(1, 1), ((0, 0), Direction.UP)), among_boxes())
+    sim = exact_start(with_gaps(hall(1, 1), ((0, 0), Direction.UP)), among_boxes())
     assert not sim.robot.move("up")
     assert not sim.robot.step.monitor.diagnosis.has_had_an_alarm
 
 
 @pytest.mark.parametrize(("robot", "y"), [("pi-zero", 140), ("ukmarsbot", 60), ("arduino-bridge", 48)])
 def test_a_front_sensor_that_goes_blind_before_a_known_wall_is_named_without_a_localisation(robot, y):
-    sim = placed(hall(1, 2), robot)
+    sim = exact_start(hall(1, 2), robot)
     assert sim.robot.move("up")
     assert not sim.robot.move("up")
     assert sim.robot.move("down")
@@ -127,7 +127,7 @@ def test_a_front_sensor_that_is_blind_from_the_start_misleads_no_localisation(ro
 
 
 def test_no_localisation_drives_on_with_its_nose_at_a_wall_that_the_front_sensor_misses():
-    sim = placed(hall(1, 2), "ukmarsbot")
+    sim = exact_start(hall(1, 2), "ukmarsbot")
     drive(sim, "up")
     sim.robot.settle()
     sim.robot.step.follower.path.append(Shift(Pose(0, 180 + 22, math.pi / 2)))

@@ -7,12 +7,12 @@ import pytest
 
 from hal import RobotFault
 from simulator.physics import hand
-from tests.hal.runs.helpers import drive, placed, soak_except
-from tests.helpers import hall, once
+from tests.hal.runs.helpers import drive, soak_except
+from tests.helpers import exact_start, hall, once
 
 
 def standing_in_a_corridor(robot="pi-zero", row=3):
-    sim = placed(hall(1, 6), robot)
+    sim = exact_start(hall(1, 6), robot)
     drive(sim, *["up"] * row)
     sim.robot.settle()
     return sim
@@ -46,6 +46,15 @@ def test_a_robot_that_is_slid_within_sight_of_a_wall_says_so(row, cells):
         wait_and_ask()
 
 
+def test_a_robot_that_is_slid_towards_a_wall_gives_no_answer_about_the_cheese():
+    sim = standing_in_a_corridor()
+    assert not sim.robot.hasCheese()
+    hand.slide(sim.world, 360, math.pi / 2, seconds=1)
+    sim.robot.pause(1.5)
+    with pytest.raises(RobotFault, match="was lifted or slid"):
+        sim.robot.hasCheese()
+
+
 def test_a_robot_that_is_rolled_along_on_its_wheels_says_so():
     sim = standing_in_a_corridor()
     sim.robot.pause(0.4)
@@ -67,7 +76,7 @@ def test_a_passing_hand_or_a_nudge_is_no_fault():
 
 @pytest.mark.parametrize(("pause", "slid"), [(0.1, False), (2, True)])
 def test_walls_that_contradict_it_just_after_a_pause_show_that_it_was_slid(pause, slid):
-    sim = placed(hall(1, 4))
+    sim = exact_start(hall(1, 4))
     drive(sim, "up", "up", "up", "down")
     sim.robot.settle()
     sim.robot.pause(pause)
