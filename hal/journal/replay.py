@@ -23,7 +23,6 @@ from hal.journal.records import (
     StepRecord,
 )
 from hal.motion.loop import Loop
-from hal.motion.observer import Observer
 from hal.robot import Robot
 
 _TOLERANCE = 2e-3  # of a command: far above a log's rounding, and far below a step of duty
@@ -87,11 +86,10 @@ class _ReplayOver(Exception):
     """This robot's records have ended, or it has parted from them. To the robot it is a caller's error."""
 
 
-class _Replay(Loop, Observer):
+class _Replay(Loop):
     """The replay of one robot, from its start record to its end.
 
-    As the robot's loop, it runs the recorded steps whenever the robot waits. As its observer, it hears only
-    of a fault, so that a difference can name it.
+    As the robot's loop, it runs the recorded steps whenever the robot waits.
     """
 
     def __init__(
@@ -103,7 +101,6 @@ class _Replay(Loop, Observer):
         self.next_start: StartRecord | None = None
         """The next robot's start, if that is what ended this one."""
         self._records = records
-        self._fault: RobotFault | None = None
         self._tape = _Tape(start)
         super().__init__(self._tape, config.driving.period)
         self._robot = Robot(
@@ -111,7 +108,6 @@ class _Replay(Loop, Observer):
             config.paced(start.pace),
             self._tape,
             wall_correction=start.wall_correction,
-            observer=self,
             loop=self,
         )
 
@@ -126,9 +122,6 @@ class _Replay(Loop, Observer):
         if resume.done and not done():
             self._differ("the robot has done what it was asked", "it has not")
         return resume.done
-
-    def halted(self, fault: RobotFault) -> None:
-        self._fault = fault
 
     def _make(self, call: CallRecord) -> None:
         """Make one call, and compare its answer. The time of a route is not compared."""
@@ -179,12 +172,18 @@ class _Replay(Loop, Observer):
         tape.tracking = record.tracking
         tape.readings, tape.time = record.readings, record.now
         self.steps += 1
-        self._robot.step.drive.command = None  # a robot that has been halted makes no step
-        self._step()
-        command = self._robot.step.drive.command
+        command = self._run_step()
         if not _is_same(record.command, command):
-            silent = f"no command. {self._fault}" if self._fault else "no command"
+            fault = self._robot.supervisor.fault
+            silent = f"no command. {fault}" if fault else "no command"
             self._differ(str(record.command or "no command"), str(command or silent))
+
+    def _run_step(self) -> Command | None:
+        """Run one step, and return its command. A robot that has been halted makes no step."""
+        if self._robot.supervisor.fault:
+            return None
+        self._step()
+        return self._robot.step.drive.command
 
     def _differ(self, recorded: str, today: str) -> NoReturn:
         self.difference = Difference(self.steps, self._tape.time, recorded, today)
