@@ -34,11 +34,14 @@ class Posts:
         else:
             self.optional.add(post)
 
-    def take(self, sensor: str, post: Site | None) -> None:
-        """Note the post that a reading of the sensor of this name may have come from, if there is one."""
+    def take(self, sensor: str, post: Site | None, ambiguous: bool) -> None:
+        """Note the post that a reading of the sensor of this name may have come from, if there is one.
+
+        An `ambiguous` reading may as well be from the next post, so it never makes sure of this one.
+        """
         streak = self._streaks[sensor] + 1 if post and post == self._in_sight.get(sensor) else 1
         self._in_sight[sensor], self._streaks[sensor] = post, streak
         if post and streak >= _LIKELY:
             self._likely.add(post)
-        if post and streak >= _SURE:
+        if post and streak >= _SURE and not ambiguous:
             self.seen.add(post)

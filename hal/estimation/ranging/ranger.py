@@ -290,21 +290,26 @@ class Ranger(Sensor):
 
     def _note_post(self, reading: float, beam: Beam) -> None:
         """Tell the map which post a reading may have come from, if any."""
-        self.belief.posts.take(self.name, self._post_at(reading, beam) if reading < self.farthest else None)
+        post, ambiguous = self._post_at(reading, beam) if reading < self.farthest else (None, False)
+        self.belief.posts.take(self.name, post, ambiguous)
 
-    def _post_at(self, reading: float, beam: Beam) -> Site | None:
-        """Find the post that is in the beam, about as far away as the reading says."""
+    def _post_at(self, reading: float, beam: Beam) -> tuple[Site | None, bool]:
+        """Find the post that is in the beam, about as far away as the reading says.
+
+        Also tell whether the beam is so wide there that it may hold the next post too.
+        """
         maze = self.belief.maze
         x, y = beam.x + reading * math.cos(beam.angle), beam.y + reading * math.sin(beam.angle)
         post = 2 * math.floor(x / maze.cell) + 1, 2 * math.floor(y / maze.cell) + 1
         box = maze.box(post)
         distance = distance_to(box, beam.x, beam.y)
         if not _NEAREST_POST * distance < reading < self.post_range_factor * distance:
-            return None
+            return None, False
         dx, dy = box[0] - beam.x, box[1] - beam.y
         off_axis = abs(math.remainder(math.atan2(dy, dx) - beam.angle, math.tau))
         half_post = math.atan2(maze.wall / math.sqrt(2), math.hypot(dx, dy))
-        return post if off_axis < self.width / 2 + half_post + SIGMAS * beam.bearing_std(distance) else None
+        widest = self.width / 2 + half_post + SIGMAS * beam.bearing_std(distance)
+        return post if off_axis < widest else None, 2 * widest * distance > maze.cell
 
     # What it should read
 

@@ -37,3 +37,15 @@ def test_the_end_of_a_wall_tells_how_far_the_robot_has_come_but_two_wild_reading
         )
     assert estimator.pose_filter.x[Y] == approx(185 if moves else 150, abs=8)
     assert estimator.pose_filter.x[X] == approx(0, abs=1)
+
+
+@pytest.mark.parametrize(
+    ("degrees", "reading", "seen"), [(-45, 134, {(1, 1)}), (0, 400, set())], ids=["near", "far"]
+)
+def test_an_echo_makes_sure_of_a_post_only_if_the_next_post_cannot_have_sent_it(degrees, reading, seen):
+    """Straight ahead, the two far posts of the next cell are both 400 mm away, and both in the cone."""
+    estimator = located(CAR, Pose(2, 2, 0.01))
+    estimator.pose_filter.place(Pose(0, 0, UP + math.radians(degrees)), Pose(2, 2, 0.01))
+    for step in range(1, 9):
+        estimator.rangers[1].take(reading, now=0.06 * step, elapsed=STEP)
+    assert estimator.belief.posts.seen == seen
