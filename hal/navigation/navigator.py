@@ -105,7 +105,9 @@ class Navigator:
             exits = {side for side in Direction if wall_site(self.cell, side) in self._border.exits}
             return {side for side in in_turn if side in exits or self._is_wall(side)}
 
-        return self._with_recovery(look)
+        blocked = self._with_recovery(look)
+        self._check_walls()
+        return blocked
 
     def rush(self, direction: Direction, cells: int) -> None:
         """Lay one fast straight for the next moves, if they are known to be open."""
@@ -272,6 +274,9 @@ class Navigator:
         self._check_walls()
 
     def _check_walls(self) -> None:
+        if self._answers.may_have_misturned:
+            seen = "The walls of the start cell show that the robot may not have turned as it meant to."
+            raise self._diagnosis.direct_fault(seen, [causes.MOTORS, causes.PUSHED])
         if self._answers.has_lost_the_walls:
             seen = "Walls that it had seen are not where they were: the robot was lifted or slid."
             raise self._diagnosis.moved_fault(seen)

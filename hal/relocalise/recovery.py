@@ -64,6 +64,8 @@ class Recovery:
             self._last_ended = self._estimator.time
         if starting:
             self._pose_filter.jump = 0j  # no wheel has told where it was put down
+            if not self._estimator.odometry.senses_turns:
+                self._answers.keep_bearings()
 
     def rest(self) -> None:
         """Wait until the robot stands still."""

@@ -7,10 +7,11 @@ from hal import causes
 from hal.errors import RobotFault
 from hal.estimation.mapping.floor import CARD_OFF_CENTRE_MM, FloorJudge
 from hal.estimation.mapping.votes import WallVotes
-from hal.model.grid import Cell, Site
+from hal.model.grid import Cell, Direction, Site, wall_site
 
 _MOST_OVERTURNED = 3  # sides. One or two may have been misread, unless an answer rests on them.
 _MOST_CHANGED = 2  # after it was lost: as many as a quarter turn changes in a dead end
+_START_SIDES = [wall_site((0, 0), side) for side in Direction]
 
 
 class AnswerWatch:
@@ -25,6 +26,7 @@ class AnswerWatch:
         """The cells that were said to have no cheese."""
         self._walls, self._floor = walls, floor
         self._before_the_loss: dict[Site, bool] = {}
+        self._before_any_turn: dict[Site, bool] = {}
 
     @property
     def refused_wrongly(self) -> bool:
@@ -36,8 +38,24 @@ class AnswerWatch:
         """Whether sides that it was sure of have proved otherwise, as they do in another cell."""
         overturned, verdicts = self._walls.overturned, self._walls.verdicts
         walled_in = any(verdicts.get(site) for site in overturned & (self.crossed | self.refused))
-        changed = sum(verdicts.get(site) == (not wall) for site, wall in self._before_the_loss.items())
+        changed = self._count_changed(self._before_the_loss)
         return walled_in or len(overturned) >= _MOST_OVERTURNED or changed >= _MOST_CHANGED
+
+    @property
+    def may_have_misturned(self) -> bool:
+        """Whether a robot that cannot sense its turns may have taken one side of its start for another.
+
+        Then it finds a side changed there or, if it has hardly turned at all, takes the last side for a wall.
+        """
+        if not self._before_any_turn:
+            return False
+        walled_in = all(self._walls.verdicts.get(site) for site in _START_SIDES)
+        return walled_in or self._count_changed(self._before_any_turn) > 0
+
+    def keep_bearings(self) -> None:
+        """Keep the verdicts on the start cell, before the first turn of a robot that cannot sense those."""
+        verdicts = self._walls.verdicts
+        self._before_any_turn = {site: verdicts[site] for site in _START_SIDES if site in verdicts}
 
     def note_loss(self) -> None:
         """Keep the verdicts, as the robot is about to look for its place. That may be the wrong cell."""
@@ -59,3 +77,7 @@ class AnswerWatch:
                 "the robot was moved, and the target sensor's threshold.",
                 causes=[causes.CARD, causes.PUSHED, causes.TARGET_SENSOR],
             )
+
+    def _count_changed(self, earlier: dict[Site, bool]) -> int:
+        """Count these verdicts that have since been turned round."""
+        return sum(self._walls.verdicts.get(site) == (not wall) for site, wall in earlier.items())

@@ -7,12 +7,12 @@ import pytest
 from pytest import approx  # noqa: PT013
 
 from controller import find
-from hal import RobotFault, load_robot
+from hal import Robot, RobotFault, load_robot
 from hal.estimation.filter.wheel_errors import SCALE
 from hal.model.body import RoundBody
 from simulator import IDEAL, Simulation
 from simulator.faults import faults_of, strike
-from tests.helpers import carve, digital_module, example, hall, skip_localisation, with_sensors
+from tests.helpers import carve, digital_module, example, hall, once, skip_localisation, with_sensors
 
 ZERO, CAR = load_robot(), load_robot("pi-car")
 LEFT, FRONT, RIGHT = ZERO.sensors.named().values()
@@ -72,6 +72,19 @@ def test_a_robot_that_cannot_count_the_cells_says_so():
         skip_localisation(sim.robot).step.estimator.pose_filter.widen({SCALE: 0.5**2})
         with pytest.raises(RobotFault, match="cannot count the cells"):
             sim.robot.move("up")
+
+
+@pytest.mark.parametrize("ask", [find, Robot.walls], ids=["find", "walls"])
+def test_without_encoders_and_gyro_a_half_turn_that_comes_out_as_a_quarter_is_a_fault(ask):
+    def lose_a_quarter():
+        sim.world.chassis.heading -= math.pi / 2
+
+    sim = Simulation(hall(1, 3, start=(0, 2)), example("bare-car"), conditions=IDEAL)
+    assert not sim.robot.move("up")
+    once(sim, lambda: sim.world.chassis.heading > math.pi * 0.6, lose_a_quarter)
+    with pytest.raises(RobotFault, match="may not have turned as it meant to") as fault, sim:
+        ask(sim.robot)
+    assert fault.value.causes[0] == "motors"
 
 
 def heading_error(config):

@@ -69,6 +69,7 @@ class NoEncoders(Odometry):
 
     def __init__(self, config: RobotConfig) -> None:
         super().__init__(config)
+        self.senses_turns = self.gyro is not None
         self.wander = WANDER * config.wheels.track
         self._period = config.driving.period
         self._drag = cast(MotorErrors, self.pose_filter.wheels).drag_state

@@ -52,6 +52,8 @@ class Odometry(ABC):
     """The most cells by which the walls may correct it. Near a half, they could be the next cell's."""
     substitute_causes: ClassVar[Mapping[Cause, Cause]] = {}
     """What is to blame instead, where the signs point to something that this robot cannot sense."""
+    senses_turns = True
+    """Whether anything but the walls tells how far the robot has really turned."""
     wander = 0.0
     """The mm by which a turn on the spot may leave its spot."""
 
