@@ -12,6 +12,7 @@ from typing import NamedTuple
 from hal.model.numbers import clamp
 from hal.model.route import Limits
 from hal.model.segments import Drivable, Leg, Pivot, Pose, RacingLine, Segment, Shift
+from hal.motion.wheel_loop import DAMPING
 
 # What corrections may ask beyond a plan.
 _RESERVE = 1.25  # times its acceleration: all that a board has, since boards state 80% of theirs
@@ -28,7 +29,6 @@ _STEERING_SHARE = 0.8  # of the acceleration that steering takes at a wheel, whi
 _SETTLING_MM = 48.0  # it closes an error over about this distance,
 _SETTLING_STEPS = 7  # or over this many steps if they take the robot farther
 _LINE_SETTLING_SECONDS = 0.13  # or, on a racing line, this time: an overrun would hold a sharper correction
-_DAMPING = 0.85
 _STEEPEST = 0.7  # radians at which the robot may head back to its path
 _NOSE_MM = 50.0  # that the body's corners swing out for each radian askew
 _ON_PATH_MM, _FAR_OFF_MM = 12.0, 26.0  # between these deviations the speed falls to a crawl
@@ -192,8 +192,8 @@ class Follower:
         settling = max(
             self._scale * _SETTLING_MM, speed * self._period * _SETTLING_STEPS, speed * least_seconds
         )
-        pull = _limited(aside / settling, 2 * _DAMPING * _STEEPEST)
-        return (pull + 2 * _DAMPING * askew) / settling
+        pull = _limited(aside / settling, 2 * DAMPING * _STEEPEST)
+        return (pull + 2 * DAMPING * askew) / settling
 
     def _project(self, leg: Drivable, pose: Pose) -> tuple[float, float]:
         """Move on to the nearest point of the path. Returns the mm and radians that `pose` is left of it."""

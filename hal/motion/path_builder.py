@@ -6,6 +6,7 @@ from typing import NamedTuple
 from hal.config.sections import RobotConfig
 from hal.model.curve import corner
 from hal.model.grid import STEPS, Cell, Direction, cells_along
+from hal.model.numbers import QUARTER_TURN, squared
 from hal.model.route import Limits, Route
 from hal.model.segments import Leg, Pivot, Pose, RacingLine, Segment, Shift
 from hal.motion.follower import Follower
@@ -57,7 +58,7 @@ class PathBuilder:
         self._corners = [_Corner(share * self._pitch, config, self._limits) for share in _TURN_REACHES]
         self._cautious_mm, self._cautious_speed = nose.slow_stretch(follower.braking)
         self._cell: Cell = (0, 0)  # where the path ends,
-        self._heading = math.pi / 2  # and facing which way
+        self._heading = QUARTER_TURN  # and facing which way
         self._tail: list[Leg] = []  # a leg for each corner, from where that would begin
         self._undo = _Undo(self._cell, None)
 
@@ -68,7 +69,7 @@ class PathBuilder:
 
     def restart(self, cell: Cell, heading: float) -> None:
         """Begin a new path in this cell, by squaring up from this heading."""
-        self._cell, self._heading = cell, _squared(heading)
+        self._cell, self._heading = cell, squared(heading)
         self._tail = []
         self._undo = _Undo(cell, None)
         self._follower.limits = self._limits
@@ -77,15 +78,15 @@ class PathBuilder:
     def quarter_turns(self, side: Direction) -> int:
         """Count the quarter turns to the left from the path's end to that side, from -1 to 2."""
         dx, dy = STEPS[side]
-        quarters = round((math.atan2(dy, dx) - _squared(self._heading)) / (math.pi / 2))
+        quarters = round((math.atan2(dy, dx) - squared(self._heading)) / QUARTER_TURN)
         return (quarters + 1) % 4 - 1
 
     def face(self, side: Direction, angle: float = 0.0) -> None:
         """Stop, and turn on the spot until that side lies `angle` radians to the left of straight ahead."""
-        heading = _squared(self._heading) + self.quarter_turns(side) * math.pi / 2 - angle
-        if angle or self._heading != _squared(self._heading):
+        heading = squared(self._heading) + self.quarter_turns(side) * QUARTER_TURN - angle
+        if angle or self._heading != squared(self._heading):
             heading = self._heading + math.remainder(heading - self._heading, math.tau)
-        self._heading = heading if angle else _squared(heading)
+        self._heading = heading if angle else squared(heading)
         self._follower.path.append(Pivot(self._heading, self._centre()))
         self._tail = []
 
@@ -107,7 +108,7 @@ class PathBuilder:
             begins = curve.reach
             self._undo = _Undo(self._cell, None)
         else:
-            if quarters or self._heading != _squared(self._heading):
+            if quarters or self._heading != squared(self._heading):
                 self.face(side)
             for leg in self._tail:
                 leg.speed = speed
@@ -147,7 +148,7 @@ class PathBuilder:
         self._follower.path.append(line)
         self._follower.limits = self._limits & Limits(acceleration=route.acceleration)
         self._cell = cells_along(self._cell, route.moves)[-1]
-        self._heading = _squared(line.at(line.length).heading)
+        self._heading = squared(line.at(line.length).heading)
 
     def _curve(self, quarters: int) -> _Corner | None:
         """Replace the tail with the widest corner that is still in time, if this is a quarter turn."""
@@ -158,14 +159,9 @@ class PathBuilder:
                 while path.pop() is not leg:
                     pass
                 path.append(Leg(leg.start, curve.turn.length, speed, curve.turn, side=quarters))
-                self._heading = _squared(self._heading + quarters * math.pi / 2)
+                self._heading = squared(self._heading + quarters * QUARTER_TURN)
                 return curve
         return None
 
     def _centre(self) -> tuple[float, float]:
         return self._cell[0] * self._pitch, self._cell[1] * self._pitch
-
-
-def _squared(heading: float) -> float:
-    """Round a heading to whole quarter turns."""
-    return round(heading / (math.pi / 2)) * math.pi / 2

@@ -11,6 +11,9 @@ from hal.motion.loop import Loop
 from hal.motion.observer import Observer
 from hal.motion.step import ControlStep
 
+MOVE_SECONDS = 20.0
+"""The bound on one motion: several times what a sound robot needs at its slowest pace."""
+
 
 class Supervisor:
     """Stands between a caller and the control loop. An error on either side halts both."""

@@ -17,7 +17,7 @@ from hal.model.numbers import clamp
 _BANDWIDTH = 0.19  # radians a step; the command's delay of one step allows little more
 _COARSE_BANDWIDTH = 0.14  # slotted discs tell the lag late, and their ripple would set a faster loop ringing
 _SHORTEST_PERIOD = 0.01  # seconds; a faster loop gets no more bandwidth, since it only sees coarser counts
-_DAMPING = 0.85  # just below critical
+DAMPING = 0.85  # just below critical
 
 # Tuned in simulation.
 _RATE_SMOOTHING = 0.7  # the weight of the newest step in the lag's rate
@@ -142,7 +142,7 @@ class WheelLoop:
         """
         omega, time_constant = self._omega, self._motors.time_constant
         stiffness = omega * omega * time_constant
-        damping = max(2 * _DAMPING * omega * time_constant - 1, 0)
+        damping = max(2 * DAMPING * omega * time_constant - 1, 0)
         damping *= _RIPPLE_SPEED / max(abs(self.speed), _RIPPLE_SPEED)
         return (stiffness * self.lag + damping * self._lag_rate) / self._gain
 

@@ -7,6 +7,7 @@ from hal.config.sections import RobotConfig
 from hal.errors import RobotFault
 from hal.estimation.belief import Belief
 from hal.estimation.mapping.floor import CARD_OFF_CENTRE_MM, COVERED_MM
+from hal.estimation.noise import SURE_SIGMAS
 from hal.model.grid import Cell, Direction, wall_site
 from hal.model.numbers import clamp
 from hal.model.segments import Pose
@@ -14,7 +15,6 @@ from hal.motion.path_builder import PathBuilder
 from hal.navigation.waiting import Waiter
 
 _STEADY_READINGS, _STEADY_SECONDS = 8, 1.5  # in a row that make an answer at rest; the bound on the wait
-_SIGMAS = 2.5  # standard deviations by which a closer look reaches into the place that every card covers
 _MARGIN_MM = 12.0  # from a wall, by which a robot that is not calibrated may be wrong
 _FARTHEST_YES = 0.25  # of a cell, from its centre
 
@@ -46,7 +46,7 @@ class CheeseCheck:
     def _middle(self, cell: Cell) -> float:
         """Choose the mm ahead of the cell's centre at which to look. Turn first, if a wall is in the way."""
         pose_filter, walls = self._belief.pose_filter, self._belief.walls.verdicts
-        leeway = max(COVERED_MM - _SIGMAS * max(pose_filter.std[:2]), -COVERED_MM)
+        leeway = max(COVERED_MM - SURE_SIGMAS * max(pose_filter.std[:2]), -COVERED_MM)
         along = clamp(self._ahead, -leeway, leeway) if leeway > 0 else leeway * _sign(self._ahead)
         shift = along - self._ahead
         with_margin = shift + _sign(shift) * _MARGIN_MM

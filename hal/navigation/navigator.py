@@ -12,15 +12,16 @@ from typing import TypeVar
 from hal import causes
 from hal.config.sections import RobotConfig
 from hal.errors import RobotFault
+from hal.estimation.noise import SURE_SIGMAS
 from hal.model.grid import STEPS, Cell, Direction, Site, cells_along, is_post, wall_site
 from hal.model.route import Route
 from hal.motion.path_builder import PathBuilder
 from hal.motion.step import ControlStep
-from hal.motion.supervisor import Supervisor
+from hal.motion.supervisor import MOVE_SECONDS, Supervisor
 from hal.navigation.border import LOOK_SAMPLES, BorderCheck
 from hal.navigation.cheese import CheeseCheck
 from hal.navigation.speed_trial import SpeedTrial
-from hal.navigation.waiting import MOVE_SECONDS, PathGivenUp, Waiter
+from hal.navigation.waiting import PathGivenUp, Waiter
 from hal.relocalise.recovery import Recovery
 from hal.safety.answer_watch import AnswerWatch
 
@@ -30,7 +31,6 @@ _Answer = TypeVar("_Answer")
 _LOOK_SECONDS = 0.5  # for a verdict, at rest
 _ROUTE_PATIENCE = 5  # times a route's planned seconds
 _ARRIVAL_MARGIN = 0.04  # cells past the edge: twice the usual error, so that arrival is not just believed
-_DEVIATION_SIGMAS = 3  # standard deviations of the pose that count towards a deviation from a route
 
 
 class Navigator:
@@ -242,7 +242,7 @@ class Navigator:
         def is_over() -> bool:
             cell = self._belief.cell
             entered.setdefault(cell, self._elapsed)
-            deviation = self._follower.off_path + _DEVIATION_SIGMAS * self._belief.pose_filter.sideways_std
+            deviation = self._follower.off_path + SURE_SIGMAS * self._belief.pose_filter.sideways_std
             self.deviations[cell] = max(self.deviations.get(cell, 0), deviation)
             return not self._follower.path or self._any_wall(sites)
 

@@ -6,11 +6,8 @@ from typing import NoReturn
 from hal import causes
 from hal.drivers.clock import collect_garbage
 from hal.motion.step import ControlStep
-from hal.motion.supervisor import Supervisor
+from hal.motion.supervisor import MOVE_SECONDS, Supervisor
 from hal.safety.monitor import Reason
-
-MOVE_SECONDS = 20.0
-"""The bound on one motion: several times what a sound robot needs at its slowest pace."""
 
 
 class PathGivenUp(Exception):

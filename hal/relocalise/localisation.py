@@ -15,12 +15,12 @@ from hal.config.sections import RobotConfig
 from hal.estimation.estimator import Estimator
 from hal.estimation.scan import GRID, View
 from hal.model.grid import STEPS, TOWARDS, Cell, Direction, Site, wall_site
+from hal.model.numbers import QUARTER_TURN, skew, squared
 from hal.model.segments import Pose
 from hal.relocalise.manoeuvres import Manoeuvre, PossiblePoses, best_manoeuvre, outermost, pull_in
 from hal.relocalise.parallax import weigh_by_parallax
 from hal.relocalise.scan_match import Guess, Matcher, grid_round, summarise, summarise_light
 
-_QUARTER = math.pi / 2
 _SET_DOWN = Pose(15.0, 15.0, math.radians(8))  # that a hand may be off
 _AIM = 10.0  # mm; a hand's standard deviation, ahead or back
 _WALL_BEHIND = 0, -1  # the site of the start cell's rear wall
@@ -80,8 +80,8 @@ class _Place(NamedTuple):
 
 def at_the_start(config: RobotConfig, will_turn: bool) -> list[Guess]:
     """Guess where a hand has put the robot: near the cell's centre, or with its tail against the wall."""
-    centred = grid_round(Pose(0, 0, _QUARTER), _SET_DOWN, config.maze.scale)
-    against_the_wall = Pose(0, config.body.rear - config.maze.room, _QUARTER)
+    centred = grid_round(Pose(0, 0, QUARTER_TURN), _SET_DOWN, config.maze.scale)
+    against_the_wall = Pose(0, config.body.rear - config.maze.room, QUARTER_TURN)
     backed = grid_round(against_the_wall, Pose(_SET_DOWN.x, 0, GRID.heading), config.maze.scale)
     # Both ways are as likely, but far more guesses stand for the centre. One that will turn evens that out
     # by half, so that its first moves heed both. One that only glances may see too little to tell them apart,
@@ -106,7 +106,7 @@ def near(pose: Pose, std: Pose, scale: float = 1.0) -> list[Guess]:
 
 def _facing(pose: Pose) -> Direction:
     """Find the side that a pose faces most nearly."""
-    heading = round(pose.heading / _QUARTER) * _QUARTER
+    heading = squared(pose.heading)
     return TOWARDS[round(math.cos(heading)), round(math.sin(heading))]
 
 
@@ -159,7 +159,7 @@ class Localisation:
             return Decision(pose, std, shift=_PROBE * self._config.maze.cell)
         room = self._belief.free_space(pose, verdicts)
 
-        seen_all = swept > 3 * _QUARTER or rounds > _MOST_ROUNDS - 2
+        seen_all = swept > 3 * QUARTER_TURN or rounds > _MOST_ROUNDS - 2
         self._allow_for_a_corridor(pose, verdicts)
         sure = (swept_enough and self._is_sure(std)) or seen_all
         off_centre = math.dist((pose.x, pose.y), room.centre) / self._config.maze.cell
@@ -173,7 +173,7 @@ class Localisation:
         if sure and off_centre < _CENTRED:
             found = unexplained <= _MOST_UNEXPLAINED and self._is_sure(std, _ROUGHLY_SURE)
             return Decision(pose, std, found)
-        if rounds > _MOST_ROUNDS or (swept > 2 * _QUARTER and unexplained > _HOPELESSLY_UNEXPLAINED):
+        if rounds > _MOST_ROUNDS or (swept > 2 * QUARTER_TURN and unexplained > _HOPELESSLY_UNEXPLAINED):
             return Decision(pose, std)
         move = self._safest_move(self._plausible(views, since), verdicts, pose, sure)
         self._side = 1 if move.turn >= 0 else -1
@@ -213,7 +213,7 @@ class Localisation:
             return False
         axis = abs(STEPS[side][1])
         lone = verdicts.get(wall_site(cell, side)) and verdicts.get(wall_site(cell, side.opposite)) is False
-        square = abs(math.remainder(pose.heading, _QUARTER)) < _SMALLEST_TURN
+        square = abs(skew(pose.heading)) < _SMALLEST_TURN
         return bool(lone) and square and std[axis] > _WORTH_A_PROBE * self._sure[axis]
 
     def _use_the_probe(self, views: Sequence[View], began: Pose) -> None:

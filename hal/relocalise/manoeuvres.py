@@ -6,9 +6,8 @@ from itertools import product
 from typing import NamedTuple
 
 from hal.estimation.mapping.free_space import FreeSpace
+from hal.model.numbers import QUARTER_TURN, skew, squared
 from hal.model.segments import Pose
-
-_QUARTER = math.pi / 2
 
 # All were tuned in simulation.
 _IN_LINE = 0.04  # cells to one side of the centre, within which a straight shift gets there
@@ -82,7 +81,7 @@ def best_manoeuvre(
             continue
         for way in (side, -side):
             square = _to_next_square(pose.heading, way)
-            wanted = square if sure else square + way * _QUARTER  # so that the next round can go on
+            wanted = square if sure else square + way * QUARTER_TURN  # so that the next round can go on
             safe = possible.safe_turn(shift, wanted)
             move = Manoeuvre(shift, way * min(abs(safe), abs(square)))
             if safe == wanted and way == side:
@@ -96,7 +95,7 @@ def best_manoeuvre(
 def pull_in(possible: PossiblePoses) -> Manoeuvre | None:
     """Choose a shift that steers away from a side wall, if the robot stands too near one to turn round."""
     pose, room = possible.mean, possible.room
-    askew = math.remainder(pose.heading, _QUARTER)
+    askew = skew(pose.heading)
     past, aside, _ = Pose(*room.centre, pose.heading - askew).offset_of(pose)
     abreast = pose.advanced(0, -askew).advanced(-past, 0)  # of the centre
     if room.allows_spin(abreast) or abs(aside) < _IN_LINE * room.pitch or abs(askew) > _MOST_ASKEW:
@@ -125,7 +124,7 @@ def _clear_of_the_rear(possible: PossiblePoses, ahead: float) -> float:
 
 def _to_next_square(heading: float, side: int) -> float:
     """Find the turn to that side which faces a wall squarely, and is more than half a quarter."""
-    return (round(heading / _QUARTER) + side) * _QUARTER - heading
+    return squared(heading) + side * QUARTER_TURN - heading
 
 
 def outermost(poses: list[Pose]) -> list[Pose]:

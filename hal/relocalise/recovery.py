@@ -10,10 +10,11 @@ from hal.config.sections import RobotConfig
 from hal.errors import RobotFault
 from hal.estimation.filter.wheel_errors import TURN_SCALE
 from hal.estimation.scan import Scan
+from hal.model.numbers import squared
 from hal.model.segments import Pivot, Pose, Shift
 from hal.motion.loop import Result
 from hal.motion.step import ControlStep
-from hal.motion.supervisor import Supervisor
+from hal.motion.supervisor import MOVE_SECONDS, Supervisor
 from hal.relocalise.localisation import Localisation, at_the_start, near
 from hal.relocalise.scan_match import Guess
 from hal.safety.answer_watch import AnswerWatch
@@ -28,7 +29,6 @@ _MOST_STOPS, _MOST_LOSSES = 6, 3  # in a row, with less driving between them tha
 _IN_A_ROW_SECONDS = 6.0
 
 _GYRO_SECONDS = 3.0  # for the gyro's first quiet moment
-_PATIENCE_SECONDS = 30.0  # for one motion or one match; a guess at many times what a Pi Zero needs
 
 
 class Recovery:
@@ -69,7 +69,7 @@ class Recovery:
 
     def rest(self) -> None:
         """Wait until the robot stands still."""
-        if not self._supervisor.wait(lambda: self._step.at_rest, _PATIENCE_SECONDS):
+        if not self._supervisor.wait(lambda: self._step.at_rest, MOVE_SECONDS):
             raise self._diagnosis.fault(
                 "The robot does not come to rest.", [causes.OBSTACLE, causes.MOTOR_POWER]
             )
@@ -170,13 +170,12 @@ class Recovery:
 
     def _centre(self, pose: Pose) -> Pose:
         """Square a pose up, and move it to its cell's centre."""
-        square = pose.heading - math.remainder(pose.heading, math.pi / 2)
-        return Pose(*self._belief.free_space(pose).centre, square)
+        return Pose(*self._belief.free_space(pose).centre, squared(pose.heading))
 
     def _think(self, job: Callable[[], Result]) -> Result:
         """Run a slow job while the control steps go on."""
         future = self._supervisor.loop.meanwhile(job)
-        if not self._supervisor.wait(future.done, _PATIENCE_SECONDS):
+        if not self._supervisor.wait(future.done, MOVE_SECONDS):
             raise RobotFault("Matching a scan takes too long. Check the Pi's load.", causes=[causes.OVERRUN])
         return future.result()
 

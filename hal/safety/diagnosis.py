@@ -10,6 +10,7 @@ from hal.causes import Cause
 from hal.errors import Crash, RobotFault
 from hal.estimation.estimator import Estimator
 from hal.estimation.filter.wheel_errors import WHEELS
+from hal.estimation.noise import OUTLIER_SIGMAS
 from hal.safety.odometry_watch import CountWatch
 from hal.safety.sensor_watch import SensorWatch
 from hal.safety.timing import HABIT_SECONDS, OverrunWatch
@@ -21,7 +22,7 @@ _MOST_CAUSES = 3
 _AFTERMATH_SECONDS = 0.8  # after an overrun, in which it is a likely cause; later it is only a possible one
 _RUINOUS_SECONDS = 0.2  # a longer overrun can leave the robot anywhere, so it stays a likely cause
 _EPISODE_SECONDS = 12.0  # between two alarms that have one cause
-_SURPRISING, _ASTONISHING = 3.5, 4.4  # z-scores of a learned value, in the standard deviations of a good file
+_ASTONISHING = 4.4  # a z-score of a learned value, in the standard deviations of a good file
 _LAGGING = 0.8  # such a z-score of the samples' age
 _STANDS_OUT = 1.5  # times the next sensor's z-score
 _SKIDS = 2  # steps with a spinning wheel
@@ -94,7 +95,7 @@ class Diagnosis:
     def needs_calibrating(self) -> bool:
         """Whether the filter has learned that the wheels or a sensor are far from the robot's file."""
         parts = WHEELS, *(ranger.states for ranger in self._rangers)
-        return max(map(self._pose_filter.worst_z_score, parts)) > _SURPRISING
+        return max(map(self._pose_filter.worst_z_score, parts)) > OUTLIER_SIGMAS
 
     def note_alarm(self) -> None:
         """Keep the evidence of this moment, for a fault that may follow."""
@@ -249,7 +250,7 @@ class Diagnosis:
         if self._pose_filter.knows_wheels:
             drifting = z_score(WHEELS) > _ASTONISHING
         else:
-            drifting = z_score(WHEELS) > _SURPRISING or bool(self._estimator.dissenters)
+            drifting = z_score(WHEELS) > OUTLIER_SIGMAS or bool(self._estimator.dissenters)
         if drifting:
             yield Evidence(causes.WHEEL_SIZE, Weight.DRIFT)
 
@@ -257,7 +258,7 @@ class Diagnosis:
             yield Evidence(causes.GRIP, Weight.CLUE)
 
         *_, (next_most, _), (most, name) = sorted((z_score(each.states), each.name) for each in self._rangers)
-        if most > _SURPRISING:
+        if most > OUTLIER_SIGMAS:
             stands_out = most > _STANDS_OUT * next_most
             yield Evidence(causes.sensor(name), Weight.LATE if stands_out else Weight.POSSIBLE)
 

@@ -11,6 +11,7 @@ from hal.drivers.board import Readings
 from hal.estimation.estimator import Estimator
 from hal.estimation.odometry.odometry import Travel
 from hal.estimation.ranging.ranger import Measurement
+from hal.model.numbers import skew
 from hal.model.segments import Pivot, Segment
 from hal.safety.controls import BatteryWatch, Button
 from hal.safety.diagnosis import Diagnosis
@@ -245,7 +246,7 @@ class Monitor:
 
     def check_front(self) -> None:
         """Raise a fault if its nose is at a wall that the front sensor does not see."""
-        if abs(math.remainder(self._belief.pose_filter.pose.heading, math.pi / 2)) > _INTO_A_CORNER:
+        if abs(skew(self._belief.pose_filter.pose.heading)) > _INTO_A_CORNER:
             return
         unseeing = self.sensors.unseeing
         if unseeing and set(self.sensors.suspects) <= set(unseeing):  # and none aside is covered

@@ -7,6 +7,7 @@ import math
 from collections import deque
 from collections.abc import Sequence
 
+from hal.estimation.noise import SURE_SIGMAS
 from hal.estimation.ranging.ranger import Measurement, Ranger
 from hal.model.body import MazeSection
 from hal.model.segments import Pose
@@ -15,7 +16,6 @@ from hal.model.segments import Pose
 _SAMPLES = 5  # in a row that make a view, so that wild ones make none
 _CHANGE = 0.22  # cells by which a reading must change: more than the nudge of a finger on the button
 _FAR_CHANGE = 0.3  # beyond a sensor's reach, the share by which it must
-_SIGMAS = 3.0  # of the sensor's noise, on top of that
 _WELL_IN_REACH = 0.85
 _ROLLED, _TURNED = 0.4, math.radians(45)  # cells and radians, by the wheels and any gyro
 _PAUSE_SECONDS = 0.9  # at rest: time enough for a hand, and more than any look of its own takes
@@ -56,7 +56,7 @@ class _StandingView:
 
     def _least_change(self, reading: float) -> float:
         far = _FAR_CHANGE * reading if reading > self._ranger.farthest else 0.0
-        return max(_CHANGE * self._pitch, far) + _SIGMAS * math.sqrt(self._ranger.noise(reading))
+        return max(_CHANGE * self._pitch, far) + SURE_SIGMAS * math.sqrt(self._ranger.noise(reading))
 
 
 class RestWatch:

@@ -9,12 +9,13 @@ from hal import causes
 from hal.config.sensors import BoardChannel
 from hal.drivers.host import CHECK_THE_BUS
 from hal.errors import RobotFault, silent_board_fault
+from hal.estimation.noise import SURE_IN_A_ROW
 from hal.estimation.ranging.ranger import Agreement, Measurement, Ranger
 from hal.model.body import MazeSection
 from hal.model.segments import Pose
+from hal.safety.timing import HARMFUL_SECONDS
 
 SILENCE_SECONDS, _SILENCE_PERIODS = 0.3, 4.2  # without a sample; a sensor is silent once both have passed
-_STEP_SECONDS = 0.05  # the longest that is no overrun: twice the slowest loop's period
 _HELD_TURN = math.radians(65)  # one reading of a flat wall stays steady for at most 58°
 _MISSES = Agreement.MISSES_A_WALL, Agreement.MISSES_AN_EDGE, Agreement.MOVES_AN_EDGE, Agreement.TOO_NEAR
 
@@ -25,7 +26,7 @@ _LIVELY_SAMPLES = 10  # over about so many
 _NOISY, _ZIGZAG_MM = 0.05, 1.5  # and the share of all its readings that zigzag by more than so many mm
 _STEADY_MM = 6.0  # within which a sensor sees the same thing
 _SURE_TURN, _SUSPECT_TURN = math.radians(120), math.radians(80)  # in which no true reading stays steady
-_BLIND_MISSES, _SUSPECT_MISSES = 3, 10  # of known walls
+_SUSPECT_MISSES = 10  # of known walls
 _BLIND_SECONDS = 0.2
 _POSTS_EVERY = 2.2  # so many cells: a thin beam may slip past one
 _CLOSE, _NEAR, _AMPLE = 0.6, 0.8, 1.3  # times what a sensor reads from the centre of a closed cell
@@ -166,7 +167,7 @@ class SensorWatch:
     def end_step(self, now: float, pose: Pose, moving: bool) -> None:
         """Take the pose by dead reckoning. Raises the fault of a sensor that has fallen silent."""
         driven, turn = math.dist(pose[:2], self._pose[:2]), pose.heading - self._pose.heading
-        overrun = now - self._now - _STEP_SECONDS
+        overrun = now - self._now - HARMFUL_SECONDS
         self._now, self._pose, self._moving = now, pose, moving
         if overrun > 0:  # nobody was listening
             self._last_sight += overrun
@@ -219,7 +220,7 @@ class SensorWatch:
         if self.unseen_cells > 1:
             missed = sum(sensor.view.misses > 0 for sensor in self._sensors) >= 2
         else:
-            two_miss = sum(sensor.view.misses >= _BLIND_MISSES for sensor in self._sensors) >= 2
+            two_miss = sum(sensor.view.misses >= SURE_IN_A_ROW for sensor in self._sensors) >= 2
             missed = two_miss and self.misses_known_walls  # posts and edges are missed in any dim maze
         return self.sees_nothing and (turned or missed)
 
@@ -227,7 +228,7 @@ class SensorWatch:
     def misses_known_walls(self) -> bool:
         """Whether it sees nothing, though a sensor has kept facing a known wall."""
         return self.sees_nothing and any(
-            sensor.view.plain_misses >= _BLIND_MISSES for sensor in self._sensors
+            sensor.view.plain_misses >= SURE_IN_A_ROW for sensor in self._sensors
         )
 
     @property
@@ -278,7 +279,7 @@ class SensorWatch:
     def misses_the_wall_ahead(self) -> bool:
         """Whether the sensors that look ahead see nothing, though they have kept facing a known wall."""
         return bool(self._ahead) and all(
-            sensor.reading == math.inf and sensor.view.plain_misses >= _BLIND_MISSES for sensor in self._ahead
+            sensor.reading == math.inf and sensor.view.plain_misses >= SURE_IN_A_ROW for sensor in self._ahead
         )
 
     @property
@@ -301,7 +302,7 @@ class SensorWatch:
         # A post at the rim of its beam, missed over and over from one place, does not count.
         view = sensor.view
         has_moved_on = view.driven > self._maze.cell / 2 or view.turned > _SUSPECT_TURN
-        contradicted = view.misses >= _BLIND_MISSES and has_moved_on
+        contradicted = view.misses >= SURE_IN_A_ROW and has_moved_on
         return contradicted and self.suspects == [sensor.name] and not self.sees_nothing
 
     def _is_suspect(self, sensor: _SensorHistory) -> bool:
@@ -326,7 +327,7 @@ class SensorWatch:
         room = self._maze.room
         if self._boxed_in and all(each.view.driven > room / 3 for each in self._aside):
             return False  # the wheels spin, with the nose against a wall
-        if sensor.view.misses >= _BLIND_MISSES:
+        if sensor.view.misses >= SURE_IN_A_ROW:
             return sensor.is_within(_NEAR) and sensor.view.driven > room / 2
         return sensor.is_within(_CLOSE) and sensor.view.driven > room
 

@@ -24,20 +24,16 @@ from hal.estimation.filter.wheel_errors import (
     X,
     Y,
 )
+from hal.estimation.noise import OUTLIER_SIGMAS, WALL_PLACING
 from hal.model.numbers import clamp
 from hal.model.segments import Pose
-
-SIGMAS = 2.0
-"""The standard deviations of the pose that are allowed for, wherever a reading is matched to the maze."""
 
 _POSE_PRIORS = 10.0, 25.0, math.radians(5)  # a rough stand-in, until the first localisation has placed it
 
 # From the standard conditions (docs/conditions.md), with a little to spare.
 _GYRO_PRIORS = 0.02, math.radians(0.1)
 _SLIP = 0.022  # of a wheel's travel in one step, as a share
-WALL_PLACING = 1.0  # mm, of a wall from its place on the grid
 
-_GATE = 3.5  # deviations beyond which an innovation is an outlier; a sound one gets there once in 2,000
 _BOUND = 6.0  # priors, beyond which nothing is learned: that takes `calibrate`
 
 # Tuned in simulation, until `micromouse bench find --honesty` bore the filter's variances out.
@@ -247,7 +243,7 @@ class PoseFilter(KalmanFilter):
     def correct(self, y: float, H: Row, R: float) -> bool:
         """Take in a measurement as `update` does, and keep what is learned within its bounds."""
         before = self.pose
-        if not self.update(y, H, R, _GATE):
+        if not self.update(y, H, R, OUTLIER_SIGMAS):
             return False
         self._note_jump(before)
         scale_is_sure = self.P[SCALE][SCALE] < (_KNOWN_STD * self.priors[SCALE]) ** 2

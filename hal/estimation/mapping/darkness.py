@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 
 from hal.estimation.mapping.rays import Hit
+from hal.estimation.noise import LIKELY_IN_A_ROW, SURE_SIGMAS
 from hal.model.grid import Site
 
 _STEP = 2**0.25  # between two degrees of darkness that a localisation tries
@@ -18,9 +19,7 @@ ODD_WALL_COST = 3.5
 """Minus the logarithm of the chance that a wall is odd: one in 30."""
 
 # Tuned in simulation.
-_SIGMAS = 2.5  # by which a wall's readings must miss
 _LEAST_ODD = 0.1  # and the share by which they must
-_IN_A_ROW = 2  # readings that must miss so
 _USUAL_READINGS, _ODD_READINGS = 4, 7  # that settle its darkness
 _ALIKE = 0.35  # the share within which two errors of the pose are the same
 
@@ -58,28 +57,24 @@ class WallDarkness:
         self._ratios: defaultdict[Site, list[float]] = defaultdict(list)
         self._latest: tuple[Hit, float] | None = None  # the last new wall and its `pull`, if it was odd
 
-    def is_settled(self, site: Site) -> bool:
-        """Tell whether a wall needs no more readings."""
-        return len(self._ratios.get(site, ())) >= (_ODD_READINGS if site in self.odd else _USUAL_READINGS)
-
     def take(self, hit: Hit, ratio: float, std: float, towards: float) -> None:
         """Take a wall's reading over that of a usual one, and the standard deviation of that.
 
         `towards` is the sensor's distance from the wall, negative if that lies down or to the left.
         """
         site = hit.site
-        if self.is_settled(site):
+        if self._is_settled(site):
             return
         ratios = self._ratios[site]
         ratios.append(ratio)
-        least, latest = max(_SIGMAS * std, _LEAST_ODD), ratios[-_IN_A_ROW:]
+        least, latest = max(SURE_SIGMAS * std, _LEAST_ODD), ratios[-LIKELY_IN_A_ROW:]
         if site in self.odd:
             self.odd[site] = statistics.median(ratios)
-        elif len(latest) == _IN_A_ROW and (min(latest) > 1 + least or max(latest) < 1 - least):
-            del ratios[:-_IN_A_ROW]
+        elif len(latest) == LIKELY_IN_A_ROW and (min(latest) > 1 + least or max(latest) < 1 - least):
+            del ratios[:-LIKELY_IN_A_ROW]
             darkness = statistics.fmean(latest)
             self._note_odd(hit, darkness, pull=towards * (darkness - 1))
-        elif self.is_settled(site):
+        elif self._is_settled(site):
             self._latest = None
 
     def presume(self, odd_walls: Mapping[Site, float]) -> None:
@@ -87,7 +82,11 @@ class WallDarkness:
         self.lighting = KNOWN_LIGHT
         for site, darkness in odd_walls.items():
             if site not in self._ratios:
-                self.odd[site], self._ratios[site] = darkness, [darkness] * _IN_A_ROW
+                self.odd[site], self._ratios[site] = darkness, [darkness] * LIKELY_IN_A_ROW
+
+    def _is_settled(self, site: Site) -> bool:
+        """Tell whether a wall needs no more readings."""
+        return len(self._ratios.get(site, ())) >= (_ODD_READINGS if site in self.odd else _USUAL_READINGS)
 
     def _note_odd(self, hit: Hit, darkness: float, pull: float) -> None:
         """Note an odd wall, which an error of the pose by `pull` mm would explain as well.

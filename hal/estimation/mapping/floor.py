@@ -7,7 +7,7 @@ import math
 from typing import NamedTuple
 
 from hal.config.sections import RobotConfig
-from hal.estimation.filter.pose_filter import SIGMAS
+from hal.estimation.noise import SIGMAS, readings_in_a_row
 from hal.model.grid import Cell
 from hal.model.segments import Pose
 
@@ -22,7 +22,7 @@ _MIDDLE = 0.33  # of a cell, from its centre: nearer its edge the sensor may see
 _LONGEST_BLINK_MM = 25.0  # between the dark readings round a single pale one, if that is to pass for noise
 _WIDEST_GAP_MM = 50.0  # between two readings of one track
 _STRAIGHT = math.radians(20)  # within which a track keeps its heading
-_SURELY_PALE = 4  # readings in a row; with 0.5% of them wrong, chance gives that once in 1,600 million
+_SURELY_PALE = readings_in_a_row(1e-9)  # four, since the floor is read far more often than a wall
 _FLICKER_READINGS, _WORST_FLICKER = 60, 0.2  # beyond this share of changes, chance could win a vote
 
 Spot = tuple[float, float]

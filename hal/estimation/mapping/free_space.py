@@ -4,11 +4,12 @@ import math
 from collections.abc import Mapping, Sequence
 
 from hal.config.sections import RobotConfig
+from hal.estimation.noise import SURE_SIGMAS, WALL_PLACING
 from hal.model.body import distance_to
 from hal.model.grid import Site, sites_around
 from hal.model.segments import Pose
 
-_MARGIN = 3.0  # mm between the body and a wall: twice what a post may stand off the grid
+_MARGIN = SURE_SIGMAS * WALL_PLACING  # mm between the body and a wall
 _LEAST_GAP = 1.0  # mm, for a round body
 # A move is tried in such steps. Each moves a corner of the body by less than a post's 12 mm.
 _SHIFT_STEP, _TURN_STEP = 8.0, math.radians(6)

@@ -3,9 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
+from hal.estimation.noise import LIKELY_IN_A_ROW, SURE_IN_A_ROW
 from hal.model.grid import Site, sites_around
-
-_LIKELY, _SURE = 2, 3  # readings in a row, since a wild one may fit by chance
 
 
 class Posts:
@@ -41,7 +40,7 @@ class Posts:
         """
         streak = self._streaks[sensor] + 1 if post and post == self._in_sight.get(sensor) else 1
         self._in_sight[sensor], self._streaks[sensor] = post, streak
-        if post and streak >= _LIKELY:
+        if post and streak >= LIKELY_IN_A_ROW:
             self._likely.add(post)
-        if post and streak >= _SURE and not ambiguous:
+        if post and streak >= SURE_IN_A_ROW and not ambiguous:
             self.seen.add(post)

@@ -3,16 +3,12 @@
 from collections import deque
 from collections.abc import Callable
 
+from hal.estimation.noise import LIKELY_IN_A_ROW, SURE_IN_A_ROW
 from hal.model.grid import Site
 from hal.model.numbers import clamp
 
 _MOST_RETRACTABLE = 30  # verdicts
-
-# Leads of the votes for a wall over those against it, or the other way round.
-# With 0.5% of readings wild, three wild ones in a row come once in 8 million.
-_PROVISIONAL = 2
-_MAJORITY = 3
-_MEMORY = 8  # the most, so that a wall which is moved is noticed within a few more votes
+_MEMORY = 8  # the longest lead of votes, so that a wall which is moved is noticed within a few more
 
 
 class WallVotes:
@@ -37,16 +33,16 @@ class WallVotes:
         lead = self._leads.get(site, 0) + (1 if wall else -1)
         lead = int(clamp(lead, -_MEMORY, _MEMORY))
         self._leads[site] = lead
-        if abs(lead) >= _MAJORITY:
+        if abs(lead) >= SURE_IN_A_ROW:
             is_new = self.verdicts.get(site) != (lead > 0)
             if is_new:
                 self._reached.append((now, site))
-            if is_new or abs(lead) >= 2 * _MAJORITY:
+            if is_new or abs(lead) >= 2 * SURE_IN_A_ROW:
                 self._presumed.discard(site)
             self._conclude(site, lead > 0)
         elif site not in self.verdicts:
             self.provisional.pop(site, None)
-            if abs(lead) >= _PROVISIONAL:
+            if abs(lead) >= LIKELY_IN_A_ROW:
                 self.provisional[site] = lead > 0
         if self.verdicts.get(site) == wall:
             self._disputed.discard(site)
@@ -70,7 +66,7 @@ class WallVotes:
     def presume(self, site: Site, wall: bool) -> None:
         """Give a verdict on hearsay, unless there is one already."""
         if site not in self.verdicts:
-            self._leads[site] = _MAJORITY if wall else -_MAJORITY
+            self._leads[site] = SURE_IN_A_ROW if wall else -SURE_IN_A_ROW
             self._disputed.discard(site)
             self._presumed.add(site)
             self._conclude(site, wall)
@@ -87,7 +83,7 @@ class WallVotes:
 
     def has_majority(self, site: Site) -> bool:
         """Tell whether there is a verdict with its full majority."""
-        return abs(self._leads.get(site, 0)) >= _MAJORITY
+        return abs(self._leads.get(site, 0)) >= SURE_IN_A_ROW
 
     def is_settled(self, site: Site) -> bool:
         """Tell whether there is a verdict with its full majority, and the latest vote agrees."""

@@ -8,7 +8,6 @@ from hal.estimation.belief import Belief
 from hal.estimation.mapping.darkness import Lighting
 from hal.estimation.mapping.rays import Hit, RayCaster
 from hal.estimation.ranging.ranger import Beam, Ranger
-from hal.model.grid import Site
 
 WIDEST_BEAM = 1.3
 """The most that a real beam is wider than the robot file says, as a factor."""
@@ -74,10 +73,6 @@ class BeamModel(Ranger):
     def darkness_choices(self, lighting: Lighting) -> Sequence[float]:
         """List the factors on a wall's reading that a localisation must try."""
         return (1.0,)
-
-    def knows_darkness(self, wall: Site) -> bool:
-        """Tell whether more readings could teach it nothing of how this wall reads."""
-        return True
 
     def measure_darkness(self, reading: float, expected: float, std: float, wall: Hit, beam: Beam) -> None:
         """Learn from a wall's reading. `std` is what the pose's uncertainty adds to the `expected` one."""

@@ -7,7 +7,7 @@ could be taken to see a wall there. So it is relied on only well short of it.
 import math
 from collections import deque
 
-from hal.estimation.filter.pose_filter import SIGMAS
+from hal.estimation.noise import SIGMAS
 from hal.estimation.ranging.beam_model import WIDEST_BEAM, BeamModel
 from hal.estimation.ranging.ranger import Beam
 

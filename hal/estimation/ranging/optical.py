@@ -5,20 +5,20 @@ from functools import partial
 
 from hal.config.sensors import WallSensor
 from hal.estimation.belief import Belief
+from hal.estimation.noise import SAME_ERROR_MM, SURE_IN_A_ROW
 from hal.estimation.ranging.beam_model import SURELY_IN_REACH, WELL_IN_REACH, BeamModel
 from hal.estimation.ranging.floor_echo import FloorEcho
 from hal.estimation.ranging.ranger import Agreement, Beam, Sample
 from hal.estimation.ranging.ray_matching import RayScanModel
 from hal.estimation.ranging.scan_model import ScanModel
 from hal.estimation.ranging.update import RangeUpdate
-from hal.estimation.ranging.wall_judge import EchoSource, WallJudge
+from hal.estimation.ranging.wall_judge import WallJudge
 from hal.estimation.scan import Scan
 
-_PROVING_SIGHTINGS = 3  # in a row, since one may be wild
 _ABOVE_THE_BAND = 1.1  # times a converter's dead band, from which a level surely shows
 
 # Tuned in simulation. From nearly the same place a reading has nearly the same errors, so it adds little.
-_SAME_VIEW_MM, _SAME_VIEW_SECONDS, _SAME_READING_MM = 36.0, 0.15, 9.0
+_SAME_VIEW_SECONDS = 0.15
 _SURE_MM, _QUIET = 5.0, 0.4  # the standard deviation and the outliers below which it corrects nothing
 _TURNED = math.radians(30)  # in a localisation, from which the sensors aside see what lay ahead
 
@@ -30,12 +30,11 @@ class OpticalRanger(BeamModel):
         super().__init__(name, spec, belief)
         self._judge, self._floor = WallJudge(self), FloorEcho(self)
         self._sightings = 0  # readings in reach, in a row, until it has proved itself
-        self._agreed = math.inf  # the last reading, if it agreed with a settled wall
         self._update_reach()
 
     @property
     def may_be_blind(self) -> bool:
-        return self.spec.looks_ahead and self._sightings < _PROVING_SIGHTINGS
+        return self.spec.looks_ahead and self._sightings < SURE_IN_A_ROW
 
     @property
     def sees_only_floor(self) -> bool:
@@ -50,7 +49,6 @@ class OpticalRanger(BeamModel):
 
     def restart(self, darkness: float) -> None:
         super().restart(darkness)
-        self._agreed = math.inf
         self._update_reach()
 
     def scan_model(self) -> ScanModel:
@@ -66,29 +64,28 @@ class OpticalRanger(BeamModel):
     def correct(self, sample: Sample, now: float) -> Agreement:
         belief, reading = self.belief, sample.reading
         self._hear(reading)
-        has_moved = sample.moved >= belief.maze.scale * _SAME_VIEW_MM
-        same_view = not has_moved and now - self._last_used < _SAME_VIEW_SECONDS
-        if same_view and abs(reading - self._agreed) < _SAME_READING_MM:
-            return Agreement.SAYS_NOTHING
-
         beam = self.beam(sample)
-        source = self._judge.take(reading, beam, now, localised=True)
+        from_mid_air = self._judge.take(reading, beam, now, localised=True)
         self._note_post(reading, beam)
-        if source is EchoSource.MID_AIR or reading > SURELY_IN_REACH * self.farthest:
+        if from_mid_air or reading > SURELY_IN_REACH * self.farthest:
             self._floor.learn(reading, beam)
             self._update_reach()
 
         agreement = Agreement.SAYS_NOTHING
-        is_routine = source is not EchoSource.MID_AIR and self.outliers < _QUIET
-        if same_view and is_routine and beam.place_std < _SURE_MM:
+        is_routine = not from_mid_air and self.outliers < _QUIET and beam.place_std < _SURE_MM
+        if is_routine and self._is_same_view(sample, now):
             return agreement
         if belief.wall_correction and self._has_news(reading, beam):
             agreement = self._update_filter(sample, beam)
         else:
             self._score(agreement, sample)
         self._last_used = now
-        self._agreed = reading if agreement is Agreement.AGREES and source is EchoSource.KNOWN else math.inf
         return agreement
+
+    def _is_same_view(self, sample: Sample, now: float) -> bool:
+        """Tell whether a sample is from nearly the same place and time as the last one that was used."""
+        has_moved = sample.moved >= self.belief.maze.scale * SAME_ERROR_MM
+        return not has_moved and now - self._last_used < _SAME_VIEW_SECONDS
 
     def _hear(self, reading: float) -> None:
         """Learn from any reading what the sensor is able to see."""

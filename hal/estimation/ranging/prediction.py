@@ -13,9 +13,9 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from hal.estimation.filter.kalman import Row
-from hal.estimation.filter.pose_filter import WALL_PLACING
 from hal.estimation.filter.wheel_errors import X
 from hal.estimation.mapping.rays import Hit
+from hal.estimation.noise import WALL_PLACING
 from hal.estimation.ranging.beam_model import BeamModel, Fan
 from hal.estimation.ranging.ranger import GRAZING, Beam, Sample, obliquity
 from hal.model.numbers import clamp

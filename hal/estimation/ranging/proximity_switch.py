@@ -6,8 +6,8 @@ from hal import causes
 from hal.config.sensors import WallSensor
 from hal.errors import RobotFault
 from hal.estimation.belief import Belief
-from hal.estimation.filter.pose_filter import SIGMAS
 from hal.estimation.mapping.rays import RayCaster
+from hal.estimation.noise import SIGMAS, SURE_IN_A_ROW
 from hal.estimation.ranging.beam_model import WIDEST_BEAM
 from hal.estimation.ranging.ranger import Sensor
 from hal.model.grid import Site
@@ -17,7 +17,7 @@ from hal.model.segments import Pose
 _SURELY_TRIPS, _NEVER_TRIPS = 0.7, 1.5  # of its reach
 _SQUARE_ENOUGH = 0.9  # the cosine of the angle of incidence
 _LEAST_TRIP = 1.5  # times the distance to its wall, since a dark wall trips it only from nearer
-_DISSENT_READINGS = 6  # by which those against a settled wall must lead
+_DISSENT_READINGS = 2 * SURE_IN_A_ROW  # by which those against a settled wall must lead
 _MOST_DISPUTED = 2  # such walls that make a fault
 
 

@@ -12,9 +12,9 @@ from typing import Literal, NamedTuple
 from hal.config.sensors import SensorKind, WallSensor
 from hal.estimation.belief import Belief
 from hal.estimation.filter.history import Motion
-from hal.estimation.filter.pose_filter import SIGMAS
 from hal.estimation.filter.wheel_errors import HEADING, X, Y
 from hal.estimation.mapping.rays import RayCaster
+from hal.estimation.noise import SAME_ERROR_MM, SIGMAS
 from hal.estimation.ranging.scan_model import ScanModel
 from hal.estimation.scan import Scan
 from hal.model.body import distance_to
@@ -35,7 +35,7 @@ _NEAREST_POST = 0.7  # times a post's distance, from which a reading may have co
 
 # Tuned in simulation.
 SUSPECT_SECONDS = 0.6  # before a sensor dissents, in which walls may have been misjudged
-_SAME_ERROR_MM, _MOST_REPEATS = 40.0, 30.0  # the same errors last for so far, in at most so many samples
+_MOST_REPEATS = 30.0  # samples that share their errors
 _NEW_SPOT_MM = 3.0  # an outlier counts in full only if the beam's spot has moved this far
 _DISSENT, _INSISTENCE = 2.2, 9.0  # outliers: more than a wild one or two; more than a wider variance mends
 _WIDENING = {X: 4.0**2, Y: 4.0**2, HEADING: math.radians(2.5) ** 2}  # at each outlier of a dissenting sensor,
@@ -79,7 +79,7 @@ class Sample(NamedTuple):
     @property
     def repeats(self) -> float:
         """How many samples share its lasting errors. Between them they must count as one."""
-        return clamp(_SAME_ERROR_MM / (self.moved + 1e-9), 1, _MOST_REPEATS)
+        return clamp(SAME_ERROR_MM / (self.moved + 1e-9), 1, _MOST_REPEATS)
 
 
 class Beam(NamedTuple):

@@ -10,7 +10,6 @@ from hal.estimation.mapping.rays import Hit
 from hal.estimation.ranging.beam_model import Fan
 from hal.estimation.ranging.optical import OpticalRanger
 from hal.estimation.ranging.ranger import Beam
-from hal.model.grid import Site
 
 _NEARLY_FULL = 950  # of 1023 counts, so that a converter may lose some
 _MAZE_PRIOR = 0.045  # what the first localisation leaves unknown of the maze's darkness, as a gain
@@ -73,9 +72,6 @@ class Reflective(OpticalRanger):
 
     def darkness_choices(self, lighting: Lighting) -> Sequence[float]:
         return lighting.of_walls
-
-    def knows_darkness(self, wall: Site) -> bool:
-        return self.belief.darkness.is_settled(wall)
 
     def measure_darkness(self, reading: float, expected: float, std: float, wall: Hit, beam: Beam) -> None:
         span = expected - self.spec.offset

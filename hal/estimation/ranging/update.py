@@ -1,6 +1,6 @@
 """The filter's update by a wall range: whether the sample can be used, and how well it agrees."""
 
-from hal.estimation.filter.pose_filter import SIGMAS
+from hal.estimation.noise import SIGMAS
 from hal.estimation.ranging.beam_model import WELL_IN_REACH, BeamModel
 from hal.estimation.ranging.prediction import EDGE_MM, Linearisation, RangePrediction
 from hal.estimation.ranging.ranger import Agreement, Beam, Sample

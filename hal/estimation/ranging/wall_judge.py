@@ -5,11 +5,10 @@ A wall and no wall read very differently, so this needs only a rough pose and a 
 
 import math
 from collections.abc import Iterator
-from enum import Enum, auto
 from typing import NamedTuple
 
-from hal.estimation.filter.pose_filter import SIGMAS
 from hal.estimation.mapping.rays import Hit, RayCaster
+from hal.estimation.noise import SIGMAS, SURE_SIGMAS
 from hal.estimation.ranging.beam_model import SURELY_IN_REACH, WIDEST_BEAM, BeamModel
 from hal.estimation.ranging.ranger import Beam
 from hal.model.grid import Site
@@ -19,17 +18,6 @@ _SQUARE_ENOUGH = 0.5  # a ray whose incidence has a smaller cosine says nothing
 _SLACK_MM, _SLACK = 8.0, 0.16  # by which a wall's reading may miss: mm, and a share of it
 _CLEARLY = 1.4  # times that slack, by which a reading must pass a wall to speak against it
 _POST_MARGIN = 4.0  # mm that a beam must keep from a post: a wall that is not there is the worst error
-
-
-class EchoSource(Enum):
-    """Where a reading has come from, as far as the judge can tell."""
-
-    KNOWN = auto()
-    """From a post, from a wall whose verdict is settled, or from out of reach."""
-    UNSETTLED = auto()
-    """From a wall that needs more votes."""
-    MID_AIR = auto()
-    """From where no wall or post can be. It casts no vote."""
 
 
 class _BeamCrossing(NamedTuple):
@@ -55,17 +43,18 @@ class WallJudge:
         self._scale = sensor.belief.maze.scale
         self._every_wall = RayCaster(sensor.belief.maze, {})
 
-    def take(self, reading: float, beam: Beam, now: float, localised: bool) -> EchoSource:
+    def take(self, reading: float, beam: Beam, now: float, localised: bool) -> bool:
         """Vote for a wall that alone explains the reading, and against those that the beam has passed.
 
-        Until the robot is `localised`, only the first wall in the way is judged.
+        Until the robot is `localised`, only the first wall in the way is judged. Returns whether the reading
+        has come from mid-air, where no wall or post can be. Such a reading casts no vote.
         """
         sensor, votes = self._sensor, self._votes
         in_reach = reading < sensor.farthest
         reading = min(reading, sensor.longest_reading)
         passed: list[Site] = []
         fitting: list[_BeamCrossing | None] = []  # None for what fits, but cannot be judged
-        source, in_the_clear = EchoSource.KNOWN, True
+        in_the_clear = True
         brightest, darkest = sensor.darkness_range()
         farthest_source = sensor.darkened(reading, 1 / brightest)
         for count, crossing in enumerate(self._crossings(farthest_source, in_reach, beam)):
@@ -76,29 +65,27 @@ class WallJudge:
                 break
             if in_reach and reading < if_dark + slack:
                 fitting.append(crossing if in_the_clear and judged else None)
-                if not (on_a_post or (votes.is_settled(hit.site) and sensor.knows_darkness(hit.site))):
-                    source = EchoSource.UNSETTLED
             elif on_a_post:
                 break
             elif judged and passable and reading > if_dark + (_CLEARLY if in_reach else 1) * slack:
                 passed.append(hit.site)
 
         if reading < SURELY_IN_REACH * sensor.farthest and not fitting:
-            return EchoSource.MID_AIR if in_the_clear else source  # near a post, the beam may have met that
+            return in_the_clear  # near a post, the beam may have met that
         for site in passed:
             votes.cast(site, False, now)
         if len(fitting) == 1 and (wall := fitting[0]):
             if localised:
                 sensor.measure_darkness(reading, wall.expected, wall.std, wall.hit, beam)
             votes.cast(wall.hit.site, True, now)
-        return source
+        return False
 
     def _crossings(self, reading: float, in_reach: bool, beam: Beam) -> Iterator[_BeamCrossing]:
         """List what the beam crosses, nearest first, to well beyond where the reading could be from."""
         sensor = self._sensor
         reach = min(sensor.spec.reach, sensor.longest_reading)
         if in_reach:
-            reach = min(1.5 * reading + 3 * beam.place_std, sensor.horizon)
+            reach = min(1.5 * reading + SURE_SIGMAS * beam.place_std, sensor.horizon)
         in_the_clear = True
         hit = self._every_wall.cast(beam.x, beam.y, beam.angle, reach)
         while hit:

@@ -68,7 +68,7 @@ def test_a_room_without_posts_is_inside():
 
 
 def test_a_robot_that_is_lifted_before_a_new_cell_does_not_search_the_air_for_the_border():
-    sim, lifted_at = Simulation(hall(1, 4), "ukmarsbot", wire=True), []
+    sim, lifted_at = Simulation(hall(1, 4), "ukmarsbot", wire=True, seed=3), []
     skip_localisation(sim.robot)
     assert sim.robot.move(UP)
     sim.robot.settle()

@@ -101,7 +101,7 @@ def test_a_robot_that_does_not_come_to_rest_is_a_fault(mocker):
     with pytest.raises(RobotFault, match="does not come to rest") as fault:
         sim.robot.move("up")
     assert fault.value.causes == ["obstacle", "motor power"]
-    assert wait.call_args.args[1] == 30
+    assert wait.call_args.args[1] == 20
 
 
 def test_a_match_that_never_ends_is_a_fault(mocker):
@@ -112,7 +112,7 @@ def test_a_match_that_never_ends_is_a_fault(mocker):
         sim.robot.move("up")
     assert fault.value.causes == ["stall"]
     assert fault.value.phase == "finding its place"
-    assert wait.call_args.args[1] == 30
+    assert wait.call_args.args[1] == 20
 
 
 def test_a_localisation_drives_what_is_decided_gently_and_then_hands_over_to_the_filter(mocker):

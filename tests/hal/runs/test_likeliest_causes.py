@@ -70,7 +70,7 @@ def test_a_crash_after_an_overrun_is_blamed_on_the_overrun():
 
 
 def test_causes_that_look_alike_are_listed_with_the_time_cell_and_phase():
-    sim = Simulation("contest")
+    sim = Simulation("contest", seed=1)
     strike(sim.world, FAULTS["blocked wheel"], after=6)
     fault = fault_of(sim)
     assert fault.causes[:2] == ["left wheel", "left encoder"]

@@ -8,14 +8,17 @@ import math
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from hal.estimation.filter.pose_filter import SIGMAS
+from hal.estimation.noise import SIGMAS
 from hal.estimation.ranging.ranger import Beam
 from hal.model.body import MazeSection
 from hal.model.grid import Site
+from hal.model.numbers import skew
 
 # Measured HC-SR04s hear a face at 14° without fail, and half of the time at 29°.
 _SURELY_SQUARE, _BARELY_SQUARE = math.radians(19), math.radians(32)
-_WIDEST_CORNER = math.radians(30)  # off the axis; an edge has been heard at 20°
+# They hear an edge up to about 20° off the axis.
+EDGE_HEARD_TO, EDGE_HEARD_STD = math.radians(20), math.radians(5)
+_WIDEST_CORNER = EDGE_HEARD_TO + SIGMAS * EDGE_HEARD_STD
 _BLIND_MM = 25.0  # the datasheet's 20, and some to spare
 
 
@@ -34,11 +37,6 @@ class Reflector(NamedTuple):
     def std(self, beam: Beam) -> float:
         """Find the standard deviation of its distance."""
         return math.hypot(self.by_x * beam.std.x, self.by_y * beam.std.y)
-
-
-def skew(angle: float) -> float:
-    """Find the radians by which a direction is to the left of the nearest of the maze's axes."""
-    return math.remainder(angle, math.pi / 2)
 
 
 def reflectors(

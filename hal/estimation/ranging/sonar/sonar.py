@@ -16,7 +16,7 @@ from hal.estimation.ranging.scan_model import (
     Scene,
     cost,
 )
-from hal.estimation.ranging.sonar.echoes import reflectors
+from hal.estimation.ranging.sonar.echoes import EDGE_HEARD_TO, reflectors
 from hal.estimation.ranging.sonar.update import SonarUpdate
 from hal.estimation.ranging.sonar.wall_ends import WallEnds
 from hal.estimation.scan import GRID, Scan
@@ -25,7 +25,6 @@ from hal.model.segments import Pose
 # Judgements.
 _SCALES = 0.7, 1.4  # between which a robot file's `scale` must be
 _MOST_SKEW = 10.0  # degrees off square; with a robot's own, that leaves it within the 20° that surely echo
-_POST_CONE = math.radians(44)  # within which it hears a post
 
 # Tuned in simulation.
 _FALSE_RANGE = 0.4  # the likelihood of a long range, where nothing is sure to echo
@@ -47,7 +46,7 @@ class Sonar(Ranger):
 
     def __init__(self, name: str, spec: WallSensor, belief: Belief) -> None:
         super().__init__(name, spec, belief)
-        self.width = _POST_CONE
+        self.width = 2 * EDGE_HEARD_TO
         self._wall_ends = WallEnds(self)
 
     @classmethod

@@ -3,10 +3,11 @@
 import math
 import statistics
 
-from hal.estimation.filter.pose_filter import SIGMAS, WALL_PLACING
+from hal.estimation.noise import SURE_SIGMAS, WALL_PLACING
 from hal.estimation.ranging.ranger import Agreement, Beam, Ranger, Sample
-from hal.estimation.ranging.sonar.echoes import Reflector, reflectors, skew
+from hal.estimation.ranging.sonar.echoes import Reflector, reflectors
 from hal.model.grid import Site
+from hal.model.numbers import skew
 
 # All were tuned in simulation.
 _SLACK_MM, _SLACK = 9.0, 0.035  # by which a reading may miss its reflector: mm, and a share of it
@@ -30,7 +31,7 @@ class SonarUpdate:
         self._nothing_nearer = True
         for each in reflectors(maze, walls, beam, self._distance + maze.cell / 2):
             miss = self._distance - each.distance
-            slack = math.hypot(_SLACK_MM + _SLACK * each.distance, (SIGMAS + 1) * each.std(beam))
+            slack = math.hypot(_SLACK_MM + _SLACK * each.distance, SURE_SIGMAS * each.std(beam))
             if abs(miss) < slack and self._in_reach:
                 self._fitting.append(each)
             elif miss > 0:

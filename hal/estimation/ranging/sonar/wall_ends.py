@@ -5,12 +5,10 @@ from collections import deque
 
 from hal.estimation.filter.wheel_errors import HEADING, X, Y
 from hal.estimation.ranging.ranger import Ranger, Sample
-from hal.estimation.ranging.sonar.echoes import skew
-
-_HEARD_TO = math.radians(20)  # off the axis, to which an edge beside the robot has been measured to echo
+from hal.estimation.ranging.sonar.echoes import EDGE_HEARD_STD, EDGE_HEARD_TO
+from hal.model.numbers import skew
 
 # Tuned in simulation.
-_HEARD_STD = math.radians(5)
 _MOST_SKEW = math.radians(12)
 _BESIDE = 0.3  # cells beyond the side of the cell, within which a reading has come from there
 _MOST_STD = 0.2  # cells; with more, the edge might be the next post's
@@ -46,9 +44,9 @@ class WallEnds:
 
         # Where the post's middle must be, if its corner was at the rim of the cone between the two samples:
         along = (math.cos(near.angle), math.sin(near.angle))[axis]
-        to_rim = inside.reading * math.sin(_HEARD_TO) + self._maze.wall / 2
+        to_rim = inside.reading * math.sin(EDGE_HEARD_TO) + self._maze.wall / 2
         post = (near.x, near.y)[axis] + step / 2 + inside.reading * along - math.copysign(to_rim, step)
         by_heading = inside.reading * (-math.sin(near.angle), math.cos(near.angle))[axis]
-        noise = step**2 / 12 + (inside.reading * _HEARD_STD) ** 2
+        noise = step**2 / 12 + (inside.reading * EDGE_HEARD_STD) ** 2
         innovation = -math.remainder(post - pitch / 2, pitch)
         self._sensor.belief.pose_filter.correct(innovation, {axis: 1.0, HEADING: by_heading}, noise)

@@ -141,12 +141,13 @@ def test_a_search_that_the_hosts_edge_rate_slows_down_is_mentioned(mocker):
 
 
 def test_runs_keep_below_the_edge_rate():
-    sim = Simulation(hall(1, 6), variant(("# edge_rate = 8000", "edge_rate = 1500")), wire=True)
+    config = variant(("# edge_rate = 8000", "edge_rate = 1500"))
+    sim = Simulation(hall(1, 6), config, wire=True, conditions="ideal")
     speeds = []
     sim.world.watchers.append(lambda: speeds.append(sim.world.chassis.speed))
     with sim:
         find(sim.robot)
-    assert max(speeds) == pytest.approx(1500 / 2 * 0.549, rel=0.12)
+    assert max(speeds) == pytest.approx(1500 / 2 * 0.549, rel=0.06)
 
 
 def test_the_led_blinks_until_the_button_starts_the_run():
