@@ -93,7 +93,7 @@ class WallSensor:
     period: Annotated[float, Range(0.001, 0.2)]
     latency: Annotated[float, Range(0, 0.1)]
     response: Response
-    scale: Annotated[float, Range(1e-3, 1e7)]
+    scale: Annotated[float, Range(1e-6, 1e7)]
     offset: Annotated[float, Range(-100, 100)]
     input: InputSection
     noise: Annotated[float, Range(0.1, 30)] = 2.0

@@ -12,7 +12,7 @@ from hal.drivers.driver import board_wiring
 
 _HEADER_PORTS = ("/dev/serial0", "/dev/ttyAMA0", "/dev/ttyS0")
 _HIGH_AT_BOOT = {*range(9), 14}  # a Pi pulls GPIO 0 to 8 up at power-on, and 14 goes high as it boots
-_PIP = 'In the micromouse folder, run `pip install ".[pi]"`.'
+_PIP = 'In the micromouse folder, run `pip install -e ".[pi]"`.'
 _APT = "Run `sudo apt install python3-lgpio`, and make the venv with --system-site-packages."
 _LIBRARIES = {
     "lsm6ds": "adafruit_lsm6ds",

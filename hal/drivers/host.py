@@ -226,7 +226,7 @@ class Host:
         return self.keep(_DrainedPort(port) if rfc2217 else port)
 
 
-def need(module: str, cure: str = 'In the micromouse folder, run `pip install ".[pi]"`.') -> ModuleType:
+def need(module: str, cure: str = 'In the micromouse folder, run `pip install -e ".[pi]"`.') -> ModuleType:
     """Import a library that only some robots need, or raise a fault that says how to install it."""
     try:
         return importlib.import_module(module)

@@ -4,6 +4,7 @@ from hal.config.sections import RobotConfig
 from hal.drivers.board import Counts, Readings
 from hal.drivers.dazzle import DAZZLED, DazzleWatch
 from hal.drivers.supply import Supply
+from hal.errors import RobotFileError
 from simulator.physics.odometry import encoder_of
 from simulator.physics.world import World
 
@@ -14,6 +15,11 @@ class PhysicsBoard:
     """A `Board` that reads and drives the world directly, with no driver, pins or firmware between."""
 
     def __init__(self, world: World, config: RobotConfig) -> None:
+        if len(world.sensors) != len(config.sensors.named()):
+            raise RobotFileError(
+                f"The actual robot has {len(world.sensors)} wall sensors, "
+                f"but the robot file has {len(config.sensors.named())}. They must have the same number."
+            )
         self.limits = config.board.limits(config)
         self._world = world
         self._period = config.driving.period

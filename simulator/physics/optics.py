@@ -22,6 +22,7 @@ PoseAt = Callable[[float], BodyPose]
 
 FULL_SCALE = 1023  # counts of a 10-bit converter
 _NEAREST = 1.0  # mm: no law is followed nearer than this
+_NOWHERE = 1e9  # mm that stand for no echo, whether the law rises or falls
 
 
 class RangeStatus(Enum):
@@ -181,7 +182,7 @@ class Triangulating(Optics):
     def read(self, echoes: Echoes, noise: float, floor: Echoes = ()) -> float:
         distance, light = _weighted_mean(echoes, floor, falloff=2)
         if not light:
-            return 0
+            return self.nominal(_NOWHERE)
         if distance < self._PEAK:
             distance = self._PEAK * (self._PEAK / distance) ** self._FOLD
         return self.nominal(distance * self.gain + self.offset + noise)

@@ -159,5 +159,8 @@ class VirtualHost(Host):
 
     def open_port(self, name: str, baud: int, exclusive: bool = True) -> Port:
         if not self.firmware:
-            raise RobotFault(f"Cannot open the port {name}: this robot has no serial board.")
+            raise RobotFault(
+                f"Cannot open the port {name}: the simulated robot has no serial board. "
+                "The actual robot must have the same kind of board as the robot file."
+            )
         return self.firmware.open(baud)

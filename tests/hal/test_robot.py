@@ -155,6 +155,13 @@ def test_a_robot_without_a_target_sensor_says_so():
         find(sim.robot)
 
 
+def test_following_no_route_is_an_error_that_leaves_the_robot_usable():
+    with exact_start(hall(1, 2)) as sim:
+        with pytest.raises(TypeError, match="follow takes the Route that plan gives"):
+            sim.robot.follow(None)
+        assert sim.robot.move(UP)
+
+
 def test_an_exception_in_a_simulation_cuts_the_motors_at_once_and_for_good(mocker):
     sim = exact_start(hall(1, 9))
     mocker.patch.object(sim.rig.board, "close")  # which would cut them too

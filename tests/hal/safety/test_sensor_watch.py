@@ -11,6 +11,7 @@ from hal.estimation.ranging.ranger import Agreement
 from hal.model.segments import Pose
 from hal.safety.sensor_watch import SensorWatch
 from tests.hal.safety.helpers import estimator_for, measured
+from tests.helpers import with_sensors
 
 FAR = math.inf  # pi-zero takes anything beyond 139 mm for this, since it may be the floor
 ROBOT = load_robot()
@@ -101,19 +102,24 @@ def test_a_sensor_whose_readings_change_only_with_the_motion_may_repeat_itself()
     assert sensors.go((90, 120, 100), 50, frozen=[2]).suspects == []
 
 
-def test_a_sensor_that_reads_nothing_is_stuck_only_if_wall_after_wall_contradicts_it():
-    sensors = Sensors(load_robot("arduino-bridge"))
+@pytest.mark.parametrize(
+    ("dead_band", "message"), [(0, "is stuck at a raw value of 0"), (480, "reads 0 where there are walls")]
+)
+def test_a_sensor_that_reads_nothing_is_a_fault_only_if_wall_after_wall_contradicts_it(dead_band, message):
+    robot = load_robot("arduino-bridge")
+    left, front, right = robot.sensors.named().values()
+    sensors = Sensors(with_sensors(robot, left=left, front=replace(front, dead_band=dead_band), right=right))
     sensors.watch.end_step(0.02, Pose(0, 0, 0), moving=True)
 
     def hear_front(raws, agreement):
         for raw in raws:
             sensors.hear(1, 24500 / raw if raw else FAR, agreement, raw)
 
-    hear_front([200, 204] * 20, Agreement.AGREES)
+    hear_front([600, 640] * 20, Agreement.AGREES)
     hear_front([0] * 50, Agreement.SAYS_NOTHING)  # down a long corridor
     hear_front([0] * 3, Agreement.MISSES_A_WALL)
     sensors.watch.end_step(0.04, Pose(100, 0, 0), moving=True)
-    with pytest.raises(RobotFault, match="front wall sensor is stuck at a raw value of 0"):
+    with pytest.raises(RobotFault, match=f"front wall sensor {message}"):
         hear_front([0] * 10, Agreement.MISSES_A_WALL)
 
 

@@ -2,12 +2,14 @@
 
 from dataclasses import replace
 
+import pytest
 from pytest import approx  # noqa: PT013
 
+from hal import RobotFileError
 from simulator import IDEAL
 from simulator.physics.board import PhysicsBoard
 from simulator.physics.world import World
-from tests.helpers import hall
+from tests.helpers import example, hall
 from tests.simulator.helpers import CAR, CORRIDOR, ROBOT, driven
 
 
@@ -17,6 +19,12 @@ def test_a_range_is_one_sample_late_and_given_once():
     age = (board.read().ranges[1] - (444 - 40 - world.chassis.y)) / world.chassis.speed
     assert 0.018 < age < 0.042
     assert board.read().ranges == (None, None, None)
+
+
+def test_an_actual_robot_with_another_number_of_sensors_is_refused():
+    world = World(CORRIDOR, example("five-sensors"), 0, IDEAL)
+    with pytest.raises(RobotFileError, match="has 5 wall sensors, but the robot file has 3"):
+        PhysicsBoard(world, ROBOT)
 
 
 def test_commands_act_one_step_late_in_whole_percent():

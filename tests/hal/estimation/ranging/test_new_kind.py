@@ -9,7 +9,8 @@ import pytest
 
 from hal import calibrate, load_robot
 from hal.config.sensors import KINDS
-from simulator import Simulation
+from simulator import IDEAL, Simulation
+from simulator.conditions import RandomStream
 from simulator.mazes.generate import corridor
 from simulator.physics import optics
 from simulator.physics.sensors import MODELS
@@ -53,6 +54,15 @@ def test_calibrate_measures_it(robot):
         measured = calibrate(sim.rig.board, believed, sim.rig.clock)
     raw = robot.sensors.front.model.curve.inverse(100 / 1200)
     assert measured.sensors.front.distance(raw) == pytest.approx(100, abs=6)
+
+
+def test_a_simulated_thin_beam_that_meets_nothing_reads_far_whichever_way_its_law_runs():
+    class Rising(optics.Triangulating):
+        def nominal(self, distance):
+            return distance**0.5
+
+    spot = Rising(load_robot().sensors.front, IDEAL, RandomStream(0, "spot"))
+    assert spot.read([None] * 4, noise=0) > spot.nominal(spot.sight)
 
 
 def test_a_dead_band_takes_nothing_from_a_sensor_whose_raw_value_rises_with_distance():
