@@ -109,7 +109,7 @@ def test_emergency_stop(bench):
     with pytest.raises(KeyboardInterrupt), rig.robot() as robot:  # noqa: PT012
         robot.move("up")
         robot.move("up")
-    with pytest.raises(RobotFault):
+    with pytest.raises(RobotFault, match="Interrupted"):
         robot.move("up")
     if rig.config.encoders == "none":
         rig.idle(1)
