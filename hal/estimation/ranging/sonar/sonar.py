@@ -27,6 +27,7 @@ _SCALES = 0.7, 1.4  # between which a robot file's `scale` must be
 _MOST_SKEW = 10.0  # degrees off square; with a robot's own, that leaves it within the 20° that surely echo
 
 # Tuned in simulation.
+_SAME_ECHO_MM = 12.0  # by which two readings of one surface may differ, beyond what the robot has moved
 _FALSE_RANGE = 0.4  # the likelihood of a long range, where nothing is sure to echo
 _POST_TOLERANCE = 1.6  # times a wall's
 _GUESS_STD = Pose(*(step / 2 for step in GRID))
@@ -48,6 +49,7 @@ class Sonar(Ranger):
         super().__init__(name, spec, belief)
         self.width = 2 * EDGE_HEARD_TO
         self._wall_ends = WallEnds(self)
+        self._last_reading = math.inf
 
     @classmethod
     def mistakes(cls, sensor: WallSensor) -> Iterator[Mistake]:
@@ -79,7 +81,11 @@ class Sonar(Ranger):
         self._note_post(sample.reading, beam)
         if not self.belief.wall_correction:
             return Agreement.SAYS_NOTHING
-        agreement = update.apply()
+        # A wild reading may fit some wall by chance, and the more so the less sure the pose is. In a long
+        # corridor, one is enough to make a robot without encoders lose count of the cells.
+        confirmed = abs(sample.reading - self._last_reading) < _SAME_ECHO_MM + sample.moved
+        self._last_reading = sample.reading
+        agreement = update.apply(confirmed)
         if self.spec.looks_aside:
             self._wall_ends.take(sample)
         self._score(agreement, sample)

@@ -48,15 +48,15 @@ class SonarUpdate:
             votes.append((self._fitting[0].site, True))
         return votes
 
-    def apply(self) -> Agreement:
-        """Correct the filter, if something explains the reading."""
+    def apply(self, confirmed: bool) -> Agreement:
+        """Correct the filter, if the sample before has `confirmed` the reading, and something explains it."""
         if any(self._walls.get(each.site) for each in self._passed):
             return Agreement.MISSES_A_WALL
         sources = [each for each in self._fitting if self._walls.get(each.site) is not False]
         if not sources:
             too_near = self._in_reach and self._nothing_nearer
             return Agreement.TOO_NEAR if too_near else Agreement.SAYS_NOTHING
-        if abs(skew(self._beam.angle)) > _MOST_SKEW:
+        if not confirmed or abs(skew(self._beam.angle)) > _MOST_SKEW:
             return Agreement.SAYS_NOTHING
         for each in sources:
             if each.sure and self._walls.get(each.site):  # it drowns whatever is farther

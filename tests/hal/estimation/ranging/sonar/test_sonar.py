@@ -15,6 +15,14 @@ CAR = replace(load_robot("pi-car"), gyro=None)
 STEP, UP = 0.02, math.pi / 2
 
 
+def test_one_echo_corrects_nothing_until_the_next_confirms_it():
+    estimator = located(CAR, Pose(2, 30, 0.01))
+    estimator.rangers[1].take(114, now=0.06, elapsed=STEP)
+    assert estimator.pose_filter.x[Y] == 0
+    estimator.rangers[1].take(115, now=0.12, elapsed=STEP)
+    assert estimator.pose_filter.x[Y] < -10
+
+
 @pytest.mark.parametrize(("degrees", "verdict"), [(0, False), (25, None)])
 def test_silence_speaks_against_a_wall_only_if_the_sonar_faces_it(degrees, verdict):
     estimator = located(CAR, Pose(2, 2, 0.01))
