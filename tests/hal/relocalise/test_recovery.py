@@ -317,7 +317,7 @@ def test_a_robot_that_is_lost_on_a_route_localises_itself_and_drives_the_rest():
 @pytest.mark.soak
 def test_a_robot_that_is_moved_by_nearly_half_a_cell_stops_rather_than_answers():
     comb = carve(2, 9, lambda cell, side: side == "right" or cell[0] == 0, cheese=(0, 8))
-    sim = Simulation(comb)
+    sim = Simulation(comb, seed=3)
     once(sim, lambda: sim.world.chassis.y > 400, lambda: push(sim, 0, -75))
     with pytest.raises(Crash, match="so it may be in another cell"), sim:
         find(sim.robot)

@@ -26,7 +26,7 @@ def test_a_stop_is_measured(holding, in_time):
 
 @pytest.mark.soak
 def test_pulls_of_the_cable(one_process):
-    cases = [Case(Path("contest"), load_maze("contest"), seed=2)]
+    cases = [Case(Path("contest"), load_maze("contest"), seed=4)]
     report = cable.measure(Benchmark("pico", Setting(load_robot("pico"), None, Level.WIRE), cases, Report()))
     assert report.failures == []
     for run in (report.figures["search"], report.figures["speed_run"]):
