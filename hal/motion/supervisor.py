@@ -12,7 +12,7 @@ from hal.motion.observer import Observer
 from hal.motion.step import ControlStep
 
 MOVE_SECONDS = 20.0
-"""The bound on one motion: several times what a sound robot needs at its slowest pace."""
+"""The bound on one motion, or one match of a scan: several times what a sound robot needs at its slowest."""
 
 
 class Supervisor:

@@ -19,7 +19,7 @@ ODD_WALL_COST = 3.5
 """Minus the logarithm of the chance that a wall is odd: one in 30."""
 
 # Tuned in simulation.
-_LEAST_ODD = 0.1  # and the share by which they must
+_LEAST_ODD = 0.1  # the share by which a wall's readings must miss, however sure the pose is
 _USUAL_READINGS, _ODD_READINGS = 4, 7  # that settle its darkness
 _ALIKE = 0.35  # the share within which two errors of the pose are the same
 
