@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+HOST := -p controller -p hal -p simulator -p micromouse
 
 .PHONY: demo test soak lint
 
@@ -16,6 +17,8 @@ lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/mypy --platform win32 $(HOST)
+	$(BIN)/mypy --platform darwin $(HOST)
 	$(BIN)/lint-imports
 
 $(BIN)/pip:

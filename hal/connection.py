@@ -12,6 +12,9 @@ from importlib import import_module
 from types import TracebackType
 from typing import Any
 
+import psutil
+
+from hal import system
 from hal.config.cautions import RobotFileWarning
 from hal.config.load import RobotSource, as_config
 from hal.config.sections import RobotConfig
@@ -29,6 +32,7 @@ from hal.safety.watchdog import Watchdog, cut_motors
 
 _BUTTON_SECONDS = 3600.0  # as long as anybody would leave a robot waiting
 _GRACE_SECONDS = 1.0  # for a program to end in good order, which takes it about half of that
+_HANDOVER_SECONDS = 0.3  # for the watchdog of a killed program to be done with the port
 _POLL_SECONDS = 0.02
 
 
@@ -123,6 +127,7 @@ def stop_robot(config: RobotConfig, end_others: bool = True) -> int | None:
             with exclusive(wiring.address):
                 cut_motors(wiring)
                 if wiring.port_on_host():  # only an answer shows that the board has heard
+                    time.sleep(_HANDOVER_SECONDS if ended else 0)
                     Rig.open(config, Host()).board.close()
             return ended
         except RobotInUse as in_use:
@@ -136,16 +141,16 @@ def stop_robot(config: RobotConfig, end_others: bool = True) -> int | None:
                 _send(signal.SIGTERM, in_use.process)
                 ended = in_use.process
             elif in_use.process and waited > _GRACE_SECONDS:
-                _send(signal.SIGKILL, in_use.process)
+                _send(system.KILL, in_use.process)
             time.sleep(_POLL_SECONDS)
 
 
 def _send(number: signal.Signals, process: int) -> None:
     """Send a signal to a process, unless it has ended."""
     try:
-        with suppress(ProcessLookupError):
-            os.kill(process, number)
-    except PermissionError:
+        with suppress(psutil.NoSuchProcess):
+            psutil.Process(process).send_signal(number)
+    except psutil.AccessDenied:
         raise RobotFault(f"Process {process} has the robot, and is another user's. Use sudo.") from None
 
 
@@ -158,7 +163,7 @@ def _signals_interrupt() -> Iterator[None]:
     replaceable = {
         signal.SIGINT: (signal.SIG_DFL, signal.SIG_IGN),
         signal.SIGTERM: (signal.SIG_DFL, signal.SIG_IGN),
-        signal.SIGHUP: (signal.SIG_DFL,),
+        system.HANG_UP: (signal.SIG_DFL,),
     }
     with ExitStack() as stack:
         for number, handlers in replaceable.items():

@@ -35,6 +35,13 @@ class ButtonStop(RobotFault):
     """Somebody pressed the robot's button during a run."""
 
 
+class NeedsLinux(RobotFault):
+    """Something that only Linux has was asked of Windows or macOS."""
+
+    def __init__(self, what: str) -> None:
+        super().__init__(f"{what} needs Linux, as on a Raspberry Pi.")
+
+
 class RobotFileError(ValueError):
     """A robot file cannot be used. The message names each mistake and its place."""
 

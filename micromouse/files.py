@@ -6,6 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
+from hal import system
+
 
 class OutputKind(NamedTuple):
     """A kind of file that we write, and the bytes by which it is known."""
@@ -36,7 +38,8 @@ def write_atomically(path: Path, content: str | bytes) -> None:
         draft.unlink(missing_ok=True)  # a killed program may have left one
         if not _write_unnamed(draft, data, path):
             with draft.open("xb") as file:
-                _fill(file, data, path)
+                _copy_permissions(path, draft)
+                _fill(file, data)
         draft.replace(path)
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from None
@@ -50,23 +53,27 @@ def _write_unnamed(draft: Path, data: bytes, original: Path) -> bool:
 
     Returns False where the system or the disk has no such files.
     """
-    try:
-        descriptor = os.open(draft.parent, os.O_TMPFILE | os.O_WRONLY, 0o666)
-    except (AttributeError, OSError):
+    descriptor = system.open_unnamed(draft.parent)
+    if descriptor is None:
         return False
+    name = Path(f"/proc/self/fd/{descriptor}")
     with open(descriptor, "wb") as file:
-        _fill(file, data, original)
-        try:  # `src_dir_fd` only makes Python follow the link in /proc
-            os.link(f"/proc/self/fd/{descriptor}", draft, src_dir_fd=descriptor)
+        _fill(file, data)
+        try:
+            _copy_permissions(original, name)
+            os.link(name, draft, src_dir_fd=descriptor)  # `src_dir_fd` only makes Python follow the link
         except OSError:
             return False
     return True
 
 
-def _fill(file: BinaryIO, data: bytes, original: Path) -> None:
-    """Give a draft the permissions of the original, if there is one, and put the data on the disk."""
+def _copy_permissions(original: Path, draft: Path) -> None:
     if original.exists():
-        os.chmod(file.fileno(), stat.S_IMODE(original.stat().st_mode))
+        draft.chmod(stat.S_IMODE(original.stat().st_mode))
+
+
+def _fill(file: BinaryIO, data: bytes) -> None:
+    """Put the data on the disk."""
     file.write(data)
     file.flush()
     os.fsync(file.fileno())

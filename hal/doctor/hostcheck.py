@@ -2,21 +2,21 @@
 
 import importlib.util
 import os
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
+from hal import system
 from hal.config.buses import CHIP_SELECTS, I2C, SPI, UART, UART_PORTS, Bus, a_free_pin, buses_of, claims_on
 from hal.config.sections import RobotConfig
 from hal.config.sensors import BoardChannel
 from hal.doctor.operator import Finding
 from hal.drivers.boards import gpio
 from hal.drivers.driver import board_wiring
+from hal.drivers.host import how_to_install
 
 _BY_ID = "/dev/serial/by-id"  # where each USB serial device has a name that never changes
 _PULLED_UP_AT_BOOT = {0, 1, 4, 5, 6, 7, 8}  # by some 50 kΩ, in the processor
 _HELD_HIGH = {2, 3}, {2, 3, 14}  # at power-on, by the 1.8 kΩ of I2C; and later in the boot, by the UART too
-_PIP = 'In the micromouse folder, run `pip install -e ".[pi]"`.'
-_APT = "Run `sudo apt install python3-lgpio`, and make the venv with --system-site-packages."
 _LIBRARIES = {
     "lsm6ds": "adafruit_lsm6ds",
     "mpu6050": "adafruit_mpu6050",
@@ -35,9 +35,10 @@ _BUSY, _FULL = 0.25, 0.6
 
 def check_host(config: RobotConfig, root: Path = Path("/")) -> Iterator[Finding]:
     """Check the libraries, devices and settings that this robot needs, in the file system at `root`."""
+    if _uses_pins(config):
+        system.need_linux("GPIO")
     buses = buses_of(config)
-    for name, cure in libraries(config).items():
-        yield _library(name, cure)
+    yield from map(_library, libraries(config))
     if _uses_pins(config):
         chip = min((path.name for path in root.glob("dev/gpiochip*")), default="gpiochip0")
         yield _device(root, f"/dev/{chip}", "gpio", "This robot needs a Raspberry Pi.")
@@ -52,7 +53,7 @@ def check_host(config: RobotConfig, root: Path = Path("/")) -> Iterator[Finding]
         yield _check_strict_gpiod(root)
     port = board_wiring(config).port_on_host()
     if port and "://" not in port:
-        yield from _check_port(port, root)
+        yield from _check_port(port, root) if system.is_linux() else [_check_laptop_port(port)]
 
 
 def check_motor_pins(config: RobotConfig) -> Iterator[Finding]:
@@ -69,15 +70,15 @@ def check_motor_pins(config: RobotConfig) -> Iterator[Finding]:
         yield Finding("No motor runs while the Pi boots.")
 
 
-def libraries(config: RobotConfig) -> dict[str, str]:
-    """Name the optional libraries that this robot needs, each with the way to install it."""
-    needed = {"lgpio": _APT} if _uses_pins(config) else {}
+def libraries(config: RobotConfig) -> list[str]:
+    """Name the optional libraries that this robot needs."""
+    needed = ["lgpio"] if _uses_pins(config) else []
     for wiring in config.inputs().values():
         if wiring.bus == "i2c" and not config.board.has_own_pins:
-            needed["adafruit_extended_bus"] = _PIP
+            needed.append("adafruit_extended_bus")
         if wiring.driver in _LIBRARIES:
-            needed[_LIBRARIES[wiring.driver]] = _PIP
-    return needed
+            needed.append(_LIBRARIES[wiring.driver])
+    return list(dict.fromkeys(needed))
 
 
 def _uses_pins(config: RobotConfig) -> bool:
@@ -175,16 +176,26 @@ def _check_usb_port(port: str, root: Path) -> Iterator[Finding]:
     """Check that a port can be used, and offer the name for it that stays the same in any USB socket."""
     links = sorted(root.glob(f"{_BY_ID.lstrip('/')}/*"))
     plugged_in = {f"{_BY_ID}/{link.name}": f"/dev/{link.resolve().name}" for link in links}
-    if plugged_in:
-        absent = (
-            f"Set port in [board] to the board's, among those that are plugged in: {', '.join(plugged_in)}."
-        )
-    else:
-        absent = "Check board.port, and that the board is on. Try another USB cable: some carry only power."
-    yield _device(root, port, "dialout", absent)
+    yield _device(root, port, "dialout", _cure_absent_port(plugged_in))
     for name, device in plugged_in.items():
         if device == port:
             yield Finding(f'The number in {port} may change. In [board], port = "{name}" will not.')
+
+
+def _check_laptop_port(port: str) -> Finding:
+    """Check that a serial port exists on Windows or macOS, where everybody may use one."""
+    if system.is_port(port):
+        return Finding(f"{port} can be used.")
+    plugged_in = [each.device for each in system.usb_ports()]
+    return Finding(f"There is no {port}.", _cure_absent_port(plugged_in), blocking=True)
+
+
+def _cure_absent_port(plugged_in: Collection[str]) -> str:
+    if plugged_in:
+        return (
+            f"Set port in [board] to the board's, among those that are plugged in: {', '.join(plugged_in)}."
+        )
+    return "Check board.port, and that the board is on. Try another USB cable: some carry only power."
 
 
 def _is_console(port: str, root: Path) -> bool:
@@ -193,11 +204,11 @@ def _is_console(port: str, root: Path) -> bool:
     return f"console={device},".encode() in _read(root, "/proc/cmdline")
 
 
-def _library(name: str, cure: str) -> Finding:
+def _library(name: str) -> Finding:
     """Check that a library is installed, without importing it."""
     if importlib.util.find_spec(name):
         return Finding(f"The library {name} is installed.")
-    return Finding(f"The library {name} is missing.", cure, blocking=True)
+    return Finding(f"The library {name} is missing.", how_to_install(name), blocking=True)
 
 
 def _device(root: Path, name: str, group: str, if_absent: str) -> Finding:

@@ -1,13 +1,14 @@
 """Time: the clock, and keeping the operating system and the interpreter from holding up the control loop."""
 
 import gc
-import os
 import sys
 import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Protocol
+
+from hal import system
 
 PRIORITY = 20
 """The real-time priority that the robot's threads ask for.
@@ -22,11 +23,7 @@ _JOIN_SECONDS = 0.2  # a judgement: for a task's thread to end, since a hung bus
 
 def ask_for_priority() -> bool:
     """Put the calling thread under real-time scheduling. Return whether the system allowed it."""
-    try:
-        os.sched_setscheduler(0, os.SCHED_FIFO, os.sched_param(PRIORITY))
-    except (AttributeError, OSError):  # not Linux, or not permitted
-        return False
-    return True
+    return system.set_real_time_priority(PRIORITY)
 
 
 @contextmanager
@@ -97,7 +94,7 @@ class RealClock:
     runs_by_itself = True
 
     def now(self) -> float:
-        return time.monotonic()
+        return time.perf_counter()  # `time.monotonic` may move in steps of 16 ms on Windows
 
     def sleep_until(self, moment: float) -> None:
-        time.sleep(max(moment - time.monotonic(), 0))
+        time.sleep(max(moment - self.now(), 0))

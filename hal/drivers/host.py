@@ -15,7 +15,7 @@ from typing import Any, Literal, Protocol, TypeVar
 
 import serial
 
-from hal import causes
+from hal import causes, system
 from hal.drivers.clock import Clock, RealClock, TaskThread
 from hal.errors import RobotFault
 
@@ -36,9 +36,6 @@ def load_key(board: str) -> bytes | None:
         return None
 
 
-_CHECK_THE_PORT = (
-    "Check the cable, the port's name, that you are in the group dialout, and that it is not in use."
-)
 _CHECK_THE_NETWORK = (
     "Check that the robot is switched on, that it is on this computer's network, and that it still has this "
     "address: your router lists it."
@@ -53,6 +50,10 @@ FREE_THE_PIN = (
 )
 """What to do about a pin that cannot be taken."""
 
+_PACKAGES = {
+    "adafruit_bus_device": "adafruit-circuitpython-busdevice",
+    "adafruit_extended_bus": "adafruit-extended-bus",
+}
 _HEADER_I2C_BUS = 1  # on GPIO 2 and 3
 _READ_BYTES = 4096  # taken from a port at a time
 _WRITE_TIMEOUT_SECONDS = 0.25  # a judgement; by default a full buffer blocks a write for ever
@@ -223,20 +224,24 @@ class Host:
     @cached_property
     def i2c(self) -> Any:
         """The header's I2C bus, in the form that Adafruit's drivers take."""
+        system.need_linux("GPIO")
         with failing_as("Cannot open the I2C bus", "Enable I2C with raspi-config, and join the group i2c."):
             return need("adafruit_extended_bus").ExtendedI2C(_HEADER_I2C_BUS, frequency=None)
 
     def open_port(self, name: str, baud: int, exclusive: bool = True) -> Port:
         """Open a serial port by its path or its pyserial URL.
 
-        An `exclusive` port is refused to others who also ask for it exclusively.
+        An `exclusive` port is refused to others who also ask for it exclusively. On Windows every port is
+        refused to all others.
         """
-        cure = _CHECK_THE_NETWORK if "://" in name else _CHECK_THE_PORT
+        cure = _CHECK_THE_NETWORK if "://" in name else _check_the_port()
         rfc2217 = name.lower().startswith("rfc2217://")
         with failing_as(f"Cannot open the port {name}", cure):
             # rfc2217 refuses a write time-out, and has one of its own.
             patience = None if rfc2217 else _WRITE_TIMEOUT_SECONDS
-            port = serial.serial_for_url(name, baud, timeout=0, write_timeout=patience, exclusive=exclusive)
+            port: Any = serial.serial_for_url(
+                name, baud, timeout=0, write_timeout=patience, exclusive=exclusive or None
+            )
         with suppress(AttributeError, NotImplementedError, ValueError):
             port.set_low_latency_mode(True)  # or an FTDI adapter holds each reply for 16 ms
         if name.lower().startswith("socket://"):  # or a write waits for the last one's acknowledgement
@@ -245,12 +250,33 @@ class Host:
         return self.keep(_DrainedPort(port) if rfc2217 else port)
 
 
-def need(module: str, cure: str = 'In the micromouse folder, run `pip install -e ".[pi]"`.') -> ModuleType:
+def _check_the_port() -> str:
+    """Say what to do about a serial port that cannot be opened."""
+    if system.is_linux():
+        return (
+            "Check the cable, the port's name, that you are in the group dialout, and that it is not in use."
+        )
+    return (
+        f"Check the cable, that the port is not in use, and its name, which is like {system.USUAL_PORT}. "
+        "`python -m serial.tools.list_ports` lists the ports."
+    )
+
+
+def how_to_install(module: str) -> str:
+    """Say how to install a library that only some robots need."""
+    if module == "lgpio":
+        return "Run `sudo apt install python3-lgpio`, and make the venv with --system-site-packages."
+    package = module.partition(".")[0]
+    package = _PACKAGES.get(package, package.replace("adafruit_", "adafruit-circuitpython-"))
+    return f"Run `pip install {package}`."
+
+
+def need(module: str) -> ModuleType:
     """Import a library that only some robots need, or raise a fault that says how to install it."""
     try:
         return importlib.import_module(module)
     except ImportError:
-        raise RobotFault(f"The library {module} is not installed. {cure}") from None
+        raise RobotFault(f"The library {module} is not installed. {how_to_install(module)}") from None
 
 
 @contextmanager
@@ -273,11 +299,10 @@ def load_pin_factory() -> Callable[[], Any]:
 
     It is done once in a process, since lgpio sleeps 0.1 s for each chip that is probed.
     """
+    system.need_linux("GPIO")
     # Importing lgpio makes a FIFO in the working directory, and fails if it cannot.
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
-        lgpio = need(
-            "lgpio", "Run `sudo apt install python3-lgpio`, and make the venv with --system-site-packages."
-        )
+        lgpio = need("lgpio")
     return partial(importlib.import_module("gpiozero.pins.lgpio").LGPIOFactory, chip=header_chip(lgpio))
 
 

@@ -1,10 +1,10 @@
 """Choosing a rate of control steps that this computer can keep up."""
 
 import math
-import time
 from collections.abc import Callable
 from typing import NamedTuple
 
+from hal import system
 from hal.config.sections import LOWEST_RATE, RobotConfig
 from hal.motion.dry_run import time_a_step
 
@@ -53,7 +53,7 @@ class HostFit(NamedTuple):
         return f"{took} Runs make {rate:g} steps a second, at {rate / asked:.0%} of the file's speeds."
 
 
-def fit_to_host(config: RobotConfig, stopwatch: Callable[[], float] = time.thread_time) -> HostFit:
+def fit_to_host(config: RobotConfig, stopwatch: Callable[[], float] = system.stopwatch) -> HostFit:
     """Time the control step by the processor's time, and lower its rate until it fits.
 
     It is timed anew at each rate, since a longer step has more samples to take in.

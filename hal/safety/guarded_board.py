@@ -1,14 +1,12 @@
 """A board whose use feeds the watchdogs: ours with each command, and systemd's with the readings."""
 
-import os
-import socket
 import time
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import Any, cast
 
 from hal.drivers.board import Board, Readings, Tracking, commands_of
 from hal.safety.watchdog import Watchdog
+from hal.system import notify_systemd
 
 _NOTICE_SECONDS = 0.5  # a sixth of the unit's WatchdogSec
 
@@ -53,7 +51,7 @@ class GuardedBoard:
 
     def close(self) -> None:
         self.stop()
-        _notify_systemd("STOPPING=1")
+        notify_systemd("STOPPING=1")
         self.inner.close()
 
     def _beat(self) -> None:
@@ -63,15 +61,4 @@ class GuardedBoard:
     def _show_life(self) -> None:
         if time.monotonic() > self._next_notice:
             self._next_notice = time.monotonic() + _NOTICE_SECONDS
-            _notify_systemd("READY=1\nWATCHDOG=1")
-
-
-def _notify_systemd(state: str) -> None:
-    """Tell systemd our state, as sd_notify does, if it runs this program."""
-    address = os.environ.get("NOTIFY_SOCKET")
-    if not address:
-        return
-    if address.startswith("@"):
-        address = "\0" + address[1:]  # an abstract socket
-    with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as sender, suppress(OSError):
-        sender.sendto(state.encode(), socket.MSG_DONTWAIT, address)
+            notify_systemd("READY=1\nWATCHDOG=1")

@@ -7,7 +7,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from hal import system
 from hal.errors import RobotFault
+
+_NUMBER_BYTES = 20  # enough for the number of any process
 
 
 class RobotInUse(RobotFault):
@@ -24,20 +27,15 @@ class RobotInUse(RobotFault):
 @contextmanager
 def exclusive(address: str) -> Iterator[None]:
     """Hold the lock of the robot at this address meanwhile, or raise `RobotInUse`."""
-    import fcntl  # here, so that the package can be imported on Windows
-
-    name = os.path.realpath(address) if os.path.exists(address) else address
-    digest = hashlib.sha256(os.fsencode(name)).hexdigest()[:16]
+    digest = hashlib.sha256(os.fsencode(system.port_name(address))).hexdigest()[:16]
     path = Path(tempfile.gettempdir(), f"micromouse-{digest}.lock")
     with suppress(FileExistsError):
         path.touch(exist_ok=False)
         path.chmod(0o666)  # the next program may be another user's
-    with open(os.open(path, os.O_RDWR | os.O_NOFOLLOW), "r+") as file:
-        try:
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            holder = file.read()
-            raise RobotInUse(address, int(holder) if holder.isdigit() else None) from None
+    with open(system.open_shared(path), "r+b", buffering=0) as file:
+        if not system.try_to_lock(file.fileno()):
+            holder = file.read(_NUMBER_BYTES)
+            raise RobotInUse(address, int(holder) if holder.isdigit() else None)
         file.truncate()
-        print(os.getpid(), end="", file=file, flush=True)
+        file.write(str(os.getpid()).encode())
         yield

@@ -5,14 +5,15 @@ It hears a beat for each motor command, and a rest when the motors have been cut
 
 import os
 import pickle
-import select
 import signal
 import subprocess
 import sys
 import time
 from contextlib import closing, suppress
-from typing import IO
 
+import psutil
+
+from hal import system
 from hal.drivers.clock import ask_for_priority
 from hal.drivers.driver import BoardWiring
 from hal.drivers.host import Host
@@ -30,33 +31,25 @@ class Watchdog:
 
     def __init__(self, wiring: BoardWiring) -> None:
         """Start the process, and wait until it is ready to cut this board's motors."""
-        # In a session of its own, it does not get the terminal's Ctrl-C, Ctrl-Z or hang-up.
-        self._process = subprocess.Popen(
-            [sys.executable, "-P", "-c", "from hal.safety.watchdog import main; main()"],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            bufsize=0,
-            start_new_session=True,
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
-        )
+        self._process = _start()
         assert self._process.stdin
         self._pipe = self._process.stdin
         if not self._brief(wiring):
             self.close()
             raise RobotFault("The watchdog did not start, so the robot will not move. Reinstall micromouse.")
-        os.set_blocking(self._pipe.fileno(), False)
+        system.never_block(self._pipe.fileno())
 
     def beat(self) -> None:
         """Arm the watchdog, or put its time-out off. Raises a fault if it has ended."""
         try:
-            self._pipe.write(_BEAT)
+            system.write_some(self._pipe.fileno(), _BEAT)
         except BrokenPipeError:
             raise RobotFault("The watchdog has ended, so the robot stops. Check what killed it.") from None
 
     def rest(self) -> None:
         """Disarm the watchdog, since the motors have been cut."""
         with suppress(BrokenPipeError, ValueError):
-            self._pipe.write(_REST)
+            system.write_some(self._pipe.fileno(), _REST)
 
     def close(self) -> None:
         """End the process. If it is still armed, it cuts the motors first."""
@@ -69,10 +62,28 @@ class Watchdog:
     def _brief(self, wiring: BoardWiring) -> bool:
         """Tell the process what to guard. Returns whether it answers that it is ready."""
         assert self._process.stdout
-        with self._process.stdout as answer, suppress(BrokenPipeError):
+        with self._process.stdout as answer, suppress(OSError):
             pickle.dump((os.getpid(), PATIENCE, wiring), self._pipe)
-            return _is_readable(answer, _START_SECONDS) and bool(answer.read(1))
+            return bool(system.readable([answer.fileno()], _START_SECONDS) and answer.read(1))
         return False
+
+
+def _start() -> subprocess.Popen[bytes]:
+    """Start the watchdog's process, where the terminal's Ctrl-C, Ctrl-Z or closing does not reach it."""
+    try:
+        return subprocess.Popen(
+            [sys.executable, "-P", "-c", "from hal.safety.watchdog import main; main()"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            bufsize=0,
+            env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
+            **system.DETACHED,
+        )
+    except PermissionError:  # on Windows, whatever has started this program may forbid it
+        raise RobotFault(
+            "This board needs a watchdog process that outlives the program, and none may be started here. "
+            "Run the command from an ordinary terminal."
+        ) from None
 
 
 def cut_motors(wiring: BoardWiring) -> None:
@@ -89,38 +100,38 @@ def cut_motors(wiring: BoardWiring) -> None:
             time.sleep(0.01)
 
 
-def _is_readable(pipe: IO[bytes], seconds: float | None) -> bool:
-    readable, _, _ = select.select([pipe], [], [], seconds)
-    return bool(readable)
-
-
-def _watch(pipe: IO[bytes], guarded: int, patience: float) -> str | None:
+def _watch(pipe: int, guarded: psutil.Process, patience: float) -> str | None:
     """Listen to the program until it ends, and kill it if it hangs. Returns what went wrong, if anything."""
     armed = False
-    while _is_readable(pipe, patience if armed else None):  # at rest, for as long as the program lives
-        signs = os.read(pipe.fileno(), 4096)
+    while system.readable([pipe], patience if armed else None):  # at rest, for as long as the program lives
+        signs = os.read(pipe, 4096)
         if not signs:
             return "The program was killed while it drove the robot." if armed else None
         armed = signs.endswith(_BEAT)
-    if os.getppid() == guarded:  # or it has died, and its number may be another's
-        os.kill(guarded, signal.SIGKILL)
+    with suppress(psutil.Error):  # it spares another process that has taken a dead program's number
+        guarded.kill()
     return (
-        f"The control loop hung for {patience} s, so the program was ended. Check the Pi's load and supply."
+        f"The control loop hung for {patience} s, so the program was ended. "
+        "Check the computer's load and supply."
     )
 
 
 def main() -> None:
     """Be the watchdog process."""
     # It ends when the program that it guards does. systemd sends SIGTERM and SIGABRT to both.
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGABRT):
+    for number in (signal.SIGINT, signal.SIGTERM, system.HANG_UP, signal.SIGABRT):
         signal.signal(number, signal.SIG_IGN)
-    guarded, patience, wiring = pickle.load(sys.stdin.buffer)
+    process, patience, wiring = pickle.load(sys.stdin.buffer)
+    guarded = psutil.Process(process)
+    terminal = system.Terminal(guarded)
     wiring.prepare_to_cut()
     ask_for_priority()  # or the load that hung the program would delay the cut too
     os.write(sys.stdout.fileno(), _REST)
-    if cause := _watch(sys.stdin.buffer, guarded, patience):
+    if cause := _watch(sys.stdin.buffer.fileno(), guarded, patience):
+        outcome = "The motors have been cut."
         try:
             cut_motors(wiring)
         except RobotFault as fault:
-            sys.exit(f"Watchdog: {cause} {fault}")
-        sys.exit(f"Watchdog: {cause} The motors have been cut.")
+            outcome = str(fault)
+        terminal.join()
+        sys.exit(f"Watchdog: {cause} {outcome}")

@@ -1,7 +1,6 @@
 """How well, and how fast, `find` does in a folder of mazes."""
 
 import math
-import shlex
 import time
 from dataclasses import dataclass, replace
 from functools import partial
@@ -10,6 +9,7 @@ from hal import RobotConfig, RobotFault, calibrate
 from hal.calibration.calibrate import CELLS
 from hal.causes import OVERRUN
 from hal.journal.records import AnswerRecord, Record, StepRecord
+from hal.system import command_line
 from micromouse.bench.harness import Benchmark, Report
 from micromouse.run.pool import Case
 from micromouse.run.search import SearchResult, run_find
@@ -152,7 +152,7 @@ def _command_after_calibration(benchmark: Benchmark, case: Case, level: Level) -
     robot, conditions = benchmark.robot, benchmark.setting.conditions.name
     rehearsal = ["--actual", robot, "--sim", level, "--seed", str(case.seed), "--conditions", conditions]
     return (
-        f"micromouse robot init measured.toml --robot {shlex.quote(robot)} && "
-        f"micromouse robot calibrate --robot measured.toml {shlex.join(rehearsal)} && "
+        f"micromouse robot init measured.toml --robot {command_line([robot])} && "
+        f"micromouse robot calibrate --robot measured.toml {command_line(rehearsal)} && "
         + replace(benchmark, robot="measured.toml").command("find", case, level, "--actual", robot)
     )

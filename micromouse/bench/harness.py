@@ -1,7 +1,6 @@
 """What all benchmarks share: running a trial in each maze, and reporting the figures."""
 
 import operator
-import shlex
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -10,6 +9,7 @@ from typing import Any, NoReturn, Protocol, Self, TypeVar
 
 import typer
 
+from hal.system import command_line
 from micromouse.run.pool import Case, run_all
 from micromouse.run.setting import Level, Setting
 from micromouse.terminal import Status, out, print_json
@@ -128,4 +128,4 @@ class Benchmark:
     def command(self, name: str, case: Case, level: Level, *more: str) -> str:
         """Write the command line that runs one case alone, with any `more` options."""
         options = ["--robot", self.robot, "--sim", level, "--conditions", self.setting.conditions.name]
-        return shlex.join(["micromouse", name, str(case.path), *options, "--seed", str(case.seed), *more])
+        return command_line(["micromouse", name, str(case.path), *options, "--seed", str(case.seed), *more])

@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import IO
 
-from hal import RobotFault
+from hal import RobotFault, system
 from micromouse.bench.harness import Report
 
 MICROMOUSE = (sys.executable, "-m", "micromouse")
@@ -95,6 +95,7 @@ def _seconds_to_stop(number: signal.Signals, robot: str) -> float:
 
 def measure(maze: str, robot: str, repeats: int) -> Report:
     """Run one whole search, then try each signal `repeats` times."""
+    system.need_linux("The emulator's pseudo-terminal")
     with emulation(maze, robot) as board, board.running_find() as run:
         output, _ = run.communicate(timeout=_LONGEST_RUN)
         result = json.loads(output)

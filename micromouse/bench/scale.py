@@ -1,12 +1,12 @@
 """Time and memory on very large mazes, file reading included."""
 
-import sys
 import tempfile
 import time
 from dataclasses import replace
 from pathlib import Path
 
 from controller import compass, find
+from hal.system import peak_memory
 from micromouse.bench.harness import Report
 from micromouse.run.pool import workers
 from simulator import GridMouse, generate_maze, load_maze
@@ -39,8 +39,6 @@ def _write(folder: Path, side: int) -> Path:
 
 def _time(job: str, path: Path) -> dict[str, object]:
     """Load a maze and run `job`, "find" or "compass". Return the time and this process's peak memory."""
-    import resource  # not on Windows
-
     began = time.perf_counter()
     maze = replace(load_maze(path), goals=frozenset())  # with no goal, every cell must be tried
     if job == "find":
@@ -48,6 +46,4 @@ def _time(job: str, path: Path) -> dict[str, object]:
     else:
         compass(maze)
     seconds = time.perf_counter() - began
-    unit = 1 if sys.platform == "darwin" else 1024  # macOS counts bytes, and Linux kibibytes
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit
-    return {"job": job, "side": maze.width, "seconds": seconds, "megabytes": peak / 1e6}
+    return {"job": job, "side": maze.width, "seconds": seconds, "megabytes": peak_memory() / 1e6}

@@ -8,6 +8,7 @@ from typing import Any
 
 from hal import RobotFault, RobotFileError
 from hal.config.cautions import RobotFileWarning
+from hal.errors import NeedsLinux
 from hal.model.map_text import MapError
 from micromouse.logs.reader import LogError
 from micromouse.solvers.solver import SolverError
@@ -23,7 +24,7 @@ def reporting_errors() -> Iterator[None]:
     try:
         with _plain_warnings():
             yield
-    except (ConditionsError, LogError, MapError, MazeError, RobotFileError, SolverError) as error:
+    except (ConditionsError, LogError, MapError, MazeError, NeedsLinux, RobotFileError, SolverError) as error:
         err.print(f"Error: {error}", style="red")
         sys.exit(Status.BAD_INPUT)
     except OSError as error:

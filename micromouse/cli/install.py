@@ -2,7 +2,7 @@
 
 import getpass
 import os
-import re
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -10,10 +10,9 @@ import typer
 
 from hal import RobotConfig, RobotFileError, load_robot
 from hal.config import load as robotfile
+from hal.errors import NeedsLinux
 from micromouse.cli import options
 from micromouse.files import write_atomically
-from micromouse.setup.preflight import can_act_as, obstacles
-from micromouse.setup.systemd import unit_text
 from micromouse.terminal import Status, err, out
 
 
@@ -33,6 +32,10 @@ def install(
 
     A unit whose command could not run is refused.
     """
+    if sys.platform != "linux":
+        raise NeedsLinux("The boot service")
+    from micromouse.setup import preflight, systemd
+
     config = load_robot(robot)
     if not config.button:
         raise RobotFileError(f"{robot} has no [button], so the robot would drive off at every boot.")
@@ -42,11 +45,14 @@ def install(
         options.check_findable(config, str(robot), goal)
     command = " ".join(["race" if race else "find", *_cell_options(start, goal)])
     user = user or _default_user()
-    _check_user(user, must_exist=not dry_run)
+    if not preflight.is_ordinary_user(user, must_exist=not dry_run):
+        raise typer.BadParameter(f"{user!r} is not an ordinary user of this computer", param_hint="--user")
     file = robot if robot.is_file() else robotfile.SHIPPED[str(robot)]
-    _check_computer(config, file, user, strict=not (dry_run or force))
+    if not preflight.can_act_as(user):
+        err.print(f"What {user} may read was not checked: that takes sudo, and an account.", style="yellow")
+    _report(preflight.obstacles(config, file, user), strict=not (dry_run or force))
 
-    text = unit_text(command, file, user)
+    text = systemd.unit_text(command, file, user)
     if dry_run:
         out.print(text, end="")
         return
@@ -75,15 +81,12 @@ def _check_race(config: RobotConfig, robot: Path, start: str | None, goals: list
         raise RobotFileError(f"{robot}: the race would start in its goal; see [race], --goal and --start")
 
 
-def _check_computer(config: RobotConfig, file: Path, user: str, strict: bool) -> None:
+def _report(obstacles: list[str], strict: bool) -> None:
     """Say what would keep the service from starting on this computer. If `strict`, that ends the command."""
-    if not can_act_as(user):
-        err.print(f"What {user} may read was not checked: that takes sudo, and an account.", style="yellow")
-    found = obstacles(config, file, user)
     label, style = ("Error", "red") if strict else ("Warning", "yellow")
-    for obstacle in found:
+    for obstacle in obstacles:
         err.print(f"{label}: {obstacle}", style=style)
-    if found and strict:
+    if obstacles and strict:
         err.print("The service could not start, so no unit is written. --force writes it all the same.")
         raise typer.Exit(Status.BAD_INPUT)
 
@@ -92,15 +95,3 @@ def _default_user() -> str:
     """Name whoever gave the command, also under sudo. For root itself it is "pi"."""
     you = os.environ.get("SUDO_USER") or getpass.getuser()
     return "pi" if you == "root" else you
-
-
-def _check_user(user: str, must_exist: bool) -> None:
-    """Refuse root, a name that is unsafe in a unit, and with `must_exist` one that has no account."""
-    import pwd  # not on Windows
-
-    uids = {account.pw_name: account.pw_uid for account in pwd.getpwall()}
-    is_root = uids.get(user) == 0
-    well_formed = re.fullmatch(r"[A-Za-z_][\w.-]*", user, re.ASCII)
-    missing = must_exist and user not in uids
-    if is_root or missing or not well_formed:
-        raise typer.BadParameter(f"{user!r} is not an ordinary user of this computer", param_hint="--user")

@@ -38,8 +38,10 @@ def main(arguments: list[str] | None = None) -> None:
     name = next((word for word in words if not word.startswith("-")), None)
     app = application(name)
     if name in COMMANDS:
-        from micromouse.cli.errors import reporting_errors  # it imports the robot and the simulator
+        from hal.system import use_utf8  # these import the robot and the simulator
+        from micromouse.cli.errors import reporting_errors
 
+        use_utf8()
         with reporting_errors():
             app(arguments, prog_name="micromouse")
     else:

@@ -22,6 +22,7 @@ from hal.doctor.live_values import Values, in_words, sample
 from hal.doctor.operator import Finding, Operator
 from hal.doctor.speed_check import check_speed
 from hal.drivers.driver import board_wiring
+from hal.errors import NeedsLinux
 from hal.rig import Rig
 from micromouse.cli import options
 from micromouse.cli.install import install
@@ -166,13 +167,15 @@ def emulate(
     seconds: Annotated[float, typer.Option(min=0, help="End after this long.")] = 3600,
 ) -> None:
     """Serve a virtual serial board in real time. Prints its port, for `--real --port`, then what happens."""
-    from simulator.wire.emulator import Emulator  # importing gpiozero takes a while
+    if sys.platform != "linux":
+        raise NeedsLinux("The emulator's pseudo-terminal")
+    from simulator.wire import emulator as virtual  # importing gpiozero takes a while
 
     config = load_robot(robot)
     if board_wiring(config).port_on_host():
         config = with_port(config, "a pseudo-terminal")  # even if its file says Wi-Fi
     world = World(options.open_maze(maze_name), config, seed)
-    emulator = Emulator(world, uart)
+    emulator = virtual.Emulator(world, uart)
     out.print(emulator.port)
     if sys.stdin.isatty() and os.tcgetpgrp(0) == os.getpgrp():  # a job in the background may not read
         err.print(f"In another terminal, give `micromouse find` the options --real --port {emulator.port}")

@@ -2,14 +2,13 @@
 
 import os
 import secrets
-import shlex
 import sys
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from hal import RobotConfig, RobotFault, RobotFileError, load_robot
+from hal import RobotConfig, RobotFault, RobotFileError, load_robot, system
 from hal.config import load as robotfile
 from hal.drivers.boards import micropython
 from hal.drivers.host import KEY_BYTES
@@ -150,7 +149,7 @@ def _check_board(
         kit = kit_with(machine)
         if not kit:
             raise
-        file = shlex.quote(robot) if Path(robot).is_file() else "my.toml"
+        file = system.command_line([robot]) if Path(robot).is_file() else "my.toml"
         raise RobotFault(
             f"{fault} For this kit as it is sold, replace the file: "
             f"`micromouse robot init {file} --robot {kit.robot} --force`."
@@ -163,11 +162,11 @@ def _usb_port(wiring: micropython.Wiring, port: str | None) -> str:
         plugged_in = " or ".join(each.path for each in usb_ports() if each.runs_micropython)
         raise typer.BadParameter(
             f"flashing needs the USB cable, and the file's port is {wiring.port}. Name the board's USB port, "
-            f"as in --port {plugged_in or '/dev/ttyACM0'}",
+            f"as in --port {plugged_in or system.USUAL_PORT}",
             param_hint="--port",
         )
     port = wiring.port if port is None else port
-    if "://" not in port and not Path(port).is_char_device():
+    if "://" not in port and not system.is_port(port):
         raise RobotFault(
             f"There is no serial port {port}. Plug the board in, or name its port with --port. A Pico has "
             "one only once MicroPython is on it."

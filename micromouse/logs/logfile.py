@@ -85,12 +85,13 @@ class LogWriter:
         """
         path = self.path.resolve()
         aside = path.with_name(f".{path.name}.earlier")
-        if aside.is_file() and not _is_whole(path):
-            _put_back(aside, path)
-        elif not path.stat().st_size:
+        was_killed = aside.is_file() and not _is_whole(path)
+        if not (was_killed or path.stat().st_size):
             return
+        self._file.close()  # Windows renames no open file
+        if was_killed:
+            _put_back(aside, path)
         self._earlier = path.replace(aside)
-        self._file.close()
         self._file = path.open("ab", buffering=0)
         shutil.copymode(self._earlier, path)
 

@@ -1,11 +1,11 @@
 """Exchanging commands and replies with an mms algorithm over its pipes, whatever that algorithm does."""
 
 import os
-import select
 import sys
 from collections.abc import Sequence
 from subprocess import PIPE
 
+from hal import system
 from micromouse.mms.umpire import GameOver, Umpire
 from micromouse.solvers.process import Process
 
@@ -16,6 +16,7 @@ _MOST_SHOWN = 100_000  # bytes at the beginning of stderr
 _MOST_KEPT = 2000  # bytes at the end of stderr
 
 _POLL_SECONDS = 0.05
+_RETRY_SECONDS = 0.001  # to send replies that a full pipe has refused
 _READ_SIZE = 65_536  # bytes: what a pipe holds on Linux
 
 
@@ -42,12 +43,12 @@ class Conversation:
         stdin, stdout, stderr = (
             pipe.fileno() for pipe in (process.stdin, process.stdout, process.stderr) if pipe
         )
-        os.set_blocking(stdin, False)
+        system.never_block(stdin)
         sources = [stdout, stderr]
         while True:
             exited = process.poll() is not None  # before the last read, so that no output is lost
-            sinks = [stdin] if self._replies else []
-            ready, _, _ = select.select(sources, sinks, [], 0 if exited else _POLL_SECONDS)
+            patience = _RETRY_SECONDS if self._replies else _POLL_SECONDS
+            ready = system.readable(sources, 0 if exited else patience)
             for source in ready:
                 data = os.read(source, _READ_SIZE)
                 if not data:
@@ -81,11 +82,9 @@ class Conversation:
     def _send_replies(self, stdin: int) -> None:
         """Write as much of the queued replies as the pipe takes."""
         try:
-            del self._replies[: os.write(stdin, self._replies)]
+            sent = system.write_some(stdin, self._replies)
         except BrokenPipeError:
-            self._replies.clear()
-        except BlockingIOError:
-            if len(self._replies) > _MOST_UNREAD:
-                raise GameOver(
-                    "flooded: it leaves its replies unread; read a line after each query"
-                ) from None
+            sent = len(self._replies)
+        del self._replies[:sent]
+        if not sent and len(self._replies) > _MOST_UNREAD:
+            raise GameOver("flooded: it leaves its replies unread; read a line after each query")

@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from hal import Cell, Robot, RobotFault
+from hal import Cell, Robot, RobotFault, system
 from hal.errors import ButtonStop
 from hal.model.grid import middle
 from micromouse.mms.conversation import Conversation
@@ -28,7 +28,7 @@ Result = dict[str, Any]
 def exiting_on_signals() -> Iterator[None]:
     """Turn SIGTERM and SIGHUP into an orderly exit, which ends the algorithm's processes too."""
     with ExitStack() as stack:
-        for number in (signal.SIGTERM, signal.SIGHUP):
+        for number in (signal.SIGTERM, system.HANG_UP):
             before = signal.signal(number, lambda *_: sys.exit(Status.INTERRUPTED))
             stack.callback(signal.signal, number, before)
         yield

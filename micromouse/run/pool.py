@@ -6,7 +6,7 @@ import signal
 import zlib
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from multiprocessing.pool import Pool
+from multiprocessing.pool import IMapIterator, Pool
 from pathlib import Path
 from typing import TypeVar
 
@@ -21,6 +21,7 @@ Job = TypeVar("Job")
 Outcome = TypeVar("Outcome")
 
 _NOT_MAZES = {".md", ".py", ".pyc", ".toml"}
+_POLL_SECONDS = 0.2
 _SEEDS_EACH = 100_000  # each `--seed` has a block of this many, from which a maze's file name picks one
 
 
@@ -94,11 +95,22 @@ def run_all(
         workers(1 if alone else len(cases)) as pool,
         Progress(*columns, console=err, transient=True, disable=not err.is_terminal) as progress,
     ):
-        for result in progress.track(pool.imap(job, cases), len(cases), description=title):
+        for result in progress.track(_as_they_come(pool.imap(job, cases)), len(cases), description=title):
             results.append(result)
             if not err.is_terminal and len(results) % report_every == 0:
                 err.print(f"{title}: {len(results)}/{len(cases)}")
     return results
+
+
+def _as_they_come(results: "IMapIterator[Outcome]") -> Iterator[Outcome]:
+    """Yield a pool's results. The waits are short, since Ctrl-C does not end one on Windows."""
+    while True:
+        try:
+            yield results.next(_POLL_SECONDS)
+        except multiprocessing.TimeoutError:
+            continue
+        except StopIteration:
+            return
 
 
 def workers(jobs: int, tasks_each: int | None = None) -> Pool:
@@ -107,8 +119,9 @@ def workers(jobs: int, tasks_each: int | None = None) -> Pool:
     They ignore Ctrl-C, which the parent handles. Each is replaced after `tasks_each` tasks, if that is given.
     """
     processes = min(jobs, os.cpu_count() or 1)
-    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    deaf = signal.SIGINT, signal.SIG_IGN
+    handler = signal.signal(*deaf)  # inherited where that can be, so that it holds while they start
     try:
-        return multiprocessing.get_context("spawn").Pool(processes, maxtasksperchild=tasks_each)
+        return multiprocessing.get_context("spawn").Pool(processes, signal.signal, deaf, tasks_each)
     finally:
         signal.signal(signal.SIGINT, handler)

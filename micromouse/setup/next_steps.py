@@ -1,15 +1,15 @@
 """The commands that lead from a new robot file to its first run."""
 
-import shlex
 from pathlib import Path
 
 from hal import RobotConfig
 from hal.drivers.boards import micropython
+from hal.system import command_line
 
 
 def next_steps(config: RobotConfig, file: Path, is_ready_made: bool) -> list[str]:
     """List the commands, in order. A kit that `is_ready_made` needs no doctor, and is driven over Wi-Fi."""
-    robot = f"--robot {shlex.quote(str(file))}"
+    robot = command_line(["--robot", str(file)])
     steps = []
     if isinstance(board := config.board, micropython.Wiring):
         port = "" if is_on_usb(board) else " --port USB_PORT"

@@ -1,9 +1,8 @@
 """Asking the person at the terminal."""
 
-import select
 import sys
 
-from hal import RobotFault
+from hal import RobotFault, system
 from micromouse.terminal import err
 
 # Both are judgements.
@@ -24,10 +23,8 @@ def ask(question: str) -> str | None:
     """Ask a question, and return the answer as it was typed, or None if there is nobody to ask."""
     err.print(question, end=" ", style="bold")
     at_terminal = sys.stdin.isatty()
-    if at_terminal:
-        ready, _, _ = select.select([sys.stdin], [], [], _PATIENCE)
-        if not ready:
-            raise RobotFault(f"No answer within {_PATIENCE:.0f} s. Run the command again.")
+    if at_terminal and not system.wait_for_typing(_PATIENCE):
+        raise RobotFault(f"No answer within {_PATIENCE:.0f} s. Run the command again.")
     line = sys.stdin.readline()
     if not at_terminal:
         err.print(line.strip())  # as a terminal would echo it

@@ -1,6 +1,8 @@
 """Whether a service could start: Python is tried as systemd would run it, with nothing of this shell's."""
 
 import os
+import pwd
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -8,6 +10,9 @@ from typing import Any
 
 from hal import RobotConfig
 from hal.doctor.hostcheck import libraries
+from hal.drivers.host import how_to_install
+
+assert sys.platform == "linux"
 
 _PATIENCE = 120.0  # seconds; a judgement: on a Pi the imports alone are slow
 
@@ -30,6 +35,14 @@ else:
 """
 
 
+def is_ordinary_user(user: str, must_exist: bool) -> bool:
+    """Tell whether a service may run as `user`. Root may not, nor a name that is unsafe in a unit."""
+    if not re.fullmatch(r"[A-Za-z_][\w.-]*", user, re.ASCII):
+        return False
+    account = _account(user)
+    return account.pw_uid != 0 if account else not must_exist
+
+
 def can_act_as(user: str) -> bool:
     """Tell whether this process may run a program as `user`."""
     account = _account(user)
@@ -41,12 +54,11 @@ def obstacles(config: RobotConfig, file: Path, user: str) -> list[str]:
 
     If this process cannot act as that user, it tries as itself.
     """
-    needed = libraries(config)
     who = user if can_act_as(user) else "the service"
     cannot_run = f"{who} cannot run {sys.executable}"
     move_it = "Put the venv and its Python where that user may read them, or choose another --user."
     try:
-        trial = _try_python(user, [str(file.absolute()), *needed])
+        trial = _try_python(user, [str(file.absolute()), *libraries(config)])
     except OSError as error:
         return [f"{cannot_run}: {error.strerror}. {move_it}"]
     except subprocess.TimeoutExpired:
@@ -59,7 +71,7 @@ def obstacles(config: RobotConfig, file: Path, user: str) -> list[str]:
     for line in trial.stdout.splitlines():
         kind, _, detail = line.partition(" ")
         if kind == "library":
-            found.append(f"{who} would lack the library {detail}. {needed[detail]}")
+            found.append(f"{who} would lack the library {detail}. {how_to_install(detail)}")
         elif kind == "program":
             cure = "Install it with pip, from a folder that the user may read."
             found.append(f"{who} cannot import micromouse outside this folder: {detail}. {cure}")
@@ -94,8 +106,6 @@ def _try_python(user: str, arguments: list[str]) -> subprocess.CompletedProcess[
 
 def _account(user: str) -> Any:
     """Look a user up, or return None if there is none of that name."""
-    import pwd  # not on Windows
-
     try:
         return pwd.getpwnam(user)
     except KeyError:

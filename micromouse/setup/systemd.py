@@ -1,17 +1,18 @@
 """The systemd unit that starts a robot at boot."""
 
+import grp
 import sys
 from pathlib import Path
 
 from hal.drivers.clock import PRIORITY
+
+assert sys.platform == "linux"
 
 _GROUPS = ("gpio", "i2c", "spi", "dialout")  # those that own the Pi's pins, buses and serial ports
 
 
 def unit_text(command: str, robot: Path, user: str) -> str:
     """Write a unit that runs `command`, "find" or "race" with any options, as `user` with this robot file."""
-    import grp  # not on Windows
-
     existing = {group.gr_name for group in grp.getgrall()}
     groups = " ".join(sorted(existing.intersection(_GROUPS)))
     program = f"{_quoted(sys.executable)} -m micromouse"

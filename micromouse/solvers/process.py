@@ -9,15 +9,18 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from hal import system
+
 
 class Process(subprocess.Popen[bytes]):
     """A process that can be ended together with every process that it has started."""
 
     def __init__(self, command: Sequence[str], env: Mapping[str, str] = os.environ, **options: Any) -> None:
-        """Start the command in a session of its own. The options are those of `Popen`."""
+        """Start the command in a process group of its own. The options are those of `Popen`."""
         self._mark = uuid.uuid4().hex
         marked = {**env, "MICROMOUSE_JUDGED": self._mark}
-        super().__init__(command, start_new_session=True, env=marked, **options)
+        super().__init__(command, env=marked, **system.OWN_GROUP, **options)
+        self._group = system.ProcessGroup(self.pid)
 
     def __exit__(self, *error: Any) -> None:
         self.end()
@@ -25,12 +28,12 @@ class Process(subprocess.Popen[bytes]):
 
     def end(self) -> None:
         """Kill the process group. On Linux, a child that has left it is found by the mark it inherited."""
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(self.pid, signal.SIGKILL)
+        self._group.kill()
+        self.kill()  # even if it could not be put in a group
         for environment in Path("/proc").glob("[0-9]*/environ"):
             with suppress(OSError):
                 if self._mark.encode() in environment.read_bytes():
-                    os.kill(int(environment.parent.name), signal.SIGKILL)
+                    os.kill(int(environment.parent.name), system.KILL)
         self.wait()
 
     def describe_exit(self) -> str:

@@ -2,6 +2,7 @@
 
 import os
 import select
+import sys
 import time
 import tty
 from collections.abc import Callable
@@ -12,6 +13,8 @@ from hal.errors import RobotFileError
 from simulator.physics.world import World
 from simulator.wire.arduino import TICK
 from simulator.wire.host import FIRMWARES
+
+assert sys.platform == "linux"
 
 # Judgements.
 _PRESS_SECONDS = 0.3  # for which a finger holds the button

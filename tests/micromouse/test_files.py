@@ -1,7 +1,6 @@
 """Writing over a file, with a full disk or a kill in the middle."""
 
 import errno
-import os
 import signal
 import subprocess
 import sys
@@ -47,7 +46,7 @@ def test_a_kill_leaves_the_old_file_and_no_draft(tmp_path):
 @pytest.mark.parametrize("unnamed_files", [True, False])
 def test_the_next_write_clears_a_draft_away_and_keeps_the_permissions(tmp_path, monkeypatch, unnamed_files):
     if not unnamed_files:
-        monkeypatch.delattr(os, "O_TMPFILE")
+        monkeypatch.setattr("hal.system.open_unnamed", lambda folder: None)
     (path := tmp_path / "my.toml").touch(mode=0o640)
     (tmp_path / ".my.toml.draft").write_text("half")
     write_atomically(path, "new")

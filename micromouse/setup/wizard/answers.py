@@ -89,8 +89,8 @@ def angles(text: str) -> list[float]:
 
 def port(text: str) -> str:
     """Read the name of a serial port."""
-    if not re.fullmatch(r"(/|COM\d|\w+://)[!-~]*", text):
-        raise ValueError("give a path such as /dev/ttyUSB0, or a pyserial URL")
+    if not re.fullmatch(r"(/|(?i:COM)\d|\w+://)[!-~]*", text):
+        raise ValueError("give a name such as /dev/ttyUSB0 or COM3, or a pyserial URL")
     return text
 
 

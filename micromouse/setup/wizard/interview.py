@@ -19,7 +19,7 @@ from micromouse.setup.wizard.draft import Draft, draft
 from micromouse.setup.wizard.kits import KITS, Kit
 from micromouse.setup.wizard.parts import BoardPart, Divider, Parts
 from micromouse.setup.wizard.pins import OutOfPins
-from micromouse.setup.wizard.ports import UsbPort
+from micromouse.setup.wizard.ports import UsbPort, usual_port
 
 TOPICS = {
     "board": Offer("the kit, or what drives the motors", ("kit", "chip", "port")),
@@ -128,7 +128,7 @@ class Interview:
     def _port(self, usual: str) -> str:
         paths = [port.path for port in self._plugged_in]
         menu = "\n  ".join(["\nThese are plugged into USB:", *paths]) if paths else ""
-        usual = paths[0] if len(paths) == 1 else usual
+        usual = paths[0] if len(paths) == 1 else usual_port(usual)
         return self._ask.read("board", "Its serial port? If unsure, press Enter.", answers.port, usual, menu)
 
     def _is_wired(self) -> bool:

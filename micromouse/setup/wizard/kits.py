@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from hal import load_robot
+from hal import load_robot, system
 from hal.config.load import edited, read_robot_file
 from hal.drivers.boards import micropython
-from micromouse.setup.wizard.ports import LASTING_NAMES, UsbPort
+from micromouse.setup.wizard.ports import LASTING_NAMES, UsbPort, usual_port
 
 
 class Kit(NamedTuple):
@@ -55,7 +55,7 @@ def copy_of(robot: str, name: str, plugged_in: Sequence[UsbPort]) -> Copy:
     values = {"name": name}
     notes: list[str] = []
     if isinstance(wiring, micropython.Wiring) and not Path(robot).is_file():
-        values["board.port"], notes = _port_for(robot, wiring.port, plugged_in)
+        values["board.port"], notes = _port_for(robot, usual_port(wiring.port), plugged_in)
     return Copy(edited(read_robot_file(robot), robot, values), notes, bool(kit and kit.machine))
 
 
@@ -70,7 +70,8 @@ def _port_for(robot: str, usual: str, plugged_in: Sequence[UsbPort]) -> tuple[st
             f"Its port is {usual}, but several boards are plugged in. Set `port` to one of:",
             *fitting,
         ]
-    notes = [f"Its board is not plugged in, so its port is {usual}. A name in {LASTING_NAMES}/ is safer."]
+    advice = f"A name in {LASTING_NAMES}/ is safer." if system.is_linux() else "That is a guess."
+    notes = [f"Its board is not plugged in, so its port is {usual}. {advice}"]
     if robot == "xrp":
         notes.append(
             "If a Pico W is soldered to your XRP's controller, use `--robot xrp-beta --force` instead."

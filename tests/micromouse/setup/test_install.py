@@ -13,7 +13,7 @@ from micromouse.setup.preflight import obstacles
 
 @pytest.fixture
 def sound_computer(mocker):
-    return mocker.patch("micromouse.cli.install.obstacles", return_value=[])
+    return mocker.patch("micromouse.setup.preflight.obstacles", return_value=[])
 
 
 def test_the_unit_keeps_a_strange_file_name_as_one_word(cli, mine, sound_computer):

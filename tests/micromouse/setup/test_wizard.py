@@ -288,7 +288,7 @@ def plug_in(monkeypatch, tmp_path_factory):
     dev, plugged_in = tmp_path_factory.mktemp("dev"), []
     (dev / "by-id").mkdir()
     monkeypatch.setattr(ports, "LASTING_NAMES", dev / "by-id")
-    monkeypatch.setattr(ports.list_ports, "comports", lambda: plugged_in)
+    monkeypatch.setattr("serial.tools.list_ports.comports", lambda: plugged_in)
 
     def plug(manufacturer, vid, pid):
         device = dev / f"ttyACM{len(plugged_in)}"
