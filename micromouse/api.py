@@ -19,7 +19,6 @@ from micromouse.run.racing import RUNS, TIME_LIMIT, RaceResult, empty_map, run_r
 from micromouse.run.setting import Level, NamedConditions, Setting
 from micromouse.terminal import describe_fault
 from simulator import Simulation
-from simulator.conditions import NAMED
 
 FileName = str | os.PathLike[str]
 
@@ -109,10 +108,9 @@ def _take(given: object, function: str) -> tuple[RobotEnvironment, Setting]:
         )
     if not given.is_fresh:
         raise ValueError(f"{function} needs a new Simulation, which has not been used or recorded")
-    errors = given.world.conditions
-    name = next((name for name, named in NAMED.items() if named == errors), "custom")
+    conditions = NamedConditions.of(given.world.conditions)
     level = Level.WIRE if given.wire else Level.PHYSICS
-    setting = Setting(given.config, given.maze, level, given.seed, conditions=NamedConditions(name, errors))
+    setting = Setting(given.config, given.maze, level, given.seed, conditions=conditions)
     return SimulatedEnvironment(given), setting
 
 

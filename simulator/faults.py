@@ -6,11 +6,13 @@ from functools import partial
 from typing import NamedTuple
 
 from hal.config.sections import RobotConfig
+from hal.drivers.driver import board_wiring
 from hal.model.grid import STEPS
 from simulator.physics import hand
 from simulator.physics.odometry import encoder_of
 from simulator.physics.sensors import model_of
 from simulator.physics.world import World
+from simulator.wire.cable import SerialDevice
 
 # The size of each fault is a judgement of what may befall a real robot.
 _FINGER_MM = 20.0
@@ -26,6 +28,10 @@ _LONG_PAUSE = 0.25  # seconds
 _LONG_PAUSE_EVERY = 15.0  # seconds: too seldom for the robot to slow down for them
 
 _ASIDE = 70.0  # degrees: of several side sensors, the one that looks most nearly this way fails
+
+
+class NothingToBreak(ValueError):
+    """A fault has been asked for whose part is not simulated."""
 
 
 class Fault(NamedTuple):
@@ -69,6 +75,13 @@ def _swap_the_motors(world: World) -> None:
 
 def _freeze_a_sensor(name: str, world: World) -> None:
     world.sensors[name].due = math.inf
+
+
+def _kill_a_sensor(name: str, world: World) -> None:
+    """Have a sensor show nothing, and measure no more, as one without power does."""
+    _blind_a_sensor(name, world)
+    world.sensors[name].sample()
+    _freeze_a_sensor(name, world)
 
 
 def _cover_a_sensor(name: str, world: World) -> None:
@@ -137,11 +150,9 @@ def _overload_the_host(world: World) -> None:
     world.scheduler.add_pause(_LONG_PAUSE, _LONG_PAUSE_EVERY, first=world.time)
 
 
-def faults_of(config: RobotConfig) -> dict[str, Fault]:
-    """List what can go wrong with this robot, by kind. A part that it lacks cannot fail."""
-    left, front, right = (_ranger_nearest(config, angle) for angle in (_ASIDE, 0, -_ASIDE))
-    rangers, encoder = config.sensors.rangers(), encoder_of(config)
-    faults = {
+def _all_faults(left: str, front: str, right: str) -> dict[str, Fault]:
+    """List the faults by kind, for a robot with rangers of these names."""
+    return {
         "blocked wheel": Fault("left wheel", _block_a_wheel),
         "dead encoder": Fault("right encoder", _kill_an_encoder),
         "reversed encoder": Fault("left reversed", _reverse_an_encoder, from_the_start=True),
@@ -167,6 +178,16 @@ def faults_of(config: RobotConfig) -> dict[str, Fault]:
         "reversed gyro": Fault("gyro", _reverse_the_gyro, from_the_start=True),
         "frozen gyro": Fault("gyro", _freeze_the_gyro),
     }
+
+
+def faults_of(config: RobotConfig, sensor: str | None = None) -> dict[str, Fault]:
+    """List what can go wrong with this robot, by kind. A part that it lacks cannot fail.
+
+    The faults of a wall sensor strike `sensor`, if one is named.
+    """
+    left, front, right = (sensor or _ranger_nearest(config, angle) for angle in (_ASIDE, 0, -_ASIDE))
+    faults = _all_faults(left, front, right)
+    rangers, encoder = config.sensors.rangers(), encoder_of(config)
     possible = {
         "reversed encoder": encoder.is_fitted and not encoder.is_unsigned,
         "dead encoder": encoder.is_fitted,
@@ -183,6 +204,30 @@ def faults_of(config: RobotConfig) -> dict[str, Fault]:
         "frozen gyro": config.gyro,
     }
     return {kind: fault for kind, fault in faults.items() if possible.get(kind, True)}
+
+
+def fault_named(kind: str, config: RobotConfig, sensor: str | None, cable: SerialDevice | None) -> Fault:
+    """Find the fault that a user asks for: one of `faults_of`, a dead sensor, or a pulled `cable`."""
+    rangers = config.sensors.rangers()
+    if sensor and sensor not in rangers:
+        raise ValueError(
+            f"{config.name} has no wall sensor {sensor!r} that measures; it has {', '.join(rangers)}"
+        )
+    dying = sensor or _ranger_nearest(config, 0)
+    faults = faults_of(config, sensor)
+    faults["dead sensor"] = Fault(f"{dying} sensor", partial(_kill_a_sensor, dying))
+    if cable:
+        faults["pulled cable"] = Fault("cable", lambda world: cable.pull())
+    if kind in faults:
+        return faults[kind]
+    if kind == "pulled cable" and board_wiring(config).port_on_host():
+        raise NothingToBreak("a pulled cable needs the board's driver to run: use --sim wire, or wire=True")
+    if kind == "pulled cable":
+        raise NothingToBreak(f"{config.name} has no board on a cable, so none can be pulled")
+    kinds = sorted({*_all_faults("", "", ""), "dead sensor", "pulled cable"})
+    if kind in kinds:
+        raise NothingToBreak(f"{config.name} lacks the part for the fault {kind!r}")
+    raise ValueError(f"there is no fault {kind!r}; the faults are {', '.join(kinds)}")
 
 
 def _hurt_by_the_sun(config: RobotConfig) -> list[str]:

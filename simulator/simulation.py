@@ -1,5 +1,6 @@
 """A simulated robot in a maze, and the truth about its run."""
 
+from functools import partial
 from types import TracebackType
 from typing import Self
 
@@ -9,6 +10,7 @@ from hal.rig import Rig
 from hal.robot import Robot
 from simulator.conditions import STANDARD, Conditions
 from simulator.conditionsfile import load_conditions
+from simulator.faults import fault_named
 from simulator.mazes.mazefile import MazeSource, as_maze
 from simulator.physics.board import PhysicsBoard
 from simulator.physics.world import World
@@ -96,6 +98,16 @@ class Simulation:
     def reached_goal(self) -> bool:
         """Whether the robot has ever been in a goal cell."""
         return any(cell in self.maze.goals for _, cell in self.world.crossings)
+
+    def inject(self, fault: str, *, after: float = 0.0, sensor: str | None = None) -> None:
+        """Have a fault such as "blocked wheel" strike after so many simulated seconds.
+
+        A fault of a wall sensor strikes `sensor`, if that is given. docs/testing.md lists the faults.
+        """
+        if not after >= 0:
+            raise ValueError(f"after is a number of seconds, from 0; not {after!r}")
+        found = fault_named(fault, self.world.config, sensor, self.host.firmware if self.wire else None)
+        self.world.after(after, partial(found.inject, self.world))
 
     def put_back(self) -> None:
         """Have somebody fetch the robot, as after a crash, and set it down at the start."""

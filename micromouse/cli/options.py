@@ -77,6 +77,10 @@ ConditionsName = Annotated[
     ),
 ]
 Real = Annotated[bool, typer.Option("--real", help="Drive the real robot. Nothing else moves hardware.")]
+Rehearse = Annotated[
+    Literal["wire", "physics"] | None,
+    typer.Option("--sim", help="Rehearse on a virtual board, with a virtual operator."),
+]
 PortName = Annotated[
     str | None, typer.Option("--port", metavar="PORT", help="A path or pyserial URL, in place of the file's.")
 ]

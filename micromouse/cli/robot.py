@@ -6,7 +6,7 @@ import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 from rich.live import Live
@@ -25,6 +25,7 @@ from hal.drivers.driver import board_wiring
 from hal.errors import NeedsLinux
 from hal.rig import Rig
 from micromouse.cli import options
+from micromouse.cli.hardware_tests import run_tests
 from micromouse.cli.install import install
 from micromouse.cli.setup import flash, init
 from micromouse.cli.tune import tune
@@ -41,11 +42,6 @@ _NO_ROBOT = Finding("The robot itself was not checked: it cannot be opened yet."
 _NO_MORE = Finding("The rest of the robot was not checked: mend that first.", checked=False)
 _ENDING = ["sunlight"], ["i2c bus"]  # the causes of faults that end the checks, as one more thing to fix
 
-Rehearse = Annotated[
-    Literal["wire", "physics"] | None,
-    typer.Option("--sim", help="Rehearse on a virtual board, with a virtual operator."),
-]
-
 app = typer.Typer(
     help="Set up, check and deploy a real robot.",
     epilog="Example: micromouse robot doctor --robot my.toml",
@@ -60,7 +56,7 @@ app.command(epilog="Example: micromouse robot flash --robot my.toml")(flash)
 def doctor(
     robot: options.RobotName = options.DEFAULT_ROBOT,
     port: options.PortName = None,
-    sim: Rehearse = None,
+    sim: options.Rehearse = None,
     actual: options.Actual = None,
     seed: options.Seed = 0,
     seconds: Annotated[float, typer.Option(min=0.5, max=3600, help="How long to show live values.")] = 3,
@@ -95,7 +91,7 @@ def doctor(
 def calibrate(
     robot: Annotated[Path, typer.Option(metavar="FILE", help="The robot file to update.")],
     port: options.PortName = None,
-    sim: Rehearse = None,
+    sim: options.Rehearse = None,
     actual: options.Actual = None,
     seed: options.Seed = 0,
     conditions: options.ConditionsName = None,
@@ -140,6 +136,7 @@ def calibrate(
         out.print(f"Updated {robot}.")
 
 
+app.command("test", epilog="Example: micromouse robot test --robot my.toml --sim wire")(run_tests)
 app.command(epilog="Example: micromouse robot tune learned.json --robot my.toml")(tune)
 
 

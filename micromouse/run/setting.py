@@ -13,7 +13,7 @@ from micromouse.logs.encoding import LogHeader
 from micromouse.logs.truth import RecordedGridMouse, TruthRecorder
 from micromouse.run.environment import Environment, GridEnvironment, RealEnvironment, SimulatedEnvironment
 from simulator import Conditions, Maze, Simulation
-from simulator.conditions import STANDARD
+from simulator.conditions import NAMED, STANDARD
 from simulator.grid import GridRacer
 from simulator.mazes.formats import drawing
 from simulator.physics.world import World
@@ -32,6 +32,11 @@ class NamedConditions(NamedTuple):
 
     name: str = "standard"
     errors: Conditions = STANDARD
+
+    @classmethod
+    def of(cls, errors: Conditions) -> "NamedConditions":
+        """Name conditions as the shipped ones that they equal, or else as "custom"."""
+        return cls(next((name for name, named in NAMED.items() if named == errors), "custom"), errors)
 
 
 @dataclass(frozen=True)

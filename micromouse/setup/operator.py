@@ -7,7 +7,7 @@ from micromouse.terminal import err
 
 # Both are judgements.
 _PATIENCE = 600.0  # seconds to wait for an answer
-_MOST_TRIES = 5  # at a question whose answer is not understood
+MOST_TRIES = 5  # at a question whose answer is not understood
 
 # For each answer, which wheel turned and whether forwards.
 _WHEELS = {
@@ -82,7 +82,7 @@ class ConsoleOperator:
         )
 
     def wheel_seen(self) -> tuple[str, bool] | None:
-        for _ in range(_MOST_TRIES):
+        for _ in range(MOST_TRIES):
             answer = ask(
                 "Which wheel turned? lf, lb: the left, forwards or backwards; rf, rb: the right; "
                 "n: neither, or it only twitched."

@@ -90,6 +90,10 @@ class SerialDevice(ABC):
     def read(self, size: int) -> bytes:
         """Return up to `size` of the bytes that have reached the host, without waiting."""
 
+    def pull(self) -> None:
+        """Cut the board off, so that the host's port falls silent. The board runs on its own battery."""
+        self.connected = False
+
     def close(self) -> None:  # noqa: B027
         """Do nothing: the board runs on."""
 

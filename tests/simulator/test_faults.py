@@ -2,12 +2,13 @@
 
 from dataclasses import replace
 
-from pytest import approx  # noqa: PT013
+import pytest
 
-from hal import load_robot
+from controller import find
+from hal import RobotFault, load_robot
 from hal.config.sensors import WallSensors
-from simulator import IDEAL
-from simulator.faults import faults_of, strike
+from simulator import IDEAL, Simulation
+from simulator.faults import NothingToBreak, faults_of, strike
 from simulator.physics.world import World
 from tests.helpers import hall
 from tests.simulator.helpers import ROBOT
@@ -35,7 +36,34 @@ def test_a_fault_strikes_when_it_is_due_unless_the_robot_was_built_with_it():
     strike(world, faults["blocked wheel"], after=0.1)
     world.advance_to(0.05)
     assert not world.chassis.left.jammed
-    assert world.chassis.right.size == approx(1.1)
+    assert world.chassis.right.size == pytest.approx(1.1)
     world.advance_to(0.11)
     assert world.chassis.left.jammed
-    assert world.chassis.right.size == approx(1.1)
+    assert world.chassis.right.size == pytest.approx(1.1)
+
+
+@pytest.mark.parametrize("wire", [False, True], ids=["physics", "wire"])
+@pytest.mark.parametrize(("robot", "sensor"), [("pi-zero", "left"), ("ukmarsbot", None)])
+def test_a_dead_sensor_is_injected_and_named(robot, sensor, wire):
+    with Simulation("practice", robot, wire=wire) as sim:
+        sim.inject("dead sensor", sensor=sensor, after=0.5)
+        with pytest.raises(RobotFault) as fault:
+            find(sim.robot)
+    assert fault.value.causes[0] == f"{sensor or 'front'} sensor"
+    assert fault.value.time > 0.4
+
+
+@pytest.mark.parametrize(
+    ("robot", "fault", "more", "error", "message"),
+    [
+        ("pi-zero", "flat tyre", {}, ValueError, "the faults are bent sensor, "),
+        ("pi-zero", "dead sensor", {"sensor": "rear"}, ValueError, "it has left, front, right"),
+        ("pi-zero", "lifted", {"after": -1}, ValueError, "from 0"),
+        ("pi-zero", "frozen gyro", {}, NothingToBreak, "lacks the part"),
+        ("ukmarsbot", "pulled cable", {}, NothingToBreak, "--sim wire"),
+    ],
+)
+def test_a_fault_that_cannot_be_injected_says_why(robot, fault, more, error, message):
+    with pytest.raises(ValueError, match=message) as raised:
+        Simulation("practice", robot).inject(fault, **more)
+    assert raised.type is error
