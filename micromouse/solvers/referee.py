@@ -1,82 +1,88 @@
 """The referee: it starts a solver's process, carries out its calls on a mouse, and holds it to its bounds."""
 
-import json
 import math
-import multiprocessing
 import os
 import subprocess
 import sys
 import time
-from contextlib import suppress
+from contextlib import ExitStack, closing, suppress
 from typing import Any, NoReturn, Self
+
+import psutil
 
 from hal import Direction, SensingMouse
 from micromouse.solvers import runner
+from micromouse.solvers.channel import Channel, Listener
 from micromouse.solvers.process import Process
 from micromouse.solvers.solver import Allowance, Solver, SolverError, SolverFault
 
 _MOST_CALLS_IN_PLACE = 1000
+_MOST_BYTES = 2_000_000_000  # of memory, so that a list which grows for ever costs nobody else theirs
+_GRACE_BYTES = 1_000_000_000  # more, while it is asked where it is
 _GRACE_SECONDS = 2.0  # for a process to say where it is, or to end
-_LEAST_LOADING_SECONDS = 10.0  # for Python to start, however little time a solver has to think
-_LONGEST_MESSAGE = 1_000_000  # bytes
+_CHECK_SECONDS = 0.1  # of thinking, between two looks at the process and its memory
+_STARTING_SECONDS = 60.0  # for Python to start and connect, on a slow and busy computer
+_LEAST_LOADING_SECONDS = 10.0  # for the solver's file to run, however little time it has to think
 
 
 class Referee:
-    """One search by a solver. Its `with` block loads the solver, or raises `SolverError`, and ends it."""
+    """The searches of one solver. Its `with` block loads the solver, or raises `SolverError`, and ends it."""
 
     def __init__(self, solver: Solver, allowance: Allowance, seed: int, show: str | None) -> None:
         """What the solver prints goes to `show`, "stdout" or "stderr". With None it has no input either."""
         self.printed_at: str | None = None
         """Where the solver has first printed something."""
+        self.tries: list[tuple[Direction, bool]] = []
+        """Each move that the latest search has asked for, and whether the mouse has made it."""
         self._solver, self._allowance, self._seed, self._show = solver, allowance, seed, show
         self._place = str(solver.path)
-        # The seconds that it has left, in all and until its next move. These first ones are for loading.
-        self._seconds_left = math.inf
-        self._idle_seconds_left = max(allowance.idle_seconds, _LEAST_LOADING_SECONDS)
+        self._seconds_left = self._idle_seconds_left = math.inf  # in all, and until its next move
+        self._seconds_to_check = _CHECK_SECONDS
+        self._cleanup = ExitStack()
 
     def __enter__(self) -> Self:
-        self._start()
         try:
-            self._next()  # the first message says that the solver's file has been run
-        except BaseException as error:
-            self.__exit__()
-            if isinstance(error, SolverFault):
-                raise SolverError(str(error), error.causes) from None
+            self._start()
+            self.load()
+        except BaseException:
+            self._cleanup.close()
             raise
         return self
 
     def __exit__(self, *error: object) -> None:
-        self._process.end()
-        self._connection.close()
+        self._cleanup.close()
+
+    def load(self) -> None:
+        """Have the solver's file run, or raise `SolverError`. After an answer, this readies a new search."""
+        self._seconds_left = math.inf
+        self._idle_seconds_left = max(self._allowance.idle_seconds, _LEAST_LOADING_SECONDS)
+        solver = self._solver
+        job = {"file": str(solver.path), "source": solver.source, "entry": solver.entry}
+        self._calls.send(job | {"seed": self._seed, "quiet": not self._show})
+        try:
+            self._next()  # the first message says that the file has been run
+        except SolverFault as fault:
+            raise SolverError(str(fault), fault.causes) from None
 
     def search(self, mouse: SensingMouse, cells: int) -> bool:
         """Let the solver search a maze of so many cells, and return its answer, or raise `SolverFault`."""
         allowance = self._allowance
         self._seconds_left, self._idle_seconds_left = allowance.seconds, allowance.idle_seconds
-        moves = refused = calls_in_place = 0
-        self._reply(None)
+        self.tries = []
+        calls_in_place = 0
+        self._calls.send(None)
         while True:
             match self._next():
                 case ["answer", bool(found)]:
                     return found
                 case ["call", "move", direction]:
-                    if moves + refused >= allowance.most_moves(cells):
-                        self.fail(
-                            "move limit",
-                            f"no answer after {moves:,} moves, and {refused:,} that walls refused. "
-                            "Does it go in circles? --max-moves allows more.",
-                        )
-                    moved = mouse.move(Direction(direction))
-                    self._reply(moved)
-                    if moved:
-                        moves += 1
+                    if self._move(mouse, Direction(direction), allowance.most_moves(cells)):
                         calls_in_place, self._idle_seconds_left = 0, allowance.idle_seconds
                         continue
-                    refused += 1
                 case ["call", "hasCheese"]:
-                    self._reply(mouse.hasCheese())
+                    self._calls.send(mouse.hasCheese())
                 case ["call", "walls"]:
-                    self._reply(sorted(mouse.walls()))
+                    self._calls.send(sorted(mouse.walls()))
             calls_in_place += 1
             if calls_in_place >= _MOST_CALLS_IN_PLACE:
                 self.fail(
@@ -86,11 +92,14 @@ class Referee:
 
     def stop(self) -> str:
         """End the solver, and say where it was."""
-        self._process.send_signal(runner.WHERE)
+        self._watch.send("where")
         deadline = time.monotonic() + _GRACE_SECONDS
-        with suppress(SolverFault):
-            while (left := deadline - time.monotonic()) > 0 and self._receive(left) != ["stopped"]:
-                pass
+        with suppress(EOFError):
+            while time.monotonic() < deadline and self._memory() < _MOST_BYTES + _GRACE_BYTES:
+                if place := self._watch.receive(_CHECK_SECONDS):
+                    self._note_place(*place)
+                    break
+        self._process.end()
         return self._place
 
     def fail(self, cause: str, what: str) -> NoReturn:
@@ -98,30 +107,62 @@ class Referee:
         raise SolverFault(f"{self._place}: {what}", causes=[cause])
 
     def _start(self) -> None:
-        """Start the process, and give it its job."""
-        self._connection, theirs = multiprocessing.Pipe()
-        with theirs:
+        """Start the process. It connects twice: for the solver's calls, and to be asked where it is."""
+        with closing(Listener()) as listener:
+            settings = {
+                runner.ADDRESS: f"{listener.port} {listener.token}",
+                "PYTHONHASHSEED": "0",  # so that a set has the same order in every run
+            }
             self._process = Process(
-                [sys.executable, "-P", "-B", runner.__file__, str(theirs.fileno())],
+                [sys.executable, "-P", runner.__file__],
                 stdin=None if self._show else subprocess.DEVNULL,
                 stdout=2 if self._show else subprocess.DEVNULL,  # only what bypasses `sys.stdout`
                 stderr=None if self._show else subprocess.DEVNULL,
-                pass_fds=[theirs.fileno()],
-                env=os.environ | {"PYTHONHASHSEED": "0"},  # so that a set has the same order in every run
+                env=os.environ | settings,
             )
-        solver = self._solver
-        job = {"file": str(solver.path), "source": solver.source, "function": solver.function}
-        self._reply(job | {"seed": self._seed, "quiet": not self._show, "parent": os.getpid()})
+            try:
+                self._calls = self._accept(listener)
+                self._watch = self._accept(listener)
+            finally:  # so the process is ended first, while its children can still be found through it
+                self._cleanup.callback(self._process.end)
+
+    def _accept(self, listener: Listener) -> Channel:
+        """Wait for the process to connect."""
+        deadline = time.monotonic() + _STARTING_SECONDS
+        while time.monotonic() < deadline and self._process.poll() is None:
+            if channel := listener.accept(_CHECK_SECONDS):
+                return self._cleanup.enter_context(closing(channel))
+        raise SolverError(
+            f"{self._place}: the Python that was started for it has not connected to 127.0.0.1. "
+            "Does a firewall forbid that?",
+            ["crash"],
+        )
+
+    def _move(self, mouse: SensingMouse, direction: Direction, most_moves: int) -> bool:
+        """Make a move for the solver, if it has one left, and tell it how that has gone."""
+        if len(self.tries) >= most_moves:
+            moves = sum(moved for _, moved in self.tries)
+            self.fail(
+                "move limit",
+                f"no answer after {moves:,} moves, and {len(self.tries) - moves:,} that walls refused. "
+                "Does it go in circles? --max-moves allows more.",
+            )
+        moved = mouse.move(direction)
+        self.tries.append((direction, moved))
+        self._calls.send(moved)
+        return moved
 
     def _next(self) -> list[Any]:
         """Wait for the solver's next call or its answer, and meanwhile show what it prints."""
         while True:
             left = min(self._seconds_left, self._idle_seconds_left)
+            if left <= 0:
+                self._time_out()
+            if self._seconds_to_check <= 0:
+                self._check_memory()
             began = time.monotonic()
-            message = self._receive(left) if left > 0 else None
+            message = self._receive(min(left, _CHECK_SECONDS))
             match message:
-                case None:
-                    self._time_out()
                 case ["print", stream, text]:
                     self._print(stream, text)
                 case ["failed", what, calls]:
@@ -131,33 +172,57 @@ class Referee:
             waited = time.monotonic() - began
             self._seconds_left -= waited
             self._idle_seconds_left -= waited
-            if message[0] != "print":
+            self._seconds_to_check -= waited
+            if message and message[0] != "print":
                 return message
 
     def _receive(self, seconds: float) -> list[Any] | None:
         """Take the next message, and note where the solver is. Returns None if none comes in time."""
         try:
-            if not self._connection.poll(seconds):
-                return None
-            kind, file, line, *more = json.loads(self._connection.recv_bytes(_LONGEST_MESSAGE))
-        except (EOFError, OSError, ValueError):
-            with suppress(subprocess.TimeoutExpired):
-                self._process.wait(_GRACE_SECONDS)
-            self._process.end()
-            self.fail("crash", f"after this, its process {self._process.describe_exit()} without an answer.")
-        self._place = f"{file}, line {line}" if line else str(file)
+            message = self._calls.receive(seconds)
+        except EOFError:
+            self._died()
+        if message is None:
+            return None
+        kind, file, line, *more = message
+        self._note_place(file, line)
         return [kind, *more]
 
-    def _reply(self, value: object) -> None:
-        with suppress(OSError):  # a process that has ended is noticed at its next message
-            self._connection.send_bytes(json.dumps(value).encode())
+    def _died(self) -> NoReturn:
+        """Fail the solver, whose process has hung up."""
+        with suppress(subprocess.TimeoutExpired):
+            self._process.wait(_GRACE_SECONDS)
+        self._process.end()
+        self.fail("crash", f"after this, its process {self._process.describe_exit()} without an answer.")
+
+    def _note_place(self, file: str, line: int) -> None:
+        self._place = f"{file}, line {line}" if line else file
 
     def _print(self, stream: str, text: str) -> None:
+        """Show what the solver has printed. A character that the terminal lacks is spelled out."""
         self.printed_at = self.printed_at or self._place
         if self._show:
             file = getattr(sys, self._show if stream == "stdout" else stream)
-            file.write(text)
+            encoding = file.encoding or "utf-8"
+            file.write(text.encode(encoding, "backslashreplace").decode(encoding))
             file.flush()
+
+    def _memory(self) -> int:
+        """Measure the bytes that the process holds, with its children. It may be only Python's launcher."""
+        used = 0
+        with suppress(psutil.Error):
+            started = psutil.Process(self._process.pid)
+            for process in (started, *started.children(recursive=True)):
+                with suppress(psutil.Error):
+                    used += process.memory_info().rss
+        return used
+
+    def _check_memory(self) -> None:
+        """Fail the solver if it holds too much."""
+        self._seconds_to_check = _CHECK_SECONDS
+        if self._memory() > _MOST_BYTES:
+            self.stop()
+            self.fail("crash", f"MemoryError. A solver may use {_MOST_BYTES / 1e9:g} GB.")
 
     def _time_out(self) -> NoReturn:
         """Fail the solver, by the bound that it has met."""

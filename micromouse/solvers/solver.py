@@ -1,5 +1,6 @@
 """A solver: a function in somebody's Python file, and the bounds within which it runs."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -26,12 +27,13 @@ class SolverFault(RobotFault):
 
 @dataclass(frozen=True)
 class Solver:
-    """A search that is called as `function(mouse)`."""
+    """A file that holds a search."""
 
     name: str
     """As the user has typed it: FILE or FILE:FUNCTION."""
     path: Path
-    function: str
+    entry: str | None
+    """The function or class that the user has named, if any."""
     source: str
 
 
@@ -51,11 +53,16 @@ class Allowance:
         return max(_MOVES_FOR_EACH_CELL * cells, at_least) if self.moves is None else self.moves
 
 
+def _split(name: str) -> tuple[str, str | None]:
+    """Part the file from the name of its search. A colon may also belong to the file's name or its drive."""
+    file, _, entry = name.rpartition(":")
+    is_name = all(word.isidentifier() for word in entry.split(".")) and not entry.lower().endswith(".py")
+    return (file, entry) if file and is_name and not os.path.exists(name) else (name, None)
+
+
 def read_solver(name: str) -> Solver:
     """Read the file that FILE or FILE:FUNCTION names. Nothing of it is run yet."""
-    file, colon, function = name.rpartition(":")
-    if not colon or "/" in function or Path(name).exists():
-        file, function = name, "find"
+    file, entry = _split(name)
     try:
         with open(file, "rb") as opened:
             data = opened.read(_MAX_BYTES + 1)
@@ -63,7 +70,7 @@ def read_solver(name: str) -> Solver:
         raise SolverError(f"{file}: {error.strerror}. --solver takes FILE.py or FILE.py:FUNCTION") from None
     if len(data) > _MAX_BYTES:
         raise SolverError(f"{file}: a solver has at most {_MAX_BYTES // 1_000_000} MB")
-    return Solver(name, Path(file), function, decode(data))
+    return Solver(name, Path(file), entry, decode(data))
 
 
 def read_solvers(names: list[str]) -> tuple[list[Solver], list[str]]:

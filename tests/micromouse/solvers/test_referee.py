@@ -1,14 +1,17 @@
 """Somebody's own search under `find`, whatever it does."""
 
 import os
-import select
 import shutil
+import socket
 import subprocess
 import sys
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
 
 import pytest
 
+from micromouse.solvers import referee
+from micromouse.solvers.channel import Listener
+from micromouse.solvers.solver import SolverError, read_solver
 from simulator import Simulation
 from tests.helpers import EXAMPLES, hall
 
@@ -54,7 +57,6 @@ def test_the_mouse_offers_three_calls_and_nothing_of_the_maze(cli, solver):
         (["mouse.walls()", "import os; os._exit(0)"], [], "line 2: after this, its process exited without"),
         (["mouse.move('up')"], [], "line 1: find returned None"),
         (["return find(mouse)"], [], "line 2: RecursionError"),
-        (["bytearray(3_000_000_000)"], [], "line 2: MemoryError"),
         (
             ["while True: mouse.move('down')"],
             [],
@@ -112,7 +114,7 @@ def test_an_error_in_a_package_beside_it_has_its_own_file_and_line(cli, solver, 
     (tmp_path / "tools").mkdir()
     (tmp_path / "tools" / "first.py").write_text("def of(items):\n    return items[0]\n")
     mine = solver("from tools import first", "first.of([])")
-    assert f"{tmp_path}/tools/first.py, line 2: IndexError" in on_the_grid(cli, mine).err
+    assert f"{tmp_path / 'tools' / 'first.py'}, line 2: IndexError" in on_the_grid(cli, mine).err
 
 
 @pytest.mark.parametrize(
@@ -155,29 +157,78 @@ def test_a_real_robot_comes_to_rest_when_its_solver_fails(cli, solver, mocker, l
 
 
 @contextmanager
-def ended_on_leaving(fifo):
-    """Make a pipe, and check afterwards that every process which has opened it has ended."""
-    os.mkfifo(fifo)
-    reader = os.open(fifo, os.O_RDONLY | os.O_NONBLOCK)
-    yield f"alive = open({str(fifo)!r}, 'w')"
-    assert select.select([reader], [], [], 30)[0]
-    assert os.read(reader, 1) == b""
-    os.close(reader)
+def ended_on_leaving():
+    """Give a line of Python, and check afterwards that the process which has run it has ended."""
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        yield f"import socket; alive = socket.create_connection({server.getsockname()})"
+        server.settimeout(30)
+        with server.accept()[0] as alive, suppress(ConnectionResetError):
+            alive.settimeout(30)
+            assert alive.recv(1) == b""
 
 
 @pytest.mark.parametrize("own_session", [False, sys.platform == "linux"])
-def test_no_child_of_a_solver_outlives_the_command(cli, solver, tmp_path, own_session):
-    child = f"subprocess.Popen(['sleep', '60'], stdin=alive, start_new_session={own_session})"
-    with ended_on_leaving(tmp_path / "alive") as opening:
-        mine = solver(opening, child, "print('ready')", top="import subprocess\n")
+def test_no_child_of_a_solver_outlives_the_command(cli, solver, own_session):
+    with ended_on_leaving() as opening:
+        command = [
+            sys.executable,
+            "-c",
+            f"{opening}; print('ready', flush=True); import time; time.sleep(60)",
+        ]
+        child = f"child = subprocess.Popen({command}, stdout=-1, start_new_session={own_session})"
+        mine = solver(child, "print(child.stdout.readline().decode())", top="import subprocess\n")
         assert on_the_grid(cli, mine).out.startswith("ready")
 
 
-def test_a_solver_ends_when_the_command_is_killed(solver, tmp_path):
-    with ended_on_leaving(tmp_path / "alive") as opening:
-        mine = solver(opening, "print('ready')", "time.sleep(60)", top="import time\n")
+def test_a_solver_ends_when_the_command_is_killed(solver):
+    with ended_on_leaving() as opening:
+        mine = solver(opening, "print('ready \\u2192')", "time.sleep(60)", top="import time\n")
         options = ["--sim", "grid", "--solver", mine, "--idle", "600"]
         command = [sys.executable, "-m", "micromouse", "find", *options]
-        with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
-            assert process.stdout.readline() == b"ready\n"
+        windows = os.environ | {"PYTHONIOENCODING": "cp1252"}
+        with subprocess.Popen(
+            command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, env=windows
+        ) as process:
+            assert process.stdout.readline().rstrip() == rb"ready \u2192"
             process.kill()
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "hoard = bytearray(300_000_000); time.sleep(60)",
+        "subprocess.run([sys.executable, '-c', 'import time; all = bytearray(3 * 10**8); time.sleep(60)'])",
+    ],
+)
+def test_memory_is_bounded_in_the_solver_and_in_its_children(cli, solver, mocker, line):
+    mocker.patch.object(referee, "_MOST_BYTES", 200_000_000)
+    mine = solver(line, top="import subprocess, sys, time\n")
+    result = on_the_grid(cli, mine, "--idle", 50, "--json")
+    assert result.status == 3
+    assert result.json["fault"] == f"{mine}, line 3: MemoryError. A solver may use 0.2 GB."
+
+
+def test_only_who_knows_the_token_is_admitted():
+    with closing(Listener()) as listener:
+        for token, admitted in (("a guess", False), (listener.token, True)):
+            with socket.create_connection(("127.0.0.1", listener.port), timeout=30) as caller:
+                caller.sendall(f'"{token}"\n'.encode())
+                channel = listener.accept(30)
+                assert bool(channel) == admitted
+        channel.close()
+
+
+def test_a_python_that_never_connects_is_reported(cli, solver, tmp_path, mocker):
+    (silent := tmp_path / "silent.py").touch()
+    mocker.patch.object(referee.runner, "__file__", str(silent))
+    status, _, err = on_the_grid(cli, solver("return False"))
+    assert status == 2
+    assert "has not connected" in err
+
+
+@pytest.mark.parametrize("file", [r"C:\none\a.py", "C:none.py", "C:/none/a.py", "none:of/a.py"])
+@pytest.mark.parametrize("entry", ["", ":find"])
+def test_a_drive_is_not_taken_for_the_file(file, entry):
+    with pytest.raises(SolverError) as error:
+        read_solver(file + entry)
+    assert str(error.value).startswith(f"{file}: ")

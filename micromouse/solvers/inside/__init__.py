@@ -1,0 +1,1 @@
+"""What runs inside a solver's own process. That starts once a maze, and so imports next to nothing."""
