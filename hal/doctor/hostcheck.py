@@ -187,7 +187,8 @@ def _check_laptop_port(port: str) -> Finding:
     if system.is_port(port):
         return Finding(f"{port} can be used.")
     plugged_in = [each.device for each in system.usb_ports()]
-    return Finding(f"There is no {port}.", _cure_absent_port(plugged_in), blocking=True)
+    what = f"There is no {port}. On this computer a port has a name like {system.USUAL_PORT}."
+    return Finding(what, _cure_absent_port(plugged_in), blocking=True)
 
 
 def _cure_absent_port(plugged_in: Collection[str]) -> str:

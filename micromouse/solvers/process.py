@@ -1,6 +1,7 @@
 """The process in which somebody else's program runs: a solver, or an mms algorithm."""
 
 import os
+import shutil
 import signal
 import subprocess
 import uuid
@@ -19,7 +20,8 @@ class Process(subprocess.Popen[bytes]):
         """Start the command in a process group of its own. The options are those of `Popen`."""
         self._mark = uuid.uuid4().hex
         marked = {**env, "MICROMOUSE_JUDGED": self._mark}
-        super().__init__(command, env=marked, **system.OWN_GROUP, **options)
+        program = shutil.which(command[0]) or command[0]  # Windows would look beside our Python first
+        super().__init__([program, *command[1:]], env=marked, **system.OWN_GROUP, **options)
         self._group = system.ProcessGroup(self.pid)
 
     def __exit__(self, *error: Any) -> None:

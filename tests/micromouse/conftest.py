@@ -38,8 +38,13 @@ def mine(cli, tmp_path):
 @pytest.fixture
 def one_process(mocker):
     """Run the jobs of a pool in this process, which is quicker and lets them see a test's mocks."""
+
+    def imap(job, items):
+        results = map(job, items)
+        return SimpleNamespace(next=lambda timeout: next(results))
+
     pool = SimpleNamespace(
-        imap=map,
+        imap=imap,
         map=lambda job, items, chunksize=1: list(map(job, items)),
         starmap=lambda job, items, chunksize=1: [job(*item) for item in items],
     )
