@@ -20,6 +20,8 @@ QUICK_TESTS = [
     "tests/micromouse/cli/test_compass.py",
     "tests/micromouse/setup/test_flash.py::test_a_bare_board_gets_the_firmware_and_keeps_its_own_main",
     "tests/micromouse/cli/test_maze.py",
+    "tests/micromouse/testing/test_other_projects.py",
+    "tests/micromouse/testing/test_real.py",
     "tests/hil/test_pseudo_terminal.py",
 ]
 PROJECT = tomllib.loads(Path("pyproject.toml").read_text(encoding="utf-8"))["project"]
