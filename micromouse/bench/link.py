@@ -63,6 +63,7 @@ class Emulation:
 @contextmanager
 def emulation(maze: str, robot: str, *options: str) -> Iterator[Emulation]:
     """Run `robot emulate` in a process of its own, with these further options."""
+    system.need_linux("The emulator's pseudo-terminal")
     with _running([*MICROMOUSE, "robot", "emulate", maze, "--robot", robot, *options]) as process:
         yield Emulation(process, robot)
 
@@ -95,7 +96,6 @@ def _seconds_to_stop(number: signal.Signals, robot: str) -> float:
 
 def measure(maze: str, robot: str, repeats: int) -> Report:
     """Run one whole search, then try each signal `repeats` times."""
-    system.need_linux("The emulator's pseudo-terminal")
     with emulation(maze, robot) as board, board.running_find() as run:
         output, _ = run.communicate(timeout=_LONGEST_RUN)
         result = json.loads(output)
