@@ -3,6 +3,7 @@
 pytest loads this file in every project, so it imports the rest of micromouse only when that is asked for.
 """
 
+import os
 from collections.abc import Generator, Iterator
 from itertools import pairwise
 from pathlib import Path
@@ -44,11 +45,12 @@ def _full_name(option: str) -> str:
     return option.replace("--", "--micromouse-", 1)
 
 
-@pytest.hookimpl(wrapper=True)
+@pytest.hookimpl(wrapper=True, tryfirst=True)
 def pytest_load_initial_conftests(
     early_config: pytest.Config, parser: pytest.Parser, args: list[str]
 ) -> Generator[None, Any, Any]:
     """Take --robot, --sim and --port for ours, unless another plugin or a conftest.py knows them."""
+    _start_again_if_misled(early_config.invocation_params)
     short = [word for word in args if word.partition("=")[0] in _OPTIONS]
     if not short:
         return (yield)
@@ -60,6 +62,29 @@ def pytest_load_initial_conftests(
     _, unknown = parser.parse_known_and_unknown_args(args)
     args[:] = [_full_name(word) if word in short and word in unknown else word for word in args]
     return result
+
+
+def _start_again_if_misled(invocation: pytest.Config.InvocationParams) -> None:
+    """Run pytest anew with `--port=/dev/ttyACM0`, if it was given `--port /dev/ttyACM0`.
+
+    pytest picks its root folder and its settings before it knows any plugin's options. It takes such a value
+    for a test, and so would miss the project's settings and keep its cache in /dev.
+    """
+    ours = [*_OPTIONS, *map(_full_name, _OPTIONS)]
+    joined: list[str] = []
+    for word in map(str, invocation.args):
+        if joined and joined[-1] in ours and _is_file_elsewhere(word, invocation.dir):
+            joined[-1] += f"={word}"
+        else:
+            joined.append(word)
+    names_robot = any(word.partition("=")[0] in ("--robot", _full_name("--robot")) for word in joined)
+    if names_robot and len(joined) < len(invocation.args):
+        raise SystemExit(pytest.main(joined, invocation.plugins))
+
+
+def _is_file_elsewhere(word: str, folder: Path) -> bool:
+    is_inside = Path(os.path.abspath(word)).is_relative_to(folder)
+    return not is_inside and os.path.exists(word) and not _holds_tests(word)
 
 
 def _holds_tests(word: str) -> bool:

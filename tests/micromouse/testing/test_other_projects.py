@@ -58,6 +58,17 @@ def test_a_robot_file_is_not_taken_for_the_place_of_the_tests(run, pytester):
     )
 
 
+def test_a_port_is_not_taken_for_the_place_of_the_project(pytester, tmp_path):
+    port = tmp_path / "ttyACM0"
+    port.touch()
+    pytester.makeini("[pytest]\npython_functions = check")
+    pytester.makepyfile("def check(pytestconfig):\n    assert pytestconfig.getoption('--port') is None")
+    result = pytester.runpytest_subprocess("--robot", "pico", "--port", port)
+    result.assert_outcomes(failed=1)
+    result.stdout.fnmatch_lines([f"micromouse: the real pico ({port})", f"rootdir: {pytester.path}"])
+    assert result.ret == pytest.ExitCode.TESTS_FAILED
+
+
 def test_a_projects_own_fixtures_and_markers_of_our_names_are_left_alone(run):
     tests = """
     @pytest.fixture
