@@ -10,6 +10,7 @@ import pytest
 from hal import RobotFault, connect, load_robot
 from hal.connection import open_rig, stop_robot, with_port
 from hal.drivers.host import Host
+from hal.system import HANG_UP
 from micromouse.bench.link import emulation
 from tests.hal.runs.helpers import soak
 
@@ -61,22 +62,23 @@ def send(number, program, board):
 
 
 @pytest.mark.parametrize("name", [soak("SIGINT"), "SIGTERM", soak("SIGHUP")])
+@pytest.mark.linux
 def test_a_program_that_is_asked_to_end_cuts_the_motors_itself(board, program, name):
     assert send(signal.Signals[name], program, board) == ""
     assert program.returncode == 130
 
 
 @pytest.mark.parametrize(("name", "message"), [soak("SIGSTOP", "loop hung"), ("SIGKILL", "was killed")])
+@pytest.mark.linux
 def test_the_watchdog_cuts_the_motors_of_a_program_that_cannot(board, program, name, message):
     assert message in send(signal.Signals[name], program, board)
     assert program.returncode == -signal.SIGKILL
 
 
-@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP"])
-def test_a_signal_to_end_raises_keyboard_interrupt_while_a_robot_is_open(mocker, tmp_path, name):
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, HANG_UP])
+def test_a_signal_to_end_raises_keyboard_interrupt_while_a_robot_is_open(mocker, tmp_path, number):
     for part in "Watchdog", "Rig":
         mocker.patch(f"hal.connection.{part}")
-    number = signal.Signals[name]
     before = signal.signal(number, signal.SIG_DFL)
     try:
         with open_rig(with_port(load_robot(ROBOT), str(tmp_path / "port"))):
@@ -85,6 +87,7 @@ def test_a_signal_to_end_raises_keyboard_interrupt_while_a_robot_is_open(mocker,
         signal.signal(number, before)
 
 
+@pytest.mark.linux
 def test_a_second_program_is_refused_and_robot_stop_ends_the_first(board, program):
     with (
         pytest.raises(RobotFault, match=f"process {program.pid}.*using this robot"),
@@ -133,6 +136,7 @@ with open_rig(with_port(config, sys.argv[1])):
 """
 
 
+@pytest.mark.linux
 def test_planning_loads_no_compiled_library_once_a_robot_is_open(board):
     """No thread runs while one loads, so it would hold up the control loop."""
     command = [sys.executable, "-c", LATE_PLANNER, board.port]

@@ -16,6 +16,7 @@ from micromouse.bench.link import emulation
 from tests.helpers import SERIAL_ROBOTS
 
 
+@pytest.mark.linux
 @pytest.mark.parametrize(
     "name", ["pico", *(pytest.param(name, marks=pytest.mark.soak) for name in SERIAL_ROBOTS)]
 )

@@ -10,8 +10,8 @@ from simulator.mazes.formats.notes import BETWEEN_CELLS, is_prose
 from simulator.mazes.formats.text import Line
 from simulator.mazes.maze import check_size
 
-# Cells, and what typists and editors put in their place.
-_ROW_LIKE = re.compile("[-OSDX.M*0#_\N{HORIZONTAL ELLIPSIS}\N{EN DASH}\N{EM DASH}]+")
+# Cells, and what typists and editors put in their place, also when that is saved in a code page.
+_ROW_LIKE = re.compile("[-OSDX.M*0#_\N{HORIZONTAL ELLIPSIS}\N{EN DASH}\N{EM DASH}\N{REPLACEMENT CHARACTER}]+")
 _ANY_CELLS, _USUAL_MARKS = set("O-SDX.M*0"), set("SEGABMD*@")
 _SIZE = re.compile("[0-9]{2} x [0-9]{2}")
 # What stands round a grid: a fence, quotes, brackets, a list's name, a size, a year, or a short title.

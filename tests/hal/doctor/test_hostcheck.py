@@ -10,6 +10,8 @@ from hal.config.sections import Led
 from hal.connection import with_port
 from hal.doctor.hostcheck import check_host, check_motor_pins
 
+pytestmark = pytest.mark.linux
+
 SLOW_I2C = {"sys/bus/i2c/devices/i2c-1/of_node/clock-frequency": (100_000).to_bytes(4)}
 
 

@@ -72,7 +72,7 @@ def test_a_run_names_the_sun(config, wire):
 @pytest.mark.parametrize("driver", ["vl53l0x", "vl53l1x", "vl53l4cd"])
 def test_no_echo_is_the_sun_only_if_the_chip_says_so(tmp_path, driver):
     path = tmp_path / "robot.toml"
-    path.write_text(read_robot_file("pi-zero").replace("vl53l4cd", driver))
+    path.write_text(read_robot_file("pi-zero").replace("vl53l4cd", driver), "utf-8")
     sim = Simulation(corridor(3), path, conditions=IDEAL, wire=True)
     sim.world.chassis.lift()
     assert sample(sim.rig, 0.4)["front"] == math.inf

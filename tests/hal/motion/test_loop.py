@@ -16,7 +16,7 @@ from tests.helpers import toy_world
 @pytest.fixture(autouse=True)
 def priority(mocker):
     """A test's thread must not outrank the other tests."""
-    return mocker.patch("os.sched_setscheduler")
+    return mocker.patch("os.sched_setscheduler", create=True)
 
 
 class LateClock:
@@ -93,6 +93,7 @@ def test_a_hung_step_or_job_keeps_neither_close_nor_the_program_from_ending(mock
     assert left_behind == [True, True]
 
 
+@pytest.mark.linux
 def test_the_thread_asks_for_priority_and_steps_on_while_the_robot_thinks(priority):
     askers, stepped = [], threading.Event()
     priority.side_effect = lambda *_: askers.append(threading.current_thread().name)

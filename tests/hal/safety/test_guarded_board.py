@@ -43,6 +43,7 @@ def test_a_board_keeps_its_kind_of_commands(mocker, commands):
 
 
 @pytest.mark.parametrize("abstract", [False, True])
+@pytest.mark.linux
 def test_systemd_hears_from_us_twice_a_second(mocker, abstract):
     now = mocker.patch("hal.safety.guarded_board.time").monotonic
     board = GuardedBoard(mocker.Mock(), None)
@@ -58,6 +59,7 @@ def test_systemd_hears_from_us_twice_a_second(mocker, abstract):
     board.close()  # that systemd has gone is no reason to fail
 
 
+@pytest.mark.linux
 def test_a_busy_systemd_cannot_hold_up_the_loop(mocker):
     sender = mocker.patch("socket.socket").return_value.__enter__.return_value
     mocker.patch.dict("os.environ", NOTIFY_SOCKET="notify")

@@ -7,6 +7,7 @@ import pytest
 from hal.safety.lock import RobotInUse, exclusive
 
 
+@pytest.mark.linux
 def test_one_program_has_a_robot_by_whatever_name(tmp_path, mocker):
     mocker.patch("tempfile.tempdir", str(tmp_path))
     (port := tmp_path / "ttyUSB0").touch()

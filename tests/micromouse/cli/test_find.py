@@ -57,7 +57,7 @@ def test_ctrl_c_stops_the_robot_and_exits_130(cli, mocker):
 
 def test_a_fault_has_its_causes_time_cell_and_phase_in_json(cli, tmp_path):
     (robot := tmp_path / "small.toml").write_text(
-        edited(read_robot_file("pi-zero"), "", {"wheels.diameter": 29})
+        edited(read_robot_file("pi-zero"), "", {"wheels.diameter": 29}), "utf-8"
     )
     result = cli("find", "--robot", robot, "--actual", "pi-zero", "--json")
     details = result.json["fault_details"]
@@ -70,7 +70,7 @@ def test_a_fault_has_its_causes_time_cell_and_phase_in_json(cli, tmp_path):
 
 @pytest.fixture
 def floor_blind(mine):
-    mine.write_text(re.sub(r"(?s)\[target\].*?\n\n", "", mine.read_text()))
+    mine.write_text(re.sub(r"(?s)\[target\].*?\n\n", "", mine.read_text("utf-8")), "utf-8")
     return mine
 
 
@@ -102,7 +102,7 @@ def test_on_a_real_robot_position_decides_and_counts_from_the_start(cli, mocker,
     assert result.json["cell"] == [4, 3]
     assert sim.cell == (0, 1)
     assert abs(sim.world.chassis.speed) < 20
-    assert '"start":[4,2],"goals":[[4,3],[9,9]]' in log.read_text()
+    assert '"start":[4,2],"goals":[[4,3],[9,9]]' in log.read_text("utf-8")
     assert cli("replay", log, "--check").status == 0
 
 

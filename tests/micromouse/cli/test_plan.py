@@ -17,7 +17,7 @@ from tests.helpers import EXAMPLES
 def robot_with(tmp_path):
     def write(**values):
         changes = {f"driving.{key}": value for key, value in values.items()}
-        (path := tmp_path / "robot.toml").write_text(edited(read_robot_file("pi-zero"), "", changes))
+        (path := tmp_path / "robot.toml").write_text(edited(read_robot_file("pi-zero"), "", changes), "utf-8")
         return path
 
     return write

@@ -16,7 +16,7 @@ def comments(text):
 
 
 def test_init_keeps_the_comments_and_overwrites_only_when_told(cli, mine):
-    assert comments(mine.read_text()) == comments(read_robot_file("pi-zero"))
+    assert comments(mine.read_text("utf-8")) == comments(read_robot_file("pi-zero"))
     assert load_robot(mine).name == "mine"
     assert cli("robot", "init", mine, "--robot", "ukmarsbot").status == 2
     assert load_robot(mine).board.driver == "gpio"
@@ -25,7 +25,9 @@ def test_init_keeps_the_comments_and_overwrites_only_when_told(cli, mine):
 
 
 def test_doctor_gives_the_line_that_mends_the_file(cli, mine):
-    mine.write_text(mine.read_text().replace("reverse_encoder = false", "reverse_encoder = true", 1))
+    mine.write_text(
+        mine.read_text("utf-8").replace("reverse_encoder = false", "reverse_encoder = true", 1), "utf-8"
+    )
     status, out, _ = cli(
         "robot", "doctor", "--robot", mine, "--sim", "wire", "--actual", "pi-zero", "--seconds", 0.5
     )
@@ -36,14 +38,14 @@ def test_doctor_gives_the_line_that_mends_the_file(cli, mine):
 
 def test_a_rehearsal_flags_a_motor_pin_that_boots_high(cli, mine, mocker):
     mocker.patch("micromouse.cli.robot.check_robot", return_value=[])
-    mine.write_text(mine.read_text().replace("motor = [12, 16]", "motor = [0, 16]"))
+    mine.write_text(mine.read_text("utf-8").replace("motor = [12, 16]", "motor = [0, 16]"), "utf-8")
     status, out, _ = cli("robot", "doctor", "--robot", mine, "--sim", "physics", "--seconds", 0.5)
     assert status == 1
     assert "FIX  Motor pin 0 is high" in out
 
 
 def test_a_sensor_on_the_wrong_side_draws_one_warning(cli, mine):
-    mine.write_text(text := mine.read_text().replace("y = 20", "y = -20"))
+    mine.write_text(text := mine.read_text("utf-8").replace("y = 20", "y = -20"), "utf-8")
     place = f"{mine}, line {text.splitlines().index('y = -20') + 1}: sensors.left.y: it looks left"
     with pytest.warns(UserWarning, match=re.escape(place)):
         load_robot(mine)
@@ -56,14 +58,14 @@ def test_a_sensor_on_the_wrong_side_draws_one_warning(cli, mine):
 @pytest.mark.soak
 def test_calibrate_writes_what_it_measured_and_keeps_the_comments(cli, tmp_path):
     path = tmp_path / "rough.toml"
-    path.write_text(before := read_robot_file("ukmarsbot"))
+    path.write_text(before := read_robot_file("ukmarsbot"), "utf-8")
     status, out, _ = cli(
         "robot", "calibrate", "--robot", path, "--sim", "wire", "--conditions", "rough", "--seed", 1
     )
     assert status == 0
     old, new = re.search(r"walls by (\S+) mm with the old values, and by (\S+) mm with the new", out).groups()
     assert float(old) > 2 * float(new)
-    assert comments(path.read_text()) == comments(before)
+    assert comments(path.read_text("utf-8")) == comments(before)
 
     stated, measured = load_robot("ukmarsbot"), load_robot(path)
     true = World(corridor(3), stated, 1, ROUGH).sensors["left"]
@@ -76,7 +78,7 @@ def test_calibrate_writes_what_it_measured_and_keeps_the_comments(cli, tmp_path)
 @pytest.mark.soak
 def test_calibrate_writes_the_threshold_and_the_motors_of_a_robot_with_one_sensor(cli, tmp_path):
     path = tmp_path / "xrp.toml"
-    path.write_text(read_robot_file("xrp").replace("active_low = true  #", "active_low = false  #"))
+    path.write_text(read_robot_file("xrp").replace("active_low = true  #", "active_low = false  #"), "utf-8")
     status, out, _ = cli("robot", "calibrate", "--robot", path, "--sim", "wire", "--actual", "xrp")
     assert status == 0
     assert re.search(r"target.active_low +false -> true", out)
@@ -107,10 +109,12 @@ def test_a_robot_file_in_the_mazes_place_is_pointed_out(cli):
 
 
 def test_a_calibration_that_fails_leaves_the_file_alone(cli, mine):
-    mine.write_text(before := mine.read_text().replace('response = "linear"', 'response = "inverse"', 1))
+    mine.write_text(
+        before := mine.read_text("utf-8").replace('response = "linear"', 'response = "inverse"', 1), "utf-8"
+    )
     status, _, err = cli("robot", "calibrate", "--robot", mine, "--sim", "physics", "--actual", "pi-zero")
     assert status == 3
-    assert mine.read_text() == before
+    assert mine.read_text("utf-8") == before
     assert "The left sensor" in err
 
 
@@ -146,19 +150,19 @@ def test_what_makes_no_sense_is_refused(cli, arguments):
 )
 @pytest.mark.parametrize("option", ["--robot", "--conditions"])
 def test_toml_that_would_cost_the_parser_dear_is_refused(cli, tmp_path, option, line, cause):
-    (path := tmp_path / "costly.toml").write_text(line)
+    (path := tmp_path / "costly.toml").write_text(line, "utf-8")
     status, _, err = cli("find", option, path)
     assert status == 2
     assert cause in err
 
 
 def test_control_characters_do_not_reach_the_terminal(cli, mine):
-    mine.write_text(mine.read_text().replace('"mine"', r'"a\u001b[2J\u009b\nb"', 1))
+    mine.write_text(mine.read_text("utf-8").replace('"mine"', r'"a\u001b[2J\u009b\nb"', 1), "utf-8")
     assert (
         r"a\x1b[2J\x9b\nb, simulated"
         in cli("find", "practice", "--robot", mine, "--max-moves", 0, "--goal", "0,0").out
     )
-    assert r"\x1b[2J: no such file" in cli("find", "\x1b[2J").err
+    assert r"Error: \x1b[2J: " in cli("find", "\x1b[2J").err
 
 
 @pytest.mark.parametrize(

@@ -49,6 +49,7 @@ def test_a_full_disk_does_not_stop_the_robot(tmp_path):
     assert "ends early" in result.stderr
 
 
+@pytest.mark.linux
 def test_a_stuck_disk_never_holds_up_the_caller(tmp_path):
     os.mkfifo(pipe := tmp_path / "run.jsonl")
     never_read = os.open(pipe, os.O_RDONLY | os.O_NONBLOCK)

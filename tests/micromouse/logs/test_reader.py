@@ -68,6 +68,7 @@ def test_check_passes_over_no_damage_in_silence(cli, tmp_path):
     assert "line 4: a record is damaged (this step belongs to no robot" in check([lines[0], *lines[2:]]).err
 
 
+@pytest.mark.linux  # Windows would fill the hole, and with it the disk
 @pytest.mark.parametrize("beginning", [b"", SAMPLE.read_bytes()[:12_000], b"\n" * 2000], ids=len)
 def test_a_huge_file_is_refused_without_being_read(cli, tmp_path, beginning):
     with (log := tmp_path / "huge.jsonl").open("wb") as file:

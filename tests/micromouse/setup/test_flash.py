@@ -8,7 +8,6 @@ import os
 import select
 import threading
 import time
-import tty
 from types import SimpleNamespace
 
 import pytest
@@ -31,6 +30,7 @@ class PretendPico:
         self.folder, self.version = folder, version
         self.platform, self.machine = "rp2", "Raspberry Pi Pico W with RP2040"
         self.bench = None
+        tty = pytest.importorskip("tty", reason="it needs a pseudo-terminal")
         self._master, self._slave = os.openpty()
         tty.setraw(self._slave)
         self.port = os.ttyname(self._slave)

@@ -1,5 +1,4 @@
 import os
-import pwd
 import re
 import shutil
 import subprocess
@@ -9,6 +8,9 @@ import pytest
 
 from hal import load_robot
 from micromouse.setup.preflight import obstacles
+
+pwd = pytest.importorskip("pwd")
+pytestmark = pytest.mark.linux
 
 
 @pytest.fixture

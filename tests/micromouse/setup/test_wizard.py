@@ -1,5 +1,4 @@
 import os
-import pty
 import sys
 from dataclasses import replace
 from random import Random
@@ -247,9 +246,10 @@ def test_any_esp32_names_its_kind_of_board(typed):
 @pytest.fixture
 def at_a_terminal(cli, monkeypatch, tmp_path):
     """Run `robot init` with these keys typed ahead, on a pseudo-terminal."""
+    pytest.importorskip("pty", reason="it needs a pseudo-terminal")
 
     def run(*lines):
-        keyboard, device = pty.openpty()
+        keyboard, device = os.openpty()
         with open(keyboard, "wb", buffering=0) as keys, open(device) as terminal:
             keys.write("\n".join(lines).encode() + b"\x04" * 2)
             monkeypatch.setattr(sys, "stdin", terminal)

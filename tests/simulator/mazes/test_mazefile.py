@@ -147,8 +147,9 @@ def test_a_damaged_file_gives_a_sound_maze_or_our_own_error(data, damage):
         ("Maze\n----\nSOOD\n", "line 2: .*underline or a row"),
     ],
 )
-def test_broken_files_are_refused_with_file_line_and_cause(tmp_path, text, cause):
-    (path := tmp_path / "maze.txt").write_text(text)
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_broken_files_are_refused_with_file_line_and_cause(tmp_path, text, cause, encoding):
+    (path := tmp_path / "maze.txt").write_text(text, encoding)
     with pytest.raises(MazeError, match=rf"maze\.txt: .*{cause}"):
         load_maze(path)
 

@@ -49,10 +49,11 @@ def test_mistakes_in_a_robot_file(robot, old, new, said):
 def test_the_host_needs_no_pins_and_no_bus():
     config = on_our_firmware(example("five-sensors"))
     assert parse_robot(dump_robot(config), "my.toml") == config
-    assert libraries(PICO) == {}
+    assert libraries(PICO) == []
     assert not {"lgpio", "adafruit_extended_bus"} & set(libraries(config))
 
 
+@pytest.mark.linux
 def test_keys_are_private_and_stay_in_their_folder(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path))
     assert load_key("ab12") is None
