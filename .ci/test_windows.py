@@ -18,11 +18,7 @@ from tests.micromouse.setup.test_flash import PretendPico
 
 WINE, SCRIPTS = os.environ["WINE"], Path(os.environ["WINDOWS_SCRIPTS"])
 PYTHON, MICROMOUSE, PYTEST = (SCRIPTS / f"{name}.exe" for name in ("python", "micromouse", "pytest"))
-PATIENCE = 600  # seconds, for any one command on a busy machine
-PORTABLE_TESTS = [
-    "tests/hal/test_system.py",
-    "tests/hal/safety/test_watchdog.py",
-]
+PATIENCE = 1800  # seconds, for any one command on a busy machine
 
 # It spins on the spot until a file tells it how to end. The watchdog is patient with a busy machine.
 SPINNER = """
@@ -133,11 +129,9 @@ def test_our_suite_and_a_users_project(monkeypatch):
     assert "8 passed" in run(PYTEST, "--sim", "wire")
 
 
-def test_the_portable_tests():
-    shutil.copytree(ROOT / "tests", "tests")
-    shutil.copytree(ROOT / "examples", "examples")
-    shutil.copy(ROOT / "pyproject.toml", ".")
-    run(PYTHON, "-m", "pytest", "-q", "-m", "not soak", *PORTABLE_TESTS)
+def test_the_quick_tests_as_the_readme_runs_them():
+    shutil.copytree(ROOT, ".", ignore=shutil.ignore_patterns(".*", "__pycache__"), dirs_exist_ok=True)
+    run(PYTEST, "-n", "auto", "-m", "not soak")
 
 
 def test_flash():

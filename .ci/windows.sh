@@ -20,7 +20,7 @@ timeout 120 /usr/lib/wine/wineserver --wait # it takes up the port at its next s
 windows "$away/python/python.exe" -m venv "Z:$away/venv"
 export WINDOWS_SCRIPTS="$away/venv/Scripts"
 windows "$WINDOWS_SCRIPTS/python.exe" -m pip install --quiet --disable-pip-version-check --no-compile \
-    "$(ls "$away"/*.whl)[pi]" "typer<0.20" hypothesis pytest-mock
+    "$(ls "$away"/*.whl)[dev,pi]" "typer<0.20"
 
 # It also lacks one that pyserial looks up. That is called only for a USB port, and Wine has none.
 cat > "$away/venv/Lib/site-packages/sitecustomize.py" << 'END'

@@ -7,6 +7,7 @@ from contextlib import chdir
 import pytest
 
 from micromouse.cli.main import main
+from simulator import Simulation
 from tests.helpers import ROOT
 
 README = (ROOT / "README.md").read_text(encoding="utf-8")
@@ -52,3 +53,11 @@ def test_the_source_cites_only_pages_that_exist():
         path.read_text("utf-8") for package in packages for path in (ROOT / package).rglob("*.py")
     )
     assert [page for page in re.findall(r"docs/[\w-]+\.md", source) if not (ROOT / page).exists()] == []
+
+
+def test_the_faults_that_can_be_injected_are_those_of_the_manual():
+    with pytest.raises(ValueError, match="the faults are") as refusal:
+        Simulation("practice").inject("gremlins")
+    offered = str(refusal.value).partition("the faults are ")[2].split(", ")
+    table = (ROOT / "docs/testing.md").read_text("utf-8").partition("| What fails |")[2].partition("\n\n")[0]
+    assert sorted(re.findall("`(.*?)`", table)) == offered

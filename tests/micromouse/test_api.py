@@ -61,8 +61,8 @@ def test_a_run_is_recorded_with_the_robot_as_it_was_changed(tmp_path):
     assert header.subtitle == "mine, simulated (physics, seed 3, standard conditions)"
     assert_replays_exactly(log)
     write_page(str(log), str(tmp_path / "again.html"))
-    assert (tmp_path / "again.html").read_text() == html.read_text()
-    assert "A first try" in html.read_text()
+    assert (tmp_path / "again.html").read_text("utf-8") == html.read_text("utf-8")
+    assert "A first try" in html.read_text("utf-8")
 
 
 def test_the_page_is_written_when_the_program_fails_too(tmp_path):
@@ -73,7 +73,7 @@ def test_the_page_is_written_when_the_program_fails_too(tmp_path):
 
     with pytest.raises(ZeroDivisionError):
         program()
-    assert "Stopped. ZeroDivisionError" in (tmp_path / "run.html").read_text()
+    assert "Stopped. ZeroDivisionError" in (tmp_path / "run.html").read_text("utf-8")
 
 
 def test_a_block_that_never_uses_the_robot_says_that_nothing_is_written(tmp_path, capsys):
@@ -102,7 +102,7 @@ def test_a_race_keeps_its_map_and_its_log(tmp_path):
     assert result.contacts == 0
     assert result.best_seconds == second.seconds < first.seconds
     assert result.map.wall((0, 1), "up") is False
-    assert '"up"' in files["map_file"].read_text()
+    assert '"up"' in files["map_file"].read_text("utf-8")
     assert_replays_exactly(files["log"])
 
 
@@ -129,7 +129,7 @@ def test_no_file_of_another_kind_is_overwritten(tmp_path):
     ):
         with pytest.raises(ValueError, match="exists, and is no"):
             slip()
-    assert notes.read_text() == "mine"
+    assert notes.read_text("utf-8") == "mine"
 
 
 @pytest.mark.parametrize("name", ROBOTS)

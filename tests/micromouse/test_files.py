@@ -1,13 +1,13 @@
 """Writing over a file, with a full disk or a kill in the middle."""
 
 import errno
-import signal
 import subprocess
 import sys
 
 import pytest
 
 from hal.drivers.host import load_key
+from hal.system import is_linux
 from micromouse.files import write_atomically
 from micromouse.logs.reader import LogReader
 from micromouse.setup.flash import store_key
@@ -15,6 +15,7 @@ from micromouse.setup.wizard.draft import Draft
 from tests.helpers import SAMPLES
 
 EARLIER = (SAMPLES / "log-format-2.jsonl").read_bytes()
+KILLED = 9 if sys.platform == "win32" else -9  # the exit status
 
 
 @pytest.fixture
@@ -38,9 +39,9 @@ def test_a_kill_leaves_the_old_file_and_no_draft(tmp_path):
         "os.fsync = lambda _: os.kill(os.getpid(), 9); write_atomically(pathlib.Path(sys.argv[1]), 'new')",
         path,
     )
-    assert killed.returncode == -signal.SIGKILL
+    assert killed.returncode == KILLED
     assert path.read_text() == "old"
-    assert names(tmp_path) == ["my.toml"]
+    assert names(tmp_path) == ["my.toml"] or not is_linux()  # only Linux has files without a name
 
 
 @pytest.mark.parametrize("unnamed_files", [True, False])
@@ -48,16 +49,18 @@ def test_the_next_write_clears_a_draft_away_and_keeps_the_permissions(tmp_path, 
     if not unnamed_files:
         monkeypatch.setattr("hal.system.open_unnamed", lambda folder: None)
     (path := tmp_path / "my.toml").touch(mode=0o640)
+    mode = path.stat().st_mode
     (tmp_path / ".my.toml.draft").write_text("half")
     write_atomically(path, "new")
     assert path.read_text() == "new"
-    assert path.stat().st_mode & 0o777 == 0o640
+    assert path.stat().st_mode == mode
     assert names(tmp_path) == ["my.toml"]
 
 
 @pytest.mark.parametrize(
     ("room", "left"), [pytest.param(0, [], marks=pytest.mark.soak), (3000, ["run.jsonl.partial"])]
 )
+@pytest.mark.linux
 def test_a_log_that_ends_early_does_not_cost_the_earlier_one(tmp_path, room, left):
     (log := tmp_path / "run.jsonl").write_bytes(EARLIER)
     code = f"from resource import *; setrlimit(RLIMIT_FSIZE, ({room},) * 2)\n"
@@ -77,7 +80,7 @@ def test_the_last_whole_log_outlives_any_number_of_kills(cli, tmp_path):
     )
     for _ in range(2):
         killed = run(code, "find", "contest", "--no-cheese", "--sim", "grid", "--log", log)
-        assert killed.returncode == -signal.SIGKILL
+        assert killed.returncode == KILLED
         assert (tmp_path / ".run.jsonl.earlier").read_bytes() == EARLIER
     cli("find", "small", "--sim", "grid", "--log", log)
     assert LogReader(log).header.title == "find small"
@@ -99,10 +102,11 @@ def test_the_last_whole_log_is_the_one_that_is_put_back(cli, tmp_path, fill_the_
 def test_a_whole_log_takes_the_place_of_the_earlier_one(cli, tmp_path):
     (log := tmp_path / "run.jsonl").write_bytes(EARLIER)
     log.chmod(0o600)
+    mode = log.stat().st_mode
     cli("find", "small", "--sim", "grid", "--log", log)
     assert LogReader(log).header.title == "find small"
     assert names(tmp_path) == ["run.jsonl"]
-    assert log.stat().st_mode & 0o777 == 0o600
+    assert log.stat().st_mode == mode
 
 
 def test_a_page_that_cannot_be_written_does_not_cost_the_result(cli, tmp_path, fill_the_disk):

@@ -7,10 +7,13 @@ import sys
 import pytest
 
 from hal import load_robot
-from micromouse.setup.preflight import obstacles
 
-pwd = pytest.importorskip("pwd")
-pytestmark = pytest.mark.linux
+if sys.platform != "linux":
+    pytest.skip("it needs Linux", allow_module_level=True)
+
+import pwd
+
+from micromouse.setup.preflight import obstacles
 
 
 @pytest.fixture

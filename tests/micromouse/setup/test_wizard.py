@@ -12,6 +12,7 @@ from hal.config.load import dump_robot, parse_robot
 from hal.connection import with_port
 from hal.doctor.hostcheck import check_motor_pins
 from hal.drivers.boards.chips import CHIPS
+from hal.system import USUAL_PORT
 from micromouse.setup.wizard import answers, catalogue, ports
 from micromouse.setup.wizard.dialogue import Dialogue
 from micromouse.setup.wizard.draft import draft
@@ -246,7 +247,8 @@ def test_any_esp32_names_its_kind_of_board(typed):
 @pytest.fixture
 def at_a_terminal(cli, monkeypatch, tmp_path):
     """Run `robot init` with these keys typed ahead, on a pseudo-terminal."""
-    pytest.importorskip("pty", reason="it needs a pseudo-terminal")
+    if sys.platform != "linux":
+        pytest.skip("it needs Linux")
 
     def run(*lines):
         keyboard, device = os.openpty()
@@ -291,6 +293,8 @@ def plug_in(monkeypatch, tmp_path_factory):
     monkeypatch.setattr("serial.tools.list_ports.comports", lambda: plugged_in)
 
     def plug(manufacturer, vid, pid):
+        if sys.platform != "linux":
+            pytest.skip("only Linux has lasting names")
         device = dev / f"ttyACM{len(plugged_in)}"
         (link := dev / "by-id" / f"usb-{manufacturer}-{len(plugged_in)}").symlink_to(device)
         plugged_in.append(SimpleNamespace(device=str(device), manufacturer=manufacturer, vid=vid, pid=pid))
@@ -327,7 +331,7 @@ def test_a_kit_takes_no_port_that_may_be_another_boards(cli, tmp_path, plug_in, 
     for board in plugged_in:
         plug_in(*board)
     assert advice in cli("robot", "init", tmp_path / "my.toml", "--robot", kit).out
-    assert load_robot(tmp_path / "my.toml").board.port == "/dev/ttyACM0"
+    assert load_robot(tmp_path / "my.toml").board.port == USUAL_PORT
 
 
 def advised(result):
@@ -358,7 +362,8 @@ def test_the_advised_steps_have_the_options_that_the_robot_needs(cli, tmp_path, 
 
 def test_a_kit_may_be_named_as_the_menu_names_it(cli, tmp_path):
     assert cli("robot", "init", tmp_path / "my.toml", "--robot", "gemini").status == 0
-    assert load_robot(tmp_path / "my.toml").board == load_robot("pico").board
+    pico = with_port(load_robot("pico"), USUAL_PORT)
+    assert load_robot(tmp_path / "my.toml").board == pico.board
 
 
 def test_flash_names_the_usb_port_of_a_robot_that_is_on_wifi(cli, tmp_path, plug_in):
@@ -375,7 +380,7 @@ def test_a_copy_of_ones_own_file_keeps_its_port(cli, tmp_path, plug_in):
     cli("robot", "init", tmp_path / "first.toml", "--robot", "pico")
     plug_in(*ANY_PICO)
     cli("robot", "init", tmp_path / "second.toml", "--robot", tmp_path / "first.toml")
-    assert load_robot(tmp_path / "second.toml").board.port == "/dev/ttyACM0"
+    assert load_robot(tmp_path / "second.toml").board.port == USUAL_PORT
 
 
 @pytest.mark.soak

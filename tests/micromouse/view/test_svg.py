@@ -6,6 +6,7 @@ from xml.etree import ElementTree
 import pytest
 
 
+@pytest.mark.linux
 def test_a_pipe_is_written_to_and_stays_a_pipe(cli, tmp_path):
     os.mkfifo(pipe := tmp_path / "pipe")
     reader = os.open(pipe, os.O_RDONLY | os.O_NONBLOCK)
