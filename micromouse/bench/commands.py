@@ -15,7 +15,7 @@ from micromouse.bench.harness import Benchmark, Report
 from micromouse.cli import options
 from micromouse.run.pool import load_cases
 from micromouse.run.setting import Level, Setting
-from micromouse.solvers.solver import read_solvers
+from micromouse.solvers.handins import read_hand_ins
 from micromouse.terminal import err
 from simulator.faults import faults_of
 
@@ -64,7 +64,10 @@ def bench_find(
     ] = False,
     solver: Annotated[
         list[str] | None,
-        typer.Option(metavar="FILE.py[:FUNCTION]", help="Grade this solver, or a folder's. May be repeated."),
+        typer.Option(
+            metavar=options.SOLVER,
+            help="Grade this solver, or each file and folder in a folder. May be repeated.",
+        ),
     ] = None,
     max_moves: Annotated[
         int | None,
@@ -75,6 +78,12 @@ def bench_find(
     idle: options.Idle = None,
     timeout: options.Timeout = None,
     csv: Annotated[Path | None, options.output(files.GRADES, help="Also write the solvers' grades.")] = None,
+    feedback: Annotated[
+        Path | None,
+        typer.Option(
+            file_okay=False, metavar="FOLDER", help="Also write each student a page, into this folder."
+        ),
+    ] = None,
     json: options.Json = False,
 ) -> None:
     """Run find in every maze, on all cores. Exits 1 if any run is not clean.
@@ -86,12 +95,13 @@ def bench_find(
         options.refuse({"--calibrate": calibrate, "--honesty": honesty}, "does not go with --solver")
     else:
         for_solvers = {"--max-moves": max_moves, "--idle": idle, "--timeout": timeout, "--csv": csv}
-        options.refuse(for_solvers, "needs --solver")
-    entrants, no_solvers = read_solvers(solver or [])
+        options.refuse(for_solvers | {"--feedback": feedback}, "needs --solver")
+    hand_ins, no_solvers = read_hand_ins(solver or [], ours=[folder, feedback or folder])
     benchmark = _benchmark(folder, robot, sim, seed, conditions, sample)
-    if entrants:
+    if hand_ins:
         benchmark.report.skipped[:0] = no_solvers
-        grades.report_grades(benchmark, entrants, options.allowance(max_moves, idle, timeout), csv, json)
+        allowance = options.allowance(max_moves, idle, timeout)
+        grades.report_grades(benchmark, hand_ins, allowance, csv, feedback, json)
     report = find.measure(benchmark, calibrate, honesty)
     if large:
         err.print("Timing very large mazes...")

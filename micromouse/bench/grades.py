@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Sequence
-from dataclasses import astuple, dataclass, replace
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -15,14 +15,16 @@ import typer
 
 from hal import RobotFault
 from hal.text import printable
+from micromouse.bench import feedback
 from micromouse.bench.harness import Benchmark
 from micromouse.files import write_atomically
 from micromouse.run.pool import Case, run_all
 from micromouse.run.search import SearchResult, run_find, run_solver
 from micromouse.run.setting import Level, Setting
+from micromouse.solvers.handins import HandIn
 from micromouse.solvers.referee import Referee
-from micromouse.solvers.solver import Allowance, Solver, SolverError
-from micromouse.terminal import Status, count, describe_fault, out, print_json, print_table
+from micromouse.solvers.solver import Allowance, SolverError
+from micromouse.terminal import Status, count, err, out, print_json, print_table
 
 OURS = "our find"
 _FIRST_MAZES = 3  # of each kind. A solver that runs out of time in all of these is spared the others.
@@ -32,9 +34,9 @@ _HEADINGS = ("", "cheese", "no cheese", "moves", "robot time", "contacts")
 
 
 class _Task(NamedTuple):
-    """One search. Without a solver it is our own."""
+    """One search. Without a hand-in it is our own."""
 
-    solver: Solver | None
+    hand_in: HandIn | None
     case: Case
     emptied: bool
     """Whether the cheese has been taken out of the file's maze."""
@@ -60,9 +62,11 @@ class _Attempt:
 def _attempt(setting: Setting, allowance: Allowance, task: _Task) -> _Attempt:
     setting = task.case.applied_to(setting)
     printed_at = None
-    if task.solver:
+    if task.hand_in and not task.hand_in.solver:
+        return _Attempt(task, setting.level, task.hand_in.problem)
+    if task.hand_in and task.hand_in.solver:
         try:
-            with Referee(task.solver, allowance, task.case.seed, show=None) as referee:
+            with Referee(task.hand_in.solver, allowance, task.case.seed, show=None) as referee:
                 run = run_solver(setting, referee)
         except SolverError as error:
             run = SearchResult(fault=RobotFault(str(error), causes=error.causes))
@@ -70,17 +74,25 @@ def _attempt(setting: Setting, allowance: Allowance, task: _Task) -> _Attempt:
             printed_at = referee.printed_at
     else:
         run = run_find(setting)
-    problem = f"it answers {run.found}, but {run.mistake}" if run.mistake else describe_fault(run.fault)
     out_of_time = isinstance(run.fault, RobotFault) and "time limit" in run.fault.causes
     figures = len(run.moves), run.robot_seconds, run.contacts or 0
-    return _Attempt(task, setting.level, problem, *figures, printed_at, out_of_time)
+    return _Attempt(task, setting.level, run.problem, *figures, printed_at, out_of_time)
 
 
 def report_grades(
-    benchmark: Benchmark, solvers: Sequence[Solver], allowance: Allowance, table: Path | None, json: bool
+    benchmark: Benchmark,
+    hand_ins: Sequence[HandIn],
+    allowance: Allowance,
+    table: Path | None,
+    pages: Path | None,
+    json: bool,
 ) -> NoReturn:
-    """Grade the solvers, print the grades and write them to any `table`. Exits 1 if a solver has failed."""
-    grades = _grade(benchmark, solvers, allowance)
+    """Grade the solvers, and print the grades. Exits 1 if a solver has failed.
+
+    The grades also go into any `table`, and a page for each student into any folder of `pages`.
+    """
+    paths = feedback.page_paths(pages, hand_ins) if pages else []
+    grades = _grade(benchmark, hand_ins, allowance)
     report = benchmark.report
     if json:
         print_json({"mazes": len(benchmark.cases), "skipped": report.skipped, "solvers": grades})
@@ -89,13 +101,17 @@ def report_grades(
         _print_grades(grades, benchmark.label)
     if table:
         write_atomically(table, grades_csv(grades).encode(errors="replace"))
+    if pages:
+        students = list(map(feedback.Student, hand_ins, grades[1:], paths))
+        run_all(partial(feedback.write_page, benchmark, allowance), students, "feedback")
+        err.print(f"Wrote {count(len(paths), 'page')} of feedback into {pages}")
     raise typer.Exit(Status.NO if any(marks["first_problem"] for marks in grades[1:]) else Status.YES)
 
 
-def _grade(benchmark: Benchmark, solvers: Sequence[Solver], allowance: Allowance) -> list[dict[str, Any]]:
+def _grade(benchmark: Benchmark, hand_ins: Sequence[HandIn], allowance: Allowance) -> list[dict[str, Any]]:
     """Grade our `find` and then each solver, as JSON has it."""
     setting = benchmark.setting
-    tasks = {solver: _tasks(solver, benchmark.cases) for solver in (None, *solvers)}
+    tasks = {hand_in: _tasks(hand_in, benchmark.cases) for hand_in in (None, *hand_ins)}
     attempts = _on_the_grid(list(chain(*tasks.values())), replace(setting, level=Level.GRID), allowance)
     if setting.level is not Level.GRID:
         # A search that fails on the grid would fail on wheels too, and take a thousand times as long.
@@ -111,15 +127,15 @@ def _grade(benchmark: Benchmark, solvers: Sequence[Solver], allowance: Allowance
     return grades
 
 
-def _tasks(solver: Solver | None, cases: list[Case]) -> list[_Task]:
+def _tasks(hand_in: HandIn | None, cases: list[Case]) -> list[_Task]:
     """List an entrant's searches: each maze as it is and, if it has cheese within reach, without."""
     tasks = []
     for case in cases:
         cheese = case.maze.shortest_moves() is not None
-        tasks.append(_Task(solver, case, emptied=False, cheese=cheese))
+        tasks.append(_Task(hand_in, case, emptied=False, cheese=cheese))
         if cheese:
             empty = replace(case, maze=case.maze.without_cheese())
-            tasks.append(_Task(solver, empty, emptied=True, cheese=False))
+            tasks.append(_Task(hand_in, empty, emptied=True, cheese=False))
     return tasks
 
 
@@ -130,9 +146,9 @@ def _attempt_all(tasks: list[_Task], setting: Setting, allowance: Allowance) -> 
 
 def _on_the_grid(tasks: list[_Task], setting: Setting, allowance: Allowance) -> dict[_Task, _Attempt]:
     """Attempt the tasks, but spare a solver those of a kind in which it has only run out of time."""
-    kinds: dict[tuple[Solver | None, bool], list[_Task]] = {}
+    kinds: dict[tuple[HandIn | None, bool], list[_Task]] = {}
     for task in tasks:
-        kinds.setdefault((task.solver, task.cheese), []).append(task)
+        kinds.setdefault((task.hand_in, task.cheese), []).append(task)
     attempts = _attempt_all(
         [task for kind in kinds.values() for task in kind[:_FIRST_MAZES]], setting, allowance
     )
@@ -145,11 +161,11 @@ def _on_the_grid(tasks: list[_Task], setting: Setting, allowance: Allowance) -> 
 
 def _marks(attempts: list[_Attempt], ours: list[_Attempt], timed: bool) -> dict[str, Any]:
     """Sum up one entrant. Its means are of its right answers, and are set beside ours in the same mazes."""
-    solver = attempts[0].task.solver
+    hand_in = attempts[0].task.hand_in
     right = [attempt for attempt in attempts if not attempt.problem]
     both = [pair for pair in zip(attempts, ours, strict=True) if not (pair[0].problem or pair[1].problem)]
     marks: dict[str, Any] = {
-        "solver": solver.name if solver else OURS,
+        "solver": hand_in.name if hand_in else OURS,
         "runs": len(attempts),
         "right": len(right),
         "with_cheese": sum(attempt.task.cheese for attempt in attempts),
@@ -166,10 +182,11 @@ def _marks(attempts: list[_Attempt], ours: list[_Attempt], timed: bool) -> dict[
         "contacts": sum(attempt.contacts for attempt in attempts),
         "first_problem": next((attempt.problem for attempt in attempts if attempt.problem), None),
         "prints_at": next((attempt.printed_at for attempt in attempts if attempt.printed_at), None),
+        "file": str(hand_in.solver.path) if hand_in and hand_in.solver else None,
     }
 
 
-def _result(attempt: _Attempt, command: str) -> dict[str, Any]:
+def _result(attempt: _Attempt, command: str | None) -> dict[str, Any]:
     """Describe one attempt, as JSON has it."""
     return {
         "maze": str(attempt.task.case.path),
@@ -183,16 +200,14 @@ def _result(attempt: _Attempt, command: str) -> dict[str, Any]:
     }
 
 
-def _command(benchmark: Benchmark, allowance: Allowance, attempt: _Attempt) -> str:
-    """Write the command line that repeats an attempt."""
-    solver, case, emptied, _ = attempt.task
+def _command(benchmark: Benchmark, allowance: Allowance, attempt: _Attempt) -> str | None:
+    """Write the command line that repeats an attempt, if there was a search to attempt it with."""
+    hand_in, case, emptied, _ = attempt.task
     more = ["--no-cheese"] if emptied else []
-    if solver:
-        more += ["--solver", solver.name]
-        options = "--max-moves", "--idle", "--timeout"
-        for option, value, default in zip(options, astuple(allowance), astuple(Allowance()), strict=True):
-            if value != default:
-                more += [option, str(value)]
+    if hand_in:
+        if not hand_in.solver:
+            return None
+        more += ["--solver", hand_in.solver.name, *allowance.as_options()]
     return benchmark.command("find", case, attempt.level, *more)
 
 
@@ -242,7 +257,8 @@ def _print_problems(marks: dict[str, Any]) -> None:
     shown = list(first_of_each_kind.values())[:_SHOWN_PROBLEMS]
     for failure in shown:
         out.print(f"  {failure['problem']}", style="red")
-        out.print(f"    {failure['command']}")
+        if failure["command"]:
+            out.print(f"    {failure['command']}")
     if more := len(failures) - len(shown):
         out.print(f"  It also fails in {count(more, 'other run')}; --json lists them.")
     out.print()

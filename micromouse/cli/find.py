@@ -35,7 +35,7 @@ def find(
     no_cheese: Annotated[bool, typer.Option("--no-cheese", help="Take the cheese out of the maze.")] = False,
     solver: Annotated[
         str | None,
-        typer.Option(metavar="FILE.py[:FUNCTION]", help="Search with this file's find(mouse), not ours."),
+        typer.Option(metavar=options.SOLVER, help="Search with this file's function or class, not our find."),
     ] = None,
     max_moves: Annotated[
         int | None,

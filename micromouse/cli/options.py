@@ -22,6 +22,7 @@ from simulator.mazes import mazefile
 MAZE_HELP = f"A maze file, or one that ships: {', '.join(mazefile.SHIPPED)}."
 DEFAULT_MAZE = "contest"
 DEFAULT_ROBOT = "pi-zero"
+SOLVER = "FILE.py[:FUNCTION|:CLASS]"
 
 
 def output(kind: files.OutputKind, *names: str, help: str) -> Any:

@@ -1,7 +1,7 @@
 """A search by `find` or by somebody's solver, and its result."""
 
 from collections.abc import Callable, Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from controller import MoveLimitError, find
 from hal import Cell, Direction, RacingMouse, RobotFault, SensingMouse
@@ -11,6 +11,7 @@ from micromouse.run.environment import Observation
 from micromouse.run.setting import Setting
 from micromouse.solvers.referee import Referee
 from micromouse.solvers.solver import SolverFault
+from micromouse.terminal import describe_fault
 from simulator import Maze
 
 
@@ -55,10 +56,21 @@ class SearchResult:
     """None for the real robot, which cannot tell."""
     stops: int = 0
     timing: LoopTiming = field(default_factory=LoopTiming)
+    misunderstanding: str | None = None
+    """What a solver seems to have got wrong about the mouse, which would explain a mistake."""
+
+    @property
+    def problem(self) -> str | None:
+        """The mistake or the fault, or None for a right answer."""
+        return f"it answers {self.found}, but {self.mistake}" if self.mistake else describe_fault(self.fault)
 
     @property
     def mistake(self) -> str | None:
         """What is wrong with a simulated search that raised no fault, which is the worst outcome."""
+        mistake = self._against_the_maze()
+        return f"{mistake}. {self.misunderstanding}" if mistake and self.misunderstanding else mistake
+
+    def _against_the_maze(self) -> str | None:
         maze = self.maze
         if not maze or self.fault:
             return None
@@ -108,7 +120,7 @@ def run_solver(setting: Setting, referee: Referee) -> SearchResult:
             referee.fail("wrong", "it has returned True, but the robot finds no cheese there.")
         return found
 
-    return _search(setting, search)
+    return replace(_search(setting, search), misunderstanding=referee.misunderstanding())
 
 
 def _search(setting: Setting, search: Callable[[SensingMouse], bool]) -> SearchResult:

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 from contextlib import ExitStack, closing, suppress
+from itertools import pairwise
 from typing import Any, NoReturn, Self
 
 import psutil
@@ -34,6 +35,7 @@ class Referee:
         """Where the solver has first printed something."""
         self.tries: list[tuple[Direction, bool]] = []
         """Each move that the latest search has asked for, and whether the mouse has made it."""
+        self._asked_after: set[int] = set()  # the indices of the tries after which it has asked for cheese
         self._solver, self._allowance, self._seed, self._show = solver, allowance, seed, show
         self._place = str(solver.path)
         self._seconds_left = self._idle_seconds_left = math.inf  # in all, and until its next move
@@ -68,7 +70,7 @@ class Referee:
         """Let the solver search a maze of so many cells, and return its answer, or raise `SolverFault`."""
         allowance = self._allowance
         self._seconds_left, self._idle_seconds_left = allowance.seconds, allowance.idle_seconds
-        self.tries = []
+        self.tries, self._asked_after = [], set()
         calls_in_place = 0
         self._calls.send(None)
         while True:
@@ -80,6 +82,7 @@ class Referee:
                         calls_in_place, self._idle_seconds_left = 0, allowance.idle_seconds
                         continue
                 case ["call", "hasCheese"]:
+                    self._asked_after.add(len(self.tries) - 1)
                     self._calls.send(mouse.hasCheese())
                 case ["call", "walls"]:
                     self._calls.send(sorted(mouse.walls()))
@@ -101,6 +104,21 @@ class Referee:
                     break
         self._process.end()
         return self._place
+
+    def misunderstanding(self) -> str | None:
+        """Say so if the latest search has taken it that a refused move moves the mouse all the same."""
+        refused, has_gone_back = set(), False
+        steps = enumerate(pairwise(self.tries))
+        for index, ((side, moved), (next_side, next_moved)) in steps:
+            if not moved:
+                if next_side != side.opposite or (next_moved and index + 1 in self._asked_after):
+                    return None  # it has only tried another side
+                refused.add(side)
+                has_gone_back |= next_moved
+                next(steps, None)
+        if len(refused) < 2 or not has_gone_back:
+            return None
+        return "It steps back after each refused move, but a wall leaves the mouse where it is"
 
     def fail(self, cause: str, what: str) -> NoReturn:
         """Raise a `SolverFault` at the solver's latest place."""
@@ -145,7 +163,8 @@ class Referee:
             self.fail(
                 "move limit",
                 f"no answer after {moves:,} moves, and {len(self.tries) - moves:,} that walls refused. "
-                "Does it go in circles? --max-moves allows more.",
+                + (f"{why}." if (why := self.misunderstanding()) else "Does it go in circles?")
+                + " --max-moves allows more.",
             )
         moved = mouse.move(direction)
         self.tries.append((direction, moved))

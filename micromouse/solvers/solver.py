@@ -1,8 +1,8 @@
-"""A solver: a function in somebody's Python file, and the bounds within which it runs."""
+"""A solver: a search in somebody's Python file, and the bounds within which it runs."""
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from pathlib import Path
 
 from hal import RobotFault
@@ -30,7 +30,7 @@ class Solver:
     """A file that holds a search."""
 
     name: str
-    """As the user has typed it: FILE or FILE:FUNCTION."""
+    """As the user has typed it: FILE, FILE:FUNCTION or FILE:CLASS."""
     path: Path
     entry: str | None
     """The function or class that the user has named, if any."""
@@ -52,6 +52,11 @@ class Allowance:
         """Return the moves that are allowed in a maze of so many cells. `at_least` raises the default."""
         return max(_MOVES_FOR_EACH_CELL * cells, at_least) if self.moves is None else self.moves
 
+    def as_options(self) -> list[str]:
+        """Write the options of a command that differ from the default."""
+        given = zip(("--max-moves", "--idle", "--timeout"), astuple(self), astuple(Allowance()), strict=True)
+        return [word for option, value, default in given if value != default for word in (option, str(value))]
+
 
 def _split(name: str) -> tuple[str, str | None]:
     """Part the file from the name of its search. A colon may also belong to the file's name or its drive."""
@@ -61,38 +66,15 @@ def _split(name: str) -> tuple[str, str | None]:
 
 
 def read_solver(name: str) -> Solver:
-    """Read the file that FILE or FILE:FUNCTION names. Nothing of it is run yet."""
+    """Read the file that FILE, FILE:FUNCTION or FILE:CLASS names. Nothing of it is run yet."""
     file, entry = _split(name)
     try:
         with open(file, "rb") as opened:
             data = opened.read(_MAX_BYTES + 1)
     except OSError as error:
-        raise SolverError(f"{file}: {error.strerror}. --solver takes FILE.py or FILE.py:FUNCTION") from None
+        raise SolverError(
+            f"{file}: {error.strerror}. --solver takes FILE.py, FILE.py:FUNCTION or FILE.py:CLASS"
+        ) from None
     if len(data) > _MAX_BYTES:
         raise SolverError(f"{file}: a solver has at most {_MAX_BYTES // 1_000_000} MB")
     return Solver(name, Path(file), entry, decode(data))
-
-
-def read_solvers(names: list[str]) -> tuple[list[Solver], list[str]]:
-    """Read each of these solvers once. A folder stands for the Python files in it.
-
-    Also return what else in such a folder has been skipped, and why.
-    """
-    solvers, skipped = [], []
-    for name in names:
-        if not Path(name).is_dir():
-            solvers.append(read_solver(name))
-            continue
-        for path in sorted(Path(name).iterdir()):
-            if path.name.startswith((".", "__")):
-                continue
-            if path.is_dir():
-                skipped.append(f"{path}: a folder; name the solver in it with a --solver of its own")
-            elif path.suffix.lower() == ".py":
-                try:
-                    solvers.append(read_solver(str(path)))
-                except SolverError as error:
-                    skipped.append(str(error))
-    if names and not solvers:
-        raise SolverError("\n".join([f"{names[0]}: this folder holds no .py file", *skipped]))
-    return list(dict.fromkeys(solvers)), skipped

@@ -8,3 +8,17 @@ def solver(tmp_path):
         return path
 
     return write
+
+
+@pytest.fixture
+def hand_in(tmp_path):
+    """Write a student's files into the folder of the class."""
+
+    def write(student, files):
+        (folder := tmp_path / "class" / student).mkdir(parents=True, exist_ok=True)
+        for name, text in files.items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_text(text, encoding="utf-8")
+        return folder
+
+    return write

@@ -52,7 +52,7 @@ def test_the_mouse_offers_three_calls_and_nothing_of_the_maze(cli, solver):
     ("body", "options", "message"),
     [
         (["mouse.move('up')", "1 / 0"], [], "line 3: ZeroDivisionError"),
-        (["mouse.move('north')"], [], "line 2: ValueError: 'north' is no direction"),
+        (["mouse.move('ahead')"], [], "line 2: ValueError: 'ahead' is no direction"),
         (["import sys", "sys.exit(0)"], [], "line 3: it called sys.exit"),
         (["mouse.walls()", "import os; os._exit(0)"], [], "line 2: after this, its process exited without"),
         (["mouse.move('up')"], [], "line 1: find returned None"),

@@ -1,0 +1,123 @@
+"""Values for what a solver expects and we do not have, such as the maze that its constructor takes.
+
+They can be stored, passed on and printed. A search whose course would depend on one is stopped, and told why.
+"""
+
+import sys
+import traceback
+from collections.abc import Callable
+from typing import Any, NoReturn, Self
+
+from micromouse.solvers.source import names
+
+fail: Callable[[str], NoReturn] = sys.exit
+"""Ends the solver with a message. The process puts its reporter here."""
+
+BLIND = "Let the search use only move and hasCheese, and keep the cells it has visited in a set."
+
+_ARITHMETIC = ["add", "sub", "mul", "truediv", "floordiv", "mod", "pow", "and", "or", "xor"]
+_PASSING_ON = [
+    *_ARITHMETIC,
+    *(f"r{name}" for name in _ARITHMETIC),
+    *["neg", "abs", "eq", "ne", "lt", "le", "gt", "ge", "call", "getitem", "setitem", "delitem"],
+]
+_DECIDING = ["bool", "hash", "len", "iter", "reversed", "contains", "index", "int", "float", "fspath"]
+
+
+class Needed(BaseException):
+    """A statement of a constructor needs an unknown value. `source.constructors` catches this."""
+
+    def __init__(self, why: str) -> None:
+        super().__init__(f"it uses {why}")
+        self._why = why
+
+    def derived(self, path: str) -> "Unknown":
+        """Make the value of a variable that the statement would have set."""
+        return Unknown(f"{path}, which comes from {self._why}")
+
+    def derived_or_origin(self, path: str) -> object:
+        """Do the same, unless the variable is the mouse's start, which may as well be (0, 0)."""
+        start = origin(path)
+        return self.derived(path) if start is None else start
+
+
+class Unknown:
+    """A value that we do not have. Whatever is computed from it is unknown too."""
+
+    def __init__(self, why: str) -> None:
+        """`why` completes the sentence "it uses ...", with the cause and the cure."""
+        self._unknown_because = why
+
+    def _pass_on(self, *arguments: object, **keywords: object) -> Self:
+        return self
+
+    def _decide(self, *arguments: object) -> NoReturn:
+        _refuse(self._unknown_because)
+
+    def __getattr__(self, name: str) -> Self:
+        if name.startswith("__"):  # a library wants to copy it, or to make an array of it
+            self._decide()
+        return self
+
+    def __format__(self, specification: str) -> str:
+        return "?"
+
+    def __repr__(self) -> str:
+        return "?"
+
+    __class__ = property(_decide)  # as `isinstance(maze, list)` asks
+
+
+for _name in _PASSING_ON:
+    setattr(Unknown, f"__{_name}__", Unknown._pass_on)  # noqa: SLF001
+for _name in _DECIDING:
+    setattr(Unknown, f"__{_name}__", Unknown._decide)  # noqa: SLF001
+
+
+class _Coordinate(int):
+    """A row or a column that is counted from the start, and so says nothing of where the maze ends."""
+
+    def __add__(self, steps: Any) -> Any:
+        return _Coordinate(int(self) + steps) if type(steps) is int else int(self) + steps
+
+    def __sub__(self, steps: Any) -> Any:
+        return _Coordinate(int(self) - steps) if type(steps) is int else int(self) - steps
+
+    def __lt__(self, other: Any) -> Any:
+        return int(self) < _no_edge(other)
+
+    def __le__(self, other: Any) -> Any:
+        return int(self) <= _no_edge(other)
+
+    def __gt__(self, other: Any) -> Any:
+        return int(self) > _no_edge(other)
+
+    def __ge__(self, other: Any) -> Any:
+        return int(self) >= _no_edge(other)
+
+    __radd__ = __add__
+
+
+def _no_edge(limit: Any) -> Any:
+    """Refuse the limit in a test such as `row >= 0`."""
+    if type(limit) is int and limit in (0, -1):
+        _refuse(
+            "its row or column to look for the maze's edge, but the mouse is not told where it starts. "
+            "Leave that test out: move returns False at the edge."
+        )
+    return int(limit) if type(limit) is _Coordinate else limit
+
+
+def origin(name: str) -> object | None:
+    """Give the mouse's start, or one coordinate of it, if that is what this name stands for."""
+    if names.is_position(name):
+        return _Coordinate(), _Coordinate()
+    return _Coordinate() if names.is_coordinate(name) else None
+
+
+def _refuse(why: str) -> NoReturn:
+    """Leave out the statement of a constructor that is being run, or else end the solver."""
+    stack = traceback.walk_stack(sys._getframe())  # noqa: SLF001 (it is documented)
+    if any(frame.f_code.co_name in names.CONSTRUCTORS for frame, _ in stack):
+        raise Needed(why)
+    fail(f"it uses {why}")
