@@ -6,7 +6,6 @@ import subprocess
 import sys
 import time
 from contextlib import ExitStack, closing, suppress
-from itertools import pairwise
 from typing import Any, NoReturn, Self
 
 import psutil
@@ -106,19 +105,23 @@ class Referee:
         return self._place
 
     def misunderstanding(self) -> str | None:
-        """Say so if the latest search has taken it that a refused move moves the mouse all the same."""
-        refused, has_gone_back = set(), False
-        steps = enumerate(pairwise(self.tries))
-        for index, ((side, moved), (next_side, next_moved)) in steps:
-            if not moved:
-                if next_side != side.opposite or (next_moved and index + 1 in self._asked_after):
-                    return None  # it has only tried another side
-                refused.add(side)
-                has_gone_back |= next_moved
-                next(steps, None)
-        if len(refused) < 2 or not has_gone_back:
-            return None
-        return "It steps back after each refused move, but a wall leaves the mouse where it is"
+        """Say so if the latest search seems to think that a refused move moves the mouse all the same.
+
+        Only its first moves can show that. Once a step back has really moved the mouse, the search is lost.
+        """
+        undone, has_gone_back = set(), False
+        tries = enumerate(self.tries)
+        for _, (side, moved) in tries:
+            if moved:
+                continue
+            index, (next_side, next_moved) = next(tries, (0, (None, False)))
+            if next_side != side.opposite or (next_moved and index in self._asked_after):
+                return None  # it has only tried another side
+            undone.add(side)
+            has_gone_back |= next_moved
+            if len(undone) > 1 and has_gone_back:
+                return "It seems to step back after a refused move, but a wall leaves the mouse where it is"
+        return None
 
     def fail(self, cause: str, what: str) -> NoReturn:
         """Raise a `SolverFault` at the solver's latest place."""

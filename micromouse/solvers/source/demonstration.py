@@ -1,7 +1,8 @@
 """Leaving out a file's demonstration: the statements with which its author has tried the search out.
 
-Everything above the search is run. From there on, a statement is run only if it makes or changes something
-that the search needs, and never if it runs the search itself.
+A file with a function that is given the mouse, and with no demonstration, is run whole. In any other file,
+a statement below the search is run only if it makes or changes something that the search needs, and never if
+it runs the search itself.
 """
 
 import ast
@@ -11,6 +12,7 @@ from micromouse.solvers.source.outline import Outline, asked, calls_in
 
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom)
 _EVERY_NAME = "*"  # as `from module import *` binds
+_TESTING = {"unittest.main", "pytest.main", "doctest.testmod"}
 _SHOWING = {"print", "pprint", "exit", "quit"}
 
 
@@ -21,7 +23,8 @@ class _Statement:
         self.node = node
         self.is_definition = isinstance(node, _DEFINITIONS)
         nodes = [] if _is_main_guard(node) else list(names.run_at_once([node]))
-        called = outline.called_by(nodes)
+        decorators = [ast.Call(each, [], []) for each in getattr(node, "decorator_list", ())]
+        called = outline.called_by(nodes + decorators)
         calls = calls_in(nodes).union(*(calls_in(function.nodes) for function in called))
         self.binds = names.bound([node] if isinstance(node, ast.ClassDef) else nodes)
         self.reads = names.globals_read(node, unused) if nodes else set()
@@ -31,7 +34,8 @@ class _Statement:
         asks = asked(nodes) or any(asked(function.nodes) for function in called)
         moves_stand_in = any(function in outline.stand_ins for function in called)
         calls_entry = entry in calls_in(each for each in nodes if _calls_a_name(each))
-        self.searches = bool(asks or moves_stand_in or calls_entry) and entry not in self.binds
+        runs_tests = any(isinstance(each, ast.Call) and ast.unparse(each.func) in _TESTING for each in nodes)
+        self.searches = bool(asks or moves_stand_in or calls_entry or runs_tests) and entry not in self.binds
         self.waits_for_input = "input" in calls
 
 
@@ -41,30 +45,36 @@ def without_demonstration(outline: Outline, entry: str | None) -> list[ast.stmt]
     drives_another = any(asked(function.nodes) - {"self", ""} for function in outline.functions)
     unused: list[ast.AST] = [] if drives_another else [function.node for function in outline.stand_ins]
     statements = [_Statement(outline, node, root, unused) for node in outline.tree.body]
+    if _is_plain(outline, root) and not any(statement.searches for statement in statements):
+        return outline.tree.body
     if root and not any({root, _EVERY_NAME} & statement.binds for statement in statements):
         root = None
     above = statements[: _start_of_search(statements, root)]
     if outline.stand_ins and root:  # the maze of a stand-in may well be read from a file that is not here
         above = [each for each in above if not each.binds or _imports(each)]
-    candidates = _apart_from_trials(statements, asking_too=not root)
+    candidates = _apart_from_trials(statements, input_too=not root)
     needed = {root} if root else {name for statement in candidates for name in statement.binds}
     return [statement.node for statement in _needed(candidates, above, needed | {_EVERY_NAME})]
+
+
+def _is_plain(outline: Outline, root: str | None) -> bool:
+    """Tell whether a file can do without a maze of its own, as one with a `find(mouse)` can."""
+    if root is None:
+        return not outline.stand_ins
+    return root not in outline.classes and all(function.owner for function in outline.stand_ins)
 
 
 def _start_of_search(statements: list[_Statement], root: str | None) -> int:
     """Count the statements above the entry, and above any other that has to do with the cheese."""
     for index, statement in enumerate(statements):
         nodes = list(ast.walk(statement.node))
-        if (
-            root in statement.binds
-            or asked(nodes)
-            or "hasCheese" in map(names.mouse_call, names.bound(nodes))
-        ):
+        defines_has_cheese = "hasCheese" in map(names.mouse_call, names.bound(nodes))
+        if root in statement.binds or defines_has_cheese or asked(nodes):
             return index
     return len(statements)
 
 
-def _apart_from_trials(statements: list[_Statement], asking_too: bool) -> list[_Statement]:
+def _apart_from_trials(statements: list[_Statement], input_too: bool) -> list[_Statement]:
     """Drop what runs the search (or asks for input), and what goes on from there.
 
     That is whatever uses a result, or changes a variable that was set before the search was run.
@@ -75,7 +85,7 @@ def _apart_from_trials(statements: list[_Statement], asking_too: bool) -> list[_
     settled: set[str] = set()
     for statement in statements:
         uses_result = not statement.is_definition and (statement.reads - statement.binds) & results
-        if statement.searches or uses_result or (asking_too and statement.waits_for_input):
+        if statement.searches or uses_result or (input_too and statement.waits_for_input):
             results |= statement.binds - known
             settled = set(known) if statement.searches else settled
         elif statement.is_definition or not statement.changes & settled:

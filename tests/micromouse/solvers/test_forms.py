@@ -167,6 +167,22 @@ FORMS = {
             SIDES += [side]
         add("left")
         """,
+    "set-up that changes a table by another name": """
+        def find(mouse): return walk(mouse.hasCheese, mouse.move, set(), sides=SETTINGS["sides"])
+        SETTINGS = {"sides": []}
+        sides = SETTINGS["sides"]
+        sides.extend(STEPS)
+        """,
+    "set-up by a decorator, above a demonstration": """
+        def find(mouse): return walk(mouse.hasCheese, mouse.move, set(), sides=SIDES)
+        SIDES = ["up", "right", "down"]
+        def add(function): SIDES.append(function.__name__)
+        @add
+        def left(): pass
+        find(None)
+        """,
+    "tests at the bottom": "def find(m): return walk(m.hasCheese, m.move, set())\n"
+    "import unittest\nunittest.main()",
     "a constructor that checks and scans its maze": a_class(
         """
         def __init__(self, maze):
@@ -296,7 +312,7 @@ def test_two_searches_must_be_told_apart(verdicts):
         (
             "def find(m): return walk(m.hasCheese, lambda s: m.move(s) or m.move(BACK[s]) and 0, set())\n"
             "BACK = dict(zip(STEPS, ['down', 'left', 'up', 'right']))",
-            "It steps back after each refused move, but a wall leaves the mouse where it is",
+            "It seems to step back after a refused move, but a wall leaves the mouse where it is",
         ),
     ],
     ids=lambda value: value[:40] if "\n" not in value else "",
