@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from micromouse.solvers.inside import unknown
 from micromouse.solvers.inside.directions import Directions
 from micromouse.solvers.inside.reporter import Reporter
 from micromouse.solvers.source.names import mouse_call
@@ -30,6 +31,8 @@ def mouse_for(reporter: Reporter, directions: Directions) -> Any:
 
         def move(self, direction: object, *more: object) -> bool:
             """Go one cell "up", "right", "down" or "left". False means a wall."""
+            if unknown.guess:
+                raise RuntimeError("a stand-in that is run for its position must not move the mouse")
             if more:
                 reporter.fail(
                     'it gives move more than a direction. The mouse knows where it is: call move("up"), '

@@ -1,8 +1,12 @@
-"""Making a solver's entry ready to be called: its object, its arguments, and our mouse's way in."""
+"""Making a solver's entry ready to be called: its object, its arguments, and our mouse's way in.
+
+A search is either given our mouse as an argument, or gets our mouse's calls in place of its stand-ins.
+"""
 
 from collections.abc import Callable, Mapping
 from functools import partial
-from types import CodeType, FunctionType, MethodType, ModuleType
+from inspect import Parameter, getattr_static, isfunction, signature
+from types import ModuleType
 from typing import Any, NamedTuple
 
 from micromouse.solvers.inside.reporter import Reporter
@@ -10,17 +14,10 @@ from micromouse.solvers.inside.stand_ins import StandIns
 from micromouse.solvers.inside.unknown import BLIND, Unknown, origin
 from micromouse.solvers.source import names
 from micromouse.solvers.source.entry import EntryError, choose_entry
-from micromouse.solvers.source.outline import Function, Outline, asked
+from micromouse.solvers.source.outline import Outline, asked
 
 _MOUSE_NAMES = {"mouse", "robot", "rat"}
 _ITSELF = {"self", "cls", ""}  # as `asked` names a call that goes to no other object
-_VARARGS = 4  # the flag of code that takes `*arguments`
-
-
-class _Parameter(NamedTuple):
-    name: str
-    is_required: bool
-    is_positional: bool
 
 
 class Search(NamedTuple):
@@ -31,34 +28,39 @@ class Search(NamedTuple):
     """Whether it gets our mouse as an argument, rather than in place of its stand-ins."""
 
 
+class _Habits(NamedTuple):
+    """How a search comes by its mouse."""
+
+    asks: set[str]
+    """Whom it asks for the cheese."""
+    makes_own: bool
+
+    @property
+    def drives_itself(self) -> bool:
+        """Whether it calls only its own `hasCheese`, or a global one."""
+        return bool(self.asks) and self.asks <= _ITSELF
+
+
 def prepare(reporter: Reporter, modules: Mapping[ModuleType, Outline], entry: str, mouse: Any) -> Search:
     """Make the search ready. The reporter's place becomes the search's first line."""
     cls, name, function = _look_up(modules, entry)
-    of_search = _parameters(function, is_method=bool(cls) and not _is_static(cls, name))
-    of_constructor = _parameters(cls.__init__, is_method=True) or [] if cls else []  # type: ignore[misc]
-    whom, makes_own = _whom_it_asks(modules, [function, cls and cls.__init__])  # type: ignore[misc]
-    drives_itself = bool(whom) and whom <= _ITSELF
+    takes_self = bool(cls) and isfunction(getattr_static(cls, name))
+    of_search = _parameters(function, takes_self)
+    of_constructor = _parameters(cls.__init__, takes_self=True) if cls else []  # type: ignore[misc]
+    habits = _habits(modules, cls, name)
+    for_mouse = _for_mouse(of_search + of_constructor, habits)
 
-    parameters = [*(of_search or ()), *of_constructor]
-    for_mouse = [each for each in parameters if names.plain(each.name) in _MOUSE_NAMES or each.name in whom]
-    if not (for_mouse or drives_itself or makes_own):
-        required = [each for each in parameters if each.is_required]
-        for_mouse = [each for each in required if len(required) == 1 or origin(each.name) is None][:1]
-        if not for_mouse and of_search is None:  # it is wrapped, so that its parameters cannot be seen
-            of_search = for_mouse = [_Parameter("mouse", is_required=True, is_positional=True)]
-    stand_ins = StandIns(modules, mouse) if drives_itself or not for_mouse else None
-
-    searcher = None
-    if cls:
-        if stand_ins:
-            stand_ins.equip(cls)
-        searcher = _with_arguments(cls, cls.__name__, of_constructor, for_mouse, mouse)()
+    stand_ins = StandIns(modules, mouse) if habits.drives_itself or not for_mouse else None
+    if cls and stand_ins:
+        stand_ins.equip(cls)
+    searcher = _with_arguments(cls, cls.__name__, of_constructor, for_mouse, mouse)() if cls else None
     if stand_ins:
         stand_ins.hide_mazes(searcher)
+
     if code := getattr(function, "__code__", None):
         reporter.locate([(code.co_filename, code.co_firstlineno)])
     bound = getattr(searcher, name) if cls else function
-    return Search(_with_arguments(bound, name, of_search or [], for_mouse, mouse), bool(for_mouse))
+    return Search(_with_arguments(bound, name, of_search, for_mouse, mouse), bool(for_mouse))
 
 
 def _look_up(modules: Mapping[ModuleType, Outline], entry: str) -> tuple[type | None, str, Any]:
@@ -89,71 +91,61 @@ def _method_of(modules: Mapping[ModuleType, Outline], cls: type) -> str:
     return "find"
 
 
-def _whom_it_asks(modules: Mapping[ModuleType, Outline], functions: list[Any]) -> tuple[set[str], bool]:
-    """List whom these functions ask for the cheese, and tell whether they make a mouse of their own."""
-    whom: set[str] = set()
+def _habits(modules: Mapping[ModuleType, Outline], cls: type | None, name: str) -> _Habits:
+    """Read them from the search, from its class's constructor, and from all that those call."""
+    owners = {each.__name__ for each in cls.__mro__} if cls else {None}
+    asks: set[str] = set()
+    passed_on: set[str] = set()
     makes_own = False
     for outline in modules.values():
-        reached = outline.reach(
-            each for each in outline.functions if any(_is(each, outline, f) for f in functions)
-        )
-        whom.update(*(asked(function.all_nodes) for function in reached))
+        members = [member for owner in owners for member in outline.members(owner).values()]
+        reached = outline.reach(each for each in members if each.name in (name, *names.CONSTRUCTORS))
+        asks.update(*(asked(function.all_nodes) for function in reached))
+        passed_on.update(*(asked(each.nodes) for each in members if cls and names.mouse_call(each.name)))
         makes_own |= outline.makes_stand_in(reached)
-    if whom and whom <= _ITSELF:  # a base class in another file may pass the question on
-        calls = [
-            each for outline in modules.values() for each in outline.functions if names.mouse_call(each.name)
-        ]
-        whom.update(*(asked(each.nodes) for each in calls if each.forwards and each.owner))
-    return whom, makes_own
+    return _Habits(asks | passed_on, makes_own)  # a base class in another file may pass the question on
 
 
-def _is(outlined: Function, outline: Outline, function: Any) -> bool:
-    """Tell whether a function of an outline is this living one."""
-    code: CodeType | None = getattr(getattr(function, "__wrapped__", function), "__code__", None)
-    first_line = min(node.lineno for node in (outlined.node, *outlined.node.decorator_list))
-    return bool(code and (code.co_filename, code.co_firstlineno) == (outline.file, first_line))
+def _parameters(function: Any, takes_self: bool) -> list[Parameter]:
+    """List the parameters that a caller fills. `*arguments` counts only if there is no other."""
+    parameters = list(signature(function, follow_wrapped=False).parameters.values())
+    named = [each for each in parameters if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)]
+    if named or not parameters:
+        return named[takes_self:]
+    return [Parameter("arguments", Parameter.VAR_POSITIONAL)]  # as a decorator's wrapper has
 
 
-def _is_static(cls: type | None, name: str) -> bool:
-    return cls is not None and any(isinstance(vars(each).get(name), staticmethod) for each in cls.__mro__)
-
-
-def _parameters(function: Any, is_method: bool) -> list[_Parameter] | None:
-    """List the parameters that a caller fills, or give None if the function takes anything."""
-    if isinstance(function, MethodType):
-        function, is_method = function.__func__, True
-    if not isinstance(function, FunctionType):
-        return None
-    code = function.__code__  # `inspect` would take a third as long to import as the process takes to start
-    positional = code.co_varnames[: code.co_argcount]
-    keywords = code.co_varnames[code.co_argcount :][: code.co_kwonlyargcount]
-    required = len(positional) - len(function.__defaults__ or ())
-    parameters = [_Parameter(name, index < required, True) for index, name in enumerate(positional)][
-        is_method:
+def _for_mouse(parameters: list[Parameter], habits: _Habits) -> list[Parameter]:
+    """Pick the parameters that get our mouse: those with a mouse's name, or else the first that could."""
+    named = [
+        each for each in parameters if names.plain(each.name) in _MOUSE_NAMES or each.name in habits.asks
     ]
-    parameters += [_Parameter(name, name not in (function.__kwdefaults__ or ()), False) for name in keywords]
-    takes_anything = code.co_flags & _VARARGS and not parameters
-    return None if takes_anything else parameters
+    if named or habits.drives_itself or habits.makes_own:
+        return named
+    required = [each for each in parameters if each.default is each.empty]
+    required.sort(key=lambda each: each.kind is each.VAR_POSITIONAL)
+    return [each for each in required if len(required) == 1 or origin(each.name) is None][:1]
 
 
 def _with_arguments(
-    function: Any, name: str, parameters: list[_Parameter], for_mouse: list[_Parameter], mouse: Any
+    function: Any, name: str, parameters: list[Parameter], for_mouse: list[Parameter], mouse: Any
 ) -> Callable[[], Any]:
     """Fill each parameter with the mouse, one of its calls, the start, its default or an unknown."""
     positional, keywords = [], {}
     for parameter in parameters:
-        if parameter in for_mouse:
+        is_required = parameter.default is parameter.empty
+        if any(parameter is each for each in for_mouse):
             value = mouse
         elif names.mouse_call(parameter.name) in ("move", "hasCheese"):
             value = getattr(mouse, parameter.name)
-        elif not parameter.is_required:
+        elif not is_required or parameter.kind is parameter.VAR_POSITIONAL:
             continue
         elif (value := origin(parameter.name)) is None:
             value = Unknown(
                 f"the parameter {parameter.name} of {name}, for which there is no value: the mouse is blind. "
                 f"{BLIND} If {parameter.name} is no part of the maze, give it a default."
             )
-        if parameter.is_positional and parameter.is_required:
+        if is_required and parameter.kind is not parameter.KEYWORD_ONLY:
             positional.append(value)
         else:
             keywords[parameter.name] = value

@@ -1,21 +1,24 @@
 """Putting our mouse's calls in place of a solver's own `move` and `hasCheese`.
 
-What the stand-ins would have kept up to date, and the maze that they would have looked at, become unknown.
-A search that leans on either is then told so, instead of running on with values that are not true.
+The position that their `move` keeps is kept up. Whatever else they would have changed becomes unknown, and so
+does their maze. A search that leans on either is told so, instead of running on with untrue values.
 """
 
 import abc
 import ast
-from collections.abc import Callable, Mapping
-from contextlib import suppress
-from types import ModuleType
+import builtins
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
+from types import FunctionType, MethodType, ModuleType
 from typing import Any
 
+from micromouse.solvers.inside.position import Variable, follow, forget
 from micromouse.solvers.inside.unknown import BLIND, Unknown
 from micromouse.solvers.source import names
-from micromouse.solvers.source.outline import Function, Outline
+from micromouse.solvers.source.outline import Function, Outline, calls_in
 
 _SPELLINGS = ("move", "hasCheese", "has_cheese")
+_WAITING = {"sleep", "input"}
 _ORDERINGS = (ast.Lt, ast.LtE, ast.Gt, ast.GtE)
 
 
@@ -45,7 +48,7 @@ class StandIns:
     def hide_mazes(self, searcher: object) -> None:
         """Make the stand-ins' mazes unknown, in the modules and in the object that is about to search."""
         for module, cls, maze in self._mazes:
-            _make_unknown(maze, module, searcher if cls and isinstance(searcher, cls) else None)
+            forget(_variables(maze, module, searcher if cls and isinstance(searcher, cls) else None))
 
     def _replace(self, module: ModuleType, owner: str | None, stand_ins: list[Function]) -> None:
         """Replace the stand-ins of one class, or of the module itself."""
@@ -58,9 +61,8 @@ class StandIns:
         )
         self._mazes.append((module, scope if owner else None, maze))
         for function in stand_ins:
-            stale = dict.fromkeys(_changed_by(outline, function), _why_stale(function.name))
-            call = self._call(function.name, module, maze | stale)
             original = vars(scope).get(function.name)
+            call = self._call(module, function, original, maze)
             if owner:
                 setattr(scope, function.name, _as_method(call, original))
             else:
@@ -69,12 +71,24 @@ class StandIns:
             if stub.is_stub and stub not in stand_ins and not stub.name.startswith("__"):
                 setattr(scope, stub.name, Unknown(f"{stub.name}, which is empty. {BLIND}"))
 
-    def _call(self, name: str, module: ModuleType, reasons: dict[str, str]) -> Callable[..., Any]:
-        """Make a method that calls our mouse, and makes unknown what the stand-in would have known."""
+    def _call(
+        self, module: ModuleType, stand_in: Function, original: Any, maze: dict[str, str]
+    ) -> Callable[..., Any]:
+        """Make a method that calls our mouse, and then sees to what the stand-in would have changed."""
+        run = [stand_in, *self._modules[module].called_by(stand_in.nodes, stand_in.owner)]
+        stale = {path: _why_stale(stand_in.name) for function in run for path in function.changes}
+        waits = any(calls_in(function.nodes) & _WAITING for function in run)
+        is_followed = stand_in.name == "move" and type(original) is FunctionType and not waits
 
         def call(instance: object, *arguments: object, **keywords: object) -> Any:
-            result = getattr(self._mouse, name)(*arguments, *keywords.values())
-            _make_unknown(reasons, module, instance)
+            result = getattr(self._mouse, stand_in.name)(*arguments, *keywords.values())
+            forget(_variables(maze, module, instance))
+            changed = list(_variables(stale, module, instance))
+            if is_followed:
+                own_move = MethodType(original, instance) if stand_in.owner else original
+                follow(partial(own_move, *arguments, **keywords), result, changed)
+            else:
+                forget(changed)
             return result
 
         return call
@@ -97,15 +111,8 @@ def _as_method(call: Callable[..., Any], original: object) -> object:
 def _why_stale(stand_in: str) -> str:
     return (
         f"which its own {stand_in} keeps up to date, but our mouse's {stand_in} has taken that one's place. "
-        "Let the search keep track itself: start from (0, 0), and pass the position along, as in "
+        "Let the search keep track itself. It can count its position from (0, 0), and pass it along, as in "
         "search(row + 1, column)."
-    )
-
-
-def _changed_by(outline: Outline, function: Function) -> set[str]:
-    """List the paths that a function changes, itself or through others."""
-    return function.changes.union(
-        *(each.changes for each in outline.called_by(function.nodes, function.owner))
     )
 
 
@@ -133,14 +140,14 @@ def _assigned(function: Function) -> set[str]:
     return names.paths_of(node for node in targets if isinstance(node.ctx, ast.Store))
 
 
-def _make_unknown(reasons: dict[str, str], module: ModuleType, instance: object) -> None:
-    """Make each of these paths unknown, for its reason. Functions, classes and modules stay as they are."""
+def _variables(reasons: dict[str, str], module: ModuleType, instance: object) -> Iterator[Variable]:
+    """Find the variables that these paths stand for. Functions, classes and modules are passed over."""
     for path, reason in reasons.items():
         _, dot, name = path.rpartition(".")
         holder = instance if dot else module
-        private = [f"_{cls.__name__}{name}" for cls in type(holder).__mro__] if name.startswith("__") else []
-        for attribute in private or [name]:
-            with suppress(AttributeError):
-                value = getattr(holder, attribute)
-                if type(value) is Unknown or not (callable(value) or type(value) is ModuleType):
-                    setattr(holder, attribute, Unknown(f"{path}, {reason}"))
+        if dot and name.startswith("__"):  # Python has put its class's name in front
+            spellings = [f"_{cls.__name__}{name}" for cls in type(holder).__mro__]
+            name = next((each for each in spellings if hasattr(holder, each)), name)
+        value = getattr(holder, name, getattr(builtins, name, None) if holder is module else None)
+        if type(value) is Unknown or not (callable(value) or type(value) is ModuleType):
+            yield Variable(holder, name, f"{path}, {reason}")

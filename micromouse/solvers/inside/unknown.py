@@ -3,10 +3,11 @@
 They can be stored, passed on and printed. A search whose course would depend on one is stopped, and told why.
 """
 
+import operator
 import sys
 import traceback
 from collections.abc import Callable
-from typing import Any, NoReturn, Self
+from typing import Any, NoReturn, Self, TypeVar
 
 from micromouse.solvers.source import names
 
@@ -21,11 +22,21 @@ _PASSING_ON = [
     *(f"r{name}" for name in _ARITHMETIC),
     *["neg", "abs", "eq", "ne", "lt", "le", "gt", "ge", "call", "getitem", "setitem", "delitem"],
 ]
-_DECIDING = ["bool", "hash", "len", "iter", "reversed", "contains", "index", "int", "float", "fspath"]
+_ASKING = ["bool", "len", "contains"]
+_NEEDING = ["hash", "iter", "reversed", "index", "int", "float", "fspath"]
+_MOST_GUESSES = 2000  # in all the runs of one action
+_EDGE = (
+    "its row or column to look for the maze's edge, but the mouse is not told where it starts. "
+    "Leave that test out: move returns False at the edge."
+)
+
+_Result = TypeVar("_Result")
+guess: Callable[[], bool] | None = None
+"""While `with_every_guess` runs, this answers any question about an unknown value."""
 
 
 class Needed(BaseException):
-    """A statement of a constructor needs an unknown value. `source.constructors` catches this."""
+    """A constructor or a stand-in needs an unknown value. `source.constructors` or `position` catch this."""
 
     def __init__(self, why: str) -> None:
         super().__init__(f"it uses {why}")
@@ -51,12 +62,15 @@ class Unknown:
     def _pass_on(self, *arguments: object, **keywords: object) -> Self:
         return self
 
-    def _decide(self, *arguments: object) -> NoReturn:
+    def _ask(self, *arguments: object) -> bool:
+        return guess() if guess else _refuse(self._unknown_because)
+
+    def _need(self, *arguments: object) -> NoReturn:
         _refuse(self._unknown_because)
 
     def __getattr__(self, name: str) -> Self:
         if name.startswith("__"):  # a library wants to copy it, or to make an array of it
-            self._decide()
+            self._need()
         return self
 
     def __format__(self, specification: str) -> str:
@@ -65,59 +79,87 @@ class Unknown:
     def __repr__(self) -> str:
         return "?"
 
-    __class__ = property(_decide)  # as `isinstance(maze, list)` asks
+    __class__ = property(_need)  # as `isinstance(maze, list)` asks
 
 
 for _name in _PASSING_ON:
     setattr(Unknown, f"__{_name}__", Unknown._pass_on)  # noqa: SLF001
-for _name in _DECIDING:
-    setattr(Unknown, f"__{_name}__", Unknown._decide)  # noqa: SLF001
+for _name in _ASKING:
+    setattr(Unknown, f"__{_name}__", Unknown._ask)  # noqa: SLF001
+for _name in _NEEDING:
+    setattr(Unknown, f"__{_name}__", Unknown._need)  # noqa: SLF001
 
 
-class _Coordinate(int):
+class Coordinate(int):
     """A row or a column that is counted from the start, and so says nothing of where the maze ends."""
 
     def __add__(self, steps: Any) -> Any:
-        return _Coordinate(int(self) + steps) if type(steps) is int else int(self) + steps
+        return Coordinate(int(self) + steps) if type(steps) is int else int(self) + steps
 
     def __sub__(self, steps: Any) -> Any:
-        return _Coordinate(int(self) - steps) if type(steps) is int else int(self) - steps
+        return Coordinate(int(self) - steps) if type(steps) is int else int(self) - steps
 
     def __lt__(self, other: Any) -> Any:
-        return int(self) < _no_edge(other)
+        return self._compare(operator.lt, other)
 
     def __le__(self, other: Any) -> Any:
-        return int(self) <= _no_edge(other)
+        return self._compare(operator.le, other)
 
     def __gt__(self, other: Any) -> Any:
-        return int(self) > _no_edge(other)
+        return self._compare(operator.gt, other)
 
     def __ge__(self, other: Any) -> Any:
-        return int(self) >= _no_edge(other)
+        return self._compare(operator.ge, other)
 
     __radd__ = __add__
 
-
-def _no_edge(limit: Any) -> Any:
-    """Refuse the limit in a test such as `row >= 0`."""
-    if type(limit) is int and limit in (0, -1):
-        _refuse(
-            "its row or column to look for the maze's edge, but the mouse is not told where it starts. "
-            "Leave that test out: move returns False at the edge."
-        )
-    return int(limit) if type(limit) is _Coordinate else limit
+    def _compare(self, comparison: Callable[[Any, Any], Any], limit: Any) -> Any:
+        """Compare it, unless the test is one such as `row >= 0`."""
+        if guess:
+            return guess()
+        if type(limit) is int and limit in (0, -1):
+            _refuse(_EDGE)
+        return comparison(int(self), int(limit) if type(limit) is Coordinate else limit)
 
 
 def origin(name: str) -> object | None:
     """Give the mouse's start, or one coordinate of it, if that is what this name stands for."""
     if names.is_position(name):
-        return _Coordinate(), _Coordinate()
-    return _Coordinate() if names.is_coordinate(name) else None
+        return Coordinate(), Coordinate()
+    return Coordinate() if names.is_coordinate(name) else None
+
+
+def with_every_guess(action: Callable[[], _Result]) -> list[_Result]:
+    """Run an action once for each way in which its questions about unknown values could be answered."""
+    global guess
+    results = []
+    untried: list[list[bool]] = [[]]  # the first answers of each run that is still to come
+    allowed = iter(range(_MOST_GUESSES))
+
+    def answer() -> bool:
+        if next(allowed, None) is None:
+            raise Needed("too many guesses")
+        if len(given) < len(planned):
+            given.append(planned[len(given)])
+        else:
+            untried.append([*given, False])
+            given.append(True)
+        return given[-1]
+
+    guess = answer
+    try:
+        while untried:
+            planned = untried.pop()
+            given: list[bool] = []
+            results.append(action())
+    finally:
+        guess = None
+    return results
 
 
 def _refuse(why: str) -> NoReturn:
-    """Leave out the statement of a constructor that is being run, or else end the solver."""
+    """Give up the stand-in or the statement of a constructor that is being run, or else end the solver."""
     stack = traceback.walk_stack(sys._getframe())  # noqa: SLF001 (it is documented)
-    if any(frame.f_code.co_name in names.CONSTRUCTORS for frame, _ in stack):
+    if guess or any(frame.f_code.co_name in names.CONSTRUCTORS for frame, _ in stack):
         raise Needed(why)
     fail(f"it uses {why}")

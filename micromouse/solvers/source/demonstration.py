@@ -53,8 +53,9 @@ def without_demonstration(outline: Outline, entry: str | None) -> list[ast.stmt]
     if outline.stand_ins and root:  # the maze of a stand-in may well be read from a file that is not here
         above = [each for each in above if not each.binds or _imports(each)]
     candidates = _apart_from_trials(statements, input_too=not root)
+    constants = [statement for statement in candidates if _is_constant(statement.node)]
     needed = {root} if root else {name for statement in candidates for name in statement.binds}
-    return [statement.node for statement in _needed(candidates, above, needed | {_EVERY_NAME})]
+    return [statement.node for statement in _needed(candidates, above + constants, needed | {_EVERY_NAME})]
 
 
 def _is_plain(outline: Outline, root: str | None) -> bool:
@@ -97,11 +98,11 @@ def _apart_from_trials(statements: list[_Statement], input_too: bool) -> list[_S
     return kept
 
 
-def _needed(statements: list[_Statement], above: list[_Statement], needed: set[str]) -> list[_Statement]:
-    """Pick the statements `above`, those that change a `needed` variable, and all that these need in turn."""
+def _needed(statements: list[_Statement], anyway: list[_Statement], needed: set[str]) -> list[_Statement]:
+    """Pick some statements `anyway`, those that change a `needed` variable, and all that these need."""
     picked: list[_Statement] = []
     while True:
-        more = [statement for statement in statements if statement in above or statement.changes & needed]
+        more = [statement for statement in statements if statement in anyway or statement.changes & needed]
         if more == picked:
             return picked
         picked = more
@@ -118,6 +119,12 @@ def _handed_over(nodes: list[ast.AST]) -> set[str]:
 
 def _calls_a_name(node: ast.AST) -> bool:
     return isinstance(node, ast.Call) and isinstance(node.func, ast.Name)
+
+
+def _is_constant(node: ast.stmt) -> bool:
+    """Tell whether a statement only names a value, such as a table of steps that a stand-in needs."""
+    computes = any(isinstance(each, ast.Call | ast.Subscript) for each in ast.walk(node))
+    return isinstance(node, ast.Assign) and not computes
 
 
 def _imports(statement: _Statement) -> bool:

@@ -63,12 +63,25 @@ def a_class(*members, name="Mouse"):
     return f"\nclass {name}:\n" + "\n".join(indent(dedent(member), "    ") for member in members) + "\n"
 
 
-def searching(line):
+def searching(line, stand_ins=OWN_MAZE):
     """Write a class with its own maze, whose search evaluates this line after each move."""
     go = f"def go(self, side):\n    moved = self.move(side)\n    {line}\n    return moved"
-    return a_class(CONSTRUCTOR, OWN_MAZE, go, FIND.replace("self.move", "self.go"))
+    return a_class(CONSTRUCTOR, stand_ins, go, FIND.replace("self.move", "self.go"))
 
 
+BY_OWN_POSITION = """
+def find(self):
+    if self.hasCheese():
+        return True
+    self.seen.add((self.x, self.y))
+    for index, (side, (dx, dy)) in enumerate(STEPS.items()):
+        if (self.x + dx, self.y + dy) not in self.seen and self.move(side):
+            if self.find():
+                return True
+            self.move(list(STEPS)[index - 2])
+    return False
+"""
+SNIFFING = OWN_MAZE.replace("self.steps += 1", "if self.maze[self.y][self.x] == 'C': self.steps += 1")
 USUAL = a_class(CONSTRUCTOR, OWN_MAZE, FIND)
 GLOBALS = """
 seen = set()
@@ -106,6 +119,35 @@ def verdicts(tmp_path):
 
 FORMS = {
     "a class with its own maze": USUAL,
+    "a position that its own move keeps": a_class(CONSTRUCTOR, OWN_MAZE, BY_OWN_POSITION),
+    "a position that its own move keeps, with rows counted down": a_class(
+        CONSTRUCTOR,
+        OWN_MAZE.replace("self.y + dy", "self.y - dy"),
+        BY_OWN_POSITION.replace("self.y + dy", "self.y - dy"),
+    ),
+    "a global position, and a maze from a file": """
+        MAZE = open("none.txt").read()
+        at, seen = (0, 0), set()
+        ROWS = {"up": -1, "right": 0, "down": 1, "left": 0}
+        def move(side):
+            global at
+            row, column = at[0] + ROWS[side], at[1] + STEPS[side][0]
+            if row < 0 or row >= len(MAZE) or MAZE[row][column] == "#":
+                return False
+            at = row, column
+            print("Now in", at)
+            return True
+        def hasCheese(): return MAZE[at[0]][at[1]] == "C"
+        def find():
+            if at in seen:
+                return False
+            seen.add(at)
+            sides = list(STEPS)
+            def try_side(i): return move(sides[i]) and (find() or not move(sides[i - 2]))
+            return hasCheese() or any(map(try_side, range(4)))
+        """,
+    "a decorated method": "def timed(f): return lambda *given: f(*given)\n"
+    + a_class(CONSTRUCTOR, OWN_MAZE, "@timed\n" + FIND),
     "stubs, snake case and get_cheese": a_class(
         STUBS.replace("hasCheese", "has_cheese"),
         "def get_cheese(self): return walk(self.has_cheese, self.move, set())",
@@ -267,6 +309,13 @@ def test_stand_ins_and_demonstrations_in_the_files_beside_it(verdicts):
     assert verdicts("from search import Mouse", ":Mouse", search=STEPS + WALK + USUAL) == "right"
 
 
+def test_a_stand_in_that_is_run_for_its_position_does_not_move_our_mouse(verdicts):
+    counting = (
+        "def move(self, side):\n    self.x += 1\n    return super().move(side)\ndef hasCheese(self): ..."
+    )
+    assert verdicts(a_class(CONSTRUCTOR, OWN_MAZE) + a_class(counting, FIND, name="Mine(Mouse)")) == "right"
+
+
 def test_two_searches_must_be_told_apart(verdicts):
     both = USUAL + a_class("def find(self): return self.hasCheese() or self.move('up')", name="Hasty(Mouse)")
     assert verdicts(both).endswith("searches: Mouse.find, Hasty.find. Name one, as in FILE.py:Mouse.find.")
@@ -277,9 +326,13 @@ def test_two_searches_must_be_told_apart(verdicts):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        (searching("self.seen.add((self.x, self.y))"), "uses self.x, which its own move keeps up to date"),
-        (searching("try: self.x == 0 or 1\n    except: pass"), "uses self.x, which its own move keeps"),
-        (searching("self.x in self.seen").replace("self.x", "self.__x"), "uses self.__x, which its own"),
+        (searching("range(self.steps)", SNIFFING), "uses self.steps, which its own move keeps up to date"),
+        (searching("try: self.steps or 1\n    except: pass", SNIFFING), "uses self.steps, which its own"),
+        (searching("self.steps or 1", SNIFFING).replace(".steps", ".__n"), "uses self.__n, which its own"),
+        (
+            searching("self.steps or 1", SNIFFING.replace("+= 1", "= True")).replace("y, 0", "y, False"),
+            "uses self.steps, which its own move",
+        ),
         (searching("range(self.size)"), "it uses self.size, which"),
         (
             searching("len(self.maze)").replace("= maze, x", "= ['.C'], x"),
