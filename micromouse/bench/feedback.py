@@ -64,8 +64,8 @@ def page_paths(folder: Path, hand_ins: Sequence[HandIn]) -> list[Path]:
     return paths
 
 
-def write_page(benchmark: Benchmark, allowance: Allowance, student: Student) -> None:
-    """Look for the smallest maze in which a student's search fails, and write the student's page."""
+def write_page(benchmark: Benchmark, allowance: Allowance, student: Student) -> bool:
+    """Write a student's page, with the smallest maze in which the search fails. Tell whether it has one."""
     hand_in, marks, path = student
     failed = _smallest_failed(benchmark.cases, marks["results"])
     setting = replace(benchmark.setting, seed=failed.seed if failed else 0)
@@ -74,6 +74,7 @@ def write_page(benchmark: Benchmark, allowance: Allowance, student: Student) -> 
         found = find_smallest(hand_in.solver, setting, allowance, failed.maze if failed else None)
     options = ["--seed", str(setting.seed), *allowance.as_options()]
     write_atomically(path, _page(hand_in, marks, found, options))
+    return bool(found and found.failure)
 
 
 def _smallest_failed(cases: list[Case], results: list[dict[str, Any]]) -> Case | None:
@@ -121,9 +122,8 @@ def _smallest(hand_in: HandIn, found: Smallest, options: Sequence[str], has_fail
         nothing = "No small maze was found in which it fails" if has_failed else "No mistake was found"
         return f"<h2>{nothing}</h2><p>{_right_up_to(found)} {'' if found.finished else _OUT_OF_TIME}</p>"
     maze = run.maze
-    unmarked = "" if has_failed else " This maze does not count in the marks above."
-    return f"""<h2>The smallest maze in which it fails</h2>
-<p>{_how_small(found, len(maze.distances()))}{unmarked}</p>
+    unmarked = "" if has_failed else "<p>This maze does not count in the marks above.</p>"
+    return f"""{_how_small(found, len(maze.distances()))}{unmarked}
 <figure>
 <div role="img" aria-label="The maze and the mouse's way">{_picture(maze, run.moves)}</div>
 <figcaption>{_caption(maze, run.cell)}</figcaption>
@@ -156,15 +156,15 @@ def _right_up_to(found: Smallest) -> str:
 
 
 def _how_small(found: Smallest, cells: int) -> str:
-    """Say in what sense a maze of so many cells is the smallest."""
+    """Write the heading, and say in what sense a maze of so many cells is the smallest."""
     size = f"The mouse can reach {count(cells, 'cell')} here."
     if cells <= found.right_up_to + 1:
-        return f"{size} It fails in no maze with fewer. {_right_up_to(found)}"
+        return f"<h2>The smallest maze in which it fails</h2><p>{size} {_right_up_to(found)}</p>"
     no_less = "Wall up any one of its passages, and your search is right."
     return (
-        f"{size} This maze was cut down from one in which your search failed. "
-        f"{no_less if found.finished else _OUT_OF_TIME} {_right_up_to(found)} "
-        "Not all mazes between those sizes were tried, so a smaller one may exist."
+        f"<h2>The smallest maze that we found in which it fails</h2><p>{size} This maze was cut down from "
+        f"one in which your search failed. {no_less if found.finished else _OUT_OF_TIME} "
+        f"{_right_up_to(found)} Not all mazes between those sizes were tried, so a smaller one may exist.</p>"
     )
 
 
@@ -201,10 +201,18 @@ def _repeating(hand_in: HandIn, maze: Maze, options: Sequence[str]) -> str:
     command = ["micromouse", "find", _MAZE_FILE, "--solver", solver, "--sim", "grid", *options]
     command += [] if maze.goals else ["--no-cheese"]
     link = f'<a download="{_MAZE_FILE}" href="data:text/plain,{quote(text)}">{_MAZE_FILE}</a>'
-    return f"""<p>Save this maze as {link} in the folder that holds your work.</p>
+    where = "in the folder that you handed in" if hand_in.path.is_dir() else "beside your file"
+    return f"""<p>Save this maze as {link} {where}.</p>
 <pre id="maze">{text}</pre>
 <p>Run this command there. Add <code>--html run.html</code> for a page that plays the search step by step.</p>
-<pre id="command">{_text(shlex.join(command))}</pre>"""
+<pre id="command">{_text(" ".join(map(_quoted, command)))}</pre>"""
+
+
+def _quoted(word: str) -> str:
+    """Quote a word for the student's shell, which may be Windows's. All shells take double quotes."""
+    if re.fullmatch(r"[\w./:-]+", word):
+        return word
+    return shlex.quote(word) if set(word) & set('"$`!\\') else f'"{word}"'
 
 
 def _failures(hand_in: HandIn, failures: list[dict[str, Any]]) -> str:

@@ -102,10 +102,18 @@ def report_grades(
     if table:
         write_atomically(table, grades_csv(grades).encode(errors="replace"))
     if pages:
-        students = list(map(feedback.Student, hand_ins, grades[1:], paths))
-        run_all(partial(feedback.write_page, benchmark, allowance), students, "feedback")
+        _write_pages(benchmark, allowance, list(map(feedback.Student, hand_ins, grades[1:], paths)))
         err.print(f"Wrote {count(len(paths), 'page')} of feedback into {pages}")
     raise typer.Exit(Status.NO if any(marks["first_problem"] for marks in grades[1:]) else Status.YES)
+
+
+def _write_pages(benchmark: Benchmark, allowance: Allowance, students: list[feedback.Student]) -> None:
+    """Write the pages of feedback. Name each student whose mistake the graded mazes have not shown."""
+    failing = run_all(partial(feedback.write_page, benchmark, allowance), students, "feedback")
+    for student, fails in zip(students, failing, strict=True):
+        if fails and not student.marks["first_problem"]:
+            name = student.hand_in.name
+            err.print(f"{name} is right in every graded maze, but fails in the small one on its page.")
 
 
 def _grade(benchmark: Benchmark, hand_ins: Sequence[HandIn], allowance: Allowance) -> list[dict[str, Any]]:
@@ -259,7 +267,7 @@ def _print_problems(marks: dict[str, Any]) -> None:
         out.print(f"  {failure['problem']}", style="red")
         if failure["command"]:
             out.print(f"    {failure['command']}")
-    if more := len(failures) - len(shown):
+    if marks["file"] and (more := len(failures) - len(shown)):
         out.print(f"  It also fails in {count(more, 'other run')}; --json lists them.")
     out.print()
 

@@ -55,6 +55,7 @@ def test_every_small_maze_is_read_back_from_its_page(tmp_path):
         assert (read if maze.goals else read.without_cheese()) == maze
 
 
+@pytest.mark.soak
 def test_a_search_without_a_memory_first_fails_in_a_ring_of_four_cells():
     found = smallest_for(SOLVERS / "stack_only.py")
     maze = found.failure.maze
@@ -109,12 +110,22 @@ def test_each_student_gets_a_row_and_a_page_of_their_own(grade, cli, hand_in, tm
     assert "right in all 14 mazes of up to 2 cells" in pages["quentin-2"]
 
     page = pages["Zoë O'Neil"]
-    assert "The mouse can reach 2 cells here. It fails in no maze with fewer." in page
+    assert "The smallest maze in which it fails</h2><p>The mouse can reach 2 cells here." in page
+    assert '--solver "my work/maze search.py"' in block(page, "command")  # as every shell quotes
     (zoe / "smallest.txt").write_text(block(page, "maze"))
     with chdir(zoe):
         repeated = cli(*shlex.split(block(page, "command"))[1:])
     (mistake,) = re.findall("Wrong: .*, but (.*)\\.", repeated.out)
     assert f'<p class="problem">it answers False, but {mistake}</p>' in page
+
+
+def test_the_teacher_hears_of_a_mistake_that_only_a_small_maze_shows(grade, hand_in, tmp_path):
+    hand_in(
+        "ada", {"mine.py": RIGHT.replace("if self.hasCheese():", "if self.visited and self.hasCheese():")}
+    )
+    status, _, err = grade()
+    assert (status, "ada is right in every graded maze, but fails" in err) == (0, True)
+    assert "does not count in the marks" in (tmp_path / "pages" / "ada.html").read_text(encoding="utf-8")
 
 
 def test_a_page_replaces_only_an_earlier_page_of_feedback(grade, hand_in, tmp_path):
