@@ -17,6 +17,8 @@ from micromouse.solvers.source.entry import EntryError, choose_entry
 from micromouse.solvers.source.outline import Outline, asked
 
 _MOUSE_NAMES = {"mouse", "robot", "rat"}
+_MAZE_NAMES = {"maze", "grid", "board", "room", "layout"}
+_ANY_ARGUMENTS = Parameter("arguments", Parameter.VAR_POSITIONAL)  # as a decorator's wrapper takes
 _ITSELF = {"self", "cls", ""}  # as `asked` names a call that goes to no other object
 
 
@@ -34,6 +36,8 @@ class _Habits(NamedTuple):
     asks: set[str]
     """Whom it asks for the cheese."""
     makes_own: bool
+    has_stand_ins: bool
+    """Whether its files have any, or take a global mouse as given."""
 
     @property
     def drives_itself(self) -> bool:
@@ -44,12 +48,17 @@ class _Habits(NamedTuple):
 def prepare(reporter: Reporter, modules: Mapping[ModuleType, Outline], entry: str, mouse: Any) -> Search:
     """Make the search ready. The reporter's place becomes the search's first line."""
     cls, name, function = _look_up(modules, entry)
+    code = getattr(function, "__code__", None)
+    definition = [(code.co_filename, code.co_firstlineno)] if code else []
     takes_self = bool(cls) and isfunction(getattr_static(cls, name))
     of_search = _parameters(function, takes_self)
     of_constructor = _parameters(cls.__init__, takes_self=True) if cls else []  # type: ignore[misc]
     habits = _habits(modules, cls, name)
-    for_mouse = _for_mouse(of_search + of_constructor, habits)
+    if not cls and _takes_only_mouse(of_search, habits):
+        reporter.locate(definition)
+        return Search(partial(function, mouse), is_given_mouse=True)
 
+    for_mouse = _for_mouse(of_search + of_constructor, habits)
     stand_ins = StandIns(modules, mouse) if habits.drives_itself or not for_mouse else None
     if cls and stand_ins:
         stand_ins.equip(cls)
@@ -57,8 +66,7 @@ def prepare(reporter: Reporter, modules: Mapping[ModuleType, Outline], entry: st
     if stand_ins:
         stand_ins.hide_mazes(searcher)
 
-    if code := getattr(function, "__code__", None):
-        reporter.locate([(code.co_filename, code.co_firstlineno)])
+    reporter.locate(definition)
     bound = getattr(searcher, name) if cls else function
     return Search(_with_arguments(bound, name, of_search, for_mouse, mouse), bool(for_mouse))
 
@@ -95,7 +103,7 @@ def _habits(modules: Mapping[ModuleType, Outline], cls: type | None, name: str) 
     """Read them from the search, from its class's constructor, and from all that those call."""
     owners = {each.__name__ for each in cls.__mro__} if cls else {None}
     asks: set[str] = set()
-    passed_on: set[str] = set()
+    passed_on: set[str] = set()  # by a base class, which may be in another file
     makes_own = False
     for outline in modules.values():
         members = [member for owner in owners for member in outline.members(owner).values()]
@@ -103,16 +111,30 @@ def _habits(modules: Mapping[ModuleType, Outline], cls: type | None, name: str) 
         asks.update(*(asked(function.all_nodes) for function in reached))
         passed_on.update(*(asked(each.nodes) for each in members if cls and names.mouse_call(each.name)))
         makes_own |= outline.makes_stand_in(reached)
-    return _Habits(asks | passed_on, makes_own)  # a base class in another file may pass the question on
+    has_stand_ins = any(each.stand_ins or each.takes_as_given("mouse") for each in modules.values())
+    return _Habits(asks | passed_on, makes_own, has_stand_ins)
 
 
 def _parameters(function: Any, takes_self: bool) -> list[Parameter]:
     """List the parameters that a caller fills. `*arguments` counts only if there is no other."""
-    parameters = list(signature(function, follow_wrapped=False).parameters.values())
+    try:
+        parameters = list(signature(function, follow_wrapped=False).parameters.values())
+    except ValueError:  # it is written in C, as the wrapper of `functools.cache` is
+        return [_ANY_ARGUMENTS]
     named = [each for each in parameters if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)]
     if named or not parameters:
         return named[takes_self:]
-    return [Parameter("arguments", Parameter.VAR_POSITIONAL)]  # as a decorator's wrapper has
+    return [_ANY_ARGUMENTS]
+
+
+def _takes_only_mouse(parameters: list[Parameter], habits: _Habits) -> bool:
+    """Tell whether a function is a plain `find(mouse)`, under whichever name it takes the mouse."""
+    if not parameters or habits.drives_itself or any(each.default is each.empty for each in parameters[1:]):
+        return False
+    first = parameters[0]
+    if first.kind is first.KEYWORD_ONLY or (habits.makes_own and first.name in _MAZE_NAMES):
+        return False
+    return first.default is first.empty or not habits.has_stand_ins
 
 
 def _for_mouse(parameters: list[Parameter], habits: _Habits) -> list[Parameter]:

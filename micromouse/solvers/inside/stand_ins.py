@@ -131,6 +131,7 @@ def _maze_of(outline: Outline, stand_ins: list[Function]) -> set[str]:
             maze |= names.paths_of(seen) - names.local_names(function.node)
     methods = [function for function in outline.functions if function.name not in names.CONSTRUCTORS]
     assigned = {path for function in methods for path in _assigned(function) & function.changes}
+    assigned.update(*(stand_in.changes for stand_in in stand_ins))
     return {path for path in maze - assigned if not (names.is_coordinate(path) or names.is_position(path))}
 
 

@@ -130,7 +130,7 @@ class Outline:
 
     @cached_property
     def _undefined(self) -> set[str]:
-        return {node.id for node in self._nodes if isinstance(node, ast.Name)} - names.bound(self._nodes)
+        return names.globals_read(self.tree) - names.bound(self._nodes)
 
     def _callees(self, nodes: Iterable[ast.AST], owner: str | None) -> Iterator[Function]:
         for node in nodes:

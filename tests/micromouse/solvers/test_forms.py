@@ -189,7 +189,12 @@ FORMS = {
         def start(mouse): return find(mouse, set())
         """,
     "a model of its own beside find(mouse)": a_class(CONSTRUCTOR, OWN_MAZE)
-    + "def find(m): return Mouse(['C'], 0, 0).hasCheese() and walk(m.hasCheese, m.move, set())",
+    + "def go(it): return walk(it.hasCheese, it.move, set())\n"
+    + "def find(m, robot='any'): return Mouse(['C'], 0, 0).hasCheese() and go(m)",
+    "a function that makes its own mouse": a_class(CONSTRUCTOR, OWN_MAZE)
+    + "def find(grid):\n    it = Mouse(grid, 0, 0)\n    return walk(it.hasCheese, it.move, set())",
+    "a cached find": "import functools\n@functools.cache\n"
+    "def find(m): return walk(m.hasCheese, m.move, set())",
     "a find that a factory makes": """
         def make():
             def search(m): return walk(m.hasCheese, m.move, set())
