@@ -18,13 +18,14 @@ class RobotFault(Exception):
         """Where it believed it was, counted from its start."""
         self.phase: str | None = None
         """What it was doing."""
+        self.set_down_at = 0.0
+        """Seconds into the run at which the robot was started: above 0 once it has been put back."""
 
     def __str__(self) -> str:
         if self.time is None:
             return super().__str__()
-        return (
-            f"{super().__str__()} (At {self.time:.1f} s, in cell {self.cell} from its start, {self.phase}.)"
-        )
+        when = self.set_down_at + self.time
+        return f"{super().__str__()} (At {when:.1f} s, in cell {self.cell} from its start, {self.phase}.)"
 
 
 class Crash(RobotFault):

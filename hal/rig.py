@@ -17,6 +17,7 @@ from hal.drivers.host import FREE_THE_PIN, Host, failing_as
 from hal.errors import RobotFault
 from hal.journal.recorder import Recorder
 from hal.journal.records import Journal
+from hal.journal.stopwatch import Stopwatch, Timekeeper
 from hal.model.route import Agility
 from hal.motion.loop import loop_for
 from hal.robot import Robot
@@ -41,6 +42,8 @@ class Rig:
         self.board, self.config, self.clock = board, config, clock
         self.journal: Journal | None = None
         """Set it to have each later robot recorded."""
+        self.stopwatch = Stopwatch()
+        """The clock of the run, which all its robots share."""
         self.loop_for = loop_for
         """What makes each robot's control loop, from the clock and the period."""
         self._light = light
@@ -73,10 +76,15 @@ class Rig:
         """Close any earlier robot, and make one that starts where it stands, at this share of its speeds."""
         self.idle(_FLUSH_SECONDS)
         self._light(True)
-        recorder = None
+        observer = Timekeeper(self.stopwatch)
         if self.journal:
-            recorder = Recorder(
-                self.journal, self.board.limits, pace, wall_correction, self.config.driving.rate
+            observer = Recorder(
+                self.journal,
+                self.board.limits,
+                pace,
+                wall_correction,
+                self.config.driving.rate,
+                self.stopwatch,
             )
         self._robot = Robot(
             self.board,
@@ -84,7 +92,7 @@ class Rig:
             self.clock,
             wall_correction=wall_correction,
             owns_board=False,
-            observer=recorder,
+            observer=observer,
             loop=self.loop_for(self.clock, self.config.driving.period),
         )
         return self._robot

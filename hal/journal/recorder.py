@@ -15,14 +15,14 @@ from hal.journal.records import (
     StepRecord,
     WallRecord,
 )
+from hal.journal.stopwatch import Stopwatch, Timekeeper
 from hal.model.grid import Cell, Site
 from hal.model.route import Limits
 from hal.model.segments import Pose
 from hal.motion.drives import Drive
-from hal.motion.observer import Observer
 
 
-class Recorder(Observer):
+class Recorder(Timekeeper):
     """Tells a journal all that a replay needs: `Robot(board, config, clock, observer=recorder)`."""
 
     def __init__(
@@ -32,13 +32,16 @@ class Recorder(Observer):
         pace: float = 1.0,
         wall_correction: bool = True,
         rate: float | None = None,
+        stopwatch: Stopwatch | None = None,
     ) -> None:
-        """The board's `limits` and all that follows let a replay make its robot alike."""
+        """The arguments from `limits` to `rate` let a replay make its robot alike."""
+        super().__init__(stopwatch or Stopwatch())
         self._journal, self._limits = journal, limits
         self._pace, self._wall_correction, self._rate = pace, wall_correction, rate
         self._step: tuple[float, Readings] | None = None  # the one under way, and the host's time of it
 
     def started(self, readings: Readings, pose_filter: PoseFilter, drive: Drive) -> None:
+        super().started(readings, pose_filter, drive)
         self._pose_filter, self._drive = pose_filter, drive
         self._journal(
             StartRecord(
@@ -65,6 +68,7 @@ class Recorder(Observer):
             self._journal(AnswerRecord(name, answer))
 
     def step_began(self, now: float, readings: Readings) -> None:
+        super().step_began(now, readings)
         self._step = now, _copied(readings)
 
     def judged(self, site: Site, wall: bool) -> None:
@@ -81,6 +85,7 @@ class Recorder(Observer):
         self._journal(StepRecord(readings.time, now, pose, std, readings, command, tracking=tracking))
 
     def halted(self, fault: RobotFault) -> None:
+        super().halted(fault)
         self.step_ended()
         self._journal(FaultRecord(str(fault), list(fault.causes)))
 

@@ -52,6 +52,11 @@ class StepRecord:
     truth: Pose | None = None
     tracking: Tracking | None = None
 
+    @property
+    def board_lead(self) -> float:
+        """The seconds by which the board's own clock, if it reports one, is ahead of the host's."""
+        return self.tracking.now - self.now if self.tracking else 0.0
+
 
 @dataclass(frozen=True)
 class WallRecord:

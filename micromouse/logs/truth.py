@@ -37,7 +37,7 @@ class TruthRecorder:
     def __call__(self, record: Record) -> None:
         match record:
             case StepRecord():
-                self._ahead = record.tracking.now - record.now if record.tracking else 0.0
+                self._ahead = record.board_lead
                 record = replace(record, truth=self._pose(record.time - self._ahead))
             case FaultRecord():
                 self._coasting = True
@@ -49,8 +49,8 @@ class TruthRecorder:
         world = self._world
         if self._coasting:
             self._journal(CoastRecord(world.time + self._ahead, self._pose(world.time)))
-        if world.chassis.contacts > self._contacts:
-            self._contacts = world.chassis.contacts
+        while self._contacts < world.chassis.contacts:
+            self._contacts += 1
             x, y, _ = self._pose(world.time)
             self._journal(ContactRecord((x, y)))
 

@@ -13,6 +13,7 @@ from hal import Cell, RacingMouse, Robot
 from hal.connection import Connection
 from hal.errors import Crash
 from hal.journal.records import Journal
+from hal.journal.stopwatch import Stopwatch
 from hal.model.route import SpeedRun
 from hal.motion.loop import LoopTiming
 from hal.rig import Rig
@@ -23,6 +24,8 @@ from simulator.grid import GridRacer
 
 if TYPE_CHECKING:  # importing it loads NumPy, which a search does not need
     from controller.race import Contest
+
+_ROLLING_SECONDS = 3.0  # longer than a robot rolls on after a fault, and shorter than it takes to put it back
 
 
 @dataclass(frozen=True)
@@ -35,6 +38,7 @@ class Observation:
     contacts: int | None = None
     stops: int = 0
     robot_seconds: float = 0.0
+    """By the run's stopwatch, as on its page."""
     timing: LoopTiming = field(default_factory=LoopTiming)
 
 
@@ -53,6 +57,10 @@ class Environment(ABC):
         """Give the result of a speed run. Unless there is a simulator to ask, the mouse is believed."""
         return run._replace(contacts=self.observe().contacts)
 
+    def on_the_stopwatch(self, seconds: float) -> float:
+        """Convert a time by the contest's clock, which starts a moment before the robot does."""
+        return seconds
+
 
 class GridEnvironment(Environment):
     """A mouse without a body, which steps from cell to cell and never touches a wall."""
@@ -64,7 +72,7 @@ class GridEnvironment(Environment):
         return nullcontext(self._mouse)
 
     def observe(self) -> Observation:
-        return Observation(self._mouse.maze, self._mouse.cell, contacts=0)
+        return Observation(self._mouse.maze, self._mouse.cell, contacts=0, robot_seconds=self._mouse.now())
 
 
 class RobotEnvironment(Environment):
@@ -96,6 +104,9 @@ class RobotEnvironment(Environment):
         """Get the seconds since the board was opened."""
         return self._rig.clock.now() - self._began
 
+    def on_the_stopwatch(self, seconds: float) -> float:
+        return max(self._rig.stopwatch.reading_at(self._began + seconds), 0.0)
+
     def start(self, patience: float, pace: float) -> RacingMouse:
         """Get a robot in the start cell. Any but the first has to be put back there."""
         if self._robot:
@@ -119,19 +130,24 @@ class SimulatedEnvironment(RobotEnvironment):
         self._simulation = simulation
 
     def observe(self) -> Observation:
-        truth = self._simulation
+        truth, stopwatch = self._simulation, self._simulation.rig.stopwatch
+        if stopwatch.halted:  # it has rolled on since its last step, and its page shows that too
+            stopwatch.tick(truth.world.time)
         return Observation(
             truth.maze,
             truth.cell,
             truth.reached_goal,
             truth.contacts,
             truth.stops,
-            truth.seconds,
+            stopwatch.seconds,
             self._timing,
         )
 
     def judge(self, run: SpeedRun) -> SpeedRun:
-        seconds, contacts = self._simulation.time_run(run.began, run.ended or self.now())
+        ended = run.ended or self.now()
+        seconds, contacts = self._simulation.time_run(run.began, ended)
+        if run.seconds is None and seconds is not None:  # after a fault in the goal it may roll into a wall
+            _, contacts = self._simulation.time_run(run.began, ended + _ROLLING_SECONDS)
         return run._replace(seconds=seconds, contacts=contacts)
 
     def record_to(self, journal: Journal | None) -> None:
@@ -153,7 +169,8 @@ class RealEnvironment(RobotEnvironment):
         self._connection = connection
 
     def observe(self) -> Observation:
-        return Observation(robot_seconds=self._timing.elapsed, timing=self._timing)
+        stopwatch = self._rig.stopwatch if self._robot else Stopwatch()
+        return Observation(robot_seconds=stopwatch.seconds, timing=self._timing)
 
     def record_to(self, journal: Journal | None) -> None:
         self._connection.journal = journal

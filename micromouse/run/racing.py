@@ -33,7 +33,7 @@ class RaceResult:
     """Whether the clock cut the exploring short."""
     explore_moves: int = 0
     explore_seconds: float = 0.0
-    """By the race's clock, until the first speed run; or all of it, if there was none."""
+    """The time until the first speed run; or all of it, if there was none."""
     route: list[Cell] | None = field(default=None, repr=False)
     """The fastest that is known, from the start to the first cell of the goal."""
     proven: bool = False
@@ -136,22 +136,22 @@ def run_race(
     except MapError as error:
         raise MapError(f"{map_file}: {error}. Name another map file, or remove this one.") from None
 
-    seconds = contest.now() if contest else 0.0
-    claimed = [run._replace(ended=run.ended or seconds) for run in card.runs]
+    now = contest.now() if contest else 0.0
+    claimed = [run._replace(ended=run.ended or now) for run in card.runs]
     seen = environment.observe()
     result = RaceResult(
         map=walls,
         found=card.found,
         out_of_time=card.out_of_time,
         explore_moves=card.explore_moves,
-        explore_seconds=card.runs[0].began if card.runs else seconds,
+        explore_seconds=environment.on_the_stopwatch(card.runs[0].began) if card.runs else seen.robot_seconds,
         route=card.route.cells(walls.start) if card.route else None,
         proven=card.proven,
         from_file=card.from_file,
         corrected=card.corrected,
         runs=list(map(environment.judge, claimed)),
         crashes=card.crashes,
-        robot_seconds=seconds,
+        robot_seconds=seen.robot_seconds,
         contacts=seen.contacts,
         fault=fault,
     )

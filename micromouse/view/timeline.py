@@ -22,6 +22,7 @@ from hal.journal.records import (
     StepRecord,
     WallRecord,
 )
+from hal.journal.stopwatch import Stopwatch
 from hal.model.body import RoundBody
 from hal.model.grid import Cell, Direction, Site, cells_along, wall_site
 from hal.model.route import Route
@@ -40,6 +41,7 @@ class Frame(NamedTuple):
     """One moment of a run. Poses count from the maze's cell (0, 0)."""
 
     time: float
+    """By the run's stopwatch."""
     believed: Pose
     truth: Pose | None
     speed: int
@@ -74,9 +76,11 @@ class Timeline:
         self._phases = Phases(self._add_event, set(header.goals), header.level not in ("grid", "real"))
         self._sensors = list(self.config.sensors.named().values())
 
-        # The latest step:
-        self._began: float | None = None
-        self._time = 0.0
+        self._stopwatch = Stopwatch()
+
+        # The latest step. Speeds go by the board's time, at which its readings were taken.
+        self._time = self._now = 0.0  # the board's, and the host's
+        self._board_lead = 0.0
         self._pose = Pose(0.0, 0.0, 0.0)
         self._truth: Pose | None = None
         self._ranges: list[int | None] = [None] * len(self._sensors)
@@ -94,11 +98,12 @@ class Timeline:
                 self._take_estimate(record.pose, record.time)
                 if record.readings:
                     self._take_readings(record.readings)
-                self._advance(record.time, record.truth)
+                self._board_lead = record.board_lead
+                self._advance(record.time, record.now, record.truth)
                 self._note_progress()
             case CoastRecord(time, truth):
                 self._halted = True
-                self._advance(time, truth)
+                self._advance(time, time - self._board_lead, truth)
             case StartRecord(readings):
                 self._set_down(readings)
             case WallRecord((i, j), wall):
@@ -133,7 +138,7 @@ class Timeline:
         self._add_event_with_frame("cut", f"This log is incomplete: {why}. What followed is not known.")
 
     def _add_event(self, *event: object) -> None:
-        self.events.append([round(self._time, 3), *event])
+        self.events.append([round(self._stopwatch.seconds, 3), *event])
 
     def _add_event_with_frame(self, *event: object) -> None:
         """Add an event whose very moment should be seen."""
@@ -158,8 +163,8 @@ class Timeline:
         self._believed_speeds.extend([0.0] * _SPEED_STEPS)
         self._ranges, self._turn_rate = [None] * len(self._sensors), None
         self._take_readings(readings)
-        if self._began is not None:
-            self._advance(readings.time, self._truth)
+        if self.frames:
+            self._advance(readings.time, self._now + readings.time - self._time, self._truth)
         self._add_event("start")
 
     @property
@@ -191,7 +196,7 @@ class Timeline:
 
     def _take_estimate(self, pose: Pose, time: float) -> None:
         """Take the estimate of a step, and the speed by it."""
-        if self._began is not None and (seconds := time - self._began - self._time) > 0:
+        if self.frames and (seconds := time - self._time) > 0:
             self._believed_speeds.append(math.dist(pose[:2], self._pose[:2]) / seconds)
         self._pose = pose
 
@@ -205,11 +210,10 @@ class Timeline:
         if self.config.gyro and readings.gyro is not None and math.isfinite(readings.gyro):
             self._turn_rate = round(math.degrees(self.config.gyro.rate(readings.gyro)))
 
-    def _advance(self, time: float, truth: Pose | None) -> None:
-        """Go on to this time, and add a frame if one is due."""
-        if self._began is None:
-            self._began = time
-        self._time, self._truth = time - self._began, truth
+    def _advance(self, time: float, now: float, truth: Pose | None) -> None:
+        """Go on to this time of the board's and of the host's, and add a frame if one is due."""
+        self._stopwatch.tick(now)
+        self._time, self._now, self._truth = time, now, truth
         self._has_a_frame = False
         if self._frame_time is None or self._time - self._frame_time >= _FRAME_SECONDS:
             self._add_frame()
@@ -233,7 +237,8 @@ class Timeline:
         self._frame_time, self._has_a_frame = self._time, True
         believed = Pose(round(x, 1), round(y, 1), round(self._pose.heading, 3))
         sensed = self._halted, tuple(self._ranges), self._turn_rate
-        self.frames.append(Frame(round(self._time, 3), believed, self._truth, round(speed), *sensed))
+        time = round(self._stopwatch.seconds, 3)
+        self.frames.append(Frame(time, believed, self._truth, round(speed), *sensed))
 
 
 def _facts(header: LogHeader, config: RobotConfig) -> dict[str, Any]:
