@@ -15,6 +15,7 @@ from micromouse.mms.conversation import Conversation
 from micromouse.mms.game import Game
 from micromouse.mms.terrain import MazeTerrain, RecordedTerrain, RobotTerrain
 from micromouse.mms.umpire import Algorithm, Umpire
+from micromouse.run.environment import SimulatedEnvironment
 from micromouse.run.pool import Case, run_all
 from micromouse.run.setting import Level, Setting
 from micromouse.terminal import Status, err
@@ -98,7 +99,8 @@ def _open_game(setting: Setting, result: Result) -> Iterator[Game]:
             with truth:
                 yield game_on(RobotTerrain(truth.robot, maze.width, maze.height, partial(_put_back, truth)))
         finally:
-            result.update(contacts=truth.contacts, robot_seconds=round(truth.seconds, 3), cell=truth.cell)
+            seen = SimulatedEnvironment(truth).observe()
+            result.update(contacts=seen.contacts, robot_seconds=round(seen.robot_seconds, 3), cell=seen.cell)
     elif setting.journal:
         yield game_on(RecordedTerrain(maze, setting.config.agility, setting.journal))
     else:
