@@ -98,7 +98,7 @@ def find(
         if json:
             correct = None if run.fault else not run.mistake
             print_json(_as_json(run) | (_loop_figures(run) if real else {"correct": correct}))
-        elif run.moves or not run.fault:
+        elif run.moves or run.contacts or not run.fault:
             _describe(setting, run)
         raise typer.Exit(Status.of_run(run.found, run.mistake, run.fault))
 
