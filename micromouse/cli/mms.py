@@ -101,7 +101,7 @@ def judge(
 ) -> None:
     """Be mms without its window: run an algorithm and score it. Exits 1 unless it reaches every goal."""
     from micromouse.mms.judge import as_in_mms, exiting_on_signals, play, play_all
-    from micromouse.mms.report import headline, print_results
+    from micromouse.mms.report import fault_of, headline, print_results
     from micromouse.mms.umpire import Algorithm
     from micromouse.run.pool import load_cases
     from simulator import MazeError, load_maze
@@ -141,7 +141,7 @@ def judge(
             recording.recorded(setting, outputs, options.title("mms judge", name, real), robot) as setting,
         ):
             results = [play(algorithm, setting, name or "the real maze")]
-            recording.end(setting, headline(results[0]), None)
+            recording.end(setting, headline(results[0]), fault_of(results[0]))
     print_results(results, in_a_folder, json)
     if faults := [result["fault"] for result in results if result["fault"]]:
         raise RobotFault(faults[0])

@@ -3,6 +3,7 @@
 import statistics
 import textwrap
 
+from hal import RobotFault
 from micromouse.mms.judge import Result
 from micromouse.terminal import count, err, out, print_json, print_table
 
@@ -20,18 +21,27 @@ _COLUMNS = {
 
 
 def headline(result: Result) -> str:
-    """Sum up a game for its page."""
-    score = "The goal was not reached"
-    if result["reached_goal"]:
-        score = f"Reached the goal, for a score of {_statistic(result['score'])}"
-    crashes = f", with {count(result['crashes'], 'crash')}" if result["crashes"] else ""
-    return f"{score}{crashes}. Ending: {result['fault'] or result['ending']}"
+    """Sum up a game for its page. Unless the algorithm has exited, `fault_of` says how the game ended."""
+    score = "Reached the goal" if result["reached_goal"] else "The goal was not reached"
+    if result["reached_goal"] and result["score"] is not None:
+        score += f", for a score of {_statistic(result['score'])}"
+    mishaps = ((result["crashes"], "crash"), (result["contacts"], "contact"))
+    tally = " and ".join(count(number, noun) for number, noun in mishaps if number)
+    return f"{score}, with {tally}." if tally else f"{score}."
+
+
+def fault_of(result: Result) -> RobotFault | None:
+    """Give what has ended a game, for its page; None if the algorithm has exited in good order."""
+    if result["ending"] == "exited":
+        return None
+    return RobotFault(result["fault"] or f"Ending: {result['ending']}")
 
 
 def print_results(results: list[Result], folder: bool, json: bool) -> None:
     """Print the games of a folder, or the one game of a maze, as a table or as JSON."""
     solved = [result["score"] for result in results if result["reached_goal"]]
-    mean = round(statistics.fmean(solved), 3) if solved else None
+    timed_out = sum(result["score"] is None for result in results)
+    mean = round(statistics.fmean(solved), 3) if solved and not timed_out else None
     if json:
         whole = {"mazes": len(results), "solved": len(solved), "mean_score": mean, "results": results}
         print_json(whole if folder else results[0])
@@ -49,10 +59,10 @@ def print_results(results: list[Result], folder: bool, json: bool) -> None:
         styles=["" if result["reached_goal"] else "red" for result in results],
     )
     if folder:
-        out.print(
-            f"Reached the goal in {len(solved)} of {len(results)}"
-            + (f"; their mean score is {mean:.1f}." if solved else ".")
-        )
+        scores = "" if mean is None else f"; their mean score is {mean:.1f}"
+        if timed_out:
+            scores = f"; there is no mean score, since {count(timed_out, 'game')} timed out"
+        out.print(f"Reached the goal in {len(solved)} of {len(results)}{scores}.")
     elif results[0]["contacts"] is not None:
         out.print(
             f"The robot took {results[0]['robot_seconds']:.1f} s, with "
@@ -73,6 +83,6 @@ def _print_stderr(results: list[Result]) -> None:
         err.print(textwrap.indent(tail, "    "))
 
 
-def _statistic(value: float) -> str:
-    """Show one of mms's statistics, which are -1 until they are known."""
-    return "-" if value < 0 else f"{value:.10g}"
+def _statistic(value: float | None) -> str:
+    """Show one of mms's statistics, which are -1 until they are known. A game may have no score."""
+    return "-" if value is None or value < 0 else f"{value:.10g}"

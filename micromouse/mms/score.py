@@ -33,23 +33,29 @@ class Score:
         self._best: _Tally | None = None
         self._running = False
         self._penalty = 0
+        self._void = False
 
     @property
     def solved(self) -> bool:
         """Whether any run has reached the goal."""
         return self._best is not None
 
-    def stats(self) -> dict[str, float]:
+    def stats(self) -> dict[str, float | None]:
         """Return every statistic by mms's name for it. Those of the best run are -1 until there is one."""
         best = self._best
         tallies = {"total": self._total, "current-run": self._current, "best-run": best or _Tally(-1, -1, -1)}
-        stats = {}
+        stats: dict[str, float | None] = {}
         for name, tally in tallies.items():
             stats[f"{name}-distance"] = tally.distance
             stats[f"{name}-effective-distance"] = tally.effective_distance
             stats[f"{name}-turns"] = tally.turns
-        stats["score"] = round(best.cost + _TOTAL_WEIGHT * self._total.cost, 6) if best else _UNSOLVED
+        score = round(best.cost + _TOTAL_WEIGHT * self._total.cost, 6) if best else _UNSOLVED
+        stats["score"] = None if self._void else score
         return stats
+
+    def void(self) -> None:
+        """Leave the game without a score. Its other statistics remain."""
+        self._void = True
 
     def turn(self) -> None:
         """Count a turn of any size."""

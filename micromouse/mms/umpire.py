@@ -9,6 +9,7 @@ from typing import Literal
 from micromouse.mms.game import Game, UnknownCommand
 from micromouse.mms.terrain import Refused
 from micromouse.solvers.solver import Allowance
+from micromouse.terminal import count
 
 _FEWEST_MOVES = 1000  # that are allowed by default: enough to explore a small maze and make five runs
 _TURNS_FOR_EACH_MOVE = 4  # a half turn, by eighths
@@ -42,7 +43,7 @@ class Umpire:
         self._most_moves = algorithm.allowance.most_moves(game.width * game.height, at_least=_FEWEST_MOVES)
         self._commands = 0
         self._unknown: set[str] = set()
-        self._began = self._last_motion = time.monotonic()
+        self._began = self._last_motion = self._idle_since = time.monotonic()
         # Since the last move or turn:
         self._last_line, self._last_was = "", "motion"
         self._asked: Counter[str] = Counter()
@@ -69,9 +70,10 @@ class Umpire:
         self._last_was = "query"
         self._asked[line.split()[0]] += 1
         if (game.moves, game.turns) == (moves, turns):
-            self._last_motion += time.monotonic() - began  # the game's own time is not idleness
+            self._idle_since += time.monotonic() - began  # the game's own time is not idleness
         else:
-            self._last_motion, self._last_was = time.monotonic(), "motion"
+            self._last_motion = self._idle_since = time.monotonic()
+            self._last_was = "motion"
             self._asked.clear()
         presses = self._algorithm.presses
         after_so_many = game.moves > moves and game.moves in presses
@@ -82,13 +84,20 @@ class Umpire:
         return reply
 
     def check_clock(self, unfinished: str = "") -> None:
-        """Raise GameOver if the algorithm has idled or run for too long. A line may be `unfinished`."""
+        """Raise GameOver if the algorithm has idled or run for too long. A line may be `unfinished`.
+
+        Every move costs points, so a game that the clock cuts short would score by the computer's speed, and
+        gets no score. An algorithm that has reached the goal may be done, so only a further move is too late.
+        """
         now, allowed = time.monotonic(), self._algorithm.allowance
-        if now - self._last_motion > allowed.idle_seconds:
+        if now - self._idle_since > allowed.idle_seconds:
             raise GameOver(f"hung: no move or turn for {allowed.idle_seconds:g} s; {self._cure(unfinished)}")
-        if now - self._began > allowed.seconds:
+        busy_until = self._last_motion if self._game.score.solved else now
+        if busy_until - self._began > allowed.seconds:
+            self._game.score.void()
+            moves = count(self._game.moves, "move")
             raise GameOver(
-                f"timed out after {allowed.seconds:g} s, so its score depends on this computer; "
+                f"timed out after {allowed.seconds:g} s and {moves}, so it has no score; "
                 "raise --timeout, or lower --max-moves"
             )
 

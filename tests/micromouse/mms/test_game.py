@@ -1,6 +1,8 @@
 """The game against a recording of mms, and the umpire's clock."""
 
 import json
+import re
+from itertools import chain, cycle, islice, repeat
 
 import pytest
 
@@ -55,3 +57,40 @@ def test_each_ending_by_the_clock_names_its_cure(mocker, line, unfinished, allow
     with pytest.raises(GameOver, match=ending):
         umpire.check_clock(unfinished)
     assert len(warnings) == (line == "bogus")
+
+
+class TimedGame:
+    """A game in the practice maze, on a computer that takes so many seconds for each command."""
+
+    def __init__(self, mocker, pace, timeout):
+        self.clock, self.pace = mocker.patch("micromouse.mms.umpire.time").monotonic, pace
+        self.clock.return_value = 0
+        self.game = game_in(load_maze("practice"))
+        self.umpire = Umpire(self.game, Algorithm([], Allowance(seconds=timeout), 10**6), print)
+
+    def play(self, commands):
+        """Give the first words of the ending, and the score."""
+        try:
+            for command in islice(commands, 10_000):
+                self.clock.return_value += self.pace
+                self.umpire.execute(command)
+        except GameOver as ending:
+            return re.match("hung|timed out|out of moves", str(ending))[0], self.game.score.stats()["score"]
+
+
+ARRIVE = ["moveForward", "turnRight", "moveForward"]
+
+
+def test_an_algorithm_that_moves_for_ever_has_one_score_or_none(mocker):
+    outcomes = {
+        TimedGame(mocker, pace, timeout).play(chain(ARRIVE, cycle(["turnLeft", "turnLeft", "moveForward"])))
+        for pace in (0.001, 0.01, 0.1)
+        for timeout in (0.1, 5, 60)
+    }
+    assert outcomes == {("out of moves", 404.9), ("timed out", None)}
+
+
+@pytest.mark.parametrize("waiting", ["wasReset", "wallFront"])
+def test_an_algorithm_that_has_finished_and_waits_keeps_its_score_whatever_the_timeout(mocker, waiting):
+    outcomes = {TimedGame(mocker, 0.1, timeout).play(chain(ARRIVE, repeat(waiting))) for timeout in (1, 60)}
+    assert outcomes == {("hung", 5.5)}

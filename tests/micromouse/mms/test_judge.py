@@ -3,10 +3,13 @@
 import math
 import os
 import select
+import shutil
 import sys
+from itertools import count
 
 import pytest
 
+from simulator.mazes.mazefile import SHIPPED
 from tests.helpers import EXAMPLES, ROOT, timeline_of
 
 PYTHON = [sys.executable, "-I", "-S"]  # starts several times as fast as with its packages
@@ -166,3 +169,25 @@ def test_a_game_on_the_grid_records_walls_and_crashes_from_its_start(cli, tmp_pa
     assert timeline.walls == {(3, 0): False, (1, 0): False, (-1, 0): True}
     assert [event[2:] for event in timeline.events if event[1] == "contact"] == [[0, 0]]
     assert timeline.frames[-1].believed == pytest.approx((0, 0, math.pi), abs=0.01)
+
+
+@pytest.mark.usefixtures("in_this_process")
+def test_a_game_that_times_out_has_no_score_and_its_folder_no_mean(cli, mocker, tmp_path):
+    clock = mocker.patch("micromouse.mms.umpire.time")
+    clock.monotonic.side_effect = count(step=0.001)
+    shutil.copy(SHIPPED["practice"], tmp_path)
+    script = f"def ask(line):\n print(line, flush=True)\n input()\n{ARRIVE}while True: ask('turnLeft')"
+    command = "mms", "judge", tmp_path, "--timeout", 5, "--", *PYTHON, "-c", script
+    result = cli(*command[:3], "--json", *command[3:]).json
+    (game,) = result["results"]
+    assert game["ending"].startswith("timed out after 5 s and 2 moves, so it has no score")
+    assert (game["score"], game["stats"]["score"], result["mean_score"]) == (None, None, None)
+    assert game["stats"]["best-run-effective-distance"] == 4
+    *_, row, summary = cli(*command).out.splitlines()
+    assert row.split()[1] == "-"
+    assert summary == "Reached the goal in 1 of 1; there is no mean score, since 1 game timed out."
+
+
+def test_the_page_of_an_algorithm_that_dies_has_a_fault(cli, tmp_path):
+    scripted(cli, ARRIVE + "raise SystemExit(7)", "--log", log := tmp_path / "game.jsonl")
+    assert timeline_of(log).events[-2][1:3] == ["fault", "Ending: died with status 7"]
