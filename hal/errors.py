@@ -1,6 +1,8 @@
 """What the hardware layer raises."""
 
+import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from hal.causes import BOARD_RESET, CABLE
 
@@ -38,6 +40,30 @@ class ButtonStop(RobotFault):
 
 class RobotFileError(ValueError):
     """A robot file cannot be used. The message names each mistake and its place."""
+
+
+class FaultText(NamedTuple):
+    """A fault's message in its parts. One that lists no causes is all in `seen`."""
+
+    seen: str
+    causes: list[str]
+    """The advice for each, likeliest first."""
+    afterword: str
+    """What follows the list, such as when and where it happened."""
+
+
+_LISTING = re.compile(
+    r"(.*?) Likeliest first: 1\. (.*?)(?: ((?:If the robot is new|\(At \d|\(In cell).*))?", re.DOTALL
+)
+
+
+def split_fault(message: str) -> FaultText:
+    """Take a fault's message apart. A log and a race's list of crashes keep nothing but that text."""
+    listing = _LISTING.fullmatch(message)
+    if not listing:
+        return FaultText(message, [], "")
+    seen, causes, afterword = listing.groups("")
+    return FaultText(seen, re.split(r"(?<=\.) \d\. ", causes), afterword)
 
 
 def silent_board_fault() -> RobotFault:

@@ -3,7 +3,8 @@
 import json
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from enum import IntEnum
 from itertools import zip_longest
 from typing import Any
@@ -12,7 +13,7 @@ from rich.console import Console
 from rich.text import Text
 
 from hal import RobotFault
-from hal.errors import ButtonStop
+from hal.errors import ButtonStop, split_fault
 from hal.model.route import SpeedRun
 from hal.text import printable
 from micromouse.solvers.solver import SolverFault
@@ -22,6 +23,20 @@ _BROKEN_PIPE = 141  # 128 + SIGPIPE, as a shell reports it
 
 class _Console(Console):
     """A console that spells out control characters, and ends quietly when its reader has gone."""
+
+    _diversion: Callable[..., None] | None = None
+
+    def print(self, *objects: Any, **how: Any) -> None:
+        (self._diversion or super().print)(*objects, **how)
+
+    @contextmanager
+    def diverted_to(self, printer: Callable[..., None]) -> Iterator[None]:
+        """Hand all that is printed in a `with` block to another function."""
+        self._diversion = printer
+        try:
+            yield
+        finally:
+            self._diversion = None
 
     def render_str(self, text: str, **how: Any) -> Text:
         return super().render_str(printable(text, keep="\n\t"), **how)
@@ -94,13 +109,23 @@ def describe_fault(fault: BaseException | None) -> str | None:
     return str(fault) or "Interrupted."
 
 
+def with_causes_listed(message: str) -> str:
+    """Lay out a fault's message with a line for each of its likely causes."""
+    seen, causes, afterword = split_fault(message)
+    if not causes:
+        return message
+    listed = [f"  {rank}. {cause}" for rank, cause in enumerate(causes, start=1)]
+    return "\n".join([f"{seen} Likeliest first:", *listed, f"  {afterword}"]).rstrip()
+
+
 def report_fault(fault: BaseException) -> Status:
     """Print the fault that has ended a command, and give its exit status."""
     if isinstance(fault, ButtonStop | KeyboardInterrupt):
         if str(fault):
             err.print(str(fault))
         return Status.INTERRUPTED
-    err.print(f"{'Solver' if isinstance(fault, SolverFault) else 'Robot'} fault: {fault}", style="red")
+    whose = "Solver" if isinstance(fault, SolverFault) else "Robot"
+    err.print(f"{whose} fault: {with_causes_listed(str(fault))}", style="red")
     return Status.FAULT
 
 

@@ -121,6 +121,8 @@ class EndRecord:
 
     message: str
     runs: tuple[SpeedRun, ...] = ()
+    fault: FaultRecord | None = None
+    """What has ended it early. A log has that in a line of its own, before this one."""
 
 
 Record = (

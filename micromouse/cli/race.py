@@ -10,7 +10,15 @@ from micromouse.cli import options, recording
 from micromouse.run.explain import mention_lowered_limits
 from micromouse.run.racing import RUNS, TIME_LIMIT, RaceResult, empty_map, run_race
 from micromouse.run.setting import Setting
-from micromouse.terminal import Status, count, describe_run, fault_as_json, out, print_json
+from micromouse.terminal import (
+    Status,
+    count,
+    describe_run,
+    fault_as_json,
+    out,
+    print_json,
+    with_causes_listed,
+)
 from micromouse.view import draw
 from simulator import MazeError
 
@@ -104,7 +112,7 @@ def _describe(setting: Setting, result: RaceResult) -> None:
     if result.route:
         out.print(result.proof, style=None if result.proven else "yellow")
     for crash in result.crashes:
-        out.print(f"Crashed: {crash}", style="yellow")
+        out.print(f"Crashed: {with_causes_listed(crash)}", style="yellow")
     for number, run in enumerate(result.runs, start=1):
         out.print(describe_run(number, run))
     out.print(result.outcome, style="bold red" if result.mistake else "bold")

@@ -67,6 +67,10 @@ def outputs(
             with suppress(KeyboardInterrupt):
                 _stay(server, interrupted=end.exit_code == Status.INTERRUPTED)
             raise
+        except Exception:
+            if server.is_watched:
+                time.sleep(_LINGER_SECONDS)  # so that the page learns why the run has ended
+            raise
 
 
 def _open_server(host: str, port: int) -> LiveServer:

@@ -233,8 +233,9 @@ def _add_hooks() -> None:
         "time": override(rename="t"),
         "std": override(rename="doubt"),
         "causes": override(omit_if_default=False),
+        "fault": override(omit=True),
     }
-    for record in (StepRecord, records.CoastRecord, records.FaultRecord):
+    for record in (StepRecord, records.CoastRecord, records.FaultRecord, records.EndRecord):
         read(record, make_dict_structure_fn(record, _converter, **keys))
         write(record, make_dict_unstructure_fn(record, _converter, _cattrs_omit_if_default=True, **keys))
 

@@ -18,7 +18,7 @@ from hal.model.route import SpeedRun
 from hal.motion.loop import LoopTiming
 from hal.rig import Rig
 from micromouse.logs.truth import TruthRecorder
-from micromouse.terminal import err
+from micromouse.terminal import err, with_causes_listed
 from simulator import Maze, Simulation
 from simulator.grid import GridRacer
 
@@ -181,6 +181,6 @@ class RealEnvironment(RobotEnvironment):
     def _put_back(self, patience: float) -> None:
         if not self._rig.config.button:
             raise Crash(f"{self._crashes[-1]} With a [button], the race could have gone on.")
-        err.print(self._crashes[-1], style="red")
+        err.print(with_causes_listed(self._crashes[-1]), style="red")
         err.print("Put the robot in the start cell, facing up, and press its button.", style="bold")
         self._rig.wait_for_button(patience)

@@ -7,17 +7,16 @@ from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from rich.live import Live
-
 from hal.drivers.clock import TaskThread
-from hal.journal.records import EndRecord, Journal, Record
+from hal.errors import RobotFault
+from hal.journal.records import EndRecord, FaultRecord, Journal, Record, StartRecord, StepRecord
 from hal.model.route import SpeedRun
 from micromouse.files import LOG, PAGE, check_replaceable, write_atomically
 from micromouse.logs import logfile
 from micromouse.logs.encoding import LogHeader
 from micromouse.logs.reader import LogReader
-from micromouse.terminal import describe_fault, err, out
-from micromouse.view.draw import live_map
+from micromouse.terminal import describe_fault, err
+from micromouse.view.live_map import showing_map
 from micromouse.view.page import LiveServer, page
 from micromouse.view.timeline import Timeline
 
@@ -85,6 +84,29 @@ def _relayed(listener: Journal) -> Iterator[Journal]:
         relay.pass_on()
 
 
+class _Broadcast:
+    """A journal that hands each record to all its listeners, and sees that they hear how the run ends."""
+
+    def __init__(self, listeners: Sequence[Journal]) -> None:
+        self._listeners = listeners
+        self._running = self._ended = False
+
+    def __call__(self, record: Record) -> None:
+        if isinstance(record, EndRecord):
+            if record.fault and self._running:  # the robot knows nothing of it: a solver's, for example
+                self(record.fault)
+            self._ended = True
+        elif isinstance(record, StartRecord | StepRecord | FaultRecord):
+            self._running = not isinstance(record, FaultRecord)
+        for listener in self._listeners:
+            listener(record)
+
+    def break_off(self, error: BaseException) -> None:
+        """End the run because of this error, unless it has ended. A signal's handler may raise SystemExit."""
+        if not self._ended:
+            self(end_record("Stopped.", KeyboardInterrupt() if isinstance(error, SystemExit) else error))
+
+
 @contextmanager
 def recording(outputs: Outputs, header: LogHeader) -> Iterator[Journal]:
     """Give a journal that feeds these outputs, and finish them however the block ends.
@@ -108,24 +130,22 @@ def recording(outputs: Outputs, header: LogHeader) -> Iterator[Journal]:
             listeners.append(writer)
             stack.callback(_close_log, writer, announce=outputs.default_log)
         if outputs.live_map:
-            view = Live(
-                console=out,
-                get_renderable=lambda: live_map(timeline),
-                refresh_per_second=REDRAWS,
-                transient=True,
-            )
-            stack.enter_context(view)
-
-        def journal(record: Record) -> None:
-            for listener in listeners:
-                listener(record)
-
-        yield journal
+            stack.enter_context(showing_map(timeline, REDRAWS))
+        journal = _Broadcast(listeners)
+        try:
+            yield journal
+        except BaseException as error:
+            journal.break_off(error)
+            raise
 
 
 def end_record(outcome: str, fault: BaseException | None, runs: Sequence[SpeedRun] = ()) -> EndRecord:
     """Make the last record of a run, which says how it has turned out."""
-    return EndRecord(f"{outcome} {describe_fault(fault) or ''}".strip(), tuple(runs))
+    message = describe_fault(fault)
+    if not message:
+        return EndRecord(outcome, tuple(runs))
+    causes = fault.causes if isinstance(fault, RobotFault) else []
+    return EndRecord(f"{outcome} {message}".strip(), tuple(runs), FaultRecord(message, causes))
 
 
 def write_page_of_log(path: Path, html: Path) -> LogReader:

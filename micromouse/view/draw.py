@@ -13,34 +13,40 @@ from micromouse.terminal import out
 from micromouse.view.timeline import Timeline
 from simulator import Maze
 
-_VIEW = 16  # half cells each side of the robot, which fit a terminal of 80 columns
+_MOST_CELLS = 17  # each way in a live map, which takes time from the control loop
 
 
-def live_map(timeline: Timeline) -> str:
-    """Draw the latest frame."""
+def live_map(timeline: Timeline, width: int = 80, height: int = 40) -> str:
+    """Draw the latest frame in so many columns and rows. Where no cell fits, only its caption is left."""
     if not timeline.frames:
-        return "Starting..."
+        return "The robot has not started yet."
     frame, pitch = timeline.frames[-1], timeline.config.maze.cell
     here = 2 * round(frame.believed.x / pitch), 2 * round(frame.believed.y / pitch)
     robot = f" {'>^<v'[round(frame.believed.heading / (math.pi / 2)) % 4]} "
     walls = timeline.walls.copy()  # another thread adds to it
-    columns = _in_view([i for i, _ in walls], here[0])
-    rows = _in_view([j for _, j in walls], here[1])
+    caption = f"{frame.time:.0f} s, " + ("stopped" if timeline.stopped else f"{frame.speed} mm/s")
+    across, up = (width - 1) // 4, (height - 2) // 2
+    if min(across, up) < 1:
+        return caption
+    columns = _in_view([i for i, _ in walls], here[0], across)
+    rows = _in_view([j for _, j in walls], here[1], up)
     lines = [
         "".join(robot if (i, j) == here else _sign((i, j), walls) for i in columns) for j in reversed(rows)
     ]
-    return "\n".join([*lines, f"{frame.time:.0f} s, {frame.speed} mm/s"])
+    return "\n".join([*lines, caption])
 
 
-def _in_view(seen: list[int], here: int) -> range:
-    """Choose the sites to show along one axis: the robot's cell and what has been seen, from post to post."""
-    first = max(min([*seen, here - 1]), here - _VIEW)
-    last = min(max([*seen, here + 1]), here + _VIEW)
+def _in_view(seen: list[int], here: int, cells: int) -> range:
+    """Choose the sites to show along one axis, from post to post: so many `cells` of what has been seen."""
+    first, last = min([*seen, here]), max([*seen, here])
     if first % 2 == 0:
         first -= 1
     if last % 2 == 0:
         last += 1
-    return range(first, last + 1)
+    cells = min(cells, _MOST_CELLS)
+    centred = here - 1 - 2 * (cells // 2)
+    first = max(first, min(centred, last - 2 * cells))
+    return range(first, min(last, first + 2 * cells) + 1)
 
 
 def _sign(site: Site, walls: dict[Site, bool]) -> str:

@@ -1,6 +1,7 @@
 """A run's records, reduced to the frames and the events that a view shows."""
 
 import math
+import re
 from collections import deque
 from itertools import pairwise, product
 from statistics import median
@@ -10,6 +11,7 @@ from hal.config.load import parse_robot
 from hal.config.sections import RobotConfig
 from hal.config.sensors import WallSensor
 from hal.drivers.board import Readings
+from hal.errors import split_fault
 from hal.journal.records import (
     AnswerRecord,
     CallRecord,
@@ -71,6 +73,9 @@ class Timeline:
         """Each is a time, a kind, and what goes with that kind."""
         self.walls: dict[Site, bool] = {}
         """Whether the robot believes in a wall, at each site that it has decided on."""
+        self.stopped = False
+        """Whether a fault has stopped the robot, and it has not been put back yet."""
+        self._latest_fault = ""
         self._start, self._pitch = header.start, self.config.maze.cell
         self._on_the_grid = header.level == "grid"
         self._phases = Phases(self._add_event, set(header.goals), header.level not in ("grid", "real"))
@@ -91,6 +96,11 @@ class Timeline:
         self._moving: Direction | None = None  # the move that has been asked for, and not yet made
         self._cells_ahead: list[Cell] = []  # of the route that is followed, from the one that it is in
         self._believed_speeds: deque[float] = deque([0.0], maxlen=_SPEED_STEPS)
+
+    @property
+    def seconds(self) -> float:
+        """How long the run has lasted so far."""
+        return round(self._stopwatch.seconds, 3)
 
     def __call__(self, record: Record) -> None:
         match record:
@@ -128,17 +138,19 @@ class Timeline:
                 self._add_event_with_frame("contact", *at)
             case FaultRecord(message):
                 self._phases.halt()
-                self._add_event_with_frame("fault", message)
+                self.stopped, self._latest_fault = True, message
+                self._add_event_with_frame("fault", *split_fault(_untimed(message)))
             case EndRecord(message, runs):
                 self._phases.end(runs)
-                self._add_event_with_frame("end", message)
+                in_brief = split_fault(_untimed(self._latest_fault)).seen  # its own event has the causes
+                self._add_event_with_frame("end", message.replace(self._latest_fault, in_brief))
 
     def cut_off(self, why: str) -> None:
         """Note that the log has no more records, though the run went on."""
         self._add_event_with_frame("cut", f"This log is incomplete: {why}. What followed is not known.")
 
     def _add_event(self, *event: object) -> None:
-        self.events.append([round(self._stopwatch.seconds, 3), *event])
+        self.events.append([self.seconds, *event])
 
     def _add_event_with_frame(self, *event: object) -> None:
         """Add an event whose very moment should be seen."""
@@ -159,6 +171,7 @@ class Timeline:
     def _set_down(self, readings: Readings) -> None:
         """Begin a new robot. After an earlier one, a frame shows at once that it is at the start."""
         self._frame_time, self._halted, self._cells_ahead = None, False, []
+        self.stopped = False
         self._pose = Pose(0.0, 0.0, math.pi / 2)
         self._believed_speeds.extend([0.0] * _SPEED_STEPS)
         self._ranges, self._turn_rate = [None] * len(self._sensors), None
@@ -237,8 +250,12 @@ class Timeline:
         self._frame_time, self._has_a_frame = self._time, True
         believed = Pose(round(x, 1), round(y, 1), round(self._pose.heading, 3))
         sensed = self._halted, tuple(self._ranges), self._turn_rate
-        time = round(self._stopwatch.seconds, 3)
-        self.frames.append(Frame(time, believed, self._truth, round(speed), *sensed))
+        self.frames.append(Frame(self.seconds, believed, self._truth, round(speed), *sensed))
+
+
+def _untimed(message: str) -> str:
+    """Take the time out of a fault's message. Its event has that, and older logs count it differently."""
+    return re.sub(r"\(At \d+\.\d s, in cell ", "(In cell ", message)
 
 
 def _facts(header: LogHeader, config: RobotConfig) -> dict[str, Any]:
