@@ -50,13 +50,13 @@ _FONT_SIZE = 16
 _FONT = f'font-family="sans-serif" font-size="{_FONT_SIZE}"'
 _PAPER, _SOLID, _GOAL, _START = "#fbfaf7", "#868e96", "#ffe8a3", "#c3efd0"
 BOUND_COLOURS = {  # as on the page
-    Bound.TOP_SPEED: "#237032",
-    Bound.DIAGONAL_SPEED: "#1864ab",
-    Bound.ACCELERATION: "#b8430a",
-    Bound.GRIP: "#9c36b5",
-    Bound.TURN_RATE: "#c2255c",
-    Bound.TURN_ACCELERATION: "#0b7285",
-    Bound.VOLTS: "#7d5e00",
+    Bound.TOP_SPEED: "#234623",
+    Bound.DIAGONAL_SPEED: "#00788c",
+    Bound.ACCELERATION: "#af4b0a",
+    Bound.GRIP: "#69009b",
+    Bound.TURN_RATE: "#732350",
+    Bound.TURN_ACCELERATION: "#735faf",
+    Bound.VOLTS: "#504100",
 }
 _SPOT = "#1971c2"
 

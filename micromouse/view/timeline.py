@@ -78,7 +78,7 @@ class Timeline:
         self._latest_fault = ""
         self._start, self._pitch = header.start, self.config.maze.cell
         self._on_the_grid = header.level == "grid"
-        self._phases = Phases(self._add_event, set(header.goals), header.level not in ("grid", "real"))
+        self._phases = Phases(self._add_event, set(header.goals), self.facts["simulated"])
         self._sensors = list(self.config.sensors.named().values())
 
         self._stopwatch = Stopwatch()
@@ -264,6 +264,7 @@ def _facts(header: LogHeader, config: RobotConfig) -> dict[str, Any]:
         "title": header.title,
         "subtitle": header.subtitle,
         "grid": header.level == "grid",
+        "simulated": header.level not in ("grid", "real"),
         "size": header.size,
         "start": header.start,
         "goals": header.goals,

@@ -4,23 +4,28 @@ const rows = []; // { time, button, text }
 const phaseRows = [];
 let chosenRow = null; // the one that was clicked last
 let markedRow = null;
+let latestFault = "";
 
 const ROW_TEXTS = {
   start: () => "Set down at the start",
   phase: (name) => name,
   cheese: () => "Cheese",
   contact: () => "Contact",
-  fault: (message) => message,
+  fault: (seen) => seen,
   end: (message) => message,
   cut: (message) => message,
 };
 const BAD_KINDS = ["contact", "fault", "cut"];
 
-/** Part a message into what was seen and, if it is a fault's, its likely causes. */
-const parted = (message) => message.split(" Likeliest first: ");
+/** Make an element of a message, with what stands between backticks as code. The rest stays plain text. */
+function makeText(tag, message, className = "") {
+  const element = make(tag, { className });
+  element.append(...message.split(/`([^`]+)`/).map((part, index) => (index % 2 ? make("code", { textContent: part }) : part)));
+  return element;
+}
 
-function addRow(time, textContent, bad, onChoice) {
-  const text = make("span", { textContent, className: bad ? "bad" : "" });
+function addRow(time, message, bad, onChoice) {
+  const text = makeText("span", message, bad ? "bad" : "");
   const row = { time, text, button: make("button") };
   row.button.append(make("time", { textContent: clock(time) }), text);
   row.button.onclick = () => {
@@ -33,19 +38,23 @@ function addRow(time, textContent, bad, onChoice) {
 }
 
 /** Put a fault's causes under its row, folded away. */
-function addCauses(row, causes) {
-  const details = make("details");
-  details.append(make("summary", { textContent: "Likely causes" }), causes);
+function addCauses(row, causes, afterword) {
+  const [details, list] = [make("details"), make("ol")];
+  list.append(...causes.map((cause) => makeText("li", cause)));
+  details.append(make("summary", { textContent: "Likely causes" }), list, makeText("p", afterword));
   row.button.after(details);
 }
 
 function listEvent(time, kind, details, onChoice) {
-  const [text, causes] = parted(ROW_TEXTS[kind](...details));
+  const text = ROW_TEXTS[kind](...details);
   if (kind === "cheese" && rows.at(-1)?.text.textContent === text) return;
-  const row = addRow(time, text, BAD_KINDS.includes(kind), onChoice);
+  const endsInFault = kind === "end" && latestFault !== "" && text.endsWith(" " + latestFault);
+  const bad = BAD_KINDS.includes(kind) || endsInFault || (kind === "end" && /^(Stopped|Wrong)/.test(text));
+  const row = addRow(time, endsInFault ? text.slice(0, -latestFault.length - 1) : text, bad, onChoice); // the fault has a row
   if (kind === "phase") phaseRows.push(row);
-  if (kind === "fault" && causes) addCauses(row, causes);
-  if (kind === "end" || kind === "cut") Object.assign($("outcome"), { textContent: text, className: row.text.className });
+  if (kind === "fault") latestFault = text;
+  if (kind === "fault" && details[1].length) addCauses(row, ...details.slice(1));
+  if (kind === "end" || kind === "cut") $("outcome").replaceChildren(makeText("span", text, row.text.className));
 }
 
 /** List new events. `onChoice` is given the time of one that is clicked. */
@@ -62,7 +71,7 @@ function listEvents(newEvents, onChoice) {
   $("ticks").replaceChildren(...rows.map(tick));
 }
 
-/** Mark the row of this time. The list follows it, but never moves for a click or under the pointer. */
+/** Mark the row of this time. The list follows it, but never moves for a click, under the pointer or from the focus. */
 function markEvents(time) {
   if (chosenRow?.time !== time) chosenRow = null;
   const current = chosenRow ?? rows.findLast((row) => row.time <= time);
@@ -72,7 +81,7 @@ function markEvents(time) {
   }
   const list = $("events");
   const pointedAt = matchMedia("(hover: hover)").matches && list.matches(":hover");
-  if (current && current !== markedRow && !chosenRow && !pointedAt) {
+  if (current && current !== markedRow && !chosenRow && !pointedAt && !list.querySelector(":focus")) {
     const { offsetTop, offsetHeight } = current.button;
     const lowest = offsetTop + offsetHeight + 6 - list.clientHeight;
     list.scrollTop = Math.min(Math.max(list.scrollTop, lowest), offsetTop);

@@ -8,6 +8,12 @@ const LAG_SECONDS = 0.5; // behind the newest frame, so that the play is smooth
 let complete = !run.live;
 const isGrowing = () => !complete;
 
+/** Say how the run stands, whichever moment of it is shown. */
+function standing() {
+  if (whole.kinds.has("end")) return "Ended";
+  return whole.stopped ? "Stopped" : "● Live";
+}
+
 function showLink(textContent, className) {
   if ($("link").textContent !== textContent) Object.assign($("link"), { textContent, className, hidden: false });
 }
@@ -22,13 +28,13 @@ async function fetchMore() {
   }
   if (complete) return SLOW_POLL_MS;
 
-  const following = playing && end() - now < 2 * LAG_SECONDS;
+  const following = playing && $("rate").value >= 1 && end() - now < 2 * LAG_SECONDS; // slow play falls behind
   frames.push(...more.frames);
   events.push(...more.events);
   digest(more.frames, more.events);
   if (following) now = Math.max(now, end() - LAG_SECONDS);
   complete = whole.kinds.has("end") && more.frames.length + more.events.length === 0;
-  showLink(complete ? "Ended" : "● Live", complete ? "" : "live");
+  showLink(standing(), "");
   draw();
   return whole.kinds.has("end") || more.frames.length + more.events.length > 50 ? 0 : POLL_MS;
 }
@@ -38,7 +44,8 @@ async function poll() {
   try {
     pause = await fetchMore();
   } catch {
-    if (!complete) showLink("No connection. Trying again…", "bad");
+    if (whole.kinds.has("end")) complete = true;
+    else showLink("No connection. Trying again…", "bad");
   }
   setTimeout(poll, pause);
 }

@@ -15,11 +15,13 @@ const KEYS = {
   f: toggleZoom,
 };
 
-/** Tell whether the control that has the focus has its own use for a key. */
-function isForControl(key, control) {
-  if (control instanceof HTMLSelectElement) return [" ", "arrowup", "arrowdown"].includes(key);
-  return key === " " && control.matches?.("button, summary");
-}
+/** Tell whether the control that has the focus has its own use for a key. Enter chooses an event. */
+const isForControl = (key, control) => key === " " && control.matches?.("footer button, summary");
+
+// A button that is clicked does not keep the focus, so Space plays next, and does not press it again.
+addEventListener("click", (event) => {
+  if (event.detail > 0) event.target.closest("button, summary")?.blur();
+});
 
 addEventListener("keydown", (event) => {
   const key = event.key.toLowerCase();
@@ -36,12 +38,13 @@ $("back").onclick = () => step(-1);
 $("on").onclick = () => step(1);
 $("scrub").oninput = () => seek(+$("scrub").value);
 $("follow").onclick = toggleZoom;
-for (const { id } of PLOTS) {
+for (const { id } of PLOTS.filter((plot) => plot.unit)) {
   $(id).onclick = (event) => seek(now + (event.offsetX / $(id).clientWidth - 0.5) * PLOT_SECONDS);
 }
 
 document.title = $("title").textContent = run.title;
 $("subtitle").textContent = run.subtitle;
+$("ranges-plot").style.setProperty("--sensors", run.sensors.length);
 digest(frames, events);
 seek(end());
 if (run.live) {

@@ -63,7 +63,7 @@ function drawContacts(g, contacts, pixel) {
   Object.assign(g, { strokeStyle: colour("bad"), lineWidth: 2.5 * pixel });
   for (const [x, y] of contacts) {
     g.beginPath();
-    g.arc(x, y, cell * 0.45, 0, 2 * Math.PI);
+    g.arc(x, y, Math.max(cell * 0.45, LEAST_PIXELS * pixel), 0, 2 * Math.PI);
     g.stroke();
   }
 }
@@ -79,8 +79,8 @@ function drawMaze(time, zoomed) {
   if (showsWay()) drawWay(g, known, pixel);
   else if (!known.route) drawSpeeds(g, time, pixel);
   if (known.route) drawLine(g, known, pixel);
+  drawRobot(g, pose, frame, pixel);
   drawContacts(g, known.contacts, pixel);
-  drawRobot(g, pose, frame);
   if (hasTruth(frame)) drawBelief(g, poseAt(time, BELIEF), pixel);
 }
 
@@ -96,7 +96,7 @@ function labelMaze(time) {
     truth: trueWalls,
     errors: simulated,
     contacts: simulated || whole.kinds.has("contact"),
-    route,
+    route: route && !run.grid,
     heat: !showsWay() && !route,
     ...Object.fromEntries((route ?? []).map(([limit]) => [limit ?? "plan", true])),
     speeds: !showsWay(),

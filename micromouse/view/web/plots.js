@@ -3,29 +3,34 @@
 const PLOT_SECONDS = 8;
 const NO_VALUE = "–";
 
-// A series has a colour's `name`, the `value` of a frame (or null), and the `words` for a value.
-const speedSeries = { name: "accent", value: (frame) => frame[SPEED], words: (speed) => `${speed} mm/s` };
-const gyroSeries = { name: "route", value: (frame) => frame[GYRO], words: (rate) => `${rate} °/s` };
+// A series has a `name`, the `value` of a frame (or null), and the `words` for a value. Its `ink` is a colour.
+const speedSeries = { name: "speed", value: (frame) => frame[SPEED], words: (speed) => `${speed} mm/s` };
+const gyroSeries = { name: "gyro", value: (frame) => frame[GYRO], words: (rate) => `${rate} °/s` };
 const errorSeries = {
-  name: "belief",
+  name: "error",
+  ink: "belief",
   value: (frame) => Math.hypot(frame[BELIEF] - frame[TRUTH], frame[BELIEF + 1] - frame[TRUTH + 1]),
   words: (error) => `${error.toFixed(1)} mm`,
 };
 const rangeSeries = run.sensors.map(({ name, digital, reach }, index) => ({
-  name: "sensor" + index,
-  label: name + " ",
+  name,
   value: (frame) => frame[RANGES + index],
   words: (range) => {
     if (digital) return range < reach ? "on" : "off";
     return range < reach ? `${range} mm` : "nothing near";
   },
 }));
+const degrees = (radians) => `${((Math.round((radians * 180) / Math.PI) % 360) + 360) % 360}°`;
+const believedHeading = { name: "believed", ink: "belief", value: (frame) => frame[BELIEF + 2], words: degrees };
+const trueHeading = { name: "true", value: (frame) => frame[TRUTH + 2], words: degrees };
 
 // The top of a plot is at least `least`. One that is the robot's `own` ends at a fault, with its last value.
+// Each series has a lane of its own, and a readout that may be `named`. Without a `unit` there are only readouts.
 const PLOTS = [
   { id: "speed", unit: "mm/s", series: [speedSeries], least: () => whole.fastest, wanted: () => !run.grid },
+  { id: "heading", series: run.simulated ? [believedHeading, trueHeading] : [believedHeading], named: true, wanted: () => !run.grid },
   {
-    id: "ranges", unit: "mm", series: rangeSeries, own: true,
+    id: "ranges", unit: "mm", series: rangeSeries, own: true, named: true,
     least: () => Math.max(...run.sensors.map(({ reach }) => reach)), wanted: () => whole.hasRanges,
   },
   { id: "gyro", unit: "°/s", series: [gyroSeries], own: true, signed: true, least: () => 90, wanted: () => whole.hasGyro },
@@ -58,28 +63,29 @@ function drawPlot({ id, unit, series, least, own, signed }, time) {
   const top = Math.max(least(), ...sizes);
   const bottom = signed ? -top : 0;
   const x = (moment) => ((moment - from) / PLOT_SECONDS) * width;
-  const y = (value) => height - 2 - ((value - bottom) / (top - bottom)) * (height - 18);
+  const laneHeight = (height - 12) / series.length;
+  const y = (value, lane) => 10 + (lane + 1) * laneHeight - ((value - bottom) / (top - bottom)) * (laneHeight - 6);
 
   const seconds = Array.from({ length: PLOT_SECONDS }, (_, count) => Math.ceil(from) + count);
   strokeAll(g, seconds.map((second) => [[x(second), 16], [x(second), height]]), "line", 1);
-  strokeAll(g, [bottom, 0, top].map((level) => [[0, y(level)], [width, y(level)]]), "line", 1);
   Object.assign(g, { fillStyle: colour("soft"), font: "11px system-ui, sans-serif" });
   g.fillText(`${signed ? "±" : ""}${Math.round(top)} ${unit}`, 0, 11);
   g.textAlign = "right";
   g.fillText(`±${PLOT_SECONDS / 2} s`, width, 11);
-  series.forEach(({ name, value }, index) => {
-    strokeAll(g, lines[index].map((stretch) => stretch.map((frame) => [x(frame[T]), y(value(frame))])), name, 1.75);
+  series.forEach(({ ink = "ink", value }, lane) => {
+    strokeAll(g, [bottom, 0, top].map((level) => [[0, y(level, lane)], [width, y(level, lane)]]), "line", 1);
+    strokeAll(g, lines[lane].map((stretch) => stretch.map((frame) => [x(frame[T]), y(value(frame), lane)])), ink, 1.5);
   });
   stroke(g, [[width / 2, 12], [width / 2, height]], "ink", 1);
 }
 
-function showReadout({ id, series, own }, time) {
+/** Make an element for the value of each of a plot's series at this time, with its name if it is `named`. */
+function readouts({ series, own }, time, named) {
   const frame = own ? lastRunning(time) : frames[indexAt(time)];
-  const readings = series.map(({ name, label = "", value, words }) => {
-    const textContent = label + (value(frame) === null ? NO_VALUE : words(value(frame)));
-    return make("span", { textContent, style: `color: var(--${name})` });
+  return series.map(({ name, ink = "ink", value, words }) => {
+    const reading = value(frame) === null ? NO_VALUE : words(value(frame));
+    return make("span", { textContent: named ? `${name} ${reading}` : reading, style: `color: var(--${ink})` });
   });
-  $(id + "-now").replaceChildren(...readings);
 }
 
 function drawPlots(time) {
@@ -87,8 +93,10 @@ function drawPlots(time) {
   for (const plot of PLOTS) $(plot.id + "-plot").hidden = !wanted.includes(plot);
   document.querySelector("main").classList.toggle("without-plots", run.grid);
   $("ranges-name").textContent = frames[indexAt(time)]?.[HALTED] ? "Last readings" : "Wall sensors";
+  $("readings").hidden = wanted.length === 0;
+  $("readings").replaceChildren(...wanted.flatMap((plot) => readouts(plot, time, true)));
   for (const plot of wanted) {
-    showReadout(plot, time);
-    drawPlot(plot, time);
+    $(plot.id + "-now").replaceChildren(...readouts(plot, time, plot.named));
+    if (plot.unit) drawPlot(plot, time);
   }
 }

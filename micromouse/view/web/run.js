@@ -16,6 +16,7 @@ const whole = {
   kinds: new Set(), // of events
   hasRanges: false,
   hasGyro: false,
+  stopped: false, // by a fault, and not put back since
 };
 
 const end = () => frames.at(-1)?.[T] ?? 0;
@@ -80,18 +81,20 @@ function survey(newFrames, newEvents) {
     whole.kinds.add(kind);
     if (kind === "wall") include(i, j);
     if (kind === "move") whole.moveTimes.push(time);
+    if (kind === "fault" || kind === "start") whole.stopped = kind === "fault";
   }
 }
 
 // What the events up to a moment add up to: the walls that the robot has found, the phase, and the way taken.
 
 const STOPPED = "Stopped by a fault";
+const INTERRUPTED = "Interrupted";
 
 class Knowledge {
   time = -Infinity;
   next = 0; // the first event that is not taken in
   walls = new Map(); // by site: [i, j, whether the robot believes in a wall there]
-  contacts = [];
+  contacts = []; // of this phase
   route = null; // its strokes: [the limit that binds, points]
   routeBegan = 0;
   phase = "";
@@ -116,14 +119,20 @@ class Knowledge {
     else if (kind === "route") this.route = details[0];
     else if (kind === "phase") this.begin(details[0]);
     else if (kind === "start") this.begin("At the start");
-    else if (kind === "fault") this.phase = STOPPED;
-    else if (kind === "end" && this.phase !== STOPPED) this.phase = "Ended";
+    else if (kind === "fault") this.phase = details[0].startsWith(INTERRUPTED) ? INTERRUPTED : STOPPED;
+    else if (kind === "end") this.finish(details[0]);
   }
 
-  /** Begin a phase, with a way and counts of its own. */
+  /** Name the end. Older logs tell of a solver's fault only in its message. */
+  finish(message) {
+    if (![STOPPED, INTERRUPTED].includes(this.phase)) this.phase = message.startsWith("Stopped") ? STOPPED : "Ended";
+  }
+
+  /** Begin a phase, with a way, counts and contacts of its own. */
   begin(phase) {
     this.phase = phase;
     this.route = null;
+    this.contacts = [];
     this.shortenWay(0);
     for (const passage of this.passages.values()) passage.there = passage.back = 0;
   }
@@ -135,7 +144,8 @@ class Knowledge {
     const passage = this.passages.get(site);
     passage[String(passage.from) === String(from) ? "there" : "back"]++;
     if (String(this.way.at(-1)) !== String(from)) {
-      this.shortenWay(0); // it has been put back
+      if (this.way.length) this.contacts = []; // it has been put back
+      this.shortenWay(0);
       this.lengthenWay(from);
     }
     this.shortenWay(this.placeOnWay.get(String(to)) ?? this.way.length);

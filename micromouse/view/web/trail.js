@@ -5,7 +5,7 @@ const RECENT_SECONDS = 20;
 const SHADES = 5; // heat0 to heat4
 const CIRCLING = 3; // passes in one direction; a backtracker makes one
 
-/** Draw the trail in the colours of its speeds. All but its last seconds is thin. */
+/** Draw the trail, in a stronger blue and a wider line where it was faster. All but its last seconds is thin. */
 function drawSpeeds(g, time, pixel) {
   const recent = indexAt(time - RECENT_SECONDS);
   const thick = Math.min(Math.max(3.5 * pixel, 8), cell / 4);
@@ -17,16 +17,19 @@ function drawSpeeds(g, time, pixel) {
       const shade = Math.min(Math.floor((SHADES * frame[SPEED]) / whole.fastest), SHADES - 1);
       shades[shade].push([place(before), place(frame)]);
     }
-    shades.forEach((lines, shade) => strokeAll(g, lines, "heat" + shade, width));
+    shades.forEach((lines, shade) => strokeAll(g, lines, "heat" + shade, width * (0.5 + shade / 4)));
   }
 }
 
 /** Draw a racing line in the colours of the limits that bind, and on it the way that was really driven. */
 function drawLine(g, { route, routeBegan, time }, pixel) {
-  const width = Math.min(Math.max(5 * pixel, 14), cell / 3);
-  for (const [limit, points] of route) stroke(g, points, limit ?? "route", width);
-  const driven = frames.slice(indexAt(routeBegan), indexAt(time) + 1);
-  stroke(g, driven.map(place), "ink", Math.max(width / 7, pixel));
+  const width = Math.min(Math.max(8 * pixel, 18), cell / 3);
+  for (const [limit, points] of route) stroke(g, points, limit ?? "soft", width);
+  if (run.grid) return; // there the mouse keeps to the line
+  const driven = frames.slice(indexAt(routeBegan), indexAt(time) + 1).map(place);
+  const thin = Math.max(width / 7, pixel);
+  stroke(g, driven, "card", 1.8 * thin);
+  stroke(g, driven, "way", thin);
 }
 
 /** Draw the way from the start to here, the passages that were left again, and those of a circle. */
@@ -36,7 +39,7 @@ function drawWay(g, { way, passages }, pixel) {
   const width = Math.max(cell / 7, 2 * pixel);
   const all = [...passages.values()];
   const circled = all.filter(({ there, back }) => Math.max(there, back) >= CIRCLING);
-  strokeAll(g, all.map(line), "accent", width / 2, [0, cell / 6]);
+  strokeAll(g, all.map(line), "left", width / 2, [0, cell / 6]);
   stroke(g, way.map(centre), "way", width);
   strokeAll(g, circled.map(line), "bad", width);
   if (cell > 24 * pixel) for (const passage of circled) drawCount(g, passage, pixel);

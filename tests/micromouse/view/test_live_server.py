@@ -13,7 +13,8 @@ from dataclasses import replace
 import pytest
 from playwright.sync_api import expect
 
-from hal.journal.records import StepRecord
+from hal.journal.records import EndRecord, FaultRecord, StepRecord
+from hal.model.segments import Pose
 from micromouse.logs.reader import LogReader
 from micromouse.view.page import LiveServer
 from micromouse.view.timeline import Timeline
@@ -101,3 +102,51 @@ def test_the_live_server_only_reads():
         ):
             with pytest.raises(urllib.error.HTTPError, match=status):
                 direct.open(request, timeout=60)
+
+
+@pytest.fixture
+def watched(tab):
+    """A timeline that a page is watching, with a function that adds steps and has the page fetch them."""
+    timeline = Timeline(LogReader(SAMPLE).header)
+
+    def add(*records):
+        for each in records:
+            timeline(each)
+        tab.wait_for_function("([f, e]) => frames.length === f && events.length === e", arg=sizes())
+
+    def sizes():
+        return [len(timeline.frames), len(timeline.events)]
+
+    with closing(LiveServer("127.0.0.1", 0)) as server:
+        server.show(timeline)
+        tab.add_init_script("requestAnimationFrame = () => 0")  # so that only news moves the page's time
+        tab.goto(server.url)
+        yield add
+
+
+def steps(first, last):
+    return [StepRecord(tenth / 10, tenth / 10, Pose(0, 0, 0)) for tenth in range(10 * first, 10 * last + 1)]
+
+
+@pytest.mark.parametrize(("rate", "keeps_up"), [("1", True), ("0.25", False)])
+@pytest.mark.soak
+def test_a_live_page_keeps_up_with_the_run_unless_it_plays_slowly(tab, watched, rate, keeps_up):
+    tab.locator("#rate").select_option(rate)
+    watched(*steps(0, 2))
+    assert (tab.evaluate("now") > 0) == keeps_up
+
+
+@pytest.mark.soak
+def test_a_page_says_live_only_while_the_robot_runs(tab, watched):
+    watched(*steps(0, 1))
+    assert tab.locator("#link").text_content() == "● Live"
+    watched(FaultRecord("Ouch."))
+    assert tab.locator("#link").text_content() == "Stopped"
+    watched(next(LogReader(SAMPLE).records))
+    assert tab.locator("#link").text_content() == "● Live"
+    tab.evaluate("""() => {
+        const asUsual = fetch;
+        fetch = (...request) => (whole.kinds.has("end") ? new Promise(() => {}) : asUsual(...request));
+    }""")  # the server goes as soon as it has told of the end
+    watched(EndRecord("Done."))
+    assert tab.locator("#link").text_content() == "Ended"

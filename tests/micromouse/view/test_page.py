@@ -4,102 +4,32 @@ import json
 import math
 import re
 import shutil
-from contextlib import redirect_stdout, suppress
 from dataclasses import replace
-from io import StringIO
-from itertools import count
 
 import pytest
 from playwright.sync_api import expect
 
-from controller import find
-from hal import Readings, RobotFault, load_robot
+from hal import Readings, load_robot
 from hal.config.load import dump_robot
 from hal.config.sensors import WallSensors
 from hal.drivers.sensors import pin
-from hal.errors import Crash
 from hal.journal.records import StepRecord, WallRecord
 from hal.model.segments import Pose
-from hal.navigation.navigator import Navigator
-from micromouse import record
-from micromouse.cli.main import main
 from micromouse.logs.encoding import compact_json, from_json, to_json
 from micromouse.logs.reader import LogReader
 from micromouse.logs.signals import signals_csv
 from micromouse.view.page import page
 from micromouse.view.timeline import Timeline
-from simulator import Simulation
 from simulator.mazes.mazefile import SHIPPED
-from tests.helpers import EXAMPLES, SAMPLES, skip_localisation, timeline_of
+from tests.helpers import EXAMPLES, SAMPLES, timeline_of
+from tests.micromouse.view.pixels import pixels_of
 
 SAMPLE = SAMPLES / "log-format-1.jsonl"
 HEADER = LogReader(SAMPLE).header
 
 
-@pytest.fixture(scope="module")
-def pages(tmp_path_factory):
-    """Makes the page of a command, and gives its address and what the command has printed."""
-    folder, made = tmp_path_factory.mktemp("pages"), {}
-
-    def page_of(*command):
-        if command not in made:
-            html = folder / f"{len(made)}.html"
-            with redirect_stdout(StringIO()) as out, suppress(SystemExit):
-                main([*map(str, command), "--html", str(html)])
-            made[command] = html.as_uri(), out.getvalue()
-        return made[command]
-
-    page_of.folder = folder
-    return page_of
-
-
-@pytest.fixture(scope="module")
-def crashing_race(pages, module_mocker):
-    """A race with a crash in the goal, whence the robot is carried back, and another in its second run."""
-    follow, calls = Navigator.follow, count(1)
-
-    def crash_twice(navigator, route):
-        if next(calls) in (2, 3):
-            navigator.pause(0.1)
-            raise Crash("Ouch.")
-        return follow(navigator, route)
-
-    module_mocker.patch.object(Navigator, "follow", crash_twice)
-    made = pages("race", "practice", "--runs", 3)
-    module_mocker.stopall()
-    return made
-
-
-@pytest.fixture(scope="module")
-def crashing_search(pages):
-    """A search whose robot is flung at a wall."""
-    sim = Simulation("practice")
-    with suppress(RobotFault), record(sim, html=(html := pages.folder / "contact.html")):
-        skip_localisation(sim.robot).move("up")
-        sim.world.chassis.heading += 1.2
-        sim.world.chassis.speed = 1500
-        find(sim.robot)
-    return html.as_uri()
-
-
 def picture(tab):
     return tab.locator("#maze").evaluate("canvas => canvas.toDataURL()")
-
-
-def pixels_of(tab, *names):
-    """Count the maze's pixels in each of these colours."""
-    script = """names => {
-        const { width, height } = $("maze");
-        const pixels = new DataView($("maze").getContext("2d").getImageData(0, 0, width, height).data.buffer);
-        const wanted = names.map((name) => parseInt(colour(name).slice(1) + "ff", 16));
-        const counts = names.map(() => 0);
-        for (let at = 0; at < pixels.byteLength; at += 4) {
-            const index = wanted.indexOf(pixels.getUint32(at));
-            if (index >= 0) counts[index]++;
-        }
-        return counts;
-    }"""
-    return tab.evaluate(script, list(names))
 
 
 def rows(tab):
@@ -199,7 +129,7 @@ def test_on_the_grid_the_way_stands_apart_and_a_step_is_a_move(pages, tab):
     tab.goto(url)
     expect(tab.locator("#moves")).to_have_text(f"Move {moves} of {moves}")
     assert not any(figure.is_visible() for figure in tab.locator("figure").all())
-    way, left, circling = pixels_of(tab, "way", "accent", "bad")
+    way, left, circling = pixels_of(tab, "way", "left", "bad")
     assert way > 500
     assert left > 50
     assert circling == 0
@@ -242,97 +172,12 @@ def test_a_missed_wall_is_told_from_an_imagined_one(tab):
     expect(tab.locator("#legend")).to_contain_text(re.compile("missed wall.*imagined wall", re.DOTALL))
 
 
-@pytest.mark.parametrize("size", [(360, 640), (740, 340)], ids=["upright", "on its side"])
-@pytest.mark.soak
-def test_on_a_phone(tab, crashing_race, size):
-    tab.set_viewport_size(dict(zip(("width", "height"), size, strict=True)))
-    tab.goto(crashing_race[0])
-    tab.locator("#events button").nth(4).click()
-    measure = "all => all.map((each) => each.getBoundingClientRect().toJSON())"
-    targets = tab.locator("button, select, input").evaluate_all(measure)
-    assert min(min(box["width"], box["height"]) for box in targets) >= 44
-    maze, legend, aside, bar = tab.locator("#maze, #legend, aside, footer").evaluate_all(measure)
-    assert maze["top"] >= 0
-    assert min(maze["width"], maze["height"]) > 170
-    assert max(maze["bottom"], legend["bottom"], aside["bottom"]) <= bar["top"] < bar["bottom"] <= size[1]
-    assert tab.evaluate("document.documentElement.scrollWidth") <= size[0]
-    before = tab.evaluate("now")
-    tab.locator("#on").click()
-    assert 0 < tab.evaluate("now") - before < 0.1
-
-
-@pytest.mark.soak
-def test_the_keyboard(tab, crashing_search):
-    tab.goto(crashing_search)
-    tab.keyboard.press("F")
-    expect(tab.locator("#follow")).to_have_attribute("aria-pressed", "true")
-    tab.locator("#follow").focus()
-    tab.keyboard.press("Space")
-    expect(tab.locator("#follow")).to_have_attribute("aria-pressed", "false")
-    expect(tab.locator("#play")).to_have_text("Play")
-
-    tab.locator("#back").focus()
-    tab.keyboard.press("Tab")
-    expect(tab.locator("#play")).to_be_focused()
-    expect(tab.locator("#play")).to_have_css("outline", "rgb(184, 67, 10) solid 3px")
-    tab.locator("#rate").select_option("0.1")
-    tab.keyboard.press("Space")
-    expect(tab.locator("#play")).to_have_text("Pause")
-
-    listed = {key.lower() for key in tab.locator("#keys kbd:visible").all_text_contents()}
-    signs = {" ": "space", "arrowleft": "←", "arrowright": "→", "arrowup": "↑", "arrowdown": "↓"}
-    assert listed == {signs.get(key, key) for key in tab.evaluate("Object.keys(KEYS)")}
-
-
-@pytest.mark.soak
-def test_a_clicked_event_is_marked_and_the_list_stays_still(tab, crashing_race):
-    tab.goto(crashing_race[0])
-    events = tab.locator("#events")
-    assert events.evaluate("list => list.scrollTop") > 0
-    for index in (0, 1, 3):  # the first two have the same time
-        row = events.locator("button").nth(index)
-        row.scroll_into_view_if_needed()
-        before = row.bounding_box()
-        row.click()
-        assert row.bounding_box() == before
-        assert events.locator("[aria-current=true]").all_text_contents() == [row.text_content()]
-
-
 @pytest.mark.soak
 def test_a_log_that_was_cut_off_says_so(cli, tab, tmp_path):
     (log := tmp_path / "cut.jsonl").write_bytes(SAMPLE.read_bytes()[:12_000])
     assert "is incomplete" in cli("replay", log).err
     tab.goto(log.with_suffix(".html").as_uri())
     expect(tab.locator("#outcome")).to_contain_text("This log is incomplete")
-
-
-def contrast(*colours):
-    """WCAG's ratio of two colours such as #0b7285."""
-
-    def luminance(colour):
-        shares = [int(colour[at : at + 2], 16) / 255 for at in (1, 3, 5)]
-        linear = [share / 12.92 if share <= 0.04045 else ((share + 0.055) / 1.055) ** 2.4 for share in shares]
-        return 0.2126 * linear[0] + 0.7152 * linear[1] + 0.0722 * linear[2]
-
-    darker, lighter = sorted(map(luminance, colours))
-    return (lighter + 0.05) / (darker + 0.05)
-
-
-@pytest.mark.parametrize("scheme", ["light", "dark"])
-@pytest.mark.soak
-def test_every_text_and_mark_has_a_contrast_of_4_5(tab, scheme):
-    tab.emulate_media(color_scheme=scheme)
-    tab.set_content(html := page(timeline_of(SAMPLE)))
-    names = set(re.findall(r"--(\w+): #", html)) - {"line"}
-    colours = tab.evaluate(
-        "names => Object.fromEntries(names.map((name) => [name, colour(name)]))", list(names)
-    )
-    grounds = [colours.pop(name) for name in ("page", "card", "goal", "start")]
-    assert len(colours) > 20
-    assert {name for name in colours for ground in grounds if contrast(colours[name], ground) < 4.5} == set()
-    assert tab.evaluate(
-        "[...document.querySelectorAll('*')].every((e) => getComputedStyle(e).opacity === '1')"
-    )
 
 
 def test_every_part_has_its_place_in_the_log_the_table_and_the_page(tab):
