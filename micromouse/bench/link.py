@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import IO
 
-from hal import RobotFault
+from hal import RobotFault, system
 from micromouse.bench.harness import Report
 
 MICROMOUSE = (sys.executable, "-m", "micromouse")
@@ -63,6 +63,7 @@ class Emulation:
 @contextmanager
 def emulation(maze: str, robot: str, *options: str) -> Iterator[Emulation]:
     """Run `robot emulate` in a process of its own, with these further options."""
+    system.need_linux("The emulator's pseudo-terminal")
     with _running([*MICROMOUSE, "robot", "emulate", maze, "--robot", robot, *options]) as process:
         yield Emulation(process, robot)
 
