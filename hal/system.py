@@ -50,6 +50,10 @@ else:
 
 USUAL_PORT = {"win32": "COM3", "darwin": "/dev/cu.usbmodem101"}.get(sys.platform, "/dev/ttyACM0")
 """What the serial port of a board on USB is often called."""
+PYTHON = "python" if sys.platform == "win32" else "python3"
+"""The command with which a user runs a Python script."""
+REUSE_ADDRESS = sys.platform != "win32"
+"""Whether a server sets SO_REUSEADDR, to get a port that was just closed. Windows would give a busy one."""
 
 # Windows cannot wait for a pipe, so `readable` looks again and again: at once at first, and then with naps.
 _SPIN_SECONDS, _NAP_SECONDS = 0.0003, 0.001

@@ -12,7 +12,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from hal import Cell, RobotFault
+from hal import Cell, RobotFault, system
 from micromouse.cli import options, recording
 from micromouse.run.setting import Level
 from micromouse.solvers.solver import Allowance
@@ -56,7 +56,7 @@ def solve(
     raise typer.Exit(Status.YES if found else Status.NO)
 
 
-@app.command(epilog="Example: micromouse mms judge mazes/ --json -- python3 main.py")
+@app.command(epilog=f"Example: micromouse mms judge mazes/ --json -- {system.PYTHON} main.py")
 def judge(
     words: Annotated[
         list[str],
@@ -171,6 +171,10 @@ def _check_program(command: list[str]) -> None:
     """Refuse an algorithm's command that cannot be run."""
     if not command:
         raise typer.BadParameter("add -- and the algorithm's command")
-    if not shutil.which(command[0]):
-        hint = f"; a script needs its interpreter: python3 {command[0]}" if Path(command[0]).is_file() else ""
-        raise typer.BadParameter(f"there is no program {command[0]!r}{hint}")
+    program = command[0]
+    if shutil.which(program):
+        return
+    hint = ""
+    if Path(program).is_file():
+        hint = f"; a script needs its interpreter: {system.command_line([system.PYTHON, program])}"
+    raise typer.BadParameter(f"there is no program {program!r}{hint}")

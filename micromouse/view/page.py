@@ -8,6 +8,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from hal import system
 from micromouse.logs.encoding import compact_json
 from micromouse.view.timeline import Timeline
 
@@ -19,6 +20,7 @@ _WATCHED_SECONDS = 10.0  # an open page asks at least every second, but may be a
 class LiveServer(ThreadingHTTPServer):
     """Serves a growing timeline, read-only. Each browser has a thread, and asks for what it lacks."""
 
+    allow_reuse_address = system.REUSE_ADDRESS
     block_on_close = False
 
     def __init__(self, host: str, port: int) -> None:

@@ -22,6 +22,7 @@ from tests.helpers import SAMPLES, timeline_of
 
 SAMPLE = SAMPLES / "log-format-1.jsonl"
 MICROMOUSE = [sys.executable, "-m", "micromouse"]
+DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
 
 @pytest.mark.soak
@@ -88,11 +89,28 @@ def test_a_script_that_nobody_watches_ends_by_itself(cli):
     assert cli("find", "practice", "--goal", "0,0", "--sim", "grid", "--watch").status == 0
 
 
+def test_a_port_that_another_run_is_watched_at_is_refused(cli):
+    with closing(LiveServer("127.0.0.1", 0)) as other:
+        address = f"127.0.0.1:{other.server_port}"
+        status, _, err = cli("find", "practice", "--sim", "grid", "--watch-at", address)
+    assert status == 2
+    assert address in err
+
+
+def test_the_port_of_a_run_that_has_just_ended_can_be_used_again():
+    with closing(LiveServer("127.0.0.1", 0)) as first:
+        first.show(timeline_of(SAMPLE))
+        with DIRECT.open(first.url, timeout=60) as answer:
+            answer.read()
+    with closing(LiveServer("127.0.0.1", first.server_port)) as second:
+        assert second.url == first.url
+
+
 def test_the_live_server_only_reads():
-    timeline, direct = timeline_of(SAMPLE), urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    timeline = timeline_of(SAMPLE)
     with closing(LiveServer("127.0.0.1", 0)) as server:
         server.show(timeline)
-        assert json.load(direct.open(f"{server.url}more/2/0", timeout=60))["frames"] == [
+        assert json.load(DIRECT.open(f"{server.url}more/2/0", timeout=60))["frames"] == [
             frame.row() for frame in timeline.frames[2:]
         ]
         for status, request in (
@@ -101,7 +119,7 @@ def test_the_live_server_only_reads():
             ("403", urllib.request.Request(server.url, headers={"Host": "elsewhere.example"})),
         ):
             with pytest.raises(urllib.error.HTTPError, match=status):
-                direct.open(request, timeout=60)
+                DIRECT.open(request, timeout=60)
 
 
 @pytest.fixture
@@ -112,10 +130,8 @@ def watched(tab):
     def add(*records):
         for each in records:
             timeline(each)
-        tab.wait_for_function("([f, e]) => frames.length === f && events.length === e", arg=sizes())
-
-    def sizes():
-        return [len(timeline.frames), len(timeline.events)]
+        has_all = "([f, e]) => frames.length === f && events.length === e"
+        tab.wait_for_function(has_all, arg=[len(timeline.frames), len(timeline.events)], polling=20)
 
     with closing(LiveServer("127.0.0.1", 0)) as server:
         server.show(timeline)
