@@ -16,6 +16,7 @@ class Stopwatch:
 
     def __init__(self) -> None:
         self.seconds = 0.0
+        """In whole milliseconds, as JSON and the page have it, so that all of them round it alike."""
         self.halted = False
         """Whether a fault has stopped the latest robot."""
         self._began: float | None = None
@@ -24,7 +25,7 @@ class Stopwatch:
         """Go on to this time of the host's. The first tick starts the stopwatch, and none turns it back."""
         if self._began is None:
             self._began = now
-        self.seconds = max(self.seconds, self.reading_at(now))
+        self.seconds = max(self.seconds, round(self.reading_at(now), 3))
 
     def reading_at(self, now: float) -> float:
         """Convert a time of the host's to the seconds since the run's first step."""

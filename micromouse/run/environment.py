@@ -38,7 +38,7 @@ class Observation:
     contacts: int | None = None
     stops: int = 0
     robot_seconds: float = 0.0
-    """By the run's stopwatch, as on its page."""
+    """By the run's stopwatch, as on its page. The grid has no robot, so there it is 0."""
     timing: LoopTiming = field(default_factory=LoopTiming)
 
 
@@ -61,6 +61,10 @@ class Environment(ABC):
         """Convert a time by the contest's clock, which starts a moment before the robot does."""
         return seconds
 
+    def race_seconds(self) -> float:
+        """Say how long the whole race has taken."""
+        return self.observe().robot_seconds
+
 
 class GridEnvironment(Environment):
     """A mouse without a body, which steps from cell to cell and never touches a wall."""
@@ -72,7 +76,10 @@ class GridEnvironment(Environment):
         return nullcontext(self._mouse)
 
     def observe(self) -> Observation:
-        return Observation(self._mouse.maze, self._mouse.cell, contacts=0, robot_seconds=self._mouse.now())
+        return Observation(self._mouse.maze, self._mouse.cell, contacts=0)
+
+    def race_seconds(self) -> float:
+        return self._mouse.now()
 
 
 class RobotEnvironment(Environment):

@@ -138,20 +138,20 @@ def run_race(
 
     now = contest.now() if contest else 0.0
     claimed = [run._replace(ended=run.ended or now) for run in card.runs]
-    seen = environment.observe()
+    seen, seconds = environment.observe(), environment.race_seconds()
     result = RaceResult(
         map=walls,
         found=card.found,
         out_of_time=card.out_of_time,
         explore_moves=card.explore_moves,
-        explore_seconds=environment.on_the_stopwatch(card.runs[0].began) if card.runs else seen.robot_seconds,
+        explore_seconds=environment.on_the_stopwatch(card.runs[0].began) if card.runs else seconds,
         route=card.route.cells(walls.start) if card.route else None,
         proven=card.proven,
         from_file=card.from_file,
         corrected=card.corrected,
         runs=list(map(environment.judge, claimed)),
         crashes=card.crashes,
-        robot_seconds=seen.robot_seconds,
+        robot_seconds=seconds,
         contacts=seen.contacts,
         fault=fault,
     )

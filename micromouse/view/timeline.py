@@ -100,7 +100,7 @@ class Timeline:
     @property
     def seconds(self) -> float:
         """How long the run has lasted so far."""
-        return round(self._stopwatch.seconds, 3)
+        return self._stopwatch.seconds
 
     def __call__(self, record: Record) -> None:
         match record:
