@@ -31,7 +31,8 @@ addEventListener("keydown", (event) => {
   KEYS[key]();
 });
 matchMedia("(prefers-color-scheme: dark)").addEventListener("change", draw);
-new ResizeObserver(draw).observe($("maze"));
+const resizing = new ResizeObserver(draw);
+for (const canvas of document.querySelectorAll("canvas")) resizing.observe(canvas);
 
 $("play").onclick = () => play(!playing);
 $("back").onclick = () => step(-1);

@@ -39,7 +39,7 @@ function drawWay(g, { way, passages }, pixel) {
   const width = Math.max(cell / 7, 2 * pixel);
   const all = [...passages.values()];
   const circled = all.filter(({ there, back }) => Math.max(there, back) >= CIRCLING);
-  strokeAll(g, all.map(line), "left", width / 2, [0, cell / 6]);
+  strokeAll(g, all.map(line), "left", width / 2, [0, Math.max(cell / 6, 2.5 * pixel)]);
   stroke(g, way.map(centre), "way", width);
   strokeAll(g, circled.map(line), "bad", width);
   if (cell > 24 * pixel) for (const passage of circled) drawCount(g, passage, pixel);

@@ -22,17 +22,24 @@ def in_this_process(mocker):
     mocker.patch("micromouse.mms.judge.run_all", lambda job, cases, title: list(map(job, cases)))
 
 
-def test_a_folder_of_mazes(cli):
-    result = cli("mms", "judge", EXAMPLES, "--json", "--", *FLOOD_FILL).json
+@pytest.fixture
+def three_mazes(tmp_path):
+    for name in ("cheese-reachable", "cheese-walled-off", "compass-three"):
+        shutil.copy(EXAMPLES / f"{name}.txt", tmp_path)
+    return tmp_path
+
+
+def test_a_folder_of_mazes(cli, three_mazes):
+    result = cli("mms", "judge", three_mazes, "--json", "--", *FLOOD_FILL).json
     assert result["mazes"] == 3
     assert {each["ending"] for each in result["results"]} == {"exited"}
     assert result["mean_score"] == round(result["mean_score"], 3)
 
 
 @pytest.mark.usefixtures("in_this_process")
-def test_in_a_folder_a_dead_algorithm_has_the_end_of_its_stderr_shown_once(cli):
+def test_in_a_folder_a_dead_algorithm_has_the_end_of_its_stderr_shown_once(cli, three_mazes):
     script = "import sys; sys.stderr.write('noise\\n' * 50_000); 1 / 0"
-    err = cli("mms", "judge", EXAMPLES, "--", *PYTHON, "-c", script).err
+    err = cli("mms", "judge", three_mazes, "--", *PYTHON, "-c", script).err
     assert "and 2 other mazes" in err
     assert err.count("ZeroDivisionError") == 1
 

@@ -75,7 +75,7 @@ def test_every_text_and_mark_has_a_contrast_of_4_5(tab, colours):
 
 @pytest.mark.soak
 def test_each_colour_has_one_meaning_and_the_limits_differ_for_the_colour_blind(colours):
-    shades_of_others = re.compile(r"wall|soft|left|heat\d")  # of ink, of grey, and of the way's blue
+    shades_of_others = re.compile(r"wall|soft|heat\d")  # of ink, of grey, and of the way's blue
     meanings = [name for name in colours if name not in GROUNDS and not shades_of_others.fullmatch(name)]
     assert [pair for pair in combinations(meanings, 2) if difference(*map(colours.get, pair)) < 20] == []
     for eye in COLOUR_BLINDNESS:
@@ -107,7 +107,9 @@ def test_the_believed_heading_is_drawn_and_written(tab):
         const { width, height } = $("maze");
         const pixels = new DataView($("maze").getContext("2d").getImageData(0, 0, width, height).data.buffer);
         const [wanted, rows] = [parseInt(colour("belief").slice(1) + "ff", 16), []];
-        for (let at = 0; at < pixels.byteLength; at += 4) if (pixels.getUint32(at) === wanted) rows.push(at / 4 / width);
+        for (let at = 0; at < pixels.byteLength; at += 4) {
+            if (pixels.getUint32(at) === wanted) rows.push(at / 4 / width);
+        }
         return (rows[0] + rows.at(-1) - height) / 2 / height;
     }"""
     middles = []
@@ -130,9 +132,10 @@ def test_the_robot_is_seen_in_the_largest_maze(tab, size):
 
 @pytest.mark.soak
 def test_a_contact_is_ringed_only_in_its_own_phase(tab):
-    race = list(LogReader(SAMPLES / "log-format-2.jsonl").records)
+    log = LogReader(SAMPLES / "log-format-2.jsonl")
+    race = list(log.records)
     run = next(at for at, each in enumerate(race) if isinstance(each, CallRecord) and each.name == "follow")
-    show(tab, *race[: run // 2], ContactRecord((0, 180)), *race[run // 2 :])
+    show(tab, *race[: run // 2], ContactRecord((0, 180)), *race[run // 2 :], header=log.header)
     assert pixels_of(tab, "bad") == [0]
     tab.locator("#events button", has_text="Contact").click()
     assert pixels_of(tab, "bad")[0] > 100
