@@ -198,3 +198,11 @@ def test_a_game_that_times_out_has_no_score_and_its_folder_no_mean(cli, mocker, 
 def test_the_page_of_an_algorithm_that_dies_has_a_fault(cli, tmp_path):
     scripted(cli, ARRIVE + "raise SystemExit(7)", "--log", log := tmp_path / "game.jsonl")
     assert timeline_of(log).events[-2][1:3] == ["fault", "Ending: died with status 7"]
+
+
+def test_a_script_without_its_interpreter_gets_the_command_of_this_system(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "flood").write_text("print('turnLeft')")
+    status, _, err = cli("mms", "judge", "practice", "--", "flood")
+    assert status == 2
+    assert f"interpreter: {'python' if sys.platform == 'win32' else 'python3'} flood" in err

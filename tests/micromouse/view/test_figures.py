@@ -12,7 +12,7 @@ from hal.navigation.navigator import Navigator
 from micromouse.run.environment import SimulatedEnvironment
 from micromouse.run.setting import Setting
 from simulator import Simulation, load_maze
-from tests.helpers import timeline_of
+from tests.helpers import SAMPLES, timeline_of
 
 
 @pytest.fixture
@@ -114,3 +114,17 @@ def test_a_contact_after_a_fault_in_the_goal_spoils_the_run():
     crashed = SpeedRun(None, None, 1.0, began=0.5, ended=2.1)
     assert SimulatedEnvironment(sim).judge(crashed)[:2] == (1.0, 1)
     assert SimulatedEnvironment(sim).judge(crashed._replace(seconds=1.0))[:2] == (1.0, 0)
+
+
+def test_a_race_on_the_grid_has_the_total_of_its_page(cli, log):
+    result = cli("race", "practice", "--sim", "grid", "--runs", 2, "--log", log, "--json").json
+    assert result["robot_seconds"] == timeline_of(log).frames[-1].time > 0
+
+
+@pytest.mark.parametrize(
+    ("sample", "seconds"), [("format-1", 0.81), ("format-1-race", 7.035), ("format-2", 6.944)]
+)
+def test_a_released_log_keeps_its_length(sample, seconds):
+    timeline = timeline_of(SAMPLES / f"log-{sample}.jsonl")
+    assert timeline.events[-1][:2] == [seconds, "end"]
+    assert timeline.frames[-1].time == seconds

@@ -175,3 +175,14 @@ def test_causes_are_a_list_with_commands_as_code(tab):
     assert tab.locator("details code").all_text_contents() == ["grip", "<img src=x>"]
     assert tab.locator("details p").text_content() == f"(In {place}"
     assert tab.locator("#outcome").text_content() == "Stopped. Seen."
+
+
+@pytest.mark.soak
+def test_the_plots_are_drawn_anew_when_the_causes_take_their_room(tab):
+    timeline = timeline_of(SAMPLE)
+    timeline(FaultRecord("Seen. Likeliest first: 1. Lifted. 2. Held."))
+    tab.set_content(page(timeline))
+    before = tab.evaluate("$('speed').height")
+    tab.get_by_text("Likely causes").click()
+    tab.wait_for_function("() => $('speed').height === $('speed').clientHeight")
+    assert tab.evaluate("$('speed').height") < before
