@@ -1,6 +1,8 @@
 """What the hardware layer raises."""
 
+import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from hal.causes import BOARD_RESET, CABLE
 
@@ -18,13 +20,14 @@ class RobotFault(Exception):
         """Where it believed it was, counted from its start."""
         self.phase: str | None = None
         """What it was doing."""
+        self.set_down_at = 0.0
+        """Seconds into the run at which the robot was started: above 0 once it has been put back."""
 
     def __str__(self) -> str:
         if self.time is None:
             return super().__str__()
-        return (
-            f"{super().__str__()} (At {self.time:.1f} s, in cell {self.cell} from its start, {self.phase}.)"
-        )
+        when = self.set_down_at + self.time
+        return f"{super().__str__()} (At {when:.1f} s, in cell {self.cell} from its start, {self.phase}.)"
 
 
 class Crash(RobotFault):
@@ -44,6 +47,30 @@ class NeedsLinux(RobotFault):
 
 class RobotFileError(ValueError):
     """A robot file cannot be used. The message names each mistake and its place."""
+
+
+class FaultText(NamedTuple):
+    """A fault's message in its parts. One that lists no causes is all in `seen`."""
+
+    seen: str
+    causes: list[str]
+    """The advice for each, likeliest first."""
+    afterword: str
+    """What follows the list, such as when and where it happened."""
+
+
+_LISTING = re.compile(
+    r"(.*?) Likeliest first: 1\. (.*?)(?: ((?:If the robot is new|\(At \d|\(In cell).*))?", re.DOTALL
+)
+
+
+def split_fault(message: str) -> FaultText:
+    """Take a fault's message apart. A log and a race's list of crashes keep nothing but that text."""
+    listing = _LISTING.fullmatch(message)
+    if not listing:
+        return FaultText(message, [], "")
+    seen, causes, afterword = listing.groups("")
+    return FaultText(seen, re.split(r"(?<=\.) \d\. ", causes), afterword)
 
 
 def silent_board_fault() -> RobotFault:

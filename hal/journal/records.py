@@ -52,6 +52,11 @@ class StepRecord:
     truth: Pose | None = None
     tracking: Tracking | None = None
 
+    @property
+    def board_lead(self) -> float:
+        """The seconds by which the board's own clock, if it reports one, is ahead of the host's."""
+        return self.tracking.now - self.now if self.tracking else 0.0
+
 
 @dataclass(frozen=True)
 class WallRecord:
@@ -116,6 +121,8 @@ class EndRecord:
 
     message: str
     runs: tuple[SpeedRun, ...] = ()
+    fault: FaultRecord | None = None
+    """What has ended it early. A log has that in a line of its own, before this one."""
 
 
 Record = (

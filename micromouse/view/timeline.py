@@ -1,6 +1,7 @@
 """A run's records, reduced to the frames and the events that a view shows."""
 
 import math
+import re
 from collections import deque
 from itertools import pairwise, product
 from statistics import median
@@ -10,6 +11,7 @@ from hal.config.load import parse_robot
 from hal.config.sections import RobotConfig
 from hal.config.sensors import WallSensor
 from hal.drivers.board import Readings
+from hal.errors import split_fault
 from hal.journal.records import (
     AnswerRecord,
     CallRecord,
@@ -22,6 +24,7 @@ from hal.journal.records import (
     StepRecord,
     WallRecord,
 )
+from hal.journal.stopwatch import Stopwatch
 from hal.model.body import RoundBody
 from hal.model.grid import Cell, Direction, Site, cells_along, wall_site
 from hal.model.route import Route
@@ -40,6 +43,7 @@ class Frame(NamedTuple):
     """One moment of a run. Poses count from the maze's cell (0, 0)."""
 
     time: float
+    """By the run's stopwatch."""
     believed: Pose
     truth: Pose | None
     speed: int
@@ -69,14 +73,19 @@ class Timeline:
         """Each is a time, a kind, and what goes with that kind."""
         self.walls: dict[Site, bool] = {}
         """Whether the robot believes in a wall, at each site that it has decided on."""
+        self.stopped = False
+        """Whether a fault has stopped the robot, and it has not been put back yet."""
+        self._latest_fault = ""
         self._start, self._pitch = header.start, self.config.maze.cell
         self._on_the_grid = header.level == "grid"
-        self._phases = Phases(self._add_event, set(header.goals), header.level not in ("grid", "real"))
+        self._phases = Phases(self._add_event, set(header.goals), self.facts["simulated"])
         self._sensors = list(self.config.sensors.named().values())
 
-        # The latest step:
-        self._began: float | None = None
-        self._time = 0.0
+        self._stopwatch = Stopwatch()
+
+        # The latest step. Speeds go by the board's time, at which its readings were taken.
+        self._time = self._now = 0.0  # the board's, and the host's
+        self._board_lead = 0.0
         self._pose = Pose(0.0, 0.0, 0.0)
         self._truth: Pose | None = None
         self._ranges: list[int | None] = [None] * len(self._sensors)
@@ -88,17 +97,23 @@ class Timeline:
         self._cells_ahead: list[Cell] = []  # of the route that is followed, from the one that it is in
         self._believed_speeds: deque[float] = deque([0.0], maxlen=_SPEED_STEPS)
 
+    @property
+    def seconds(self) -> float:
+        """How long the run has lasted so far."""
+        return self._stopwatch.seconds
+
     def __call__(self, record: Record) -> None:
         match record:
             case StepRecord():
                 self._take_estimate(record.pose, record.time)
                 if record.readings:
                     self._take_readings(record.readings)
-                self._advance(record.time, record.truth)
+                self._board_lead = record.board_lead
+                self._advance(record.time, record.now, record.truth)
                 self._note_progress()
             case CoastRecord(time, truth):
                 self._halted = True
-                self._advance(time, truth)
+                self._advance(time, time - self._board_lead, truth)
             case StartRecord(readings):
                 self._set_down(readings)
             case WallRecord((i, j), wall):
@@ -123,17 +138,19 @@ class Timeline:
                 self._add_event_with_frame("contact", *at)
             case FaultRecord(message):
                 self._phases.halt()
-                self._add_event_with_frame("fault", message)
+                self.stopped, self._latest_fault = True, message
+                self._add_event_with_frame("fault", *split_fault(_untimed(message)))
             case EndRecord(message, runs):
                 self._phases.end(runs)
-                self._add_event_with_frame("end", message)
+                in_brief = split_fault(_untimed(self._latest_fault)).seen  # its own event has the causes
+                self._add_event_with_frame("end", message.replace(self._latest_fault, in_brief))
 
     def cut_off(self, why: str) -> None:
         """Note that the log has no more records, though the run went on."""
         self._add_event_with_frame("cut", f"This log is incomplete: {why}. What followed is not known.")
 
     def _add_event(self, *event: object) -> None:
-        self.events.append([round(self._time, 3), *event])
+        self.events.append([self.seconds, *event])
 
     def _add_event_with_frame(self, *event: object) -> None:
         """Add an event whose very moment should be seen."""
@@ -154,12 +171,13 @@ class Timeline:
     def _set_down(self, readings: Readings) -> None:
         """Begin a new robot. After an earlier one, a frame shows at once that it is at the start."""
         self._frame_time, self._halted, self._cells_ahead = None, False, []
+        self.stopped = False
         self._pose = Pose(0.0, 0.0, math.pi / 2)
         self._believed_speeds.extend([0.0] * _SPEED_STEPS)
         self._ranges, self._turn_rate = [None] * len(self._sensors), None
         self._take_readings(readings)
-        if self._began is not None:
-            self._advance(readings.time, self._truth)
+        if self.frames:
+            self._advance(readings.time, self._now + readings.time - self._time, self._truth)
         self._add_event("start")
 
     @property
@@ -191,7 +209,7 @@ class Timeline:
 
     def _take_estimate(self, pose: Pose, time: float) -> None:
         """Take the estimate of a step, and the speed by it."""
-        if self._began is not None and (seconds := time - self._began - self._time) > 0:
+        if self.frames and (seconds := time - self._time) > 0:
             self._believed_speeds.append(math.dist(pose[:2], self._pose[:2]) / seconds)
         self._pose = pose
 
@@ -205,11 +223,10 @@ class Timeline:
         if self.config.gyro and readings.gyro is not None and math.isfinite(readings.gyro):
             self._turn_rate = round(math.degrees(self.config.gyro.rate(readings.gyro)))
 
-    def _advance(self, time: float, truth: Pose | None) -> None:
-        """Go on to this time, and add a frame if one is due."""
-        if self._began is None:
-            self._began = time
-        self._time, self._truth = time - self._began, truth
+    def _advance(self, time: float, now: float, truth: Pose | None) -> None:
+        """Go on to this time of the board's and of the host's, and add a frame if one is due."""
+        self._stopwatch.tick(now)
+        self._time, self._now, self._truth = time, now, truth
         self._has_a_frame = False
         if self._frame_time is None or self._time - self._frame_time >= _FRAME_SECONDS:
             self._add_frame()
@@ -233,7 +250,12 @@ class Timeline:
         self._frame_time, self._has_a_frame = self._time, True
         believed = Pose(round(x, 1), round(y, 1), round(self._pose.heading, 3))
         sensed = self._halted, tuple(self._ranges), self._turn_rate
-        self.frames.append(Frame(round(self._time, 3), believed, self._truth, round(speed), *sensed))
+        self.frames.append(Frame(self.seconds, believed, self._truth, round(speed), *sensed))
+
+
+def _untimed(message: str) -> str:
+    """Take the time out of a fault's message. Its event has that, and older logs count it differently."""
+    return re.sub(r"\(At \d+\.\d s, in cell ", "(In cell ", message)
 
 
 def _facts(header: LogHeader, config: RobotConfig) -> dict[str, Any]:
@@ -242,6 +264,7 @@ def _facts(header: LogHeader, config: RobotConfig) -> dict[str, Any]:
         "title": header.title,
         "subtitle": header.subtitle,
         "grid": header.level == "grid",
+        "simulated": header.level not in ("grid", "real"),
         "size": header.size,
         "start": header.start,
         "goals": header.goals,

@@ -3,10 +3,13 @@
 import math
 import os
 import select
+import shutil
 import sys
+from itertools import count
 
 import pytest
 
+from simulator.mazes.mazefile import SHIPPED
 from tests.helpers import EXAMPLES, ROOT, timeline_of
 
 PYTHON = [sys.executable, "-I", "-S"]  # starts several times as fast as with its packages
@@ -19,17 +22,24 @@ def in_this_process(mocker):
     mocker.patch("micromouse.mms.judge.run_all", lambda job, cases, title: list(map(job, cases)))
 
 
-def test_a_folder_of_mazes(cli):
-    result = cli("mms", "judge", EXAMPLES, "--json", "--", *FLOOD_FILL).json
+@pytest.fixture
+def three_mazes(tmp_path):
+    for name in ("cheese-reachable", "cheese-walled-off", "compass-three"):
+        shutil.copy(EXAMPLES / f"{name}.txt", tmp_path)
+    return tmp_path
+
+
+def test_a_folder_of_mazes(cli, three_mazes):
+    result = cli("mms", "judge", three_mazes, "--json", "--", *FLOOD_FILL).json
     assert result["mazes"] == 3
     assert {each["ending"] for each in result["results"]} == {"exited"}
     assert result["mean_score"] == round(result["mean_score"], 3)
 
 
 @pytest.mark.usefixtures("in_this_process")
-def test_in_a_folder_a_dead_algorithm_has_the_end_of_its_stderr_shown_once(cli):
+def test_in_a_folder_a_dead_algorithm_has_the_end_of_its_stderr_shown_once(cli, three_mazes):
     script = "import sys; sys.stderr.write('noise\\n' * 50_000); 1 / 0"
-    err = cli("mms", "judge", EXAMPLES, "--", *PYTHON, "-c", script).err
+    err = cli("mms", "judge", three_mazes, "--", *PYTHON, "-c", script).err
     assert "and 2 other mazes" in err
     assert err.count("ZeroDivisionError") == 1
 
@@ -166,3 +176,33 @@ def test_a_game_on_the_grid_records_walls_and_crashes_from_its_start(cli, tmp_pa
     assert timeline.walls == {(3, 0): False, (1, 0): False, (-1, 0): True}
     assert [event[2:] for event in timeline.events if event[1] == "contact"] == [[0, 0]]
     assert timeline.frames[-1].believed == pytest.approx((0, 0, math.pi), abs=0.01)
+
+
+@pytest.mark.usefixtures("in_this_process")
+def test_a_game_that_times_out_has_no_score_and_its_folder_no_mean(cli, mocker, tmp_path):
+    clock = mocker.patch("micromouse.mms.umpire.time")
+    clock.monotonic.side_effect = count(step=0.001)
+    shutil.copy(SHIPPED["practice"], tmp_path)
+    script = f"def ask(line):\n print(line, flush=True)\n input()\n{ARRIVE}while True: ask('turnLeft')"
+    command = "mms", "judge", tmp_path, "--timeout", 5, "--", *PYTHON, "-c", script
+    result = cli(*command[:3], "--json", *command[3:]).json
+    (game,) = result["results"]
+    assert game["ending"].startswith("timed out after 5 s and 2 moves, so it has no score")
+    assert (game["score"], game["stats"]["score"], result["mean_score"]) == (None, None, None)
+    assert game["stats"]["best-run-effective-distance"] == 4
+    *_, row, summary = cli(*command).out.splitlines()
+    assert row.split()[1] == "-"
+    assert summary == "Reached the goal in 1 of 1; there is no mean score, since 1 game timed out."
+
+
+def test_the_page_of_an_algorithm_that_dies_has_a_fault(cli, tmp_path):
+    scripted(cli, ARRIVE + "raise SystemExit(7)", "--log", log := tmp_path / "game.jsonl")
+    assert timeline_of(log).events[-2][1:3] == ["fault", "Ending: died with status 7"]
+
+
+def test_a_script_without_its_interpreter_gets_the_command_of_this_system(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "flood").write_text("print('turnLeft')")
+    status, _, err = cli("mms", "judge", "practice", "--", "flood")
+    assert status == 2
+    assert f"interpreter: {'python' if sys.platform == 'win32' else 'python3'} flood" in err

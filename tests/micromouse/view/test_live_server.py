@@ -13,7 +13,8 @@ from dataclasses import replace
 import pytest
 from playwright.sync_api import expect
 
-from hal.journal.records import StepRecord
+from hal.journal.records import EndRecord, FaultRecord, StepRecord
+from hal.model.segments import Pose
 from micromouse.logs.reader import LogReader
 from micromouse.view.page import LiveServer
 from micromouse.view.timeline import Timeline
@@ -21,6 +22,7 @@ from tests.helpers import SAMPLES, timeline_of
 
 SAMPLE = SAMPLES / "log-format-1.jsonl"
 MICROMOUSE = [sys.executable, "-m", "micromouse"]
+DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
 
 @pytest.mark.soak
@@ -87,11 +89,28 @@ def test_a_script_that_nobody_watches_ends_by_itself(cli):
     assert cli("find", "practice", "--goal", "0,0", "--sim", "grid", "--watch").status == 0
 
 
+def test_a_port_that_another_run_is_watched_at_is_refused(cli):
+    with closing(LiveServer("127.0.0.1", 0)) as other:
+        address = f"127.0.0.1:{other.server_port}"
+        status, _, err = cli("find", "practice", "--sim", "grid", "--watch-at", address)
+    assert status == 2
+    assert address in err
+
+
+def test_the_port_of_a_run_that_has_just_ended_can_be_used_again():
+    with closing(LiveServer("127.0.0.1", 0)) as first:
+        first.show(timeline_of(SAMPLE))
+        with DIRECT.open(first.url, timeout=60) as answer:
+            answer.read()
+    with closing(LiveServer("127.0.0.1", first.server_port)) as second:
+        assert second.url == first.url
+
+
 def test_the_live_server_only_reads():
-    timeline, direct = timeline_of(SAMPLE), urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    timeline = timeline_of(SAMPLE)
     with closing(LiveServer("127.0.0.1", 0)) as server:
         server.show(timeline)
-        assert json.load(direct.open(f"{server.url}more/2/0", timeout=60))["frames"] == [
+        assert json.load(DIRECT.open(f"{server.url}more/2/0", timeout=60))["frames"] == [
             frame.row() for frame in timeline.frames[2:]
         ]
         for status, request in (
@@ -100,4 +119,50 @@ def test_the_live_server_only_reads():
             ("403", urllib.request.Request(server.url, headers={"Host": "elsewhere.example"})),
         ):
             with pytest.raises(urllib.error.HTTPError, match=status):
-                direct.open(request, timeout=60)
+                DIRECT.open(request, timeout=60)
+
+
+@pytest.fixture
+def watched(tab):
+    """A timeline that a page is watching, with a function that adds steps and has the page fetch them."""
+    timeline = Timeline(LogReader(SAMPLE).header)
+
+    def add(*records):
+        for each in records:
+            timeline(each)
+        has_all = "([f, e]) => frames.length === f && events.length === e"
+        tab.wait_for_function(has_all, arg=[len(timeline.frames), len(timeline.events)], polling=20)
+
+    with closing(LiveServer("127.0.0.1", 0)) as server:
+        server.show(timeline)
+        tab.add_init_script("requestAnimationFrame = () => 0")  # so that only news moves the page's time
+        tab.goto(server.url)
+        yield add
+
+
+def steps(first, last):
+    return [StepRecord(tenth / 10, tenth / 10, Pose(0, 0, 0)) for tenth in range(10 * first, 10 * last + 1)]
+
+
+@pytest.mark.parametrize(("rate", "keeps_up"), [("1", True), ("0.25", False)])
+@pytest.mark.soak
+def test_a_live_page_keeps_up_with_the_run_unless_it_plays_slowly(tab, watched, rate, keeps_up):
+    tab.locator("#rate").select_option(rate)
+    watched(*steps(0, 2))
+    assert (tab.evaluate("now") > 0) == keeps_up
+
+
+@pytest.mark.soak
+def test_a_page_says_live_only_while_the_robot_runs(tab, watched):
+    watched(*steps(0, 1))
+    assert tab.locator("#link").text_content() == "● Live"
+    watched(FaultRecord("Ouch."))
+    assert tab.locator("#link").text_content() == "Stopped"
+    watched(next(LogReader(SAMPLE).records))
+    assert tab.locator("#link").text_content() == "● Live"
+    tab.evaluate("""() => {
+        const asUsual = fetch;
+        fetch = (...request) => (whole.kinds.has("end") ? new Promise(() => {}) : asUsual(...request));
+    }""")  # the server goes as soon as it has told of the end
+    watched(EndRecord("Done."))
+    assert tab.locator("#link").text_content() == "Ended"
