@@ -5,7 +5,9 @@ import os
 import shutil
 import socket
 import subprocess
+import termios
 import threading
+import time
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
@@ -46,6 +48,18 @@ from hal.system import ProcessGroup
 job = ProcessGroup(os.getpid())
 from micromouse.cli.main import main
 main(["find", "--real", "--robot", sys.argv[1], "--port", "COM99", "--no-log"])
+"""
+
+# It reads two lines from its console, the second of which is never finished.
+ASKER = """
+from pathlib import Path
+from hal.system import read_typed_line
+
+first = read_typed_line(600)
+try:
+    read_typed_line(1)
+except TimeoutError:
+    Path("answer").write_text(first, "utf-8")
 """
 
 
@@ -132,6 +146,21 @@ def test_our_suite_and_a_users_project(monkeypatch):
 def test_the_quick_tests_as_the_readme_runs_them():
     shutil.copytree(ROOT, ".", ignore=shutil.ignore_patterns(".*", "__pycache__"), dirs_exist_ok=True)
     run(PYTEST, "-n", "auto", "-m", "not soak")
+
+
+def test_a_console_is_read_and_not_waited_on_for_ever():
+    keyboard, terminal = os.openpty()
+    termios.tcsetwinsize(terminal, (25, 80))
+    console = {"stdin": terminal, "stdout": terminal, "stderr": terminal}
+    with subprocess.Popen(["setsid", "--ctty", WINE, PYTHON, "-c", ASKER], **console) as program:
+        try:
+            while termios.tcgetattr(terminal)[3] & termios.ICANON and program.poll() is None:
+                time.sleep(0.1)  # until Wine has taken the terminal over
+            os.write(keyboard, "süd\rhalf".encode())
+            assert program.wait(120) == 0
+        finally:
+            program.kill()
+    assert Path("answer").read_text("utf-8") == "süd\n"
 
 
 def test_flash():

@@ -10,6 +10,7 @@ import signal
 import socket
 import subprocess
 import sys
+import threading
 import time
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
@@ -93,11 +94,21 @@ def command_line(words: Iterable[str]) -> str:
     return shlex.join(words)
 
 
-def wait_for_typing(seconds: float) -> bool:
-    """Wait up to so many seconds for somebody to type at the terminal. Returns whether they have."""
-    if sys.platform == "win32":
-        return bool(_poll(msvcrt.kbhit, seconds))
-    return bool(readable([sys.stdin.fileno()], seconds))
+def read_typed_line(seconds: float) -> str:
+    """Read a line from the terminal. Raises TimeoutError if it is not finished within so many seconds."""
+    if sys.platform == "win32":  # a console cannot be asked for a whole line, but a read can be cancelled
+        console = ctypes.c_void_p(msvcrt.get_osfhandle(sys.stdin.fileno()))
+        timer = threading.Timer(seconds, _KERNEL.CancelIoEx, (console, None))
+        timer.start()
+        try:
+            return sys.stdin.readline()
+        except OSError as error:
+            raise TimeoutError from error
+        finally:
+            timer.cancel()
+    if not readable([sys.stdin.fileno()], seconds):
+        raise TimeoutError
+    return sys.stdin.readline()
 
 
 class Terminal:

@@ -22,11 +22,13 @@ _WHEELS = {
 def ask(question: str) -> str | None:
     """Ask a question, and return the answer as it was typed, or None if there is nobody to ask."""
     err.print(question, end=" ", style="bold")
-    at_terminal = sys.stdin.isatty()
-    if at_terminal and not system.wait_for_typing(_PATIENCE):
-        raise RobotFault(f"No answer within {_PATIENCE:.0f} s. Run the command again.")
-    line = sys.stdin.readline()
-    if not at_terminal:
+    if sys.stdin.isatty():
+        try:
+            line = system.read_typed_line(_PATIENCE)
+        except TimeoutError:
+            raise RobotFault(f"No answer within {_PATIENCE:.0f} s. Run the command again.") from None
+    else:
+        line = sys.stdin.readline()
         err.print(line.strip())  # as a terminal would echo it
     return line.strip() if line else None
 

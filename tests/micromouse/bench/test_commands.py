@@ -75,8 +75,10 @@ def test_bench_sets_the_peers_beside_its_figures(cli, tmp_path):
 
 
 @pytest.mark.soak
-def test_figures(cli):
-    result = cli("bench", "find", EXAMPLES, "--no-large", "--json")
+def test_figures(cli, tmp_path):
+    for maze in EXAMPLES.glob("*.txt"):
+        shutil.copy(maze, tmp_path)
+    result = cli("bench", "find", tmp_path, "--no-large", "--json")
     assert result.status == 0
     wanted = {"mazes": 3, "grid_right": 3, "solvable": 2, "clean": 2, "wrong_answers": 0, "failures": []}
     assert wanted.items() <= result.json.items()

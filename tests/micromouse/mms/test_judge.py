@@ -90,7 +90,7 @@ ARRIVE = "ask('moveForward'); ask('turnRight'); ask('moveForward')\n"
         ("while True: print('x' * 999, end='')", [], "flooded: a line"),
         ("print('clearAllText\\n' * 999, end=''); ask('wallLeft')", ["--max-commands", 9], "exited"),
         ("raise SystemExit(7)", [], "died with status 7"),
-        ("import os; os.kill(os.getpid(), 15)", [], "died of SIGTERM"),
+        pytest.param("import os; os.kill(os.getpid(), 15)", [], "died of SIGTERM", marks=pytest.mark.linux),
     ],
 )
 def test_a_bad_algorithm_is_ended_and_keeps_its_score(cli, script, options, ending):
@@ -147,10 +147,11 @@ def test_a_game_has_a_log_and_a_page(cli, tmp_path, sim):
     )
     timeline = timeline_of(log)
     assert [event[2:] for event in timeline.events if event[1] == "move"] == [[0, 0, 0, 1], [0, 1, 1, 1]] * 2
-    assert timeline.events[-1][2] in html.read_text()
+    assert timeline.events[-1][2] in html.read_text("utf-8")
     assert timeline.events[-1][2].startswith("Reached the goal, for a score of ")
 
 
+@pytest.mark.linux
 def test_its_children_are_ended_too(cli, tmp_path):
     os.mkfifo(fifo := tmp_path / "alive")
     reader = os.open(fifo, os.O_RDONLY | os.O_NONBLOCK)

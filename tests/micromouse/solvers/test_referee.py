@@ -177,7 +177,7 @@ def test_no_child_of_a_solver_outlives_the_command(cli, solver, own_session):
         ]
         child = f"child = subprocess.Popen({command}, stdout=-1, start_new_session={own_session})"
         mine = solver(child, "print(child.stdout.readline().decode())", top="import subprocess\n")
-        assert on_the_grid(cli, mine).out.startswith("ready")
+        assert on_the_grid(cli, mine, "--idle", 600).out.startswith("ready")
 
 
 def test_a_solver_ends_when_the_command_is_killed(solver):
@@ -189,7 +189,8 @@ def test_a_solver_ends_when_the_command_is_killed(solver):
         with subprocess.Popen(
             command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, env=windows
         ) as process:
-            assert process.stdout.readline().rstrip() == rb"ready \u2192"
+            arrow = "\u2192".encode() if sys.platform == "win32" else rb"\u2192"  # there, pipes get UTF-8
+            assert process.stdout.readline().rstrip() == b"ready " + arrow
             process.kill()
 
 

@@ -44,4 +44,4 @@ def test_the_timeline_of_a_race_has_the_terminals_lines(cli, tmp_path):
 def test_the_page_of_a_log_that_was_cut_off_holds_a_warning(cli, tmp_path):
     (log := tmp_path / "cut.jsonl").write_bytes(SAMPLE.read_bytes()[:12_000])
     assert "is incomplete" in cli("replay", log).err
-    assert "This log is incomplete" in log.with_suffix(".html").read_text()
+    assert "This log is incomplete" in log.with_suffix(".html").read_text("utf-8")
