@@ -50,12 +50,17 @@ from micromouse.cli.main import main
 main(["find", "--real", "--robot", sys.argv[1], "--port", "COM99", "--no-log"])
 """
 
-# It reads two lines from its console, the second of which is never finished.
+# It reads a line from its console, discards the next, and waits in vain for a third.
 ASKER = """
+import msvcrt, time
 from pathlib import Path
-from hal.system import read_typed_line
+from hal.system import discard_typing, read_typed_line
 
 first = read_typed_line(600)
+while not msvcrt.kbhit():
+    time.sleep(0.1)
+time.sleep(1)
+discard_typing()
 try:
     read_typed_line(1)
 except TimeoutError:
@@ -156,7 +161,7 @@ def test_a_console_is_read_and_not_waited_on_for_ever():
         try:
             while termios.tcgetattr(terminal)[3] & termios.ICANON and program.poll() is None:
                 time.sleep(0.1)  # until Wine has taken the terminal over
-            os.write(keyboard, "süd\rhalf".encode())
+            os.write(keyboard, "süd\ry\r".encode())
             assert program.wait(120) == 0
         finally:
             program.kill()

@@ -100,7 +100,7 @@ def open_rig(config: RobotConfig) -> Iterator[Rig]:
     _load_numpy()
     with ExitStack() as stack:
         stack.enter_context(exclusive(wiring.address))
-        stack.enter_context(_signals_interrupt())
+        stack.enter_context(signals_interrupt(even_if_ignored=True))
         stack.enter_context(undisturbed())
         watchdog = None if wiring.stops_by_itself else stack.enter_context(closing(Watchdog(wiring)))
         rig = stack.enter_context(Rig.open(config, Host()))
@@ -155,16 +155,13 @@ def _send(number: signal.Signals, process: int) -> None:
 
 
 @contextmanager
-def _signals_interrupt() -> Iterator[None]:
+def signals_interrupt(*, even_if_ignored: bool = False) -> Iterator[None]:
     """Have SIGINT, SIGTERM and SIGHUP raise KeyboardInterrupt meanwhile: gpiozero stops nothing on them.
 
     A caller's own handler is left alone, and so is SIGHUP under nohup. Only the main thread may set handlers.
     """
-    replaceable = {
-        signal.SIGINT: (signal.SIG_DFL, signal.SIG_IGN),
-        signal.SIGTERM: (signal.SIG_DFL, signal.SIG_IGN),
-        system.HANG_UP: (signal.SIG_DFL,),
-    }
+    unhandled = (signal.SIG_DFL, signal.SIG_IGN) if even_if_ignored else (signal.SIG_DFL,)
+    replaceable = {signal.SIGINT: unhandled, signal.SIGTERM: unhandled, system.HANG_UP: (signal.SIG_DFL,)}
     with ExitStack() as stack:
         for number, handlers in replaceable.items():
             if threading.current_thread() is threading.main_thread() and signal.getsignal(number) in handlers:

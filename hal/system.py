@@ -37,6 +37,7 @@ if sys.platform == "win32":
     stopwatch: Callable[[], float] = time.perf_counter  # a thread's own time moves in steps of 16 ms here
 else:
     import fcntl
+    import termios
 
     HANG_UP = signal.SIGHUP
     """The terminal's other way to end a program, beside Ctrl-C. On Windows it is Ctrl-Break."""
@@ -92,6 +93,14 @@ def command_line(words: Iterable[str]) -> str:
         # PowerShell splits a word at a comma, and both shells give other signs a meaning.
         return " ".join(f'"{word}"' if not word or set(word) & set(" ,;&|<>()^'") else word for word in words)
     return shlex.join(words)
+
+
+def discard_typing() -> None:
+    """Throw away what has been typed at the terminal and not yet read."""
+    if sys.platform == "win32":
+        _KERNEL.FlushConsoleInputBuffer(ctypes.c_void_p(msvcrt.get_osfhandle(sys.stdin.fileno())))
+    else:
+        termios.tcflush(sys.stdin, termios.TCIFLUSH)
 
 
 def read_typed_line(seconds: float) -> str:

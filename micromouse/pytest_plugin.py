@@ -119,10 +119,12 @@ def _is_asked_for(config: pytest.Config) -> bool:
 
 
 def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
-    """Run a test once for each of the `seeds` in its `simulation` marker."""
+    """Run a test once for each of the `seeds` in its `simulation` marker, unless a nearer one has a seed."""
     if "micromouse_bench" not in metafunc.fixturenames:
         return
     for marker in metafunc.definition.iter_markers("simulation"):
+        if "seed" in marker.kwargs and "seeds" not in marker.kwargs:
+            return
         if "seeds" in marker.kwargs:
             from micromouse.testing.choices import seed_parameters
 
@@ -209,6 +211,8 @@ def pytest_runtest_makereport(
             add_section(_SECTION, said)
         else:
             report.sections.append((_SECTION, said))
+    if bench and call.when == "call" and report.passed:
+        bench.discard_old_evidence()
     if bench and call.when == "teardown":
         bench.tidy_up()
         del item.stash[_BENCH]

@@ -218,6 +218,8 @@ def fault_named(kind: str, config: RobotConfig, sensor: str | None, cable: Seria
     faults["dead sensor"] = Fault(f"{dying} sensor", partial(_kill_a_sensor, dying))
     if cable:
         faults["pulled cable"] = Fault("cable", lambda world: cable.pull())
+    if kind in faults and sensor and not kind.endswith(" sensor"):
+        raise ValueError(f"{kind!r} is no fault of a wall sensor, so it takes no sensor")
     if kind in faults:
         return faults[kind]
     if kind == "pulled cable" and board_wiring(config).port_on_host():

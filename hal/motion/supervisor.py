@@ -72,7 +72,10 @@ class Supervisor:
         try:
             with self.loop.lock:
                 if not self.fault:
-                    self.fault = RobotFault("This robot has been closed. Use it inside its `with` block.")
+                    self.fault = RobotFault(
+                        "This robot has been closed. Use it inside its `with` block, and before anything "
+                        "else takes over its board."
+                    )
                     self._board.stop()
         finally:
             self.loop.close()

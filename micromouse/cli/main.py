@@ -38,11 +38,12 @@ def main(arguments: list[str] | None = None) -> None:
     name = next((word for word in words if not word.startswith("-")), None)
     app = application(name)
     if name in COMMANDS:
-        from hal.system import use_utf8  # these import the robot and the simulator
+        from hal.connection import signals_interrupt  # these import the robot and the simulator
+        from hal.system import use_utf8
         from micromouse.cli.errors import reporting_errors
 
         use_utf8()
-        with reporting_errors():
+        with signals_interrupt(), reporting_errors():
             app(arguments, prog_name="micromouse")
     else:
         app(arguments, prog_name="micromouse")

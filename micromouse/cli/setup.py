@@ -90,7 +90,7 @@ def _print_next_steps(file: Path, text: str, is_ready_made: bool) -> None:
 
 
 def _answer(question: str) -> str:
-    line = ask(question)
+    line = ask(question, typing_ahead=True)
     if line is None:
         raise EOFError
     return line

@@ -19,8 +19,13 @@ _WHEELS = {
 }
 
 
-def ask(question: str) -> str | None:
-    """Ask a question, and return the answer as it was typed, or None if there is nobody to ask."""
+def ask(question: str, *, typing_ahead: bool = False) -> str | None:
+    """Ask a question, and return the answer as it was typed, or None if there is nobody to ask.
+
+    What was typed before the question counts only with `typing_ahead`: a stray "y" must not start a robot.
+    """
+    if sys.stdin.isatty() and not typing_ahead:
+        system.discard_typing()
     err.print(question, end=" ", style="bold")
     if sys.stdin.isatty():
         try:

@@ -53,6 +53,10 @@ class Bench(ABC):
     def hands(self) -> AbstractContextManager[doctor.Operator]:
         """Give somebody who handles the robot for the doctor's checks."""
 
+    @abstractmethod
+    def tidy_up(self) -> None:
+        """Remove the log, unless it is to stay. The test has been reported."""
+
     def open(self) -> None:
         """Switch the robot on. Nothing moves yet."""
         setting = self._setting
@@ -112,8 +116,8 @@ class Bench(ABC):
             return "The robot has not run, so there is no log."
         return f"The robot was {self._setting.label}.\n{self._evidence.keep(self._log)}"
 
-    def tidy_up(self) -> None:
-        """Remove what an earlier failure of this test has left, unless it has failed again."""
+    def discard_old_evidence(self) -> None:
+        """Remove what an earlier failure of this test has left, now that it has passed."""
         self._evidence.discard_outdated()
 
     def _record(self, record: Record) -> None:
@@ -142,7 +146,6 @@ class SimulatedBench(Bench):
         yield VirtualOperator(self.simulation.world)
 
     def tidy_up(self) -> None:
-        super().tidy_up()
         self._log.unlink(missing_ok=True)
 
 
@@ -168,3 +171,6 @@ class RealBench(Bench):
     def hands(self) -> Iterator[doctor.Operator]:
         with self._person.at_the_terminal():
             yield ConsoleOperator()
+
+    def tidy_up(self) -> None:
+        """Leave the log where it is."""

@@ -69,6 +69,8 @@ class Person:
         pytest.fail("The operator's answer was not understood.", pytrace=False)
 
     def _give_up(self) -> NoReturn:
-        reason = "Nobody answers, and a real robot needs an operator. To simulate it, add --sim physics."
+        typed = {word.partition("=")[0] for word in self._session.config.invocation_params.args}
+        option = "--micromouse-sim" if "--sim" in typed else "--sim"  # which has then gone to another plugin
+        reason = f"Nobody answers, and a real robot needs an operator. To simulate it, add {option} physics."
         self._session.shouldfail = reason
         raise pytest.fail.Exception(reason, pytrace=False)

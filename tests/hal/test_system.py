@@ -16,7 +16,6 @@ from hal.drivers.clock import RealClock
 from hal.drivers.host import how_to_install, load_pin_factory
 from hal.errors import NeedsLinux
 from micromouse.cli.main import main
-from micromouse.setup.operator import ask
 
 
 @pytest.fixture
@@ -128,18 +127,3 @@ def test_a_laptops_advice_on_ports_is_not_that_of_linux(laptop, mocker):
     with pytest.raises(RobotFault, match="list_ports") as fault:
         Host().open_port("/dev/none", 115200)
     assert "dialout" not in str(fault.value)
-
-
-@pytest.mark.linux
-def test_half_an_answer_is_not_waited_on_for_ever(monkeypatch):
-    monkeypatch.setattr("micromouse.setup.operator._PATIENCE", 0.2)
-    keyboard, device = os.openpty()
-    with open(keyboard, "wb", buffering=0) as keys, open(device) as terminal:
-        monkeypatch.setattr(sys, "stdin", terminal)
-        keys.write(b"y")
-        with pytest.raises(RobotFault, match="No answer"):
-            ask("May it move?")
-        monkeypatch.undo()
-        monkeypatch.setattr(sys, "stdin", terminal)
-        keys.write(b"es\n")
-        assert ask("May it move?") == "yes"

@@ -58,6 +58,7 @@ def test_a_dead_sensor_is_injected_and_named(robot, sensor, wire):
     [
         ("pi-zero", "flat tyre", {}, ValueError, "the faults are bent sensor, "),
         ("pi-zero", "dead sensor", {"sensor": "rear"}, ValueError, "it has left, front, right"),
+        ("pi-zero", "blocked wheel", {"sensor": "right"}, ValueError, "takes no sensor"),
         ("pi-zero", "lifted", {"after": -1}, ValueError, "from 0"),
         ("pi-zero", "frozen gyro", {}, NothingToBreak, "lacks the part"),
         ("ukmarsbot", "pulled cable", {}, NothingToBreak, "--sim wire"),

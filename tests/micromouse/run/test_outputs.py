@@ -1,15 +1,17 @@
 """How the end of a run reaches its log and its page, and how a fault's causes are laid out."""
 
 import json
+import signal
 from contextlib import suppress
 
 import pytest
 
-from hal import RobotFault
+from hal import Robot, RobotFault
 from hal.errors import split_fault
 from hal.journal.records import StepRecord
 from hal.model.map_text import MapError
 from hal.model.segments import Pose
+from hal.system import HANG_UP
 from micromouse.logs.reader import LogReader
 from micromouse.run.outputs import Outputs, end_record, recording
 from micromouse.terminal import report_fault
@@ -57,3 +59,26 @@ def test_the_terminal_gives_each_cause_a_line(capsys):
         "  If the robot is new, check it. (At 2.0 s, in cell (0, 1) from its start, moving up.)",
     ]
     assert split_fault("It went 1. Then 2. No list.") == ("It went 1. Then 2. No list.", [], "")
+
+
+@pytest.fixture(params=[signal.SIGTERM, HANG_UP])
+def ending(request):
+    """A signal that would end this process."""
+    before = signal.signal(request.param, signal.SIG_DFL)
+    yield request.param
+    signal.signal(request.param, before)
+
+
+def test_a_simulation_that_is_told_to_end_leaves_its_page_and_a_whole_log(cli, tmp_path, monkeypatch, ending):
+    move = Robot.move
+
+    def move_and_be_told(robot, direction):
+        move(robot, direction)
+        signal.raise_signal(ending)
+
+    monkeypatch.setattr(Robot, "move", move_and_be_told)
+    log, page = tmp_path / "run.jsonl", tmp_path / "run.html"
+    assert cli("find", "practice", "--log", log, "--html", page).status == 130
+    assert page.exists()
+    assert json.loads(log.read_text("utf-8").splitlines()[-1])["kind"] == "end"
+    assert signal.getsignal(ending) == signal.SIG_DFL

@@ -163,3 +163,9 @@ def test_in_real_time_the_watchdog_stops_the_robot_of_a_test_that_ends_the_proce
             board.wait_for("motors off")
             assert b"The motors have been cut" in tests.communicate(timeout=60)[1]
     assert tests.returncode == 7
+
+
+def test_a_test_that_is_not_started_keeps_the_files_of_its_last_failure(run_real, pytester):
+    run_real(DRIVES, "y\n1,0\n").assert_outcomes(failed=1)
+    run_real(DRIVES, "n\n").assert_outcomes(errors=1)
+    assert len(list(pytester.path.glob("micromouse-failures/*"))) == 2

@@ -76,8 +76,14 @@ def test_markers_choose_seeds_and_conditions_and_the_nearest_wins(run):
     def test_last(simulation):
         assert (seen, simulation.seed, simulation.world.conditions) == ([0, 1, 2], 7, IDEAL)
         assert (simulation.config.name, simulation.world.config.name) == ("ukmarsbot", "arduino-bridge")
+
+    @pytest.mark.simulation(seeds=range(2))
+    class TestMany:
+        @pytest.mark.simulation(seed=9)
+        def test_one(self, simulation):
+            assert simulation.seed == 9
     """
-    run(tests).assert_outcomes(passed=4)
+    run(tests).assert_outcomes(passed=5)
 
 
 def test_a_seed_drives_as_it_does_in_a_simulation_of_ones_own(run):
@@ -150,6 +156,7 @@ def test_a_failed_test_leaves_its_log_and_its_page_and_the_report_names_them(run
 
 def test_they_are_named_without_tracebacks_too_and_go_once_the_test_passes(run, pytester):
     log, page = named_files(run("def test_it(robot):\n    assert False", "--tb=no", "-q"))
+    run("def test_it(robot):\n    pytest.skip()").assert_outcomes(skipped=1)
     assert page.exists()
     run("def test_it(robot):\n    assert robot").assert_outcomes(passed=1)
     assert not log.parent.exists()
