@@ -14,6 +14,8 @@ from pathlib import Path
 import pytest
 import serial
 
+from hal import RobotFault
+from hal.system import readable
 from micromouse.bench.link import emulation
 from tests.helpers import ROOT
 from tests.micromouse.setup.test_flash import PretendPico
@@ -107,12 +109,11 @@ def network_port(device):
         with suppress(OSError):
             while True:
                 with server.accept()[0] as client, suppress(ConnectionError):
-                    client.settimeout(0.005)
-                    while True:
+                    client.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
+                    while ready := readable([client.fileno(), port.fileno()], PATIENCE):
                         client.sendall(port.read(4096))
-                        with suppress(TimeoutError):
-                            if not port.write(client.recv(4096)):
-                                break
+                        if client.fileno() in ready and not port.write(client.recv(4096)):
+                            break
 
     with socket.create_server(("127.0.0.1", 0)) as server, serial.Serial(device, timeout=0) as port:
         threading.Thread(target=relay, args=(server, port), daemon=True).start()
@@ -188,6 +189,9 @@ def spinning(connecting=com_port):
             board.wait_for("motors on")
             yield program, port
             board.wait_for("motors off")
+        except RobotFault as silence:
+            program.kill()
+            pytest.fail(f"{silence} The program said: {program.stdout.read()}")
         finally:
             program.kill()
 
