@@ -96,7 +96,7 @@ def bench_find(
     else:
         for_solvers = {"--max-moves": max_moves, "--idle": idle, "--timeout": timeout, "--csv": csv}
         options.refuse(for_solvers | {"--feedback": feedback}, "needs --solver")
-    hand_ins, no_solvers = read_hand_ins(solver or [], ours=[folder, feedback or folder])
+    hand_ins, no_solvers = read_hand_ins(solver or [], ours=list(filter(None, [folder, feedback, csv])))
     benchmark = _benchmark(folder, robot, sim, seed, conditions, sample)
     if hand_ins:
         benchmark.report.skipped[:0] = no_solvers

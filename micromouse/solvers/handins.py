@@ -16,6 +16,7 @@ from micromouse.solvers.source.outline import Outline
 _MOST_FILES = 200  # of Python, in one student's folder
 _PACKED = {".zip", ".7z", ".rar", ".tar", ".gz", ".tgz"}
 _TESTS = re.compile(r"tests?|test_.*|.*_tests?|conftest")
+_NO_STUDENTS = re.compile(r"index|readme|licen[cs]e|manifest|(submission_)?metadata|grades|desktop|thumbs")
 _LIBRARIES = {"site-packages", "node_modules"}
 
 
@@ -40,10 +41,10 @@ class _Candidate(NamedTuple):
 
 
 def read_hand_ins(names: list[str], ours: Collection[Path] = ()) -> tuple[list[HandIn], list[str]]:
-    """Read each of these solvers once. A folder stands for the Python files and the folders in it.
+    """Read each of these solvers once. A folder stands for the files and the folders in it.
 
-    Also return what else in such a folder has been skipped, and why. `ours` are the folders of the mazes
-    and of the feedback, which are no student's.
+    Also return what in such a folder is no student's, and why. `ours` are the folders of the mazes and of
+    the feedback, and the table of grades.
     """
     hand_ins, skipped = [], []
     for name in names:
@@ -54,15 +55,24 @@ def read_hand_ins(names: list[str], ours: Collection[Path] = ()) -> tuple[list[H
         for path in sorted(Path(name).iterdir()):
             if _is_hidden(path.name):
                 continue
-            if any(path.resolve() == folder.resolve() for folder in ours):
-                skipped.append(f"{path}: a folder of mazes or of feedback")
-            elif path.is_dir() or path.suffix.lower() in (".py", ".ipynb", *_PACKED):
-                hand_ins.append(_hand_in(path))
+            if why := _why_no_student(path, {each.resolve() for each in ours}):
+                skipped.append(f"{path}: {why}")
             else:
-                skipped.append(f"{path}: neither a .py file nor a folder")
+                hand_ins.append(_hand_in(path))
     if names and not hand_ins:
         raise SolverError("\n".join([f"{names[0]}: this folder holds no .py file, and no folder", *skipped]))
     return list(dict.fromkeys(hand_ins)), skipped
+
+
+def _why_no_student(path: Path, ours: set[Path]) -> str | None:
+    """Say why something in the folder of a class is no student's work, or give None if it may be."""
+    if path.resolve() in ours:
+        return "a folder of mazes or of feedback" if path.is_dir() else "the table of grades"
+    if path.is_dir() or path.suffix.lower() in (".py", ".ipynb", *_PACKED):
+        return None
+    if path.parent.resolve() in ours:
+        return "no .py file, in the folder of the mazes or of the feedback"
+    return "no student's work, by its name" if _NO_STUDENTS.fullmatch(path.stem.lower()) else None
 
 
 def _hand_in(path: Path) -> HandIn:
@@ -148,4 +158,6 @@ def _cure_for(files: list[Path]) -> str:
         return "Unpack the archive first."
     if ".ipynb" in suffixes:
         return "Export the notebook as a Python script."
+    if any(path.stem.lower().endswith(".py") for path in files):
+        return "Rename the file, so that its name ends in .py."
     return "The search must be in a Python file."

@@ -48,16 +48,28 @@ def test_a_student_without_one_solver_is_kept_with_the_reason(hand_in, files, pr
 
 
 def test_nothing_in_the_folder_of_a_class_vanishes_but_what_is_hidden(hand_in):
-    folder = hand_in(".", {"ada.py": FIND, "bob.zip": "", "cy.java": "", "__MACOSX/a.py": "", "pages/a": ""})
-    hand_ins, skipped = read_hand_ins([str(folder)] * 2, ours=[folder / "pages"])
-    assert [(each.path.name, bool(each.solver)) for each in hand_ins] == [
-        ("ada.py", True),
-        ("bob.zip", False),
+    students = {"ada.py": FIND, "bob.zip": "", "cy.java": "", "di.py.txt": FIND}
+    others = dict.fromkeys(["__MACOSX/a.py", "pages/a", "index.html", "README.md", "marks.csv"], "")
+    folder = hand_in(".", students | others)
+    hand_ins, skipped = read_hand_ins([str(folder)] * 2, ours=[folder / "pages", folder / "marks.csv"])
+    assert [(each.path.name, each.problem and each.problem.rpartition(". ")[2]) for each in hand_ins] == [
+        ("ada.py", None),
+        ("bob.zip", "Unpack the archive first."),
+        ("cy.java", "The search must be in a Python file."),
+        ("di.py.txt", "Rename the file, so that its name ends in .py."),
     ]
     assert {reason.removeprefix(str(folder))[1:] for reason in skipped} == {
-        "cy.java: neither a .py file nor a folder",
+        "README.md: no student's work, by its name",
+        "index.html: no student's work, by its name",
+        "marks.csv: the table of grades",
         "pages: a folder of mazes or of feedback",
     }
+
+
+def test_mazes_beside_the_solvers_are_no_students(hand_in):
+    folder = hand_in(".", {"ada.py": FIND, "small.txt": "S-D"})
+    hand_ins, skipped = read_hand_ins([str(folder)], ours=[folder])
+    assert ([each.path.name for each in hand_ins], len(skipped)) == (["ada.py"], 1)
 
 
 def test_an_empty_folder_is_refused(tmp_path):
