@@ -21,7 +21,7 @@ from micromouse.bench.smallest import Smallest, find_smallest, layouts
 from micromouse.files import OutputKind, check_replaceable, write_atomically
 from micromouse.run.pool import Case
 from micromouse.solvers.handins import HandIn
-from micromouse.solvers.solver import Allowance, SolverError
+from micromouse.solvers.solver import Allowance, SolverError, describe_run
 from micromouse.terminal import count
 from micromouse.view.svg import maze_svg
 from simulator import Maze
@@ -92,6 +92,9 @@ def _page(hand_in: HandIn, marks: dict[str, Any], found: Smallest | None, option
     """Write one student's page. `options` are those with which `find` repeats a search in a small maze."""
     failures = [result for result in marks["results"] if result["problem"]]
     sections = [_marks(marks)]
+    if marks["function"]:
+        has_failed = bool(failures or (found and found.failure))
+        sections.append(f"<p>{_text(describe_run(marks['function'], has_failed))}</p>")
     if found is None:
         sections.append(f"<h2>Your search could not be run</h2>{_problem(hand_in, marks['first_problem'])}")
     else:

@@ -23,7 +23,7 @@ from micromouse.run.search import SearchResult, run_find, run_solver
 from micromouse.run.setting import Level, Setting
 from micromouse.solvers.handins import HandIn
 from micromouse.solvers.referee import Referee
-from micromouse.solvers.solver import Allowance, SolverError
+from micromouse.solvers.solver import Allowance, SolverError, describe_run
 from micromouse.terminal import Status, count, err, out, print_json, print_table
 
 OURS = "our find"
@@ -57,11 +57,13 @@ class _Attempt:
     contacts: int = 0
     printed_at: str | None = None
     out_of_time: bool = False
+    function: str | None = None
+    """What has been run, unless it is a plain `find(mouse)`."""
 
 
 def _attempt(setting: Setting, allowance: Allowance, task: _Task) -> _Attempt:
     setting = task.case.applied_to(setting)
-    printed_at = None
+    printed_at = function = None
     if task.hand_in and not task.hand_in.solver:
         return _Attempt(task, setting.level, task.hand_in.problem)
     if task.hand_in and task.hand_in.solver:
@@ -71,12 +73,12 @@ def _attempt(setting: Setting, allowance: Allowance, task: _Task) -> _Attempt:
         except SolverError as error:
             run = SearchResult(fault=RobotFault(str(error), causes=error.causes))
         else:
-            printed_at = referee.printed_at
+            printed_at, function = referee.printed_at, referee.function
     else:
         run = run_find(setting)
     out_of_time = isinstance(run.fault, RobotFault) and "time limit" in run.fault.causes
     figures = len(run.moves), run.robot_seconds, run.contacts or 0
-    return _Attempt(task, setting.level, run.problem, *figures, printed_at, out_of_time)
+    return _Attempt(task, setting.level, run.problem, *figures, printed_at, out_of_time, function)
 
 
 def report_grades(
@@ -191,6 +193,7 @@ def _marks(attempts: list[_Attempt], ours: list[_Attempt], timed: bool) -> dict[
         "first_problem": next((attempt.problem for attempt in attempts if attempt.problem), None),
         "prints_at": next((attempt.printed_at for attempt in attempts if attempt.printed_at), None),
         "file": str(hand_in.solver.path) if hand_in and hand_in.solver else None,
+        "function": next((attempt.function for attempt in attempts if attempt.function), None),
     }
 
 
@@ -241,7 +244,10 @@ def _print_grades(grades: list[dict[str, Any]], setting: str) -> None:
     """Print what went wrong for each entrant, and then the table."""
     for marks in grades:
         _print_problems(marks)
-    print_table(_HEADINGS, [_row(marks) for marks in grades])
+    if any(marks["function"] for marks in grades):
+        print_table((*_HEADINGS, "function"), [(*_row(each), each["function"] or "") for each in grades])
+    else:
+        print_table(_HEADINGS, [_row(marks) for marks in grades])
     out.print(
         f"Right answers ({setting}). Moves and time are their means; in brackets, as a multiple of ours in "
         "the same mazes.",
@@ -269,6 +275,8 @@ def _print_problems(marks: dict[str, Any]) -> None:
             out.print(f"    {failure['command']}")
     if marks["file"] and (more := len(failures) - len(shown)):
         out.print(f"  It also fails in {count(more, 'other run')}; --json lists them.")
+    if failures and marks["function"]:
+        out.print(f"  {describe_run(marks['function'], has_failed=True)}")
     out.print()
 
 

@@ -12,7 +12,7 @@ from micromouse.cli import options, recording
 from micromouse.run.search import SearchResult, run_find, run_solver
 from micromouse.run.setting import Level, Setting
 from micromouse.solvers.referee import Referee
-from micromouse.solvers.solver import read_solver
+from micromouse.solvers.solver import SolverFault, describe_run, read_solver
 from micromouse.terminal import Status, count, fault_as_json, out, print_json
 from micromouse.view import draw
 
@@ -95,12 +95,18 @@ def find(
             if referee and isinstance(run.fault, KeyboardInterrupt):
                 run.fault = KeyboardInterrupt(f"Interrupted at {referee.stop()}.")
             recording.end(setting, _headline(setting, run), run.fault)
+        function = referee.function if referee else None
+        note = function and describe_run(function, bool(run.mistake) or isinstance(run.fault, SolverFault))
         if json:
             correct = None if run.fault else not run.mistake
-            print_json(_as_json(run) | (_loop_figures(run) if real else {"correct": correct}))
+            ran = {"function": function, "note": note} if function else {}
+            print_json(_as_json(run) | (_loop_figures(run) if real else {"correct": correct}) | ran)
         elif run.moves or run.contacts or not run.fault:
             _describe(setting, run)
-        raise typer.Exit(Status.of_run(run.found, run.mistake, run.fault))
+        status = Status.of_run(run.found, run.mistake, run.fault)
+        if note and not json:
+            out.print(note)
+        raise typer.Exit(status)
 
 
 def _describe(setting: Setting, run: SearchResult) -> None:

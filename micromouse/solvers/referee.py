@@ -14,7 +14,7 @@ from hal import Direction, SensingMouse
 from micromouse.solvers import runner
 from micromouse.solvers.channel import Channel, Listener
 from micromouse.solvers.process import Process
-from micromouse.solvers.solver import Allowance, Solver, SolverError, SolverFault
+from micromouse.solvers.solver import Allowance, Solver, SolverError, SolverFault, describe_run
 
 _MOST_CALLS_IN_PLACE = 1000
 _MOST_BYTES = 2_000_000_000  # of memory, so that a list which grows for ever costs nobody else theirs
@@ -32,6 +32,8 @@ class Referee:
         """What the solver prints goes to `show`, "stdout" or "stderr". With None it has no input either."""
         self.printed_at: str | None = None
         """Where the solver has first printed something."""
+        self.function: str | None = None
+        """The function or the method that is run, unless it is a plain `find(mouse)`."""
         self.tries: list[tuple[Direction, bool]] = []
         """Each move that the latest search has asked for, and whether the mouse has made it."""
         self._asked_after: set[int] = set()  # the indices of the tries after which it has asked for cheese
@@ -63,7 +65,8 @@ class Referee:
         try:
             self._next()  # the first message says that the file has been run
         except SolverFault as fault:
-            raise SolverError(str(fault), fault.causes) from None
+            note = f" {describe_run(self.function, has_failed=True)}" if self.function else ""
+            raise SolverError(f"{fault}{note}", fault.causes) from None
 
     def search(self, mouse: SensingMouse, cells: int) -> bool:
         """Let the solver search a maze of so many cells, and return its answer, or raise `SolverFault`."""
@@ -187,6 +190,8 @@ class Referee:
             match message:
                 case ["print", stream, text]:
                     self._print(stream, text)
+                case ["runs", function]:
+                    self.function = function
                 case ["failed", what, calls]:
                     if calls and self._show:
                         self._print("stderr", f"Traceback (most recent call last):\n{calls}")
@@ -195,7 +200,7 @@ class Referee:
             self._seconds_left -= waited
             self._idle_seconds_left -= waited
             self._seconds_to_check -= waited
-            if message and message[0] != "print":
+            if message and message[0] not in ("print", "runs"):
                 return message
 
     def _receive(self, seconds: float) -> list[Any] | None:

@@ -58,6 +58,18 @@ class Allowance:
         return [word for option, value, default in given if value != default for word in (option, str(value))]
 
 
+def describe_run(function: str, has_failed: bool) -> str:
+    """Say which function of a solver has been run and, if it has failed, what has been assumed."""
+    ran = f"micromouse ran {function}"
+    if not has_failed:
+        return f"{ran}."
+    return (
+        f"{ran} with our mouse's move and hasCheese; --solver FILE.py:FUNCTION runs another. Our mouse is "
+        "blind: it knows no maze and no size, its position counts from the start and can be negative, and "
+        "only move moves it."
+    )
+
+
 def _split(name: str) -> tuple[str, str | None]:
     """Part the file from the name of its search. A colon may also belong to the file's name or its drive."""
     file, _, entry = name.rpartition(":")

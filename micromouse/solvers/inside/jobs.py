@@ -11,7 +11,8 @@ from micromouse.solvers.inside.directions import Directions, our_direction
 from micromouse.solvers.inside.loader import Loader
 from micromouse.solvers.inside.mouse import mouse_for
 from micromouse.solvers.inside.reporter import Connection, Reporter
-from micromouse.solvers.inside.search import prepare
+from micromouse.solvers.inside.search import Search, prepare
+from micromouse.solvers.inside.trail import Trail
 from micromouse.solvers.source.entry import EntryError
 
 _DEEPEST = 100_000  # calls; a recursive search makes one for each cell of its way
@@ -42,7 +43,8 @@ def _solve(reporter: Reporter, loader: Loader) -> bool:
     """Load the solver, wait until the robot is ready, and get the solver's answer."""
     reporter.is_loaded, reporter.calls = False, 0
     loader.load()
-    mouse = mouse_for(reporter, Directions(reporter, lambda: map(vars, loader.modules)))
+    trail = Trail()
+    mouse = mouse_for(reporter, Directions(reporter, lambda: map(vars, loader.modules)), trail)
     search = prepare(reporter, loader.modules, loader.entry, mouse)
     definition = reporter.place
     reporter.wait_for_robot()
@@ -53,12 +55,27 @@ def _solve(reporter: Reporter, loader: Loader) -> bool:
         bool(answer)  # which fails, and says why
     if not (kind in ("bool", "bool_") or (kind == "int" and answer in (0, 1))):  # by name, for NumPy's too
         reporter.fail(f"{loader.entry} returned {'None' if answer is None else f'a {kind}'}. {_RULE}")
+    if not answer:
+        _check_giving_up(reporter, search, trail)
     if not (search.is_given_mouse or reporter.calls):
         reporter.fail(
             f"{loader.entry} has answered without a call of our mouse. "
             "It must search with move(direction) and hasCheese(), by those names."
         )
     return bool(answer)
+
+
+def _check_giving_up(reporter: Reporter, search: Search, trail: Trail) -> None:
+    """Fail a search whose False rests on what is true only in its own maze."""
+    if search.stand_ins:
+        search.stand_ins.check_position()
+    if search.edge_test and trail.keeps_to_an_edge():
+        reporter.locate([search.edge_test])
+        reporter.fail(
+            "it uses its row or column to look for the maze's edge, and has given up without trying to go "
+            "further. The mouse is not told where it starts. Leave that test out: move returns False at the "
+            "edge."
+        )
 
 
 def _describe(error: BaseException, loader: Loader | None) -> str:

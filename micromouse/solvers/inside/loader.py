@@ -17,6 +17,7 @@ from micromouse.solvers.source import names
 from micromouse.solvers.source.constructors import UNKNOWN, guard_constructors
 from micromouse.solvers.source.demonstration import without_demonstration
 from micromouse.solvers.source.entry import choose_entry
+from micromouse.solvers.source.lookups import guard_lookups
 from micromouse.solvers.source.outline import Outline
 
 _NAME = "__solver__"
@@ -99,7 +100,8 @@ class _OwnFileLoader(SourceFileLoader):
 
 def _compile(outline: Outline, entry: str | None) -> _Compiled:
     """Compile what is to be run of a file. Annotations are not evaluated, as they may name what is given."""
-    kept = without_demonstration(outline, entry)
+    kept = outline.statements = without_demonstration(outline, entry)
+    guard_lookups(outline)
     guard_constructors(outline)
     flags = __future__.annotations.compiler_flag
     code = compile(ast.Module(kept, []), outline.file, "exec", flags)

@@ -5,10 +5,11 @@ from typing import Any
 from micromouse.solvers.inside import unknown
 from micromouse.solvers.inside.directions import Directions
 from micromouse.solvers.inside.reporter import Reporter
+from micromouse.solvers.inside.trail import Trail
 from micromouse.solvers.source.names import mouse_call
 
 
-def mouse_for(reporter: Reporter, directions: Directions) -> Any:
+def mouse_for(reporter: Reporter, directions: Directions, trail: Trail) -> Any:
     """Make a mouse whose calls go to the referee. It has no attribute that leads anywhere else."""
 
     class Walls(set[Any]):
@@ -38,7 +39,10 @@ def mouse_for(reporter: Reporter, directions: Directions) -> Any:
                     'it gives move more than a direction. The mouse knows where it is: call move("up"), '
                     "and step back out of a dead end with another move."
                 )
-            return bool(reporter.call("move", directions.read(direction)))
+            side = directions.read(direction)
+            moved = bool(reporter.call("move", side))
+            trail.note_move(side, moved)
+            return moved
 
         def hasCheese(self, *more: object) -> bool:
             """Tell whether this cell holds the cheese."""
@@ -51,7 +55,9 @@ def mouse_for(reporter: Reporter, directions: Directions) -> Any:
 
         def walls(self) -> set[str]:
             """List the blocked sides of this cell."""
-            return Walls(map(directions.read, reporter.call("walls")))
+            walls = Walls(map(directions.read, reporter.call("walls")))
+            trail.note_walls(walls)
+            return walls
 
         def __getattr__(self, name: str) -> Any:
             if call := mouse_call(name):  # in another spelling

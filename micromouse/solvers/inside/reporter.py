@@ -1,7 +1,8 @@
 """The solver's end of its connection to the referee.
 
 Each message is a JSON list: a kind, the file and the line that the solver is at, and what goes with that
-kind. "call" and "loaded" get a reply, and "answer" gets the next job, if there is one.
+kind. "call" and "loaded" get a reply, and "answer" gets the next job, if there is one. "runs" names the
+function that is run, unless that is a plain `find(mouse)`.
 """
 
 import io

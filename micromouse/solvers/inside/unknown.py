@@ -3,7 +3,6 @@
 They can be stored, passed on and printed. A search whose course would depend on one is stopped, and told why.
 """
 
-import operator
 import sys
 import traceback
 from collections.abc import Callable
@@ -23,12 +22,8 @@ _PASSING_ON = [
     *["neg", "abs", "eq", "ne", "lt", "le", "gt", "ge", "call", "getitem", "setitem", "delitem"],
 ]
 _ASKING = ["bool", "len", "contains"]
-_NEEDING = ["hash", "iter", "reversed", "index", "int", "float", "fspath"]
+_NEEDING = ["hash", "iter", "reversed", "int", "float", "fspath"]
 _MOST_GUESSES = 2000  # in all the runs of one action
-_EDGE = (
-    "its row or column to look for the maze's edge, but the mouse is not told where it starts. "
-    "Leave that test out: move returns False at the edge."
-)
 
 _Result = TypeVar("_Result")
 guess: Callable[[], bool] | None = None
@@ -68,6 +63,9 @@ class Unknown:
     def _need(self, *arguments: object) -> NoReturn:
         _refuse(self._unknown_because)
 
+    def __index__(self) -> int:
+        return int(self._ask())
+
     def __getattr__(self, name: str) -> Self:
         if name.startswith("__"):  # a library wants to copy it, or to make an array of it
             self._need()
@@ -91,7 +89,7 @@ for _name in _NEEDING:
 
 
 class Coordinate(int):
-    """A row or a column that is counted from the start, and so says nothing of where the maze ends."""
+    """A row or a column in a stand-in's hands. Whether it lies within a limit is a question of the maze."""
 
     def __add__(self, steps: Any) -> Any:
         return Coordinate(int(self) + steps) if type(steps) is int else int(self) + steps
@@ -99,34 +97,31 @@ class Coordinate(int):
     def __sub__(self, steps: Any) -> Any:
         return Coordinate(int(self) - steps) if type(steps) is int else int(self) - steps
 
-    def __lt__(self, other: Any) -> Any:
-        return self._compare(operator.lt, other)
-
-    def __le__(self, other: Any) -> Any:
-        return self._compare(operator.le, other)
-
-    def __gt__(self, other: Any) -> Any:
-        return self._compare(operator.gt, other)
-
-    def __ge__(self, other: Any) -> Any:
-        return self._compare(operator.ge, other)
+    def _compare(self, limit: Any) -> Any:
+        return guess() if guess else NotImplemented
 
     __radd__ = __add__
+    __lt__ = __le__ = __gt__ = __ge__ = _compare
 
-    def _compare(self, comparison: Callable[[Any, Any], Any], limit: Any) -> Any:
-        """Compare it, unless the test is one such as `row >= 0`."""
-        if guess:
+
+class Among:
+    """What a stand-in looks something up in. Whether a place or its content is there, is for the maze."""
+
+    def __init__(self, collection: Any) -> None:
+        self._collection = collection
+
+    def __contains__(self, item: Any) -> bool:
+        parts = item if issubclass(type(item), tuple | list) else [item]
+        if guess and any(type(part) in (Unknown, Coordinate) for part in parts):
             return guess()
-        if type(limit) is int and limit in (0, -1):
-            _refuse(_EDGE)
-        return comparison(int(self), int(limit) if type(limit) is Coordinate else limit)
+        return item in self._collection
 
 
 def origin(name: str) -> object | None:
     """Give the mouse's start, or one coordinate of it, if that is what this name stands for."""
     if names.is_position(name):
-        return Coordinate(), Coordinate()
-    return Coordinate() if names.is_coordinate(name) else None
+        return 0, 0
+    return 0 if names.is_coordinate(name) else None
 
 
 def with_every_guess(action: Callable[[], _Result]) -> list[_Result]:

@@ -8,7 +8,7 @@ it runs the search itself.
 import ast
 
 from micromouse.solvers.source import names
-from micromouse.solvers.source.outline import Outline, asked, calls_in
+from micromouse.solvers.source.outline import Outline, asked, calls_in, reads_more
 
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom)
 _EVERY_NAME = "*"  # as `from module import *` binds
@@ -55,7 +55,18 @@ def without_demonstration(outline: Outline, entry: str | None) -> list[ast.stmt]
     candidates = _apart_from_trials(statements, input_too=not root)
     constants = [statement for statement in candidates if _is_constant(statement.node)]
     needed = {root} if root else {name for statement in candidates for name in statement.binds}
+    needed |= _own_mice(outline, entry)
     return [statement.node for statement in _needed(candidates, above + constants, needed | {_EVERY_NAME})]
+
+
+def _own_mice(outline: Outline, entry: str | None) -> set[str]:
+    """List the classes with stand-ins, if the search needs a mouse of such a class for its attributes."""
+    if not entry or entry == "find":
+        return set()
+    owner, _, name = entry.rpartition(".")
+    search = [each for each in outline.members(owner or None).values() if each.name == name]
+    owners = {stand_in.owner for stand_in in outline.stand_ins if stand_in.owner}
+    return owners if reads_more(outline.reach(search)) else set()
 
 
 def _is_plain(outline: Outline, root: str | None) -> bool:

@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from micromouse.solvers.source import names
+from micromouse.solvers.source.callers import answers_for
 from micromouse.solvers.source.outline import Function, Outline, asked, calls_in
 
 _USUAL_NAME = re.compile("find|(find|get|search|searchfor|locate)(the)?cheese")
@@ -29,8 +30,13 @@ def choose_entry(outline: Outline, named: str | None) -> str:
     if named and named not in outline.classes:
         return named
     if not named and _has_find(outline):
-        return "find"
-    entries = searches(outline, named)
+        find = outline.members(None).get("find")
+        if not find or find.node.args.args or find.node.decorator_list:
+            return "find"
+        entries = [Entry(None, find)]
+    else:
+        entries = searches(outline, named)
+    entries = list(dict.fromkeys(outer for entry in entries for outer in _outermost(outline, entry, named)))
     if len(entries) > 1:
         listed = ", ".join(map(str, entries))
         raise EntryError(f"it has several searches: {listed}. Name one, as in FILE.py:{entries[0]}.")
@@ -49,8 +55,25 @@ def searches(outline: Outline, owner: str | None = None) -> list[Entry]:
         or [entry for entry in searching if not _demonstrates(outline, entry.function)]
         or [entry for entry in entries if _is_usual(entry.function)]
     )
-    helpers = {each for entry in likeliest for each in outline.reach([entry.function])[1:]}
-    return [entry for entry in likeliest if entry.function not in helpers] or likeliest
+    return _uncalled(outline, likeliest)
+
+
+def _outermost(outline: Outline, entry: Entry, only: str | None) -> list[Entry]:
+    """List the functions that have the last word on an entry's answer. That may be the entry itself."""
+    inner = outline.reach([entry.function])
+    callers = [
+        Entry(function.owner and (only or function.owner), function)
+        for function in (outline.members(only).values() if only else outline.functions)
+        if not (function.is_nested or function.name.startswith("__") or function in inner)
+        and answers_for(outline, function, entry.function)
+    ]
+    return _uncalled(outline, callers) or [entry]
+
+
+def _uncalled(outline: Outline, entries: list[Entry]) -> list[Entry]:
+    """Keep the entries that no other of them calls, if there are any."""
+    helpers = {each for entry in entries for each in outline.reach([entry.function])[1:]}
+    return [entry for entry in entries if entry.function not in helpers] or entries
 
 
 def _has_find(outline: Outline) -> bool:

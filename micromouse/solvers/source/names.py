@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator
 
 Definition = ast.FunctionDef | ast.AsyncFunctionDef
 CONSTRUCTORS = ("__init__", "__post_init__")
+ORDERINGS = (ast.Lt, ast.LtE, ast.Gt, ast.GtE)
 
 _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 _CALLS = {"move": "move", "hascheese": "hasCheese", "walls": "walls"}

@@ -11,6 +11,9 @@ from functools import cached_property
 from micromouse.solvers.source import names
 from micromouse.solvers.source.names import CONSTRUCTORS, Definition, last_name, mouse_call
 
+ITSELF = {"self", "cls", ""}
+"""How `asked` names a call that goes to no other object."""
+
 
 class Function:
     """A function, a method, or a function inside either."""
@@ -65,6 +68,8 @@ class Outline:
         """Raises SyntaxError if the source is not Python."""
         self.file = file
         self.tree = ast.parse(source, file)
+        self.statements = self.tree.body
+        """Those that are run. The loader leaves the demonstration out."""
         latest = {node.name: node for node in self.tree.body if isinstance(node, Definition | ast.ClassDef)}
         self.classes = {name: node for name, node in latest.items() if isinstance(node, ast.ClassDef)}
         self.functions = list(_functions(latest.values(), owner=None, is_nested=False))
@@ -107,6 +112,10 @@ class Outline:
             callees = dict.fromkeys(self._callees(function.nodes, function.owner))
             called += [each for each in callees if each not in called]
         return called
+
+    def run_by(self, function: Function) -> list[Function]:
+        """List a function and all that it calls."""
+        return [function, *self.called_by(function.nodes, function.owner)]
 
     def makes_stand_in(self, functions: Iterable[Function]) -> bool:
         """Tell whether any of these functions makes a mouse of its own."""
@@ -172,6 +181,13 @@ def _functions(nodes: Iterable[ast.AST], owner: str | None, is_nested: bool) -> 
 def calls_in(nodes: Iterable[ast.AST]) -> set[str]:
     """List the names that these nodes call."""
     return {last_name(node.func) for node in nodes if isinstance(node, ast.Call)}
+
+
+def reads_more(functions: list[Function]) -> bool:
+    """Tell whether these functions read more of another mouse than its calls, as `mouse.row` does."""
+    nodes = [node for function in functions for node in function.all_nodes]
+    others = [node for node in nodes if isinstance(node, ast.Attribute) and not mouse_call(node.attr)]
+    return bool({last_name(node.value) for node in others} & (asked(nodes) - ITSELF))
 
 
 def asked(nodes: Iterable[ast.AST]) -> set[str]:

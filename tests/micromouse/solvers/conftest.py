@@ -1,4 +1,26 @@
+from textwrap import dedent
+
 import pytest
+
+from hal import load_robot
+from micromouse.run.search import run_solver
+from micromouse.run.setting import Level, Setting
+from micromouse.solvers.referee import Referee
+from micromouse.solvers.solver import Allowance, SolverError, read_solver
+from simulator import Maze
+from tests.micromouse.solvers.pieces import STEPS, WALK
+
+# Two loops beside the start, and a spur that holds the cheese.
+LOOPS = Maze.from_rows(
+    [
+        [{"right", "down"}, {"left", "down"}, {"down"}],
+        [{"up", "right", "down"}, {"up", "left", "right"}, {"left", "up"}],
+        [{"up", "right"}, {"left", "right"}, {"left"}],
+    ],
+    start=(1, 1),
+    cheese=(2, 0),
+)
+ROBOT = load_robot("pi-zero")
 
 
 @pytest.fixture
@@ -22,3 +44,28 @@ def hand_in(tmp_path):
         return folder
 
     return write
+
+
+@pytest.fixture
+def verdicts(tmp_path):
+    """Give what is wrong with a search in the maze, with its cheese and without. Nothing may be printed."""
+
+    def judge(text, entry="", **other_files):
+        (mine := tmp_path / "mine.py").write_text(STEPS + WALK + dedent(text), "utf-8")
+        for name, other in other_files.items():
+            (tmp_path / f"{name}.py").write_text(other, "utf-8")
+        problems = []
+        try:
+            with Referee(read_solver(f"{mine}{entry}"), Allowance(), seed=0, show=None) as referee:
+                for maze in (LOOPS, LOOPS.without_cheese()):
+                    if problems:
+                        referee.load()
+                    run = run_solver(Setting(ROBOT, maze, Level.GRID), referee)
+                    problems.append(run.problem)
+                    if run.fault:
+                        break
+        except SolverError as error:
+            return str(error)
+        return " / ".join(filter(None, problems)) or referee.printed_at or "right"
+
+    return judge

@@ -1,120 +1,27 @@
-"""Solutions as people write them: classes, stand-ins for the mouse, demonstrations, and directions."""
-
-from textwrap import dedent, indent
+"""Solutions as people write them, with classes and stand-ins for the mouse."""
 
 import pytest
 
-from hal import load_robot
-from micromouse.run.search import run_solver
-from micromouse.run.setting import Level, Setting
-from micromouse.solvers.referee import Referee
-from micromouse.solvers.solver import Allowance, SolverError, read_solver
-from simulator import Maze
 from tests.helpers import EXAMPLES
-
-# Two loops beside the start, and a spur that holds the cheese.
-LOOPS = Maze.from_rows(
-    [
-        [{"right", "down"}, {"left", "down"}, {"down"}],
-        [{"up", "right", "down"}, {"up", "left", "right"}, {"left", "up"}],
-        [{"up", "right"}, {"left", "right"}, {"left"}],
-    ],
-    start=(1, 1),
-    cheese=(2, 0),
+from tests.micromouse.solvers.pieces import (
+    BY_GLOBAL_POSITION,
+    BY_OWN_POSITION,
+    CONSTRUCTOR,
+    FIND,
+    GLOBAL_MAZE,
+    GLOBALS,
+    OWN_MAZE,
+    STEPS,
+    STUBS,
+    USUAL,
+    a_class,
+    searching,
 )
-ROBOT = load_robot("pi-zero")
-
-STEPS = 'STEPS = {"up": (0, 1), "right": (1, 0), "down": (0, -1), "left": (-1, 0)}\n'
-WALK = """
-def walk(ask, go, seen, x=0, y=0, sides=("up", "right", "down", "left")):
-    if ask():
-        return True
-    seen.add((x, y))
-    for index, (dx, dy) in enumerate([(0, 1), (1, 0), (0, -1), (-1, 0)]):
-        if (x + dx, y + dy) not in seen and go(sides[index]):
-            if walk(ask, go, seen, x + dx, y + dy, sides):
-                return True
-            go(sides[index - 2])
-    return False
-"""
-OWN_MAZE = """
-def move(self, direction):
-    dx, dy = STEPS[direction]
-    if not (0 <= self.x + dx < self.size and 0 <= self.y + dy < self.size):
-        return False
-    self.x, self.y = self.x + dx, self.y + dy
-    self.steps += 1
-    return True
-
-def hasCheese(self):
-    return self.maze[self.y][self.x] == "C"
-"""
-CONSTRUCTOR = """
-def __init__(self, maze, x, y):
-    self.maze, self.x, self.y, self.steps = maze, x, y, 0
-    self.size = len(maze)
-    self.seen = set()
-"""
-FIND = "def find(self):\n    return walk(self.hasCheese, self.move, self.seen)\n"
-STUBS = "def move(self, direction): pass\ndef hasCheese(self): ...\n"
 
 
-def a_class(*members, name="Mouse"):
-    return f"\nclass {name}:\n" + "\n".join(indent(dedent(member), "    ") for member in members) + "\n"
-
-
-def searching(line, stand_ins=OWN_MAZE):
-    """Write a class with its own maze, whose search evaluates this line after each move."""
-    go = f"def go(self, side):\n    moved = self.move(side)\n    {line}\n    return moved"
-    return a_class(CONSTRUCTOR, stand_ins, go, FIND.replace("self.move", "self.go"))
-
-
-BY_OWN_POSITION = """
-def find(self):
-    if self.hasCheese():
-        return True
-    self.seen.add((self.x, self.y))
-    for index, (side, (dx, dy)) in enumerate(STEPS.items()):
-        if (self.x + dx, self.y + dy) not in self.seen and self.move(side):
-            if self.find():
-                return True
-            self.move(list(STEPS)[index - 2])
-    return False
-"""
-SNIFFING = OWN_MAZE.replace("self.steps += 1", "if self.maze[self.y][self.x] == 'C': self.steps += 1")
-USUAL = a_class(CONSTRUCTOR, OWN_MAZE, FIND)
-GLOBALS = """
-seen = set()
-def move(direction): return False
-def has_cheese(): return False
-def find():
-    return walk(has_cheese, move, seen)
-"""
-
-
-@pytest.fixture
-def verdicts(tmp_path):
-    """Give what is wrong with a search in the maze, with its cheese and without. Nothing may be printed."""
-
-    def judge(text, entry="", **other_files):
-        (mine := tmp_path / "mine.py").write_text(STEPS + WALK + dedent(text))
-        for name, other in other_files.items():
-            (tmp_path / f"{name}.py").write_text(other)
-        problems = []
-        try:
-            with Referee(read_solver(f"{mine}{entry}"), Allowance(), seed=0, show=None) as referee:
-                for maze in (LOOPS, LOOPS.without_cheese()):
-                    if problems:
-                        referee.load()
-                    run = run_solver(Setting(ROBOT, maze, Level.GRID), referee)
-                    problems.append(run.problem)
-                    if run.fault:
-                        break
-        except SolverError as error:
-            return str(error)
-        return " / ".join(filter(None, problems)) or referee.printed_at or "right"
-
-    return judge
+def refusing(test):
+    """Write stand-ins whose `move` refuses a step if this test holds."""
+    return OWN_MAZE.replace("not (0 <= self.x + dx < self.size and 0 <= self.y + dy < self.size)", test)
 
 
 FORMS = {
@@ -249,6 +156,53 @@ FORMS = {
         "def find(self): return walk(self.hasCheese, self.move, self.seen, self.x, self.y, self.sides)",
     ),
     "a stand-in's state that decides nothing": searching("self.note = f'{self.x:3} {self.steps + 1}'"),
+    "a global list as its position": GLOBAL_MAZE + BY_GLOBAL_POSITION,
+    "a position that it knows by another name": GLOBAL_MAZE
+    + "me = at\n"
+    + BY_GLOBAL_POSITION.replace("at[", "me["),
+    "a move that looks its cell up in a set": a_class(
+        CONSTRUCTOR, refusing("self.maze[self.y + dy][self.x + dx] in {'#', 'X'}"), BY_OWN_POSITION
+    ),
+    "a move that looks its row up in a range": a_class(
+        CONSTRUCTOR, refusing("self.y + dy not in range(self.size)"), BY_OWN_POSITION
+    ),
+    "a move that looks its place up in a set": a_class(
+        CONSTRUCTOR, refusing("(self.x + dx, self.y + dy) not in {(0, 0), (0, 1)}"), BY_OWN_POSITION
+    ),
+    "a named tuple as its position": "from collections import namedtuple\nAt = namedtuple('At', 'x y')"
+    + a_class(
+        "def __init__(self, maze): self.maze, self.at, self.seen = maze, At(0, 0), set()",
+        """
+        def move(self, side):
+            at = At(self.at.x + STEPS[side][0], self.at.y + STEPS[side][1])
+            if at in self.maze:
+                self.at = at
+            return at == self.at
+        def hasCheese(self): return self.maze[self.at] == "C"
+        """,
+        BY_OWN_POSITION.replace("self.x", "self.at.x").replace("self.y", "self.at.y"),
+    ),
+    "a function that reads the position of the mouse that it is given": a_class(CONSTRUCTOR, OWN_MAZE)
+    + BY_OWN_POSITION.replace("self.find()", "look(it)").replace("find", "look").replace("self", "it")
+    + "print(look(Mouse(['C'], 0, 0)))",
+    "a class that reads the position of the mouse that it is given": a_class(CONSTRUCTOR, OWN_MAZE)
+    + a_class(
+        "def __init__(self, maze): self.maze, self.seen = maze, {(maze.x, maze.y)}",
+        BY_OWN_POSITION.replace("self.", "self.maze.").replace("maze.find", "find").replace("maze.s", "s"),
+        name="Solver",
+    ),
+    "a position that is set to where the mouse already is": a_class(
+        CONSTRUCTOR,
+        OWN_MAZE,
+        BY_OWN_POSITION.replace("self.seen.add(", "self.seen.add(here := ").replace(
+            "index - 2])", "index - 2]); self.x, self.y = here"
+        ),
+    ),
+    "a counter that the search sets back": searching("self.steps = 0"),
+    "a comparison of its position that is no test for the edge": searching("self.west = self.x < 0"),
+    "a global mouse that is given the global maze": "maze = ['.C']"
+    + a_class(CONSTRUCTOR, OWN_MAZE)
+    + "it = Mouse(maze, 0, 0)\ndef find(): return walk(it.hasCheese, it.move, it.seen)",
     "a maze that is read above the class": "with open('none.txt') as file:\n    MAZE = file.read()" + USUAL,
 }
 
@@ -271,49 +225,6 @@ def test_the_example_runs_from_the_command_line(cli):
         assert (result.json["correct"], result.err) == (True, "")
 
 
-DEMONSTRATION = """
-import a_library_that_is_missing, sys, unittest
-print("Trying it out")
-size = int(input("Size? "))
-seen.add((0, 0))
-result = {search}
-seen.update([(0, 1), (-1, 0)])
-assert result, "no cheese"
-def main():
-    print({search})
-    open("report.txt", "w")
-main()
-class Test(unittest.TestCase):
-    def test_it(self): self.assertTrue({search})
-if __name__ == "__main__":
-    unittest.main()
-while True: pass
-sys.exit(1)
-"""
-
-
-@pytest.mark.parametrize(
-    ("form", "search"),
-    [
-        (USUAL, "Mouse(['.C'], 0, 0).find()"),
-        (GLOBALS, "find()"),
-        ("seen = set()\ndef find(mouse): return walk(mouse.hasCheese, mouse.move, seen)", "find(None)"),
-    ],
-    ids=["class", "globals", "function"],
-)
-def test_a_demonstration_is_not_run(verdicts, form, search):
-    assert verdicts(form + DEMONSTRATION.format(search=search)) == "right"
-
-
-def test_stand_ins_and_demonstrations_in_the_files_beside_it(verdicts):
-    world = STEPS + a_class(CONSTRUCTOR, OWN_MAZE) + "m = Mouse(input(), 0, 0)\nprint(m.move('up'))\n"
-    assert verdicts("from world import Mouse" + a_class(FIND, name="Mine(Mouse)"), world=world) == "right"
-    api = "def move(side): pass\ndef hasCheese(): pass\nprint(move('up'))"
-    mine = "from .api import move as go, hasCheese\ndef find(): return walk(lambda: hasCheese(), go, set())"
-    assert verdicts(mine, api=api) == "right"
-    assert verdicts("from search import Mouse", ":Mouse", search=STEPS + WALK + USUAL) == "right"
-
-
 def test_a_stand_in_that_is_run_for_its_position_does_not_move_our_mouse(verdicts):
     counting = (
         "def move(self, side):\n    self.x += 1\n    return super().move(side)\ndef hasCheese(self): ..."
@@ -321,111 +232,6 @@ def test_a_stand_in_that_is_run_for_its_position_does_not_move_our_mouse(verdict
     assert verdicts(a_class(CONSTRUCTOR, OWN_MAZE) + a_class(counting, FIND, name="Mine(Mouse)")) == "right"
 
 
-def test_two_searches_must_be_told_apart(verdicts):
-    both = USUAL + a_class("def find(self): return self.hasCheese() or self.move('up')", name="Hasty(Mouse)")
-    assert verdicts(both).endswith("searches: Mouse.find, Hasty.find. Name one, as in FILE.py:Mouse.find.")
-    assert verdicts(both, ":Mouse") == "right"
-    assert "there is no cheese in (1, 2)" in verdicts(both, ":Hasty")
-
-
-@pytest.mark.parametrize(
-    ("text", "message"),
-    [
-        (searching("range(self.steps)", SNIFFING), "uses self.steps, which its own move keeps up to date"),
-        (searching("try: self.steps or 1\n    except: pass", SNIFFING), "uses self.steps, which its own"),
-        (searching("self.steps or 1", SNIFFING).replace(".steps", ".__n"), "uses self.__n, which its own"),
-        (
-            searching("self.steps or 1", SNIFFING.replace("+= 1", "= True")).replace("y, 0", "y, False"),
-            "uses self.steps, which its own move",
-        ),
-        (searching("range(self.size)"), "it uses self.size, which"),
-        (
-            searching("len(self.maze)").replace("= maze, x", "= ['.C'], x"),
-            "self.maze, which is part of its own",
-        ),
-        (
-            USUAL.replace("set()", "[[False] * 9 for row in maze]"),
-            "self.seen, which comes from the parameter maze of Mouse, for which there is no value",
-        ),
-        (USUAL.replace("return walk(", "return self.x - 1 >= 0 and walk("), "to look for the maze's edge"),
-        (USUAL.replace("set()", "sett()"), "NameError: name 'sett' is not defined"),
-        (USUAL.replace("self.move,", "move,"), "NameError: name 'move' is not defined"),
-        (
-            GLOBALS.replace("return False\ndef has", "global at; at += 1\nat = 0\ndef has").replace(
-                "move, seen", "lambda side: move(side) and at > 0, seen"
-            ),
-            "it uses at, which its own move keeps up to date",
-        ),
-        (
-            a_class(STUBS, "def can(self, side): pass\nseen = set()", FIND.replace("self.move", "self.can")),
-            "it uses can, which is empty",
-        ),
-        (USUAL.replace("self.move,", "lambda side: self.move(side, 0, 0),"), "move more than a direction"),
-        (USUAL.replace("self.hasCheese,", "lambda: self.hasCheese(0, 0),"), "gives hasCheese an argument"),
-        (a_class("def find(self): return True"), "Mouse.find has answered without a call of our mouse"),
-        (
-            GLOBALS.replace("seen = set()", "") + "if __name__ == '__main__':\n    seen = set()",
-            "It is set from line 19 on, in the file's demonstration, which is not run",
-        ),
-        (
-            "def find(m): return walk(m.hasCheese, lambda s: m.move(s) or m.move(BACK[s]) and 0, set())\n"
-            "BACK = dict(zip(STEPS, ['down', 'left', 'up', 'right']))",
-            "It seems to step back after a refused move, but a wall leaves the mouse where it is",
-        ),
-    ],
-    ids=lambda value: value[:40] if "\n" not in value else "",
-)
-def test_a_search_that_cannot_be_judged_is_told_why(verdicts, text, message):
-    assert message in verdicts(text)
-
-
-def with_sides(sides, top=""):
-    return f"from enum import *\n{top}\ndef find(m): return walk(m.hasCheese, m.move, set(), sides={sides})"
-
-
-@pytest.mark.parametrize(
-    ("sides", "top"),
-    [
-        ("['UP', 'Right', 'south', ' WEST']", ""),
-        ("'NESW'", ""),
-        ("list(Way)", "Way = IntEnum('Way', 'NORTH EAST SOUTH WEST')"),
-        ("list(Way)", "Way = Enum('Way', dict(UP=(0, 1), RIGHT=(1, 0), DOWN=(0, -1), LEFT=(-1, 0)))"),
-        ("[way.value for way in Way]", "Way = Enum('Way', 'up right down left')"),
-        ("[Way.UP, Way.RIGHT, Way.DOWN, Way.LEFT]", "class Way: LEFT, RIGHT, UP, DOWN = range(4)"),
-        ("[Direction.up, Direction.RIGHT, Direction.Down, Direction.left]", ""),
-        ("[(-1, 0), (0, 1), [1, 0], (0, -1)]", ""),
-    ],
-)
-def test_a_direction_goes_the_way_that_it_says(cli, tmp_path, sides, top):
-    """The maze is a spiral, so only up, right, down and left in turn lead to the cheese."""
-    (maze := tmp_path / "maze.txt").write_text(
-        "o---o---o\n|       |\no   o   o\n| S |   |\no---o   o\n| G     |\no---o---o"
-    )
-    route = "all(m.move(sides[turn]) for turn in (0, 1, 2, 2, 3))"
-    (mine := tmp_path / "mine.py").write_text(
-        f"from enum import *\n{top}\ndef find(m):\n    sides = {sides}\n    return {route}"
-    )
-    result = cli("find", maze, "--sim", "grid", "--solver", mine, "--json")
-    assert (result.json["correct"], result.json["cell"]) == (True, [0, 0])
-
-
-def test_steps_may_be_meant_as_x_and_y(verdicts):
-    assert verdicts(with_sides("list(STEPS.values())")) == "right"
-
-
-def test_the_walls_understand_every_direction(cli, solver):
-    mine = solver("walls = mouse.walls()", "print('north' in walls, 'WEST' in walls, {'UP', 'S'} - walls)")
-    assert cli("find", "practice", "--sim", "grid", "--solver", mine).out == "False True {'UP'}\n"
-
-
-@pytest.mark.parametrize(
-    ("sides", "message"),
-    [
-        ("range(4)", "direction 0 is ambiguous, since people number the four differently. Map your numbers"),
-        ("list(Enum('Way', 'A B C D'))", "the direction <Way.A: 1> is ambiguous"),
-        ("['up', (1, 0), 'down', (-1, 0)]", "as steps and as words, which is ambiguous"),
-        ("'wdsa'", "as the letters N, E, S and W and as the letters U, R, D and L, which is ambiguous"),
-    ],
-)
-def test_an_ambiguous_direction_is_refused(verdicts, sides, message):
-    assert message in verdicts(with_sides(sides))
+def test_a_position_that_is_imported_is_kept_up(verdicts):
+    mine = "from api import at, hasCheese, move\n" + BY_GLOBAL_POSITION
+    assert verdicts(mine, api=STEPS + GLOBAL_MAZE) == "right"

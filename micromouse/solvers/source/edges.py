@@ -1,0 +1,59 @@
+"""Finding where a search tests for the maze's edge, as in `row + down >= 0` or `x in range(9)`."""
+
+import ast
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+from micromouse.solvers.source import names
+from micromouse.solvers.source.outline import Function, calls_in
+
+_ROW_OR_COLUMN = re.compile("(n|new|next)?(row|col|column|[rcxy])[0-9]?")
+_STEP = re.compile("d(elta)?(row|col|[rcxyij])")
+
+
+def edge_test(function: Function) -> int | None:
+    """Find the first line that sets a limit to a row or a column.
+
+    Those are known by their names, or else by coming as a pair, of which each is compared with zero.
+    """
+    limited = list(_limited(function))
+    lines = [value.lineno for value, limit in limited if _is_coordinate(value) and not _is_coordinate(limit)]
+    by_zero = [value for value, limit in limited if ast.unparse(limit) in ("0", "-1") and _may_be_one(value)]
+    if len(set(map(ast.unparse, by_zero))) > 1:
+        lines += [value.lineno for value in by_zero]
+    return min(lines, default=None)
+
+
+def _limited(function: Function) -> Iterator[tuple[ast.expr, ast.expr]]:
+    """Yield each value that is compared with a limit, and that limit. A range stands for its start, 0."""
+    for node in function.all_nodes:
+        if isinstance(node, ast.Compare):
+            for operator, (left, right) in zip(
+                node.ops, pairwise([node.left, *node.comparators]), strict=True
+            ):
+                if isinstance(operator, names.ORDERINGS):
+                    yield from ((left, right), (right, left))
+                elif isinstance(operator, ast.In | ast.NotIn) and "range" in calls_in([right]):
+                    yield left, ast.Constant(0)
+                elif isinstance(operator, ast.Eq | ast.NotEq) and ast.unparse(right) == "-1":
+                    yield left, right
+
+
+def _is_coordinate(value: ast.AST) -> bool:
+    """Tell whether an expression is a row or a column by its name, such as `self.row + 1` or `pos[0]`."""
+    match value:
+        case ast.BinOp(left=left, op=ast.Add() | ast.Sub(), right=right):
+            return _is_coordinate(left) != _is_coordinate(right)  # or else it is a distance
+        case ast.Subscript(value=pair):
+            return names.is_position(names.last_name(pair))
+        case ast.Call(func=ast.Name(id="min" | "max"), args=arguments):
+            return any(_is_coordinate(each) or names.is_position(names.last_name(each)) for each in arguments)
+    name = names.plain(names.last_name(value))
+    return bool(_ROW_OR_COLUMN.fullmatch(name)) or (names.is_coordinate(name) and name not in ("i", "j"))
+
+
+def _may_be_one(value: ast.expr) -> bool:
+    """Tell whether an expression could be a row or a column. A length or a step is none."""
+    is_step = _STEP.fullmatch(names.plain(names.last_name(value)))
+    return not (is_step or isinstance(value, ast.Call | ast.Constant))
