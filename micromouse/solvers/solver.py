@@ -65,8 +65,8 @@ def describe_run(function: str, has_failed: bool) -> str:
         return f"{ran}."
     return (
         f"{ran} with our mouse's move and hasCheese; --solver FILE.py:FUNCTION runs another. Our mouse is "
-        "blind: it knows no maze and no size, its position counts from the start and can be negative, and "
-        "only move moves it."
+        "blind, so no test for the edge and no table of a maze's size fits it: its position counts from the "
+        "start and can be negative, and only move moves it."
     )
 
 

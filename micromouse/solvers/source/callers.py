@@ -30,17 +30,16 @@ def answers_for(outline: Outline, caller: Function, search: Function) -> bool:
         return is_solution and _is_asked_for_answer(outline, caller)
     if not _returned(search):
         return any(_is_truth(outline, value) or not isinstance(value, ast.Constant) for value in returned)
-    is_quiet = "print" not in calls_in(caller.nodes) and bool(caller.required or caller.owner)
-    if not (is_solution or is_quiet):
+    if not (is_solution or _may_be_solution(outline, caller, calls)):
         return False
-    passed_on = [value for value in returned if set(_values_of(value, caller.nodes) or [value]) <= set(calls)]
+    passed_on = _passed_on(caller, calls)
     own = [value for value in returned if value not in passed_on]
-    if not all(_is_truth(outline, value) for value in own):
+    if not all(_is_truth(outline, each) or (is_solution and ast.unparse(each) in ("0", "1")) for each in own):
         return False
     if not passed_on:
         return True
     uses_mouse = bool(asked(caller.nodes)) or "move" in calls_in(caller.nodes)
-    return uses_mouse or any(ast.unparse(value) != "False" for value in own)  # False is for an empty maze
+    return uses_mouse or any(ast.unparse(value) != "False" for value in own)
 
 
 def blank_arguments(outline: Outline, search: Function) -> dict[str, object]:
@@ -78,6 +77,29 @@ def _values_of(variable: ast.AST, nodes: Iterable[ast.AST]) -> list[ast.expr]:
     return [node.value for node in assignments if name and name in map(names.last_name, node.targets)]
 
 
+def _passed_on(caller: Function, calls: list[ast.Call]) -> list[ast.expr]:
+    """List the returned values that are the answer of these calls, or are True because that answer is."""
+
+    def is_answer(value: ast.expr) -> bool:
+        return set(_values_of(value, caller.nodes) or [value]) <= set(calls)
+
+    branches = [node.body for node in caller.nodes if isinstance(node, ast.If) and is_answer(node.test)]
+    if_found = [node.value for body in branches for node in body if isinstance(node, ast.Return)]
+    return [
+        value
+        for value in _returned(caller)
+        if is_answer(value) or (value in if_found and ast.unparse(value) == "True")
+    ]
+
+
+def _may_be_solution(outline: Outline, caller: Function, calls: list[ast.Call]) -> bool:
+    """Tell whether a function prints nothing, and works on what it is given or is asked for an answer."""
+    if "print" in calls_in(caller.nodes):
+        return False
+    drops_answer = any(isinstance(node, ast.Expr) and node.value in calls for node in caller.nodes)
+    return bool(caller.required or caller.owner) or (drops_answer and _is_asked_for_answer(outline, caller))
+
+
 def _is_asked_for_answer(outline: Outline, function: Function) -> bool:
     """Tell whether the file uses what a call of a function returns."""
     nodes = list(ast.walk(outline.tree))
@@ -87,12 +109,12 @@ def _is_asked_for_answer(outline: Outline, function: Function) -> bool:
 
 def _is_trial(caller: Function, calls: list[ast.Call]) -> bool:
     """Tell whether a function is a test: by its name, by what it asserts, or by searching several mazes."""
-    if _TRIAL.search(names.plain(caller.name)):
-        return True
+    name = names.plain(caller.name)
     loops = [node for node in caller.nodes if isinstance(node, _REPEATING)]
-    repeats = len(calls) > 1 or any(node in calls for loop in loops for node in ast.walk(loop))
+    if _TRIAL.search(name) or any(node in calls for loop in loops for node in ast.walk(loop)):
+        return True
     asserts = any(isinstance(node, ast.Assert) for node in caller.nodes)
-    return (repeats or asserts) and not _SOLUTION.search(names.plain(caller.name))
+    return (len(calls) > 1 or asserts) and not _SOLUTION.search(name)
 
 
 def _is_truth(outline: Outline, value: ast.expr) -> bool:

@@ -19,6 +19,7 @@ def edge_test(function: Function) -> int | None:
     """
     limited = list(_limited(function))
     lines = [value.lineno for value, limit in limited if _is_coordinate(value) and not _is_coordinate(limit)]
+    lines += _tests_for_first_line(function)
     by_zero = [value for value, limit in limited if ast.unparse(limit) in ("0", "-1") and _may_be_one(value)]
     if len(set(map(ast.unparse, by_zero))) > 1:
         lines += [value.lineno for value in by_zero]
@@ -38,6 +39,20 @@ def _limited(function: Function) -> Iterator[tuple[ast.expr, ast.expr]]:
                     yield left, ast.Constant(0)
                 elif isinstance(operator, ast.Eq | ast.NotEq) and ast.unparse(right) == "-1":
                     yield left, right
+
+
+def _tests_for_first_line(function: Function) -> list[int]:
+    """List the lines with a test such as `row == 0`. Two that are joined ask for the start instead."""
+    tests = {node for node in function.all_nodes if isinstance(node, ast.Compare) and _is_at_zero(node)}
+    joined = [tests.intersection(node.values) for node in function.all_nodes if isinstance(node, ast.BoolOp)]
+    return [test.lineno for test in tests.difference(*(each for each in joined if len(each) > 1))]
+
+
+def _is_at_zero(test: ast.Compare) -> bool:
+    match test:
+        case ast.Compare(ops=[ast.Eq() | ast.NotEq()], comparators=[ast.Constant(value=0)]):
+            return _is_coordinate(test.left)
+    return False
 
 
 def _is_coordinate(value: ast.AST) -> bool:

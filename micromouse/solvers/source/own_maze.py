@@ -35,7 +35,9 @@ def made_from(outline: Outline, owner: str | None, maze: set[str]) -> set[str]:
     made: set[str] = set()
     for paths, source in _assignments(setting_up if owner else names.run_at_once(outline.statements)):
         makes_object = isinstance(source, ast.Call) and names.last_name(source.func) in outline.classes
-        if not makes_object and _reads(source, variables | made, attributes):
+        called = outline.called_by(ast.walk(source), owner)
+        calls_reader = any(names.globals_read(function.node) & (maze | made) for function in called)
+        if not makes_object and (calls_reader or _reads(source, variables | made, attributes)):
             made |= _fixed(outline, paths)
     return {path for path in made if path.startswith("self.") == bool(owner)}
 

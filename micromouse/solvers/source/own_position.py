@@ -15,19 +15,19 @@ def position_among(paths: set[str], outline: Outline) -> set[str]:
 
 
 def line_that_sets(path: str, outlines: Iterable[Outline]) -> int | None:
-    """Find the last line on which a search, rather than a stand-in or a constructor, sets this path."""
+    """Find the likeliest line on which a search sets this path: the last in a function that moves."""
     name = path.removeprefix("self.")
     for outline in outlines:
         by_stand_ins = [function for stand_in in outline.stand_ins for function in outline.run_by(stand_in)]
         others = [each for each in outline.functions if each.name not in names.CONSTRUCTORS]
         setting = [
-            ("move" in calls_in(function.nodes), node.lineno)
+            (function not in by_stand_ins, "move" in calls_in(function.nodes), node.lineno)
             for function in others
-            if function not in by_stand_ins
+            if function not in outline.stand_ins
             for node in function.nodes
             if isinstance(node, ast.Name | ast.Attribute | ast.Subscript) and isinstance(node.ctx, ast.Store)
             if names.last_name(node) == name or names.path_of(node) == path
         ]
         if setting:
-            return max(setting)[1]
+            return max(setting)[-1]
     return None

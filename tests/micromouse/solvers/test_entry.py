@@ -24,6 +24,8 @@ def test_two_searches_must_be_told_apart(verdicts):
         "def reachable(grid): return Mouse(grid, 0, 0).find() is not None",
         "def solve(grid):\n    found = Mouse(grid, 0, 0).find()\n    if found: return found\n    return True",
         "def solve(grid):\n    found = Mouse(grid, 0, 0).find()\n    found = True\n    return found",
+        "def solve(grid):\n    Mouse(grid, 0, 0).find()\n    return 1",
+        "def main():\n    Mouse(['.C'], 0, 0).find()\n    return True\nprint(main())",
         "    def answer(self): return self.find() or True",
     ],
 )
@@ -42,6 +44,8 @@ def test_a_caller_that_spoils_the_answer_is_graded(verdicts, outer):
         "def show(grid):\n    print(Mouse(grid, 0, 0).find())\n    return True",
         "def works(grid):\n    assert Mouse(grid, 0, 0).find()\n    return True",
         "def solve(grid): print(Mouse(grid, 0, 0).find())\nsolve(['.C'])",
+        "def solve(g):\n    print(len(g))\n    if Mouse(g, 0, 0).find(): return True\n    return False",
+        "def solve_all(grids):\n    for grid in grids: Mouse(grid, 0, 0).find()\n    return True",
         "def test_find(): return not Mouse(['.'], 0, 0).find()",
     ],
 )

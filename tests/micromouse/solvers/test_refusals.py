@@ -102,6 +102,7 @@ def find(): return search(0, 0)
         "min(x, y) >= 0",
         "y in range(9)",
         "y != -1",
+        "not (side == 'down' and y + 1 == 0 or side == 'left' and x + 1 == 0)",
     ],
 )
 def test_a_test_for_the_edge_is_named_however_the_position_is_counted(verdicts, test):
@@ -110,7 +111,9 @@ def test_a_test_for_the_edge_is_named_however_the_position_is_counted(verdicts, 
 
 
 def test_another_mistake_is_not_taken_for_a_test_for_the_edge(verdicts):
-    text = GLOBAL_MAZE + BY_COUNTING.replace("EDGE", "len(seen) > 0 and dx >= 0 and dy >= 0")
+    text = GLOBAL_MAZE + BY_COUNTING.replace(
+        "EDGE", "len(seen) > 0 and dx >= 0 and dy >= 0 and (x != 0 or y != 0)"
+    )
     assert verdicts(text) == "it answers False, but the cheese can be reached"
 
 
@@ -125,6 +128,7 @@ def test_a_plain_find_is_judged_by_its_answer_alone(verdicts):
         ("HIGH = len(MAZE)", "y < HIGH", "HIGH"),
         ("HIGH = len(MAZE)\nCELLS = HIGH * HIGH", "len(seen) < CELLS", "CELLS"),
         ("table = [[True] * 2 for row in MAZE]", "table[y][x]", "table"),
+        ("def blank(): return [[True] * 2 for row in MAZE]\ntable = blank()", "table[y][x]", "table"),
         ("table = []\nfor row in MAZE: table.append([True] * 2)", "table[y][x]", "table"),
     ],
 )
