@@ -9,7 +9,7 @@ import sys
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import IO
 
 from hal import RobotFault, system
@@ -50,8 +50,9 @@ class Emulation:
 
     def _queue_lines(self, output: IO[str]) -> None:
         """Pass on the emulator's lines, in a thread, so that waiting for one can time out."""
-        for line in output:
-            self._lines.put(line)
+        with suppress(ValueError):  # the pipe is closed when the emulation ends
+            for line in output:
+                self._lines.put(line)
 
     def _next_line(self) -> str:
         try:
