@@ -51,16 +51,17 @@ def pytest_load_initial_conftests(
 ) -> Generator[None, Any, Any]:
     """Take --robot, --sim and --port for ours, unless another plugin or a conftest.py knows them."""
     _start_again_if_misled(early_config.invocation_params)
-    short = [word for word in args if word.partition("=")[0] in _OPTIONS]
+    words = list(map(str, args))  # `pytest.main` takes paths too
+    short = [word for word in words if word.partition("=")[0] in _OPTIONS]
     if not short:
         return (yield)
     # So far pytest takes their values for tests, and would look for conftest.py beside them.
-    values = {value for option, value in pairwise(args) if option in _OPTIONS and not _holds_tests(value)}
+    values = {value for option, value in pairwise(words) if option in _OPTIONS and not _holds_tests(value)}
     early = early_config.known_args_namespace
     early.file_or_dir = [path for path in early.file_or_dir if path not in values]
     result = yield
     _, unknown = parser.parse_known_and_unknown_args(args)
-    args[:] = [_full_name(word) if word in short and word in unknown else word for word in args]
+    args[:] = [_full_name(word) if word in short and word in unknown else word for word in words]
     return result
 
 

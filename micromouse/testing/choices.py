@@ -28,6 +28,12 @@ def _option(config: pytest.Config, name: str) -> Any:
     return vars(config.option)[name]
 
 
+def _has_gone_elsewhere(config: pytest.Config, name: str) -> bool:
+    """Tell whether one of our short options has been typed, and another plugin has taken it."""
+    typed = {str(word).partition("=")[0] for word in config.invocation_params.args}
+    return name in typed and not _option(config, name)
+
+
 def _is_real(config: pytest.Config) -> bool:
     return bool(_option(config, "--robot")) and not _option(config, "--sim")
 
@@ -71,9 +77,8 @@ def describe_options(config: pytest.Config) -> list[str]:
         lines = [f"micromouse: the real {robot.name} ({board_wiring(robot).address})"]
     else:
         lines = [f"micromouse: {robot.name}, simulated ({_option(config, '--sim') or Level.PHYSICS})"]
-    typed = {word.partition("=")[0] for word in config.invocation_params.args}
     for name in ("robot", "sim", "port"):
-        if f"--{name}" in typed and not _option(config, f"--{name}"):
+        if _has_gone_elsewhere(config, f"--{name}"):
             lines.append(f"micromouse: --{name} has gone to another plugin. Ours is --micromouse-{name}.")
     return lines
 
@@ -96,7 +101,8 @@ def bench_for(request: pytest.FixtureRequest, temporary: pytest.TempPathFactory)
     try:
         maze = _maze(test)
         if _is_real(config):
-            person = config.stash.setdefault(_PERSON, Person(request.session))
+            sim_option = "--micromouse-sim" if _has_gone_elsewhere(config, "--sim") else "--sim"
+            person = config.stash.setdefault(_PERSON, Person(request.session, sim_option))
             return RealBench(_robot(config), maze, evidence, person)
         log = temporary.mktemp("micromouse") / "run.jsonl"
         return SimulatedBench(_simulated(request, maze), evidence, log)

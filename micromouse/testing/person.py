@@ -20,8 +20,9 @@ _YES_OR_NO = {"y": True, "yes": True, "n": False, "no": False}
 class Person:
     """The person at the terminal, for all tests of one run of pytest."""
 
-    def __init__(self, session: pytest.Session) -> None:
-        self._session = session
+    def __init__(self, session: pytest.Session, sim_option: str) -> None:
+        """`sim_option` is the name that our `--sim` has in this project."""
+        self._session, self._sim_option = session, sim_option
         self._built: Maze | None = None
 
     @contextmanager
@@ -69,8 +70,7 @@ class Person:
         pytest.fail("The operator's answer was not understood.", pytrace=False)
 
     def _give_up(self) -> NoReturn:
-        typed = {word.partition("=")[0] for word in self._session.config.invocation_params.args}
-        option = "--micromouse-sim" if "--sim" in typed else "--sim"  # which has then gone to another plugin
-        reason = f"Nobody answers, and a real robot needs an operator. To simulate it, add {option} physics."
+        cure = f"To simulate it, add {self._sim_option} physics."
+        reason = f"Nobody answers, and a real robot needs an operator. {cure}"
         self._session.shouldfail = reason
         raise pytest.fail.Exception(reason, pytrace=False)

@@ -26,6 +26,13 @@ def test_it_is_installed_and_imports_nothing_until_a_fixture_is_used(pytester):
     assert "micromouse:" not in result.stdout.str()
 
 
+@pytest.mark.parametrize("options", [[], ["--sim", "wire"]])
+def test_a_program_may_give_pytest_a_path(pytester, monkeypatch, options):
+    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
+    tests = pytester.makepyfile(test_by_path="def test_it(): pass")
+    assert pytest.main(["-p", "micromouse.pytest_plugin", *options, tests]) == pytest.ExitCode.OK
+
+
 @pytest.mark.parametrize("where", ["plugin", "conftest"])
 def test_another_port_option_stays_its_owners(run, pytester, where):
     pytester.makepyfile(**{where: THEIRS})

@@ -169,3 +169,10 @@ def test_a_test_that_is_not_started_keeps_the_files_of_its_last_failure(run_real
     run_real(DRIVES, "y\n1,0\n").assert_outcomes(failed=1)
     run_real(DRIVES, "n\n").assert_outcomes(errors=1)
     assert len(list(pytester.path.glob("micromouse-failures/*"))) == 2
+
+
+def test_the_advice_to_simulate_names_the_option_that_is_ours(run, pytester, mocker, floor):
+    pytester.makeconftest("def pytest_addoption(parser):\n    parser.addoption('--sim')")
+    mocker.patch("micromouse.setup.operator.sys", stdin=floor)
+    assert "add --sim physics" in run(DRIVES, "--robot=pico").stdout.str()
+    assert "add --micromouse-sim physics" in run(DRIVES, "--robot=pico", "--sim=theirs").stdout.str()
