@@ -21,7 +21,7 @@ from micromouse.bench.smallest import Smallest, find_smallest, layouts
 from micromouse.files import OutputKind, check_replaceable, write_atomically
 from micromouse.run.pool import Case
 from micromouse.solvers.handins import HandIn
-from micromouse.solvers.solver import Allowance, SolverError, describe_run
+from micromouse.solvers.solver import Allowance, SolverError, what_was_run
 from micromouse.terminal import count
 from micromouse.view.svg import maze_svg
 from simulator import Maze
@@ -94,7 +94,7 @@ def _page(hand_in: HandIn, marks: dict[str, Any], found: Smallest | None, option
     sections = [_marks(marks)]
     if marks["function"]:
         has_failed = bool(failures or (found and found.failure))
-        sections.append(f"<p>{_text(describe_run(marks['function'], has_failed))}</p>")
+        sections.append(f"<p>{_text(what_was_run(marks['function'], has_failed))}</p>")
     if found is None:
         sections.append(f"<h2>Your search could not be run</h2>{_problem(hand_in, marks['first_problem'])}")
     else:

@@ -23,7 +23,7 @@ from micromouse.run.search import SearchResult, run_find, run_solver
 from micromouse.run.setting import Level, Setting
 from micromouse.solvers.handins import HandIn
 from micromouse.solvers.referee import Referee
-from micromouse.solvers.solver import Allowance, SolverError, describe_run
+from micromouse.solvers.solver import Allowance, SolverError, what_was_run
 from micromouse.terminal import Status, count, err, out, print_json, print_table
 
 OURS = "our find"
@@ -276,7 +276,7 @@ def _print_problems(marks: dict[str, Any]) -> None:
     if marks["file"] and (more := len(failures) - len(shown)):
         out.print(f"  It also fails in {count(more, 'other run')}; --json lists them.")
     if failures and marks["function"]:
-        out.print(f"  {describe_run(marks['function'], has_failed=True)}")
+        out.print(f"  {what_was_run(marks['function'], has_failed=True)}")
     out.print()
 
 

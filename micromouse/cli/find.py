@@ -12,7 +12,7 @@ from micromouse.cli import options, recording
 from micromouse.run.search import SearchResult, run_find, run_solver
 from micromouse.run.setting import Level, Setting
 from micromouse.solvers.referee import Referee
-from micromouse.solvers.solver import SolverFault, describe_run, read_solver
+from micromouse.solvers.solver import SolverFault, read_solver, what_was_run
 from micromouse.terminal import Status, count, fault_as_json, out, print_json
 from micromouse.view import draw
 
@@ -96,7 +96,7 @@ def find(
                 run.fault = KeyboardInterrupt(f"Interrupted at {referee.stop()}.")
             recording.end(setting, _headline(setting, run), run.fault)
         function = referee.function if referee else None
-        note = function and describe_run(function, bool(run.mistake) or isinstance(run.fault, SolverFault))
+        note = function and what_was_run(function, bool(run.mistake) or isinstance(run.fault, SolverFault))
         if json:
             correct = None if run.fault else not run.mistake
             ran = {"function": function, "note": note} if function else {}

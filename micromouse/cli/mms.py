@@ -100,7 +100,7 @@ def judge(
     json: options.Json = False,
 ) -> None:
     """Be mms without its window: run an algorithm and score it. Exits 1 unless it reaches every goal."""
-    from micromouse.mms.judge import as_in_mms, exiting_on_signals, play, play_all
+    from micromouse.mms.judge import as_in_mms, play, play_all
     from micromouse.mms.report import fault_of, headline, print_results
     from micromouse.mms.umpire import Algorithm
     from micromouse.run.pool import load_cases
@@ -136,7 +136,6 @@ def judge(
             _check_inside(setting.config.race.width, setting.config.race.height, start_cell, goals)
             setting = replace(setting, real_start=start_cell or (0, 0), real_goals=goals)
         with (
-            exiting_on_signals(),
             recording.outputs(setting, log=log, no_log=no_log, html=html, json=json) as outputs,
             recording.recorded(setting, outputs, options.title("mms judge", name, real), robot) as setting,
         ):

@@ -26,8 +26,8 @@ Result = dict[str, Any]
 
 
 @contextmanager
-def exiting_on_signals() -> Iterator[None]:
-    """Turn SIGTERM and SIGHUP into an orderly exit, which ends the algorithm's processes too."""
+def _exiting_on_signals() -> Iterator[None]:
+    """Turn SIGTERM and SIGHUP into a worker's orderly exit, which ends the algorithm's processes too."""
     with ExitStack() as stack:
         for number in (signal.SIGTERM, system.HANG_UP):
             before = signal.signal(number, lambda *_: sys.exit(Status.INTERRUPTED))
@@ -72,13 +72,12 @@ def play(algorithm: Algorithm, setting: Setting, name: str, alone: bool = True) 
     return result
 
 
-@exiting_on_signals()
 def play_all(algorithm: Algorithm, setting: Setting, cases: list[Case]) -> list[Result]:
     """Run the algorithm in each of these mazes, on all cores."""
     return run_all(partial(_play_case, algorithm, setting), cases, "mazes")
 
 
-@exiting_on_signals()
+@_exiting_on_signals()
 def _play_case(algorithm: Algorithm, setting: Setting, case: Case) -> Result:
     return play(algorithm, replace(setting, maze=case.maze, seed=case.seed), str(case.path), alone=False)
 

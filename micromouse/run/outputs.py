@@ -102,7 +102,7 @@ class _Broadcast:
             listener(record)
 
     def break_off(self, error: BaseException) -> None:
-        """End the run because of this error, unless it has ended. A signal's handler may raise SystemExit."""
+        """End the run because of this error, unless it has ended. A closed pipe raises SystemExit."""
         if not self._ended:
             self(end_record("Stopped.", KeyboardInterrupt() if isinstance(error, SystemExit) else error))
 

@@ -14,7 +14,7 @@ from hal import Direction, SensingMouse
 from micromouse.solvers import runner
 from micromouse.solvers.channel import Channel, Listener
 from micromouse.solvers.process import Process
-from micromouse.solvers.solver import Allowance, Solver, SolverError, SolverFault, describe_run
+from micromouse.solvers.solver import Allowance, Solver, SolverError, SolverFault, what_was_run
 
 _MOST_CALLS_IN_PLACE = 1000
 _MOST_BYTES = 2_000_000_000  # of memory, so that a list which grows for ever costs nobody else theirs
@@ -65,7 +65,7 @@ class Referee:
         try:
             self._next()  # the first message says that the file has been run
         except SolverFault as fault:
-            note = f" {describe_run(self.function, has_failed=True)}" if self.function else ""
+            note = f" {what_was_run(self.function, has_failed=True)}" if self.function else ""
             raise SolverError(f"{fault}{note}", fault.causes) from None
 
     def search(self, mouse: SensingMouse, cells: int) -> bool:

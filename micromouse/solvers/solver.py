@@ -58,7 +58,7 @@ class Allowance:
         return [word for option, value, default in given if value != default for word in (option, str(value))]
 
 
-def describe_run(function: str, has_failed: bool) -> str:
+def what_was_run(function: str, has_failed: bool) -> str:
     """Say which function of a solver has been run and, if it has failed, what has been assumed."""
     ran = f"micromouse ran {function}"
     if not has_failed:

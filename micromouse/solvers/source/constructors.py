@@ -18,10 +18,8 @@ UNKNOWN = "__unknown__"
 def guard_constructors(outline: Outline) -> None:
     """Change the syntax tree of every constructor, and of the methods that it calls."""
     constructors = [function for function in outline.functions if function.name in names.CONSTRUCTORS]
-    helpers = [
-        each for function in constructors for each in outline.called_by(function.nodes, function.owner)
-    ]
-    for function in dict.fromkeys(constructors + helpers):
+    setting_up = [function for constructor in constructors for function in outline.run_by(constructor)]
+    for function in dict.fromkeys(setting_up):
         if function.is_method:
             function.node.body = [_guarded(outline, function, statement) for statement in function.node.body]
 
