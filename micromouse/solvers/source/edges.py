@@ -16,12 +16,14 @@ def edge_test(function: Function) -> int | None:
     """Find the first line that sets a limit to a row or a column.
 
     Those are known by their names, or else by coming as a pair, of which each is compared with zero.
+    One comparison does that for both in `all(value >= 0 for value in cell)`.
     """
     limited = list(_limited(function))
     lines = [value.lineno for value, limit in limited if _is_coordinate(value) and not _is_coordinate(limit)]
     lines += _tests_for_first_line(function)
     by_zero = [value for value, limit in limited if ast.unparse(limit) in ("0", "-1") and _may_be_one(value)]
-    if len(set(map(ast.unparse, by_zero))) > 1:
+    compared = set(map(ast.unparse, by_zero))
+    if len(compared) > 1 or compared & _standing_for_several(function):
         lines += [value.lineno for value in by_zero]
     return min(lines, default=None)
 
@@ -39,6 +41,12 @@ def _limited(function: Function) -> Iterator[tuple[ast.expr, ast.expr]]:
                     yield left, ast.Constant(0)
                 elif isinstance(operator, ast.Eq | ast.NotEq) and ast.unparse(right) == "-1":
                     yield left, right
+
+
+def _standing_for_several(function: Function) -> set[str]:
+    """List the variables with which `all` or `any` goes through several values."""
+    calls = [node for node in function.all_nodes if isinstance(node, ast.Call)]
+    return names.bound(names.run_at_once(call for call in calls if ast.unparse(call.func) in ("all", "any")))
 
 
 def _tests_for_first_line(function: Function) -> list[int]:

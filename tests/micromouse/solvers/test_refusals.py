@@ -102,6 +102,9 @@ def find(): return search(0, 0)
         "min(x, y) >= 0",
         "y in range(9)",
         "y != -1",
+        "all(0 <= value < 9 for value in to)",
+        "not any(value < 0 for value in (x, y))",
+        "all([value in range(9) for value in to])",
         "not (side == 'down' and y + 1 == 0 or side == 'left' and x + 1 == 0)",
     ],
 )
@@ -110,10 +113,15 @@ def test_a_test_for_the_edge_is_named_however_the_position_is_counted(verdicts, 
     assert f"line {line_of(test, text)}: it uses its row or column to look for the maze's" in verdicts(text)
 
 
-def test_another_mistake_is_not_taken_for_a_test_for_the_edge(verdicts):
-    text = GLOBAL_MAZE + BY_COUNTING.replace(
-        "EDGE", "len(seen) > 0 and dx >= 0 and dy >= 0 and (x != 0 or y != 0)"
-    )
+@pytest.mark.parametrize(
+    "test",
+    [
+        "len(seen) > 0 and dx >= 0 and dy >= 0 and (x != 0 or y != 0)",
+        "not [step for step in (dx, dy) if step < 0]",
+    ],
+)
+def test_another_mistake_is_not_taken_for_a_test_for_the_edge(verdicts, test):
+    text = GLOBAL_MAZE + BY_COUNTING.replace("EDGE", test)
     assert verdicts(text) == "it answers False, but the cheese can be reached"
 
 
