@@ -225,10 +225,13 @@ def peak_memory() -> int:
     """Count the most bytes of memory that this process has held."""
     if sys.platform == "win32":
         return int(psutil.Process().memory_info().peak_wset)
+    if sys.platform == "linux":  # where getrusage starts from the parent's peak
+        status = Path("/proc/self/status").read_bytes()
+        kibibytes = status.partition(b"VmHWM:")[2].split()[0]
+        return int(kibibytes) * 1024
     import resource
 
-    unit = 1 if sys.platform == "darwin" else 1024  # macOS counts bytes, and Linux kibibytes
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss  # macOS counts bytes
 
 
 def notify_systemd(state: str) -> None:

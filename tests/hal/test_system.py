@@ -75,6 +75,12 @@ def test_the_peak_of_memory_is_in_bytes():
     assert 0.5 < system.peak_memory() / psutil.Process().memory_info().rss < 100
 
 
+def test_the_peak_of_memory_leaves_out_the_parents():
+    ballast = b"x" * 150_000_000
+    program = "from hal.system import peak_memory; print(peak_memory())"
+    assert int(subprocess.check_output([sys.executable, "-c", program], timeout=60)) < len(ballast)
+
+
 @pytest.mark.parametrize(
     ("module", "package"),
     [
