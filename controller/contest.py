@@ -60,6 +60,8 @@ class Scorecard:
     """The number of sides that have proved other than the saved map had them."""
     search: SpeedRun | None = None
     """The first trip to the goal that was made cell by cell. A contest scores that too."""
+    check: SpeedRun | None = None
+    """The last trip to the goal that checked a route cell by cell."""
     runs: list[SpeedRun] = field(default_factory=list)
     departures: int = 0
     """How often the mouse has left the start cell. That is what a contest counts as runs."""

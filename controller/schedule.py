@@ -28,8 +28,8 @@ class Schedule:
 
     def __init__(self, now: Callable[[], float], rules: Rules, agility: Agility) -> None:
         """`now` gives the seconds since the contest began."""
-        self._now, self._time_limit, self._agility = now, rules.time_limit, agility
-        self.stop_seconds = rules.stop_seconds
+        self.now, self.stop_seconds = now, rules.stop_seconds
+        self._time_limit, self._agility = rules.time_limit, agility
         self._ordered_pace = self.highest_pace = 1.0
         """The highest pace that is allowed: the operator's, unless crashes have lowered it."""
         self._last_pace = self._held_pace = math.inf
@@ -37,7 +37,7 @@ class Schedule:
     @property
     def left(self) -> float:
         """The seconds that remain. They fall below 0 once the time is up."""
-        return self._time_limit - self._now()
+        return self._time_limit - self.now()
 
     @property
     def seconds_a_move(self) -> float:
