@@ -10,6 +10,7 @@ from typing import Annotated
 import typer
 
 from controller.rules import NAMED
+from controller.wallmap import WallMap, load_map
 from hal import RobotConfig, RobotFileError, load_robot
 from hal.config import load as robotfile
 from hal.connection import with_port
@@ -135,11 +136,22 @@ def _check_race(config: RobotConfig, robot: Path, race: RaceOptions, run: RunOpt
         raise RobotFileError(f"{robot}: the race would start in its goal; see [race], --goal and --start")
     if race.map and race.map.resolve() in [path.resolve() for path in (run.log, run.html) if path]:
         raise typer.BadParameter("the map needs a file of its own", param_hint="--map")
+    if race.map and race.map.exists():
+        _check_map(race.map, walls)
+
+
+def _check_map(path: Path, walls: WallMap) -> None:
+    """Refuse a file that is no map. Another maze's only gets a warning, since the button can clear it."""
     try:
-        if race.map and race.map.exists():
-            unseal(read_map_text(race.map))
+        text = read_map_text(path)
+        unseal(text)
     except MapError as error:
-        raise MapError(f"{race.map}: {error}. Name another map file, or remove this one.") from None
+        raise MapError(f"{path}: {error}. Name another map file, or remove this one.") from None
+    try:
+        load_map(text, walls)
+    except MapError as error:
+        advice = "The robot will not start until you hold its button for 12 s, which clears the map."
+        err.print(f"Warning: {path}: {error}. {advice}", style="yellow")
 
 
 def _report(obstacles: list[str], strict: bool) -> None:

@@ -8,6 +8,7 @@ import sys
 import pytest
 from typer.main import get_command
 
+from controller.wallmap import WallMap, dump_map
 from hal import load_robot
 from micromouse.cli.main import application
 from tests.helpers import ROOT
@@ -143,6 +144,15 @@ def test_the_unit_races_with_the_options_given(cli, tmp_path, monkeypatch, sound
     written = [tmp_path / name for name in ("m.json", "r.jsonl", "r.html")]
     assert sound_computer.call_args.args[3:] == (f"{tmp_path}/club.toml", written)
     assert words_of(cli(*install).out, "ExecStart")[:3] == ["race", "--map", "/var/lib/micromouse/map.json"]
+
+
+@pytest.mark.parametrize(("size", "warns"), [("3x3", False), ("4x3", True)])
+def test_a_map_of_another_size_gets_a_warning(cli, mine, sound_computer, tmp_path, size, warns):
+    saved = tmp_path / "map.json"
+    saved.write_text(dump_map(WallMap(3, 3, [(2, 2)])))
+    install = "robot", "install", "--robot", mine, "--user", "b", "--dry-run", "--race"
+    status, _, err = cli(*install, "--size", size, "--map", saved)
+    assert (status, "with width 3 instead of 4" in " ".join(err.split())) == (0, warns)
 
 
 def test_a_strange_map_name_stays_text(cli, mine, sound_computer):
