@@ -45,6 +45,7 @@ _COUNTING_ERROR = 0.003  # radians, at the two ends of a stride
 _SCRUB = 0.5  # mm² of variance in position for each radian turned: tyres slide sideways
 _SLIP_ERROR = 0.3  # of what a wheel is thought to have slipped in a step,
 _SLIDING = 20.0  # and the further mm² of variance for each second of that
+_SMALL_HOPS = 25.0 / 400**2  # mm² a second for each (mm/s)² by which a wheel would spin in the air
 _SKID = 20.0 / 4000**2  # mm² a second for each (mm/s²)² of cornering: a hop in a curve may go unnoticed
 _STRIDE_MM = 22.0  # between two predictions of the covariance
 _LONGEST_STEP = 1.0  # seconds; the first comes long after the history's beginning
@@ -226,6 +227,12 @@ class PoseFilter(KalmanFilter):
         """Trust the next `roll` less, since the wheels have slipped by about these mm in so many seconds."""
         variance = _SLIP_ERROR**2 * (left * left + right * right) + _SLIDING * seconds
         self._stride.shift_variance += variance
+        self._stride.turn_variance += variance / self._track**2
+
+    def allow_for_hops(self, left: float, right: float, seconds: float) -> None:
+        """Trust the next `roll` less, since a short hop would spin the wheels by these mm/s unnoticed."""
+        variance = _SMALL_HOPS * (left * left + right * right) * seconds
+        self._stride.shift_variance += variance / 4
         self._stride.turn_variance += variance / self._track**2
 
     def _end_stride(self) -> None:

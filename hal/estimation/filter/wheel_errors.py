@@ -23,6 +23,12 @@ RIPPLE_PRIOR = 0.07
 """The prior of an encoder's ripple, as a share of the wheel's radius."""
 
 
+def wheel_angle(counted: float, radius: float, cosine: float, sine: float) -> float:
+    """Find the radians that a wheel has turned, if an encoder with this ripple has counted these mm."""
+    angle = counted / radius
+    return angle - (cosine * math.cos(angle) + sine * math.sin(angle)) / radius
+
+
 class WheelErrors:
     """The errors that all wheels have. A subclass adds the states of its own kind of odometry.
 
@@ -117,10 +123,11 @@ class EncoderErrors(WheelErrors):
 
     def _ripple(self, wheel: int, since: float | None) -> tuple[float, float]:
         """Differentiate by c and s the mm that an encoder has counted too many: since a total, or in all."""
-        angle = self._counted[wheel] / self._radius
+        x, (cosine, sine) = self._pose_filter.x, self.ripples[wheel]
+        angle = wheel_angle(self._counted[wheel], self._radius, x[cosine], x[sine])
         if since is None:
             return math.cos(angle), math.sin(angle)
-        before = since / self._radius
+        before = wheel_angle(since, self._radius, x[cosine], x[sine])
         return math.cos(angle) - math.cos(before), math.sin(angle) - math.sin(before)
 
 

@@ -168,6 +168,7 @@ class WatchedQuadrature(Quadrature):
             slip = Slip(abs(left_slip) + abs(right_slip), speeds, rim_speed)
         if slip or left_wheel.strain or right_wheel.strain:
             self.pose_filter.allow_for_slip(left_slip, right_slip, elapsed)
+        self.pose_filter.allow_for_hops(left_wheel.spin_in_a_hop, right_wheel.spin_in_a_hop, elapsed)
         return left - left_slip, right - right_slip, slip
 
     def _teach_the_ripple(self) -> None:

@@ -10,8 +10,9 @@ from collections import deque
 
 from hal.config.sections import Motors, RobotConfig
 from hal.estimation.filter.kalman import KalmanFilter, Row
-from hal.estimation.filter.wheel_errors import RIPPLE_PRIOR
+from hal.estimation.filter.wheel_errors import RIPPLE_PRIOR, wheel_angle
 from hal.model.numbers import clamp
+from hal.model.route import HOP_SPEED
 
 # The states.
 _RIM = 0  # the mm that the rim has turned
@@ -36,9 +37,10 @@ _ONSET = 0.6  # of the speed that would explain it, by which the filter is then 
 _SPIN_SECONDS = 0.035  # in which a spin dies away, unless the counts bear it out
 _LEAST_SPIN = 20.0  # mm/s, below which it always does
 # Standard deviations over a second: of the spin, for each mm/s of spin and of pull; and of the speed.
-_SPIN_BY_SPIN, _SPIN_BY_PULL, _SPEED_BY_SPIN = 3.0, 0.1, 0.36
+_SPIN_BY_SPIN, _SPIN_BY_PULL, _SPEED_BY_SPIN = 3.0, 0.18, 0.2
 _PULL_SECONDS = 0.05  # for which a wheel in the air remembers its volts
 _JOLT = 80.0  # mm/s slower than those volts could make it: then it has run into something
+_MAY_HOP = 0.9 * HOP_SPEED  # mm/s; its speed is known only so well
 _SURE_GRIP = 0.8  # of the file's: what a tyre gives even in dust
 
 # The *misfit* is the factor by which the model's speed wanders more than it should.
@@ -89,6 +91,11 @@ class TractionObserver(KalmanFilter):
     def strain(self) -> float:
         """The mm/s by which the motor pulls harder than the tyre surely takes."""
         return max(abs(self._pull) - self._sure_pull, 0)
+
+    @property
+    def spin_in_a_hop(self) -> float:
+        """The mm/s by which the wheel would spin if it hopped now. It is 0 if it is too slow to hop."""
+        return self._pull if abs(self.speed) > _MAY_HOP else 0.0
 
     @property
     def ripple(self) -> list[tuple[float, float]]:
@@ -188,7 +195,7 @@ class TractionObserver(KalmanFilter):
 
         A count that is far from the model shows that the wheel's spin has jumped; or its speed, if it stuck.
         """
-        angle = self._counted / self._radius
+        angle = wheel_angle(self._counted, self._radius, self.x[_COSINE], self.x[_SINE])
         ripple = {_COSINE: math.cos(angle), _SINE: math.sin(angle)}
         H = {_RIM: 1.0, **ripple}
         lead = self._counted - sum(slope * self.x[state] for state, slope in H.items())

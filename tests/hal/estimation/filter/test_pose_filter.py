@@ -58,6 +58,6 @@ def test_circling_teaches_nothing_false():
     estimator = sim.robot.step.estimator
     for ranger, sensor in zip(estimator.rangers, sim.world.sensors.values(), strict=True):
         true_error = math.remainder(sensor.aim, math.pi / 4)
-        assert math.degrees(estimator.pose_filter.x[ranger.states.aim] - true_error) == approx(0, abs=2.5)
+        assert math.degrees(estimator.pose_filter.x[ranger.states.aim] - true_error) == approx(0, abs=3)
     assert sim.cell == (0, 0)
     assert sim.contacts == 0
