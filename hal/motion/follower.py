@@ -26,6 +26,8 @@ _MOST_CORNERING = 1.2  # times the file's grip; a sharper turn would only swing 
 _LAST_GRIP = 0.6  # the share of the grip that is used along the tyres even while they slide sideways
 _UNSTEERED_GRIP = 0.85  # of the usual, in a stop that no step will correct: a skid in a curve would stay
 _STEERING_SHARE = 0.8  # of the acceleration that steering takes at a wheel, which the speed must do without
+_FAR_TOO_FAST = 100.0  # mm/s above its plan, as after an overrun;
+_URGENT_STEERING = 0.6  # steering then gets only this share of the spare grip, and braking the rest
 
 # Steering
 _SETTLING_MM = 48.0  # it closes an error over about this distance,
@@ -73,6 +75,8 @@ class Follower:
         """`limits` are those that plans keep to, `board` those of the board alone, and `scale` the maze's."""
         self.path: deque[Segment] = deque()
         self.limits = limits
+        self.acceleration = math.inf
+        """The most mm/s² that the path is planned with. Corrections may still go to the `limits`."""
         self.pace = 1.0
         """The share of the path's speeds that is driven."""
         self.handling = Handling()
@@ -89,6 +93,7 @@ class Follower:
         # without those mm, so that jitter of the host does not become jitter of the steering.
         self._jitter = 0.0
         self._correction = 0.0  # the curvature by which it has last steered back to its path
+        self._must_brake = False  # in this step, more urgently than it must steer
         self._half_track, self._period = track / 2, period
         self._scale = scale
         self._reserve = _RESERVE
@@ -104,6 +109,7 @@ class Follower:
         """Choose the next velocity, for a robot that will have this pose and this velocity when it acts."""
         self.speed, self.turn_rate = velocity
         speed = turn_rate = self.off_path = 0.0
+        self._must_brake = False
         if self.path:
             match self.path[0]:
                 case Leg() | RacingLine() as leg:
@@ -156,7 +162,10 @@ class Follower:
         cornering = self.speed * self.turn_rate
         spare_grip = math.sqrt(max(grip**2 - cornering**2, (_LAST_GRIP * grip) ** 2))
 
-        turning = min(self._reserve * limits.turn_acceleration(self.turn_rate), spare_grip / self._half_track)
+        for_steering = _URGENT_STEERING * spare_grip if self._must_brake else spare_grip
+        turning = min(
+            self._reserve * limits.turn_acceleration(self.turn_rate), for_steering / self._half_track
+        )
         fastest_turn = min(limits.turn_rate, _MOST_CORNERING * limits.grip / max(abs(self.speed), _CRAWL))
         turn_rate = _towards(self.turn_rate, _limited(turn_rate, fastest_turn), turning * period)
         spare_grip -= abs(turn_rate - self.turn_rate) / period * self._half_track * _STEERING_SHARE
@@ -182,16 +191,18 @@ class Follower:
         if self.stopping and self.speed <= hardest_slowing:
             return 0.0, 0.0
 
+        steered_speed = max(outlook.speed, self.speed)
         if isinstance(leg, RacingLine) or self.speed > HOP_SPEED:
-            wanted = self._steering(aside, askew, outlook.speed, _LINE_SETTLING_SECONDS)
+            wanted = self._steering(aside, askew, steered_speed, _LINE_SETTLING_SECONDS)
             smoothing = self._period / (self._period + _SMOOTHING_SECONDS)
             self._correction += smoothing * (wanted - self._correction)
         else:
-            self._correction = self._steering(aside, askew, outlook.speed)
+            self._correction = self._steering(aside, askew, steered_speed)
         curvature = outlook.curvature - self._correction
         speed = min(
             outlook.speed, self._safe_speed(curvature, deviation=abs(aside / self._scale + _NOSE_MM * askew))
         )
+        self._must_brake = self.speed - speed > _FAR_TOO_FAST and not self.stopping
         speed = max(speed, self.speed - hardest_slowing)
         return speed, speed * (curvature - self.handling.veer) / self.handling.turn_scale
 
@@ -231,7 +242,7 @@ class Follower:
     def _look_ahead(self) -> _Outlook:
         """Find the speed profile's next point: the most from which every leg ahead can be met in time."""
         period, present = self._period, self.speed
-        acceleration = self.limits.acceleration * self.pace
+        acceleration = min(self.limits.acceleration, self.acceleration) * self.pace
         speed = present + acceleration * period
         horizon = speed * speed / (2 * acceleration) + 2 * abs(speed) * period + 2 * _ARRIVED_MM
         to_go = -self._along  # mm to the start of each leg in turn

@@ -14,7 +14,8 @@ from hal.safety.nose_watch import NoseWatch
 
 _ANSWERING_STEPS = 4  # tuned in simulation
 # Shares of a cell, each side of its centre. Wider turns leave no time to judge the cell.
-_TURN_REACHES = 1 / 3, 1 / 4.5
+_TURN_REACHES = 1 / 3, 1 / 3.33, 1 / 3.8, 1 / 4.5
+_RUSH_RUN_OUT = 1 / 3  # cells before the tail, from which a known straight is back at search speed
 _LEFT, _RIGHT = 1, -1  # in quarter turns
 
 
@@ -52,19 +53,19 @@ class PathBuilder:
     """Adds to the end of the follower's path, which is always the centre of a cell.
 
     The last third of each move is its tail. If the next move turns a quarter and comes in time, a curve
-    replaces the tail, and the robot takes the corner without a stop. A little later, a tighter curve replaces
-    the tail's second leg. Otherwise the robot stops, perhaps before a wall. So it drives that leg so slowly
-    that an overrun covers no more than the gap ahead of its nose.
+    replaces the tail, and the robot takes the corner without a stop. The later the move comes, the tighter
+    is that curve. Too late for any, the robot stops, perhaps before a wall. So it drives the tail's last leg
+    so slowly that an overrun covers no more than the gap ahead of its nose.
     """
 
     def __init__(self, follower: Follower, config: RobotConfig, nose: NoseWatch) -> None:
         self._follower, self._limits = follower, follower.limits
-        self._rush_limits = self._limits & Limits(acceleration=DRIVING_SHARE * self._limits.grip)
         self._pitch = config.maze.cell
         self._corners = [_Corner(share * self._pitch, config, self._limits) for share in _TURN_REACHES]
-        wide, tight = (min(each.speeds.values()) for each in self._corners)  # ready to turn either way
+        wide, *_, tight = (min(each.speeds.values()) for each in self._corners)  # ready to turn either way
         arriving = _safe_speed(config.maze.room - config.body.front, config)
-        self._tail_speeds = wide, min(max(arriving, tight), wide)  # a long nose must not make it crawl
+        last_leg = min(max(arriving, tight), wide)  # a long nose must not make it crawl
+        self._tail_speeds = [wide] * (len(self._corners) - 1) + [last_leg]
         self._cautious_mm, self._cautious_speed = nose.slow_stretch(follower.braking)
         self._cell: Cell = (0, 0)  # where the path ends,
         self._heading = QUARTER_TURN  # and facing which way
@@ -124,7 +125,8 @@ class PathBuilder:
         """
         path = self._follower.path
         speed = self._limits.search_speed if cells == 1 else self._limits.rush_speed
-        self._follower.limits = self._limits if cells == 1 else self._rush_limits
+        self._follower.limits = self._limits
+        self._follower.acceleration = math.inf if cells == 1 else DRIVING_SHARE * self._limits.grip
         quarters = self.quarter_turns(side)
         if curve := self._curve(quarters):
             begins = curve.reach
@@ -142,6 +144,10 @@ class PathBuilder:
 
         centre = self.end
         length, reaches = cells * self._pitch, [each.reach for each in self._corners]
+        if cells > 1:  # it is slow again in time for an overrun, or a hop, to lengthen its braking
+            slow_from = length - reaches[0] - _RUSH_RUN_OUT * self._pitch
+            path.append(Leg(centre.advanced(begins, 0), slow_from - begins, speed))
+            begins, speed = slow_from, self._limits.search_speed
         path.append(Leg(centre.advanced(begins, 0), length - reaches[0] - begins, speed))
         self._tail = [
             Leg(centre.advanced(length - reach, 0), reach - next_reach, most)
@@ -167,6 +173,7 @@ class PathBuilder:
         self.face(route.moves[0])
         line = RacingLine(route.laid_from(*self._centre(), self._heading))
         self._follower.path.append(line)
+        self._follower.acceleration = math.inf
         self._follower.limits = self._limits & Limits(acceleration=route.acceleration)
         self._cell = cells_along(self._cell, route.moves)[-1]
         self._heading = squared(line.at(line.length).heading)

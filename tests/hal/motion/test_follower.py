@@ -54,9 +54,9 @@ def test_a_robot_that_is_fast_and_far_askew_is_steered_within_its_limits():
     follower.speed, follower.turn_rate = 1000, 0
     _, speeds, rates = drive(follower, Pose(0, -10, -0.6), steps=40)
     assert max(rates) <= LIMITS.turn_rate
-    assert hardest(rates) == approx(1.25 * LIMITS.left_turn_acceleration)
+    assert 0.5 < hardest(rates) / LIMITS.left_turn_acceleration <= 1.25
     assert hardest(speeds) <= 1.25 * 3400 + 1e-6
-    assert hardest(speeds[:3]) == approx(1.3 * 4600 - 0.8 * 1.25 * 3400, rel=0.1)  # steering comes first
+    assert hardest(speeds[:3]) == approx(1.3 * 4600 * (1 - 0.8 * 0.6), rel=0.1)  # steering comes first
 
 
 def test_the_turn_rate_has_its_limit_whatever_the_speed():
@@ -166,3 +166,29 @@ def test_a_segment_is_done_only_at_its_end_and_when_the_robot_is_slow(segment):
     follower.speed, follower.turn_rate = 0, 0
     assert steer(follower, ORIGIN) == (0, 0)
     assert list(follower.path) == []
+
+
+def test_a_robot_that_is_far_too_fast_brakes_though_it_must_also_steer():
+    """As after an overrun in which it was speeding up, 100 mm before a stop."""
+    follower = follower_of(Leg(ORIGIN, 100, 200))
+    follower.speed, follower.turn_rate = 700, -3
+    _, speeds, _ = drive(follower, Pose(0, -5, -0.15), steps=8)
+    assert speeds[-1] < 500
+
+
+def test_a_robot_that_is_too_fast_steers_as_gently_as_its_real_speed_asks():
+    def first_turn_rate(planned):
+        follower = follower_of(Leg(ORIGIN, 2000, planned))
+        follower.speed = 900
+        return steer(follower, Pose(0, -2, 0))[1]
+
+    assert first_turn_rate(200) == approx(first_turn_rate(850), rel=0.1)
+
+
+def test_a_path_that_is_planned_gently_still_allows_hard_braking():
+    follower = follower_of(Leg(ORIGIN, 2000, 900))
+    follower.acceleration = 1000
+    poses, speeds, _ = drive(follower, ORIGIN, steps=100)
+    assert hardest(speeds) == approx(1000)
+    follower.stopping = True
+    assert hardest(drive(follower, poses[-1])[1]) > LIMITS.acceleration

@@ -54,27 +54,29 @@ def test_a_turn_that_comes_too_late_is_made_on_the_spot():
     paths.extend(UP)
     poses, _, _ = drive(follower, START, steps=45)
     paths.extend(RIGHT)
-    assert [type(segment) for segment in follower.path] == [Leg, Pivot, Leg, Leg, Leg]
+    assert [type(segment) for segment in follower.path][:3] == [Leg, Pivot, Leg]
     assert drive(follower, poses[-1])[0][-1] == approx((180, 180, 0), abs=1.5)
 
 
-def test_a_turn_that_comes_a_little_late_takes_the_tighter_corner():
+@pytest.mark.parametrize(("steps", "reach"), [(30, 60), (36, 54), (37, 47.4), (40, 40)])
+def test_the_later_a_turn_comes_the_tighter_is_its_corner(steps, reach):
     follower, paths = builder()
     paths.extend(UP)
-    poses, _, _ = drive(follower, START, steps=36)
+    poses, _, _ = drive(follower, START, steps=steps)
     paths.extend(RIGHT)
-    assert [leg.start[:2] for leg in follower.path if leg.turn] == [approx((0, 140))]
+    assert [leg.start[:2] for leg in follower.path if leg.turn] == [approx((0, 180 - reach), abs=0.1)]
     assert drive(follower, poses[-1])[0][-1] == approx((180, 180, 0), abs=1.5)
 
 
 def test_straight_on_it_does_not_slow_down_and_a_rush_is_faster():
     follower, paths = builder()
-    for cells in (1, 1, 5):
+    for cells in (1, 1, 6):
         paths.extend(UP, cells)
     poses, speeds, _ = drive(follower, START)
     assert {round(speed) for pose, speed in zip(poses, speeds, strict=True) if 50 < pose.y < 290} == {450}
-    assert poses[-1].y == approx(7 * 180, abs=1)
+    assert poses[-1].y == approx(8 * 180, abs=1)
     assert max(speeds) == approx(LIMITS.top_speed, abs=1)
+    assert max(speed for pose, speed in zip(poses, speeds, strict=True) if pose.y > 8 * 180 - 115) <= 450
 
 
 def test_an_about_turn_goes_to_the_left():

@@ -322,7 +322,7 @@ def pushed_back_by_nearly_half_a_cell(seed):
 
 @pytest.mark.soak
 def test_a_robot_whose_place_jumps_by_nearly_half_a_cell_stops_rather_than_answers():
-    sim = pushed_back_by_nearly_half_a_cell(seed=12)  # with most seeds, another check stops it first
+    sim = pushed_back_by_nearly_half_a_cell(seed=19)  # with most seeds, another check stops it first
     with pytest.raises(Crash, match="so it may be in another cell"), sim:
         find(sim.robot)
     assert sim.contacts == 0

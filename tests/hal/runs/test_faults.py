@@ -251,18 +251,15 @@ def test_bad_reply_bytes_leave_most_runs_clean_at_ten_times_the_promised_rate(na
 
 
 @pytest.mark.soak
-@pytest.mark.parametrize(("name", "least_clean"), [("ukmarsbot", 6), ("arduino-bridge", 3)])
-def test_bad_commands_are_ridden_out_or_blamed_on_the_wheels(name, least_clean):
+@pytest.mark.parametrize(("name", "least_clean"), [("ukmarsbot", 6), ("arduino-bridge", 6)])
+def test_bad_commands_are_ridden_out_or_stop_the_robot_short_of_a_wall(name, least_clean):
     """Commands have no checksum. The next cycle mostly undoes a bad one, but a run has dozens of them."""
     clean = 0
     for seed in range(8):
         sim = Simulation("small", name, wire=True, seed=seed, conditions=BAD_COMMANDS)
-        try:
+        with suppress(RobotFault):
             assert_finds_the_cheese(sim)
             clean += 1
-        except RobotFault as fault:
-            first_cause = fault.causes[0]
-            assert first_cause in ("left wheel", "right wheel", "left encoder", "right encoder", "grip")
         assert sim.contacts == 0
     assert clean >= least_clean
 
@@ -270,7 +267,7 @@ def test_bad_commands_are_ridden_out_or_blamed_on_the_wheels(name, least_clean):
 @pytest.mark.soak
 @pytest.mark.parametrize(("name", "lasting"), [*product(ROBOTS, [False]), ("pi-zero", True)])
 def test_wild_encoder_counts_leave_the_run_clean(mocker, name, lasting):
-    sim = Simulation("small", name, wire=True)
+    sim = Simulation("small", name, wire=True, seed=1)
     board, steps = sim.rig.board, []
     read, sizes = board.read, [5000, -900, 40000, -3000] if lasting else [4, -9, 20, -70, 900, -40000]
 

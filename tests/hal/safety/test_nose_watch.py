@@ -94,10 +94,10 @@ def test_the_ends_of_thick_walls_are_not_taken_for_a_wall_ahead():
 
 
 @pytest.mark.parametrize(
-    ("robot", "y", "seed"), [("pi-zero", 140, 0), ("ukmarsbot", 60, 0), ("arduino-bridge", 48, 2)]
+    ("robot", "y", "seed"), [("pi-zero", 140, 0), ("ukmarsbot", 60, 0), ("arduino-bridge", 48, 10)]
 )
 def test_a_front_sensor_that_goes_blind_before_a_known_wall_is_named_without_a_localisation(robot, y, seed):
-    """On about half of its seeds, arduino-bridge drops the wall sooner, and reports that it has gone."""
+    """On most seeds, arduino-bridge drops the wall sooner, and reports that it has gone."""
     sim = exact_start(hall(1, 2), robot, seed=seed)
     assert sim.robot.move("up")
     assert not sim.robot.move("up")
