@@ -16,7 +16,7 @@ def slips(delay=1, turning=1.0, hop=(), ripple=0.0):
     """Drive a toy robot in slalom for 6 s. Lists the left wheel's true and observed slip in each step.
 
     Its volts act `delay` steps late, it turns so many times more readily than its file says, and its left
-    wheel is in the air in the steps of the `hop`. Its encoders count too fast and too slowly by the share `ripple`.
+    wheel is in the air in the steps of the `hop`. The `ripple` of its encoders is a share of the speed.
     """
     observers = [TractionObserver(*motor, ROBOT) for motor in ROBOT.motors.each()]
     speeds, spin, totals, commands, found = [0.0, 0.0], 0.0, [0.0, 0.0], [(0.0, 0.0)] * 2, []
