@@ -34,10 +34,8 @@ _EASING_SECONDS = 0.2  # after a wheel has slipped, in which it is given time to
 _LISTENING_SECONDS = 0.25  # after the wheels have failed, in which the sensors can tell a lift from a crash
 _NOSE_GAP_MM = 6.0  # at which a localisation stops short
 _MOST_UNSEEN_CELLS = 3.0  # of driving without sight of a wall or a post
-_UNLEARNED_PACE, _LEARNING_CELLS = (
-    0.65,
-    10,
-)  # of a racing line at first, and the drive in which that rises to 1
+_UNLEARNED_PACE = 0.65  # of a racing line, at first
+_LEARNING_CELLS = 10  # of driving, in which that rises to 1
 _CAUTIOUS_PACE = 0.5  # while readings contradict the pose, or a wall may be ahead
 
 NOTHING_IN_SIGHT = "No wall sensor sees the walls and posts that should be there."

@@ -3,6 +3,7 @@
 import getpass
 import os
 import sys
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated
@@ -69,7 +70,9 @@ def install(
     recording.check_options(run.log, run.html, run.watch_at)
     if is_a_race:
         _check_race(config, robot, race, run)
-        race = replace(race, map=race.map or systemd.STATE_FOLDER / "map.json")
+        map_file = race.map or systemd.STATE_FOLDER / "map.json"
+        _mention_an_unfit_map(map_file, race.empty_map(None, config, run))
+        race = replace(race, map=map_file)
     else:
         options.refuse(_given(race), "needs --race")
         options.check_findable(config, str(robot), run.goal)
@@ -136,19 +139,18 @@ def _check_race(config: RobotConfig, robot: Path, race: RaceOptions, run: RunOpt
         raise RobotFileError(f"{robot}: the race would start in its goal; see [race], --goal and --start")
     if race.map and race.map.resolve() in [path.resolve() for path in (run.log, run.html) if path]:
         raise typer.BadParameter("the map needs a file of its own", param_hint="--map")
-    if race.map and race.map.exists():
-        _check_map(race.map, walls)
-
-
-def _check_map(path: Path, walls: WallMap) -> None:
-    """Refuse a file that is no map. Another maze's only gets a warning, since the button can clear it."""
     try:
-        text = read_map_text(path)
-        unseal(text)
+        if race.map and race.map.exists():
+            unseal(read_map_text(race.map))
     except MapError as error:
-        raise MapError(f"{path}: {error}. Name another map file, or remove this one.") from None
+        raise MapError(f"{race.map}: {error}. Name another map file, or remove this one.") from None
+
+
+def _mention_an_unfit_map(path: Path, walls: WallMap) -> None:
+    """Warn of a saved map that the service will not start with, such as that of a smaller practice maze."""
     try:
-        load_map(text, walls)
+        with suppress(OSError):  # there is none yet, or only the service may read it
+            load_map(read_map_text(path), walls)
     except MapError as error:
         advice = "The robot will not start until you hold its button for 12 s, which clears the map."
         err.print(f"Warning: {path}: {error}. {advice}", style="yellow")

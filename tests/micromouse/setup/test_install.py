@@ -147,11 +147,11 @@ def test_the_unit_races_with_the_options_given(cli, tmp_path, monkeypatch, sound
 
 
 @pytest.mark.parametrize(("size", "warns"), [("3x3", False), ("4x3", True)])
-def test_a_map_of_another_size_gets_a_warning(cli, mine, sound_computer, tmp_path, size, warns):
-    saved = tmp_path / "map.json"
-    saved.write_text(dump_map(WallMap(3, 3, [(2, 2)])))
+def test_a_map_of_another_size_gets_a_warning(cli, mine, sound_computer, tmp_path, mocker, size, warns):
+    mocker.patch("micromouse.setup.systemd.STATE_FOLDER", tmp_path)
+    (tmp_path / "map.json").write_text(dump_map(WallMap(3, 3, [(2, 2)])))
     install = "robot", "install", "--robot", mine, "--user", "b", "--dry-run", "--race"
-    status, _, err = cli(*install, "--size", size, "--map", saved)
+    status, _, err = cli(*install, "--size", size)
     assert (status, "with width 3 instead of 4" in " ".join(err.split())) == (0, warns)
 
 
