@@ -14,6 +14,7 @@ from hal.model.segments import Pose
 
 # Set by judgement, and tried in simulation.
 _SAMPLES = 5  # in a row that make a view, so that wild ones make none
+_SAMPLES_AT_REST = 2
 _CHANGE = 0.22  # cells by which a reading must change: more than the nudge of a finger on the button
 _FAR_CHANGE = 0.3  # beyond a sensor's reach, the share by which it must
 _WELL_IN_REACH = 0.85
@@ -30,14 +31,18 @@ class _StandingView:
         self._limit = ranger.steady_reaches * ranger.spec.reach  # the longest reading that is heeded
         self._recent: deque[float] = deque(maxlen=_SAMPLES)
         self._first: list[float] = []  # the readings with which it began, in order of size
+        self._first_at_rest: list[float] = []  # most of those are from before it had quite stopped; not these
 
     def add(self, reading: float, standing: bool) -> None:
         """Take a reading in mm."""
         self._recent.append(min(reading, self._limit))
         if not standing:
-            self._first = []
-        elif not self._first and len(self._recent) == _SAMPLES:
+            self._first, self._first_at_rest = [], []
+            return
+        if not self._first and len(self._recent) == _SAMPLES:
             self._first = sorted(self._recent)
+        if len(self._first_at_rest) < _SAMPLES_AT_REST:
+            self._first_at_rest.append(self._recent[-1])
 
     @property
     def has_receded(self) -> bool:
@@ -51,8 +56,10 @@ class _StandingView:
     @property
     def has_come_nearer(self) -> bool:
         """Whether it sees something much nearer than it did."""
-        now = max(self._recent, default=0)
-        return bool(self._first) and now + self._least_change(now) < self._first[1]
+        if not self._first:
+            return False
+        before, now = min(self._first[1], max(self._first_at_rest)), max(self._recent)  # one may be wild
+        return now + self._least_change(now) < before
 
     def _least_change(self, reading: float) -> float:
         far = _FAR_CHANGE * reading if reading > self._ranger.farthest else 0.0

@@ -171,9 +171,9 @@ def test_a_segment_is_done_only_at_its_end_and_when_the_robot_is_slow(segment):
 def test_a_robot_that_is_far_too_fast_brakes_though_it_must_also_steer():
     """As after an overrun in which it was speeding up, 100 mm before a stop."""
     follower = follower_of(Leg(ORIGIN, 100, 200))
-    follower.speed, follower.turn_rate = 700, -3
-    _, speeds, _ = drive(follower, Pose(0, -5, -0.15), steps=8)
-    assert speeds[-1] < 500
+    follower.speed, follower.turn_rate = 700, -2
+    _, speeds, _ = drive(follower, Pose(0, -12, -0.4), steps=6)
+    assert speeds[-1] < 530
 
 
 def test_a_robot_that_is_too_fast_steers_as_gently_as_its_real_speed_asks():

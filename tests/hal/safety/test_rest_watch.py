@@ -5,8 +5,10 @@ from contextlib import nullcontext
 
 import pytest
 
-from hal import RobotFault
+from hal import RobotFault, load_robot
+from hal.safety.rest_watch import _StandingView
 from simulator.physics import hand
+from tests.hal.estimation.helpers import estimator_of
 from tests.hal.runs.helpers import drive, soak_except
 from tests.helpers import exact_start, hall, once
 
@@ -44,6 +46,16 @@ def test_a_robot_that_is_slid_within_sight_of_a_wall_says_so(row, cells):
 
     with pytest.raises(RobotFault, match="was lifted or slid"):
         wait_and_ask()
+
+
+def test_a_post_that_comes_into_the_beam_as_the_robot_stops_is_no_hand():
+    view = _StandingView(estimator_of(load_robot()).foremost, pitch=180)
+    for reading, standing in [(285, False)] * 4 + [(185, True)] * 10:
+        view.add(reading, standing)
+    assert not view.has_come_nearer
+    for _ in range(5):
+        view.add(100, standing=True)
+    assert view.has_come_nearer
 
 
 def test_a_robot_that_is_slid_towards_a_wall_gives_no_answer_about_the_cheese():
