@@ -124,7 +124,7 @@ class Race:
             self._scouting.look_at_the_start()  # localisation takes time that no plan has
         while self._runs_left > 0:
             route = self._find_a_route()
-            if not route and self._card.found and self._can_go_on:
+            if not route and self._survey.has_reached_goal and self._can_go_on:
                 raise Crash(_WALLED_IN)
             if not route or self._runs_left <= 0:
                 return
@@ -220,7 +220,7 @@ class Race:
             return None
         started = run.began + self._contest.lap.lead_seconds
         card.runs[-1] = run._replace(seconds=seconds, started=started, ended=self._contest.now())
-        card.found = True
+        self._trips.note_the_goal()
         arrival = cells_along(self._map.start, route.moves)[-1]
         self._trips.end(arrival)
         return arrival

@@ -65,7 +65,7 @@ class Scouting:
             card.departures += not entered
             entered.append(schedule.now())
             card.explore_moves += 1
-        card.found = True
+        trips.note_the_goal()
         if moves:
             card.check = run._replace(seconds=entered[-1] - entered[0], started=entered[0], ended=entered[-1])
             card.search = card.search or card.check
@@ -98,7 +98,7 @@ class Scouting:
         began, trip, cell = schedule.now(), None, explorer.cell
         earlier_moves = card.explore_moves - explorer.moves
         turning_point = turning_point or TurningPoint(schedule, explorer.map)
-        explorer.reached_goal |= card.found
+        explorer.reached_goal |= self._survey.has_reached_goal
         self._dasher.most_moves = 0  # until it is known how long a move takes
         while explorer.step():
             card.explore_moves = earlier_moves + explorer.moves
@@ -106,10 +106,11 @@ class Scouting:
                 card.departures += 1
                 trip = trips.new_run(0.0)._replace(began=began)
             cell, now = explorer.cell, schedule.now()
-            first_arrival = not card.found and cell in self._map.goals
-            card.found |= first_arrival
-            if first_arrival and trip and not card.search:
-                card.search = trip._replace(seconds=now - trip.started, ended=now)
+            first_arrival = cell in self._map.goals and not self._survey.has_reached_goal
+            if first_arrival:
+                trips.note_the_goal()
+                if trip and not card.search:
+                    card.search = trip._replace(seconds=now - trip.started, ended=now)
             trips.check_map()
             self._watch_the_clock(explorer, turning_point, began)
             if explorer.rushing:
@@ -121,7 +122,8 @@ class Scouting:
                 trips.mouse.settle()
                 explorer.take_in()
                 trips.keeper.save()
-        card.found |= explorer.reached_goal
+        if explorer.reached_goal:
+            trips.note_the_goal()
         trips.end(explorer.cell)
         if turning_point.is_passed and not self._planner.is_proven(explorer.map):
             card.out_of_time = True
@@ -132,7 +134,8 @@ class Scouting:
         No dash is allowed that would carry it beyond that point.
         """
         seconds_a_move = (self._schedule.now() - began) / max(explorer.moves, 1)
-        may_turn_back = self._card.found and not explorer.giving_up and explorer.map.shortest_route()
+        is_proving = self._survey.has_reached_goal and not explorer.giving_up
+        may_turn_back = is_proving and explorer.map.shortest_route()
         if may_turn_back and turning_point.is_reached(explorer.cell, seconds_a_move):
             turning_point.is_passed = True
             explorer.give_up()

@@ -49,6 +49,10 @@ class Trips:
         finally:
             self.planner.learn(route, start, self._contest.lap)
 
+    def note_the_goal(self) -> None:
+        """Note that the mouse has been in the goal. The scorecard keeps that even if the map is forgotten."""
+        self.card.found = self.keeper.survey.has_reached_goal = True
+
     def end(self, cell: Cell) -> None:
         """Stop in this cell, put all that the mouse has seen on the map, and save it."""
         survey = self.keeper.survey

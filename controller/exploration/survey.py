@@ -38,6 +38,8 @@ class MazeSurvey:
         """The saved map, overruled by all that the mouse has seen."""
         self.seen = WallMap(walls.width, walls.height, walls.goals, walls.start)
         """Only what the mouse has seen. A proof rests on this alone."""
+        self.has_reached_goal = False
+        """Whether the mouse has been in the goal since this survey began."""
         self._saved = dict(walls.seen)
         self._read_once: set[Site] = set()  # walls for which there is one reading, and that not firm
         self._taken_in: dict[Site, Sighting] = {}  # the latest sighting of each side

@@ -128,6 +128,20 @@ def test_after_its_map_is_cleared_it_explores_again_and_runs():
     assert paces(race(Interrupted(Orders(forget_map=True)), UK))[-1] == 1
 
 
+def test_after_its_map_is_cleared_it_goes_into_the_goal_again_before_it_runs():
+    mouse = Interrupted(Orders(forget_map=True))
+    move, visited = mouse.move, []
+
+    def noting_move(direction):
+        moved = move(direction)
+        visited.append((mouse.orders.forget_map, mouse.cell))
+        return moved
+
+    mouse.move = noting_move
+    race(mouse, UK)
+    assert any(is_cleared and cell in CONTEST.goals for is_cleared, cell in visited)
+
+
 def test_the_time_may_run_out_while_it_waits_to_be_put_back():
     card = race(Interrupted(Orders(), seconds=1000), UK)
     assert card.out_of_time is True
