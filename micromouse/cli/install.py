@@ -137,8 +137,7 @@ def _check_race(config: RobotConfig, robot: Path, race: RaceOptions, run: RunOpt
     walls = race.empty_map(None, config, run)
     if walls.start in walls.goals:
         raise RobotFileError(f"{robot}: the race would start in its goal; see [race], --goal and --start")
-    if race.map and race.map.resolve() in [path.resolve() for path in (run.log, run.html) if path]:
-        raise typer.BadParameter("the map needs a file of its own", param_hint="--map")
+    race.check_map_path(run)
     try:
         if race.map and race.map.exists():
             unseal(read_map_text(race.map))

@@ -60,6 +60,7 @@ def race(
         goals=run.goal,
     )
     rules, runs = race.limits()
+    race.check_map_path(run)
     walls = race.empty_map(setting.maze, setting.config, run)
     mention_lowered_limits(setting.config)
     title = options.title("race", maze_name, real)
@@ -102,6 +103,8 @@ def _describe(setting: Setting, result: RaceResult, rules: Rules | None) -> None
         out.print(f"Search: {time}{touched}{_its_score(result.search)}")
     for number, run in enumerate(result.runs, start=1):
         out.print(describe_run(number, run) + (_its_score(run) if rules else ""))
+    if rules and result.departures >= rules.runs and not result.runs:
+        out.print("Exploring took every run that the rules allow.", style="yellow")
     if result.aborts:
         out.print(f"The operator stepped in {count(result.aborts, 'time')}.", style="yellow")
     if result.bumps:

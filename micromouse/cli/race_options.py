@@ -99,6 +99,11 @@ class RaceOptions:
             )
         return rules, runs
 
+    def check_map_path(self, run: RunOptions) -> None:
+        """Refuse a map that the log or the page would be written over."""
+        if self.map and self.map.resolve() in [path.resolve() for path in (run.log, run.html) if path]:
+            raise typer.BadParameter("the map needs a file of its own", param_hint="--map")
+
     def empty_map(self, maze: Maze | None, config: RobotConfig, run: RunOptions) -> WallMap:
         """Make the map that the race begins with."""
         from micromouse.run.racing import empty_map  # it loads NumPy, which `robot stop` must not wait for

@@ -27,7 +27,7 @@ _LINGER_SECONDS = 1.0  # for a browser that is just opening the page
 _POLL_SECONDS = 0.1
 
 Log = Annotated[Path | None, options.output(files.LOG, help="Record the run, for replay.")]
-NoLog = Annotated[bool, typer.Option("--no-log", help="With --real: keep no log.")]
+NoLog = Annotated[bool, typer.Option("--no-log", help="With --real: keep no automatic log.")]
 Watch = Annotated[bool, typer.Option("--watch", help="Serve that page live, on this computer only.")]
 WatchAt = Annotated[str | None, typer.Option(metavar="HOST[:PORT]", help="Serve it at this address instead.")]
 

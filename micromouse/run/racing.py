@@ -47,6 +47,8 @@ class RaceResult:
     """Under simulation, their times and their contacts are the true ones."""
     search: SpeedRun | None = None
     """The first trip to the goal that was made cell by cell. A contest scores that too."""
+    departures: int = 0
+    """How often the robot has left the start cell. That is what a contest counts as runs."""
     crashes: list[str] = field(default_factory=list)
     aborts: int = 0
     """How often the operator has had to stop the robot or fetch it, without a crash."""
@@ -202,6 +204,7 @@ def _result(
         corrected=card.corrected,
         runs=list(map(judged, card.runs)),
         search=judged(card.search) if card.search else None,
+        departures=card.departures,
         crashes=card.crashes,
         aborts=card.aborts,
         bumps=card.bumps,

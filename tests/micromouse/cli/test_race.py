@@ -222,3 +222,14 @@ def test_plan_and_race_work_on_a_map_just_explored(cli, tmp_path):
     explored = cli("race", "small", "--sim", "grid", "--map", saved := tmp_path / "map.json", "--json").json
     assert cli("plan", saved, "--json").json["fastest"]["cells"] == explored["route"]
     assert cli("race", saved, "--sim", "grid", "--json").json["route"] == explored["route"]
+
+
+def test_a_map_and_a_log_may_not_share_a_file(cli, tmp_path):
+    same = tmp_path / "same.json"
+    status, _, err = cli("race", "practice", "--map", same, "--log", same)
+    assert (status, "a file of its own" in err, same.exists()) == (2, True, False)
+
+
+def test_a_race_says_so_if_the_search_was_its_only_run(cli, tmp_path):
+    (rules := tmp_path / "one.toml").write_text("format = 1\nruns = 1")
+    assert "Exploring took every run" in cli("race", "practice", "--sim", "grid", "--rules", rules).out
