@@ -77,10 +77,10 @@ class Scorecard:
         return bool(self.crashes or self.aborts)
 
     def best_score(self, rules: Rules) -> float:
-        """Find the lowest score so far, by the mouse's own clock. It is infinite if no run has arrived."""
+        """Find the lowest score so far, by what the mouse knows. It is infinite if no run was clean."""
         scores = [
             rules.score(run.seconds, run.started, run.touched)
             for run in (self.search, *self.runs)
-            if run and run.seconds is not None
+            if run and run.seconds is not None and not run.contacts
         ]
         return min(scores, default=math.inf)

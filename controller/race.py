@@ -211,6 +211,7 @@ class Race:
         )
         card.runs.append(run := self._trips.new_run(route.seconds))
         card.departures += 1
+        bumps = self._contest.bumps
         seconds = self._trips.follow(route, self._map.start)
         if seconds is None:  # the mouse knows of a wall that the map lacks
             card.runs.pop()
@@ -219,7 +220,10 @@ class Race:
             self._trips.end(self._map.start)
             return None
         started = run.began + self._contest.lap.lead_seconds
-        card.runs[-1] = run._replace(seconds=seconds, started=started, ended=self._contest.now())
+        felt = self._contest.bumps - bumps or None
+        card.runs[-1] = run._replace(
+            seconds=seconds, contacts=felt, started=started, ended=self._contest.now()
+        )
         self._trips.note_the_goal()
         arrival = cells_along(self._map.start, route.moves)[-1]
         self._trips.end(arrival)

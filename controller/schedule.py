@@ -61,11 +61,14 @@ class Schedule:
             self._held_pace = math.inf
 
     def rising_pace(self, route: Route, runs_made: int, runs_left: int) -> float:
-        """Work out a pace that rises from run to run, to be full in the last that there is room for."""
+        """Work out a pace that rises from run to run, to be full in the last that there is room for.
+
+        It rises slowly at first: only the fastest run counts, and the risk grows steeply near full pace.
+        """
         fitting = max(self.left - self._run_seconds(route), 0) // self.round_trip_seconds(route)
         to_follow = min(runs_left - 1, fitting)
         progress = runs_made / (runs_made + to_follow) if to_follow else 1
-        return _FIRST_PACE + (1 - _FIRST_PACE) * progress
+        return _FIRST_PACE + (1 - _FIRST_PACE) * progress**2
 
     def take_pace(self, wanted: float) -> float:
         """Settle the next run's pace, from the one that is `wanted` at the usual speeds."""

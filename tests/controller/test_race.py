@@ -99,7 +99,7 @@ def test_a_last_chance_is_taken_more_slowly():
 
 @pytest.mark.parametrize("mishap", ["crashes", "bumps"])
 def test_the_run_after_a_contact_is_no_faster_but_the_last_is_at_full_pace(mishap):
-    assert paces(race(Watched(**{mishap: [2]}), Rules())) == [0.7, 0.775, 0.775, 0.925, 1]
+    assert paces(race(Watched(**{mishap: [2]}), Rules())) == [0.7, 0.719, 0.719, 0.869, 1]
 
 
 def test_crashes_that_recur_slow_the_whole_race():
@@ -122,6 +122,11 @@ class Interrupted(Watched):
                 raise RobotFault("Nobody pressed the button.")
             self.orders = self._next_orders
         return super().get_ready(patience, after)
+
+
+def test_a_run_with_a_bump_has_no_score_so_another_follows():
+    assert len(race(Watched(), UK).runs) == 1
+    assert len(race(Watched(bumps=[1]), UK).runs) == 2
 
 
 def test_after_its_map_is_cleared_it_explores_again_and_runs():
