@@ -14,7 +14,7 @@ from hal.model.segments import Pose
 
 # Set by judgement, and tried in simulation.
 _SAMPLES = 5  # in a row that make a view, so that wild ones make none
-_SAMPLES_AT_REST = 2
+_SAMPLES_AT_REST = 2  # that must agree, to show what came into a beam as the robot stopped
 _CHANGE = 0.22  # cells by which a reading must change: more than the nudge of a finger on the button
 _FAR_CHANGE = 0.3  # beyond a sensor's reach, the share by which it must
 _WELL_IN_REACH = 0.85
@@ -31,7 +31,7 @@ class _StandingView:
         self._limit = ranger.steady_reaches * ranger.spec.reach  # the longest reading that is heeded
         self._recent: deque[float] = deque(maxlen=_SAMPLES)
         self._first: list[float] = []  # the readings with which it began, in order of size
-        self._first_at_rest: list[float] = []  # most of those are from before it had quite stopped; not these
+        self._first_at_rest: list[float] = []  # the first readings since it stopped; `_first` has older ones
 
     def add(self, reading: float, standing: bool) -> None:
         """Take a reading in mm."""
