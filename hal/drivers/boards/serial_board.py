@@ -154,7 +154,11 @@ class SerialBoard:
             self.read()
 
     def _cycle(self, *commands: str) -> None:
-        """Ask for all readings, then give these commands, in one write. Each must answer OK."""
+        """Give these commands, and then ask for all readings, in one write. Each command must answer OK.
+
+        The readings are answered by the next cycle's commands. In this order those act one period after
+        them, as the wheel loop assumes, however slow the link is. With more delay that loop would overshoot.
+        """
         resync = self._resync if self._resyncs_due else Resync()
         self._resyncs_due = max(self._resyncs_due - 1, 0)
         self._awaited = _SentCycle(
@@ -166,7 +170,7 @@ class SerialBoard:
         if commands:
             self._driving = True
         orders = "".join(command + self._end_of_command for command in commands)
-        self._port.write((resync.text + self._queries + orders).encode())
+        self._port.write((resync.text + orders + self._queries).encode())
 
     def _check_for_reset(self) -> None:
         if self._banner and self._banner in self._received:
@@ -188,7 +192,7 @@ class SerialBoard:
         received = self._received
         self._received = ""
         self._awaited = None
-        reply = re.search(rf"(?:\A|\n){self._answers}(?:OK\r\n){{{cycle.commands}}}\Z", received)
+        reply = re.search(rf"(?:\A|\n)(?:OK\r\n){{{cycle.commands}}}{self._answers}\Z", received)
         if reply:
             self._answered = True
             self._misses = 0

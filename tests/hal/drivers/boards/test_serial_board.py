@@ -8,13 +8,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from controller import find
+from controller import MoveLimitError, find
 from hal import RobotFault, load_robot
 from hal.drivers.boards.ukmarsey import lease
 from hal.drivers.host import Host
 from hal.drivers.sensors import pin
 from hal.rig import Rig
-from simulator import Simulation
+from simulator import Conditions, Simulation, load_maze
 from simulator.physics.world import World
 from simulator.wire.host import VirtualHost
 from tests.helpers import SERIAL_ROBOTS, hall
@@ -64,7 +64,19 @@ def test_a_run_keeps_to_the_buffer_and_to_safe_commands(mocker, name):
 def test_small_negative_volts_are_not_minus_zero(mocker):
     sim, sent = spied(mocker, "ukmarsbot")
     sim.rig.board.set_volts(-0.01, -5.96)
-    assert sent[-1].endswith(b"\nN0.0,-6.0\n")
+    assert sent[-1].startswith(b"N0.0,-6.0\n")
+
+
+@pytest.mark.parametrize("link_delays", [(), (0.002,)])
+def test_the_wheel_loop_learns_the_true_gain_over_a_serial_link(link_delays):
+    """A command that acts late passes for a weak motor, and the wheels then overshoot at every cell."""
+    conditions = Conditions(motor_spread=0, exact_bridge=True, link_delays=link_delays)
+    maze, robot = load_maze("contest"), load_robot("arduino-bridge")
+    with Simulation(maze, robot, conditions=conditions, wire=True) as sim:
+        with pytest.raises(MoveLimitError):
+            find(sim.robot, 30)
+        drive = sim.robot.step.drive
+        assert (drive.left.boost, drive.right.boost) == pytest.approx((1, 1), abs=0.12)
 
 
 @pytest.mark.parametrize(("name", "half_line"), [("ukmarsbot", b"V0\nN3,"), ("arduino-bridge", b"o 200")])
