@@ -36,6 +36,7 @@ _NOSE_GAP_MM = 6.0  # at which a localisation stops short
 _MOST_UNSEEN_CELLS = 3.0  # of driving without sight of a wall or a post
 _UNLEARNED_PACE = 0.65  # of a racing line, at first
 _LEARNING_CELLS = 10  # of driving, in which that rises to 1
+_RESUMING_PACE, _RESUMING_CELLS = 0.3, 5  # the same after a stop that no step has steered
 _CAUTIOUS_PACE = 0.5  # while readings contradict the pose, or a wall may be ahead
 
 NOTHING_IN_SIGHT = "No wall sensor sees the walls and posts that should be there."
@@ -89,6 +90,7 @@ class Monitor:
         self._cut_motors, self._stops_by_itself = cut_motors, stops_by_itself
         self._wheel_failure: tuple[WheelTrouble, float] | None = None  # and when the motors were cut for it
         self._known_to_fit: Segment | None = None  # the last turn on the spot that had room
+        self._stopped_at = -math.inf  # the mm that it had driven when it last stopped by itself
 
         maze, period, rangers = config.maze, config.driving.period, estimator.rangers
         self.sensors = SensorWatch(rangers, maze, estimator.time)
@@ -129,6 +131,8 @@ class Monitor:
         self._button.check(readings)
         self._battery.check(readings)
         self.jolts.take(self._estimator.time, travel, wheels)
+        if self._stops_by_itself and travel.spans_a_gap and not any(wheels.asked):
+            self._stopped_at = self._estimator.pose_filter.history.distance
         if self._wheel_failure:
             self._name_the_failure(*self._wheel_failure)
         else:
@@ -159,9 +163,14 @@ class Monitor:
 
     @property
     def racing_pace(self) -> float:
-        """The share of a racing line's speeds that is safe: less, until the robot knows its errors."""
-        learned = self._estimator.pose_filter.history.distance / (_LEARNING_CELLS * self._config.maze.cell)
-        return clamp(_UNLEARNED_PACE + (1 - _UNLEARNED_PACE) * learned, _UNLEARNED_PACE, 1)
+        """The share of a racing line's speeds that is safe.
+
+        It is less until the robot knows its errors, and again for a while after it has stopped by itself.
+        """
+        cell, driven = self._config.maze.cell, self._estimator.pose_filter.history.distance
+        learned = driven / (_LEARNING_CELLS * cell)
+        resumed = (driven - self._stopped_at) / (_RESUMING_CELLS * cell)
+        return min(_eased_in(_UNLEARNED_PACE, learned), _eased_in(_RESUMING_PACE, resumed))
 
     def raise_alarm(self, seen: str, reason: Reason) -> None:
         """Have the robot brake to a stop along its path, because of what was `seen`."""
@@ -293,3 +302,8 @@ class Monitor:
         none_aside_dissents = all(ranger.spec.looks_ahead for ranger in self._estimator.dissenters)
         if none_aside_dissents and self.sensors.misses_the_wall_ahead:
             raise self.diagnosis.unseen_wall_fault("The front sensor no longer sees the wall ahead.")
+
+
+def _eased_in(first_pace: float, progress: float) -> float:
+    """Find a pace that rises steadily from `first_pace` to 1, as `progress` goes from 0 to 1."""
+    return clamp(first_pace + (1 - first_pace) * progress, first_pace, 1)

@@ -5,7 +5,8 @@ from dataclasses import replace
 
 import pytest
 
-from controller import find
+from controller import WallMap, find, plan
+from controller.exploration.survey import sites_to_expect
 from hal import RobotFault, calibrate, load_robot
 from hal.config.load import dump_robot, parse_robot
 from hal.doctor.boards import check_link
@@ -15,7 +16,7 @@ from micromouse.logs.encoding import compact_json, from_json, to_json
 from simulator import IDEAL, ROUGH, STANDARD, Simulation
 from simulator.mazes.generate import corridor
 from tests.firmware.helpers import PICO, WIFI, Bench, on_our_firmware, pico_with
-from tests.helpers import example, hall, once, skip_localisation, with_sensors
+from tests.helpers import exact_start, example, hall, once, skip_localisation, with_sensors
 
 PAUSES = replace(STANDARD, stall_seconds=0.25, stall_every=0.8)
 NOISE = replace(STANDARD, reply_errors=0.002, command_errors=0.002)
@@ -239,6 +240,28 @@ def test_a_silent_link_does_not_use_up_the_time_for_sensing_the_floor():
         board.connected = False
         once(sim, lambda: sim.world.time > began + 1.5, lambda: setattr(board, "connected", True))
         assert robot.hasCheese()
+
+
+def test_a_speed_run_goes_on_gently_after_the_robot_has_stopped_by_itself():
+    maze = hall(1, 16, cheese=(0, 15))
+    sim, walls, resumed = exact_start(maze, PICO, wire=True), WallMap.of(maze), []
+    world, chassis, board = sim.world, sim.world.chassis, sim.host.firmware
+
+    def pull():
+        board.connected, back = False, world.time + 1
+        once(sim, lambda: world.time > back, plug_in)
+
+    def plug_in():
+        board.connected, stood_at = True, chassis.y
+        world.watchers.append(lambda: resumed.append((chassis.y - stood_at, chassis.speed)))
+
+    once(sim, lambda: chassis.speed > 1200, pull)
+    with sim:
+        sim.robot.expect(sites_to_expect(walls))
+        sim.robot.follow(plan(walls, sim.rig.agility))
+    assert (sim.cell, sim.contacts) == ((0, 15), 0)
+    assert max(speed for driven, speed in resumed if driven < 180) < 700
+    assert max(speed for _, speed in resumed) > 1100
 
 
 def test_a_link_that_is_too_slow_is_named():
