@@ -13,7 +13,7 @@ from hal.estimation.estimator import Estimator
 from hal.estimation.odometry.odometry import Travel
 from hal.estimation.ranging.ranger import Measurement
 from hal.model.numbers import clamp, skew
-from hal.model.segments import Pivot, Segment
+from hal.model.segments import Pivot, RacingLine, Segment
 from hal.safety.controls import BatteryWatch, Button
 from hal.safety.diagnosis import Diagnosis
 from hal.safety.jolt_watch import JoltWatch
@@ -36,7 +36,8 @@ _NOSE_GAP_MM = 6.0  # at which a localisation stops short
 _MOST_UNSEEN_CELLS = 3.0  # of driving without sight of a wall or a post
 _UNLEARNED_PACE = 0.65  # of a racing line, at first
 _LEARNING_CELLS = 10  # of driving, in which that rises to 1
-_RESUMING_PACE, _RESUMING_CELLS = 0.3, 5  # the same after a stop that no step has steered
+_RESUMING_PACE, _RESUMING_CELLS = 0.3, 5  # the same after a stop that no step has steered,
+_HARMLESS_MM = 10.0  # if it was longer than this
 _CAUTIOUS_PACE = 0.5  # while readings contradict the pose, or a wall may be ahead
 
 NOTHING_IN_SIGHT = "No wall sensor sees the walls and posts that should be there."
@@ -90,7 +91,7 @@ class Monitor:
         self._cut_motors, self._stops_by_itself = cut_motors, stops_by_itself
         self._wheel_failure: tuple[WheelTrouble, float] | None = None  # and when the motors were cut for it
         self._known_to_fit: Segment | None = None  # the last turn on the spot that had room
-        self._stopped_at = -math.inf  # the mm that it had driven when it last stopped by itself
+        self._stopped_at = -math.inf  # the mm that it had driven when it stopped by itself on this line
 
         maze, period, rangers = config.maze, config.driving.period, estimator.rangers
         self.sensors = SensorWatch(rangers, maze, estimator.time)
@@ -131,8 +132,7 @@ class Monitor:
         self._button.check(readings)
         self._battery.check(readings)
         self.jolts.take(self._estimator.time, travel, wheels)
-        if self._stops_by_itself and travel.spans_a_gap and not any(wheels.asked):
-            self._stopped_at = self._estimator.pose_filter.history.distance
+        self._note_a_stop(travel, wheels, progress)
         if self._wheel_failure:
             self._name_the_failure(*self._wheel_failure)
         else:
@@ -192,6 +192,14 @@ class Monitor:
             self._may_be_outside = before
 
     # The checks of each step
+
+    def _note_a_stop(self, travel: Travel, wheels: WheelState, progress: Progress | None) -> None:
+        """Note where the board has braked to rest on a racing line. That is forgotten with the line."""
+        unsteered_mm = (travel.left + travel.right) / 2 if travel.spans_a_gap else 0.0
+        if not (progress and isinstance(progress.segment, RacingLine)):
+            self._stopped_at = -math.inf
+        elif self._stops_by_itself and unsteered_mm > _HARMLESS_MM and not any(wheels.asked):
+            self._stopped_at = self._estimator.pose_filter.history.distance
 
     def _check_sensors(self, measurements: Sequence[Measurement], moving: bool) -> None:
         """Raise the fault of a ranger that is stuck or silent, or that sees the floor."""

@@ -264,6 +264,33 @@ def test_a_speed_run_goes_on_gently_after_the_robot_has_stopped_by_itself():
     assert max(speed for _, speed in resumed) > 1100
 
 
+@pytest.mark.parametrize(
+    "is_due",
+    [lambda chassis: chassis.turn_rate < -2, lambda chassis: chassis.speed > 200],
+    ids=["turn", "line"],
+)
+def test_a_stop_before_a_speed_run_does_not_slow_it(is_due):
+    """The link falls silent in an earlier route: in its turn on the spot, or on its line."""
+    one_cell = plan(WallMap.of(hall(2, 1, cheese=(1, 0))), PICO.agility)
+
+    def seconds(falls_silent):
+        sim = exact_start(hall(3, 1), PICO, wire=True)
+        world, board = sim.world, sim.host.firmware
+
+        def pull():
+            board.connected, back = False, world.time + 0.5
+            once(sim, lambda: world.time > back, lambda: setattr(board, "connected", True))
+
+        once(sim, lambda: falls_silent and is_due(world.chassis), pull)
+        with sim:
+            sim.robot.follow(one_cell)
+            began = world.time
+            sim.robot.follow(one_cell)
+            return world.time - began
+
+    assert seconds(falls_silent=True) == pytest.approx(seconds(falls_silent=False), abs=0.15)
+
+
 def test_a_link_that_is_too_slow_is_named():
     sim = Simulation("practice", PICO, conditions=replace(STANDARD, link_delays=(0.07,)), wire=True)
     with pytest.raises(RobotFault, match="The link is too slow") as fault, sim:
