@@ -83,6 +83,13 @@ class ArduinoBridge(SerialBoard):
         )
         self._cycle(f"o {left_duty} {right_duty}")
 
+    def _in_order(self, queries: str, commands: str) -> str:
+        """Put the command first, so that it acts one period after the readings that it answers.
+
+        The wheel loop assumes that. It would take a later command for a weak motor, and overshoot.
+        """
+        return commands + queries
+
     def _counts(self, reply: re.Match[str]) -> Counts | None:
         if not self._has_encoders:  # the firmware reports totals all the same
             return None

@@ -146,6 +146,10 @@ class SerialBoard:
         """Take the left and right encoder totals from a reply."""
         return int(reply["left"]), int(reply["right"])
 
+    def _in_order(self, queries: str, commands: str) -> str:
+        """Join the two parts of a cycle, or of its reply. With the queries first, the reply ends soonest."""
+        return queries + commands
+
     def _begin(self) -> None:
         """Wait for the first good cycle, to have readings at hand before anybody asks."""
         self.read()
@@ -154,11 +158,7 @@ class SerialBoard:
             self.read()
 
     def _cycle(self, *commands: str) -> None:
-        """Give these commands, and then ask for all readings, in one write. Each command must answer OK.
-
-        The readings are answered by the next cycle's commands. In this order those act one period after
-        them, as the wheel loop assumes, however slow the link is. With more delay that loop would overshoot.
-        """
+        """Ask for all readings and give these commands, in one write. Each command must answer OK."""
         resync = self._resync if self._resyncs_due else Resync()
         self._resyncs_due = max(self._resyncs_due - 1, 0)
         self._awaited = _SentCycle(
@@ -170,7 +170,7 @@ class SerialBoard:
         if commands:
             self._driving = True
         orders = "".join(command + self._end_of_command for command in commands)
-        self._port.write((resync.text + orders + self._queries).encode())
+        self._port.write((resync.text + self._in_order(self._queries, orders)).encode())
 
     def _check_for_reset(self) -> None:
         if self._banner and self._banner in self._received:
@@ -192,7 +192,8 @@ class SerialBoard:
         received = self._received
         self._received = ""
         self._awaited = None
-        reply = re.search(rf"(?:\A|\n)(?:OK\r\n){{{cycle.commands}}}{self._answers}\Z", received)
+        expected = self._in_order(self._answers, "OK\r\n" * cycle.commands)
+        reply = re.search(rf"(?:\A|\n){expected}\Z", received)
         if reply:
             self._answered = True
             self._misses = 0

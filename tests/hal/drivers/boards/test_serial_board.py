@@ -64,7 +64,7 @@ def test_a_run_keeps_to_the_buffer_and_to_safe_commands(mocker, name):
 def test_small_negative_volts_are_not_minus_zero(mocker):
     sim, sent = spied(mocker, "ukmarsbot")
     sim.rig.board.set_volts(-0.01, -5.96)
-    assert sent[-1].startswith(b"N0.0,-6.0\n")
+    assert sent[-1].endswith(b"\nN0.0,-6.0\n")
 
 
 @pytest.mark.parametrize("link_delays", [(), (0.002,)])
