@@ -16,6 +16,7 @@ from hal.estimation.odometry.odometry import Travel
 from hal.model.segments import Pose
 from hal.motion.drives import Drive, Forecast
 from hal.motion.follower import Follower, Velocity
+from hal.motion.load import MotorLoad
 from hal.motion.wheel_loop import WORST_LAG, forward_and_turn, wheel_speeds
 from hal.safety.wheel_watch import WheelState
 
@@ -41,6 +42,7 @@ class PlanDrive(Drive):
         super().__init__(board, config)
         self._plan_board = cast(PlanBoard, board)
         self._grip = config.driving.grip
+        self._loads = [MotorLoad(*motor, self._grip) for motor in config.motors.each()]
         self._going_steps = int(_GOING_SECONDS / self._period - _LEAD)
         self._sent: deque[_SentPlan] = deque(maxlen=math.ceil(_STALE_SECONDS / self._period) + 3)
         self._speeds = 0.0, 0.0  # the mm/s that the wheels were meant to have at the last new reading
@@ -60,7 +62,10 @@ class PlanDrive(Drive):
         tracking = self._plan_board.tracking
         (left_before, right_before), (left, right) = self._speeds, tracking.speeds
         self._speeds = left, right
-        strain = math.inf if tracking.stalled else max(map(abs, tracking.lags)) / WORST_LAG
+        for load, volts, rolled in zip(self._loads, self.volts, (travel.left, travel.right), strict=True):
+            load.take(volts, rolled, travel.seconds)
+        pushing = min(load.strain for load in self._loads)  # a body that is held loads both motors
+        strain = math.inf if tracking.stalled else max(max(map(abs, tracking.lags)) / WORST_LAG, pushing)
         return WheelState(
             self._speeds, ((left_before + left) / 2, (right_before + right) / 2), self.volts, strain
         )

@@ -298,6 +298,9 @@ class Navigator:
         if self._answers.may_have_misturned:
             seen = "The walls of the start cell show that the robot may not have turned as it meant to."
             raise self._diagnosis.direct_fault(seen, [causes.MOTORS, causes.PUSHED])
+        if self._answers.has_lost_its_bearings:
+            seen = "The way that was open at the start has a wall: the robot may not have turned as told."
+            raise self._diagnosis.fault(seen, [causes.OBSTACLE, causes.PUSHED, causes.WALL_MOVED])
         if self._answers.has_lost_the_walls:
             seen = "Walls that it had seen are not where they were: the robot was lifted or slid."
             raise self._diagnosis.moved_fault(seen)

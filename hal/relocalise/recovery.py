@@ -46,6 +46,7 @@ class Recovery:
         )
         self._monitor, self._diagnosis = step.monitor, step.monitor.diagnosis
         self._will_turn = step.estimator.odometry.can_join_views
+        self._needs_a_first_view = not config.gyro  # to tell later whether its first turns were real
         self._in_a_row: list[Alarm] = []
         self._last_ended = -math.inf
 
@@ -137,6 +138,9 @@ class Recovery:
         # After an alarm, the scan no longer holds together.
         while self._belief.is_localising and not self._monitor.alarm:
             self._listen()
+            if self._needs_a_first_view:
+                self._needs_a_first_view = False
+                self._answers.note_first_view()
             self._monitor.check_front()
             if not look(search, scan):
                 raise self._diagnosis.localisation_fault(seen, suspects, search.blind_sensor(scan.views()))

@@ -12,6 +12,7 @@ from hal.model.grid import Cell, Direction, Site, wall_site
 _MOST_OVERTURNED = 3  # sides. One or two may have been misread, unless an answer rests on them.
 _MOST_CHANGED = 2  # after it was lost: as many as a quarter turn changes in a dead end
 _START_SIDES = [wall_site((0, 0), side) for side in Direction]
+_AHEAD_AT_THE_START = wall_site((0, 0), Direction.UP)
 
 
 class AnswerWatch:
@@ -27,6 +28,7 @@ class AnswerWatch:
         self._walls, self._floor = walls, floor
         self._before_the_loss: dict[Site, bool] = {}
         self._before_any_turn: dict[Site, bool] = {}
+        self._was_open_ahead = False
 
     @property
     def refused_wrongly(self) -> bool:
@@ -51,6 +53,20 @@ class AnswerWatch:
             return False
         walled_in = all(self._walls.verdicts.get(site) for site in _START_SIDES)
         return walled_in or self._count_changed(self._before_any_turn) > 0
+
+    @property
+    def has_lost_its_bearings(self) -> bool:
+        """Whether the way that lay open ahead of it is a wall, before it has left the start.
+
+        A turn that only the wheels have made, while the body was jammed, has that effect.
+        """
+        is_a_wall = self._walls.verdicts.get(_AHEAD_AT_THE_START, False)
+        return self._was_open_ahead and is_a_wall and not self.crossed
+
+    def note_first_view(self) -> None:
+        """Keep what lies ahead of a robot that has yet to move."""
+        walls, site = self._walls, _AHEAD_AT_THE_START
+        self._was_open_ahead = walls.is_first_hand(site) and not walls.verdicts[site]
 
     def keep_bearings(self) -> None:
         """Keep the verdicts on the start cell, before the first turn of a robot that cannot sense those."""

@@ -1,6 +1,7 @@
 """Whole runs of the robot on our firmware, with a host and a link that are unkind."""
 
 import json
+import math
 from dataclasses import replace
 
 import pytest
@@ -16,6 +17,7 @@ from micromouse.logs.encoding import compact_json, from_json, to_json
 from simulator import IDEAL, ROUGH, STANDARD, Simulation
 from simulator.mazes.generate import corridor
 from tests.firmware.helpers import PICO, WIFI, Bench, on_our_firmware, pico_with
+from tests.hal.runs.helpers import jam_the_first_turn, soak_except
 from tests.helpers import exact_start, example, hall, once, skip_localisation, with_sensors
 
 PAUSES = replace(STANDARD, stall_seconds=0.25, stall_every=0.8)
@@ -289,6 +291,16 @@ def test_a_stop_before_a_speed_run_does_not_slow_it(is_due):
             return world.time - began
 
     assert seconds(falls_silent=True) == pytest.approx(seconds(falls_silent=False), abs=0.15)
+
+
+@pytest.mark.parametrize("seed", soak_except([0], range(6)))
+def test_wheels_that_slide_through_a_turn_while_the_body_is_jammed_are_a_fault(seed):
+    """Unnoticed, that would leave the robot sure of a heading that is a quarter turn out."""
+    sim = Simulation("practice", PICO, seed=seed, wire=True)
+    slid = jam_the_first_turn(sim)
+    with pytest.raises(RobotFault, match="wheel"), sim:
+        find(sim.robot)
+    assert slid() < math.radians(70)
 
 
 def test_a_link_that_is_too_slow_is_named():

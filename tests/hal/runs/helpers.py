@@ -61,3 +61,24 @@ def fault_of(sim):
     with pytest.raises(RobotFault) as fault, sim:
         find(sim.robot)
     return fault.value
+
+
+def jam_the_first_turn(sim):
+    """Hold the body from its first turn on. Returns what tells the radians that the wheels have slid."""
+    chassis, jams = sim.world.chassis, []
+
+    def wheels_angle():
+        return (chassis.right.travel - chassis.left.travel) / chassis.track
+
+    def slid():
+        return abs(wheels_angle() - jams[0][1])
+
+    def hold():
+        if not jams and abs(chassis.turn_rate) > 2:
+            jams.append(((chassis.x, chassis.y, chassis.heading), wheels_angle()))
+        if jams:
+            chassis.x, chassis.y, chassis.heading = jams[0][0]
+            chassis.turn_rate = chassis.left.floor_speed = chassis.right.floor_speed = 0.0
+
+    sim.world.probe = hold
+    return slid

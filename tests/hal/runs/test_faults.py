@@ -13,7 +13,7 @@ from hal import RobotFault
 from hal.errors import ButtonStop
 from simulator import Conditions, Simulation
 from tests.hal.runs.helpers import assert_finds_the_cheese, drive, fault_of, soak_except
-from tests.helpers import ROBOTS, SERIAL_ROBOTS, exact_start, hall
+from tests.helpers import ROBOTS, SERIAL_ROBOTS, exact_start, hall, once
 
 CORRIDOR = hall(1, 12)
 BAD_COMMANDS = Conditions(command_errors=5e-4)
@@ -287,3 +287,18 @@ def test_wild_encoder_counts_leave_the_run_clean(mocker, name, lasting):
 @pytest.mark.parametrize("seed", range(2))
 def test_frequent_overruns_never_break_the_wheels_loose(seed):
     assert_finds_the_cheese(Simulation("small", seed=seed, conditions=Conditions(stall_every=0.4)))
+
+
+@pytest.mark.parametrize("degrees", [90, -90])
+def test_a_first_turn_that_the_wheels_have_miscounted_is_a_fault(degrees):
+    """It shows even if the robot has dropped its first verdicts, as it does when it is lost."""
+    sim = Simulation("practice", seed=1)
+    chassis, walls = sim.world.chassis, sim.robot.step.estimator.belief.walls
+
+    def turn_unnoticed():
+        chassis.heading += math.radians(degrees)
+        walls.retract(since=0)
+
+    once(sim, lambda: abs(chassis.turn_rate) > 2, turn_unnoticed)
+    with pytest.raises(RobotFault, match="The way that was open at the start has a wall"), sim:
+        find(sim.robot)
