@@ -30,14 +30,14 @@ class MotorLoad:
         """How hard the motor pushes: above 1, harder than a wrong gain or friction could explain."""
         return self._spare_volts / self._most_volts
 
-    def take(self, volts: float, rolled: float, seconds: float) -> None:
-        """Take a step's mean volts, and the mm that the wheel has rolled in it.
+    def take(self, volts: float, rolled: float, seconds: float, may_push: bool) -> None:
+        """Take a step's mean volts and the mm that the wheel has rolled. If it `may_push`, they add no load.
 
         A fast wheel tells nothing, since an error of the motor's gain grows with its speed.
         """
         motors, speed = self._motors, rolled / seconds
         spare_volts = 0.0
-        if _LEAST_SPEED < abs(speed) < HOP_SPEED and seconds < _LONGEST_STEP:
+        if _LEAST_SPEED < abs(speed) < HOP_SPEED and seconds < _LONGEST_STEP and not may_push:
             needed = (speed + motors.time_constant * (speed - self._speed) / seconds) / self._gain
             spare_volts = math.copysign(1, speed) * (volts - needed) - motors.friction
         self._spare_volts += (spare_volts - self._spare_volts) * min(seconds / _MEMORY_SECONDS, 1)

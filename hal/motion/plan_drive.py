@@ -62,8 +62,9 @@ class PlanDrive(Drive):
         tracking = self._plan_board.tracking
         (left_before, right_before), (left, right) = self._speeds, tracking.speeds
         self._speeds = left, right
+        is_backing = left <= 0 and right <= 0  # it does so gently, and may find the wall behind that way
         for load, volts, rolled in zip(self._loads, self.volts, (travel.left, travel.right), strict=True):
-            load.take(volts, rolled, travel.seconds)
+            load.take(volts, rolled, travel.seconds, may_push=is_backing)
         pushing = min(load.strain for load in self._loads)  # a body that is held loads both motors
         strain = math.inf if tracking.stalled else max(max(map(abs, tracking.lags)) / WORST_LAG, pushing)
         return WheelState(
