@@ -67,6 +67,16 @@ def test_small_negative_volts_are_not_minus_zero(mocker):
     assert sent[-1].endswith(b"\nN0.0,-6.0\n")
 
 
+def test_a_lost_space_does_not_give_a_motor_of_the_bridge_full_power(mocker):
+    sim, sent = spied(mocker, "arduino-bridge")
+    sim.rig.board.set_volts(1, 1)
+    command, _, _ = sent[-1].partition(b"\r")
+    for space in re.finditer(b" ", command):
+        sim.host.firmware.write(command[: space.start()] + command[space.end() :] + b"\r")
+        sim.world.advance_to(sim.world.time + 0.02)
+        assert max(sim.host.firmware._pwm) < 128
+
+
 @pytest.mark.parametrize("link_delays", [(), (0.002,)])
 def test_the_wheel_loop_learns_the_true_gain_over_a_serial_link(link_delays):
     """A command that acts late passes for a weak motor, and the wheels then overshoot at every cell."""
