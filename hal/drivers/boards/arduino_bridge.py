@@ -81,9 +81,8 @@ class ArduinoBridge(SerialBoard):
             -left if self._left.reverse_motor else left,
             -right if self._right.reverse_motor else right,
         )
-        # The firmware skips the second space. If the only one were lost, the two numbers would join into one,
-        # and give the left motor full power.
-        self._cycle(f"o {left_duty}  {right_duty}")
+        # Without the sign, a lost space would join both numbers into full power for the left motor.
+        self._cycle(f"o {left_duty} {right_duty:+}")
 
     def _in_order(self, queries: str, commands: str) -> str:
         """Put the command first, so that it acts one period after the readings that it answers.

@@ -71,10 +71,11 @@ def test_a_lost_space_does_not_give_a_motor_of_the_bridge_full_power(mocker):
     sim, sent = spied(mocker, "arduino-bridge")
     sim.rig.board.set_volts(1, 1)
     command, _, _ = sent[-1].partition(b"\r")
+    drive = mocker.spy(sim.host.firmware, "_drive")
     for space in re.finditer(b" ", command):
         sim.host.firmware.write(command[: space.start()] + command[space.end() :] + b"\r")
-        sim.world.advance_to(sim.world.time + 0.02)
-        assert max(sim.host.firmware._pwm) < 128
+    sim.world.advance_to(sim.world.time + 0.05)
+    assert 0 < max(duty for call in drive.call_args_list for duty in call.args) < 128
 
 
 @pytest.mark.parametrize("link_delays", [(), (0.002,)])
