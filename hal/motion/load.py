@@ -11,7 +11,7 @@ from hal.model.route import HOP_SPEED
 
 # Tuned in simulation.
 _LEAST_SPEED = 30.0  # mm/s, below which a wheel may merely stick
-_LONGEST_STEP = 0.06  # seconds; in a longer one, a wheel's mean speed says too little
+_LONGEST_STEP = 0.035  # seconds; a longer one has lost a sample, and its means say too little
 _MEMORY_SECONDS = 0.08
 _SHARE_OF_GRIP = 0.4  # of the file's: a sliding tyre pulls with more than twice that, even in dust
 
@@ -23,7 +23,7 @@ class MotorLoad:
         self._gain, self._motors = gain, motors
         self._most_volts = _SHARE_OF_GRIP * grip * motors.time_constant / gain + motors.friction
         self._spare_volts = 0.0  # smoothed
-        self._speed = 0.0  # mm/s in the last step
+        self._speed = self._seconds = 0.0  # the mm/s and the length of the last step
 
     @property
     def strain(self) -> float:
@@ -37,8 +37,9 @@ class MotorLoad:
         """
         motors, speed = self._motors, rolled / seconds
         spare_volts = 0.0
-        if _LEAST_SPEED < abs(speed) < HOP_SPEED and seconds < _LONGEST_STEP and not may_push:
+        is_unbroken = max(seconds, self._seconds) < _LONGEST_STEP  # the change of speed takes both steps
+        if _LEAST_SPEED < abs(speed) < HOP_SPEED and is_unbroken and not may_push:
             needed = (speed + motors.time_constant * (speed - self._speed) / seconds) / self._gain
             spare_volts = math.copysign(1, speed) * (volts - needed) - motors.friction
         self._spare_volts += (spare_volts - self._spare_volts) * min(seconds / _MEMORY_SECONDS, 1)
-        self._speed = speed
+        self._speed, self._seconds = speed, seconds
