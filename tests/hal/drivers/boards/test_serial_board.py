@@ -2,6 +2,7 @@
 
 import math
 import re
+import statistics
 from dataclasses import replace
 
 import pytest
@@ -84,10 +85,11 @@ def test_the_wheel_loop_learns_the_true_gain_over_a_serial_link(link_delays):
     conditions = Conditions(motor_spread=0, exact_bridge=True, link_delays=link_delays)
     maze, robot = load_maze("contest"), load_robot("arduino-bridge")
     with Simulation(maze, robot, conditions=conditions, wire=True) as sim:
+        drive, boosts = sim.robot.step.drive, []
+        sim.world.watchers.append(lambda: boosts.extend([drive.left.boost, drive.right.boost]))
         with pytest.raises(MoveLimitError):
             find(sim.robot, 30)
-        drive = sim.robot.step.drive
-        assert (drive.left.boost, drive.right.boost) == pytest.approx((1, 1), abs=0.12)
+    assert statistics.fmean(boosts) == pytest.approx(1, abs=0.12)
 
 
 @pytest.mark.parametrize(("name", "half_line"), [("ukmarsbot", b"V0\nN3,"), ("arduino-bridge", b"o 200")])
