@@ -89,7 +89,7 @@ def test_the_wheel_loop_learns_the_true_gain_over_a_serial_link(link_delays):
         sim.world.watchers.append(lambda: boosts.extend([drive.left.boost, drive.right.boost]))
         with pytest.raises(MoveLimitError):
             find(sim.robot, 30)
-    assert statistics.fmean(boosts) == pytest.approx(1, abs=0.12)
+    assert statistics.fmean(boosts[len(boosts) // 2 :]) == pytest.approx(1, abs=0.1)
 
 
 @pytest.mark.parametrize(("name", "half_line"), [("ukmarsbot", b"V0\nN3,"), ("arduino-bridge", b"o 200")])
