@@ -9,6 +9,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from hal import system
+from hal.explain.findings import Explanation
 from micromouse.logs.encoding import compact_json
 from micromouse.view.timeline import Timeline
 
@@ -93,11 +94,20 @@ class _Handler(BaseHTTPRequestHandler):
 
 
 _MOST_FRAMES = 40_000  # longer runs are thinned, which keeps a page under about 5 MB
-_SCRIPTS = ("run", "canvas", "trail", "robot", "maze", "plots", "events", "player", "live", "main")
+_SCRIPTS = "run canvas trail robot maze plots events findings player live main"
 
 
 def _part(name: str) -> str:
     return (Path(__file__).with_name("web") / name).read_text(encoding="utf-8")
+
+
+def _explanation_json(explanation: Explanation) -> dict[str, object]:
+    plots = []
+    for plot in explanation.plots:  # JSON has no NaN and no infinity
+        points = [[round(n, 3) for n in point] for point in plot.points if all(map(math.isfinite, point))]
+        plots.append(plot._asdict() | {"points": points})
+    findings = [finding._asdict() for finding in explanation.findings]
+    return {"findings": findings, "plots": plots, "unchecked": explanation.unchecked}
 
 
 def page(timeline: Timeline, live: str | None = None) -> str:
@@ -105,8 +115,9 @@ def page(timeline: Timeline, live: str | None = None) -> str:
     stride = len(timeline.frames) // _MOST_FRAMES + 1
     frames = [] if live else [frame.row() for frame in timeline.frames[::-stride][::-1]]  # keeps the last
     run = {"live": live, "frames": frames, "events": [] if live else timeline.events}
-    data = compact_json(timeline.facts | run).replace("<", "\\u003c")
-    script = "\n".join(['"use strict";', *(_part(f"{name}.js") for name in _SCRIPTS)])
+    explained = {"explanation": timeline.explanation and _explanation_json(timeline.explanation)}
+    data = compact_json(timeline.facts | run | explained).replace("<", "\\u003c")
+    script = "\n".join(['"use strict";', *(_part(f"{name}.js") for name in _SCRIPTS.split())])
     html = _part("page.html").replace("/*STYLE*/", _part("page.css")).replace("/*SCRIPT*/", script)
     before, after = html.split("/*DATA*/")
     return before + data + after

@@ -12,6 +12,7 @@ from hal.config.sections import RobotConfig
 from hal.config.sensors import WallSensor
 from hal.drivers.board import Readings
 from hal.errors import split_fault
+from hal.explain.findings import Explanation
 from hal.journal.records import (
     AnswerRecord,
     CallRecord,
@@ -75,6 +76,8 @@ class Timeline:
         """Whether the robot believes in a wall, at each site that it has decided on."""
         self.stopped = False
         """Whether a fault has stopped the robot, and it has not been put back yet."""
+        self.explanation: Explanation | None = None
+        """The findings and the plots that the page shows, if the run has been explained."""
         self._latest_fault = ""
         self._start, self._pitch = header.start, self.config.maze.cell
         self._on_the_grid = header.level == "grid"

@@ -46,6 +46,7 @@ for (const { id } of PLOTS.filter((plot) => plot.unit)) {
 document.title = $("title").textContent = run.title;
 $("subtitle").textContent = run.subtitle;
 $("ranges-plot").style.setProperty("--sensors", run.sensors.length);
+if (run.explanation) explain(run.explanation);
 digest(frames, events);
 seek(end());
 if (run.live) {

@@ -12,6 +12,7 @@ function draw() {
   Object.assign($("scrub"), { max: end(), value: now });
   labelMaze(now);
   drawPlots(now);
+  drawScatter(now);
   if (frames.length) drawMaze(now, zoomed);
   markEvents(now);
 }
