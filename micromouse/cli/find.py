@@ -74,6 +74,7 @@ def find(
         conditions=conditions,
         start=start,
         goals=goal,
+        log=log,
     )
     if setting.maze and no_cheese:
         setting = replace(setting, maze=setting.maze.without_cheese())

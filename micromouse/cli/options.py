@@ -12,6 +12,7 @@ from hal import Cell, RobotConfig, RobotFileError, load_robot
 from hal.config import load as robotfile
 from hal.connection import with_port
 from micromouse import files
+from micromouse.logs.recorded_maze import is_log, load_recorded_maze
 from micromouse.run.setting import Level, NamedConditions, Setting
 from micromouse.solvers.solver import Allowance
 from micromouse.terminal import err
@@ -19,7 +20,7 @@ from simulator import Maze, load_maze
 from simulator.conditionsfile import load_conditions
 from simulator.mazes import mazefile
 
-MAZE_HELP = f"A maze file, or one that ships: {', '.join(mazefile.SHIPPED)}."
+MAZE_HELP = f"A maze file, a run's log, or a maze that ships: {', '.join(mazefile.SHIPPED)}."
 DEFAULT_MAZE = "contest"
 DEFAULT_ROBOT = "pi-zero"
 SOLVER = "FILE.py[:FUNCTION|:CLASS]"
@@ -134,8 +135,13 @@ def goal_cells(goals: list[str] | None) -> frozenset[Cell] | None:
     return frozenset(pair(goal, "--goal") for goal in goals) if goals else None
 
 
-def open_maze(name: str, start: str | None = None, goals: list[str] | None = None) -> Maze:
-    """Load a maze, and warn if it marks no goal."""
+def open_maze(
+    name: str, start: str | None = None, goals: list[str] | None = None, config: RobotConfig | None = None
+) -> Maze:
+    """Load a maze or a log's map, for the robot of this `config`. Warn if it marks no goal."""
+    if is_log(Path(name)):
+        pitch = config.maze.cell if config else None
+        return load_recorded_maze(Path(name), start_cell(start), goal_cells(goals), pitch)
     maze = load_maze(name, start=start_cell(start), goals=goal_cells(goals))
     mention_goal(name, maze)
     return maze
@@ -173,10 +179,13 @@ def setting(
     conditions: str | None = None,
     start: str | None = None,
     goals: list[str] | None = None,
+    log: Path | None = None,
 ) -> Setting:
     """Read the options that say where a run takes place, and refuse those that do not go together."""
     if maze and Path(maze).suffix == ".toml":
         raise typer.BadParameter(f"is no place for a robot file: write --robot {maze}", param_hint="MAZE")
+    if maze and log and log.resolve() == Path(maze).resolve():
+        raise typer.BadParameter("would replace the log that is the maze", param_hint="--log")
     if real:
         mention_default_robot(robot)
         simulated = {"MAZE": maze, "--sim": sim, "--actual": actual, "--conditions": conditions}
@@ -192,7 +201,7 @@ def setting(
     return Setting(
         config,
         actual=load_robot(actual) if actual else None,
-        maze=open_maze(DEFAULT_MAZE if maze is None else maze, start, goals),
+        maze=open_maze(DEFAULT_MAZE if maze is None else maze, start, goals, config),
         level=sim or Level.PHYSICS,
         seed=seed,
         conditions=open_conditions(conditions),

@@ -37,8 +37,8 @@ def plan(
     json: options.Json = False,
 ) -> None:
     """Draw the fastest and the shortest route, with their times. Exits 1 if there is none."""
-    maze = options.open_maze(maze_name, start, goal)
     config = load_robot(robot)
+    maze = options.open_maze(maze_name, start, goal, config)
     if max(maze.width, maze.height) > _LARGEST:
         raise MazeError(f"{maze_name}: plan takes at most {_LARGEST} cells each way")
     routes = _plan_routes(maze, config.agility)

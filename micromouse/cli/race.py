@@ -58,6 +58,7 @@ def race(
         conditions=conditions,
         start=run.start,
         goals=run.goal,
+        log=run.log,
     )
     rules, runs = race.limits()
     race.check_map_path(run)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from hal import RobotFileError, load_robot
+from hal import RobotConfig, RobotFileError, load_robot
 from hal.config.load import read_robot_file
 from hal.config.sections import LARGEST_RACE
 from micromouse.cli import options
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 def tune(
     mazes: Annotated[
-        str, typer.Argument(metavar="MAZES", help="A folder of mazes, a saved map, or any one maze.")
+        str, typer.Argument(metavar="MAZES", help="A folder of mazes, a saved map, a log, or any one maze.")
     ],
     robot: options.RobotName = options.DEFAULT_ROBOT,
     sim: options.PhysicalSim = "physics",
@@ -41,7 +41,7 @@ def tune(
     if write:
         options.check_own_file(robot)
     setting = Setting(config, None, Level(sim), conditions=options.open_conditions(conditions))
-    tuner = Tuner(text, setting, _cases(mazes, seed, trials), trials, say=err.print)
+    tuner = Tuner(text, setting, _cases(mazes, config, seed, trials), trials, say=err.print)
     present, tuned = tuner.tune()
 
     changed = bool(tuned and tuned.settings != present.settings)
@@ -64,14 +64,14 @@ def tune(
     raise typer.Exit(Status.YES if tuned else Status.NO)
 
 
-def _cases(mazes: str, seed: int, most: int) -> list[Case]:
+def _cases(mazes: str, config: RobotConfig, seed: int, most: int) -> list[Case]:
     """Load an evenly spread sample of the mazes that have a run to time."""
     if Path(mazes).is_dir():
         cases, skipped = load_cases(Path(mazes), seed, sample=None)
         for reason in skipped.values():
             err.print(f"Skipped {reason}", style="yellow")
     else:
-        cases = [Case.of(Path(mazes), options.open_maze(mazes), seed)]
+        cases = [Case.of(Path(mazes), options.open_maze(mazes, config=config), seed)]
     cases = [case for case in cases if max(case.maze.width, case.maze.height) <= LARGEST_RACE]
     cases = [case for case in cases if (case.maze.shortest_moves() or 0) > 1]
     if not cases:

@@ -23,6 +23,7 @@ PoseAt = Callable[[float], BodyPose]
 FULL_SCALE = 1023  # counts of a 10-bit converter
 _NEAREST = 1.0  # mm: no law is followed nearer than this
 _NOWHERE = 1e9  # mm that stand for no echo, whether the law rises or falls
+_USUAL_FALLOFF = 3.0  # the `falloff` in a robot file for which a model's own holds
 
 
 class RangeStatus(Enum):
@@ -59,7 +60,7 @@ class Optics(ABC):
             gain_spread = max(gain_spread, conditions.analogue_gain_spread)
         self.gain = 1 + rng.error(gain_spread)
         self.offset = rng.error(conditions.sensor_offset_spread)
-        self.cone = math.radians(spec.cone) * rng.uniform(*conditions.sensor_cone)
+        self.cone = math.radians(spec.beam or spec.cone) * rng.uniform(*conditions.sensor_cone)
         """The whole width of the beam, in radians."""
         self._spec = spec
         self._rng = rng
@@ -104,6 +105,10 @@ class Optics(ABC):
         """Draw the status that the sensor gives with this raw value."""
         return RangeStatus.VALID
 
+    def _falloff(self, usual: float) -> float:
+        """Shift a falloff by as much as the robot's file differs from the usual one."""
+        return max(usual + (self._spec.falloff - _USUAL_FALLOFF), 0)
+
     def _span(self, distance: float) -> float:
         """Return the mm beyond the offset in the robot's file."""
         return max(distance - self._spec.offset, _NEAREST)
@@ -136,10 +141,12 @@ class TimeOfFlight(Optics):
     sun_is_a_fault = True
     # A judgement: the warnings are equally likely.
     _WARNINGS = RangeStatus.NOISY, RangeStatus.NOISY, RangeStatus.WEAK, RangeStatus.WRAPPED
+    _STEEP = 8.0  # a judgement: with a greater falloff it reports the nearest wall, and not the dim floor
 
     def __init__(self, spec: WallSensor, conditions: Conditions, rng: RandomStream) -> None:
         super().__init__(spec, conditions, rng)
-        self.falloff = rng.uniform(*conditions.tof_falloff)
+        self._usual_falloff = rng.uniform(*conditions.tof_falloff)
+        self.falloff = self._falloff(self._usual_falloff)
         self.ranging = rng.choice(conditions.tof_ranging)
         self.edge_rays = self.ranging == "nearest"
         if self.ranging == "ray":
@@ -148,7 +155,10 @@ class TimeOfFlight(Optics):
         self._limits = _CHIP_LIMITS.get(spec.input.driver, RangingLimits())
 
     def read(self, echoes: Echoes, noise: float, floor: Echoes = ()) -> float:
-        distance, light = _weighted_mean(echoes, floor, self.falloff)
+        steep = self._spec.falloff > self._STEEP
+        distance, light = _weighted_mean(echoes, floor, self._usual_falloff if steep else self.falloff)
+        if steep:
+            distance = min(distance, _weighted_mean(echoes, (), self.falloff)[0])
         limits = self._limits
         if light < 1 / limits.farthest**2 or distance < limits.blind:
             return math.inf
@@ -174,13 +184,14 @@ class Triangulating(Optics):
     is_analogue = True
     _PEAK = 30.0  # mm, from the GP2Y0A41's datasheet
     _FOLD = 1.45  # so that 20 mm reads as 54, as in the GP2Y0A41's datasheet
+    _BEAM = 3.0  # degrees: the `beam` in a robot file for which `Conditions.triangulating_beam` holds
 
     def __init__(self, spec: WallSensor, conditions: Conditions, rng: RandomStream) -> None:
         super().__init__(spec, conditions, rng)
-        self.cone = rng.uniform(*conditions.triangulating_beam)
+        self.cone = rng.uniform(*conditions.triangulating_beam) * ((spec.beam or self._BEAM) / self._BEAM)
 
     def read(self, echoes: Echoes, noise: float, floor: Echoes = ()) -> float:
-        distance, light = _weighted_mean(echoes, floor, falloff=2)
+        distance, light = _weighted_mean(echoes, floor, self._falloff(2))
         if not light:
             return self.nominal(_NOWHERE)
         if distance < self._PEAK:

@@ -9,6 +9,7 @@ from simulator.physics.arena import Arena
 from simulator.physics.block import Echo
 from simulator.physics.chassis import BodyPose, Chassis
 from simulator.physics.optics import (
+    FULL_SCALE,
     Echoes,
     Optics,
     ProximitySwitch,
@@ -55,9 +56,11 @@ class AnalogueConverter:
         self.dead_band = round(rng.uniform(*conditions.converter_dead_band))
         self.lost_counts = rng.choice((0, self.dead_band))
 
-    def read(self, counts: float) -> float:
-        """Return what it makes of a level."""
-        return 0 if counts < self.dead_band else counts - self.lost_counts
+    def read(self, counts: float, spec: WallSensor) -> float:
+        """Return what it makes of a sensor's level. Its own flaws add to those that the file states."""
+        if counts < self.dead_band + spec.dead_band:
+            return 0
+        return min(max(counts - self.lost_counts - round(spec.lost_counts), 0), FULL_SCALE)
 
 
 class FloorView:
@@ -141,7 +144,7 @@ class RangeSensor:
         self._half_window = min(self._period / 2, self.age)
         self._noise = conditions.sensor_noise * spec.noise / _USUAL_NOISE
         self._wild_share = conditions.wild_readings
-        self._reach = spec.reach
+        self._spec = spec
         self._chassis = chassis
         self._rng = rng
         self._ready_at = self._body_pitch = 0.0
@@ -179,12 +182,12 @@ class RangeSensor:
             if self.sunlit:
                 raw = optics.raw_in_the_sun
             elif rng.random() < self._wild_share:
-                raw = optics.nominal(rng.uniform(*_WILD_SPAN) * self._reach)
+                raw = optics.nominal(rng.uniform(*_WILD_SPAN) * self._spec.reach)
             else:
                 walls, floor = self._echoes()
                 raw = optics.read(walls, rng.gauss(0, self._noise), floor)
             if self.converter:
-                raw = self.converter.read(raw)
+                raw = self.converter.read(raw, self._spec)
             self._reading = raw, optics.status(raw)
         return self._reading
 

@@ -75,8 +75,6 @@ def test_a_converters_dead_band_that_the_file_knows_does_no_harm(lost_counts):
     sensors = robot.sensors.named().items()
     known = {name: replace(each, dead_band=25, lost_counts=lost_counts) for name, each in sensors}
     sim = Simulation(ell((2, 2)), with_sensors(robot, **known), seed=1)
-    converter = sim.world.sensors["front"].converter
-    converter.dead_band, converter.lost_counts = 25, lost_counts
     assert_finds_the_cheese(sim)
 
 

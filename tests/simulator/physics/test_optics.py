@@ -35,6 +35,28 @@ def test_time_of_flight_may_be_a_thin_ray_or_the_nearest_point(ranging, degrees)
     assert set(samples(world, "left")) == {round(64 / math.cos(math.radians(degrees)))}
 
 
+@pytest.mark.parametrize(("beam", "n"), [(18, 0), (18, 6), (18, 30), (1, 3)])
+def test_time_of_flight_has_the_beam_and_the_falloff_of_its_file(beam, n):
+    def weighted(power):
+        angles = (math.radians(45 + beam * (step + 0.5) / 1000) for step in range(-500, 500))
+        return sum(math.cos(angle) ** power for angle in angles)
+
+    world = facing(300, maze=CORRIDOR, front={"angle": 45, "cone": 30, "beam": beam, "falloff": n})
+    assert mean(world) == approx(84 * weighted(n) / weighted(n + 1), abs=0.5)
+
+
+def test_a_steep_falloff_does_not_take_the_floor_for_the_nearest_wall():
+    def reading(falloff):
+        return mean(facing(250, maze=CORRIDOR, front={"falloff": falloff}, floor_brightness=(0.3, 0.3)))
+
+    assert reading(30) == approx(reading(3), abs=1)
+
+
+@pytest.mark.parametrize("name", ["ukmarsbot", "arduino-bridge"])
+def test_an_analogue_sensor_has_the_beam_of_its_file(name):
+    assert facing(84, name, front={"beam": 7}).sensors["front"].optics.cone == approx(math.radians(7))
+
+
 def test_the_fan_moves_so_that_an_edge_is_met_at_any_angle():
     world = facing(300, maze=hall(2, 3))
     world.chassis.x, world.chassis.y = 69, -70  # the lone post ahead lies at the cone's rim

@@ -35,11 +35,23 @@ def test_only_rough_converters_have_a_dead_band_and_some_count_on_from_it():
     assert {world.sensors["front"].converter.dead_band for world in worlds("ukmarsbot", STANDARD)} == {0}
     converters = [world.sensors["front"].converter for world in worlds("ukmarsbot", ROUGH)]
     assert span(each.dead_band for each in converters) == approx((0, 30), abs=1)
-    assert {(each.read(19), each.read(100)) for each in converters if each.dead_band == 20} <= {
-        (0, 100),
-        (0, 80),
-    }
-    assert {each.read(100) == 100 for each in converters if each.dead_band} == {True, False}
+    spec = load_robot("ukmarsbot").sensors.front
+    read = {(each.read(19, spec), each.read(100, spec)) for each in converters if each.dead_band == 20}
+    assert read <= {(0, 100), (0, 80)}
+    assert {each.read(100, spec) == 100 for each in converters if each.dead_band} == {True, False}
+
+
+@pytest.mark.parametrize("name", ["ukmarsbot", "arduino-bridge"])
+def test_a_converter_has_the_flaws_that_the_file_states(name):
+    (true,) = set(samples(facing(84, name, front={"beam": 1})))
+
+    def read(drawn=0, **stated):
+        world = facing(84, name, front={"beam": 1, **stated}, converter_dead_band=(drawn, drawn))
+        return samples(world, count=1)[0]
+
+    assert read(dead_band=true, lost_counts=20) == true - 20
+    assert read(dead_band=true + 1) == read(dead_band=true - 5, drawn=10) == 0
+    assert (read(lost_counts=2000), read(lost_counts=-2000)) == (0, 1023)
 
 
 @pytest.mark.parametrize("age", [0.5, 1])
@@ -74,11 +86,9 @@ def test_warnings_reach_the_robot_as_a_distance_or_as_no_echo(wire):
 
 
 @pytest.mark.parametrize("noise", [2, 5])
-def test_noise_scales_with_the_files_and_its_beliefs_are_ignored(noise):
-    front = {"noise": noise, "beam": 60, "falloff": 40}
-    errors = samples(facing(84, front=front, sensor_noise=2), count=3000)
+def test_noise_scales_with_the_files(noise):
+    errors = samples(facing(84, front={"noise": noise}, sensor_noise=2), count=3000)
     assert statistics.stdev(errors) == approx(noise, rel=0.05)
-    assert samples(facing(84, front=front)) == samples(facing(84))
 
 
 def test_wild_readings():
