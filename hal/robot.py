@@ -1,7 +1,7 @@
 """`Robot`: a mouse made of motors and sensors."""
 
 import operator
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from types import TracebackType
 from typing import Self, TypeVar
 
@@ -10,6 +10,7 @@ from hal.drivers.board import Board
 from hal.drivers.clock import Clock
 from hal.model.grid import Direction, Site
 from hal.model.route import Lap, Route
+from hal.model.segments import Pivot, Pose, Shift
 from hal.motion.loop import Loop, LoopTiming, loop_for
 from hal.motion.observer import Observer
 from hal.motion.step import ControlStep
@@ -91,6 +92,10 @@ class Robot:
     def expect(self, sites: Mapping[Site, bool]) -> None:
         """Take walls that are known from elsewhere, to correct the pose by. Its own verdicts come first."""
         self._call("expect", "at rest", self._navigator.expect, dict(sites))
+
+    def reckon(self, start: Pose, path: Sequence[Shift | Pivot]) -> None:
+        """Follow a short path from `start` by dead reckoning alone. This is for `calibrate`."""
+        self._call("reckon", "calibrating", self._navigator.reckon, start, path)
 
     def settle(self) -> None:
         """Wait until the robot is at rest in the centre of its cell. One that has never moved stays put."""

@@ -1,1 +1,1 @@
-"""Measuring a robot in a closed corridor."""
+"""Measuring a robot: it drives and is recorded, and one fit over the record finds its numbers."""

@@ -36,7 +36,7 @@ def calibrate(
         board.stop()  # loading NumPy takes a Pi longer than the watchdog allows
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # on a busy machine more are several times slower
         from hal.calibration.one_sensor import OneSensorRoutine
-        from hal.calibration.routine import Routine
+        from hal.calibration.corridor import CorridorDrive
 
         config = as_config(config)
         if config.sensors.turn_to_look:
@@ -45,6 +45,6 @@ def calibrate(
             return OneSensorRoutine(Rig(board, config, clock), assistant, say).run()
         if cells < 2:
             raise ValueError(f"a corridor has at least 2 cells, not {cells}")
-        return Routine(board, config, clock, cells, say).run()
+        return CorridorDrive(Rig(board, config, clock), cells, say).run().config
     finally:
         board.stop()

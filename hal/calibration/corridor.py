@@ -1,135 +1,237 @@
-"""The calibration corridor, and what a wall sensor should read in it, for many poses at once."""
+"""The drive in a closed corridor, in an order in which each move is safe with what has been measured before.
 
-from collections.abc import Callable
-from typing import NamedTuple
+An ordinary `Robot` makes every move. At first its file cannot be trusted, so it goes a short way by dead
+reckoning, and the fit of all that is recorded tells the next robot its numbers and its place. In the end it
+drives from cell to cell, as in any maze.
+
+The corridor runs along y, from the centre of the cell in which the robot starts.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 
-from hal.model.body import MazeSection
+from hal import causes
+from hal.calibration.fit import Fit
+from hal.calibration.motors import Windows, with_motors
+from hal.calibration.proof import Proof, measure
+from hal.calibration.recording import Recording
+from hal.calibration.speeds import Say, within_checks
+from hal.config.sections import Motors, RobotConfig
+from hal.config.sensors import WallSensors
+from hal.errors import Crash, RobotFault
+from hal.journal.records import Record, StartRecord
+from hal.model.grid import Direction, Site
+from hal.model.numbers import QUARTER_TURN
+from hal.model.segments import Pivot, Pose, Shift
+from hal.rig import Rig
 
-Floats = NDArray[np.float64]
-Flags = NDArray[np.bool_]
-Places = NDArray[np.complex128]
-"""Points as x + iy, in mm."""
+_UP = QUARTER_TURN
 
-_RAYS = 9  # in a beam; a judgement, and odd so that one lies on the axis
-_FAN = (np.arange(_RAYS) + 0.5) / _RAYS - 0.5  # each ray's angle from the axis, in beam widths
-_LAYERS = np.linspace(1, -1, 25)  # the edges of a beam's level layers, in half widths below its axis
-_LAYER_SHARES = np.sqrt(1 - ((_LAYERS[:-1] + _LAYERS[1:]) / 2) ** 2)
-_LAYER_SHARES /= _LAYER_SHARES.sum()
-BRIGHTNESS = 2
-"""Which of the flaws in `ClosedCorridor.flaws` is that of returning less light."""
-_TINY = 1e-9  # so that a ray along a wall meets it far away, and is not divided by zero
-
-
-class Floor(NamedTuple):
-    """The floor in a round beam that is `width` radians wide, points `pitch` down and starts `height` mm up.
-
-    It returns the share `shine` of the light that a square wall as far away would.
-    """
-
-    width: float
-    pitch: float
-    height: float
-    shine: float
-
-    def before(self, walls: Floats, effect: Callable[[Floats], Floats]) -> Floats:
-        """Average an effect of the distance over the beam, counting only what lands before each wall."""
-        steepest_first = self.pitch + self.width / 2 * _LAYERS
-        reciprocal = np.maximum(steepest_first, _TINY) / self.height  # of the mm at which each layer lands
-        effects = effect(2 / (reciprocal[:-1] + reciprocal[1:])) * _LAYER_SHARES
-        return np.asarray(np.interp(-self.height / walls, -steepest_first, np.cumsum([0, *effects])))
+# These are judgements, with the reason beside each that has one.
+_PACES, _BLIND_PACES = (0.1, 0.33), (0.04, 0.09, 0.16, 0.24, 0.33)  # in cells; the second without encoders
+_WIGGLE = math.radians(5)  # enough to change a side sensor's reading, and safe from any placement
+_FIRST_SWEEP = math.radians(150)  # of the first turn, before it comes back to face a side wall
+_SHUTTLE_GAP = 0.11  # cells left between the body and a wall: room to run on in an overrun
+_BLIND_TURN = math.radians(100)  # between two fits, if nothing but the walls tells how far it has turned
+_STIFFER = 1.5  # times the friction, at first and after each time that a wheel has stuck
+_MOST_MISHAPS = 8
+_COASTING_SECONDS = 1.0
+_LOST = 10.0  # mm by which a sensor's misses may exceed the file's `noise`, in a fit that is driven by
+_FEW = 400  # samples of each sensor, for a fit on the way
+_ENOUGH = 12  # samples, so that a wild one decides nothing
 
 
-class Hits(NamedTuple):
-    """Where beams meet the walls: a row for each beam, a column for each of its rays."""
+class CorridorDrive:
+    """One calibration in a corridor of so many `cells`. `say` is told the progress."""
 
-    distance: Floats
-    cosine: Floats
-    """The cosine of the angle of incidence."""
-    on_side: Flags
-    """Whether the ray meets a side wall, and not an end."""
-    spot: Places
+    def __init__(self, rig: Rig, cells: int, say: Say) -> None:
+        self._rig, self._stated, self._cells, self._say = rig, rig.config, cells, say
+        self._records: list[Record] = []
+        rig.journal = self._records.append
+        self._cell = rig.config.maze.cell
+        self._counts = rig.config.encoders != "none"
+        motors = _stiffer(rig.config.motors)
+        self._best = replace(rig.config, motors=motors if self._counts else _stiffer(motors))  # as known so far
+        self._pose = Pose(0.0, (rig.config.body.rear - rig.config.maze.room) / 3, _UP)
+        self._fit: Fit | None = None
+        self._mishaps = 0
 
-    @property
-    def axis(self) -> tuple[Floats, Floats]:
-        """The distance and the cosine of the ray on each beam's axis."""
-        middle = self.distance.shape[1] // 2
-        return self.distance[:, middle], self.cosine[:, middle]
+    def run(self) -> Proof:
+        """Drive, and return what the whole record proves."""
+        self._say("Finding the middle of the corridor.")
+        self._edge_out()
+        self._say("Turning, and driving to the far end and back.")
+        self._survey()
+        self._say("Driving from cell to cell, by the new values.")
+        self._rig.config = self._checked(measure(self._stated, [self._recording()], lambda text: None)).config
+        try:
+            self._tour()
+        except Crash as crash:
+            self._say(f"That drive ended early, and the rest of the record is used. {crash}")
+        self._say("Fitting.")
+        return self._checked(measure(self._stated, [self._recording()], self._say))
 
-    def ranged(self, falloff: float, floor: Floor | None = None) -> Floats:
-        """Return each beam's mean distance, its rays weighted by cos(incidence) / distance ** falloff."""
-        unit = 1 if floor else self.distance.min(axis=1, keepdims=True)  # or a steep falloff leaves no weight
-        weight = self.cosine * (unit / self.distance) ** falloff
-        moment = weight * self.distance
-        if floor:
-            moment = self._over(floor, moment, lambda mm: mm ** (1 - falloff))
-            weight = self._over(floor, weight, lambda mm: mm**-falloff)
-        return np.asarray(moment.sum(axis=1) / weight.sum(axis=1))
+    def _edge_out(self) -> None:
+        """Make the first turn without a touch, though the sensors cannot yet tell where the middle is.
 
-    def reflected(self, offset: float, incidence_power: float, floor: Floor | None = None) -> Floats:
-        """Return the light from each beam to the power of -1/2: mm, before the sensor's offset."""
-
-        def dimmed(mm: Floats) -> Floats:
-            return np.asarray(np.maximum(mm - offset, 1) ** -2)
-
-        light = self.cosine**incidence_power * dimmed(self.distance)
-        if floor:
-            light = self._over(floor, light, dimmed)
-        return np.asarray(light.mean(axis=1) ** -0.5)
-
-    def _over(self, floor: Floor, by_walls: Floats, effect: Callable[[Floats], Floats]) -> Floats:
-        """Give each ray the floor's effect in place of the wall's, for the share that lands before it."""
-        landed = floor.before(self.distance, np.ones_like)
-        return by_walls * (1 - landed) + floor.shine * floor.before(self.distance, effect)
-
-
-class ClosedCorridor:
-    """A row of cells along x, closed all round. The first has its centre at 0."""
-
-    def __init__(self, maze: MazeSection, cells: int) -> None:
-        self.cells, self.pitch = cells, maze.cell
-        self.room = maze.room
-        """The mm from a cell's centre to its walls."""
-        self.last = (cells - 1) * maze.cell
-        """The x of the centre of the last cell."""
-        self.panels = 2 * cells + 2
-        """The number of walls, each from post to post."""
-
-    def cast(self, origin: Places, angle: Floats, width: float, fan: Floats = _FAN) -> Hits:
-        """Trace a beam of this width in radians from each origin."""
-        ray = np.exp(1j * angle)[:, None] * np.exp(1j * width * fan)
-        along, across = np.abs(ray.real) + _TINY, np.abs(ray.imag) + _TINY
-        start = origin[:, None] - self.last / 2  # from the corridor's middle
-        to_end = (self.last / 2 + self.room - np.sign(ray.real) * start.real) / along
-        to_side = (self.room - np.sign(ray.imag) * start.imag) / across
-        on_side = to_side < to_end
-        distance = np.maximum(np.minimum(to_side, to_end), 1)
-        cosine = np.where(on_side, across, along)
-        return Hits(distance, cosine, on_side, spot=origin[:, None] + distance * ray)
-
-    def ping(self, origin: Places, angle: Floats) -> Hits:
-        """Trace a sonar's echo from each origin: one ray, square to the wall that it most nearly faces."""
-        return self.cast(origin, np.rint(angle / (np.pi / 2)) * np.pi / 2, width=0, fan=np.zeros(1))
-
-    def flaws(self, hits: Hits, offset: float) -> Floats:
-        """Find by what share each beam's range grows with each panel's flaws: beams by flaws by panels.
-
-        The flaws are standing a mm farther out, a mm farther out at one end and in at the other, and
-        returning less light. `offset` is that of a reflective sensor, or 0.
+        The nose sweeps wider than the tail. So the robot stands a little to one side and turns to the other,
+        which leaves both the same room: more than a hand misplaces it by.
         """
-        x, y = hits.spot.real / self.pitch, hits.spot.imag / self.pitch
-        cell = np.clip(np.rint(x), 0, self.cells - 1)
-        # Panels are numbered right and left of each cell in turn, then the near end and the far one.
-        side_panel = np.where(y > 0, 2 * cell + 1, 2 * cell)
-        end_panel = np.where(x > 0, 2 * self.cells + 1, 2 * self.cells)
-        panel = np.where(hits.on_side, side_panel, end_panel).astype(int)
-        outward = 1 / (hits.cosine * np.maximum(hits.distance - offset, 1))
-        tilt = outward * 2 * np.where(hits.on_side, x - cell, y)
-        effects = outward, tilt, np.ones_like(outward)
-        # Average each effect over the rays of a beam, panel by panel.
-        beams, rays = len(panel), len(panel.T)
-        index = (np.arange(beams)[:, None] * self.panels + panel).ravel()
-        sums = [np.bincount(index, effect.ravel(), beams * self.panels) for effect in effects]
-        return np.stack([each.reshape(beams, self.panels) for each in sums], axis=1) / rays
+        body, start = self._stated.body, self._pose
+        for cells in _PACES if self._counts else _BLIND_PACES:
+            self._shift(Pose(self._pose.x, start.y + cells * self._cell, _UP))
+        home = self._pose
+        self._turn(_UP + _WIGGLE, then=[_UP - _WIGGLE, _UP])
+        side = math.copysign(1, self._pose.x - self._middle())
+        lane = side * (math.hypot(body.width / 2, body.front) - math.hypot(body.width / 2, body.rear)) / 2
+        self._shift(Pose(self._middle() + lane, home.y + self._cell / 2, _UP))
+        if self._counts:  # or it cannot tell how far behind it the wall is
+            self._shift(Pose(self._middle() + lane, home.y, _UP))
+        self._turn(_UP + side * _FIRST_SWEEP, then=[_UP + side * QUARTER_TURN])
+
+    def _middle(self) -> float:
+        """Return the x to take for the centre line before the first turn.
+
+        Until then analogue sensors show how far the robot has drifted, but not from where. Their guess at
+        that can be worse than the hand that set it down, so the start is taken to be on the line.
+        """
+        assert self._fit
+        knows = any(each.sensor.looks_aside and not each.is_analogue for each in self._fit.rangers.values())
+        return 0.0 if knows else float(self._fit.values.poses[0, 0])
+
+    def _survey(self) -> None:
+        """Show each sensor the walls from many distances and angles, and end at the first cell's centre."""
+        body, cell, last = self._stated.body, self._cell, self._cells - 1
+        room = self._stated.maze.room - _SHUTTLE_GAP * cell
+        side = math.copysign(1, self._pose.heading - _UP)
+
+        def shuttle(heading: float, *aheads: float) -> None:
+            self._shift(*(Pose(0, self._pose.y, heading).advanced(mm, 0) for mm in aheads))
+
+        shuttle(_UP + side * QUARTER_TURN, 0)
+        for across in (_UP - side * QUARTER_TURN, _UP + side * QUARTER_TURN):
+            self._turn(across)
+            shuttle(across, room - body.front, body.rear - room, 0)
+        down = _UP + side * math.pi
+        self._turn(down)
+        self._shift(Pose(0, cell / 2, down), Pose(0, cell / 8, down))
+        self._turn(_UP)
+        for half_cells in range(1, 2 * last):
+            self._shift(Pose(0, half_cells * cell / 2, _UP))
+        self._shift(Pose(0, (last - 1 / 8) * cell, _UP))
+        self._turn(_UP - side * math.pi)
+        for half_cells in range(2 * last - 1, 0, -1):
+            self._shift(Pose(0, half_cells * cell / 2, _UP - side * math.pi))
+        self._turn(_UP)
+        self._shift(Pose(0, 0, _UP))
+
+    def _tour(self) -> None:
+        """Go from cell to cell, twice to the far end and back, and face along the corridor again."""
+        with self._rig.robot() as robot:
+            robot.expect(self._walls())
+            for direction in 2 * [Direction.UP, Direction.DOWN]:
+                for _ in range(self._cells - 1):
+                    robot.move(direction)
+            robot.settle()
+            here = robot.step.estimator.pose_filter.pose
+            robot.reckon(here, [Pivot(here.heading + math.remainder(_UP - here.heading, math.tau), here[:2])])
+
+    def _turn(self, heading: float, then: Sequence[float] = ()) -> None:
+        """Turn on the spot, and `then` on to other headings. If nothing senses the turn, fit after each part."""
+        is_blind = not (self._counts or self._stated.gyro)
+        parts = math.ceil(abs(heading - self._pose.heading) / _BLIND_TURN) if is_blind else 1
+        for part in np.linspace(self._pose.heading, heading, parts + 1)[1:-1].tolist():
+            self._drive([Pivot(part, self._pose[:2], gentle=True)])
+        self._drive([Pivot(each, self._pose[:2], gentle=True) for each in (heading, *then)])
+
+    def _shift(self, *poses: Pose) -> None:
+        """Drive forwards or backwards to each of these poses."""
+        self._drive([Shift(pose) for pose in poses])
+
+    def _drive(self, path: Sequence[Shift | Pivot]) -> None:
+        """Follow a path by dead reckoning, and fit. After a mishap, try again by the new fit."""
+        while True:
+            tried, mishap = self._best.motors, self._attempt(path)
+            self._refit()
+            if not mishap:
+                return
+            if self._best.motors.friction < _STIFFER * tried.friction:
+                self._best = replace(self._best, motors=_stiffer(tried))
+
+    def _attempt(self, path: Sequence[Shift | Pivot]) -> Crash | None:
+        """Make a robot of the best numbers so far, and drive it. Returns what has stopped it, if any."""
+        self._rig.config, recorded = within_checks(self._best, lambda text: None), len(self._records)
+        try:
+            with self._rig.robot() as robot:
+                robot.reckon(self._pose, path)
+        except Crash as crash:
+            self._mishaps += 1
+            if self._mishaps > _MOST_MISHAPS:
+                raise
+            self._rig.idle(_COASTING_SECONDS)
+            return crash
+        finally:
+            if recorded and isinstance(self._records[recorded], StartRecord):
+                del self._records[recorded]  # nobody has set it down anew
+        return None
+
+    def _refit(self) -> None:
+        """Fit the drive so far, and take the robot's numbers and its place from that."""
+        stated, fit = self._stated, Fit(self._stated, self._recording(), _FEW)
+        checked = len(self._fit.travel) if self._fit else 0
+        self._fit = fit.resume(self._fit or fit)
+        self._check_walls(fit, checked)
+        place, heading = fit.path()
+        self._pose = Pose(float(place[-1].real), float(place[-1].imag), float(heading[-1]))
+        measured = {name: fit.rangers[name].described(optics) for name, optics in fit.optics.items()}
+        best = fit.reckoning.described(fit.rolling)
+        if fit.reckoning.counts:
+            windows = Windows.of(stated, [(fit.recording, fit.reckoning.rolled(fit.rolling))])
+            best = replace(best, motors=windows.fit(replace(stated, motors=_stiffer(stated.motors)))[0])
+        self._best = replace(best, sensors=WallSensors({**stated.sensors.named(), **measured}))
+
+    def _check_walls(self, fit: Fit, since: int) -> None:
+        """Raise a fault unless the last samples after this step meet the walls, so that the fit can be driven by."""
+        for name, misses in fit.misses().items():
+            sensor, samples = fit.rangers[name].sensor, misses.sightings
+            is_near = np.minimum(misses.distance, misses.measured) < min(sensor.reach, self._cell) / 2
+            last = np.flatnonzero((misses.plain | misses.in_the_open & sensor.looks_ahead) & is_near & (samples.step >= since))[-_ENOUGH:]
+            if len(last) == _ENOUGH and not np.median(np.abs(misses.error / misses.leeway)[last]) < sensor.noise + _LOST:
+                raise self._fault(name)
+
+    def _checked(self, proof: Proof) -> Proof:
+        """Raise a fault if no values explain one of the sensors."""
+        for name in proof.poor_sensors:
+            raise self._fault(name)
+        return proof
+
+    def _recording(self) -> Recording:
+        """Gather the records so far, among the walls that the corridor must have."""
+        recording = Recording(self._best, self._records)
+        recording.walls = self._walls()
+        return recording
+
+    def _walls(self) -> dict[Site, bool]:
+        last = 2 * self._cells - 1
+        sides = {(i, j): True for i in (-1, 1) for j in range(0, last, 2)}
+        return sides | {(0, j): j in (-1, last) for j in range(-1, last + 1, 2)}
+
+    def _fault(self, name: str) -> RobotFault:
+        fault = RobotFault(
+            f"The {name} sensor's readings miss the walls. Check that the corridor is closed and has "
+            f"{self._cells} cells (--cells), that the robot began in an end cell, facing along it, the sensor's "
+            "`x`, `y`, `angle`, `response` and `scale`, and the wheels' `diameter` and `track`. Then have "
+            f"`micromouse robot doctor` test the sensors and the encoders. {causes.OR_A_SKID}",
+            causes=[causes.PLACEMENT, causes.sensor(name), causes.WHEEL_SIZE, causes.GRIP],
+        )
+        fault.time, fault.phase = self._rig.stopwatch.seconds, "calibrating"
+        fault.cell = 0, round(self._pose.y / self._cell)
+        return fault
+
+
+def _stiffer(motors: Motors) -> Motors:
+    frictions = [_STIFFER * each for each in motors.frictions]
+    return with_motors(motors, (motors.left_gain, motors.right_gain), motors.time_constant, frictions)

@@ -1,320 +1,318 @@
-"""Finding the path, wheels and sensors that best explain a drive in the corridor.
+"""Finding the path, the wheels and the sensors that best explain a recording.
 
-This is robust least squares with priors, solved by Gauss-Newton steps. The path is the dead reckoning,
-with a small jump after each stretch for the wheels' slip.
+This is robust least squares with priors, solved by Gauss-Newton steps. The path is a chain of poses, a short
+stretch apart. Dead reckoning ties each to the next, and each wall reading ties the nearest to the map. So the
+equations are sparse, and SciPy's SuperLU solves them in a time that grows in line with the recording.
 """
 
 import math
 from collections.abc import Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+from scipy.sparse.linalg import splu
 
-from hal.calibration.corridor import BRIGHTNESS, Flags, Floats, Hits, Places
-from hal.calibration.model import RobotModel, WheelRecord
-from hal.calibration.rangers import SHAPES, BeamShape, RangerModel
-from hal.calibration.tracker import Step
-from hal.calibration.unknowns import Prior, Rolling, SensorUnknowns, Unknowns
+from hal.calibration.rangers import ANY_SHAPE, SHAPES, BeamShape, rangers_of
+from hal.calibration.reckoning import Path, Reckoned, reckoning_of
+from hal.calibration.recording import Recording
+from hal.calibration.sightings import NUDGE, Misses, Sightings, nearest_poses
+from hal.calibration.unknowns import PITCH_STD, Rolling, SensorUnknowns, Unknowns
+from hal.calibration.walls import Flags, Floats, Walls
+from hal.config.sections import RobotConfig
+
+# Priors, from the simulator's standard conditions.
+_FLAW_STD = 0.7, 0.7, 0.025  # posts within 1.5 mm of the grid, and a wall's brightness within 8%
+_DARKNESS_STD = 0.03  # not the whole truth: a reflective sensor's `scale` is meant to take up the rest
+_START_STD = 8.0, 25.0, 0.08  # mm and radians, as a hand sets a robot down
+_POSE_STD = 300.0, 300.0, 3.0  # from where the robot believed itself: this only keeps the equations solvable
+_GYRO_SLIP = 0.003  # radians in one stretch
 
 # These are judgements, with the reason beside each that has one.
-_STRETCH = 80.0  # mm of wheel travel: slip moves the pose by well under a sensor's noise in one
-_OBLIQUE = math.cos(math.radians(50))  # of the angle of incidence beyond which a reading counts for less
-_ORDINARY, _ORDINARY_CELLS = 110.0, 0.6  # mm, or more in large cells; a side wall of its own cell is nearer
-_PATCHY = 0.02  # of a range: from here a beam that lies on two unlike walls counts for less
-_WILD = 3.0  # standard deviations at which a reading has half its weight
-_CAP = 20.0  # mm that a wild reading, or one that sees no wall, counts for in a score
+_STRETCH = 30.0  # mm of a wheel: slip moves the pose by well under a sensor's noise in one
+_SAMPLES, _SPACINGS = 3000, (2.0, 12.0)  # of each sensor that are aimed for, and the mm between two
+_PARTS, _PIECE = 3, 24  # one piece of so many poses in every three is held out
+_FEW = 700  # samples of each sensor, by which a beam's shape is chosen
+_PLAINLY = 2.0  # by which another shape's loss must be less
+_WILD = 3.0  # standard deviations from which a miss counts for less
 _LEAST_SPREAD = 0.7  # mm; even a quiet sensor is not modelled better
-_LEAST_TURN_SPREAD = 0.01  # radians; nor are the wheels, against a gyro
-_FARTHEST_OFF = 6.0  # standard deviations from its guess that an unknown may go, even to explain nonsense
-_MOST_ITERATIONS = 25
-_NUDGE = 1e-5  # for slopes by finite differences
-
-_MEDIAN_TO_SIGMA = 1.48  # a normal distribution's standard deviation over its median absolute deviation
+_FARTHEST_OFF = 8.0  # standard deviations from its guess that an unknown may go, even to explain nonsense
+_MOST_ITERATIONS, _SETTLED = 10, 0.05  # the second is a step, in the prior's standard deviations
 
 
-class Samples(NamedTuple):
-    """The readings of one sensor that are fitted, and their times."""
+class Equations(NamedTuple):
+    """The fit, made linear: a row for each measurement, times that measurement's weight."""
 
-    ranger: RangerModel
-    time: Floats
-    raw: Floats
-    """Infinite where nothing was seen."""
+    slopes: sparse.csr_matrix
+    """A column for each unknown, in the order of `Unknowns.flat`."""
+    misses: Floats
+    pose: NDArray[np.intp]
+    """The number of the pose that each row belongs to."""
+
+    def only(self, rows: Flags) -> "Equations":
+        """Pick some of the rows."""
+        return Equations(*(part[rows] for part in self))
 
 
-class Misses(NamedTuple):
-    """How one sensor's samples compare with the walls."""
+class Fit:
+    """The unknowns that best explain one recording, for a robot that `config` roughly describes."""
 
-    time: Floats
-    miss: Floats
-    """The mm by which each reading is too long."""
-    leeway: Floats
-    """1 for an ordinary wall; more for a far, oblique or patchy one, which no model predicts as well."""
-    visible: Flags
-    """Where a wall was within the sensor's working range."""
+    def __init__(self, config: RobotConfig, recording: Recording, samples: int = _SAMPLES) -> None:
+        """Start from the path that the robot believed in. `solve` does the work.
+
+        About so many `samples` of each ranger are used; but more of a long recording.
+        """
+        self.config, self.recording = config, recording
+        self.reckoning, self.rangers = reckoning_of(config, recording), rangers_of(config)
+        self.walls = Walls(recording.config.maze, recording.walls)
+        self.travel: Floats = np.cumsum(np.abs(recording.rolled).max(axis=1))
+        """The mm that the faster wheel has rolled until each step."""
+        stretch = self.travel // (_STRETCH * self.walls.maze.scale)
+        self.steps = np.flatnonzero(recording.begins | (np.diff(stretch, prepend=0) > 0))
+        """The step of each pose."""
+        piece = min(_PIECE, max(len(self.steps) // (2 * _PARTS), 1))
+        self.held_out: Flags = np.arange(len(self.steps)) // piece % _PARTS == _PARTS - 1
+        """The poses of the part on which new values must prove themselves."""
+        self.shapes = [ANY_SHAPE] * len(self.rangers)
+        self.guess, self.std = self._prior()
+        self.values = self.guess
+        self.sightings = self.sighted(float(np.clip(self.travel[-1] / samples, *_SPACINGS)))
 
     @property
-    def usable(self) -> Flags:
-        """Where a wall was within range, and the sensor saw something."""
-        return self.visible & np.isfinite(self.miss)
+    def rolling(self) -> Rolling:
+        """The dead reckoning's unknowns."""
+        return Rolling(*self.values.rolling.tolist())
 
-    def spread(self, most_leeway: float = math.inf) -> float:
-        """Estimate the standard deviation in mm at an ordinary wall, from samples within this leeway.
+    @property
+    def optics(self) -> dict[str, SensorUnknowns]:
+        """Each ranger's unknowns, by its name."""
+        rows = zip(self.rangers, self.values.optics.tolist(), strict=True)
+        return {name: SensorUnknowns(*row) for name, row in rows}
 
-        It comes from the median, so as to ignore wild readings. With no samples it is infinite.
+    @cached_property
+    def final_misses(self) -> dict[str, Misses]:
+        """The `misses`, once the fit is solved."""
+        return self.misses()
+
+    def sighted(self, spacing: float) -> list[Sightings]:
+        """Choose each ranger's samples, about so many mm of travel apart. With 0, all are taken."""
+        return [
+            Sightings.of(ranger, name, self.recording, self.travel, self.steps, spacing)
+            for name, ranger in self.rangers.items()
+        ]
+
+    def resume(self, earlier: "Fit") -> "Fit":
+        """Start from the fit of an earlier part of the same recording, and solve with beams of any shape.
+
+        The rest of the path is first reckoned in each way that may be true, and the walls choose one.
         """
-        chosen = self.usable & (self.leeway <= most_leeway)
-        if not chosen.any():
-            return math.inf
-        return _MEDIAN_TO_SIGMA * float(np.median(np.abs(self.miss / self.leeway)[chosen]))
+        known, trials = len(earlier.travel) - 1, []
+        for rolling in self.reckoning.guesses_near(earlier.rolling):
+            self.reckon_on(earlier, known, rolling, earlier.path().take([known]))
+            trials.append((sum(each.agreement(since=known) for each in self.misses().values()), self.values))
+        _, self.values = max(trials, key=lambda trial: trial[0])
+        self._iterate(self.std, self.sightings, _MOST_ITERATIONS // 2)
+        return self
 
-    def score(self, chosen: Flags) -> float:
-        """Return the mean mm by which the chosen samples miss, as if at an ordinary wall."""
-        capped = np.minimum(np.abs(self.miss / self.leeway), _CAP)[chosen]
-        return float(capped.mean()) if chosen.any() else _CAP
+    def reckon_on(self, other: "Fit", step: int, rolling: Rolling, start: Path) -> None:
+        """Take another fit's values and its path until this step, and go on from `start` by dead reckoning."""
+        path, reckoned, known = other.path(), self.reckoning.reckon(rolling).path, self.steps <= step
+        rest = start.then(reckoned.take([step]).offset_of(reckoned.take(self.steps[~known])))
+        poses = np.vstack([path.take(self.steps[known]).rows, rest.rows])
+        self.values = other.values._replace(rolling=np.array(rolling), poses=poses)
 
-    def cost(self, spread: float) -> Floats:
-        """Return what the fit minimises for each sample: Cauchy's loss."""
-        return _WILD**2 / 2 * np.log1p((self.miss / self.leeway / spread / _WILD) ** 2)
+    def solve(self, shapes: Sequence[BeamShape] | None = None) -> "Fit":
+        """Fit with these shapes of the rangers' beams, or else with those that prove likeliest."""
+        self._iterate(self.std, self.sightings)
+        if any(ranger.has_beam_shape for ranger in self.rangers.values()):
+            self._reshape(shapes or self._likeliest_shapes())
+            self._iterate(self.std, self.sightings)
+        return self
 
+    def path(self) -> Path:
+        """Find the pose at each step."""
+        reckoned = self.reckoning.reckon(self.rolling).path
+        nearest = nearest_poses(self.recording, self.travel, self.steps)
+        since = reckoned.take(self.steps[nearest]).offset_of(reckoned)
+        return Path.of(self.values.poses).take(nearest).then(since)
 
-class Trajectory(NamedTuple):
-    """A series of poses: places as x + iy in mm, and headings in radians."""
+    def misses(self, sightings: Sequence[Sightings] = ()) -> dict[str, Misses]:
+        """Compare each ranger's samples with the walls: those that are fitted, or these."""
+        reckoned = self.reckoning.reckon(self.rolling).path
+        pairs = zip(self.optics.items(), sightings or self.sightings, strict=True)
+        return {name: Misses(each, self.walls, self.values, optics, reckoned) for (name, optics), each in pairs}
 
-    place: Places
-    heading: Floats
+    def equations(self, std: Unknowns, sightings: Sequence[Sightings]) -> Equations:
+        """Make the fit linear at the present values, in the unknowns whose `std` is not 0."""
+        values, reckoned = self.values, self.reckoning.reckon(self.rolling).path
+        nudges = NUDGE * np.diag(std.rolling > 0)
+        nudged = [self.reckoning.reckon(Rolling(*(values.rolling + n).tolist())) if n.any() else None for n in nudges]
+        parts = [self._odometry_equations(nudged)] if std.poses.any() else []
+        for index, (optics, each) in enumerate(zip(self.optics.values(), sightings, strict=True)):
+            found = Misses(each, self.walls, values, optics, reckoned)
+            usable, by = found.usable, found.slopes(std.optics[index] > 0, [one and one.path for one in nudged])
+            blocks = [
+                sparse.csr_matrix(by.rolling),
+                _scattered(by.own, index * len(optics) + np.arange(len(optics)), values.optics.size),
+                sparse.csr_matrix(by.darkness[:, None]),
+                by.flaws,
+                _scattered(by.pose, 3 * each.pose[usable, None] + np.arange(3), values.poses.size),
+            ]
+            miss, weight = found.miss[usable], found.weights(_LEAST_SPREAD, _WILD)
+            slopes = sparse.diags(weight) @ sparse.hstack(blocks, format="csr")
+            parts.append(Equations(slopes, weight * miss, each.pose[usable]))
+        slopes, misses, pose = zip(*parts, strict=True)
+        return Equations(sparse.vstack(slopes, format="csr"), np.concatenate(misses), np.concatenate(pose))
 
+    def jumps(self) -> Floats:
+        """Find the most mm by which each stretch of the path has taken a wheel elsewhere than it rolled."""
+        ahead, aside, turn, _ = self._slips(self.reckoning.reckon(self.rolling), self.values.poses).T
+        return np.asarray(np.hypot(ahead, aside) + np.abs(turn) * self.config.wheels.track / 2)
 
-class RecordedDrive:
-    """Recorded steps, ready to be fitted. At most `most` samples of each ranger are used."""
+    def _slips(self, reckoning: Reckoned, poses: Floats) -> Floats:
+        """Find how the dead reckoning of each stretch misses the path.
 
-    def __init__(self, model: RobotModel, steps: Sequence[Step], most: int) -> None:
-        self._model = model
-        self._ordinary = max(_ORDINARY, _ORDINARY_CELLS * model.corridor.pitch)
-        self._wheels = WheelRecord(model, steps)
-        self._time, left, right = np.array([(step.time, step.left, step.right) for step in steps]).T
-        travel = np.cumsum(np.maximum(np.abs(left), np.abs(right)))
-        # The step at which each stretch begins:
-        self._jumps = np.searchsorted(travel, np.arange(0, travel[-1] + 1e-6, _STRETCH))
-        columns = np.array([step.ranges for step in steps], dtype=float).T
-        raws = dict(zip(model.config.sensors.named(), columns, strict=True))
-        self._samples = [_samples(each, self._time, raws[name], most) for name, each in model.rangers.items()]
+        The columns are the mm ahead and aside, and the radians by the wheels and by the gyro.
+        """
+        reckoned, by_wheels, turn_scale = reckoning
+        path, first, last = Path.of(poses), self.steps[:-1], self.steps[1:]
+        counted = reckoned.take(first).offset_of(reckoned.take(last))
+        fitted = path.take(np.s_[:-1]).offset_of(path.take(np.s_[1:]))
+        shift = counted.place - fitted.place
+        # As counted, or a wider track would seem to fit better just by shrinking the counts' noise.
+        turns = (by_wheels[last] - by_wheels[first] - fitted.heading) * turn_scale, counted.heading - fitted.heading
+        return np.column_stack([shift.real, shift.imag, *turns]) * ~self.recording.begins[last, None]
 
-    def fit(self, start: Unknowns, prior: Prior) -> Unknowns:
-        """Find the unknowns that best explain the drive, searching from `start`."""
-        stretches = len(self._jumps)
-        guess = prior.guess.extended(stretches).flat()
-        std = prior.std.extended(stretches, self._model.slip_std)
-        free = std.flat() > 0
-        values = start.extended(stretches)
-        values = values.plus(np.where(free, 0, guess - values.flat()))  # the others are held at their guess
-        stride = 1.0  # the share of each Gauss-Newton step that is taken
-        taken = np.zeros(free.sum())
-        for _ in range(_MOST_ITERATIONS):
-            std = _allowing_odd_walls(std, prior, values)
-            stds = std.flat()
-            limit = _FARTHEST_OFF * stds
-            information, pull = self._normal_equations(values, guess, std)
-            step = np.linalg.solve(information, pull)
-            overshot = taken @ pull < -(taken @ information @ taken) / 2
-            if overshot:
+    def _odometry_equations(self, nudged: Sequence[Reckoned | None]) -> Equations:
+        """Hold each stretch of the path to the wheels, and to the gyro if there is one."""
+        values, stretches = self.values, np.arange(len(self.steps) - 1)
+        reckoned = self.reckoning.reckon(self.rolling)
+        miss = self._slips(reckoned, values.poses)
+        by_rolling = np.zeros((*miss.shape, values.rolling.size))
+        for column, each in enumerate(nudged):
+            if each:
+                by_rolling[..., column] = miss - self._slips(each, values.poses)
+        # A stretch has one even and one odd pose, so all the even ones can be nudged at once.
+        by_poses, columns = np.zeros((2, *miss.shape, 6))
+        for column, (odd, axis) in enumerate(np.ndindex(2, 3)):
+            poses = values.poses.copy()
+            poses[odd::2, axis] += NUDGE
+            by_poses[..., column] = miss - self._slips(reckoned, poses)
+            columns[..., column] = (3 * (stretches + (stretches + odd) % 2) + axis)[:, None]
+
+        slip = self.reckoning.slip
+        gyro_slip = _GYRO_SLIP if self.config.gyro else math.inf
+        length = np.maximum(np.diff(self.travel[self.steps]) / _STRETCH, 1)  # more than 1 after a pause
+        noise = np.outer(length, [slip, slip, slip / self.config.wheels.track * math.sqrt(2), gyro_slip])
+        weight = (np.hypot(1, miss / noise / _WILD) ** -0.5 / noise).ravel()  # for a loss like Huber's
+        between = values.flat().size - values.rolling.size - values.poses.size
+        blocks = [
+            sparse.csr_matrix(by_rolling.reshape(miss.size, values.rolling.size)),
+            sparse.csr_matrix((miss.size, between)),
+            _scattered(by_poses.reshape(-1, 6), columns.reshape(-1, 6).astype(int), values.poses.size),
+        ]
+        slopes = sparse.diags(weight / NUDGE) @ sparse.hstack(blocks, format="csr")
+        return Equations(slopes, weight * miss.ravel(), np.repeat(stretches, miss.shape[1]))
+
+    def _prior(self) -> tuple[Unknowns, Unknowns]:
+        """Return a guess at the unknowns, and their standard deviations."""
+        period = self.config.driving.period
+        rolling, rolling_std = self.reckoning.prior()
+        pairs = zip(self.rangers.values(), self.shapes, strict=True)
+        optics = np.array([ranger.prior(shape, period) for ranger, shape in pairs])
+        poses, flaws = self.recording.pose[self.steps], np.outer(_FLAW_STD, np.ones(self.walls.count))
+        poses_std = np.where(self.recording.begins[self.steps, None], _START_STD, _POSE_STD)
+        return (
+            Unknowns(np.array(rolling), optics[:, 0], np.zeros(1), np.zeros_like(flaws), poses),
+            Unknowns(np.array(rolling_std), optics[:, 1], np.array([_DARKNESS_STD]), flaws, poses_std),
+        )
+
+    def _iterate(self, std: Unknowns, sightings: Sequence[Sightings], most: int = _MOST_ITERATIONS) -> None:
+        """Take Gauss-Newton steps in the unknowns whose `std` is not 0, until the robot's own have settled."""
+        own = np.count_nonzero(std.rolling) + np.count_nonzero(std.optics)
+        stride, taken = 1.0, np.zeros(own)  # the share of each step that is taken, and the last step
+        for _ in range(most):
+            information, pull = self.normal_equations(self.equations(std, sightings), std)
+            step = solved(information, pull)
+            if taken @ step[:own] < -(taken @ taken) / 2:  # it has overshot
                 stride /= 2
-            taken = stride * step / max(np.abs(step).max(), 1)  # slopes hold only nearby
-            change = np.zeros_like(guess)
-            change[free] = stds[free] * taken
-            off = values.flat() - guess
-            values = values.plus(np.clip(off + change, -limit, limit) - off)
-            if stride * step @ pull < 1:  # within a standard error
+            step *= stride / np.abs(step[:own]).max(initial=1)  # slopes hold only nearby
+            stds, off = self.widened(std).flat(), self.values.flat() - self.guess.flat()
+            change = np.zeros_like(stds)
+            change[stds > 0] = stds[stds > 0] * step
+            limit = np.where(stds > 0, _FARTHEST_OFF * stds, np.inf)
+            self.values = self.values.plus(np.clip(off + change, -limit, limit) - off)
+            taken = step[:own]
+            if np.abs(taken).max(initial=0) < _SETTLED:
                 break
-        return values
 
-    def path(self, values: Unknowns) -> Trajectory:
-        """Integrate the dead reckoning, with the slips, into the pose at each step."""
-        forward, turned = self._wheels.motion(Rolling(*values.rolling.tolist()))
-        jumps = np.zeros((len(self._time), 3))
-        np.add.at(jumps, self._jumps, values.slips)
-        jump_x, jump_y, jump_heading = jumps.T
-        heading = np.cumsum(turned + jump_heading)
-        moved = forward * np.exp(1j * (heading - turned / 2))
-        return Trajectory(np.cumsum(moved + jump_x + 1j * jump_y), heading)
-
-    def misses(self, values: Unknowns) -> list[Misses]:
-        """Compare each ranger's samples with the walls, given these unknowns."""
-        path = self.path(values)
-        found = []
-        for samples, row in zip(self._samples, values.optics, strict=True):
-            misses, _ = self._compare(samples, SensorUnknowns(*row), path, values.panels)
-            found.append(misses)
-        return found
-
-    def beam_shapes(self, values: Unknowns) -> list[BeamShape]:
-        """Choose the likeliest shape of each ranger's beam. `values` were fitted with beams of any shape."""
-        costs = [self._shape_costs(values, shape) for shape in SHAPES]
-        return [SHAPES[best] for best in np.argmin(costs, axis=0)]
-
-    def _shape_costs(self, values: Unknowns, shape: BeamShape) -> Floats:
-        """Fit the rangers with beams of one shape, and return the cost of each: its prior's and its misses'.
-
-        All else is held at `values`, or a ranger of another shape would bend the path for the rest.
-        """
-        guess, std = self._model.optics_prior([shape] * len(self._samples))
-        trial = self.fit(values, Prior(values._replace(optics=guess), values.zeroed()._replace(optics=std)))
-        surprises = (((trial.optics - guess) / np.where(std > 0, std, np.inf)) ** 2).sum(axis=1) / 2
-        pairs = zip(self.misses(values), self.misses(trial), strict=True)
-        misfits = [after.cost(before.spread())[before.usable].sum() for before, after in pairs]
-        return np.asarray(shape.odds_against + surprises + misfits)
-
-    def _normal_equations(self, values: Unknowns, guess: Floats, std: Unknowns) -> tuple[Floats, Floats]:
-        """Return the matrix and the right-hand side for a Gauss-Newton step of the free unknowns.
+    def normal_equations(self, equations: Equations, std: Unknowns) -> tuple[sparse.csc_matrix, Floats]:
+        """Return the matrix and the right-hand side for a step of the unknowns whose `std` is not 0.
 
         The step is in standard deviations, in which the prior's information is the identity.
         """
-        stds = std.flat()
-        free = stds > 0
-        slopes, misses = self._linearised(values, std)
-        slopes = slopes[:, free] * stds[free]
-        information = slopes.T @ slopes + np.eye(slopes.shape[1])
-        pull = slopes.T @ misses + (guess - values.flat())[free] / stds[free]
-        return information, pull
+        stds = self.widened(std).flat()
+        free = np.flatnonzero(stds)
+        slopes = equations.slopes[:, free] @ sparse.diags(stds[free])
+        off = (self.values.flat() - self.guess.flat())[free] / stds[free]
+        return (slopes.T @ slopes + sparse.identity(len(free))).tocsc(), slopes.T @ equations.misses - off
 
-    def _linearised(self, values: Unknowns, std: Unknowns) -> tuple[Floats, Floats]:
-        """Return the Jacobian and the misses: a row for each usable reading, times that reading's weight."""
-        path = self.path(values)
-        nudges = np.diag(np.where(std.rolling > 0, _NUDGE, 0.0))
-        nudged = [self.path(values._replace(rolling=values.rolling + n)) if n.any() else path for n in nudges]
-        slopes, misses = self._gyro_rows(values, nudges)
-        all_slopes, all_misses = [slopes], [misses]
-        for index, samples in enumerate(self._samples):
-            optics = SensorUnknowns(*values.optics[index])
-            found, flaws = self._compare(samples, optics, path, values.panels)
-            usable = found.usable
-            samples = Samples(samples.ranger, samples.time[usable], samples.raw[usable])
+    def widened(self, std: Unknowns) -> Unknowns:
+        """Widen the prior of each wall's brightness by as much as it has proved odd, which makes it Cauchy's."""
+        *places, brightness = std.flaws
+        brightness = np.hypot(brightness, self.values.flaws[-1]) * (brightness > 0)
+        return std._replace(flaws=np.array([*places, brightness]))
 
-            # By what share each reading grows with each unknown, in the order of `Unknowns.flat`:
-            by_optics = np.zeros((usable.sum(), *values.optics.shape))
-            by_optics[:, index] = self._by_optics(samples, optics, path, free=std.optics[index] > 0)
-            by_rolling, by_slips = self._by_path(samples, optics, path, nudged)
-            blocks = zip((by_rolling, by_optics, flaws[usable], by_slips), values, strict=True)
-            shares = np.hstack([block.reshape(len(block), part.size) for block, part in blocks])
+    def _reshape(self, shapes: Sequence[BeamShape]) -> None:
+        """Give the beams these shapes. The floor is put in view, or no slope would lead a beam back to it."""
+        self.shapes = list(shapes)
+        self.guess, self.std = self._prior()
+        rows = [
+            each._replace(log_beam=guess.log_beam, log_falloff=guess.log_falloff, pitch=PITCH_STD * bool(std.pitch))
+            for each, guess, std in zip(
+                self.optics.values(),
+                map(SensorUnknowns._make, self.guess.optics),
+                map(SensorUnknowns._make, self.std.optics),
+                strict=True,
+            )
+        ]
+        self.values = self.values._replace(optics=np.array(rows))
 
-            miss = found.miss[usable]
-            noise = found.leeway[usable] * max(found.spread(), _LEAST_SPREAD)
-            weight = 1 / np.hypot(noise, miss / _WILD)  # which makes least squares minimise Cauchy's loss
-            expected = samples.ranger.straightened(samples.raw, optics) * math.exp(optics.log_scale) - miss
-            all_slopes.append(shares * (expected * weight)[:, None])
-            all_misses.append(miss * weight)
-        return np.vstack(all_slopes), np.concatenate(all_misses)
+    def _likeliest_shapes(self) -> list[BeamShape]:
+        """Fit the rangers with each shape of beam in turn, and choose the best for each, at edges too.
 
-    def _gyro_rows(self, values: Unknowns, nudges: Floats) -> tuple[Floats, Floats]:
-        """Return the weighted rows that hold the wheels' turns to the gyro's, if there is one."""
+        It must beat the file's shape on the held-out part. All else is held meanwhile, or a ranger of another
+        shape would bend the path for the rest.
+        """
+        start, few = self.values, self.sighted(self.travel[-1] / _FEW)
+        before, costs = self.misses().values(), []
+        for shape in SHAPES:
+            self._reshape([shape] * len(few))
+            self._iterate(start.zeroed()._replace(optics=self.std.optics), few, _MOST_ITERATIONS // 2)
+            pairs = zip(before, self.misses().values(), strict=True)
+            costs.append([self._by_part(each, after.cost(each.spread(), _WILD)) for each, after in pairs])
+            self.values = start
+        shapes = []
+        for ranger, (fitted, held_out) in zip(self.rangers.values(), np.moveaxis(costs, 0, -1), strict=True):
+            best, stated = np.argmin(fitted), SHAPES.index(ranger.stated_shape)
+            shapes.append(SHAPES[best if held_out[best] + _PLAINLY < held_out[stated] else stated])
+        return shapes
 
-        def disagreement(nudge: Floats | float) -> Floats:
-            return self._wheels.disagreement(Rolling(*(values.rolling + nudge).tolist()))
-
-        miss = disagreement(0.0)
-        slopes = np.zeros((len(miss), len(values.flat())))
-        if not len(miss):
-            return slopes, miss
-        for column, nudge in enumerate(nudges):  # the rolling comes first among the unknowns
-            if nudge.any():
-                slopes[:, column] = (miss - disagreement(nudge)) / _NUDGE
-        spread = max(_MEDIAN_TO_SIGMA * float(np.median(np.abs(miss))), _LEAST_TURN_SPREAD)
-        weight = 1 / np.hypot(spread, miss / _WILD)
-        return slopes * weight[:, None], miss * weight
-
-    def _compare(
-        self, samples: Samples, optics: SensorUnknowns, path: Trajectory, panels: Floats
-    ) -> tuple[Misses, Floats]:
-        """Return a sensor's misses, and how its readings depend on the panels' flaws."""
-        ranger, scale = samples.ranger, math.exp(optics.log_scale)
-        poses = self._poses(samples, optics, path)
-        hits = _cast(ranger, optics, poses)
-        flaws = ranger.flaws(optics, hits)
-        expected = ranger.length(optics, hits) * np.exp(np.tensordot(flaws, panels).clip(-1, 1))
-        miss = ranger.straightened(samples.raw, optics) * scale - expected
-        _, cosine = hits.axis
-        leeway = np.maximum((expected + optics.offset) / self._ordinary, 1)
-        leeway *= np.maximum(_OBLIQUE / cosine, 1) ** 2
-        leeway *= np.hypot(1, _patchiness(flaws[:, BRIGHTNESS], panels[BRIGHTNESS]) / _PATCHY)
-        visible = ranger.sees(hits, poses.heading + optics.aim, miss)
-        return Misses(samples.time, miss, leeway, visible), flaws
-
-    def _by_optics(self, samples: Samples, optics: SensorUnknowns, path: Trajectory, free: Flags) -> Floats:
-        """Find by what share each reading grows with each of its sensor's unknowns."""
-
-        def log_reading(optics: SensorUnknowns) -> Floats:
-            return _log_reading(samples.ranger, optics, self._poses(samples, optics, path))
-
-        base = log_reading(optics)
-        slopes = np.zeros((len(samples.time), len(optics)))
-        for column in np.flatnonzero(free):
-            nudged = SensorUnknowns(*(optics + _NUDGE * np.eye(len(optics))[column]))
-            slopes[:, column] = (log_reading(nudged) - base) / _NUDGE
-        # Lost counts are taken as a share of the level that is predicted. The noisy one would bias the fit.
-        slopes[:, SensorUnknowns._fields.index("lost_counts")] = -samples.ranger.share_per_count(np.exp(base))
-        return slopes
-
-    def _by_path(
-        self, samples: Samples, optics: SensorUnknowns, path: Trajectory, nudged: list[Trajectory]
-    ) -> tuple[Floats, Floats]:
-        """Find by what share each reading grows with the rolling (a `nudged` path each) and the slips."""
-        place, heading = self._poses(samples, optics, path)
-        base = _log_reading(samples.ranger, optics, Trajectory(place, heading))
-
-        def slope(shift: complex, turn: float) -> Floats:
-            poses = Trajectory(place + shift, heading + turn)
-            return (_log_reading(samples.ranger, optics, poses) - base) / _NUDGE
-
-        by_x = slope(shift=_NUDGE, turn=0)
-        by_y = slope(shift=1j * _NUDGE, turn=0)
-        by_heading = slope(shift=0, turn=_NUDGE)
-        by_rolling = []
-        for each in nudged:
-            poses = self._poses(samples, optics, each)
-            moved, turned = poses.place - place, poses.heading - heading
-            by_rolling.append(by_x * moved.real + by_y * moved.imag + by_heading * turned)
-        # A jump in heading swings all that follows about the place of the jump.
-        lever = place[:, None] - path.place[self._jumps]
-        by_swing = by_heading[:, None] + by_y[:, None] * lever.real - by_x[:, None] * lever.imag
-        follows = samples.time[:, None] - optics.age >= self._time[self._jumps]
-        follows[:, 0] = True  # the first jump is the pose at the start
-        by_jump = by_x[:, None], by_y[:, None], by_swing
-        by_slips = np.stack([np.where(follows, each, 0) for each in by_jump], axis=2)
-        return np.stack(by_rolling, axis=1) / _NUDGE, by_slips
-
-    def _poses(self, samples: Samples, optics: SensorUnknowns, path: Trajectory) -> Trajectory:
-        """Interpolate where the robot was when each sample was taken."""
-        taken = samples.time - optics.age
-        return Trajectory(
-            np.interp(taken, self._time, path.place), np.interp(taken, self._time, path.heading)
-        )
+    def _by_part(self, misses: Misses, costs: Floats) -> Floats:
+        """Add up the costs of the visible samples: those of the fitted part, and those that are held out."""
+        return np.bincount(self.held_out[misses.sightings.pose], costs * misses.visible, minlength=2)
 
 
-def _cast(ranger: RangerModel, optics: SensorUnknowns, poses: Trajectory) -> Hits:
-    """Cast a ranger's beam from each of these poses of the robot."""
-    mount = complex(ranger.sensor.x, ranger.sensor.y) + 1j * optics.aside * np.exp(1j * optics.aim)
-    return ranger.cast(optics, poses.place + mount * np.exp(1j * poses.heading), poses.heading + optics.aim)
+def solved(matrix: sparse.csc_matrix, right: Floats) -> Floats:
+    """Solve sparse equations whose matrix is symmetric and positive definite."""
+    factors = splu(matrix, permc_spec="COLAMD", diag_pivot_thresh=0, options={"SymmetricMode": True})
+    return np.asarray(factors.solve(right))
 
 
-def _log_reading(ranger: RangerModel, optics: SensorUnknowns, poses: Trajectory) -> Floats:
-    """Predict the logarithm of each straightened raw value, whose slopes are shares of that value."""
-    return np.log(ranger.length(optics, _cast(ranger, optics, poses))) - optics.log_scale
-
-
-def _allowing_odd_walls(std: Unknowns, prior: Prior, values: Unknowns) -> Unknowns:
-    """Widen the prior of each wall's brightness by as much as it has proved odd, which makes it Cauchy's."""
-    panels = prior.std.panels.copy()
-    if panels.any():
-        panels[BRIGHTNESS] = np.hypot(panels[BRIGHTNESS], values.panels[BRIGHTNESS])
-    return std._replace(panels=panels)
-
-
-def _patchiness(shares: Floats, dimness: Floats) -> Floats:
-    """Find the standard deviation of the panels' dimness within each beam, given its share on each."""
-    return np.asarray(np.sqrt(np.maximum(shares @ dimness**2 - (shares @ dimness) ** 2, 0)))
-
-
-def _samples(ranger: RangerModel, time: Floats, raw: Floats, most: int) -> Samples:
-    """Choose at most so many of a ranger's samples, evenly."""
-    indices = np.flatnonzero(ranger.telling(raw))
-    chosen = indices[np.linspace(0, len(indices) - 1, min(len(indices), most)).astype(int)]
-    return Samples(ranger, time[chosen], raw[chosen])
+def _scattered(slopes: Floats, columns: NDArray[np.intp], width: int) -> sparse.csr_matrix:
+    """Make a sparse matrix whose rows have these few values in these columns."""
+    count, each = slopes.shape
+    starts = each * np.arange(count + 1)
+    return sparse.csr_matrix((slopes.ravel(), np.broadcast_to(columns, slopes.shape).ravel(), starts), (count, width))

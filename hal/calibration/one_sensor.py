@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from hal import causes
 from hal.calibration.assistant import Assistant
-from hal.calibration.proof import Say, within_checks
+from hal.calibration.speeds import Say, within_checks
 from hal.calibration.unknowns import within
 from hal.calibration.wall_trials import WallTrials
 from hal.config.sections import Motors, RobotConfig, Target

@@ -1,116 +1,212 @@
-"""Choosing between the old and the new description, by how far each misses on a drive that was not fitted."""
+"""Deciding which of the fitted values go into the robot file.
+
+A group of keys is written only if the recordings determine it, if it differs from the file by more than its
+uncertainty, and if values from one part of the recordings predict the rest better than the file's do.
+"""
 
 import math
-from collections.abc import Callable
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import reduce
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from hal import causes
-from hal.calibration.fit import Misses
-from hal.calibration.guards import missed
-from hal.calibration.model import RobotModel
-from hal.calibration.unknowns import Prior, Rolling, SensorUnknowns, Unknowns, allowed
-from hal.config.checks import conflicts
-from hal.config.sections import Driving, RobotConfig
+from hal.calibration.fit import Fit, solved
+from hal.calibration.motors import Windows, likeliest_curve
+from hal.calibration.recording import Recording
+from hal.calibration.speeds import Say, within_checks
+from hal.calibration.thresholds import with_dead_bands, with_trips
+from hal.calibration.unknowns import Rolling, SensorUnknowns, updated
+from hal.calibration.walls import Flags, Floats
+from hal.config.sections import RobotConfig
 from hal.config.sensors import WallSensors
-from hal.errors import RobotFault
 
-Say = Callable[[str], None]
+# These are judgements, with the reason beside each that has one.
+_DETERMINED = 0.4  # of the prior's standard deviation, that may be left of it
+_UNSEEN_ROLLING, _UNSEEN_OPTICS = 0.08, 0.03  # such shares that no fit can see: a maze's pitch is 0.3% off
+_POOR = 3.0  # mm by which a sensor's misses may exceed the file's `noise`
+_NOISE_LEEWAY = 1.2  # the most of a sample that counts towards a sensor's `noise`; see `Misses.leeway`
+_UNEQUAL = 0.04  # by which two wheels may differ; beyond it an encoder miscounts, or a tyre is wrong
+_ENOUGH, _MOTORS_GAIN = 10, 0.85  # held-out windows, and the share of their misses to come below
+_HELD_OUT_SECONDS = 2.0  # of every three times as many, for the motors
 
-# These are judgements.
-_POOR = 3.0  # mm by which a score may exceed the file's `noise`; a well described sensor scores about that
-_SONAR_LEEWAY = 1.1  # sonars miss hardly more if the wheels are 3% off, so a tie goes to the new values
-_START_STD = 2.0, 2.0, 0.02  # mm, mm and radians
-_HEADROOM = 0.9  # of the weaker motor's speed; the rest is for steering
+_CURVE = "log_scale", "offset", "lost_counts", "incidence_power", "log_beam", "log_falloff"
+UNSEEN = "the record does not determine it"
+AGREES = "it agrees with the record"
+UNPROVEN = "the fitted value does not predict the held-out part of the record better"
 
 
-def path_prior(
-    config: RobotConfig, rolling: Rolling, fitted: Unknowns, start: tuple[float, float, float]
-) -> Prior:
-    """Make a prior that holds the robot to this `rolling` and the sensors of `config`, and frees its path.
+class Quadratic(NamedTuple):
+    """What some measurements say of the keys' unknowns, whatever the path and all else may be.
 
-    What no robot file states (the walls' flaws, the floor, the samples' age) is as `fitted` found it.
+    Their loss is ½ xᵀ information x - pullᵀ x, where x is the change from the file, in prior deviations.
     """
-    sensors = zip(config.sensors.rangers().values(), fitted.optics, strict=True)
-    optics = [SensorUnknowns(*row).restated(sensor) for sensor, row in sensors]
-    guess = Unknowns(np.array(rolling), np.array(optics), fitted.panels, slips=np.array([start]))
-    return Prior(guess, std=guess.zeroed()._replace(slips=np.array([_START_STD])))
+
+    information: Floats
+    pull: Floats
+
+    def plus(self, other: "Quadratic") -> "Quadratic":
+        """Join two independent sets of measurements."""
+        return Quadratic(self.information + other.information, self.pull + other.pull)
+
+    def loss(self, change: Floats) -> float:
+        """Work out the loss of a change."""
+        return float(change @ self.information @ change / 2 - self.pull @ change)
+
+    def best(self, free: Flags) -> Floats:
+        """Find the change with the least loss, in the unknowns that are `free`."""
+        change = np.zeros_like(self.pull)
+        change[free] = np.linalg.solve(self.information[np.ix_(free, free)], self.pull[free])
+        return change
 
 
-def better_geometry(
-    model: RobotModel, new: RobotConfig, old_misses: list[Misses], new_misses: list[Misses], say: Say
-) -> RobotConfig:
-    """Choose the better wheels and rangers, the model's or the `new`, scored on the same samples.
+class Proof:
+    """The verdict of some solved fits, which all began from the same file, on each of its keys."""
 
-    Proximity switches have no score, and are always those of `new`. Raise `RobotFault` if `new` is poor.
-    """
-    old = model.config
-    before = [each.score(other.visible) for each, other in zip(old_misses, new_misses, strict=True)]
-    after = [each.score(each.visible) for each in new_misses]
-    for (name, sensor), miss in zip(old.sensors.rangers().items(), after, strict=True):
-        if not miss <= sensor.noise + _POOR:  # NaN fails too
-            raise missed(name, miss, "in the proof", model.corridor.cells)
-    mean_before, mean_after = sum(before) / len(before), sum(after) / len(after)
-    what = "The wheels and sensors miss the walls"
-    if improves(what, mean_before, mean_after, "mm", say, 1 if model.senses_heading else _SONAR_LEEWAY):
-        return new
-    return replace(old, sensors=WallSensors({**new.sensors.named(), **old.sensors.rangers()}))
+    def __init__(self, fits: Sequence[Fit]) -> None:
+        self._fits, self._fit = fits, fits[0]
+        fit = fits[0]
+        self.left: dict[str, str] = {}
+        """Why each group of keys has been left as it was."""
+        self.uncertainty: dict[str, float] = {}
+        """The standard deviation of each group's first value, as a share; but that of an angle in radians."""
+        self._std = np.concatenate([fit.std.rolling, fit.std.optics.ravel()])
+        self._groups = {key: indices for key, indices in self._all_groups() if len(indices)}
+        self._keyed = np.concatenate(list(self._groups.values()))
+        self._stated = np.concatenate([Rolling(), *map(self._stated_optics, fit.rangers)])
+        self.config = self._with_motors(self._described(self._proven()))
+        """The robot, with all that has been proven."""
 
+    @property
+    def poor_sensors(self) -> dict[str, float]:
+        """The mm by which those rangers miss the walls that no values explain; infinite if they saw none."""
+        spreads = {name: self._spread(name) for name in self._fit.rangers}
+        stated = self._fit.config.sensors.named()
+        return {name: spread for name, spread in spreads.items() if spread > stated[name].noise + _POOR}
 
-def improves(what: str, before: float, after: float, unit: str, say: Say, leeway: float = 1) -> bool:
-    """Say both scores, and return whether the new one is below `leeway` times the old."""
-    better = after < leeway * before
-    verdict = "" if better else " The old values are kept."
-    say(
-        f"{what} by {before:.2f} {unit} with the old values, and by {after:.2f} {unit} with the new.{verdict}"
-    )
-    return better
+    def _spread(self, name: str, most_leeway: float = math.inf) -> float:
+        return float(np.median([fit.final_misses[name].spread(most_leeway) for fit in self._fits]))
 
+    def _all_groups(self) -> Iterator[tuple[str, NDArray[np.intp]]]:
+        """Name each group of keys, and list which of the robot's fitted unknowns stand for it."""
+        groups = {key: list(map(Rolling._fields.index, names)) for key, names in self._fit.reckoning.keys.items()}
+        for row, name in enumerate(self._fit.rangers):
+            first = len(Rolling._fields) + row * len(SensorUnknowns._fields)
+            groups[f"sensors.{name}.angle"] = [first + SensorUnknowns._fields.index("aim")]
+            groups[f"sensors.{name}.scale"] = [first + SensorUnknowns._fields.index(each) for each in _CURVE]
+        for key, indices in groups.items():
+            yield key, np.array(indices)[self._std[indices] > 0]
 
-def within_checks(config: RobotConfig, say: Say) -> RobotConfig:
-    """Return the robot, with each speed lowered that its motors cannot reach.
+    def _stated_optics(self, name: str) -> SensorUnknowns:
+        """Take a ranger's unknowns from the file. Where its beam has proved of another shape, take that."""
+        fitted = self._fit.optics[name]
+        stated = SensorUnknowns.stated(self._fit.rangers[name].sensor, fitted.age)
+        if self._is_reshaped(name):
+            return stated._replace(log_beam=fitted.log_beam, log_falloff=fitted.log_falloff)
+        return stated
 
-    Raise `RobotFault` if it fails the file's checks even so.
-    """
-    stated = vars(config.driving)
-    reachable = {key: max(float(math.floor(most)), _least(key)) for key, most in _reachable(config).items()}
-    lowered = {key: most for key, most in reachable.items() if most < math.floor(stated[key])}
-    slowed = replace(config, driving=replace(config.driving, **lowered))
-    if mistakes := conflicts(slowed):
-        listed = "; ".join(f"{key}: {why}" for key, why in mistakes)
-        raise RobotFault(
-            f"The robot as measured cannot run a maze ({listed}). Check those parts.",
-            causes=[causes.MOTOR_POWER],
+    def _is_reshaped(self, name: str) -> bool:
+        ranger = self._fit.rangers[name]
+        return ranger.has_beam_shape and self._fit.shapes[list(self._fit.rangers).index(name)] != ranger.stated_shape
+
+    def _quadratics(self, fit: Fit) -> list[Quadratic]:
+        """Sum a fit up: the whole of it, the part that is not held out, and the part that is."""
+        equations, free = fit.equations(fit.std, fit.sightings), np.flatnonzero(fit.std.flat())
+        keyed = np.searchsorted(free, self._keyed)
+        rest = np.setdiff1d(np.arange(len(free)), keyed)
+        values, guess, stated, std = (
+            each[self._keyed] for each in (fit.values.flat(), fit.guess.flat(), self._stated, self._std)
         )
-    if lowered:
-        changes = ", ".join(f"{key} from {stated[key]:g} to {most:g}" for key, most in lowered.items())
-        say(f"The motors are too weak for [driving], so it is lowered: {changes}.")
-    return slowed
+        held_out, found = fit.held_out[equations.pose], []
+        for part in (equations, equations.only(~held_out), equations.only(held_out)):
+            matrix, pull = fit.normal_equations(part, fit.std)
+            across = matrix[rest][:, keyed].toarray()  # Schur's complement takes out all other unknowns
+            through = solved(matrix[rest][:, rest].tocsc(), across).T
+            information = matrix[keyed][:, keyed].toarray() - through @ across - np.eye(len(keyed))
+            pull = pull[keyed] - through @ pull[rest] + (values - guess) / std  # both without the prior
+            found.append(Quadratic(information, pull + information @ ((values - stated) / std)))
+        return found
+
+    def _proven(self) -> Floats:
+        """Return the robot's unknowns: as fitted in the groups that prove themselves, and else as stated."""
+        keyed, std = self._keyed, self._std[self._keyed]
+        prior = Quadratic(np.eye(len(keyed)), (self._fit.guess.flat()[keyed] - self._stated[keyed]) / std)
+        parts = zip(*map(self._quadratics, self._fits), strict=True)
+        whole, fitted, held_out = (reduce(Quadratic.plus, each) for each in parts)
+        whole, fitted, everything = whole.plus(prior), fitted.plus(prior), np.ones(len(keyed), dtype=bool)
+        change = whole.best(everything)
+        unseen = np.where(keyed < len(Rolling._fields), _UNSEEN_ROLLING, _UNSEEN_OPTICS)
+        covariance = np.linalg.inv(whole.information) + np.diag(unseen**2)
+        values, flawed = self._stated.copy(), dict(self._flawed_groups())
+        for key, indices in self._groups.items():
+            own = np.isin(keyed, indices)
+            first = np.argmax(own)
+            self.uncertainty[key] = math.sqrt(covariance[first, first]) * std[first]
+            surprise = change[own] @ np.linalg.solve(covariance[np.ix_(own, own)], change[own])
+            is_reshaped = key.endswith(".scale") and key.startswith("sensors.") and self._is_reshaped(key[8:-6])
+            if key in flawed:
+                self.left[key] = flawed[key]
+            elif covariance[first, first] > _DETERMINED**2 and key != "motors" and not key.endswith(".scale"):
+                self.left[key] = UNSEEN
+            elif surprise < 2 + 2 * own.sum() and not is_reshaped:  # about the 95% point of chi squared
+                self.left[key] = AGREES
+            elif held_out.loss(fitted.best(everything)) >= held_out.loss(fitted.best(~own)) and not is_reshaped:
+                self.left[key] = UNPROVEN
+            else:
+                values[indices] += (change * std)[own]
+        return values
+
+    def _flawed_groups(self) -> Iterator[tuple[str, str]]:
+        """List the groups whose part no values explain, each with what is wrong."""
+        for name, spread in self.poor_sensors.items():
+            why = f"no values explain its readings, which miss the walls by {spread:.0f} mm"
+            yield from ((f"sensors.{name}.{key}", why if spread < math.inf else UNSEEN) for key in ("angle", "scale"))
+        if self._fit.reckoning.counts and (veer := max(abs(fit.rolling.veer) for fit in self._fits)) > _UNEQUAL:
+            why = f"one wheel rolls {veer:.0%} farther for each count than the other, which no file can say"
+            yield from ((key, why) for key in ("wheels.diameter", "wheels.track"))
+
+    def _described(self, values: Floats) -> RobotConfig:
+        """Write the unknowns into the robot's description."""
+        fit, size = self._fit, len(Rolling._fields)
+        config = fit.reckoning.described(Rolling(*values[:size].tolist()))
+        if "motors" in self.left:
+            config = replace(config, motors=fit.config.motors)
+        sensors = dict(config.sensors.named())
+        for (name, ranger), row in zip(fit.rangers.items(), values[size:].reshape(len(fit.rangers), -1), strict=True):
+            measured, noise = ranger.described(SensorUnknowns(*row)), self._spread(name, _NOISE_LEEWAY)
+            if f"sensors.{name}.scale" not in self.left:
+                sensors[name] = updated(measured, noise=noise) if noise < math.inf else measured
+            sensors[name] = replace(sensors[name], angle=round(measured.angle, 9))
+        return replace(config, sensors=WallSensors(sensors))
+
+    def _with_motors(self, config: RobotConfig) -> RobotConfig:
+        """Fit the motors to the encoders, and keep the new constants if they prove themselves."""
+        if not self._fit.reckoning.counts:
+            return config
+        runs = [(fit.recording, fit.reckoning.rolled(fit.rolling)) for fit in self._fits]
+        bent = likeliest_curve(config, runs)
+        old, new = Windows.of(config, runs), Windows.of(bent, runs)
+        held_out = new.time // _HELD_OUT_SECONDS % 3 == 2
+        motors, self.uncertainty["motors"] = new.fit(config)
+        trial, _ = new.only(~held_out).fit(config)
+        if np.isnan(self._fit.recording.duty).all():
+            self.left["motors"] = "the board has a speed loop of its own, and does not tell its volts"
+        elif held_out.sum() < _ENOUGH:
+            self.left["motors"] = UNSEEN
+        elif new.only(held_out).missed(trial) >= _MOTORS_GAIN * old.only(held_out).missed(config.motors):
+            self.left["motors"] = UNPROVEN
+        else:
+            return replace(config, motors=replace(motors, bend=bent.motors.bend))
+        return config
 
 
-def _reachable(config: RobotConfig) -> dict[str, float]:
-    """Find the most that the weaker motor allows for each speed of `[driving]`."""
-    motors, driving, limits = config.motors, config.driving, config.limits
-    fastest = _HEADROOM * min((config.most_volts - each.friction) * gain for gain, each in motors.each())
-    # A first-order motor accelerates on the volts that would hold a speed of time_constant * acceleration.
-    share = fastest / (limits.search_speed + motors.time_constant * limits.acceleration)
-    if share >= 1:
-        speed, acceleration = driving.search_speed, driving.acceleration
-        spare = fastest - motors.time_constant * limits.acceleration
-    else:  # they share the cut, unless one comes to its least
-        for_acceleration = (fastest - _least("search_speed")) / motors.time_constant
-        acceleration = max(min(share * limits.acceleration, for_acceleration), _least("acceleration"))
-        speed = spare = fastest - motors.time_constant * acceleration
-    return {
-        "search_speed": min(speed, config.wheel_speed),
-        "acceleration": acceleration,
-        "top_speed": config.wheel_speed,
-        "diagonal_speed": config.wheel_speed,
-        "turn_rate": math.degrees(spare / (config.wheels.track / 2)),
-    }
-
-
-def _least(key: str) -> float:
-    """Look up the least that a robot file may state for a key of `[driving]`."""
-    return float(allowed(Driving, key).low)
+def measure(config: RobotConfig, recordings: Sequence[Recording], say: Say) -> Proof:
+    """Fit each recording, and keep what they prove together."""
+    longest, *others = sorted(recordings, key=lambda each: -len(each.time))
+    first = Fit(config, longest).solve()
+    fits = [first, *(Fit(config, each).solve(first.shapes) for each in others)]
+    proof = Proof(fits)
+    proof.config = within_checks(with_trips(with_dead_bands(proof.config, fits), first, say), say)
+    return proof

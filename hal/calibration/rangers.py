@@ -5,29 +5,30 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable
 from typing import NamedTuple, cast
 
 import numpy as np
 
-from hal.calibration.corridor import BRIGHTNESS, ClosedCorridor, Flags, Floats, Hits, Places
 from hal.calibration.unknowns import PITCH_STD, SensorUnknowns, updated
+from hal.calibration.walls import Flags, Floats, Hits
 from hal.config.sections import RobotConfig
 from hal.config.sensors import WallSensor
 from hal.estimation.ranging.ranger import USUAL_AGE, Ranger
 
 # These are judgements, with the reason beside each that has one.
 _LOST_COUNTS_STD = 15.0
-_NUDGE = 1e-3  # raw counts
-_FARTHEST = 0.85  # of a sensor's reach
+_RAYS = 7  # in a beam: odd, so that one lies on the axis
+_FAN = (np.arange(_RAYS) + 0.5) / _RAYS - 0.5  # each ray's angle from the axis, in beam widths
+_LEVELS = np.geomspace(0.5, 2**16, 4000)  # at which an analogue sensor's curve is tabulated
+_FARTHEST = 1.3  # times a sensor's reach; far walls tell its angle from its place
 _GRAZING = math.cos(math.radians(65))  # of the angle of incidence beyond which a reading is not used
 _SATURATED = 0.98  # of the largest raw value
+_ABOVE_THE_BAND = 4.0  # counts
 _STEADY = 1.2  # of the usual raw value; a sensor that stays below has only seen one distance
 _NEAREST_ONLY = 8.0  # a falloff from which a sensor reports its nearest bright point, and not the dim floor
+_THIN = 3.0  # degrees up to which a beam is as good as one ray
 _SONAR_STD = 0.05  # of its scale, which only the speed of sound and its timer decide
-_SURELY_HEARD, _HEARD = math.radians(10), math.radians(20)  # off square, by a heading that may be 10° out
-_CLEAR_OF_POSTS = 1.4  # cells to an end wall, within which no post is in a sonar's cone
-_ECHO_ERROR = 0.15  # of the distance; a false range, or the echo of a corner, is mostly longer by more
+_HEARD = math.radians(20)  # off square, up to which a wall echoes
 
 
 class BeamShape(NamedTuple):
@@ -38,38 +39,40 @@ class BeamShape(NamedTuple):
     width_std: float
     falloff: float
     falloff_std: float
-    odds_against: float = 0.0
-    """Their logarithm. Makers describe the mean of the cone, and a corridor has no posts to tell by."""
 
 
 ANY_SHAPE = BeamShape(width=None, width_std=0.6, falloff=3.0, falloff_std=1.2)
 SHAPES = (
     BeamShape(width=None, width_std=0.15, falloff=3.0, falloff_std=0.15),  # the mean of its cone
-    BeamShape(width=1.0, width_std=0.0, falloff=3.0, falloff_std=0.0, odds_against=3.0),  # one ray
-    BeamShape(width=None, width_std=0.25, falloff=30.0, falloff_std=0.0, odds_against=3.0),  # the nearest ray
+    BeamShape(width=1.0, width_std=0.0, falloff=3.0, falloff_std=0.0),  # one ray
+    BeamShape(width=None, width_std=0.25, falloff=30.0, falloff_std=0.0),  # the nearest ray
 )
 
 
 class RangerModel(ABC):
-    """One ranger in the corridor. A kind says what walls make it read, and which unknowns it has."""
+    """One ranger among walls. A kind says what they make it read, and which unknowns it has."""
 
-    most_skew = 55.0
-    """The degrees off square at which it surely sees a side wall, though a hand may add 8°."""
     measures_light = False
     """Whether a dim wall reads as a far one."""
     has_beam_shape = False
     """Whether it may report in each of the `SHAPES`."""
+    margin = math.radians(3)
+    """The radians beside its beam within which an edge may reach it."""
 
-    def __init__(self, sensor: WallSensor, corridor: ClosedCorridor) -> None:
-        self.sensor, self._corridor = sensor, corridor
+    def __init__(self, sensor: WallSensor) -> None:
+        self.sensor = sensor
         self.kind = cast(type[Ranger], sensor.model)
         self.is_analogue = self.kind.curve.falls
         """Whether its raw value is a converter's level, and not a distance."""
+        self._straight = np.array([self.kind.curve.straighten(level) for level in _LEVELS.tolist()])
 
     @property
-    def faces_side(self) -> bool:
-        """Whether it is sure to measure a side wall, on a robot that faces along the corridor."""
-        return abs(abs(self.sensor.angle) - 90) <= self.most_skew
+    def stated_shape(self) -> BeamShape:
+        """The one of the `SHAPES` that is most like its file's."""
+        mean, ray, nearest = SHAPES
+        if self.sensor.falloff >= _NEAREST_ONLY:
+            return nearest
+        return ray if (self.sensor.beam or self.sensor.cone) <= _THIN else mean
 
     @abstractmethod
     def length(self, optics: SensorUnknowns, hits: Hits) -> Floats:
@@ -104,30 +107,34 @@ class RangerModel(ABC):
         top = max(_SATURATED * levels.max(), _STEADY * np.median(levels)) if len(levels) else 0
         return (raw > 0) & (raw < top)
 
-    def straightened(self, raw: Floats, optics: SensorUnknowns) -> Floats:
-        """Bend raw values so that they are linear in distance."""
-        if not self.is_analogue:
-            return _each(self.kind.curve.straighten, raw)
-        return _each(self.kind.curve.straighten, np.maximum(raw + optics.lost_counts, 1))
+    def faintest(self, raw: Floats) -> float:
+        """Find the longest reading that is surely above the dead band which these raw values show, if any."""
+        if not (self.is_analogue and (raw == 0).any() and (raw > 0).any()):
+            return math.inf
+        return self.sensor.distance(float(raw[raw > 0].min()) + _ABOVE_THE_BAND)
 
-    def share_per_count(self, straightened: Floats) -> Floats:
-        """Find by what share each of these straightened values grows with one more raw count."""
-        curve = self.kind.curve
-        nudged = _each(curve.straighten, _each(curve.inverse, straightened) + _NUDGE)
-        return np.asarray((nudged / straightened - 1) / _NUDGE)
+    def readings(self, raw: Floats) -> Floats:
+        """Turn raw values into mm, as the robot file does."""
+        return np.array([self.sensor.distance(each) for each in raw.tolist()])
 
-    def cast(self, optics: SensorUnknowns, origin: Places, angle: Floats) -> Hits:
-        """Trace its beam from each of these places."""
-        return self._corridor.cast(origin, angle, math.exp(optics.log_beam))
+    def reading(self, optics: SensorUnknowns, length: Floats) -> Floats:
+        """Predict the mm that the robot file makes of the raw value, where the sensor meets this `length`."""
+        sensor, straight = self.sensor, length / math.exp(optics.log_scale)
+        if self.is_analogue:
+            level = np.interp(-straight, -self._straight, _LEVELS) - optics.lost_counts + sensor.lost_counts
+            straight = np.interp(level, _LEVELS, self._straight)
+        return sensor.scale * straight + sensor.offset
 
-    def flaws(self, optics: SensorUnknowns, hits: Hits) -> Floats:
-        """Find by what share each reading grows with each of the panels' flaws."""
-        flaws = self._corridor.flaws(hits, offset=0)
-        flaws[:, BRIGHTNESS] = 0
-        return flaws
+    def fan(self, optics: SensorUnknowns) -> Floats:
+        """List the radians by which each of its rays lies left of its axis."""
+        return math.exp(optics.log_beam) * _FAN
 
-    def sees(self, hits: Hits, angle: Floats, miss: Floats) -> Flags:
-        """Tell where a wall is within its working range. Its readings were too long by `miss` mm."""
+    def axis(self, aim: Floats) -> Floats:
+        """Find the direction along which it measures, when it is aimed at these angles."""
+        return aim
+
+    def sees(self, hits: Hits, aim: Floats) -> Flags:
+        """Tell where a wall is within its working range."""
         distance, cosine = hits.axis
         in_range = (distance > self.kind.nearest) & (distance < _FARTHEST * self.sensor.reach)
         return in_range & (cosine > _GRAZING)
@@ -137,7 +144,11 @@ class SpotRanger(RangerModel):
     """A ranger that measures the distance to a small spot, as a triangulating one does."""
 
     def length(self, optics: SensorUnknowns, hits: Hits) -> Floats:
-        return np.maximum(hits.ranged(math.exp(optics.log_falloff)) - optics.offset, 1)
+        distance, _ = hits.axis
+        return np.maximum(distance - optics.offset, 1)
+
+    def fan(self, optics: SensorUnknowns) -> Floats:
+        return np.zeros(1)
 
 
 class ConeRanger(RangerModel):
@@ -147,8 +158,8 @@ class ConeRanger(RangerModel):
 
     def length(self, optics: SensorUnknowns, hits: Hits) -> Floats:
         falloff = math.exp(optics.log_falloff)
-        floor = optics.floor if falloff < _NEAREST_ONLY else None
-        return np.maximum(hits.ranged(falloff, floor) - optics.offset, 1)
+        mm = hits.ranged(falloff, optics.floor) if falloff < _NEAREST_ONLY else hits.distance.min(axis=1)
+        return np.asarray(np.maximum(mm - optics.offset, 1))
 
     def prior(self, shape: BeamShape, period: float) -> tuple[SensorUnknowns, SensorUnknowns]:
         guess, std = super().prior(shape, period)
@@ -184,29 +195,21 @@ class LightRanger(RangerModel):
         beam = math.degrees(math.exp(optics.log_beam))
         return updated(super().described(optics), beam=beam, incidence_power=optics.incidence_power)
 
-    def flaws(self, optics: SensorUnknowns, hits: Hits) -> Floats:
-        return self._corridor.flaws(hits, optics.offset)
-
 
 class EchoRanger(SpotRanger):
     """A ranger that measures along a wall's normal wherever it is aimed, as a sonar does."""
 
-    most_skew = 5.0
+    margin = math.radians(12)
 
     def prior(self, shape: BeamShape, period: float) -> tuple[SensorUnknowns, SensorUnknowns]:
         guess, std = super().prior(shape, period)
         return guess, std._replace(log_scale=_SONAR_STD, aim=0.0)
 
-    def cast(self, optics: SensorUnknowns, origin: Places, angle: Floats) -> Hits:
-        return self._corridor.ping(origin, angle)
+    def axis(self, aim: Floats) -> Floats:
+        return np.asarray(np.rint(aim / (np.pi / 2)) * np.pi / 2)
 
-    def sees(self, hits: Hits, angle: Floats, miss: Floats) -> Flags:
-        """Tell where it must hear its wall, or may and has. The echoes of posts may drown a far wall."""
-        distance, _ = hits.axis
-        off_square = np.abs((angle + np.pi / 4) % (np.pi / 2) - np.pi / 4)
-        must = (off_square < _SURELY_HEARD) & (distance <= _CLEAR_OF_POSTS * self._corridor.pitch)
-        has = (off_square < _HEARD) & (np.abs(miss) < _ECHO_ERROR * distance)
-        return np.asarray(super().sees(hits, angle, miss) & (must | has))
+    def sees(self, hits: Hits, aim: Floats) -> Flags:
+        return np.asarray(super().sees(hits, aim) & (np.abs(aim - self.axis(aim)) < _HEARD))
 
 
 _MODELS: dict[str, type[RangerModel]] = {
@@ -217,17 +220,12 @@ _MODELS: dict[str, type[RangerModel]] = {
 }
 
 
-def rangers_of(config: RobotConfig, corridor: ClosedCorridor) -> dict[str, RangerModel]:
+def rangers_of(config: RobotConfig) -> dict[str, RangerModel]:
     """Make a model of each of a robot's rangers, by name."""
     return {
-        name: _MODELS[cast(type[Ranger], sensor.model).measures](sensor, corridor)
+        name: _MODELS[cast(type[Ranger], sensor.model).measures](sensor)
         for name, sensor in config.sensors.rangers().items()
     }
-
-
-def _each(function: Callable[[float], float], values: Floats) -> Floats:
-    """Apply a function of one number to each of an array's."""
-    return np.fromiter(map(function, values.tolist()), float, len(values))
 
 
 def _with_floor(std: SensorUnknowns) -> SensorUnknowns:

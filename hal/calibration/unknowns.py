@@ -7,8 +7,8 @@ from typing import Annotated, Any, NamedTuple, Self, TypeVar, cast, get_args, ge
 
 import numpy as np
 
-from hal.calibration.corridor import Floats, Floor
-from hal.config.sections import GyroSection, Motors, RobotConfig, Wheels
+from hal.calibration.walls import Floats, Floor
+from hal.config.sections import GyroSection, Motors, Wheels
 from hal.config.sensors import WallSensor
 from hal.model.numbers import Range, clamp
 
@@ -21,7 +21,7 @@ _LEAST_FALLOFF = 0.01  # so that it has a logarithm
 
 
 class Rolling(NamedTuple):
-    """What turns the file's dead reckoning into the true one."""
+    """What turns the robot file's dead reckoning into the true one."""
 
     size: float = 1.0
     """The factor on the wheels' size; or without encoders, on the motors' gains."""
@@ -29,10 +29,12 @@ class Rolling(NamedTuple):
     veer: float = 0.0
     """By what share the right wheel's factor is larger than the left's."""
     gyro: float = 1.0
+    lag: float = 1.0
     left_friction: float = 0.0
     right_friction: float = 0.0
-    lag: float = 1.0
-    """Only without encoders: each motor's friction in volts, and the factor on their time constant."""
+    """Only without encoders: the factor on the motors' time constant, and each one's further volts."""
+    side_slip: float = 0.0
+    """The radians by which the body runs wide of its heading, for each m/s² of cornering."""
     left_sine: float = 0.0
     right_sine: float = 0.0
     left_cosine: float = 0.0
@@ -41,37 +43,10 @@ class Rolling(NamedTuple):
     right_play: float = 0.0
     """The mm by which an encoder is ahead of its wheel: by its ripple, and by half of the gears' backlash."""
 
-    def evened(self, counted: Floats, shifts: Floats) -> Floats:
-        """Take ripple and backlash out of the wheels' mm, given `Step.shifts`: of one step, or of many."""
-        factors = np.array(self[-6:]).reshape(3, 2)
-        return np.asarray(counted - (shifts * factors).sum(axis=-2))
-
     @property
     def sizes(self) -> tuple[float, float]:
         """The left wheel's factor and the right one's."""
         return self.size * (1 - self.veer / 2), self.size * (1 + self.veer / 2)
-
-
-class WheelMotor(NamedTuple):
-    """One motor's constants, as in `[motors]`. But there the two share their time constant."""
-
-    gain: float
-    time_constant: float
-    friction: float
-    breakaway: float = 0.0
-    """The volts that it takes to start, if that is more than `friction`. No robot file states them."""
-    kick: float = 0.0
-    """The volts that are known to start it within one step."""
-
-    def as_listed(self, section: Motors) -> tuple[float, Motors]:
-        """Return this motor as `Motors.each` lists one: its gain, and a section with its other constants."""
-        own = replace(section, time_constant=self.time_constant, friction=self.friction, friction_gap=None)
-        return self.gain, own
-
-
-def stated_motors(config: RobotConfig) -> list[WheelMotor]:
-    """List the left and the right motor as the robot file states them."""
-    return [WheelMotor(gain, each.time_constant, each.friction) for gain, each in config.motors.each()]
 
 
 class SensorUnknowns(NamedTuple):
@@ -108,11 +83,6 @@ class SensorUnknowns(NamedTuple):
             lost_counts=sensor.lost_counts,
         )
 
-    def restated(self, sensor: WallSensor) -> "SensorUnknowns":
-        """Take the values that a robot file states, and keep those that none can."""
-        stated = self.stated(sensor, self.age)
-        return stated._replace(pitch=self.pitch, log_height=self.log_height, log_shine=self.log_shine)
-
     @property
     def floor(self) -> Floor:
         """How the floor lies in its beam."""
@@ -126,10 +96,12 @@ class Unknowns(NamedTuple):
     """The odometry's factors, as `Rolling`."""
     optics: Floats
     """A row for each ranger, as `SensorUnknowns`."""
-    panels: Floats
-    """A row for each kind of flaw in `ClosedCorridor.flaws`."""
-    slips: Floats
-    """The pose at the start; then by how much x, y and heading jump after each stretch of the path."""
+    darkness: Floats
+    """The share by which the whole maze reads too far to reflective sensors."""
+    flaws: Floats
+    """A row for each kind of flaw in `Walls.flaws`."""
+    poses: Floats
+    """The path: x, y and the heading, at the end of each short stretch."""
 
     def flat(self) -> Floats:
         """Join the blocks into one vector."""
@@ -141,26 +113,8 @@ class Unknowns(NamedTuple):
         return Unknowns(*(part + each.reshape(part.shape) for part, each in zip(self, pieces, strict=True)))
 
     def zeroed(self) -> "Unknowns":
-        """Return zeros of the same shape. As standard deviations, they hold every unknown at its guess."""
+        """Return zeros of the same shape. As standard deviations, they hold every unknown where it is."""
         return Unknowns(*(np.zeros_like(part) for part in self))
-
-    def extended(self, stretches: int, slip: tuple[float, ...] = (0, 0, 0)) -> "Unknowns":
-        """Add rows of `slip`, for a path that has grown to so many stretches."""
-        new_rows = [slip] * (stretches - len(self.slips))
-        return self._replace(slips=np.vstack([self.slips, *new_rows]))
-
-    def with_floor_in_view(self) -> "Unknowns":
-        """Point every sensor down. A fit that has lost sight of the floor has no slope to lead it back."""
-        rows = [SensorUnknowns(*row)._replace(pitch=PITCH_STD) for row in self.optics]
-        return self._replace(optics=np.array(rows))
-
-
-class Prior(NamedTuple):
-    """A Gaussian prior: the mean and the standard deviation of each unknown."""
-
-    guess: Unknowns
-    std: Unknowns
-    """Where it is 0, the unknown is not fitted."""
 
 
 @cache

@@ -24,8 +24,8 @@ _RATE_SMOOTHING = 0.7  # the weight of the newest step in the lag's rate
 _STICTION_SPEED = 25.0  # mm/s at which all of the friction is made up for
 _BREAKAWAY = 2.8  # times its friction, that a wheel at rest gets beyond that
 _BREAKAWAY_SECONDS = 0.12  # in which that doubles, while it still sticks
-# A robot that turns to look does so on too few volts to free a wheel, and without encoders it cannot notice
-# one that sticks. So it dithers: from this many mm/s on, each wheel gets a kick so often.
+# A slow robot drives on too few volts to free a wheel, and without encoders it cannot notice one that
+# sticks. So it dithers: from this many mm/s on, each wheel gets a kick so often.
 _DITHER_SPEED, _DITHER_SECONDS = 40.0, 0.07
 _RIPPLE_SPEED = 400.0  # mm/s from which the feedback softens, or an encoder's ripple would use up the grip
 _LEARNING = 3.0  # a second
@@ -65,7 +65,8 @@ class WheelLoop:
         self._stuck = 0.0  # seconds for which it has stood, though it should have turned
         self._just_kicked = False  # then it is too soon to tell whether that has freed it
         self._since_kick = 0.0  # seconds
-        self._dithers = config.encoders == "none" and config.sensors.turn_to_look
+        self._dithers = config.encoders == "none"
+        self._counts_finely = not (self._dithers or config.has_coarse_encoders)
         self._gain, self._motors, self._period = gain, motors, period
         self._omega = bandwidth / max(period, _SHORTEST_PERIOD)  # radians a second
         self._response = 1 - math.exp(-period / motors.time_constant)  # of a change, made in one step
@@ -160,12 +161,12 @@ class WheelLoop:
     def _kicked(self, volts: float, way: float, traction: float) -> float:
         """Raise the volts to what frees a wheel from rest, as far as a tyre with this `traction` takes them.
 
-        The kick has the sign of `way`. It grows for as long as the wheel sticks. A wheel that dithers gets
-        all of it at once, since nothing would tell that it was too little.
+        The kick has the sign of `way`. It grows for as long as the wheel sticks. A wheel without a fine
+        encoder gets all of it at once, since nothing would tell in time that it was too little.
         """
         friction, direction = self._motors.friction, math.copysign(1, way)
         extra = _BREAKAWAY * friction
-        if not self._dithers:
+        if self._counts_finely:
             extra = min(extra, _KICK_GRIP * traction * self._motors.time_constant / self._gain)
         kick = friction + extra * (1 + self._stuck / _BREAKAWAY_SECONDS)
         return direction * max(direction * volts, kick)

@@ -15,6 +15,7 @@ from hal.errors import Crash, RobotFault
 from hal.estimation.noise import SURE_SIGMAS
 from hal.model.grid import STEPS, Cell, Direction, Site, cells_along, is_post, wall_site
 from hal.model.route import Lap, Route
+from hal.model.segments import Pivot, Pose, Shift
 from hal.motion.path_builder import PathBuilder
 from hal.motion.step import ControlStep
 from hal.motion.supervisor import MOVE_SECONDS, Supervisor
@@ -150,6 +151,10 @@ class Navigator:
                 self._walls.presume(site, solid)
             else:
                 self._belief.posts.presume(site, solid)
+
+    def reckon(self, start: Pose, path: Sequence[Shift | Pivot]) -> None:
+        """Follow a short path by dead reckoning."""
+        self._recovery.reckon(start, path)
 
     def settle(self) -> None:
         """Come to rest, unless the robot has yet to move at all."""

@@ -69,6 +69,14 @@ class Recovery:
             if not self._estimator.odometry.senses_turns:
                 self._answers.keep_bearings()
 
+    def reckon(self, start: Pose, path: Sequence[Shift | Pivot]) -> None:
+        """Follow a path from `start` as a localisation would, and stop short of any wall ahead."""
+        self._pose_filter.place(start, self._pose_filter.std)
+        self._listen()
+        for segment in path:
+            self._drive(segment)
+            self._monitor.clear_alarm()
+
     def rest(self) -> None:
         """Wait until the robot stands still."""
         if not self._supervisor.wait(lambda: self._step.at_rest, MOVE_SECONDS):
