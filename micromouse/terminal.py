@@ -126,6 +126,8 @@ def report_fault(fault: BaseException) -> Status:
         return Status.INTERRUPTED
     whose = "Solver" if isinstance(fault, SolverFault) else "Robot"
     err.print(f"{whose} fault: {with_causes_listed(str(fault))}", style="red")
+    for note in getattr(fault, "__notes__", ()):
+        err.print(note)
     return Status.FAULT
 
 

@@ -35,8 +35,8 @@ def calibrate(
     try:
         board.stop()  # loading NumPy takes a Pi longer than the watchdog allows
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # on a busy machine more are several times slower
-        from hal.calibration.one_sensor import OneSensorRoutine
         from hal.calibration.corridor import CorridorDrive
+        from hal.calibration.one_sensor import OneSensorRoutine
 
         config = as_config(config)
         if config.sensors.turn_to_look:

@@ -19,7 +19,7 @@ from hal.calibration.motors import Windows, with_motors
 from hal.calibration.proof import Proof, measure
 from hal.calibration.recording import Recording
 from hal.calibration.speeds import Say, within_checks
-from hal.config.sections import Motors, RobotConfig
+from hal.config.sections import Motors
 from hal.config.sensors import WallSensors
 from hal.errors import Crash, RobotFault
 from hal.journal.records import Record, StartRecord
@@ -54,7 +54,9 @@ class CorridorDrive:
         self._cell = rig.config.maze.cell
         self._counts = rig.config.encoders != "none"
         motors = _stiffer(rig.config.motors)
-        self._best = replace(rig.config, motors=motors if self._counts else _stiffer(motors))  # as known so far
+        self._best = replace(
+            rig.config, motors=motors if self._counts else _stiffer(motors)
+        )  # as known so far
         self._pose = Pose(0.0, (rig.config.body.rear - rig.config.maze.room) / 3, _UP)
         self._fit: Fit | None = None
         self._mishaps = 0
@@ -140,7 +142,7 @@ class CorridorDrive:
             robot.reckon(here, [Pivot(here.heading + math.remainder(_UP - here.heading, math.tau), here[:2])])
 
     def _turn(self, heading: float, then: Sequence[float] = ()) -> None:
-        """Turn on the spot, and `then` on to other headings. If nothing senses the turn, fit after each part."""
+        """Turn on the spot, and `then` on to other headings. A blind turn is made in parts."""
         is_blind = not (self._counts or self._stated.gyro)
         parts = math.ceil(abs(heading - self._pose.heading) / _BLIND_TURN) if is_blind else 1
         for part in np.linspace(self._pose.heading, heading, parts + 1)[1:-1].tolist():
@@ -194,12 +196,17 @@ class CorridorDrive:
         self._best = replace(best, sensors=WallSensors({**stated.sensors.named(), **measured}))
 
     def _check_walls(self, fit: Fit, since: int) -> None:
-        """Raise a fault unless the last samples after this step meet the walls, so that the fit can be driven by."""
+        """Raise a fault unless the last samples after this step meet the walls."""
         for name, misses in fit.misses().items():
             sensor, samples = fit.rangers[name].sensor, misses.sightings
             is_near = np.minimum(misses.distance, misses.measured) < min(sensor.reach, self._cell) / 2
-            last = np.flatnonzero((misses.plain | misses.in_the_open & sensor.looks_ahead) & is_near & (samples.step >= since))[-_ENOUGH:]
-            if len(last) == _ENOUGH and not np.median(np.abs(misses.error / misses.leeway)[last]) < sensor.noise + _LOST:
+            last = np.flatnonzero(
+                (misses.plain | misses.in_the_open & sensor.looks_ahead) & is_near & (samples.step >= since)
+            )[-_ENOUGH:]
+            if (
+                len(last) == _ENOUGH
+                and not np.median(np.abs(misses.error / misses.leeway)[last]) < sensor.noise + _LOST
+            ):
                 raise self._fault(name)
 
     def _checked(self, proof: Proof) -> Proof:
@@ -222,9 +229,9 @@ class CorridorDrive:
     def _fault(self, name: str) -> RobotFault:
         fault = RobotFault(
             f"The {name} sensor's readings miss the walls. Check that the corridor is closed and has "
-            f"{self._cells} cells (--cells), that the robot began in an end cell, facing along it, the sensor's "
-            "`x`, `y`, `angle`, `response` and `scale`, and the wheels' `diameter` and `track`. Then have "
-            f"`micromouse robot doctor` test the sensors and the encoders. {causes.OR_A_SKID}",
+            f"{self._cells} cells (--cells), that the robot began in an end cell, facing along it, the "
+            "sensor's `x`, `y`, `angle`, `response` and `scale`, and the wheels' `diameter` and `track`. "
+            f"Then have `micromouse robot doctor` test the sensors and the encoders. {causes.OR_A_SKID}",
             causes=[causes.PLACEMENT, causes.sensor(name), causes.WHEEL_SIZE, causes.GRIP],
         )
         fault.time, fault.phase = self._rig.stopwatch.seconds, "calibrating"

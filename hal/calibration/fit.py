@@ -53,7 +53,7 @@ class Equations(NamedTuple):
 
     def only(self, rows: Flags) -> "Equations":
         """Pick some of the rows."""
-        return Equations(*(part[rows] for part in self))
+        return Equations(self.slopes[rows], self.misses[rows], self.pose[rows])
 
 
 class Fit:
@@ -117,7 +117,7 @@ class Fit:
         return self
 
     def reckon_on(self, other: "Fit", step: int, rolling: Rolling, start: Path) -> None:
-        """Take another fit's values and its path until this step, and go on from `start` by dead reckoning."""
+        """Take another fit's values and its path until this step, and reckon on from `start`."""
         path, reckoned, known = other.path(), self.reckoning.reckon(rolling).path, self.steps <= step
         rest = start.then(reckoned.take([step]).offset_of(reckoned.take(self.steps[~known])))
         poses = np.vstack([path.take(self.steps[known]).rows, rest.rows])
@@ -142,17 +142,25 @@ class Fit:
         """Compare each ranger's samples with the walls: those that are fitted, or these."""
         reckoned = self.reckoning.reckon(self.rolling).path
         pairs = zip(self.optics.items(), sightings or self.sightings, strict=True)
-        return {name: Misses(each, self.walls, self.values, optics, reckoned) for (name, optics), each in pairs}
+        return {
+            name: Misses(each, self.walls, self.values, optics, reckoned) for (name, optics), each in pairs
+        }
 
     def equations(self, std: Unknowns, sightings: Sequence[Sightings]) -> Equations:
         """Make the fit linear at the present values, in the unknowns whose `std` is not 0."""
         values, reckoned = self.values, self.reckoning.reckon(self.rolling).path
         nudges = NUDGE * np.diag(std.rolling > 0)
-        nudged = [self.reckoning.reckon(Rolling(*(values.rolling + n).tolist())) if n.any() else None for n in nudges]
+        nudged = [
+            self.reckoning.reckon(Rolling(*(values.rolling + n).tolist())) if n.any() else None
+            for n in nudges
+        ]
         parts = [self._odometry_equations(nudged)] if std.poses.any() else []
         for index, (optics, each) in enumerate(zip(self.optics.values(), sightings, strict=True)):
             found = Misses(each, self.walls, values, optics, reckoned)
-            usable, by = found.usable, found.slopes(std.optics[index] > 0, [one and one.path for one in nudged])
+            usable, by = (
+                found.usable,
+                found.slopes(std.optics[index] > 0, [one and one.path for one in nudged]),
+            )
             blocks = [
                 sparse.csr_matrix(by.rolling),
                 _scattered(by.own, index * len(optics) + np.arange(len(optics)), values.optics.size),
@@ -182,8 +190,13 @@ class Fit:
         fitted = path.take(np.s_[:-1]).offset_of(path.take(np.s_[1:]))
         shift = counted.place - fitted.place
         # As counted, or a wider track would seem to fit better just by shrinking the counts' noise.
-        turns = (by_wheels[last] - by_wheels[first] - fitted.heading) * turn_scale, counted.heading - fitted.heading
-        return np.column_stack([shift.real, shift.imag, *turns]) * ~self.recording.begins[last, None]
+        turns = (
+            (by_wheels[last] - by_wheels[first] - fitted.heading) * turn_scale,
+            counted.heading - fitted.heading,
+        )
+        return np.asarray(
+            np.column_stack([shift.real, shift.imag, *turns]) * ~self.recording.begins[last, None]
+        )
 
     def _odometry_equations(self, nudged: Sequence[Reckoned | None]) -> Equations:
         """Hold each stretch of the path to the wheels, and to the gyro if there is one."""
@@ -230,7 +243,7 @@ class Fit:
         )
 
     def _iterate(self, std: Unknowns, sightings: Sequence[Sightings], most: int = _MOST_ITERATIONS) -> None:
-        """Take Gauss-Newton steps in the unknowns whose `std` is not 0, until the robot's own have settled."""
+        """Take Gauss-Newton steps in the unknowns whose `std` is not 0, until the robot's settle."""
         own = np.count_nonzero(std.rolling) + np.count_nonzero(std.optics)
         stride, taken = 1.0, np.zeros(own)  # the share of each step that is taken, and the last step
         for _ in range(most):
@@ -260,7 +273,7 @@ class Fit:
         return (slopes.T @ slopes + sparse.identity(len(free))).tocsc(), slopes.T @ equations.misses - off
 
     def widened(self, std: Unknowns) -> Unknowns:
-        """Widen the prior of each wall's brightness by as much as it has proved odd, which makes it Cauchy's."""
+        """Widen the prior of each wall's brightness by as much as it has proved odd, as Cauchy's would."""
         *places, brightness = std.flaws
         brightness = np.hypot(brightness, self.values.flaws[-1]) * (brightness > 0)
         return std._replace(flaws=np.array([*places, brightness]))
@@ -270,7 +283,9 @@ class Fit:
         self.shapes = list(shapes)
         self.guess, self.std = self._prior()
         rows = [
-            each._replace(log_beam=guess.log_beam, log_falloff=guess.log_falloff, pitch=PITCH_STD * bool(std.pitch))
+            each._replace(
+                log_beam=guess.log_beam, log_falloff=guess.log_falloff, pitch=PITCH_STD * bool(std.pitch)
+            )
             for each, guess, std in zip(
                 self.optics.values(),
                 map(SensorUnknowns._make, self.guess.optics),
@@ -295,14 +310,19 @@ class Fit:
             costs.append([self._by_part(each, after.cost(each.spread(), _WILD)) for each, after in pairs])
             self.values = start
         shapes = []
-        for ranger, (fitted, held_out) in zip(self.rangers.values(), np.moveaxis(costs, 0, -1), strict=True):
+        for ranger, (fitted, held_out) in zip(
+            self.rangers.values(), np.moveaxis(np.array(costs), 0, -1), strict=True
+        ):
             best, stated = np.argmin(fitted), SHAPES.index(ranger.stated_shape)
             shapes.append(SHAPES[best if held_out[best] + _PLAINLY < held_out[stated] else stated])
         return shapes
 
     def _by_part(self, misses: Misses, costs: Floats) -> Floats:
         """Add up the costs of the visible samples: those of the fitted part, and those that are held out."""
-        return np.bincount(self.held_out[misses.sightings.pose], costs * misses.visible, minlength=2)
+        return np.asarray(
+            np.bincount(self.held_out[misses.sightings.pose], costs * misses.visible, minlength=2),
+            dtype=float,
+        )
 
 
 def solved(matrix: sparse.csc_matrix, right: Floats) -> Floats:
@@ -315,4 +335,6 @@ def _scattered(slopes: Floats, columns: NDArray[np.intp], width: int) -> sparse.
     """Make a sparse matrix whose rows have these few values in these columns."""
     count, each = slopes.shape
     starts = each * np.arange(count + 1)
-    return sparse.csr_matrix((slopes.ravel(), np.broadcast_to(columns, slopes.shape).ravel(), starts), (count, width))
+    return sparse.csr_matrix(
+        (slopes.ravel(), np.broadcast_to(columns, slopes.shape).ravel(), starts), (count, width)
+    )

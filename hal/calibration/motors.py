@@ -1,7 +1,7 @@
 """Finding the motors' constants from their duties and the wheels' travel.
 
 A motor obeys  volts = (v + T dv/dt) / K + f sign v.  Both sides are averaged over a smooth window, in which
-the wheel turns one way. That needs no speeds, which coarse counts cannot give, and leaves a linear regression.
+the wheel turns one way. That needs no speeds, which coarse counts cannot give, and leaves a regression.
 The bridge's loss becomes part of the motor. So does its curve, unless another `bend` fits much better.
 """
 
@@ -33,7 +33,9 @@ def given_volts(config: RobotConfig, recording: Recording) -> Floats:
     (loss, bend), duty = config.power_curve, recording.duty
     bend = bend or _STRAIGHT
     battery = recording.battery if config.battery.input else np.full(len(duty), config.battery.volts)
-    return np.asarray((battery - loss)[:, None] * np.sign(duty) * np.expm1(-bend * np.abs(duty)) / math.expm1(-bend))
+    return np.asarray(
+        (battery - loss)[:, None] * np.sign(duty) * np.expm1(-bend * np.abs(duty)) / math.expm1(-bend)
+    )
 
 
 def driven_speeds(
@@ -51,7 +53,9 @@ def driven_speeds(
     return np.array(speeds)
 
 
-def with_motors(section: Motors, gains: Iterable[float], time_constant: float, frictions: Iterable[float]) -> Motors:
+def with_motors(
+    section: Motors, gains: Iterable[float], time_constant: float, frictions: Iterable[float]
+) -> Motors:
     """Return `[motors]` with these left and right values, each kept within its range in the robot file."""
     (left_gain, right_gain), (left, right) = gains, (max(each, 0) for each in frictions)
     return updated(
@@ -108,7 +112,9 @@ class Windows(NamedTuple):
         wheel, (*gains, time_constant) = self.wheel.astype(int), np.exp(values[:3])
         needed = (self.speed + time_constant * self.acceleration) / np.array(gains)[wheel]
         frictions, delay = values[3:5], values[5]
-        return np.asarray(self.volts - delay * self.volts_rate - needed - frictions[wheel] * np.sign(self.speed))
+        return np.asarray(
+            self.volts - delay * self.volts_rate - needed - frictions[wheel] * np.sign(self.speed)
+        )
 
     def missed(self, motors: Motors) -> float:
         """Measure the median volts by which these motors miss."""
@@ -146,4 +152,6 @@ def _packed(motors: Motors) -> Floats:
 
     That is the seconds by which a command acts later than one step. No key states it, but it would bias them.
     """
-    return np.array([*np.log([motors.left_gain, motors.right_gain, motors.time_constant]), *motors.frictions, 0])
+    return np.array(
+        [*np.log([motors.left_gain, motors.right_gain, motors.time_constant]), *motors.frictions, 0]
+    )

@@ -30,12 +30,13 @@ _POOR = 3.0  # mm by which a sensor's misses may exceed the file's `noise`
 _NOISE_LEEWAY = 1.2  # the most of a sample that counts towards a sensor's `noise`; see `Misses.leeway`
 _UNEQUAL = 0.04  # by which two wheels may differ; beyond it an encoder miscounts, or a tyre is wrong
 _ENOUGH, _MOTORS_GAIN = 10, 0.85  # held-out windows, and the share of their misses to come below
+_GAIN_STD = 0.2  # of a gain that is determined at all
 _HELD_OUT_SECONDS = 2.0  # of every three times as many, for the motors
 
 _CURVE = "log_scale", "offset", "lost_counts", "incidence_power", "log_beam", "log_falloff"
-UNSEEN = "the record does not determine it"
-AGREES = "it agrees with the record"
-UNPROVEN = "the fitted value does not predict the held-out part of the record better"
+UNSEEN = "the record does not show enough"
+AGREES = "the file agrees with the record"
+UNPROVEN = "new values do not predict the held-out part of the record better"
 
 
 class Quadratic(NamedTuple):
@@ -86,12 +87,26 @@ class Proof:
         stated = self._fit.config.sensors.named()
         return {name: spread for name, spread in spreads.items() if spread > stated[name].noise + _POOR}
 
+    def report(self) -> Iterator[str]:
+        """Say how surely each new value is known, and what has been left and why."""
+        known = [
+            f"{key} to {math.degrees(std):.1f}°" if key.endswith(".angle") else f"{key} to {std:.1%}"
+            for key, std in self.uncertainty.items()
+            if key not in self.left
+        ]
+        if known:
+            yield f"Measured, with these standard deviations: {', '.join(known)}."
+        for why in dict.fromkeys(self.left.values()):
+            yield f"Left {', '.join(key for key, each in self.left.items() if each == why)}: {why}."
+
     def _spread(self, name: str, most_leeway: float = math.inf) -> float:
         return float(np.median([fit.final_misses[name].spread(most_leeway) for fit in self._fits]))
 
     def _all_groups(self) -> Iterator[tuple[str, NDArray[np.intp]]]:
         """Name each group of keys, and list which of the robot's fitted unknowns stand for it."""
-        groups = {key: list(map(Rolling._fields.index, names)) for key, names in self._fit.reckoning.keys.items()}
+        groups = {
+            key: list(map(Rolling._fields.index, names)) for key, names in self._fit.reckoning.keys.items()
+        }
         for row, name in enumerate(self._fit.rangers):
             first = len(Rolling._fields) + row * len(SensorUnknowns._fields)
             groups[f"sensors.{name}.angle"] = [first + SensorUnknowns._fields.index("aim")]
@@ -109,7 +124,10 @@ class Proof:
 
     def _is_reshaped(self, name: str) -> bool:
         ranger = self._fit.rangers[name]
-        return ranger.has_beam_shape and self._fit.shapes[list(self._fit.rangers).index(name)] != ranger.stated_shape
+        return (
+            ranger.has_beam_shape
+            and self._fit.shapes[list(self._fit.rangers).index(name)] != ranger.stated_shape
+        )
 
     def _quadratics(self, fit: Fit) -> list[Quadratic]:
         """Sum a fit up: the whole of it, the part that is not held out, and the part that is."""
@@ -145,14 +163,18 @@ class Proof:
             first = np.argmax(own)
             self.uncertainty[key] = math.sqrt(covariance[first, first]) * std[first]
             surprise = change[own] @ np.linalg.solve(covariance[np.ix_(own, own)], change[own])
-            is_reshaped = key.endswith(".scale") and key.startswith("sensors.") and self._is_reshaped(key[8:-6])
+            is_reshaped = (
+                key.endswith(".scale") and key.startswith("sensors.") and self._is_reshaped(key[8:-6])
+            )
             if key in flawed:
                 self.left[key] = flawed[key]
             elif covariance[first, first] > _DETERMINED**2 and key != "motors" and not key.endswith(".scale"):
                 self.left[key] = UNSEEN
             elif surprise < 2 + 2 * own.sum() and not is_reshaped:  # about the 95% point of chi squared
                 self.left[key] = AGREES
-            elif held_out.loss(fitted.best(everything)) >= held_out.loss(fitted.best(~own)) and not is_reshaped:
+            elif (
+                held_out.loss(fitted.best(everything)) >= held_out.loss(fitted.best(~own)) and not is_reshaped
+            ):
                 self.left[key] = UNPROVEN
             else:
                 values[indices] += (change * std)[own]
@@ -162,8 +184,13 @@ class Proof:
         """List the groups whose part no values explain, each with what is wrong."""
         for name, spread in self.poor_sensors.items():
             why = f"no values explain its readings, which miss the walls by {spread:.0f} mm"
-            yield from ((f"sensors.{name}.{key}", why if spread < math.inf else UNSEEN) for key in ("angle", "scale"))
-        if self._fit.reckoning.counts and (veer := max(abs(fit.rolling.veer) for fit in self._fits)) > _UNEQUAL:
+            yield from (
+                (f"sensors.{name}.{key}", why if spread < math.inf else UNSEEN) for key in ("angle", "scale")
+            )
+        if (
+            self._fit.reckoning.counts
+            and (veer := max(abs(fit.rolling.veer) for fit in self._fits)) > _UNEQUAL
+        ):
             why = f"one wheel rolls {veer:.0%} farther for each count than the other, which no file can say"
             yield from ((key, why) for key in ("wheels.diameter", "wheels.track"))
 
@@ -174,7 +201,9 @@ class Proof:
         if "motors" in self.left:
             config = replace(config, motors=fit.config.motors)
         sensors = dict(config.sensors.named())
-        for (name, ranger), row in zip(fit.rangers.items(), values[size:].reshape(len(fit.rangers), -1), strict=True):
+        for (name, ranger), row in zip(
+            fit.rangers.items(), values[size:].reshape(len(fit.rangers), -1), strict=True
+        ):
             measured, noise = ranger.described(SensorUnknowns(*row)), self._spread(name, _NOISE_LEEWAY)
             if f"sensors.{name}.scale" not in self.left:
                 sensors[name] = updated(measured, noise=noise) if noise < math.inf else measured
@@ -193,7 +222,7 @@ class Proof:
         trial, _ = new.only(~held_out).fit(config)
         if np.isnan(self._fit.recording.duty).all():
             self.left["motors"] = "the board has a speed loop of its own, and does not tell its volts"
-        elif held_out.sum() < _ENOUGH:
+        elif held_out.sum() < _ENOUGH or self.uncertainty["motors"] > _GAIN_STD:
             self.left["motors"] = UNSEEN
         elif new.only(held_out).missed(trial) >= _MOTORS_GAIN * old.only(held_out).missed(config.motors):
             self.left["motors"] = UNPROVEN
@@ -208,5 +237,7 @@ def measure(config: RobotConfig, recordings: Sequence[Recording], say: Say) -> P
     first = Fit(config, longest).solve()
     fits = [first, *(Fit(config, each).solve(first.shapes) for each in others)]
     proof = Proof(fits)
+    for line in proof.report():
+        say(line)
     proof.config = within_checks(with_trips(with_dead_bands(proof.config, fits), first, say), say)
     return proof

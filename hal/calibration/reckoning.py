@@ -182,9 +182,12 @@ class ByMotors(Reckoning):
         return guess, std._replace(size=0.15, veer=0.22, lag=0.12, left_friction=volts, right_friction=volts)
 
     def guesses_near(self, rolling: Rolling) -> list[Rolling]:
-        """Try other frictions too. A turn that is far off would meet the wrong walls, and no slope leads back."""
+        """Try other frictions too, since no slope leads back from a turn that meets the wrong walls."""
         left, right = rolling.left_friction, rolling.right_friction
-        return [rolling._replace(left_friction=left + more, right_friction=right + more) for more in _OTHER_FRICTIONS]
+        return [
+            rolling._replace(left_friction=left + more, right_friction=right + more)
+            for more in _OTHER_FRICTIONS
+        ]
 
     def described(self, rolling: Rolling) -> RobotConfig:
         motors = self._config.motors

@@ -12,7 +12,7 @@ from hal.calibration.rangers import RangerModel
 from hal.calibration.reckoning import Path
 from hal.calibration.recording import Recording
 from hal.calibration.unknowns import SensorUnknowns, Unknowns
-from hal.calibration.walls import Beams, Faces, Flags, Floats, Places, Walls
+from hal.calibration.walls import Beams, Flags, Floats, Places, Walls
 
 # These are judgements, with the reason beside each that has one.
 _OBLIQUE = math.cos(math.radians(50))  # of the angle of incidence beyond which a reading counts for less
@@ -53,20 +53,24 @@ class Sightings(NamedTuple):
         poses: NDArray[np.intp],
         spacing: float,
     ) -> Self:
-        """Choose samples that are about `spacing` mm of `travel` apart. The path has `poses` at these steps."""
+        """Choose samples about `spacing` mm of `travel` apart. The path has its `poses` at these steps."""
         raw = recording.raws[name]
         step = np.flatnonzero(ranger.telling(raw) & (recording.seconds < _LONGEST_STEP))
         if spacing:
             step = step[np.diff(travel[step] // spacing, prepend=-1) > 0]
         nearest = nearest_poses(recording, travel, poses)[step]
-        return cls(ranger, recording, step, ranger.readings(raw[step]), nearest, poses[nearest], ranger.faintest(raw))
+        return cls(
+            ranger, recording, step, ranger.readings(raw[step]), nearest, poses[nearest], ranger.faintest(raw)
+        )
 
 
 def nearest_poses(recording: Recording, travel: Floats, poses: NDArray[np.intp]) -> NDArray[np.intp]:
     """Find for each step the nearest of the poses that its own robot has had."""
     before = np.searchsorted(poses, np.arange(len(travel)), side="right") - 1
     after = np.minimum(before + 1, len(poses) - 1)
-    is_nearer = (travel[poses[after]] - travel < travel - travel[poses[before]]) & ~recording.begins[poses[after]]
+    is_nearer = (travel[poses[after]] - travel < travel - travel[poses[before]]) & ~recording.begins[
+        poses[after]
+    ]
     return np.where(is_nearer, after, before)
 
 
@@ -95,9 +99,11 @@ class Misses:
         wide = self._beams(origin, aim, np.array([fan[0] - ranger.margin, *fan, fan[-1] + ranger.margin]))
         faces = walls.cast(wide)
         is_plain = faces.are_plain(wide)
-        beams, self._faces = Beams(wide.origin, wide.rays[:, 1:-1]), Faces(*(each[:, 1:-1] for each in faces))
+        beams, self._faces = Beams(wide.origin, wide.rays[:, 1:-1]), faces.take(np.s_[:, 1:-1])
         hits = self._faces.hits(beams)
-        self._flaws = walls.flaws(beams, self._faces, optics.offset * ranger.measures_light, ranger.measures_light)
+        self._flaws = walls.flaws(
+            beams, self._faces, optics.offset * ranger.measures_light, ranger.measures_light
+        )
         darkness = values.darkness * ranger.measures_light
         self._factor = np.exp((self._flaws @ values.flaws.ravel() + darkness).clip(-1, 1))
         self._length = ranger.length(optics, hits) * self._factor
@@ -120,7 +126,9 @@ class Misses:
         true = self._length + optics.offset
         self.leeway: Floats = np.maximum(true / ordinary, 1) * np.maximum(_OBLIQUE / cosine, 1) ** 2
         """1 for an ordinary wall; more for a far or an oblique one, which no model predicts as well."""
-        self._by_length = np.maximum((ranger.reading(optics, self._length + NUDGE) - self.expected) / NUDGE, _FLAT)
+        self._by_length = np.maximum(
+            (ranger.reading(optics, self._length + NUDGE) - self.expected) / NUDGE, _FLAT
+        )
         self.error: Floats = self.miss / self._by_length
         """The miss in true mm, where the file's scale is wrong."""
         self.measured: Floats = true + self.error
@@ -157,7 +165,7 @@ class Misses:
         Of the ranger's own, only the `free` ones count. Each of the rolling's has a `nudged` dead reckoning.
         """
         ranger, optics, usable, reckoned = self._ranger, self._optics, self.usable, self._reckoned
-        faces, factor = Faces(*(each[usable] for each in self._faces)), self._factor[usable]
+        faces, factor = self._faces.take(usable), self._factor[usable]
         expected, poses = self.expected[usable], self._poses[usable]
         mount = self._mounts(optics, poses, reckoned, usable)
 
@@ -169,14 +177,18 @@ class Misses:
         by_place = seen_from(origin + NUDGE, aim) + 1j * seen_from(origin + 1j * NUDGE, aim)
         by_aim = seen_from(origin, aim + NUDGE)
 
-        def moved(optics: SensorUnknowns = optics, poses: Floats = poses, reckoned: Path = reckoned) -> Floats:
+        def moved(
+            optics: SensorUnknowns = optics, poses: Floats = poses, reckoned: Path = reckoned
+        ) -> Floats:
             place, heading = self._mounts(optics, poses, reckoned, usable)
             return np.asarray(((place - origin) * by_place.conj()).real + (heading - aim) * by_aim) / NUDGE
 
         by_own = np.zeros((len(expected), len(optics)))
         for column in np.flatnonzero(free):
             other = SensorUnknowns(*(optics + NUDGE * np.eye(len(optics))[column]))
-            by_own[:, column] = moved(other) if optics._fields[column] in _MOUNTING else seen_from(*mount, other)
+            by_own[:, column] = (
+                moved(other) if optics._fields[column] in _MOUNTING else seen_from(*mount, other)
+            )
         by_share = (self._by_length * self._length)[usable]
         return Slopes(
             rolling=np.column_stack([moved(reckoned=each) if each else 0 * expected for each in nudged]),

@@ -97,6 +97,10 @@ class Faces(NamedTuple):
     block: NDArray[np.intp]
     """The number of its wall or post; 0 if the ray meets nothing that is known."""
 
+    def take(self, index: Flags | tuple[slice, slice]) -> "Faces":
+        """Pick some of the beams, or of their rays."""
+        return Faces(self.across_y[index], self.line[index], self.block[index])
+
     def hits(self, beams: Beams) -> Hits:
         """Find where these beams meet the same faces. They may have moved a little since they were cast."""
         start = np.where(self.across_y, beams.origin.imag, beams.origin.real)

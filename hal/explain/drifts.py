@@ -22,7 +22,11 @@ _DIAMETER, _TRACK, _UNEQUAL, _GYRO = 0.016, 0.032, 0.02, 0.04
 _ANGLE = 2.7  # degrees
 _RANGE, _LIGHT, _MAZE_LIGHT = 0.1, 0.2, 0.45  # of a side wall's distance; the last for all reflective sensors
 _GAIN, _UNMETERED_GAIN = 0.145, 0.22  # the second where the battery's charge is not known
-_FRICTION, _DEAD_DUTY, _LOSS = 0.25, 0.35, 0.25  # volts; and for a lossy bridge more volts, and a share of its loss
+_FRICTION, _DEAD_DUTY, _LOSS = (
+    0.25,
+    0.35,
+    0.25,
+)  # volts; and for a lossy bridge more volts, and a share of its loss
 
 # Judgements.
 _SURE = 3.0  # standard deviations
@@ -51,24 +55,37 @@ def _severity(change: float, tolerance: float, std: float) -> float:
 
 
 def _wheels(fit: Fit, proof: Proof) -> Iterator[Weighed]:
-    rolling, wheels, std, end = fit.rolling, fit.config.wheels, proof.uncertainty, float(fit.recording.clock[-1])
+    rolling, wheels, std, end = (
+        fit.rolling,
+        fit.config.wheels,
+        proof.uncertainty,
+        float(fit.recording.clock[-1]),
+    )
     if fit.config.gyro:
-        text = f"The gyro reads {_more(1 / rolling.gyro, 'more', 'less')} than the robot turns. {_MEND_THE_FILE}"
+        text = (
+            f"The gyro reads {_more(1 / rolling.gyro, 'more', 'less')} than the robot turns. {_MEND_THE_FILE}"
+        )
         yield _severity(rolling.gyro - 1, _GYRO, std["gyro.scale"]), Finding(causes.GYRO, text, end)
     if fit.reckoning.counts and abs(rolling.veer) > _MISCOUNT:
-        side, size = max(zip(("left", "right"), rolling.sizes, strict=True), key=lambda pair: abs(pair[1] - 1))
+        side, size = max(
+            zip(("left", "right"), rolling.sizes, strict=True), key=lambda pair: abs(pair[1] - 1)
+        )
         cause = causes.encoder(side)
-        text = f"The {side} encoder counts {_more(1 / size, 'more', 'less')} than its wheel rolls. {cause.advice}"
-        yield math.inf, Finding(cause, text, end, f"{side} wheel")
+        text = f"The {side} encoder counts {_more(1 / size, 'more', 'less')} than its wheel rolls."
+        yield math.inf, Finding(cause, f"{text} {cause.advice}", end, f"{side} wheel")
         return
-    track = f"The robot turns as if its track were {wheels.track * rolling.track:.1f} mm, not {wheels.track:g}."
+    track = (
+        f"The robot turns as if its track were {wheels.track * rolling.track:.1f} mm, not {wheels.track:g}."
+    )
     found = [(_severity(rolling.track - 1, _TRACK, std["wheels.track"]), f"{track} {_MEASURE}")]
     if fit.reckoning.counts:
-        size = f"The wheels roll as if their diameter were {wheels.diameter * rolling.size:.1f} mm"
-        size += f", not {wheels.diameter:g}. Check counts_per_turn, and then run {_CALIBRATE}."
-        unequal = f"The right wheel rolls {_more(1 + rolling.veer, 'farther', 'less far')} for each count than "
+        diameter = f"The wheels roll as if their diameter were {wheels.diameter * rolling.size:.1f} mm"
+        diameter += f", not {wheels.diameter:g}. Check counts_per_turn, and then run {_CALIBRATE}."
+        unequal = (
+            f"The right wheel rolls {_more(1 + rolling.veer, 'farther', 'less far')} for each count than "
+        )
         unequal += "the left. Fit two tyres that are alike."
-        found.append((_severity(rolling.size - 1, _DIAMETER, std["wheels.diameter"]), size))
+        found.append((_severity(rolling.size - 1, _DIAMETER, std["wheels.diameter"]), diameter))
         found.append((abs(rolling.veer) / _UNEQUAL, unequal))
     yield from ((severity, Finding(causes.WHEEL_SIZE, text, end)) for severity, text in found)
 
@@ -87,11 +104,16 @@ def _sensors(fit: Fit, proof: Proof) -> Iterator[Weighed]:
             way = way if sensor.looks_aside else f"further to the {'left' if turned > 0 else 'right'}"
             text = f"The {name} sensor points {abs(turned):.0f}° {way} than the file says. "
             text += f"Straighten it, or run {_CALIBRATE}."
-            yield _severity(turned, _ANGLE, math.degrees(proof.uncertainty[key])), Finding(cause, text, *where)
+            yield (
+                _severity(turned, _ANGLE, math.degrees(proof.uncertainty[key])),
+                Finding(cause, text, *where),
+            )
         factor = _range_factor(fit, name)
         if ranger.measures_light and abs(math.log(darkness)) < _MAZE_LIGHT:
             factor /= darkness
-        text = f"The {name} sensor reads a wall at {room:.0f} mm as {factor * room:.0f} mm. Clean it, check its "
+        text = (
+            f"The {name} sensor reads a wall at {room:.0f} mm as {factor * room:.0f} mm. Clean it, check its "
+        )
         text += f"`x` and `y`, and then run {_CALIBRATE}."
         tolerance = _LIGHT if ranger.measures_light else _RANGE
         std = proof.uncertainty[f"sensors.{name}.scale"] / _SURE
@@ -115,16 +137,25 @@ def _motors(fit: Fit, proof: Proof) -> Iterator[Weighed]:
     for wheel, (side, (gain, stated), (true_gain, true)) in enumerate(pairs):
         factor = true_gain / gain
         asked = np.nan_to_num(np.abs(recording.volts[:, wheel]))
-        share = np.mean((asked > _FULL_POWER * config.most_volts) | (np.abs(recording.duty[:, wheel]) > _FULL_POWER))
+        share = np.mean(
+            (asked > _FULL_POWER * config.most_volts) | (np.abs(recording.duty[:, wheel]) > _FULL_POWER)
+        )
         text = f"The {side} motor is {_more(factor, 'stronger', 'weaker')} than the file says"
         text += f", and was at full power for {share:.0%} of the run. " if share > _OFTEN else ". "
-        text += f"Check that its wheel turns freely, and then run {_CALIBRATE}." if factor < 1 else _MEND_THE_FILE
-        cause, when = causes.MOTOR_POWER if factor < 1 else causes.MOTORS, float(recording.clock[asked.argmax()])
+        text += (
+            f"Check that its wheel turns freely, and then run {_CALIBRATE}." if factor < 1 else _MEND_THE_FILE
+        )
+        cause, when = (
+            causes.MOTOR_POWER if factor < 1 else causes.MOTORS,
+            float(recording.clock[asked.argmax()]),
+        )
         std = proof.uncertainty["motors"]
         yield _severity(factor - 1, tolerance, std), Finding(cause, text, when, f"{side} wheel")
         text = f"The {side} wheel takes {true.friction:.1f} V to keep turning, not {stated.friction:.1f}. "
         text += f"Check that nothing rubs, and then run {_CALIBRATE}."
-        severity = (true.friction - stated.friction) / (_FRICTION + _DEAD_DUTY * bool(config.power_curve.loss))
+        severity = (true.friction - stated.friction) / (
+            _FRICTION + _DEAD_DUTY * bool(config.power_curve.loss)
+        )
         yield severity, Finding(causes.MOTORS, text, when, f"{side} wheel")
 
 

@@ -34,8 +34,8 @@ def pauses(recording: Recording) -> Iterator[Finding]:
         step = np.argmax(harmful * (late + before_a_crash))
         when = "just before the crash" if before_a_crash[step] else f"at {clock[step]:.0f} s"
         more = f", and {harmful.sum()} times in all" if harmful.sum() > 1 else ""
-        text = f"The loop was paused for {1000 * late[step]:.0f} ms {when}{more}. Check the Pi's load and supply."
-        yield Finding(causes.OVERRUN, text, float(clock[step]))
+        text = f"The loop was paused for {1000 * late[step]:.0f} ms {when}{more}. "
+        yield Finding(causes.OVERRUN, text + "Check the Pi's load and supply.", float(clock[step]))
 
 
 def sags(recording: Recording) -> Iterator[Finding]:
@@ -44,7 +44,9 @@ def sags(recording: Recording) -> Iterator[Finding]:
         volts = sliding_window_view(recording.battery, _SAG_STEPS).max(axis=1)
         time, low = float(recording.clock[volts.argmin()]), recording.config.battery.low
         if volts.min() < low:
-            text = f"The battery sagged to {volts.min():.1f} V at {time:.0f} s, and battery.low is {low:g} V. "
+            text = (
+                f"The battery sagged to {volts.min():.1f} V at {time:.0f} s, and battery.low is {low:g} V. "
+            )
             yield Finding(causes.BATTERY, text + "Charge it, or fit a stronger one.", time)
 
 
@@ -53,7 +55,11 @@ def floor_echoes(fit: Fit, misses: Mapping[str, Misses]) -> Iterator[Finding]:
     for name, each in misses.items():
         sensor, seen = fit.rangers[name].sensor, each.measured[each.in_the_open]
         near = seen < _FLOOR_REACH * sensor.reach
-        if fit.rangers[name].kind.senses_heading and len(near) >= _ENOUGH and near[:_ENOUGH].mean() > _MOSTLY < near.mean():
+        if (
+            fit.rangers[name].kind.senses_heading
+            and len(near) >= _ENOUGH
+            and near[:_ENOUGH].mean() > _MOSTLY < near.mean()
+        ):
             text = f"The {name} sensor sees something at {np.median(seen):.0f} mm where the way is open. "
             time = float(fit.recording.clock[each.sightings.step[each.in_the_open][0]])
             yield Finding(causes.FALSE_ECHO, text + causes.FALSE_ECHO.advice, time, f"{name} sensor")
@@ -83,5 +89,7 @@ def pushes(fit: Fit) -> Iterator[Finding]:
         moved = sliding_window_view(jumps * (jumps > _JUMP_MM), _JUMP_STRETCHES).sum(axis=1)
         if moved.max() > _PUSH_MM:
             time = float(fit.recording.clock[fit.steps[moved.argmax() + _JUMP_STRETCHES // 2]])
-            text = f"At {time:.0f} s the robot moved about {moved.max():.0f} mm otherwise than its wheels. It was "
-            yield Finding(causes.PUSHED, text + "pushed, or it skidded: keep hands off, and wipe the tyres.", time)
+            text = (
+                f"At {time:.0f} s the robot moved about {moved.max():.0f} mm more than its wheels explain. "
+            )
+            yield Finding(causes.PUSHED, text + "It was pushed, or it skidded: wipe the tyres.", time)

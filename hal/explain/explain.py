@@ -32,7 +32,13 @@ _WORST_MISS = 30.0  # mm that one sample counts for
 
 _SIDES = "left", "right"
 # What a robot can only guess at, since a crash makes sound parts look broken:
-_AFTERMATH = {causes.WHEEL_SIZE, causes.OBSTACLE, causes.MOTOR_POWER, causes.PLACEMENT, *map(causes.wheel, _SIDES)}
+_AFTERMATH = {
+    causes.WHEEL_SIZE,
+    causes.OBSTACLE,
+    causes.MOTOR_POWER,
+    causes.PLACEMENT,
+    *map(causes.wheel, _SIDES),
+}
 # What it sees for itself, and no fit can overrule:
 _PLAIN = {causes.BATTERY, causes.CABLE, causes.BOARD_RESET, causes.FIRMWARE, causes.I2C_BUS, causes.SUNLIGHT}
 _PLAIN |= {causes.OVERRUN, causes.GYRO}
@@ -50,7 +56,9 @@ def explain(config: RobotConfig, records: Iterable[Record]) -> Explanation:
     weighed = sorted(drifts(fit, proof), key=lambda each: -each[0]) if is_long_enough else []
     failures = list(events.failures(fit, misses))
     gross_wheels = math.inf if failures else _GROSS_WHEELS  # a sensor that has failed misleads the fit
-    gross = [each for by, each in weighed if by > (gross_wheels if each.cause == causes.WHEEL_SIZE else _GROSS)]
+    gross = [
+        each for by, each in weighed if by > (gross_wheels if each.cause == causes.WHEEL_SIZE else _GROSS)
+    ]
     said = list(_faults(fit, is_long_enough and all(each.cause != causes.WHEEL_SIZE for _, each in weighed)))
     ranked = [
         *events.sags(recording),
@@ -65,7 +73,9 @@ def explain(config: RobotConfig, records: Iterable[Record]) -> Explanation:
         *events.pushes(fit),
         *(each for _, each in weighed),
     ]
-    unchecked = [f"The {name} sensor saw no known wall." for name, each in misses.items() if not each.usable.any()]
+    unchecked = [
+        f"The {name} sensor saw no known wall." for name, each in misses.items() if not each.usable.any()
+    ]
     if not is_long_enough:
         unchecked = ["The robot drove too little for its wheels, motors and sensors to be measured."]
     elif np.isnan(recording.duty).all():
@@ -77,7 +87,9 @@ def _without_repeats(ranked: list[Finding], said: list[Finding]) -> list[Finding
     """Keep each finding once, and a fault only if nothing before it has named its cause."""
     kept: list[Finding] = []
     for finding in ranked:
-        if finding not in kept and not (finding in said and any(each.cause == finding.cause for each in kept)):
+        if finding not in kept and not (
+            finding in said and any(each.cause == finding.cause for each in kept)
+        ):
             kept.append(finding)
     return kept
 
@@ -130,7 +142,10 @@ def _due_speeds(fit: Fit) -> Floats:
     if np.isnan(recording.duty).all():
         return recording.asked
     motors = enumerate(config.motors.each())
-    speeds = [gain * driven_speeds(config, recording, n, each.time_constant, each.friction) for n, (gain, each) in motors]
+    speeds = [
+        gain * driven_speeds(config, recording, n, each.time_constant, each.friction)
+        for n, (gain, each) in motors
+    ]
     return np.array(speeds).T
 
 
@@ -142,7 +157,9 @@ def _sensor_plots(fit: Fit) -> Iterator[Scatter]:
         stated = SensorUnknowns.stated(sightings.ranger.sensor, optics.age)
         misses = Misses(sightings, fit.walls, values, stated, reckoned)
         points = np.column_stack([misses.distance, misses.miss, fit.recording.clock[sightings.step]])
-        yield Scatter(f"{name} sensor", "mm to the wall", "mm that it reads too long", _some(points[misses.usable]), 0)
+        yield Scatter(
+            f"{name} sensor", "mm to the wall", "mm that it reads too long", _some(points[misses.usable]), 0
+        )
 
 
 def _wheel_plots(fit: Fit) -> Iterator[Scatter]:
@@ -154,7 +171,9 @@ def _wheel_plots(fit: Fit) -> Iterator[Scatter]:
     counted = np.add.reduceat(recording.rolled, starts) / seconds
     for wheel, side in enumerate(_SIDES if fit.reckoning.counts else ()):
         points = np.column_stack([due[:, wheel], counted[:, wheel], recording.clock[starts]])
-        yield Scatter(f"{side} wheel", "mm/s that its command should give", "mm/s by its encoder", _some(points), 1)
+        yield Scatter(
+            f"{side} wheel", "mm/s that its command should give", "mm/s by its encoder", _some(points), 1
+        )
 
 
 def _some(points: Floats) -> list[tuple[float, float, float]]:

@@ -188,7 +188,11 @@ class Diagnosis:
 
     def mention_overrun(self, fault: RobotFault) -> None:
         """Add a recent overrun to the causes of a fault that one part has raised: it can mislead any."""
-        mention_overrun(fault, self._overruns.longest(HABIT_SECONDS))
+        seconds = self._overruns.longest(HABIT_SECONDS)
+        if seconds and fault.causes and not {causes.OVERRUN, causes.BUTTON} & set(fault.causes):
+            overrun = causes.overrun(seconds)
+            fault.causes.append(overrun)
+            fault.args = (f"{fault.args[0]} {overrun.advice}",)
 
     def _rank(self, evidence: list[Evidence]) -> list[Cause]:
         """Rank the causes by their strongest evidence, and keep the first few. An overrun is always kept."""
@@ -288,11 +292,3 @@ class Diagnosis:
             next_most = max((score for score, _ in others), default=most)
             stands_out = most > _STANDS_OUT * next_most
             yield Evidence(causes.sensor(name), Weight.LATE if stands_out else Weight.POSSIBLE)
-
-
-def mention_overrun(fault: RobotFault, seconds: float) -> None:
-    """Add an overrun of so many seconds, unless that is 0, to the causes of a fault."""
-    if seconds and fault.causes and not {causes.OVERRUN, causes.BUTTON} & set(fault.causes):
-        overrun = causes.overrun(seconds)
-        fault.causes.append(overrun)
-        fault.args = (f"{fault.args[0]} {overrun.advice}",)

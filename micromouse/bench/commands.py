@@ -22,7 +22,7 @@ from simulator.faults import faults_of
 
 _HEADINGS = {
     "Commands": ["find", "race"],
-    "Commands for maintainers": ["faults", "answers", "host", "link", "cable", "frames"],
+    "Commands for maintainers": ["faults", "logs", "answers", "host", "link", "cable", "frames"],
 }
 
 
@@ -150,6 +150,20 @@ def bench_faults(
     if not set(kind or ()) <= set(kinds):
         raise typer.BadParameter(f"this robot's kinds are: {', '.join(kinds)}", param_hint="--kind")
     faults.measure(benchmark, kind or kinds).finish(json)
+
+
+@app.command("logs", epilog="Example: micromouse bench logs mazes/ --sample 20")
+def bench_logs(
+    folder: Folder,
+    robot: options.RobotName = options.DEFAULT_ROBOT,
+    seed: options.Seed = 0,
+    sample: SampleSize = None,
+    json: options.Json = False,
+) -> None:
+    """Calibrate from searches, and explain them. Exits 1 if one is explained wrongly or spoils a file."""
+    from micromouse.bench import logs  # it loads SciPy
+
+    logs.measure(_benchmark(folder, robot, Level.PHYSICS, seed, None, sample)).finish(json)
 
 
 @app.command("answers", epilog="Example: micromouse bench answers --count 200")

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from controller import MoveLimitError
 from hal import RobotFault
+from hal.journal.records import Record
 from micromouse.bench.harness import Benchmark, Report, share
 from micromouse.run.search import run_find
 from micromouse.run.setting import Setting
@@ -30,6 +31,8 @@ class FaultTrial(NamedTuple):
     """What is wrong with its answer or its last cell, if anything."""
     touched: bool
     """Whether it has touched a wall."""
+    explained: bool
+    """Whether the true cause comes first in the explanation of its record."""
 
     @property
     def named(self) -> bool:
@@ -45,13 +48,18 @@ class FaultTrial(NamedTuple):
 
 def _trial(kind: str, setting: Setting) -> FaultTrial:
     """Search one maze, and inject one kind of fault on the way."""
+    from hal.explain.explain import explain  # it loads SciPy
+
     seconds = Random(setting.seed).uniform(*_STRIKES_BETWEEN)
     injected = faults_of(setting.config)[kind]
-    run = run_find(replace(setting, prepare=partial(strike, fault=injected, after=seconds)), _MOST_MOVES)
+    records: list[Record] = []
+    striking = partial(strike, fault=injected, after=seconds)
+    run = run_find(replace(setting, prepare=striking, journal=records.append), _MOST_MOVES)
+    explained = [each.cause for each in explain(setting.config, records).findings[:1]] == [injected.cause]
     fault = run.fault
     if not isinstance(fault, RobotFault) or isinstance(fault, MoveLimitError):
         fault = None
-    return FaultTrial(kind, injected.cause, fault, run.mistake, bool(run.contacts))
+    return FaultTrial(kind, injected.cause, fault, run.mistake, bool(run.contacts), explained)
 
 
 def measure(benchmark: Benchmark, kinds: list[str]) -> Report:
@@ -66,6 +74,9 @@ def measure(benchmark: Benchmark, kinds: list[str]) -> Report:
     report.add_share(
         "named", "Faults whose first-named cause is the true one", total["named"], total["faults"]
     )
+    hindsight = sum(trial.explained for trial in trials if trial.fault)
+    report.add_share("explained_faults", "    and with hindsight, by --explain", hindsight, total["faults"])
+    report.add_share("explained", "All runs, with hindsight", total["explained"], len(trials))
     for kind, counts in by_kind.items():
         untouched = f"no contact in {counts['without_contact']} of {counts['runs']}"
         report.add_line(f"    {kind}", f"{share(counts['named'], counts['faults'])}; {untouched}")
@@ -77,5 +88,6 @@ def _tally(trials: list[FaultTrial]) -> dict[str, int]:
         "runs": len(trials),
         "without_contact": sum(not trial.touched for trial in trials),
         "faults": sum(bool(trial.fault) for trial in trials),
+        "explained": sum(trial.explained for trial in trials),
         "named": sum(trial.named for trial in trials),
     }

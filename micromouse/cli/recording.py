@@ -14,10 +14,12 @@ import typer
 
 from controller import WallMap
 from hal.config.load import read_robot_file
+from hal.errors import RobotFault
 from hal.model.route import SpeedRun
+from hal.system import command_line
 from micromouse import files
 from micromouse.cli import options
-from micromouse.run.outputs import Outputs, end_record, recording
+from micromouse.run.outputs import Broadcast, Outputs, end_record, recording
 from micromouse.run.setting import Setting
 from micromouse.terminal import Status, err, out
 from micromouse.view.page import LiveServer
@@ -115,7 +117,13 @@ def recorded(
 
 
 def end(setting: Setting, outcome: str, fault: BaseException | None, runs: Sequence[SpeedRun] = ()) -> None:
-    """Tell the journal, if there is one, how the run has turned out."""
+    """Tell the journal, if there is one, how the run has turned out. A fault learns how to explain it."""
+    if isinstance(fault, RobotFault) and fault.causes and fault.time is not None:
+        log = setting.journal.log if isinstance(setting.journal, Broadcast) else None
+        command = command_line(["micromouse", "replay", str(log or "run.jsonl"), "--explain"])
+        fault.add_note(
+            f"To learn more, {'' if log else 'repeat this with --log run.jsonl, and then '}run: {command}"
+        )
     if setting.journal:
         setting.journal(end_record(outcome, fault, runs))
 

@@ -3,19 +3,21 @@
 The command imports what it needs when it runs, so that `--help` is quick.
 """
 
+import os
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from hal.explain.findings import Explanation
 from micromouse import files
 from micromouse.cli import options
-from micromouse.terminal import Status, count, err, out
+from micromouse.terminal import Status, count, err, out, print_json
 
 app = typer.Typer()
 
 
-@app.command(epilog="Example: micromouse replay run.jsonl --check")
+@app.command(epilog="Example: micromouse replay run.jsonl --explain")
 def replay(
     log: Annotated[
         Path, typer.Argument(metavar="LOG", dir_okay=False, help="From --log, or from a real run.")
@@ -28,29 +30,58 @@ def replay(
         bool,
         typer.Option("--check", help="Feed the readings to today's code. Exits 1 if it differs."),
     ] = False,
+    explain: Annotated[
+        bool, typer.Option("--explain", help="Say what differs from the robot file, and what to do.")
+    ] = False,
+    json: options.Json = False,
 ) -> None:
     """Play a recorded run. With no option, this writes its page beside LOG."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # on a busy machine more are several times slower
     from micromouse.logs.reader import LogReader
+    from micromouse.logs.recordings import explain_log
     from micromouse.logs.signals import signals_csv
     from micromouse.run.outputs import write_page_of_log
 
-    if not (html or signals or check):
+    options.refuse(
+        {"--json": json and (check or not explain)}, "needs --explain, and does not go with --check"
+    )
+    if not (html or signals or check or explain):
         html = log.with_suffix(".html")
     if log.resolve() in (path.resolve() for path in (html, signals) if path):
         raise typer.BadParameter("that would overwrite the log")
+    explanation, gap = explain_log(log) if explain or html else (None, None)
+    if explanation and explain:
+        _print(explanation, json)
+    console = err if json else out
     if html:
-        read = write_page_of_log(log, html)
-        out.print(f"Wrote {html}.")
+        write_page_of_log(log, html, explanation)
+        console.print(f"Wrote {html}.")
     if signals:
         read = LogReader(log)
         with read.blamed():
             table = signals_csv(read.header.robot_file, read.records)
         files.write_atomically(signals, table)
-        out.print(f"Wrote {signals}.")
+        gap = read.gap
+        console.print(f"Wrote {signals}.")
     if check:
         _check(log)
     else:
-        _mention_gap(log, read.gap)
+        _mention_gap(log, gap)
+
+
+def _print(explanation: Explanation, json: bool) -> None:
+    """Print the findings, most important first."""
+    findings, plots, unchecked = explanation
+    if json:
+        listed = [{"cause": each.cause, "text": each.text, "time": each.time} for each in findings]
+        print_json({"findings": listed, "unchecked": unchecked})
+        return
+    for rank, finding in enumerate(findings, start=1):
+        out.print(f"{rank}. {finding.text}")
+    if plots and not findings:
+        out.print("There is nothing to mend." if not unchecked else "What it shows leaves nothing to mend.")
+    for sentence in unchecked:
+        out.print(sentence, style="yellow")
 
 
 def _mention_gap(path: Path, gap: str | None) -> None:

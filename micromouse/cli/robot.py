@@ -1,5 +1,6 @@
 """`micromouse robot`: from parts to a first run."""
 
+import os
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -88,6 +89,12 @@ def doctor(
 @app.command(epilog="Example: micromouse robot calibrate --robot my.toml")
 def calibrate(
     robot: Annotated[Path, typer.Option(metavar="FILE", help="The robot file to update.")],
+    logs: Annotated[
+        list[Path] | None,
+        typer.Option(
+            "--from", metavar="LOG", dir_okay=False, help="Fit this run, and do not drive. May be repeated."
+        ),
+    ] = None,
     port: options.PortName = None,
     sim: options.Rehearse = None,
     actual: options.Actual = None,
@@ -97,14 +104,19 @@ def calibrate(
     yes: Annotated[bool, typer.Option("--yes", help="The robot is in place: do not ask.")] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Measure, but leave the file alone.")] = False,
 ) -> None:
-    """Measure wheels, motors and sensors in a short closed corridor, and update the robot file.
+    """Measure wheels, motors and sensors in a short closed corridor or from logs, and update the robot file.
 
-    A robot with one wall sensor is measured before a wall instead, with your help.
+    Without --from, a robot with one wall sensor is measured before a wall instead, with your help.
     """
     text = robotfile.read_robot_file(robot)
     config = with_port(load_robot(robot), port)
     if not dry_run:
         options.check_own_file(robot)
+    if logs:
+        for_driving = {"--port": port, "--sim": sim, "--actual": actual, "--conditions": conditions}
+        options.refuse(for_driving | {"--cells": cells != calibration.CELLS}, "does not go with --from")
+        _update(robot, text, config, _fitted(config, logs), dry_run)
+        return
     question = (
         f"Put the robot in an end cell of a closed corridor of {cells} cells, facing along it: in the "
         "centre, or with its tail against the rear wall. May it move?"
@@ -121,6 +133,21 @@ def calibrate(
         measured = calibration.calibrate(
             rig.board, config, rig.clock, cells=cells, say=out.print, assistant=operator
         )
+    _update(robot, text, config, measured, dry_run)
+
+
+def _fitted(config: RobotConfig, logs: list[Path]) -> RobotConfig:
+    """Calibrate a robot from its logs. One that is given twice counts once."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # on a busy machine more are several times slower
+    from hal.calibration.proof import measure
+    from micromouse.logs.recordings import recording_for
+
+    paths = {path.resolve(): path for path in logs}.values()
+    return measure(config, [recording_for(config, path) for path in paths], out.print).config
+
+
+def _update(robot: Path, text: str, config: RobotConfig, measured: RobotConfig, dry_run: bool) -> None:
+    """Print the values that have changed, and write them into the robot file's `text`."""
     before = _measurable(config)
     changes = _changes(before, _measurable(measured))
     for key, value in changes.items():
@@ -170,7 +197,7 @@ def emulate(
     config = load_robot(robot)
     if board_wiring(config).port_on_host():
         config = with_port(config, "a pseudo-terminal")  # even if its file says Wi-Fi
-    world = World(options.open_maze(maze_name), config, seed)
+    world = World(options.open_maze(maze_name, config=config), config, seed)
     emulator = virtual.Emulator(world, uart)
     out.print(emulator.port)
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from hal.drivers.clock import TaskThread
 from hal.errors import RobotFault
+from hal.explain.findings import Explanation
 from hal.journal.records import EndRecord, FaultRecord, Journal, Record, StartRecord, StepRecord
 from hal.model.route import SpeedRun
 from micromouse.files import LOG, PAGE, check_replaceable, write_atomically
@@ -84,10 +85,12 @@ def _relayed(listener: Journal) -> Iterator[Journal]:
         relay.pass_on()
 
 
-class _Broadcast:
+class Broadcast:
     """A journal that hands each record to all its listeners, and sees that they hear how the run ends."""
 
-    def __init__(self, listeners: Sequence[Journal]) -> None:
+    def __init__(self, listeners: Sequence[Journal], log: Path | None = None) -> None:
+        self.log = log
+        """The file that one of them writes, if any."""
         self._listeners = listeners
         self._running = self._ended = False
 
@@ -131,7 +134,7 @@ def recording(outputs: Outputs, header: LogHeader) -> Iterator[Journal]:
             stack.callback(_close_log, writer, announce=outputs.default_log)
         if outputs.live_map:
             stack.enter_context(showing_map(timeline, REDRAWS))
-        journal = _Broadcast(listeners)
+        journal = Broadcast(listeners, writer.path if writer else None)
         try:
             yield journal
         except BaseException as error:
@@ -148,8 +151,8 @@ def end_record(outcome: str, fault: BaseException | None, runs: Sequence[SpeedRu
     return EndRecord(f"{outcome} {message}".strip(), tuple(runs), FaultRecord(message, causes))
 
 
-def write_page_of_log(path: Path, html: Path) -> LogReader:
-    """Write the page that plays a recorded run. Returns the log's reader, at its end."""
+def write_page_of_log(path: Path, html: Path, explanation: Explanation | None = None) -> None:
+    """Write the page that plays a recorded run."""
     log = LogReader(path)
     with log.blamed():
         timeline = Timeline(log.header)
@@ -157,8 +160,8 @@ def write_page_of_log(path: Path, html: Path) -> LogReader:
             timeline(record)
     if log.gap:
         timeline.cut_off(log.gap)
+    timeline.explanation = explanation
     write_atomically(html, page(timeline))
-    return log
 
 
 def _write_page(timeline: Timeline, path: Path) -> None:

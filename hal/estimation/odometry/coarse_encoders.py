@@ -1,7 +1,6 @@
 """Odometry by encoders whose counts are too far apart to steer by. A model of each motor fills the gaps."""
 
 import math
-from collections.abc import Sequence
 
 from hal import causes
 from hal.causes import Cause
@@ -111,11 +110,7 @@ class CoarseQuadrature(Odometry):
         super().__init__(config)
         self.wander = WANDER * config.wheels.track
         self.pose_filter.wheels.creep += _CREEP * config.wheels.mm_per_count
-        self._config = config
-        self.use_motors(config.motors.each())
-
-    def use_motors(self, motors: Sequence[tuple[float, Motors]]) -> None:
-        self._left, self._right = (self.observer(*motor, self._config) for motor in motors)
+        self._left, self._right = (self.observer(*motor, config) for motor in config.motors.each())
 
     def roll(self, counts: Counts | None, elapsed: float, volts: Volts) -> tuple[float, float]:
         left, right = counts or (None, None)

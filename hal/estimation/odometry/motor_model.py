@@ -1,7 +1,6 @@
 """Odometry without encoders, by a model of each motor."""
 
 import math
-from collections.abc import Sequence
 from typing import ClassVar, cast
 
 from hal import causes
@@ -71,12 +70,8 @@ class NoEncoders(Odometry):
         super().__init__(config)
         self.senses_turns = self.gyro is not None
         self.wander = WANDER * config.wheels.track
-        self._period = config.driving.period
         self._drag = cast(MotorErrors, self.pose_filter.wheels).drag_state
-        self.use_motors(config.motors.each())
-
-    def use_motors(self, motors: Sequence[tuple[float, Motors]]) -> None:
-        self._left, self._right = (MotorModel(*motor, self._period) for motor in motors)
+        self._left, self._right = (MotorModel(*each, config.driving.period) for each in config.motors.each())
 
     def roll(self, counts: Counts | None, elapsed: float, volts: Volts) -> tuple[float, float]:
         drag = self.pose_filter.x[self._drag]

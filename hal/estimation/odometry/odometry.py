@@ -2,12 +2,12 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from typing import ClassVar, NamedTuple
 
 from hal import causes
 from hal.causes import Cause
-from hal.config.sections import Motors, RobotConfig
+from hal.config.sections import RobotConfig
 from hal.drivers.board import Counts, Readings, Volts
 from hal.estimation.filter.pose_filter import PoseFilter
 from hal.estimation.filter.wheel_errors import EncoderErrors, WheelErrors
@@ -96,9 +96,6 @@ class Odometry(ABC):
     def handling(self) -> Handling:
         """What steering must allow for. The wheels' own errors are already left out of their `Travel`."""
         return Handling(self.pose_filter.side_slip)
-
-    def use_motors(self, motors: Sequence[tuple[float, Motors]]) -> None:  # noqa: B027 (few kinds need them)
-        """Go by these motors from now on, listed as `Motors.each` does. The robot is at rest."""
 
     def knows_speed(self, speed: float) -> bool:
         """Tell whether the robot knows how far it gets at so many mm/s, so that it can count cells."""

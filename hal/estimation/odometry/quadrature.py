@@ -1,11 +1,10 @@
 """Odometry by fine quadrature encoders, whose totals may be missing or wild now and then."""
 
 from collections import deque
-from collections.abc import Sequence
 from typing import cast
 
 from hal import causes
-from hal.config.sections import Motors, RobotConfig
+from hal.config.sections import RobotConfig
 from hal.drivers.board import Counts, Volts
 from hal.errors import RobotFault
 from hal.estimation.filter.wheel_errors import MISMATCH, TURN_SCALE, EncoderErrors
@@ -140,13 +139,9 @@ class WatchedQuadrature(Quadrature):
 
     def __init__(self, config: RobotConfig) -> None:
         super().__init__(config)
-        self._config = config
         self._ripples = cast(EncoderErrors, self.pose_filter.wheels).ripples
         self._slips = 0.0, 0.0  # the mm of each wheel in the last roll
-        self.use_motors(config.motors.each())
-
-    def use_motors(self, motors: Sequence[tuple[float, Motors]]) -> None:
-        self._observers = [TractionObserver(*motor, self._config) for motor in motors]
+        self._observers = [TractionObserver(*motor, config) for motor in config.motors.each()]
 
     def roll(self, counts: Counts | None, elapsed: float, volts: Volts) -> tuple[float, float]:
         left_mm, right_mm = super().roll(counts, elapsed, volts)
