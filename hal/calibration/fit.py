@@ -32,14 +32,14 @@ _GYRO_SLIP = 0.003  # radians in one stretch
 
 # These are judgements, with the reason beside each that has one.
 _STRETCH = 30.0  # mm of a wheel: slip moves the pose by well under a sensor's noise in one
-_SAMPLES, _SPACINGS = 3000, (2.0, 12.0)  # of each sensor that are aimed for, and the mm between two
+_SAMPLES, _SPACINGS = 3000, (2.0, 18.0)  # of each sensor that are aimed for, and the mm between two
 _PARTS, _PIECE = 3, 24  # one piece of so many poses in every three is held out
 _FEW = 700  # samples of each sensor, by which a beam's shape is chosen
 _PLAINLY = 2.0  # by which another shape's loss must be less
 _WILD = 3.0  # standard deviations from which a miss counts for less
 _LEAST_SPREAD = 0.7  # mm; even a quiet sensor is not modelled better
 _FARTHEST_OFF = 8.0  # standard deviations from its guess that an unknown may go, even to explain nonsense
-_MOST_ITERATIONS, _SETTLED = 10, 0.05  # the second is a step, in the prior's standard deviations
+_MOST_ITERATIONS, _SETTLED = 5, 0.05  # the second is a step, in the prior's standard deviations
 
 
 class Equations(NamedTuple):
@@ -113,7 +113,7 @@ class Fit:
             self.reckon_on(earlier, known, rolling, earlier.path().take([known]))
             trials.append((sum(each.agreement(since=known) for each in self.misses().values()), self.values))
         _, self.values = max(trials, key=lambda trial: trial[0])
-        self._iterate(self.std, self.sightings, _MOST_ITERATIONS // 2)
+        self._iterate(self.std, self.sightings)
         return self
 
     def reckon_on(self, other: "Fit", step: int, rolling: Rolling, start: Path) -> None:
@@ -128,7 +128,7 @@ class Fit:
         self._iterate(self.std, self.sightings)
         if any(ranger.has_beam_shape for ranger in self.rangers.values()):
             self._reshape(shapes or self._likeliest_shapes())
-            self._iterate(self.std, self.sightings)
+        self._iterate(self.std, self.sightings)
         return self
 
     def path(self) -> Path:
@@ -242,11 +242,11 @@ class Fit:
             Unknowns(np.array(rolling_std), optics[:, 1], np.array([_DARKNESS_STD]), flaws, poses_std),
         )
 
-    def _iterate(self, std: Unknowns, sightings: Sequence[Sightings], most: int = _MOST_ITERATIONS) -> None:
+    def _iterate(self, std: Unknowns, sightings: Sequence[Sightings]) -> None:
         """Take Gauss-Newton steps in the unknowns whose `std` is not 0, until the robot's settle."""
         own = np.count_nonzero(std.rolling) + np.count_nonzero(std.optics)
         stride, taken = 1.0, np.zeros(own)  # the share of each step that is taken, and the last step
-        for _ in range(most):
+        for _ in range(_MOST_ITERATIONS):
             information, pull = self.normal_equations(self.equations(std, sightings), std)
             step = solved(information, pull)
             if taken @ step[:own] < -(taken @ taken) / 2:  # it has overshot
@@ -305,7 +305,7 @@ class Fit:
         before, costs = self.misses().values(), []
         for shape in SHAPES:
             self._reshape([shape] * len(few))
-            self._iterate(start.zeroed()._replace(optics=self.std.optics), few, _MOST_ITERATIONS // 2)
+            self._iterate(start.zeroed()._replace(optics=self.std.optics), few)
             pairs = zip(before, self.misses().values(), strict=True)
             costs.append([self._by_part(each, after.cost(each.spread(), _WILD)) for each, after in pairs])
             self.values = start
@@ -327,7 +327,7 @@ class Fit:
 
 def solved(matrix: sparse.csc_matrix, right: Floats) -> Floats:
     """Solve sparse equations whose matrix is symmetric and positive definite."""
-    factors = splu(matrix, permc_spec="COLAMD", diag_pivot_thresh=0, options={"SymmetricMode": True})
+    factors = splu(matrix, diag_pivot_thresh=0, relax=1, panel_size=4, options={"SymmetricMode": True})
     return np.asarray(factors.solve(right))
 
 
