@@ -22,11 +22,11 @@ def calibrate(
     say: Callable[[str], None] = lambda text: None,
     assistant: Assistant | None = None,
 ) -> RobotConfig:
-    """Measure the wheels, motors, gyro and wall sensors, and prove the result on another drive.
+    """Measure the wheels, motors, gyro and wall sensors, by one fit of a recorded drive.
 
     The robot stands in an end cell of a closed corridor of `cells` cells, facing along it: near the centre,
-    or with its tail against the rear wall. It ends at that cell's centre. `say` is told the progress and the
-    scores. Returns `config` with the parts that did better in the proof, or raises `RobotFault`.
+    or with its tail against the rear wall. It ends at that cell's centre. `say` is told the progress, and
+    what is left as it was. Returns `config` with the values that have proved better, or raises `RobotFault`.
     Either way the motors are cut, and the board is left open.
 
     A robot that sees no side walls uses no corridor. Its `assistant` sets it down on open floor, and only

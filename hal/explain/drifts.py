@@ -19,7 +19,7 @@ Weighed = tuple[float, Finding]
 
 # A sound robot's errors are those of the standard conditions. These add what the fit may be off by.
 _DIAMETER, _TRACK, _UNEQUAL, _GYRO = 0.016, 0.032, 0.02, 0.04
-_ANGLE = 2.7  # degrees
+_ANGLE, _ANGLE_SIGMAS, _LEAST_ANGLE = 2.0, 2.2, 2.7  # degrees, with so many deviations, and the least in all
 _RANGE, _LIGHT, _MAZE_LIGHT = 0.1, 0.2, 0.45  # of a side wall's distance; the last for all reflective sensors
 _GAIN, _UNMETERED_GAIN = 0.145, 0.22  # the second where the battery's charge is not known
 _FRICTION, _DEAD_DUTY, _LOSS = (
@@ -104,10 +104,8 @@ def _sensors(fit: Fit, proof: Proof) -> Iterator[Weighed]:
             way = way if sensor.looks_aside else f"further to the {'left' if turned > 0 else 'right'}"
             text = f"The {name} sensor points {abs(turned):.0f}° {way} than the file says. "
             text += f"Straighten it, or run {_CALIBRATE}."
-            yield (
-                _severity(turned, _ANGLE, math.degrees(proof.uncertainty[key])),
-                Finding(cause, text, *where),
-            )
+            tolerance = _ANGLE + _ANGLE_SIGMAS * math.degrees(proof.uncertainty[key])
+            yield abs(turned) / max(tolerance, _LEAST_ANGLE), Finding(cause, text, *where)
         factor = _range_factor(fit, name)
         if ranger.measures_light and abs(math.log(darkness)) < _MAZE_LIGHT:
             factor /= darkness
@@ -130,7 +128,9 @@ def _motors(fit: Fit, proof: Proof) -> Iterator[Weighed]:
     config, recording = fit.config, fit.recording
     measured = fit.reckoning.described(fit.rolling).motors
     if fit.reckoning.counts:
-        measured, _ = Windows.of(config, [(recording, recording.rolled)]).fit(config)
+        measured, _ = Windows.of(
+            config, [(recording, fit.reckoning.rolled(fit.rolling) / fit.rolling.size)]
+        ).fit(config)
     tolerance = _GAIN if config.battery.input else _UNMETERED_GAIN
     tolerance += _LOSS * config.power_curve.loss / config.most_volts
     pairs = zip(("left", "right"), config.motors.each(), measured.each(), strict=True)

@@ -70,8 +70,8 @@ def explain(config: RobotConfig, records: Iterable[Record]) -> Explanation:
         *failures,
         *said,
         *events.pauses(recording),
-        *events.pushes(fit),
         *(each for _, each in weighed),
+        *events.pushes(fit),
     ]
     unchecked = [
         f"The {name} sensor saw no known wall." for name, each in misses.items() if not each.usable.any()
@@ -80,7 +80,9 @@ def explain(config: RobotConfig, records: Iterable[Record]) -> Explanation:
         unchecked = ["The robot drove too little for its wheels, motors and sensors to be measured."]
     elif np.isnan(recording.duty).all():
         unchecked.append("The motors cannot be measured, since the board does not tell their volts.")
-    return Explanation(_without_repeats(ranked, said), [*_sensor_plots(fit), *_wheel_plots(fit)], unchecked)
+    is_blind = misses and not any(each.usable.any() for each in misses.values())
+    plots = [*_sensor_plots(fit), *_wheel_plots(fit)] if ranked or (is_long_enough and not is_blind) else []
+    return Explanation(_without_repeats(ranked, said), plots, unchecked)
 
 
 def _without_repeats(ranked: list[Finding], said: list[Finding]) -> list[Finding]:

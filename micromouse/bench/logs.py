@@ -123,11 +123,10 @@ def _sound(setting: Setting) -> LogTrial:
     findings = explain(setting.config, records).findings
     before, after = _errors(setting.config, world), _errors(_fitted(setting, records), world)
     worse = [key for key, error in after.items() if error > max(before[key], 1)]
-    problem = (
-        f"sound robot: {findings[0].text}" if findings else f"its {worse[0]} is made worse" if worse else None
-    )
+    problem = " ".join([*(each.text for each in findings), *(f"Its {key} is worse." for key in worse)])
     return LogTrial(
-        {"Sound robot: nothing to mend": not findings, "Sound robot: file no worse": not worse}, problem
+        {"Sound robot: nothing to mend": not findings, "Sound robot: file no worse": not worse},
+        problem or None,
     )
 
 
