@@ -22,6 +22,9 @@ from hal.motion.wheel_loop import wheel_speeds
 
 _STILL = 1e-6  # mm
 _UNKNOWN = math.nan, math.nan
+# A fit takes memory for all the time and all the floor that a record spans.
+_LONGEST_STEP = 1.0  # seconds; a watchdog has stopped the motors long before
+_FARTHEST_SITE = 4000  # half cells from the start: the largest maze that can be simulated
 
 
 class Recording:
@@ -72,6 +75,8 @@ class Recording:
                 case StartRecord():
                     robot = _Steps(self.config, record)
                 case WallRecord():
+                    if max(map(abs, record.site)) > _FARTHEST_SITE:
+                        raise ValueError("its wall lies beyond any maze")
                     self.walls[record.site] = record.wall
                 case FaultRecord():
                     self.faults.append((self._stopwatch.seconds, record))
@@ -89,19 +94,23 @@ class _Steps:
         self._config = config = config.at_rate(start.rate) if start.rate else config
         self._odometry = odometry_for(config, "speeds")  # which takes no slip out of the counts
         self._supply = Supply(config)
-        self._start, self._time = start, start.readings.time
+        self._start, self._time, self._now = start, start.readings.time, -math.inf
         self._commands = [(0.0, 0.0)] * 2  # the one before the last, and the last
 
     def row(self, step: StepRecord) -> tuple[float, ...] | None:
         """Make the row of a step, unless its readings are not new."""
         readings, config, supply = step.readings, self._config, self._supply
-        if not readings or readings.time <= self._time or not math.isfinite(sum(step.pose)):
+        if step.now < self._now - _LONGEST_STEP:
+            raise ValueError("its time is earlier than that of the step before")
+        self._now = step.now
+        is_placed = math.hypot(*step.pose) < _FARTHEST_SITE * config.maze.cell  # which a NaN is not
+        if not readings or readings.time <= self._time or not is_placed:
             return None
         if len(readings.ranges) != len(config.sensors.named()):
             raise ValueError("a step has another number of ranges than the robot has wall sensors")
         begins = self._time == self._start.readings.time
-        seconds, self._time = readings.time - self._time, readings.time
-        supply.observe(readings.battery)
+        seconds, self._time = min(readings.time - self._time, _LONGEST_STEP), readings.time
+        supply.observe(_finite(readings.battery))
 
         # A command acts one step late, and until the next. A timed board tells what its motors have had.
         earlier, last = self._commands
@@ -121,6 +130,12 @@ class _Steps:
         if gyro := self._odometry.gyro:
             rolling = abs(left) + abs(right) > _STILL or any(last)
             turn = gyro.turn(readings.gyro, seconds, (right - left) / config.wheels.track, rolling)
-        before = begins, seconds, supply.volts, readings.gyro, turn, *(readings.counts or _UNKNOWN)
-        row = *before, left, right, *duty, *volts, *asked, *step.pose, *readings.ranges
+        before = begins, seconds, supply.volts, _finite(readings.gyro), turn
+        counts = map(_finite, readings.counts or _UNKNOWN)
+        row = *before, *counts, left, right, *duty, *volts, *asked, *step.pose, *readings.ranges
         return tuple(math.nan if value is None else value for value in row)
+
+
+def _finite(raw: float | None) -> float | None:
+    """Take a reading that is no finite number for none."""
+    return raw if raw is not None and math.isfinite(raw) else None

@@ -34,7 +34,8 @@ class Explanation(NamedTuple):
     """All that hindsight makes of a run."""
 
     findings: Sequence[Finding]
-    """The most important comes first. With none, there is nothing to mend."""
+    """The most important comes first."""
     plots: Sequence[Scatter]
+    """With plots and no findings there is nothing to mend. With neither, the log shows too little."""
     unchecked: Sequence[str]
     """A sentence for each thing that the log cannot show."""

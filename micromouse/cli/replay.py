@@ -79,7 +79,7 @@ def _print(explanation: Explanation, json: bool) -> None:
     for rank, finding in enumerate(findings, start=1):
         out.print(f"{rank}. {finding.text}")
     if plots and not findings:
-        out.print("There is nothing to mend." if not unchecked else "What it shows leaves nothing to mend.")
+        out.print(f"There is nothing to mend{' in what could be measured' if unchecked else ''}.")
     for sentence in unchecked:
         out.print(sentence, style="yellow")
 

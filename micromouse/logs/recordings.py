@@ -15,11 +15,7 @@ from micromouse.logs.reader import LogError, LogReader
 # Judgements.
 _FEWEST_CELLS = 8  # that the faster wheel must have rolled
 _TROUBLE_SECONDS = 6.0  # before a fault, in which the robot may have been lost, pushed or broken
-_SAME_SIZE, _SAME_PLACE, _SAME_ANGLE = (
-    0.2,
-    15.0,
-    15.0,
-)  # a share, mm and degrees: more than a file is ever off
+_SAME_SIZE, _SAME_PLACE, _SAME_ANGLE = 0.2, 15.0, 15.0  # a share, mm, degrees: more than a file is ever off
 
 
 def explain_log(path: Path) -> tuple[Explanation, str | None]:
@@ -36,16 +32,22 @@ def recording_for(config: RobotConfig, path: Path) -> Recording:
         recorded = _robot_of(log)
         if difference := next(_differences(recorded, config), None):
             raise LogError(f"{path}: it is from another robot, {recorded.name}: they differ in {difference}")
-        recording = Recording(recorded, _before_trouble(log.records))
+        recording = Recording(recorded, log.records)
     if log.gap:
         raise LogError(f"{path}: it is cut short: {log.gap}")
+    if not len(recording.time):
+        raise LogError(f"{path}: it holds no readings to fit (a run on the grid never does)")
+    if recording.faults:
+        recording = Recording(recorded, _before_trouble(LogReader(path).records))
     cells = abs(recording.rolled).max(axis=1).sum() / recorded.maze.cell
-    if not (cells >= _FEWEST_CELLS and any(recording.walls.values())):
+    if not cells >= _FEWEST_CELLS:
         without = f", without the last {_TROUBLE_SECONDS:g} s before its fault" if recording.faults else ""
         raise LogError(
-            f"{path}: it is too short to fit: it has readings of {cells:.0f} cells of driving{without}, and "
-            f"{_FEWEST_CELLS} are needed. Record a longer run, or calibrate in a corridor"
+            f"{path}: it is too short to fit: the wheels rolled {cells // 1:.0f} of the {_FEWEST_CELLS} "
+            f"cells that are needed{without}. Record a longer run, or calibrate in a corridor"
         )
+    if not any(recording.walls.values()):
+        raise LogError(f"{path}: the robot found no wall, and a fit has nothing else to measure by")
     return recording
 
 
