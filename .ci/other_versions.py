@@ -12,7 +12,7 @@ from pathlib import Path
 QUICK_TESTS = [
     "tests/test_manual.py",
     "tests/test_examples.py",
-    "tests/hal/calibration/test_calibrate.py::test_motors_that_do_worse_are_not_kept",
+    "tests/hal/calibration/test_proof.py::test_a_sensor_and_a_motor_that_differ_are_written",
     "tests/hal/drivers/boards/test_gpio.py",
     "tests/hal/motion/test_loop.py",
     "tests/hal/config/test_load.py",

@@ -19,10 +19,11 @@ from hal.calibration.motors import Windows, with_motors
 from hal.calibration.proof import Proof, measure
 from hal.calibration.recording import Recording
 from hal.calibration.speeds import Say, within_checks
+from hal.calibration.unknowns import Rolling
 from hal.config.sections import Motors
 from hal.config.sensors import WallSensors
 from hal.errors import Crash, RobotFault
-from hal.journal.records import Record, StartRecord
+from hal.journal.records import Record, StartRecord, StepRecord
 from hal.model.grid import Direction, Site
 from hal.model.numbers import QUARTER_TURN
 from hal.model.segments import Pivot, Pose, Shift
@@ -38,6 +39,8 @@ _SHUTTLE_GAP = 0.11  # cells left between the body and a wall: room to run on in
 _BLIND_TURN = math.radians(100)  # between two fits, if nothing but the walls tells how far it has turned
 _STIFFER = 1.5  # times the friction, at first and after each time that a wheel has stuck
 _MOST_MISHAPS = 8
+_MOST_STILL = 3  # mishaps in which a wheel counts nothing: by then it is jammed, and not just stiff
+_UNLIKELY = 5.0  # standard deviations of the wheels' size: three times as far as a rough robot is off
 _COASTING_SECONDS = 1.0
 _LOST = 10.0  # mm by which a sensor's misses may exceed the file's `noise`, in a fit that is driven by
 _FEW = 400  # samples of each sensor, for a fit on the way
@@ -59,7 +62,7 @@ class CorridorDrive:
         )  # as known so far
         self._pose = Pose(0.0, (rig.config.body.rear - rig.config.maze.room) / 3, _UP)
         self._fit: Fit | None = None
-        self._mishaps = 0
+        self._mishaps = self._still = 0
 
     def run(self) -> Proof:
         """Drive, and return what the whole record proves."""
@@ -87,12 +90,14 @@ class CorridorDrive:
             self._shift(Pose(self._pose.x, start.y + cells * self._cell, _UP))
         home = self._pose
         self._turn(_UP + _WIGGLE, then=[_UP - _WIGGLE, _UP])
+        self._check_alive(has_turned=False)
         side = math.copysign(1, self._pose.x - self._middle())
         lane = side * (math.hypot(body.width / 2, body.front) - math.hypot(body.width / 2, body.rear)) / 2
         self._shift(Pose(self._middle() + lane, home.y + self._cell / 2, _UP))
         if self._counts:  # or it cannot tell how far behind it the wall is
             self._shift(Pose(self._middle() + lane, home.y, _UP))
         self._turn(_UP + side * _FIRST_SWEEP, then=[_UP + side * QUARTER_TURN])
+        self._check_alive(has_turned=True)
 
     def _middle(self) -> float:
         """Return the x to take for the centre line before the first turn.
@@ -160,7 +165,8 @@ class CorridorDrive:
             self._refit()
             if not mishap:
                 return
-            if self._best.motors.friction < _STIFFER * tried.friction:
+            has_spun = mishap.causes[:1] == [causes.GRIP]  # then more volts would only make it worse
+            if not has_spun and self._best.motors.friction < _STIFFER * tried.friction:
                 self._best = replace(self._best, motors=_stiffer(tried))
 
     def _attempt(self, path: Sequence[Shift | Pivot]) -> Crash | None:
@@ -171,7 +177,7 @@ class CorridorDrive:
                 robot.reckon(self._pose, path)
         except Crash as crash:
             self._mishaps += 1
-            if self._mishaps > _MOST_MISHAPS:
+            if self._mishaps > _MOST_MISHAPS or self._has_lost_a_wheel(self._records[recorded:]):
                 raise
             self._rig.idle(_COASTING_SECONDS)
             return crash
@@ -180,12 +186,25 @@ class CorridorDrive:
                 del self._records[recorded]  # nobody has set it down anew
         return None
 
+    def _has_lost_a_wheel(self, attempt: Sequence[Record]) -> bool:
+        """Tell after a mishap whether a wheel is jammed, or another try would be blind."""
+        counts = [each.readings.counts for each in attempt if isinstance(each, StepRecord) and each.readings]
+        if not (self._counts and counts):
+            return False
+        if not any(counts[-_ENOUGH:]):
+            raise self._located("The encoders have stopped reporting. Check their cables.", [causes.CABLE])
+        still = [len(set(wheel)) == 1 for wheel in zip(*filter(None, counts), strict=True)]
+        self._still += any(still)
+        return self._still >= _MOST_STILL or (all(still) and not self._stated.has_coarse_encoders)
+
     def _refit(self) -> None:
         """Fit the drive so far, and take the robot's numbers and its place from that."""
         stated, fit = self._stated, Fit(self._stated, self._recording(), _FEW)
         checked = len(self._fit.travel) if self._fit else 0
         self._fit = fit.resume(self._fit or fit)
         self._check_walls(fit, checked)
+        if self._counts and abs(fit.rolling.size - 1) > _UNLIKELY * Rolling(*fit.std.rolling).size:
+            raise self._fault("The walls and the wheels disagree.")
         place, heading = fit.path()
         self._pose = Pose(float(place[-1].real), float(place[-1].imag), float(heading[-1]))
         measured = {name: fit.rangers[name].described(optics) for name, optics in fit.optics.items()}
@@ -195,24 +214,38 @@ class CorridorDrive:
             best = replace(best, motors=windows.fit(replace(stated, motors=_stiffer(stated.motors)))[0])
         self._best = replace(best, sensors=WallSensors({**stated.sensors.named(), **measured}))
 
+    def _check_alive(self, has_turned: bool) -> None:
+        """Raise a fault unless each ranger's reading has changed; before the first turn, each side one's."""
+        assert self._fit
+        for name, ranger in self._fit.rangers.items():
+            raws = self._fit.recording.raws[name]
+            different = set(raws[~np.isnan(raws)].tolist())
+            may_be_too_dim = ranger.measures_light and different == {0}
+            if len(different) < 2 and (has_turned or (ranger.sensor.looks_aside and not may_be_too_dim)):
+                raise self._located(
+                    f"The {name} sensor gives no readings, or always the same. Check that the corridor is "
+                    "closed, then the sensor's cable and `input` with `micromouse robot doctor`.",
+                    [causes.sensor(name), causes.PLACEMENT],
+                )
+
     def _check_walls(self, fit: Fit, since: int) -> None:
-        """Raise a fault unless the last samples after this step meet the walls."""
+        """Raise a fault, which names the worst sensor, unless the last samples after this step meet walls."""
+        excess = {}
         for name, misses in fit.misses().items():
             sensor, samples = fit.rangers[name].sensor, misses.sightings
             is_near = np.minimum(misses.distance, misses.measured) < min(sensor.reach, self._cell) / 2
             last = np.flatnonzero(
                 (misses.plain | misses.in_the_open & sensor.looks_ahead) & is_near & (samples.step >= since)
             )[-_ENOUGH:]
-            if (
-                len(last) == _ENOUGH
-                and not np.median(np.abs(misses.error / misses.leeway)[last]) < sensor.noise + _LOST
-            ):
-                raise self._fault(name)
+            if len(last) == _ENOUGH:
+                excess[name] = np.median(np.abs(misses.error / misses.leeway)[last]) - sensor.noise
+        if lost := [name for name, mm in excess.items() if not mm < _LOST]:
+            raise self._missed(max(lost, key=lambda name: excess[name]))
 
     def _checked(self, proof: Proof) -> Proof:
         """Raise a fault if no values explain one of the sensors."""
         for name in proof.poor_sensors:
-            raise self._fault(name)
+            raise self._missed(name)
         return proof
 
     def _recording(self) -> Recording:
@@ -226,14 +259,20 @@ class CorridorDrive:
         sides = {(i, j): True for i in (-1, 1) for j in range(0, last, 2)}
         return sides | {(0, j): j in (-1, last) for j in range(-1, last + 1, 2)}
 
-    def _fault(self, name: str) -> RobotFault:
-        fault = RobotFault(
-            f"The {name} sensor's readings miss the walls. Check that the corridor is closed and has "
-            f"{self._cells} cells (--cells), that the robot began in an end cell, facing along it, the "
-            "sensor's `x`, `y`, `angle`, `response` and `scale`, and the wheels' `diameter` and `track`. "
-            f"Then have `micromouse robot doctor` test the sensors and the encoders. {causes.OR_A_SKID}",
-            causes=[causes.PLACEMENT, causes.sensor(name), causes.WHEEL_SIZE, causes.GRIP],
+    def _missed(self, name: str) -> RobotFault:
+        return self._fault(f"The {name} sensor's readings miss the walls.", causes.sensor(name))
+
+    def _fault(self, seen: str, *suspects: str) -> RobotFault:
+        return self._located(
+            f"{seen} Check that the corridor is closed and has {self._cells} cells (--cells), that the robot "
+            "began in an end cell, facing along it, the sensors' `x`, `y`, `angle`, `response` and `scale`, "
+            "and the wheels' `diameter` and `track`. Then have `micromouse robot doctor` test the sensors "
+            f"and the encoders. {causes.OR_A_SKID}",
+            [causes.PLACEMENT, *suspects, causes.WHEEL_SIZE, causes.GRIP],
         )
+
+    def _located(self, message: str, suspects: Sequence[str]) -> RobotFault:
+        fault = RobotFault(message, causes=suspects)
         fault.time, fault.phase = self._rig.stopwatch.seconds, "calibrating"
         fault.cell = 0, round(self._pose.y / self._cell)
         return fault

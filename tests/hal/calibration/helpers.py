@@ -2,15 +2,24 @@
 
 from dataclasses import replace
 
+import pytest
+
+from controller import find
 from hal import calibrate
+from hal.calibration.recording import Recording
 from hal.config.load import as_config
 from simulator import Simulation
-from simulator.conditions import ROUGH, STANDARD
+from simulator.conditions import IDEAL, ROUGH, STANDARD
 from simulator.mazes.generate import corridor
 from simulator.physics.board import PhysicsBoard
 from simulator.physics.world import World
 
 QUICK = "arduino-bridge"  # the robot that is cheapest to simulate and to fit
+
+
+def known_fault(what):
+    """Mark a promise that the calibration does not keep yet. Once it does, the mark fails."""
+    return pytest.mark.xfail(reason=what, raises=AssertionError, strict=True)
 
 
 class Bench:
@@ -70,3 +79,12 @@ def without_discs(config):
     board = config.board
     bare = replace(board, left=replace(board.left, disc=None), right=replace(board.right, disc=None))
     return replace(config, board=bare, wheels=replace(config.wheels, counts_per_turn=None))
+
+
+def searched(config, actual=None):
+    """Record a short search under ideal conditions."""
+    records = []
+    with Simulation("small", config, conditions=IDEAL, actual=actual) as simulation:
+        simulation.rig.journal = records.append
+        assert find(simulation.robot)
+    return Recording(config, records)

@@ -1,71 +1,86 @@
-"""Judging a new description, and keeping it within what the motors allow."""
+"""Which fitted values are written, from a short search under ideal conditions."""
 
-import math
+from copy import deepcopy
 from dataclasses import replace
 
 import numpy as np
 import pytest
 
-from hal import RobotFault, load_robot
-from hal.calibration import proof
-from hal.calibration.fit import Misses
-from hal.calibration.model import RobotModel
-from hal.config.cautions import cautions
-from hal.config.checks import conflicts
-from tests.hal.calibration.helpers import with_left, with_motors
-from tests.helpers import driving
+from hal import load_robot
+from hal.calibration.fit import Fit
+from hal.calibration.proof import UNPROVEN, Proof
+from tests.hal.calibration.helpers import QUICK, known_fault, searched, with_left, with_motors
+
+ROBOT = load_robot(QUICK)
 
 
-def test_weak_motors_slow_the_search_until_the_file_is_valid():
-    config, said = load_robot(), []
-    weak = replace(config, motors=replace(config.motors, left_gain=170))
-    assert conflicts(weak)
-    assert not conflicts(proof.within_checks(weak, said.append))
-    assert "search_speed from 450 to 355, acceleration from 3400 to 2686" in said[0]
-    with pytest.raises(RobotFault, match=r"sensors\.left\.angle"):
-        proof.within_checks(with_left(config, angle=-15), said.append)
+@pytest.fixture(scope="module")
+def exact_search():
+    return searched(ROBOT)
 
 
-@pytest.mark.parametrize("gain", [60, 30, 20])
-def test_however_weak_the_motors_are_the_speeds_are_lowered_to_suit(gain):
-    config, said = with_motors(load_robot("pi-car"), right_gain=gain), []
-    slowed = proof.within_checks(config, said.append)
-    driving, fastest = slowed.driving, gain * (config.most_volts - config.motors.friction)
-    assert not conflicts(slowed)
-    assert driving.top_speed == pytest.approx(0.8 * fastest, abs=1)
-    assert math.radians(driving.turn_rate) * config.wheels.track / 2 < fastest
-    assert f"search_speed from {config.driving.search_speed:g} to {driving.search_speed:g}" in said[0]
+@pytest.fixture(scope="module")
+def exact_result(exact_search):
+    return proof_of(exact_search).config
 
 
-@pytest.mark.parametrize("share", [0.95, 0.8, 0.5])
-def test_a_calibrated_file_draws_no_warning_about_its_speeds(share):
-    robot = load_robot()
-    most = math.floor(robot.wheel_speed)
-    flat_out = driving(robot, top_speed=most, diagonal_speed=most)
-    assert not cautions(flat_out)
-    weak = with_motors(flat_out, left_gain=share * robot.motors.left_gain)
-    assert not cautions(proof.within_checks(weak, print))
+@pytest.fixture
+def recording(exact_search):
+    """A copy for a test to spoil."""
+    return deepcopy(exact_search)
 
 
-def test_motors_that_cannot_reach_the_least_speeds_are_a_fault():
-    with pytest.raises(RobotFault, match="cannot run a maze"):
-        proof.within_checks(with_motors(load_robot("pi-car"), right_gain=20, friction=3), print)
+def proof_of(recording):
+    return Proof([Fit(ROBOT, recording).solve()])
 
 
-def missing_by(*mm):
-    return [Misses(np.zeros(9), np.full(9, each), np.ones(9), np.full(9, True)) for each in mm]
+def held_out_steps(recording):
+    fit = Fit(ROBOT, recording)
+    return np.interp(np.arange(len(recording.time)), fit.steps, fit.held_out) > 0.5
 
 
-@pytest.mark.parametrize(("mm", "is_kept"), [(1.0, True), (2.1, False)])
-def test_new_geometry_is_kept_only_if_it_misses_less(mm, is_kept):
-    old = load_robot()
-    new = with_left(old, offset=5)
-    best = proof.better_geometry(RobotModel(old, 3), new, missing_by(2, 2, 2), missing_by(mm, mm, mm), print)
-    assert best == (new if is_kept else old)
+def test_an_exact_robot_keeps_its_wheels_and_motors_and_reads_the_same(exact_search, exact_result):
+    assert replace(exact_result, sensors=ROBOT.sensors) == ROBOT
+    for name, stated in ROBOT.sensors.named().items():
+        sensor = exact_result.sensors.named()[name]
+        assert sensor.angle == pytest.approx(stated.angle, abs=1)
+        for raw in np.nanpercentile(exact_search.raws[name], [50, 80, 95]):
+            assert sensor.distance(raw) == pytest.approx(stated.distance(raw), abs=2)
 
 
-@pytest.mark.parametrize("mm", [6.0, math.nan])
-def test_a_poor_sensor_is_a_fault_even_if_it_was_worse_before(mm):
-    config = load_robot()
-    with pytest.raises(RobotFault, match=r"front sensor's readings miss the walls .* in the proof"):
-        proof.better_geometry(RobotModel(config, 3), config, missing_by(9, 9, 9), missing_by(1, mm, 1), print)
+@known_fault("the right sensor's curve is rewritten, by up to 1 mm")
+def test_an_exact_robots_file_is_left_as_it_is(exact_result):
+    assert exact_result == ROBOT
+
+
+def test_a_sensor_and_a_motor_that_differ_are_written():
+    left = ROBOT.sensors.left
+    actual = with_motors(with_left(ROBOT, angle=left.angle + 3), right_gain=0.8 * ROBOT.motors.right_gain)
+    measured = proof_of(searched(ROBOT, actual)).config
+    assert measured.sensors.left.angle == pytest.approx(left.angle + 3, abs=1)
+    assert measured.motors.right_gain == pytest.approx(actual.motors.right_gain, rel=0.05)
+    assert measured.wheels == ROBOT.wheels
+
+
+@pytest.mark.parametrize("throughout", [True, False], ids=["throughout", "only where it is fitted"])
+def test_a_sensors_scale_is_written_only_if_it_holds_on_the_held_out_part(recording, throughout):
+    recording.raws["front"][throughout | ~held_out_steps(recording)] *= 0.93
+    proof = proof_of(recording)
+    assert proof.left.get("sensors.front.scale") == (None if throughout else UNPROVEN)
+    assert (proof.config.sensors.front.scale != ROBOT.sensors.front.scale) == throughout
+
+
+@pytest.mark.parametrize("throughout", [True, False], ids=["throughout", "only where it is fitted"])
+def test_motors_are_written_only_if_they_hold_on_the_held_out_part(recording, throughout):
+    recording.duty[throughout | (recording.time % 6 < 4)] *= 1.3
+    proof = proof_of(recording)
+    assert proof.left.get("motors") == (None if throughout else UNPROVEN)
+    assert (proof.config.motors != ROBOT.motors) == throughout
+
+
+def test_a_sensor_that_no_values_explain_is_named_and_left_as_it_is(recording):
+    raws = recording.raws["left"]
+    raws *= np.random.default_rng(0).uniform(0.7, 1.3, len(raws))
+    proof = proof_of(recording)
+    assert list(proof.poor_sensors) == ["left"]
+    assert proof.config.sensors.left == ROBOT.sensors.left

@@ -6,8 +6,7 @@ from dataclasses import replace
 import pytest
 
 from hal import load_robot
-from hal.calibration.model import RobotModel
-from hal.calibration.rangers import ANY_SHAPE
+from hal.calibration.rangers import ANY_SHAPE, rangers_of
 from hal.config.sensors import KINDS
 from hal.estimation.ranging.optical import OpticalRanger
 from simulator.conditions import IDEAL
@@ -45,7 +44,7 @@ def laser_robot(mocker):
 
 def fitted(config):
     """Name the unknowns that are fitted for the left sensor."""
-    _, std = RobotModel(config, 3).rangers["left"].prior(ANY_SHAPE, period=0.02)
+    _, std = rangers_of(config)["left"].prior(ANY_SHAPE, period=0.02)
     return {name for name, each in std._asdict().items() if each}
 
 

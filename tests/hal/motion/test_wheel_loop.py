@@ -9,10 +9,12 @@ from pytest import approx  # noqa: PT013
 
 from hal import load_robot
 from hal.motion.wheel_loop import WheelLoop
+from tests.hal.calibration.helpers import without_discs
 from tests.hal.motion.helpers import ramp
 
 ROBOT = load_robot()
 MOTORS, PERIOD, AMPLE = ROBOT.motors, 0.01, 1e9
+CAR = load_robot("pi-car")
 
 
 def run(speeds, gain=475, friction=0.34, jammed=False, traction=AMPLE):
@@ -78,6 +80,32 @@ def test_a_wheel_that_sticks_is_kicked_ever_harder_but_never_twice_in_a_row():
     kicks, pauses = volts[5::2], volts[6::2]
     assert all(later > earlier for earlier, later in pairwise(kicks))
     assert max(pauses) < min(kicks)
+
+
+@pytest.mark.parametrize(
+    ("config", "is_capped"),
+    [(ROBOT, True), (CAR, False), (without_discs(CAR), False)],
+    ids=["fine", "discs", "none"],
+)
+def test_traction_caps_the_kick_only_with_a_fine_encoder(config, is_capped):
+    slippery, grippy = (WheelLoop(475, MOTORS, config).drive(1, traction) for traction in (500, AMPLE))
+    assert grippy == approx(3.8 * MOTORS.friction)
+    assert slippery == approx(MOTORS.friction + 0.8 * 500 * 0.19 / 475 if is_capped else grippy)
+
+
+@pytest.mark.parametrize(
+    ("config", "dithers"),
+    [(ROBOT, False), (CAR, False), (without_discs(CAR), True)],
+    ids=["fine", "discs", "none"],
+)
+def test_a_slow_wheel_dithers_only_without_encoders_whatever_its_wall_sensors(config, dithers):
+    assert not config.sensors.turn_to_look
+    wheel, period, volts = WheelLoop(475, MOTORS, config), config.driving.period, []
+    for _ in range(round(1 / period)):
+        wheel.observe(wheel.speed * period, period)
+        volts.append(wheel.drive(60, AMPLE))
+    kicks = sum(each > 3 * MOTORS.friction for each in volts[len(volts) // 2 :])
+    assert kicks >= 4 if dithers else kicks == 0
 
 
 def test_learning_stops_short_of_a_motor_that_hardly_pulls():

@@ -63,8 +63,7 @@ def test_calibrate_writes_what_it_measured_and_keeps_the_comments(cli, tmp_path)
         "robot", "calibrate", "--robot", path, "--sim", "wire", "--conditions", "rough", "--seed", 1
     )
     assert status == 0
-    old, new = re.search(r"walls by (\S+) mm with the old values, and by (\S+) mm with the new", out).groups()
-    assert float(old) > 2 * float(new)
+    assert re.search(r"Measured, with these standard deviations: .*sensors\.left\.scale to \d", out)
     assert comments(path.read_text("utf-8")) == comments(before)
 
     stated, measured = load_robot("ukmarsbot"), load_robot(path)

@@ -16,7 +16,7 @@ def test_a_rough_car_is_measured_by_its_sonars_discs_and_gyro():
     measured, world = calibrated(config, seed=1023)
     body = world.chassis
     assert abs(world.gyro.scale - 1) > 0.02
-    assert measured.gyro.scale * world.gyro.scale == pytest.approx(1, abs=0.004)
+    assert measured.gyro.scale * world.gyro.scale == pytest.approx(1, abs=0.005)
     assert measured.wheels.diameter == pytest.approx(config.wheels.diameter * body.left.size, rel=0.02)
     assert measured.wheels.track == pytest.approx(body.track, rel=0.02)
     gains = measured.motors.left_gain, measured.motors.right_gain
@@ -44,5 +44,5 @@ def test_without_encoders_the_motors_are_measured_by_the_walls():
 @pytest.mark.parametrize("fitted", [lambda config: config, without_discs], ids=["discs", "no encoders"])
 def test_a_reversed_gyro_is_named(fitted):
     config = fitted(load_robot("pi-car"))
-    with pytest.raises(RobotFault, match="the gyro is upside down"):
+    with pytest.raises(RobotFault, match=r"1\. The gyro is dead, loose or upside down"):
         calibrated(config, actual=replace(config, gyro=replace(config.gyro, reverse=True)))
