@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.sparse.linalg import splu
 
-from hal.calibration.rangers import ANY_SHAPE, SHAPES, BeamShape, rangers_of
+from hal.calibration.rangers import ANY_SHAPE, BeamShape, rangers_of
 from hal.calibration.reckoning import Path, Reckoned, reckoning_of
 from hal.calibration.recording import Recording
 from hal.calibration.sightings import NUDGE, Misses, Sightings, nearest_poses
@@ -34,8 +34,6 @@ _GYRO_SLIP = 0.003  # radians in one stretch
 _STRETCH = 30.0  # mm of a wheel: slip moves the pose by well under a sensor's noise in one
 _SAMPLES, _SPACINGS = 3000, (2.0, 18.0)  # of each sensor that are aimed for, and the mm between two
 _PARTS, _PIECE = 3, 24  # one piece of so many poses in every three is held out
-_FEW = 700  # samples of each sensor, by which a beam's shape is chosen
-_PLAINLY = 2.0  # by which another shape's loss must be less
 _WILD = 3.0  # standard deviations from which a miss counts for less
 _LEAST_SPREAD = 0.7  # mm; even a quiet sensor is not modelled better
 _FARTHEST_OFF = 8.0  # standard deviations from its guess that an unknown may go, even to explain nonsense
@@ -113,7 +111,7 @@ class Fit:
             self.reckon_on(earlier, known, rolling, earlier.path().take([known]))
             trials.append((sum(each.agreement(since=known) for each in self.misses().values()), self.values))
         _, self.values = max(trials, key=lambda trial: trial[0])
-        self._iterate(self.std, self.sightings)
+        self._iterate()
         return self
 
     def reckon_on(self, other: "Fit", step: int, rolling: Rolling, start: Path) -> None:
@@ -125,10 +123,10 @@ class Fit:
 
     def solve(self, shapes: Sequence[BeamShape] | None = None) -> "Fit":
         """Fit with these shapes of the rangers' beams, or else with those that prove likeliest."""
-        self._iterate(self.std, self.sightings)
+        self._iterate()
         if any(ranger.has_beam_shape for ranger in self.rangers.values()):
-            self._reshape(shapes or self._likeliest_shapes())
-        self._iterate(self.std, self.sightings)
+            self._reshape(shapes or [self.rangers[name].shape_of(each) for name, each in self.optics.items()])
+        self._iterate()
         return self
 
     def path(self) -> Path:
@@ -146,16 +144,17 @@ class Fit:
             name: Misses(each, self.walls, self.values, optics, reckoned) for (name, optics), each in pairs
         }
 
-    def equations(self, std: Unknowns, sightings: Sequence[Sightings]) -> Equations:
+    def equations(self) -> Equations:
         """Make the fit linear at the present values, in the unknowns whose `std` is not 0."""
+        std = self.std
         values, reckoned = self.values, self.reckoning.reckon(self.rolling).path
         nudges = NUDGE * np.diag(std.rolling > 0)
         nudged = [
             self.reckoning.reckon(Rolling(*(values.rolling + n).tolist())) if n.any() else None
             for n in nudges
         ]
-        parts = [self._odometry_equations(nudged)] if std.poses.any() else []
-        for index, (optics, each) in enumerate(zip(self.optics.values(), sightings, strict=True)):
+        parts = [self._odometry_equations(nudged)]
+        for index, (optics, each) in enumerate(zip(self.optics.values(), self.sightings, strict=True)):
             found = Misses(each, self.walls, values, optics, reckoned)
             usable, by = (
                 found.usable,
@@ -242,17 +241,18 @@ class Fit:
             Unknowns(np.array(rolling_std), optics[:, 1], np.array([_DARKNESS_STD]), flaws, poses_std),
         )
 
-    def _iterate(self, std: Unknowns, sightings: Sequence[Sightings]) -> None:
-        """Take Gauss-Newton steps in the unknowns whose `std` is not 0, until the robot's settle."""
+    def _iterate(self) -> None:
+        """Take Gauss-Newton steps until the robot's own unknowns have settled."""
+        std = self.std
         own = np.count_nonzero(std.rolling) + np.count_nonzero(std.optics)
         stride, taken = 1.0, np.zeros(own)  # the share of each step that is taken, and the last step
         for _ in range(_MOST_ITERATIONS):
-            information, pull = self.normal_equations(self.equations(std, sightings), std)
+            information, pull = self.normal_equations(self.equations())
             step = solved(information, pull)
             if taken @ step[:own] < -(taken @ taken) / 2:  # it has overshot
                 stride /= 2
             step *= stride / np.abs(step[:own]).max(initial=1)  # slopes hold only nearby
-            stds, off = self.widened(std).flat(), self.values.flat() - self.guess.flat()
+            stds, off = self._widened(), self.values.flat() - self.guess.flat()
             change = np.zeros_like(stds)
             change[stds > 0] = stds[stds > 0] * step
             limit = np.where(stds > 0, _FARTHEST_OFF * stds, np.inf)
@@ -261,22 +261,22 @@ class Fit:
             if np.abs(taken).max(initial=0) < _SETTLED:
                 break
 
-    def normal_equations(self, equations: Equations, std: Unknowns) -> tuple[sparse.csc_matrix, Floats]:
+    def normal_equations(self, equations: Equations) -> tuple[sparse.csc_matrix, Floats]:
         """Return the matrix and the right-hand side for a step of the unknowns whose `std` is not 0.
 
         The step is in standard deviations, in which the prior's information is the identity.
         """
-        stds = self.widened(std).flat()
+        stds = self._widened()
         free = np.flatnonzero(stds)
         slopes = equations.slopes[:, free] @ sparse.diags(stds[free])
         off = (self.values.flat() - self.guess.flat())[free] / stds[free]
         return (slopes.T @ slopes + sparse.identity(len(free))).tocsc(), slopes.T @ equations.misses - off
 
-    def widened(self, std: Unknowns) -> Unknowns:
-        """Widen the prior of each wall's brightness by as much as it has proved odd, as Cauchy's would."""
-        *places, brightness = std.flaws
-        brightness = np.hypot(brightness, self.values.flaws[-1]) * (brightness > 0)
-        return std._replace(flaws=np.array([*places, brightness]))
+    def _widened(self) -> Floats:
+        """List all of `std`. That of a wall's brightness grows as it proves odd, which makes it Cauchy's."""
+        *places, brightness = self.std.flaws
+        brightness = np.hypot(brightness, self.values.flaws[-1])
+        return self.std._replace(flaws=np.array([*places, brightness])).flat()
 
     def _reshape(self, shapes: Sequence[BeamShape]) -> None:
         """Give the beams these shapes. The floor is put in view, or no slope would lead a beam back to it."""
@@ -294,35 +294,6 @@ class Fit:
             )
         ]
         self.values = self.values._replace(optics=np.array(rows))
-
-    def _likeliest_shapes(self) -> list[BeamShape]:
-        """Fit the rangers with each shape of beam in turn, and choose the best for each, at edges too.
-
-        It must beat the file's shape on the held-out part. All else is held meanwhile, or a ranger of another
-        shape would bend the path for the rest.
-        """
-        start, few = self.values, self.sighted(self.travel[-1] / _FEW)
-        before, costs = self.misses().values(), []
-        for shape in SHAPES:
-            self._reshape([shape] * len(few))
-            self._iterate(start.zeroed()._replace(optics=self.std.optics), few)
-            pairs = zip(before, self.misses().values(), strict=True)
-            costs.append([self._by_part(each, after.cost(each.spread(), _WILD)) for each, after in pairs])
-            self.values = start
-        shapes = []
-        for ranger, (fitted, held_out) in zip(
-            self.rangers.values(), np.moveaxis(np.array(costs), 0, -1), strict=True
-        ):
-            best, stated = np.argmin(fitted), SHAPES.index(ranger.stated_shape)
-            shapes.append(SHAPES[best if held_out[best] + _PLAINLY < held_out[stated] else stated])
-        return shapes
-
-    def _by_part(self, misses: Misses, costs: Floats) -> Floats:
-        """Add up the costs of the visible samples: those of the fitted part, and those that are held out."""
-        return np.asarray(
-            np.bincount(self.held_out[misses.sightings.pose], costs * misses.visible, minlength=2),
-            dtype=float,
-        )
 
 
 def solved(matrix: sparse.csc_matrix, right: Floats) -> Floats:

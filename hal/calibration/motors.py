@@ -32,7 +32,8 @@ def given_volts(config: RobotConfig, recording: Recording) -> Floats:
     """Find the volts that each motor has had in each step, by this file's `PowerCurve`."""
     (loss, bend), duty = config.power_curve, recording.duty
     bend = bend or _STRAIGHT
-    battery = recording.battery if config.battery.input else np.full(len(duty), config.battery.volts)
+    is_known = bool(config.battery.input) & (recording.battery > config.battery.volts / 2)
+    battery = np.where(is_known, recording.battery, config.battery.volts)
     return np.asarray(
         (battery - loss)[:, None] * np.sign(duty) * np.expm1(-bend * np.abs(duty)) / math.expm1(-bend)
     )

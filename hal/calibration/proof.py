@@ -34,6 +34,7 @@ _GAIN_STD = 0.2  # of a gain that is determined at all
 _HELD_OUT_SECONDS = 2.0  # of every three times as many, for the motors
 
 _CURVE = "log_scale", "offset", "lost_counts", "incidence_power", "log_beam", "log_falloff"
+_NO_PATH = "no sensor shows where the robot really was"
 UNSEEN = "the record does not show enough"
 AGREES = "the file agrees with the record"
 UNPROVEN = "new values do not predict the held-out part of the record better"
@@ -97,7 +98,7 @@ class Proof:
         if known:
             yield f"Measured, with these standard deviations: {', '.join(known)}."
         for why in dict.fromkeys(self.left.values()):
-            yield f"Left {', '.join(key for key, each in self.left.items() if each == why)}: {why}."
+            yield f"Unchanged, since {why}: {', '.join(key for key, each in self.left.items() if each == why)}."
 
     def _spread(self, name: str, most_leeway: float = math.inf) -> float:
         return float(np.median([fit.final_misses[name].spread(most_leeway) for fit in self._fits]))
@@ -131,7 +132,7 @@ class Proof:
 
     def _quadratics(self, fit: Fit) -> list[Quadratic]:
         """Sum a fit up: the whole of it, the part that is not held out, and the part that is."""
-        equations, free = fit.equations(fit.std, fit.sightings), np.flatnonzero(fit.std.flat())
+        equations, free = fit.equations(), np.flatnonzero(fit.std.flat())
         keyed = np.searchsorted(free, self._keyed)
         rest = np.setdiff1d(np.arange(len(free)), keyed)
         values, guess, stated, std = (
@@ -139,7 +140,7 @@ class Proof:
         )
         held_out, found = fit.held_out[equations.pose], []
         for part in (equations, equations.only(~held_out), equations.only(held_out)):
-            matrix, pull = fit.normal_equations(part, fit.std)
+            matrix, pull = fit.normal_equations(part)
             across = matrix[rest][:, keyed].toarray()  # Schur's complement takes out all other unknowns
             through = solved(matrix[rest][:, rest].tocsc(), across).T
             information = matrix[keyed][:, keyed].toarray() - through @ across - np.eye(len(keyed))
@@ -187,6 +188,8 @@ class Proof:
             yield from (
                 (f"sensors.{name}.{key}", why if spread < math.inf else UNSEEN) for key in ("angle", "scale")
             )
+        if len(self.poor_sensors) == len(self._fit.rangers):
+            yield from ((key, _NO_PATH) for key in self._fit.reckoning.keys)
         if (
             self._fit.reckoning.counts
             and (veer := max(abs(fit.rolling.veer) for fit in self._fits)) > _UNEQUAL
@@ -222,6 +225,8 @@ class Proof:
         trial, _ = new.only(~held_out).fit(config)
         if np.isnan(self._fit.recording.duty).all():
             self.left["motors"] = "the board has a speed loop of its own, and does not tell its volts"
+        elif len(self.poor_sensors) == len(self._fit.rangers):
+            self.left["motors"] = _NO_PATH
         elif held_out.sum() < _ENOUGH or self.uncertainty["motors"] > _GAIN_STD:
             self.left["motors"] = UNSEEN
         elif new.only(held_out).missed(trial) >= _MOTORS_GAIN * old.only(held_out).missed(config.motors):

@@ -26,6 +26,7 @@ _SATURATED = 0.98  # of the largest raw value
 _ABOVE_THE_BAND = 4.0  # counts
 _STEADY = 1.2  # of the usual raw value; a sensor that stays below has only seen one distance
 _NEAREST_ONLY = 8.0  # a falloff from which a sensor reports its nearest bright point, and not the dim floor
+_NARROW, _STEEP = 0.62, 6.5  # a fitted width in cones, and that times the falloff; found in simulation
 _THIN = 3.0  # degrees up to which a beam is as good as one ray
 _SONAR_STD = 0.05  # of its scale, which only the speed of sound and its timer decide
 _HEARD = math.radians(20)  # off square, up to which a wall echoes
@@ -73,6 +74,14 @@ class RangerModel(ABC):
         if self.sensor.falloff >= _NEAREST_ONLY:
             return nearest
         return ray if (self.sensor.beam or self.sensor.cone) <= _THIN else mean
+
+    def shape_of(self, optics: SensorUnknowns) -> BeamShape:
+        """Tell which of the `SHAPES` a fit with a beam of any shape points to. A measured one stands."""
+        mean, ray, nearest = SHAPES
+        width = math.degrees(math.exp(optics.log_beam)) / self.sensor.cone
+        if self.stated_shape != mean:
+            return self.stated_shape
+        return nearest if width * math.exp(optics.log_falloff) > _STEEP else ray if width < _NARROW else mean
 
     @abstractmethod
     def length(self, optics: SensorUnknowns, hits: Hits) -> Floats:

@@ -154,11 +154,6 @@ class Misses:
         noise = self.leeway * max(self.spread(), least_spread)
         return np.asarray((1 / self._by_length / np.hypot(noise, self.error / wild))[self.usable])
 
-    def cost(self, spread: float, wild: float) -> Floats:
-        """Return Cauchy's loss for each sample. One that has seen nothing counts as far off."""
-        miss = np.minimum(np.abs(self.error), self._ranger.sensor.reach)
-        return wild**2 / 2 * np.log1p((miss / self.leeway / spread / wild) ** 2)
-
     def slopes(self, free: Flags, nudged: Sequence[Path | None]) -> Slopes:
         """Find how each usable sample's expected reading grows with each unknown.
 

@@ -112,10 +112,6 @@ class Unknowns(NamedTuple):
         pieces = np.split(change, np.cumsum([part.size for part in self])[:-1])
         return Unknowns(*(part + each.reshape(part.shape) for part, each in zip(self, pieces, strict=True)))
 
-    def zeroed(self) -> "Unknowns":
-        """Return zeros of the same shape. As standard deviations, they hold every unknown where it is."""
-        return Unknowns(*(np.zeros_like(part) for part in self))
-
 
 @cache
 def allowed(section: type, key: str) -> Range:

@@ -33,7 +33,7 @@ _SURE = 3.0  # standard deviations
 _MISCOUNT = 0.17  # by which two wheels differ more than any two tyres would
 _FULL_POWER, _OFTEN = 0.98, 0.02  # of the most volts, and of the steps
 
-_CALIBRATE = "`micromouse robot calibrate --from` with this log"
+_CALIBRATE = "`micromouse robot calibrate`"
 _MEASURE = f"Measure `track` and `diameter` with a ruler, and then run {_CALIBRATE}."
 _MEND_THE_FILE = f"Run {_CALIBRATE}."
 

@@ -25,6 +25,7 @@ from hal.journal.records import FaultRecord, Record
 # Judgements.
 _GROSS, _GROSS_WHEELS = 3.3, 1.7  # times its tolerance, from which a drift is what has crashed the robot
 _FEWEST_CELLS = 2.5  # of travel, for any drift to be believed
+_SURE_SIZE = 0.006  # a standard deviation of the wheels' size, within which it can be found sound
 _MOST_POINTS = 600  # in a plot
 _SMOOTHING = 0.1  # seconds over which a wheel's speed is plotted
 _PLAINLY = 0.85  # of one account's misses, that another must come below
@@ -59,7 +60,10 @@ def explain(config: RobotConfig, records: Iterable[Record]) -> Explanation:
     gross = [
         each for by, each in weighed if by > (gross_wheels if each.cause == causes.WHEEL_SIZE else _GROSS)
     ]
-    said = list(_faults(fit, is_long_enough and all(each.cause != causes.WHEEL_SIZE for _, each in weighed)))
+    knows_the_wheels = is_long_enough and proof.uncertainty.get("wheels.diameter", 0) < _SURE_SIZE
+    said = list(
+        _faults(fit, knows_the_wheels and all(each.cause != causes.WHEEL_SIZE for _, each in weighed))
+    )
     ranked = [
         *events.sags(recording),
         *(each for each in events.pauses(recording) if not said or said[0].cause == causes.OVERRUN),
@@ -101,9 +105,8 @@ def _faults(fit: Fit, wheels_are_sound: bool) -> Iterator[Finding]:
     for time, fault in fit.recording.faults:
         suspects = [each for each in fault.causes if not (wheels_are_sound and each == causes.WHEEL_SIZE)]
         for wheel, side in enumerate(_SIDES):
-            pair = [causes.wheel(side), causes.encoder(side)]
-            if set(suspects[:2]) == set(pair) and (turned := _has_turned(fit, wheel, time)) is not None:
-                suspects = [pair[turned]]
+            if suspects[:2] == [causes.wheel(side), causes.encoder(side)] and _has_turned(fit, wheel, time):
+                suspects = suspects[1:]
         if fault.causes and causes.BUTTON not in fault.causes:
             yield _as_finding(time, fault, *suspects[:1])
 
@@ -116,8 +119,8 @@ def _as_finding(time: float, fault: FaultRecord, cause: str | None = None) -> Fi
     return Finding(cause, text, time, cause.replace("encoder", "wheel"))
 
 
-def _has_turned(fit: Fit, wheel: int, time: float) -> bool | None:
-    """Tell by the walls whether a wheel that has ceased to count has rolled on; None if they cannot."""
+def _has_turned(fit: Fit, wheel: int, time: float) -> bool:
+    """Tell whether the walls plainly show that a wheel which has ceased to count has rolled on."""
     recording = fit.recording
     end = int(np.searchsorted(recording.clock, time, side="right"))
     onset = int(np.flatnonzero(np.diff(recording.counts[:end, wheel], prepend=np.nan) != 0)[-1])
@@ -134,8 +137,7 @@ def _has_turned(fit: Fit, wheel: int, time: float) -> bool | None:
         ]
         return float(np.minimum(np.concatenate([*errors, [_WORST_MISS]]), _WORST_MISS).mean())
 
-    ratio = missed(rolling) / missed(recording)
-    return None if _PLAINLY < ratio < 1 / _PLAINLY else ratio < 1
+    return missed(rolling) < _PLAINLY * missed(recording)
 
 
 def _due_speeds(fit: Fit) -> Floats:
