@@ -63,7 +63,6 @@ def test_a_rough_robot_is_measured(name, seed):
     assert abs(math.remainder(body.heading - math.pi / 2, math.tau)) < math.radians(5)
 
 
-@known_fault("it is given a beam of 10°")
 @pytest.mark.soak
 def test_a_sensor_that_reads_along_one_ray_gets_a_thin_beam():
     bench, measured = rough("pi-zero", 0)
