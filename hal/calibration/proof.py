@@ -98,7 +98,8 @@ class Proof:
         if known:
             yield f"Measured, with these standard deviations: {', '.join(known)}."
         for why in dict.fromkeys(self.left.values()):
-            yield f"Unchanged, since {why}: {', '.join(key for key, each in self.left.items() if each == why)}."
+            keys = [key for key, each in self.left.items() if each == why]
+            yield f"Unchanged, since {why}: {', '.join(keys)}."
 
     def _spread(self, name: str, most_leeway: float = math.inf) -> float:
         return float(np.median([fit.final_misses[name].spread(most_leeway) for fit in self._fits]))

@@ -38,7 +38,7 @@ class Recording:
         self.config = config
         self.walls: dict[Site, bool] = {}
         self.faults: list[tuple[float, FaultRecord]] = []
-        """Each comes with its time on the stopwatch."""
+        """Those that tell of trouble, each with its time on the stopwatch."""
         self._stopwatch = Stopwatch()
         table = np.fromiter(chain.from_iterable(self._rows(records)), float)
         table = table.reshape(-1, 19 + len(config.sensors.named()))
@@ -78,7 +78,7 @@ class Recording:
                     if max(map(abs, record.site)) > _FARTHEST_SITE:
                         raise ValueError("its wall lies beyond any maze")
                     self.walls[record.site] = record.wall
-                case FaultRecord():
+                case FaultRecord() if record.is_trouble:
                     self.faults.append((self._stopwatch.seconds, record))
                 case StepRecord() if robot and record.readings:
                     self._stopwatch.tick(record.now)

@@ -27,8 +27,8 @@ def pauses(recording: Recording) -> Iterator[Finding]:
     clock = recording.clock
     late = np.where(recording.begins, 0, np.diff(clock, prepend=0) - recording.config.driving.period)
     before_a_crash = np.zeros(len(clock), dtype=bool)
-    for time, fault in recording.faults:
-        before_a_crash |= (clock <= time) & (clock > time - _JUST_BEFORE) & bool(fault.causes)
+    for time, _ in recording.faults:
+        before_a_crash |= (clock <= time) & (clock > time - _JUST_BEFORE)
     harmful = (late > _LONG_PAUSE) | (before_a_crash & (late > HARMFUL_SECONDS))
     if harmful.any():
         step = np.argmax(harmful * (late + before_a_crash))

@@ -49,7 +49,7 @@ def explain(config: RobotConfig, records: Iterable[Record]) -> Explanation:
     """Say what differs from the robot file that a run was made with, most important first."""
     recording = Recording(config, records)
     if not len(recording.time):
-        faults = [_as_finding(*each) for each in recording.faults if each[1].causes]
+        faults = [_as_finding(*each) for each in recording.faults]
         return Explanation(faults, [], ["This log holds no readings. A run on the grid never does."])
     fit = Fit(config, recording).solve()
     misses, proof = fit.misses(fit.sighted(0)), Proof([fit])
@@ -107,8 +107,7 @@ def _faults(fit: Fit, wheels_are_sound: bool) -> Iterator[Finding]:
         for wheel, side in enumerate(_SIDES):
             if suspects[:2] == [causes.wheel(side), causes.encoder(side)] and _has_turned(fit, wheel, time):
                 suspects = suspects[1:]
-        if fault.causes and causes.BUTTON not in fault.causes:
-            yield _as_finding(time, fault, *suspects[:1])
+        yield _as_finding(time, fault, *suspects[:1])
 
 
 def _as_finding(time: float, fault: FaultRecord, cause: str | None = None) -> Finding:

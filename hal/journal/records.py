@@ -9,6 +9,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
+from hal.causes import BUTTON
 from hal.drivers.board import Command, Readings, Tracking
 from hal.model.grid import Cell, Site
 from hal.model.route import Limits, SpeedRun
@@ -98,6 +99,11 @@ class FaultRecord:
 
     message: str
     causes: list[str] = field(default_factory=list)
+
+    @property
+    def is_trouble(self) -> bool:
+        """Whether something has gone wrong with the robot, and it was not just stopped."""
+        return bool(self.causes) and BUTTON not in self.causes
 
 
 @dataclass(frozen=True)

@@ -57,22 +57,19 @@ def _robot_of(log: LogReader) -> RobotConfig:
 
 def _differences(one: RobotConfig, other: RobotConfig) -> Iterator[str]:
     """Name the parts in which two files differ by more than a calibration or a ruler could explain."""
-    if (one.board.driver, one.encoders, bool(one.gyro)) != (
-        other.board.driver,
-        other.encoders,
-        bool(other.gyro),
-    ):
-        yield "their board, encoders or gyro"
+    if one.board.driver != other.board.driver:
+        yield "their board"
+    if one.encoders != other.encoders or bool(one.gyro) != bool(other.gyro):
+        yield "their encoders or their gyro"
     for key in ("diameter", "track", "counts_per_turn"):
-        if not math.isclose(
-            getattr(one.wheels, key) or 0, getattr(other.wheels, key) or 0, rel_tol=_SAME_SIZE
-        ):
+        sizes = (getattr(each.wheels, key) or 0 for each in (one, other))
+        if not math.isclose(*sizes, rel_tol=_SAME_SIZE):
             yield f"wheels.{key}"
     if list(one.sensors.named()) != list(other.sensors.named()):
         yield "their wall sensors"
-    for (name, first), second in zip(
-        one.sensors.named().items(), other.sensors.named().values(), strict=False
-    ):
+        return
+    for name, first in one.sensors.named().items():
+        second = other.sensors.named()[name]
         moved, turned = math.dist((first.x, first.y), (second.x, second.y)), abs(first.angle - second.angle)
         if first.kind != second.kind or moved > _SAME_PLACE or turned > _SAME_ANGLE:
             yield f"the {name} sensor"
@@ -85,7 +82,7 @@ def _before_trouble(records: Iterable[Record]) -> list[Record]:
     for record in records:
         if isinstance(record, StepRecord):
             now = record.now
-        elif isinstance(record, FaultRecord) and record.causes and record.causes[0] != "button":
+        elif isinstance(record, FaultRecord) and record.is_trouble:
             while kept and not isinstance(last := kept[-1], StartRecord | FaultRecord):
                 if isinstance(last, StepRecord) and last.now < now - _TROUBLE_SECONDS:
                     break
