@@ -25,7 +25,9 @@ from hal.config.sensors import WallSensors
 
 # These are judgements, with the reason beside each that has one.
 _DETERMINED = 0.4  # of the prior's standard deviation, that may be left of it
-_UNSEEN_ROLLING, _UNSEEN_OPTICS = 0.08, 0.03  # such shares that no fit can see: a maze's pitch is 0.3% off
+# Such shares that no fit can see: a maze's pitch is 0.3% off, and no model of a sensor is exact.
+_UNSEEN_ROLLING = Rolling._make(0.08 for _ in Rolling._fields)
+_UNSEEN_OPTICS = SensorUnknowns._make(0.1 for _ in SensorUnknowns._fields)._replace(log_scale=0.035)
 _POOR = 3.0  # mm by which a sensor's misses may exceed the file's `noise`
 _NOISE_LEEWAY = 1.2  # the most of a sample that counts towards a sensor's `noise`; see `Misses.leeway`
 _UNEQUAL = 0.04  # by which two wheels may differ; beyond it an encoder miscounts, or a tyre is wrong
@@ -157,7 +159,7 @@ class Proof:
         whole, fitted, held_out = (reduce(Quadratic.plus, each) for each in parts)
         whole, fitted, everything = whole.plus(prior), fitted.plus(prior), np.ones(len(keyed), dtype=bool)
         change = whole.best(everything)
-        unseen = np.where(keyed < len(Rolling._fields), _UNSEEN_ROLLING, _UNSEEN_OPTICS)
+        unseen = np.array(_UNSEEN_ROLLING + _UNSEEN_OPTICS * len(self._fit.rangers))[keyed]
         covariance = np.linalg.inv(whole.information) + np.diag(unseen**2)
         values, flawed = self._stated.copy(), dict(self._flawed_groups())
         for key, indices in self._groups.items():

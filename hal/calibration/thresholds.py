@@ -17,6 +17,7 @@ from hal.config.sensors import WallSensors
 
 # These are judgements.
 _SAME_BAND = 2.0  # counts
+_FAR = 3.0  # reaches; a sensor that reads 0 only beyond them may just see nothing
 _SAME_TRIP = 0.05  # of a distance
 _FAN = np.linspace(-0.4, 0.4, 5)  # of a beam's width
 _SQUARE_ENOUGH = 0.6  # the cosine of 53°; how a more oblique wall returns light is not known
@@ -41,7 +42,8 @@ def with_dead_bands(config: RobotConfig, fits: Sequence[Fit]) -> RobotConfig:
         # Sensors of one driver share their converter. If none has read 0, the drive has shown no band.
         shared = [dimmest[each] for each in reached if sensors[each].input.driver == sensor.input.driver]
         band = max(min(max(shared, default=sensor.dead_band), level), sensor.lost_counts)
-        if abs(band - sensor.dead_band) > _SAME_BAND:
+        hides_walls = sensor.distance(band - sensor.lost_counts + 1) < _FAR * sensor.reach
+        if hides_walls and abs(band - sensor.dead_band) > _SAME_BAND:
             sensors[name] = updated(sensor, dead_band=band)
     return replace(config, sensors=WallSensors(sensors))
 

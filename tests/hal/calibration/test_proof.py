@@ -9,7 +9,7 @@ import pytest
 from hal import load_robot
 from hal.calibration.fit import Fit
 from hal.calibration.proof import UNPROVEN, Proof
-from tests.hal.calibration.helpers import QUICK, known_fault, searched, with_left, with_motors
+from tests.hal.calibration.helpers import QUICK, searched, with_left, with_motors
 
 ROBOT = load_robot(QUICK)
 
@@ -48,7 +48,6 @@ def test_an_exact_robot_keeps_its_wheels_and_motors_and_reads_the_same(exact_sea
             assert sensor.distance(raw) == pytest.approx(stated.distance(raw), abs=2)
 
 
-@known_fault("the right sensor's curve is rewritten, by up to 1 mm")
 def test_an_exact_robots_file_is_left_as_it_is(exact_result):
     assert exact_result == ROBOT
 
