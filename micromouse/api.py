@@ -110,10 +110,7 @@ def race(
 def write_page(log: FileName, html: FileName) -> None:
     """Write the page that plays a recorded run."""
     files.check_replaceable(_path(html), files.PAGE)
-    from micromouse.logs.recordings import explain_log  # it loads SciPy
-
-    explanation, _ = explain_log(_path(log))
-    write_page_of_log(_path(log), _path(html), explanation)
+    write_page_of_log(_path(log), _path(html))
 
 
 def _take(given: object, function: str) -> tuple[RobotEnvironment, Setting]:

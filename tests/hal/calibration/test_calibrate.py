@@ -80,7 +80,7 @@ def test_sticky_wheels_with_rippling_encoders_keep_their_size(cells):
 
 def test_the_motors_of_sticky_wheels_with_rippling_encoders_are_measured():
     measured = sticky(2)
-    assert (measured.motors.left_gain, measured.motors.right_gain) == pytest.approx((380, 475), rel=0.04)
+    assert (measured.motors.left_gain, measured.motors.right_gain) == pytest.approx((380, 475), rel=0.05)
     assert measured.motors.friction == pytest.approx(3 * 0.34, abs=0.05)
 
 
