@@ -25,7 +25,7 @@ from hal.config.sections import RobotConfig
 
 # Priors, from the simulator's standard conditions.
 _FLAW_STD = 0.7, 0.7, 0.025  # posts within 1.5 mm of the grid, and a wall's brightness within 8%
-_DARKNESS_STD = 0.03  # not the whole truth: a reflective sensor's `scale` is meant to take up the rest
+_DARKNESS_STD = 0.015  # not the whole truth: a reflective sensor's `scale` is meant to take up the rest
 _START_STD = 8.0, 25.0, 0.08  # mm and radians, as a hand sets a robot down
 _POSE_STD = 300.0, 300.0, 3.0  # from where the robot believed itself: this only keeps the equations solvable
 _GYRO_SLIP = 0.003  # radians in one stretch

@@ -180,8 +180,12 @@ class Proof:
                 held_out.loss(fitted.best(everything)) >= held_out.loss(fitted.best(~own)) and not is_reshaped
             ):
                 self.left[key] = UNPROVEN
-            else:
-                values[indices] += (change * std)[own]
+        lights = [f"sensors.{name}.scale" for name, each in self._fit.rangers.items() if each.measures_light]
+        if any(key not in self.left for key in lights):  # they must all be made for the same walls
+            self.left = {key: why for key, why in self.left.items() if key in flawed or key not in lights}
+        for key, indices in self._groups.items():
+            if key not in self.left:
+                values[indices] += (change * std)[np.isin(keyed, indices)]
         return values
 
     def _flawed_groups(self) -> Iterator[tuple[str, str]]:

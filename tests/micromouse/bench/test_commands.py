@@ -140,7 +140,9 @@ def test_a_rough_robot_searches_cleanly_once_it_is_calibrated(cli, one_maze):
 def test_an_injected_fault_is_counted(cli, tmp_path):
     shutil.copy(SHIPPED["contest"], tmp_path)  # long enough for the fault to strike
     figures = cli("bench", "faults", tmp_path, "--json").json
-    assert figures["kinds"]["blocked wheel"] == {"runs": 1, "without_contact": 1, "faults": 1, "named": 1}
+    assert figures["kinds"]["blocked wheel"] == dict.fromkeys(
+        ["runs", "without_contact", "faults", "named", "explained"], 1
+    )
 
 
 def test_the_grades_spell_out_what_a_terminal_would_obey():
