@@ -134,6 +134,15 @@ class RangerModel(ABC):
             straight = np.interp(level, _LEVELS, self._straight)
         return sensor.scale * straight + sensor.offset
 
+    def length_at(self, optics: SensorUnknowns, reading: Floats) -> Floats:
+        """Find the length that gives each of these readings. This undoes `reading`."""
+        sensor = self.sensor
+        straight = (reading - sensor.offset) / sensor.scale
+        if self.is_analogue:
+            level = np.interp(-straight, -self._straight, _LEVELS) - sensor.lost_counts + optics.lost_counts
+            straight = np.interp(level, _LEVELS, self._straight)
+        return straight * math.exp(optics.log_scale)
+
     def fan(self, optics: SensorUnknowns) -> Floats:
         """List the radians by which each of its rays lies left of its axis."""
         return math.exp(optics.log_beam) * _FAN

@@ -131,7 +131,7 @@ class Misses:
         )
         self.error: Floats = self.miss / self._by_length
         """The miss in true mm, where the file's scale is wrong."""
-        self.measured: Floats = true + self.error
+        self.measured: Floats = ranger.length_at(optics, sightings.reading) + optics.offset
         """The mm that the sensor has measured, by its fitted curve."""
 
     def spread(self, most_leeway: float = math.inf) -> float:

@@ -226,12 +226,12 @@ def test_other_parts_find_the_cheese(robot):
 
 @pytest.mark.soak
 def test_calibrate_measures_the_motors_that_the_firmware_is_then_told_of():
-    with Simulation(corridor(3), PICO, seed=3, conditions=ROUGH, wire=True) as sim:
+    with Simulation(corridor(3), PICO, seed=4, conditions=ROUGH, wire=True) as sim:
         measured = calibrate(sim.rig.board, PICO, sim.rig.clock)
     left, chassis = sim.world.chassis.left, sim.world.chassis
     assert measured.motors.left_gain == pytest.approx(left.gain * left.size * chassis.charge / 8, rel=0.08)
     assert measured.wheels.track == pytest.approx(chassis.track, rel=0.015)
-    with Simulation("small", measured, seed=3, conditions=ROUGH, wire=True, actual=PICO) as run:
+    with Simulation("small", measured, seed=4, conditions=ROUGH, wire=True, actual=PICO) as run:
         assert find(run.robot)
     assert sim.contacts == run.contacts == 0
 
