@@ -79,6 +79,11 @@ class Proof:
         self._std = np.concatenate([fit.std.rolling, fit.std.optics.ravel()])
         self._groups = {key: indices for key, indices in self._all_groups() if len(indices)}
         self._keyed = np.concatenate(list(self._groups.values()))
+        self._reshaped = {
+            f"sensors.{name}.scale"
+            for (name, ranger), shape in zip(fit.rangers.items(), fit.shapes, strict=True)
+            if ranger.has_beam_shape and shape != ranger.stated_shape
+        }
         self._stated = np.concatenate([Rolling(), *map(self._stated_optics, fit.rangers)])
         self.config = self._with_motors(self._described(self._proven()))
         """The robot, with all that has been proven."""
@@ -122,16 +127,9 @@ class Proof:
         """Take a ranger's unknowns from the file. Where its beam has proved of another shape, take that."""
         fitted = self._fit.optics[name]
         stated = SensorUnknowns.stated(self._fit.rangers[name].sensor, fitted.age)
-        if self._is_reshaped(name):
+        if f"sensors.{name}.scale" in self._reshaped:
             return stated._replace(log_beam=fitted.log_beam, log_falloff=fitted.log_falloff)
         return stated
-
-    def _is_reshaped(self, name: str) -> bool:
-        ranger = self._fit.rangers[name]
-        return (
-            ranger.has_beam_shape
-            and self._fit.shapes[list(self._fit.rangers).index(name)] != ranger.stated_shape
-        )
 
     def _quadratics(self, fit: Fit) -> list[Quadratic]:
         """Sum a fit up: the whole of it, the part that is not held out, and the part that is."""
@@ -164,21 +162,18 @@ class Proof:
         values, flawed = self._stated.copy(), dict(self._flawed_groups())
         for key, indices in self._groups.items():
             own = np.isin(keyed, indices)
-            first = np.argmax(own)
-            self.uncertainty[key] = math.sqrt(covariance[first, first]) * std[first]
-            surprise = change[own] @ np.linalg.solve(covariance[np.ix_(own, own)], change[own])
-            is_reshaped = (
-                key.endswith(".scale") and key.startswith("sensors.") and self._is_reshaped(key[8:-6])
-            )
+            its_covariance = covariance[np.ix_(own, own)]
+            self.uncertainty[key] = math.sqrt(its_covariance[0, 0]) * std[own][0]
+            surprise = change[own] @ np.linalg.solve(its_covariance, change[own])
             if key in flawed:
                 self.left[key] = flawed[key]
-            elif covariance[first, first] > _DETERMINED**2 and key != "motors" and not key.endswith(".scale"):
+            elif np.linalg.eigvalsh(its_covariance).min() > _DETERMINED**2:
                 self.left[key] = UNSEEN
-            elif surprise < 2 + 2 * own.sum() and not is_reshaped:  # about the 95% point of chi squared
+            elif key in self._reshaped:
+                continue  # the file's curve was made for another beam
+            elif surprise < 2 + 2 * own.sum():  # about the 95% point of chi squared
                 self.left[key] = AGREES
-            elif (
-                held_out.loss(fitted.best(everything)) >= held_out.loss(fitted.best(~own)) and not is_reshaped
-            ):
+            elif held_out.loss(fitted.best(everything)) >= held_out.loss(fitted.best(~own)):
                 self.left[key] = UNPROVEN
         lights = [f"sensors.{name}.scale" for name, each in self._fit.rangers.items() if each.measures_light]
         if any(key not in self.left for key in lights):  # they must all be made for the same walls
@@ -197,10 +192,8 @@ class Proof:
             )
         if len(self.poor_sensors) == len(self._fit.rangers):
             yield from ((key, _NO_PATH) for key in self._fit.reckoning.keys)
-        if (
-            self._fit.reckoning.counts
-            and (veer := max(abs(fit.rolling.veer) for fit in self._fits)) > _UNEQUAL
-        ):
+        veer = max(abs(fit.rolling.veer) for fit in self._fits)
+        if self._fit.reckoning.counts and veer > _UNEQUAL:
             why = f"one wheel rolls {veer:.0%} farther for each count than the other, which no file can say"
             yield from ((key, why) for key in ("wheels.diameter", "wheels.track"))
 
@@ -211,9 +204,8 @@ class Proof:
         if "motors" in self.left:
             config = replace(config, motors=fit.config.motors)
         sensors = dict(config.sensors.named())
-        for (name, ranger), row in zip(
-            fit.rangers.items(), values[size:].reshape(len(fit.rangers), -1), strict=True
-        ):
+        rows = values[size:].reshape(len(fit.rangers), -1)
+        for (name, ranger), row in zip(fit.rangers.items(), rows, strict=True):
             measured, noise = ranger.described(SensorUnknowns(*row)), self._spread(name, _NOISE_LEEWAY)
             if f"sensors.{name}.scale" not in self.left:
                 sensors[name] = updated(measured, noise=noise) if noise < math.inf else measured
