@@ -149,8 +149,9 @@ class Walls:
                 block = self._at(along, across) if across_y else self._at(across, along)
                 block *= passed < _LINES
                 stops = (block >= 0) & (distance < nearest)
-                for kept, new in zip((nearest, *found), (distance, across_y > 0, line, block), strict=True):
-                    np.copyto(kept, new, where=stops)
+                nearest[stops] = distance[stops]
+                found.across_y[stops] = across_y
+                found.line[stops], found.block[stops] = line[stops], block[stops]
         return found
 
     def flaws(self, beams: Beams, faces: Faces, offset: float, dims: bool) -> sparse.csr_matrix:
