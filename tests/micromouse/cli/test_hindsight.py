@@ -102,7 +102,7 @@ def test_a_fault_gives_the_command_that_explains_it_and_the_plain_page_has_the_f
 
 def test_calibrate_measures_a_drift_without_the_truth_and_keeps_the_comments(cli, drifted, mine, tmp_path):
     before, twin = mine.read_text("utf-8"), tmp_path / "twin.toml"
-    twin.write_text(before, "utf-8")
+    twin.write_bytes(mine.read_bytes())
     assert cli("robot", "calibrate", "--robot", mine, "--from", drifted).status == 0
     assert load_robot(mine).wheels.diameter == pytest.approx(DIAMETER, rel=0.012)  # with the drawn error
     assert re.findall("#.*", mine.read_text("utf-8")) == re.findall("#.*", before)
