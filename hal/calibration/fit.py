@@ -284,7 +284,10 @@ class Fit:
         self.guess, self.std = self._prior()
         rows = [
             each._replace(
-                log_beam=guess.log_beam, log_falloff=guess.log_falloff, pitch=PITCH_STD * bool(std.pitch)
+                log_beam=guess.log_beam,
+                log_falloff=guess.log_falloff,
+                nearest=guess.nearest,
+                pitch=PITCH_STD * bool(std.pitch),
             )
             for each, guess, std in zip(
                 self.optics.values(),

@@ -128,7 +128,9 @@ class Proof:
         fitted = self._fit.optics[name]
         stated = SensorUnknowns.stated(self._fit.rangers[name].sensor, fitted.age)
         if f"sensors.{name}.scale" in self._reshaped:
-            return stated._replace(log_beam=fitted.log_beam, log_falloff=fitted.log_falloff)
+            return stated._replace(
+                log_beam=fitted.log_beam, log_falloff=fitted.log_falloff, nearest=fitted.nearest
+            )
         return stated
 
     def _quadratics(self, fit: Fit) -> list[Quadratic]:
@@ -156,7 +158,7 @@ class Proof:
         parts = zip(*map(self._quadratics, self._fits), strict=True)
         whole, fitted, held_out = (reduce(Quadratic.plus, each) for each in parts)
         whole, fitted, everything = whole.plus(prior), fitted.plus(prior), np.ones(len(keyed), dtype=bool)
-        change = whole.best(everything)
+        change, trial = whole.best(everything), fitted.best(everything)
         unseen = np.array(_UNSEEN_ROLLING + _UNSEEN_OPTICS * len(self._fit.rangers))[keyed]
         covariance = np.linalg.inv(whole.information) + np.diag(unseen**2)
         values, flawed = self._stated.copy(), dict(self._flawed_groups())
@@ -171,9 +173,9 @@ class Proof:
                 self.left[key] = UNSEEN
             elif key in self._reshaped:
                 continue  # the file's curve was made for another beam
-            elif surprise < 2 + 2 * own.sum():  # about the 95% point of chi squared
+            elif surprise < 3 * own.sum() - 1:  # Akaike's 2 for one value; chi squared's 95% point for three
                 self.left[key] = AGREES
-            elif held_out.loss(fitted.best(everything)) >= held_out.loss(fitted.best(~own)):
+            elif held_out.loss(trial) >= held_out.loss(trial * ~own):
                 self.left[key] = UNPROVEN
         lights = [f"sensors.{name}.scale" for name, each in self._fit.rangers.items() if each.measures_light]
         if any(key not in self.left for key in lights):  # they must all be made for the same walls

@@ -9,7 +9,7 @@ from typing import NamedTuple, cast
 
 import numpy as np
 
-from hal.calibration.unknowns import PITCH_STD, SensorUnknowns, updated
+from hal.calibration.unknowns import NEAREST_ONLY, PITCH_STD, USUAL_FALLOFF, SensorUnknowns, updated
 from hal.calibration.walls import Flags, Floats, Hits
 from hal.config.sections import RobotConfig
 from hal.config.sensors import WallSensor
@@ -19,14 +19,15 @@ from hal.estimation.ranging.ranger import USUAL_AGE, Ranger
 _LOST_COUNTS_STD = 15.0
 _RAYS = 7  # in a beam: odd, so that one lies on the axis
 _FAN = (np.arange(_RAYS) + 0.5) / _RAYS - 0.5  # each ray's angle from the axis, in beam widths
+_TO_THE_EDGES = _RAYS / (_RAYS - 1)  # the width of a fan whose outer rays lie on the edges of the cone
 _LEVELS = np.geomspace(0.5, 2**16, 4000)  # at which an analogue sensor's curve is tabulated
 _FARTHEST = 1.3  # times a sensor's reach; far walls tell its angle from its place
 _GRAZING = math.cos(math.radians(65))  # of the angle of incidence beyond which a reading is not used
 _SATURATED = 0.98  # of the largest raw value
 _ABOVE_THE_BAND = 4.0  # counts
 _STEADY = 1.2  # of the usual raw value; a sensor that stays below has only seen one distance
-_NEAREST_ONLY = 8.0  # a falloff from which a sensor reports its nearest bright point, and not the dim floor
-_NARROW, _STEEP = 0.62, 6.5  # a fitted width in cones, and that times the falloff; found in simulation
+_STEEP = 30.0  # the `falloff` that is written for a sensor that reports its nearest wall
+_NARROW, _NEAR = 0.62, 0.5  # a fitted width in cones, and a fitted `nearest`; found in simulation
 _THIN = 3.0  # degrees up to which a beam is as good as one ray
 _SONAR_STD = 0.05  # of its scale, which only the speed of sound and its timer decide
 _HEARD = math.radians(20)  # off square, up to which a wall echoes
@@ -35,18 +36,20 @@ _HEARD = math.radians(20)  # off square, up to which a wall echoes
 class BeamShape(NamedTuple):
     """A prior for how a sensor averages its cone. The standard deviations are of logarithms: 0.15 is 15%."""
 
-    width: float | None
-    """In degrees; None for the sensor's `cone`."""
+    width: float
+    """As a multiple of the sensor's `cone`."""
     width_std: float
-    falloff: float
-    falloff_std: float
+    falloff_std: float = 0.0
+    nearest: float = 0.0
+    """As in `SensorUnknowns`."""
+    nearest_std: float = 0.0
 
 
-ANY_SHAPE = BeamShape(width=None, width_std=0.6, falloff=3.0, falloff_std=1.2)
+ANY_SHAPE = BeamShape(width=1.0, width_std=0.6, falloff_std=0.15, nearest=0.4, nearest_std=0.5)
 SHAPES = (
-    BeamShape(width=None, width_std=0.15, falloff=3.0, falloff_std=0.15),  # the mean of its cone
-    BeamShape(width=1.0, width_std=0.0, falloff=3.0, falloff_std=0.0),  # one ray
-    BeamShape(width=None, width_std=0.25, falloff=30.0, falloff_std=0.0),  # the nearest ray
+    BeamShape(width=1.0, width_std=0.15, falloff_std=0.15),  # the mean of its cone
+    BeamShape(width=0.05, width_std=0.0),  # one ray
+    BeamShape(width=_TO_THE_EDGES, width_std=0.18, nearest=1.0),  # the nearest ray
 )
 
 
@@ -71,7 +74,7 @@ class RangerModel(ABC):
     def stated_shape(self) -> BeamShape:
         """The one of the `SHAPES` that is most like its file's."""
         mean, ray, nearest = SHAPES
-        if self.sensor.falloff >= _NEAREST_ONLY:
+        if self.sensor.falloff >= NEAREST_ONLY:
             return nearest
         return ray if (self.sensor.beam or self.sensor.cone) <= _THIN else mean
 
@@ -81,7 +84,7 @@ class RangerModel(ABC):
         width = math.degrees(math.exp(optics.log_beam)) / self.sensor.cone
         if self.stated_shape != mean:
             return self.stated_shape
-        return nearest if width * math.exp(optics.log_falloff) > _STEEP else ray if width < _NARROW else mean
+        return ray if width < _NARROW else nearest if optics.nearest > _NEAR else mean
 
     @abstractmethod
     def length(self, optics: SensorUnknowns, hits: Hits) -> Floats:
@@ -175,21 +178,26 @@ class ConeRanger(RangerModel):
     has_beam_shape = True
 
     def length(self, optics: SensorUnknowns, hits: Hits) -> Floats:
-        falloff = math.exp(optics.log_falloff)
-        mm = hits.ranged(falloff, optics.floor) if falloff < _NEAREST_ONLY else hits.distance.min(axis=1)
-        return np.asarray(np.maximum(mm - optics.offset, 1))
+        mean = hits.ranged(math.exp(optics.log_falloff), optics.floor)
+        nearest = np.minimum(hits.distance.min(axis=1), mean)  # the floor may outshine a far wall
+        return np.asarray(np.maximum(mean + optics.nearest * (nearest - mean) - optics.offset, 1))
 
     def prior(self, shape: BeamShape, period: float) -> tuple[SensorUnknowns, SensorUnknowns]:
         guess, std = super().prior(shape, period)
-        width = math.radians(shape.width or self.sensor.cone)
+        width = math.radians(shape.width * self.sensor.cone)
         return (
-            guess._replace(log_beam=math.log(width), log_falloff=math.log(shape.falloff)),
-            _with_floor(std)._replace(log_beam=shape.width_std, log_falloff=shape.falloff_std),
+            guess._replace(
+                log_beam=math.log(width), log_falloff=math.log(USUAL_FALLOFF), nearest=shape.nearest
+            ),
+            _with_floor(std)._replace(
+                log_beam=shape.width_std, log_falloff=shape.falloff_std, nearest=shape.nearest_std
+            ),
         )
 
     def described(self, optics: SensorUnknowns) -> WallSensor:
         beam = math.degrees(math.exp(optics.log_beam))
-        return updated(super().described(optics), beam=beam, falloff=math.exp(optics.log_falloff))
+        falloff = _STEEP if optics.nearest > _NEAR else math.exp(optics.log_falloff)
+        return updated(super().described(optics), beam=beam, falloff=falloff)
 
 
 class LightRanger(RangerModel):

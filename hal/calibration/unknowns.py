@@ -16,6 +16,8 @@ Section = TypeVar("Section", Wheels, Motors, GyroSection, WallSensor)
 
 PITCH_STD = math.radians(3)
 """The standard deviation of how far a sensor points down."""
+USUAL_FALLOFF, NEAREST_ONLY = 3.0, 8.0
+"""A robot file's `falloff` by default, and that from which it stands for reporting the nearest wall."""
 _USUAL_HEIGHT, _USUAL_SHINE = 25.0, 0.15  # mm above the floor, and that floor's share of a wall's light
 _LEAST_FALLOFF = 0.01  # so that it has a logarithm
 
@@ -62,6 +64,8 @@ class SensorUnknowns(NamedTuple):
     log_falloff: float
     incidence_power: float
     lost_counts: float
+    nearest: float
+    """0 if it reports the mean distance in its cone, and 1 if it reports the nearest wall."""
     pitch: float = 0.0
     """How far it points down."""
     log_height: float = math.log(_USUAL_HEIGHT)
@@ -71,6 +75,7 @@ class SensorUnknowns(NamedTuple):
     @classmethod
     def stated(cls, sensor: WallSensor, age: float) -> Self:
         """Take the values that a robot file states, with samples that are `age` seconds old."""
+        is_nearest = sensor.falloff >= NEAREST_ONLY
         return cls(
             log_scale=math.log(sensor.scale),
             offset=sensor.offset,
@@ -78,9 +83,10 @@ class SensorUnknowns(NamedTuple):
             aside=0.0,
             age=age,
             log_beam=math.log(sensor.beam_width),
-            log_falloff=math.log(max(sensor.falloff, _LEAST_FALLOFF)),
+            log_falloff=math.log(USUAL_FALLOFF if is_nearest else max(sensor.falloff, _LEAST_FALLOFF)),
             incidence_power=sensor.incidence_power,
             lost_counts=sensor.lost_counts,
+            nearest=float(is_nearest),
         )
 
     @property

@@ -84,7 +84,6 @@ def test_the_motors_of_sticky_wheels_with_rippling_encoders_are_measured():
     assert measured.motors.friction == pytest.approx(3 * 0.34, abs=0.05)
 
 
-@known_fault("it turns towards the near wall")
 @pytest.mark.soak
 def test_the_first_turn_clears_a_wall_that_a_blind_one_would_touch():
     bench = Bench("ukmarsbot", seed=2, conditions=ROUGH, maze=corridor(2))

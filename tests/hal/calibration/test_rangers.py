@@ -6,11 +6,13 @@ from dataclasses import replace
 import pytest
 
 from hal import load_robot
+from hal.calibration.proof import measure
 from hal.calibration.rangers import ANY_SHAPE, rangers_of
+from hal.calibration.unknowns import NEAREST_ONLY
 from hal.config.sensors import KINDS
 from hal.estimation.ranging.optical import OpticalRanger
 from simulator.conditions import IDEAL
-from tests.hal.calibration.helpers import Bench, calibrated, with_left
+from tests.hal.calibration.helpers import Bench, calibrated, searched, with_left
 
 
 @pytest.mark.parametrize("trouble", ["odd wall", "floor"])
@@ -55,7 +57,7 @@ CONE = {"aim", "log_beam", "pitch", "log_height", "log_shine"}
 @pytest.mark.parametrize(
     ("name", "unknowns"),
     [
-        ("pi-zero", CURVE | CONE | {"log_falloff"}),
+        ("pi-zero", CURVE | CONE | {"log_falloff", "nearest"}),
         ("ukmarsbot", CURVE | CONE | {"lost_counts", "incidence_power"}),
         ("arduino-bridge", CURVE | {"aim", "lost_counts"}),
         ("pi-car", CURVE),
@@ -75,3 +77,12 @@ def test_a_new_kind_is_measured(laser_robot):
     believed = with_left(laser_robot, offset=actual.sensors.left.offset + 8)
     measured, _ = calibrated(believed, actual, conditions=IDEAL)
     assert measured.sensors.left.distance(70) == pytest.approx(actual.sensors.left.distance(70), abs=1.5)
+
+
+@pytest.mark.parametrize(("falloff", "reports_the_nearest"), [(3.0, False), (30.0, True)])
+def test_a_search_shows_how_a_cone_is_averaged(falloff, reports_the_nearest):
+    config = load_robot("pi-zero")
+    actual = with_left(config, falloff=falloff, offset=config.sensors.left.offset + 5)
+    measured = measure(config, [searched(config, actual)], say=lambda text: None).config.sensors.left
+    assert (measured.falloff >= NEAREST_ONLY) == reports_the_nearest
+    assert measured.distance(80) == pytest.approx(actual.sensors.left.distance(80), abs=1)
