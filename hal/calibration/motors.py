@@ -19,7 +19,9 @@ from hal.calibration.walls import Flags, Floats
 from hal.config.sections import Motors, RobotConfig
 
 # These are judgements.
-_WINDOW, _LEAST_COUNTS = 0.24, 25  # seconds, or as long as it takes to give so many counts at search speed
+_WINDOW = 0.24  # seconds at least
+_COUNTS = 25, 60  # in a window, at search speed. With fewer, a disc's ripple makes the gain seem too high.
+_WINDOWS = 40  # that the whole record should have room for, before they get more than the fewest counts
 _TICK = 0.005  # seconds between the points of a window
 _SLOWEST = 20.0  # mm/s; below this a wheel may be sticking
 _WILD, _COARSE_WILD = 0.1, 0.3  # volts from which a window counts for less
@@ -83,7 +85,10 @@ class Windows(NamedTuple):
     @classmethod
     def of(cls, config: RobotConfig, runs: Sequence[tuple[Recording, Floats]]) -> "Windows":
         """Gather them from recordings, each with the true mm that its wheels have rolled in each step."""
-        seconds = max(_WINDOW, _LEAST_COUNTS * config.wheels.mm_per_count / config.limits.search_speed)
+        mm_per_count = config.wheels.mm_per_count
+        all_counts = sum(np.abs(rolled).mean(axis=1).sum() for _, rolled in runs) / mm_per_count
+        counts = float(np.clip(all_counts / _WINDOWS, *_COUNTS))
+        seconds = max(_WINDOW, counts * mm_per_count / config.limits.search_speed)
         ticks = np.arange(0, seconds, _TICK)
         weights = np.hanning(len(ticks) - 1) ** 2
         weights /= weights.sum()
