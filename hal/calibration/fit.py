@@ -178,6 +178,10 @@ class Fit:
         ahead, aside, turn, _ = self._slips(self.reckoning.reckon(self.rolling), self.values.poses).T
         return np.asarray(np.hypot(ahead, aside) + np.abs(turn) * self.config.wheels.track / 2)
 
+    def sidesteps(self) -> Floats:
+        """Find the mm by which each stretch of the path has gone sideways, where no wheel can roll."""
+        return self._slips(self.reckoning.reckon(self.rolling), self.values.poses)[:, 1]
+
     def _slips(self, reckoning: Reckoned, poses: Floats) -> Floats:
         """Find how the dead reckoning of each stretch misses the path.
 

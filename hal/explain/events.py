@@ -9,6 +9,7 @@ from hal import causes
 from hal.calibration.fit import Fit
 from hal.calibration.recording import Recording
 from hal.calibration.sightings import Misses
+from hal.calibration.walls import Floats
 from hal.explain.findings import Finding
 from hal.safety.timing import HARMFUL_SECONDS
 
@@ -20,12 +21,13 @@ _LATE_SECONDS, _MOSTLY, _SELDOM = 3.0, 0.8, 0.15  # at the end of a run, and sha
 _ENOUGH = 20  # samples
 _FLOOR_REACH = 0.8  # of a sensor's reach
 _JUMP_MM, _JUMP_STRETCHES, _PUSH_MM = 3.0, 8, 45.0  # in one stretch of the path, and in so many together
+_SHOVE, _SHOVE_STRETCHES = 22.0, 6  # times the wheels' usual slip, sideways; a skid seldom goes so far
+_LIFT = 0.6  # seconds without a wall in sight, in which a robot on the floor would have passed a post
 
 
 def pauses(recording: Recording) -> Iterator[Finding]:
     """Name the worst pause of the control loop, of those that were long or came just before a crash."""
-    clock = recording.clock
-    late = np.where(recording.begins, 0, np.diff(clock, prepend=0) - recording.config.driving.period)
+    clock, late = recording.clock, _lateness(recording)
     before_a_crash = np.zeros(len(clock), dtype=bool)
     for time, _ in recording.faults:
         before_a_crash |= (clock <= time) & (clock > time - _JUST_BEFORE)
@@ -36,6 +38,36 @@ def pauses(recording: Recording) -> Iterator[Finding]:
         more = f", and {harmful.sum()} times in all" if harmful.sum() > 1 else ""
         text = f"The loop was paused for {1000 * late[step]:.0f} ms {when}{more}. "
         yield Finding(causes.OVERRUN, text + "Check the Pi's load and supply.", float(clock[step]))
+
+
+def has_paused_long(recording: Recording) -> bool:
+    """Tell whether the control loop has ever paused for longer than a sound robot rides out."""
+    return bool((_lateness(recording) > _LONG_PAUSE).any())
+
+
+def _lateness(recording: Recording) -> Floats:
+    """Find the seconds by which each step came late."""
+    return np.where(
+        recording.begins, 0, np.diff(recording.clock, prepend=0) - recording.config.driving.period
+    )
+
+
+def lifts(fit: Fit) -> Iterator[Finding]:
+    """Name a time just before the first fault in which no ranger saw a wall, as if it were held up."""
+    recording = fit.recording
+    if not (fit.rangers and recording.faults):
+        return
+    crash, _ = recording.faults[0]
+    sees_a_wall = np.zeros(len(recording.clock), dtype=bool)
+    for name, ranger in fit.rangers.items():
+        sampled = ~np.isnan(recording.raws[name])
+        sees_a_wall[sampled] |= ranger.readings(recording.raws[name][sampled]) < ranger.sensor.reach
+    times = np.array([0, *recording.clock[sees_a_wall & (recording.clock < crash)], crash])
+    blank = np.diff(times) * (times[1:] > crash - _JUST_BEFORE)
+    if blank.max() > _LIFT:
+        time = float(times[blank.argmax()])
+        text = f"From {time:.0f} s on, no sensor saw a wall for {blank.max():.1f} s. {causes.LIFTED.advice}"
+        yield Finding(causes.LIFTED, text, time)
 
 
 def sags(recording: Recording) -> Iterator[Finding]:
@@ -80,6 +112,18 @@ def failures(fit: Fit, misses: Mapping[str, Misses]) -> Iterator[Finding]:
             cause = causes.sensor(name)
             text = f"From {onsets[name]:.0f} s on, the {name} sensor alone misses the walls. {cause.advice}"
             yield Finding(cause, text, onsets[name], f"{name} sensor")
+
+
+def shoves(fit: Fit) -> Iterator[Finding]:
+    """Name the moment at which the robot has gone farthest sideways, if that is more than in a skid."""
+    sidesteps = fit.sidesteps()
+    if fit.reckoning.counts and len(sidesteps) > _SHOVE_STRETCHES:
+        moved = np.abs(sliding_window_view(sidesteps, _SHOVE_STRETCHES).sum(axis=1))
+        if moved.max() > _SHOVE * fit.reckoning.slip:
+            time = float(fit.recording.clock[fit.steps[moved.argmax() + _SHOVE_STRETCHES // 2]])
+            yield Finding(
+                causes.PUSHED, f"At {time:.0f} s the robot slid sideways. {causes.PUSHED.advice}", time
+            )
 
 
 def pushes(fit: Fit) -> Iterator[Finding]:

@@ -42,7 +42,9 @@ _AFTERMATH = {
 }
 # What it sees for itself, and no fit can overrule:
 _PLAIN = {causes.BATTERY, causes.CABLE, causes.BOARD_RESET, causes.FIRMWARE, causes.I2C_BUS, causes.SUNLIGHT}
-_PLAIN |= {causes.OVERRUN, causes.GYRO}
+_PLAIN |= {causes.OVERRUN, causes.GYRO, *map(causes.encoder, _SIDES)}
+# What wheels that turn in the air look like:
+_LIKE_A_LIFT = {causes.GRIP, causes.GYRO}
 
 
 def explain(config: RobotConfig, records: Iterable[Record]) -> Explanation:
@@ -55,8 +57,8 @@ def explain(config: RobotConfig, records: Iterable[Record]) -> Explanation:
     misses, proof = fit.misses(fit.sighted(0)), Proof([fit])
     is_long_enough = fit.travel[-1] > _FEWEST_CELLS * config.maze.cell
     weighed = sorted(drifts(fit, proof), key=lambda each: -each[0]) if is_long_enough else []
-    failures = list(events.failures(fit, misses))
-    gross_wheels = math.inf if failures else _GROSS_WHEELS  # a sensor that has failed misleads the fit
+    failures, shoves = list(events.failures(fit, misses)), list(events.shoves(fit))
+    gross_wheels = math.inf if failures or shoves else _GROSS_WHEELS  # either of them misleads the fit
     gross = [
         each for by, each in weighed if by > (gross_wheels if each.cause == causes.WHEEL_SIZE else _GROSS)
     ]
@@ -66,16 +68,19 @@ def explain(config: RobotConfig, records: Iterable[Record]) -> Explanation:
     )
     ranked = [
         *events.sags(recording),
+        *(events.lifts(fit) if said and said[0].cause in _LIKE_A_LIFT else ()),
         *(each for each in events.pauses(recording) if not said or said[0].cause == causes.OVERRUN),
         *(each for each in said if each.cause in _PLAIN),
         *events.floor_echoes(fit, misses),
         *(each for each in gross if each.cause not in (causes.MOTORS, causes.MOTOR_POWER)),
+        *(each for each in said if each.cause not in {*_AFTERMATH, causes.GRIP}),
+        *shoves,
         *(each for each in said if each.cause not in _AFTERMATH),
         *failures,
         *said,
         *events.pauses(recording),
         *(each for _, each in weighed),
-        *events.pushes(fit),
+        *(shoves or events.pushes(fit)),
     ]
     unchecked = [
         f"The {name} sensor saw no known wall." for name, each in misses.items() if not each.usable.any()
@@ -104,6 +109,8 @@ def _faults(fit: Fit, wheels_are_sound: bool) -> Iterator[Finding]:
     """Yield the likeliest cause of each fault, of those that hindsight has not ruled out."""
     for time, fault in fit.recording.faults:
         suspects = [each for each in fault.causes if not (wheels_are_sound and each == causes.WHEEL_SIZE)]
+        if causes.OVERRUN in suspects and events.has_paused_long(fit.recording):
+            suspects = [causes.OVERRUN]
         for wheel, side in enumerate(_SIDES):
             if suspects[:2] == [causes.wheel(side), causes.encoder(side)] and _has_turned(fit, wheel, time):
                 suspects = suspects[1:]

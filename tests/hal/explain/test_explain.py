@@ -13,10 +13,12 @@ from micromouse.run.search import run_find
 from micromouse.run.setting import Setting
 from simulator.faults import faults_of, strike
 from simulator.mazes.mazefile import as_maze
+from simulator.physics import hand
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
 ROBOT = load_robot()
+SHOVE_AT = 3
 
 
 def search(prepare=None, maze="practice", seed=0):
@@ -40,8 +42,8 @@ def reading(**values):
     return lambda step: replace(step, readings=step.readings._replace(**values))
 
 
-def much_later(step):
-    return replace(reading(time=step.readings.time + 1e9)(step), now=step.now + 1e9)
+def much_later(step, seconds=1e9):
+    return replace(reading(time=step.readings.time + seconds)(step), now=step.now + seconds)
 
 
 @pytest.fixture(scope="module")
@@ -104,10 +106,47 @@ def test_hindsight_finds_a_miscounting_encoder_that_the_robot_did_not_suspect():
 
 
 def test_hindsight_tells_a_dead_encoder_from_the_blocked_wheel_that_the_robot_guessed():
-    records = search(partial(strike, fault=faults_of(ROBOT)["dead encoder"], after=6), "small", seed=1)
-    guess = ["right wheel", "right encoder"]
-    records = [replace(each, causes=guess) if isinstance(each, FaultRecord) else each for each in records]
+    records = with_guess(struck("dead encoder"), "right wheel", "right encoder")
     assert first_finding(records).cause == "right encoder"
+
+
+def with_guess(records, *guess):
+    """Have the robot blame these causes for its fault."""
+    assert any(isinstance(each, FaultRecord) for each in records)
+    return [replace(each, causes=list(guess)) if isinstance(each, FaultRecord) else each for each in records]
+
+
+def struck(kind, after=6):
+    return search(partial(strike, fault=faults_of(ROBOT)[kind], after=after), "small", seed=1)
+
+
+@pytest.mark.parametrize(("kind", "cause"), [("lifted", "lifted"), ("slippery floor", "grip")])
+def test_wheels_that_spin_with_no_wall_in_sight_were_lifted(kind, cause):
+    records = struck(kind)
+    if kind == "lifted":  # and the robot takes as long to notice as it may on an unknown floor
+        fault = next(n for n, each in enumerate(records) if isinstance(each, FaultRecord))
+        last = max(n for n in range(fault) if isinstance(records[n], StepRecord))
+        records[last + 1 : last + 1] = [much_later(records[last], n / 50) for n in range(1, 40)]
+    assert first_finding(with_guess(records, "grip")).cause == cause
+
+
+@pytest.mark.parametrize(("pause", "cause"), [(0.25, "stall"), (0.1, "left wheel")])
+def test_a_pause_that_the_robot_suspected_comes_first_if_it_was_long(pause, cause):
+    def prepare(world):
+        world.scheduler.add_pause(pause, every=1000, first=3)
+        strike(world, faults_of(ROBOT)["blocked wheel"], after=6)
+
+    assert first_finding(with_guess(search(prepare), "left wheel", "stall")).cause == cause
+
+
+def test_a_shove_sideways_is_named_with_its_moment():
+    def shove(world):
+        world.after(SHOVE_AT, lambda: hand.slide(world, 40, world.chassis.heading + math.pi / 2, 0.3))
+
+    finding = first_finding(search(shove))
+    assert finding.cause == "pushed"
+    assert "slid sideways" in finding.text
+    assert finding.time == pytest.approx(SHOVE_AT, abs=1)
 
 
 def test_a_run_that_is_too_short_to_measure_is_not_called_sound(sound):
