@@ -24,6 +24,8 @@ _JUMP_MM, _JUMP_STRETCHES, _PUSH_MM = 3.0, 8, 45.0  # in one stretch of the path
 _SHOVE, _SHOVE_STRETCHES = 22.0, 6  # times the wheels' usual slip, sideways; a skid seldom goes so far
 _LIFT = 0.6  # seconds without a wall in sight, in which a robot on the floor would have passed a post
 
+_PUSH_OR_SKID = "It was pushed, or it skidded: wipe the tyres."
+
 
 def pauses(recording: Recording) -> Iterator[Finding]:
     """Name the worst pause of the control loop, of those that were long or came just before a crash."""
@@ -121,9 +123,7 @@ def shoves(fit: Fit) -> Iterator[Finding]:
         moved = np.abs(sliding_window_view(sidesteps, _SHOVE_STRETCHES).sum(axis=1))
         if moved.max() > _SHOVE * fit.reckoning.slip:
             time = float(fit.recording.clock[fit.steps[moved.argmax() + _SHOVE_STRETCHES // 2]])
-            yield Finding(
-                causes.PUSHED, f"At {time:.0f} s the robot slid sideways. {causes.PUSHED.advice}", time
-            )
+            yield Finding(causes.PUSHED, f"At {time:.0f} s the robot slid sideways. {_PUSH_OR_SKID}", time)
 
 
 def pushes(fit: Fit) -> Iterator[Finding]:
@@ -136,4 +136,4 @@ def pushes(fit: Fit) -> Iterator[Finding]:
             text = (
                 f"At {time:.0f} s the robot moved about {moved.max():.0f} mm more than its wheels explain. "
             )
-            yield Finding(causes.PUSHED, text + "It was pushed, or it skidded: wipe the tyres.", time)
+            yield Finding(causes.PUSHED, text + _PUSH_OR_SKID, time)

@@ -1,7 +1,7 @@
 """How much hindsight gets out of the log of one search: the robot's numbers, and what is wrong with it."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -71,8 +71,8 @@ def _search(
     return records, world, len(run.moves), cause
 
 
-def _errors(config: RobotConfig, world: World) -> dict[str, float]:
-    """Find how far a file is from the true robot: for each kind of key, the worst, in its tolerances."""
+def _errors(config: RobotConfig, world: World) -> dict[str, list[float]]:
+    """Find how far a file is from the true robot, in tolerances: for each kind of key, and each part."""
     body, stated = world.chassis, world.config
     volts = body.charge if stated.battery.input else stated.battery.volts
     supply = (body.charge - body.bridge.loss) / (volts - stated.power_curve.loss)
@@ -97,7 +97,7 @@ def _errors(config: RobotConfig, world: World) -> dict[str, float]:
         )
         raw = true.converter.read(raw, stated.sensors.named()[name]) if true.converter else raw
         errors["offset"].append(sensor.distance(raw) - stated.maze.room)
-    return {key: max(map(abs, each)) / _TOLERANCES[key] for key, each in errors.items()}
+    return {key: [abs(error) / _TOLERANCES[key] for error in each] for key, each in errors.items()}
 
 
 def _fitted(setting: Setting, records: list[Record]) -> RobotConfig:
@@ -111,10 +111,17 @@ def _rough(setting: Setting) -> LogTrial:
         records, world, moves, _ = _search(rough)
         if moves >= _MOVES:
             errors = _errors(_fitted(setting, records), world)
-            return LogTrial(
-                {f"Rough robot: {key} within its tolerance": each <= 1 for key, each in errors.items()}
-            )
+            return LogTrial(dict(_within_tolerance(errors, list(setting.config.sensors.rangers()))))
     return LogTrial({})
+
+
+def _within_tolerance(errors: dict[str, list[float]], sensors: list[str]) -> Iterator[tuple[str, bool]]:
+    """Tell for each kind of key whether all parts are right, and then for each sensor alone."""
+    for key, each in errors.items():
+        yield f"Rough robot: {key} within its tolerance", max(each) <= 1
+        if key in ("angle", "offset"):
+            for name, error in zip(sensors, each, strict=True):
+                yield f"Rough robot: {key} of the {name} sensor alone", error <= 1
 
 
 def _sound(setting: Setting) -> LogTrial:
@@ -122,7 +129,11 @@ def _sound(setting: Setting) -> LogTrial:
     records, world, _, _ = _search(setting)
     findings = explain(setting.config, records).findings
     before, after = _errors(setting.config, world), _errors(_fitted(setting, records), world)
-    worse = [key for key, error in after.items() if error > max(before[key], 1)]
+    worse = [
+        key
+        for key in after
+        if any(new > max(old, 1) for old, new in zip(before[key], after[key], strict=True))
+    ]
     problem = " ".join([*(each.text for each in findings), *(f"Its {key} is worse." for key in worse)])
     return LogTrial(
         {"Sound robot: nothing to mend": not findings, "Sound robot: file no worse": not worse},
