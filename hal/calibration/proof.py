@@ -167,16 +167,19 @@ class Proof:
             its_covariance = covariance[np.ix_(own, own)]
             self.uncertainty[key] = math.sqrt(its_covariance[0, 0]) * std[own][0]
             surprise = change[own] @ np.linalg.solve(its_covariance, change[own])
+            usual = 3 * own.sum() - 1  # Akaike's 2 for one value; chi squared's 95% point for three
             if key in flawed:
                 self.left[key] = flawed[key]
             elif np.linalg.eigvalsh(its_covariance).min() > _DETERMINED**2:
                 self.left[key] = UNSEEN
             elif key in self._reshaped:
                 continue  # the file's curve was made for another beam
-            elif surprise < 3 * own.sum() - 1:  # Akaike's 2 for one value; chi squared's 95% point for three
+            elif surprise < usual:
                 self.left[key] = AGREES
             elif held_out.loss(trial) >= held_out.loss(trial * ~own):
                 self.left[key] = UNPROVEN
+            elif key.endswith(".angle"):  # a sensor that sits a little aside also seems turned
+                change[own] *= 1 - usual / surprise
         lights = [f"sensors.{name}.scale" for name, each in self._fit.rangers.items() if each.measures_light]
         if any(key not in self.left for key in lights):  # they must all be made for the same walls
             self.left = {key: why for key, why in self.left.items() if key in flawed or key not in lights}

@@ -83,3 +83,10 @@ def test_a_sensor_that_no_values_explain_is_named_and_left_as_it_is(recording):
     proof = proof_of(recording)
     assert list(proof.poor_sensors) == ["left"]
     assert proof.config.sensors.left == ROBOT.sensors.left
+
+
+def test_a_doubtful_angle_is_moved_only_part_of_the_way():
+    stated = ROBOT.sensors.left.angle
+    fit = Fit(ROBOT, searched(ROBOT, with_left(ROBOT, angle=stated + 0.8))).solve()
+    written, fitted = Proof([fit]).config.sensors.left.angle, np.degrees(fit.optics["left"].aim)
+    assert 0.2 < (written - stated) / (fitted - stated) < 0.9
