@@ -16,7 +16,7 @@ Section = TypeVar("Section", Wheels, Motors, GyroSection, WallSensor)
 
 PITCH_STD = math.radians(3)
 """The standard deviation of how far a sensor points down."""
-USUAL_FALLOFF, NEAREST_ONLY = 3.0, 8.0
+USUAL_FALLOFF, NEAREST_ONLY = WallSensor.falloff, 8.0
 """A robot file's `falloff` by default, and that from which it stands for reporting the nearest wall."""
 _USUAL_HEIGHT, _USUAL_SHINE = 25.0, 0.15  # mm above the floor, and that floor's share of a wall's light
 _LEAST_FALLOFF = 0.01  # so that it has a logarithm

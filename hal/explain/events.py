@@ -118,22 +118,27 @@ def failures(fit: Fit, misses: Mapping[str, Misses]) -> Iterator[Finding]:
 
 def shoves(fit: Fit) -> Iterator[Finding]:
     """Name the moment at which the robot has gone farthest sideways, if that is more than in a skid."""
-    sidesteps = fit.sidesteps()
-    if fit.reckoning.counts and len(sidesteps) > _SHOVE_STRETCHES:
-        moved = np.abs(sliding_window_view(sidesteps, _SHOVE_STRETCHES).sum(axis=1))
-        if moved.max() > _SHOVE * fit.reckoning.slip:
-            time = float(fit.recording.clock[fit.steps[moved.argmax() + _SHOVE_STRETCHES // 2]])
-            yield Finding(causes.PUSHED, f"At {time:.0f} s the robot slid sideways. {_PUSH_OR_SKID}", time)
+    moved, time = _farthest_slip(fit, fit.sidesteps(), _SHOVE_STRETCHES)
+    if moved > _SHOVE * fit.reckoning.slip:
+        yield Finding(causes.PUSHED, f"At {time:.0f} s the robot slid sideways. {_PUSH_OR_SKID}", time)
 
 
 def pushes(fit: Fit) -> Iterator[Finding]:
     """Name the moment at which the walls have moved the robot farthest from where its wheels took it."""
     jumps = fit.jumps()
-    if fit.reckoning.counts and len(jumps) > _JUMP_STRETCHES:
-        moved = sliding_window_view(jumps * (jumps > _JUMP_MM), _JUMP_STRETCHES).sum(axis=1)
-        if moved.max() > _PUSH_MM:
-            time = float(fit.recording.clock[fit.steps[moved.argmax() + _JUMP_STRETCHES // 2]])
-            text = (
-                f"At {time:.0f} s the robot moved about {moved.max():.0f} mm more than its wheels explain. "
-            )
-            yield Finding(causes.PUSHED, text + _PUSH_OR_SKID, time)
+    moved, time = _farthest_slip(fit, jumps * (jumps > _JUMP_MM), _JUMP_STRETCHES)
+    if moved > _PUSH_MM:
+        text = f"At {time:.0f} s the robot moved about {moved:.0f} mm more than its wheels explain. "
+        yield Finding(causes.PUSHED, text + _PUSH_OR_SKID, time)
+
+
+def _farthest_slip(fit: Fit, slips: Floats, stretches: int) -> tuple[float, float]:
+    """Find the most mm that the slips of so many stretches in a row add up to, and the time of that.
+
+    Without encoders, or in too short a path, no slip shows.
+    """
+    if not fit.reckoning.counts or len(slips) <= stretches:
+        return 0.0, 0.0
+    moved = np.abs(sliding_window_view(slips, stretches).sum(axis=1))
+    middle = fit.steps[moved.argmax() + stretches // 2]
+    return float(moved.max()), float(fit.recording.clock[middle])
